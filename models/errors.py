@@ -1,0 +1,31 @@
+"""What the mathematics says about input it cannot use, or can use only with a caveat."""
+
+import difflib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class InvalidInput(ValueError):
+    """The caller's data or options cannot be used; the message says why and what to change."""
+
+    def __init__(
+        self, message: str, *, field: str | None = None, row: int | None = None, column: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.field = field
+        self.row = row
+        self.column = column
+
+
+class Notice(NamedTuple):
+    """A warning that travels with an answer. `code` is stable; `message` is for people."""
+
+    code: str
+    message: str
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The sentence " Did you mean 'x'?" for the nearest known name, or nothing."""
+    by_folded_name = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name[:100].casefold(), by_folded_name, n=1)
+    return f" Did you mean {by_folded_name[nearest[0]]!r}?" if nearest else ""

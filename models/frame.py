@@ -1,0 +1,50 @@
+"""A typed table in memory: what the reader produces and the feature encoders consume."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+ColumnType = Literal["number", "category", "text", "date"]
+Label = str | int | float | bool
+
+MISSING_CODE = -1
+
+
+class Feature(NamedTuple):
+    name: str
+    type: ColumnType
+
+    @property
+    def is_coded(self) -> bool:
+        return self.type in ("category", "text")
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Columns in two blocks, each in the order of `features`.
+
+    numbers: (rows, number and date features) float64, C order. NaN is missing; nothing is infinite.
+        A date is seconds since 1970-01-01 UTC.
+    codes: (rows, category and text features) int32, C order: an index into that column's `levels`,
+        or MISSING_CODE. Levels are distinct, in no particular order, and need not all occur.
+    """
+
+    features: tuple[Feature, ...]
+    numbers: np.ndarray
+    codes: np.ndarray
+    levels: tuple[Sequence[str], ...] = ()
+
+    @classmethod
+    def of_numbers(cls, matrix: np.ndarray) -> "Frame":
+        """A frame of number columns named x0, x1..."""
+        numbers = np.ascontiguousarray(matrix, dtype=np.float64)
+        features = tuple(Feature(f"x{index}", "number") for index in range(numbers.shape[1]))
+        return cls(features, numbers, np.empty((len(numbers), 0), np.int32))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: np.ndarray | slice) -> "Frame":
+        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])

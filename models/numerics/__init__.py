@@ -1,0 +1,1 @@
+"""Numerical building blocks that the algorithms share."""

@@ -1,0 +1,101 @@
+"""A parameter is declared once; validation, OpenAPI, the console, the docs and `grid: "auto"` read that."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from models.errors import InvalidInput, suggest
+
+Params = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    type: Literal["integer", "number", "boolean", "choice"]
+    default: Any  # None: unset, or worked out from the data as `help` says
+    help: str
+    minimum: float | None = None
+    above: float | None = None  # an exclusive minimum
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()  # all values of a choice; for a number, words allowed in its place
+    search: tuple[Any, ...] = ()  # the values that `grid: "auto"` tries
+    requires: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # applies only under these values
+    replaces: str | None = None  # another way to state that parameter; giving both is an error
+
+    def allowed(self) -> str:
+        """The allowed values, in words."""
+        words = ", ".join(repr(choice) for choice in self.choices)
+        if self.type == "choice":
+            return f"one of {words}"
+        if self.type == "boolean":
+            return "true or false"
+        limits = (("at least", self.minimum), ("above", self.above), ("at most", self.maximum))
+        bounds = " and ".join(f"{word} {limit:.10g}" for word, limit in limits if limit is not None)
+        kind = "an integer" if self.type == "integer" else "a number"
+        return kind + (f", {bounds}" if bounds else "") + (f", or {words}" if words else "")
+
+    def check(self, value: Any) -> Any:
+        """`value` in this parameter's own type. Null stands for the default where that is unset."""
+        if not self._accepts(value):
+            raise InvalidInput(
+                f"{self.name} must be {self.allowed()}; got {value!r:.80}.", field=f"params.{self.name}"
+            )
+        if value is None or isinstance(value, str | bool):
+            return value
+        return int(value) if self.type == "integer" else float(value)
+
+    def _accepts(self, value: Any) -> bool:
+        if value is None:
+            return self.default is None
+        if isinstance(value, str):
+            return value in self.choices
+        if isinstance(value, bool):
+            return self.type == "boolean"
+        if self.type not in ("integer", "number") or not isinstance(value, int | float):
+            return False
+        return (
+            math.isfinite(value)
+            and (self.type == "number" or value == int(value))
+            and (self.minimum is None or value >= self.minimum)
+            and (self.above is None or value > self.above)
+            and (self.maximum is None or value <= self.maximum)
+        )
+
+
+def resolve(declared: Sequence[Param], given: Params) -> dict[str, Any]:
+    """Every declared parameter's value: checked where given, else its default; None if it does not apply."""
+    by_name = {param.name: param for param in declared}
+    for name in given:
+        if name not in by_name:
+            raise InvalidInput(
+                f"Unknown parameter {name!r:.80}.{suggest(name, by_name)} Known: {', '.join(by_name)}.",
+                field=f"params.{name}",
+            )
+    stated = {name: by_name[name].check(value) for name, value in given.items()}
+    stated = {name: value for name, value in stated.items() if value is not None}
+    values = {param.name: stated.get(param.name, param.default) for param in declared}
+    resolved = dict(values)
+    for param in declared:
+        for other, allowed in param.requires.items():
+            if values[other] in allowed:
+                continue
+            if param.name in stated:
+                raise InvalidInput(
+                    f"{param.name} does not apply when {other} is {values[other]!r}; "
+                    f"it needs {other} {' or '.join(map(repr, allowed))}.",
+                    field=f"params.{param.name}",
+                )
+            resolved[param.name] = None
+        if param.replaces and param.name in stated:
+            if param.replaces in stated:
+                raise InvalidInput(
+                    f"Give {param.replaces} or {param.name}, not both: each sets the other.",
+                    field=f"params.{param.name}",
+                )
+            resolved[param.replaces] = None
+    return resolved
+
+
+SEED = Param("seed", "integer", 0, "Seeds every random choice.", minimum=0, maximum=2**31 - 1)

@@ -1,0 +1,40 @@
+"""Refusals, as RFC 9457 problem documents."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any
+
+from models.errors import InvalidInput
+
+
+class Refusal(Exception):
+    """A request that cannot be served. Each of `errors` has a `message` and says where the fault is."""
+
+    def __init__(self, status: int, detail: str, errors: Sequence[dict[str, Any]] = ()) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.detail = detail
+        self.errors = list(errors)
+
+    @classmethod
+    def at(cls, status: int, message: str, **place: str | int | None) -> "Refusal":
+        """One fault, placed by any of `field`, `row`, `column` and `line`."""
+        known = {key: value for key, value in place.items() if value is not None}
+        return cls(status, message, [{**known, "message": message}])
+
+    @classmethod
+    def from_invalid_input(cls, error: InvalidInput) -> "Refusal":
+        return cls.at(422, str(error), field=error.field, row=error.row, column=error.column)
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> "Refusal":
+        return cls(document["status"], document["detail"], document["errors"])
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "type": "about:blank",
+            "title": HTTPStatus(self.status).phrase,
+            "status": self.status,
+            "detail": self.detail,
+            "errors": self.errors,
+        }

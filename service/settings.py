@@ -1,0 +1,71 @@
+"""Every setting, in one table. Each is read from the variable CLASSIFYD_<NAME>."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+MB = 1024 * 1024
+
+
+def setting(default: Any, help: str, *, minimum: int = 1, secret: bool = False) -> Any:
+    return field(default=default, repr=not secret, metadata={"help": help, "minimum": minimum})
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = setting("127.0.0.1", "The address to listen on.")
+    port: int = setting(8000, "The port to listen on.")
+    data_dir: Path = setting(Path(".classifyd"), "The folder for the database, models, caches and uploads.")
+    workers: int = setting(0, "Web worker processes; 0 means one per core, up to four.", minimum=0)
+    no_worker: bool = setting(False, "Serve HTTP only, and leave jobs to `classifyd worker`.")
+    no_auth: bool = setting(False, "Ask for no key. For development: loopback only.")
+    api_key: str = setting("", "An admin key. Unset, the first start writes one to `admin.key`.", secret=True)
+    database_url: str = setting("", "A `postgresql://` URL. Unset: SQLite in the data folder.", secret=True)
+    storage_url: str = setting("", "An `s3://bucket/prefix` or `file://` URL. Unset: the data folder.")
+    model_cache_mb: int = setting(1024, "Loaded models that each web worker keeps, in MB.")
+    job_slots: int = setting(2, "Jobs that one worker runs at once.")
+    job_memory_mb: int = setting(0, "Memory for one job, in MB; 0 means 80% of the machine's.", minimum=0)
+    job_retention_days: int = setting(30, "Days to keep the record of a finished job.")
+    max_body_mb: int = setting(256, "The largest request body, after decompression, in MB.")
+    max_rows: int = setting(5_000_000, "The most rows in a table.")
+    max_columns: int = setting(20_000, "The most columns in a table.")
+    max_encoded_cells: int = setting(200_000_000, "The most cells after encoding: rows times columns.")
+    max_classes: int = setting(1000, "The most classes in a target.")
+    max_grid: int = setting(1000, "The most candidates in a grid.")
+    max_waiting_jobs: int = setting(100, "The most jobs that may wait in the queue.")
+    max_job_seconds: int = setting(3600, "The longest that a job may run, in seconds.")
+
+    @property
+    def max_body_bytes(self) -> int:
+        return self.max_body_mb * MB
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        values = {}
+        for entry in fields(cls):
+            if text := environment.get(variable_name(entry)):
+                try:
+                    values[entry.name] = value_type(entry).convert(text, None, None)
+                except click.BadParameter as error:
+                    raise click.UsageError(f"{variable_name(entry)}: {error.message}") from None
+        return cls(**values)
+
+    def as_environment(self) -> dict[str, str]:
+        """The variables that give a child process these settings."""
+        return {variable_name(entry): str(getattr(self, entry.name)) for entry in fields(self)}
+
+
+def variable_name(entry: Field[Any]) -> str:
+    return f"CLASSIFYD_{entry.name.upper()}"
+
+
+def value_type(entry: Field[Any]) -> click.ParamType:
+    if entry.type is int:
+        return click.IntRange(min=entry.metadata["minimum"])
+    if entry.type is Path:
+        return click.Path(file_okay=False, path_type=Path)
+    return click.BOOL if entry.type is bool else click.STRING

@@ -1,0 +1,17 @@
+"""The public tables that some tests read. They live beside the checkout, not in it."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def data_file(name):
+    """The path of `tables/titanic.csv` or the like; skips the test, or fails it, if that is absent."""
+    path = DATA / name
+    if not path.exists():
+        stop = pytest.fail if os.environ.get("CLASSIFYD_REQUIRE_TEST_DATA") == "1" else pytest.skip
+        stop(f"the test data {name} is not in {DATA}")
+    return path
