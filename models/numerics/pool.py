@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -45,7 +46,8 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     work = list(items)
     if len(work) < 2 or (threads := free_threads()) == 1:
         return [function(item) for item in work]
-    return list(_executor(threads).map(function, work))
+    context = copy_context()  # carries the caller's time budget
+    return list(_executor(threads).map(lambda item: context.copy().run(function, item), work))
 
 
 def blocks(total: int, size: int) -> list[slice]:
