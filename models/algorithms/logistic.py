@@ -1,0 +1,195 @@
+"""Logistic regression: minimise |w|^2 / 2 + C * (summed cross-entropy), with a free intercept.
+
+Two classes share one hyperplane and a sigmoid; more have one each and a softmax.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.contract import Algorithm, Encoding, Outputs, Training, Trial
+from models.errors import Notice
+from models.hyperplanes import Hyperplanes, softmax
+from models.numerics.cross_entropy import CrossEntropy, Point
+from models.numerics.descent import Descent, GradientDescent, Newton
+from models.params import Param, Params
+from models.space import Space
+
+PARAMS = (
+    Param(
+        "C",
+        "number",
+        1.0,
+        "How much the loss counts against the size of the weights; larger fits the rows more closely.",
+        above=0,
+        maximum=1e15,
+        search=(0.001, 0.01, 0.1, 1.0, 10.0, 100.0),
+        requires={"penalty": ("l2",)},
+    ),
+    Param(
+        "penalty",
+        "choice",
+        "l2",
+        "'l2' keeps the weights small; 'none' is plain maximum likelihood, with each category's first level "
+        "as its reference.",
+        choices=("l2", "none"),
+    ),
+    Param(
+        "solver",
+        "choice",
+        "auto",
+        "'auto' is Newton's method with L-BFGS; 'gradient-descent' is slower, and needs scaled columns.",
+        choices=("auto", "gradient-descent"),
+    ),
+)
+
+# Shares of the objective. The tight one leaves scores about 1e-8 from the optimum, wherever the search began.
+_TIGHT = 1e-16
+_UNPENALISED_LOOSE = 1e-6
+_UNPENALISED_TIGHT = 1e-14
+_OUTLYING_MARGIN = 60  # the search pushes no row this far: it is a far outlier, which any step moves a lot
+_LOSS_POINTS = 200
+_LARGEST_EXPONENT = 709
+
+Solver = Newton | GradientDescent
+
+
+@dataclass(frozen=True)
+class Logistic(Hyperplanes):
+    converged: bool
+    separable: bool  # known only where there is no penalty
+    iterations: int
+    log_likelihood: float
+    loss: np.ndarray  # the objective at evenly spaced iterations, the first and last included
+
+    def notices(self) -> list[Notice]:
+        notices = []
+        if self.separable:
+            message = (
+                "The classes are separable, wholly or in part, so the likelihood has no maximum: some "
+                "weights are arbitrarily large and their probabilities overconfident. Use penalty 'l2'."
+            )
+            notices.append(Notice("separable_data", message))
+        if not self.converged:
+            message = (
+                f"logistic stopped after {self.iterations} iterations, short of the optimum. "
+                "Use scale 'standard', solver 'auto', or penalty 'l2' with a smaller C."
+            )
+            notices.append(Notice("not_converged", message))
+        return notices
+
+    def predict(self, X: np.ndarray) -> Outputs:
+        scores = self.scores(X)
+        return Outputs(scores=scores, probabilities=softmax(scores))
+
+    def inspect(self, space: Space) -> dict[str, Any]:
+        """An odds ratio is per unit of its column; beyond two classes, against their geometric mean."""
+        described = self.describe(space)
+        for plane in described["hyperplanes"]:
+            plane["odds_ratios"] = {
+                name: math.exp(weight) if weight < _LARGEST_EXPONENT else None
+                for name, weight in plane["weights"].items()
+            }
+        return described | {
+            "log_likelihood": self.log_likelihood,
+            "objective": float(self.loss[-1]),
+            "iterations": self.iterations,
+            "loss": self.loss.tolist(),
+        }
+
+
+def fit(training: Training, params: Params) -> Logistic:
+    objective = _objective(training)
+    solver = Newton(objective) if params["solver"] == "auto" else GradientDescent(objective)
+    if params["penalty"] == "none":
+        return _fit_unpenalised(objective, solver)
+    return _fit_penalised(objective, solver, objective.start(), params["C"])[0]
+
+
+def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
+    """The optimum is unique, so each C may start from that of the next smaller one."""
+    path = []
+    for index, params in enumerate(candidates):
+        if params["penalty"] == "l2" and params["solver"] == "auto":
+            path.append((params["C"], index))
+        else:
+            model = fit(training, params)
+            yield Trial(index, model.predict(held_out), model.converged)
+    if not path:
+        return
+    objective = _objective(training)
+    solver, point = Newton(objective), objective.start()
+    for C, index in sorted(path):
+        model, point = _fit_penalised(objective, solver, point, C)
+        if not model.converged:  # where a search stops short does depend on its start
+            model = fit(training, candidates[index])
+        yield Trial(index, model.predict(held_out), model.converged)
+
+
+def _objective(training: Training) -> CrossEntropy:
+    return CrossEntropy(training.X, training.y, training.n_classes, training.weights)
+
+
+def _fit_penalised(objective: CrossEntropy, solver: Solver, start: Point, C: float) -> tuple[Logistic, Point]:
+    descent = solver.minimise(start, 1 / max(C, 1e-200), _TIGHT)  # a smaller C's inverse could overflow
+    return _model(objective, descent, C, separable=False), descent.point
+
+
+def _fit_unpenalised(objective: CrossEntropy, solver: Solver) -> Logistic:
+    start = objective.start()
+    rough = solver.minimise(start, 0.0, _UNPENALISED_LOOSE, floor=start.loss)
+    if _separates(objective, rough.point):
+        return _model(objective, rough, 1.0, separable=True)
+    fine = solver.minimise(rough.point, 0.0, _UNPENALISED_TIGHT, floor=start.loss)
+    separable = _separates(objective, fine.point) or _drifts(objective, rough.point, fine.point)
+    return _model(objective, fine._replace(values=rough.values + fine.values[1:]), 1.0, separable)
+
+
+def _separates(objective: CrossEntropy, point: Point) -> bool:
+    return all((margins > 0).all() for margins in objective.margins(point.coefficients))
+
+
+def _drifts(objective: CrossEntropy, rough: Point, fine: Point) -> bool:
+    """Whether, with the loss all but settled, the weights went on in a direction that helps some rows and
+    harms none. That is partial separation (Albert and Anderson, 1984)."""
+    harm = gain = 0.0
+    margins = zip(objective.margins(rough.coefficients), objective.margins(fine.coefficients), strict=True)
+    for before, after in margins:
+        harm = max(harm, (before - after).max())
+        gain = max(gain, (after - before).max(initial=0, where=after < _OUTLYING_MARGIN))
+    return bool(gain > 1 and harm < 0.01 * gain)
+
+
+def _model(objective: CrossEntropy, descent: Descent, C: float, separable: bool) -> Logistic:
+    slopes, intercepts = descent.point.coefficients[:-1], descent.point.coefficients[-1]
+    values = np.minimum.accumulate(descent.values)  # the last steps change only digits that are rounding
+    shown = np.linspace(0, len(values) - 1, min(len(values), _LOSS_POINTS)).round().astype(int)
+    return Logistic(
+        weights=np.ascontiguousarray(slopes.T),
+        intercepts=intercepts - objective.design.centre @ slopes,
+        converged=descent.converged,
+        separable=separable,
+        iterations=len(values) - 1,
+        log_likelihood=-descent.point.loss,
+        loss=C * values[shown],
+    )
+
+
+def _encoding(params: Params) -> Encoding:
+    return "reference" if params["penalty"] == "none" else "one-hot"
+
+
+ALGORITHM = Algorithm(
+    name="logistic",
+    summary="Logistic regression: linear, with probabilities and odds ratios. A sound first choice.",
+    params=PARAMS,
+    fit=fit,
+    model_type=Logistic,
+    signed=True,
+    probabilistic=True,
+    encoding=_encoding,
+    sweep=sweep,
+)

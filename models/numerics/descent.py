@@ -1,0 +1,147 @@
+"""Minimisers of the cross-entropy: Newton's method with L-BFGS between Hessians, and gradient descent.
+
+Both stop on the Newton decrement g'H^-1 g, about twice the distance to the least value, which no change of
+units alters. See Nocedal and Wright, Numerical Optimization, chapters 3 and 7.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.clock import check_deadline
+from models.numerics.cross_entropy import CrossEntropy, Point
+from models.numerics.curvature import Curvature, Inverse, diagonal_inverse
+
+MOST_ITERATIONS = 5_000
+_MEMORY = 10
+_MOST_BACKTRACKS = 60
+_ROUNDING = 1e-13  # of a value summed over many rows
+_GOOD_PROGRESS = 0.03  # while each step cuts the decrement to this share, the Hessian is good enough
+_MOST_IDLE_STEPS = 8
+_NEAR_ENOUGH = 1e-9  # the decrement, as a share of the value, that still counts when rounding ends the search
+
+
+class Descent(NamedTuple):
+    point: Point
+    values: list[float]  # the objective at the start and after each step
+    converged: bool
+
+
+class Step(NamedTuple):
+    move: np.ndarray
+    gradient_change: np.ndarray
+    curvature: float  # their inner product
+
+
+class Newton:
+    """Remembers between calls how good a Hessian the problem has needed, which helps a warm start."""
+
+    def __init__(self, objective: CrossEntropy) -> None:
+        self._objective = objective
+        self._curvature = Curvature(objective)
+
+    def minimise(self, point: Point, ridge: float, tolerance: float, floor: float = 0.0) -> Descent:
+        """Stops when the decrement is at most tolerance * max(value, floor)."""
+        values, gradient = [point.value(ridge)], point.gradient(ridge)
+        inverse = self._curvature.inverse(point, ridge)
+        steps: deque[Step] = deque(maxlen=_MEMORY)
+        direction = -inverse(gradient)
+        decrement = -np.vdot(gradient, direction)
+        while len(values) <= MOST_ITERATIONS and not _is_idle(values):
+            reached = _line_search(self._objective, point, ridge, direction, decrement)
+            if reached is not None:
+                step = _step_between(point, reached, ridge)
+                if step.curvature > 0:
+                    steps.append(step)
+                point, gradient = reached, reached.gradient(ridge)
+                values.append(point.value(ridge))
+                direction = -_two_loops(gradient, steps, inverse)
+                previous, decrement = decrement, -np.vdot(gradient, direction)
+                if abs(decrement) <= tolerance * max(values[-1], floor):
+                    return Descent(point, values, True)
+                if decrement < _GOOD_PROGRESS * previous or not self._curvature.is_due():
+                    continue
+            elif not steps:
+                break
+            inverse = self._curvature.inverse(point, ridge)
+            steps.clear()
+            direction = -inverse(gradient)
+            decrement = -np.vdot(gradient, direction)
+        return Descent(point, values, bool(abs(decrement) <= _NEAR_ENOUGH * max(values[-1], floor)))
+
+
+class GradientDescent:
+    """Full-batch steps against the gradient, of Barzilai and Borwein's length, cut until they descend."""
+
+    def __init__(self, objective: CrossEntropy) -> None:
+        self._objective = objective
+
+    def minimise(self, point: Point, ridge: float, tolerance: float, floor: float = 0.0) -> Descent:
+        values = [point.value(ridge)]
+        inverse = diagonal_inverse(
+            self._objective, point, ridge
+        )  # judges convergence; takes no part in steps
+        length = 1 / (self._objective.weights.sum() + ridge)
+        while True:
+            gradient = point.gradient(ridge)
+            decrement = np.vdot(gradient, inverse(gradient)) / max(values[-1], floor)
+            if decrement <= tolerance or len(values) > MOST_ITERATIONS or _is_idle(values):
+                break
+            slope = length * np.vdot(gradient, gradient)
+            reached = _line_search(self._objective, point, ridge, -length * gradient, slope)
+            if reached is None:
+                break
+            step = _step_between(point, reached, ridge)
+            if step.curvature > 0:
+                length = step.curvature / np.vdot(step.gradient_change, step.gradient_change)
+            point = reached
+            values.append(point.value(ridge))
+        return Descent(point, values, bool(decrement <= max(tolerance, _NEAR_ENOUGH)))
+
+
+def _is_idle(values: list[float]) -> bool:
+    return len(values) > _MOST_IDLE_STEPS and values[-1] >= values[-1 - _MOST_IDLE_STEPS]
+
+
+def _step_between(start: Point, end: Point, ridge: float) -> Step:
+    move = end.coefficients - start.coefficients
+    change = end.loss_gradient - start.loss_gradient
+    change[:-1] += ridge * move[:-1]
+    return Step(move, change, float(np.vdot(move, change)))
+
+
+def _line_search(
+    objective: CrossEntropy, point: Point, ridge: float, direction: np.ndarray, slope: float
+) -> Point | None:
+    """Backtracks until the value, which starts to fall at the rate `slope`, has fallen enough."""
+    if not slope > 0:
+        return None
+    start, length = point.value(ridge), 1.0
+    for _ in range(_MOST_BACKTRACKS):
+        check_deadline()
+        trial = objective.at(point.coefficients + length * direction)
+        rise = trial.value(ridge) - start
+        if rise <= -1e-4 * length * slope:
+            return trial
+        # Near the optimum the fall is lost in rounding, but the derivative still shows an overshoot.
+        if rise <= _ROUNDING * start and np.vdot(trial.gradient(ridge), direction) <= 0.9 * slope:
+            return trial
+        parabola = length * slope / (2 * (rise + length * slope))
+        length *= min(parabola, 0.5) if parabola > 0.1 else 0.1
+    return None
+
+
+def _two_loops(gradient: np.ndarray, steps: deque[Step], inverse: Inverse) -> np.ndarray:
+    """H^-1 g by L-BFGS: `inverse`, rescaled to fit the last step and corrected by all those remembered."""
+    rest, shares = gradient.copy(), []
+    for step in reversed(steps):
+        shares.append(np.vdot(step.move, rest) / step.curvature)
+        rest -= shares[-1] * step.gradient_change
+    solved = inverse(rest)
+    if steps:
+        change = steps[-1].gradient_change
+        solved *= steps[-1].curvature / np.vdot(change, inverse(change))
+    for step, share in zip(steps, reversed(shares), strict=True):
+        solved += (share - np.vdot(step.gradient_change, solved) / step.curvature) * step.move
+    return solved

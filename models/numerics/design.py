@@ -1,0 +1,86 @@
+"""A training matrix arranged for many passes of a linear model with a free intercept."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from models.numerics.pool import blocks, parallel_map
+
+_GLIMPSE_ROWS = 127
+_BLOCK_CELLS = 65_536  # half a megabyte: a block is still in the cache for its second product
+_BLOCKS_PER_TASK = 4  # less work than this does not repay a thread's wake-up
+_MOST_TASKS = 12
+_SPARSE_BELOW = 0.15
+_RARE_BELOW = 0.03
+
+Block = Any  # some rows, dense or CSR
+
+
+class Design:
+    """X - centre, in blocks of rows; sparse if it is mostly zeros, as one-hot and TF-IDF columns are.
+
+    The intercept absorbs any shift exactly, so columns far from zero are moved there to keep their digits.
+    """
+
+    def __init__(self, X: np.ndarray, outputs: int) -> None:
+        self.rows, self.columns = X.shape
+        glimpse = np.sort(X[:: math.ceil(self.rows / _GLIMPSE_ROWS)], axis=0)
+        self._median = median = glimpse[len(glimpse) // 2]
+        self._mostly_constant = np.flatnonzero(np.mean(glimpse != median, axis=0) < _RARE_BELOW)
+        self.centre = np.where(np.abs(median) > glimpse[-1] - glimpse[0], median, 0.0)
+        self._X = X
+        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(glimpse != self.centre) < _SPARSE_BELOW
+        if self.is_sparse:
+            self._matrix = _compress(X, self.centre)
+            self.cells_per_row = max(1.0, self._matrix.nnz / self.rows)
+        else:
+            self._matrix = X - self.centre if self.centre.any() else X
+            self.cells_per_row = max(1.0, self.columns)
+        # Each block also costs a gradient of `columns` rows, which its own cells should outweigh.
+        size = int(max(_BLOCK_CELLS / (self.cells_per_row + outputs), 32 * self.columns / self.cells_per_row))
+        parts = [(rows, self._matrix[rows]) for rows in blocks(self.rows, size)]
+        per_task = max(_BLOCKS_PER_TASK, math.ceil(len(parts) / _MOST_TASKS))
+        self._tasks = [
+            [(rows, block, block.T) for rows, block in parts[task]] for task in blocks(len(parts), per_task)
+        ]
+
+    def total(self, term: Callable[[slice, Block, Block], np.ndarray]) -> np.ndarray:
+        """The sum of term(rows, block, block transposed), in an order that no thread count changes."""
+
+        def add_up(task: list[tuple[slice, Block, Block]]) -> np.ndarray:
+            subtotal = term(*task[0])
+            for part in task[1:]:
+                subtotal += term(*part)
+            return subtotal
+
+        first, *others = parallel_map(add_up, self._tasks)
+        return sum(others, first)
+
+    def with_ones(self, rows: np.ndarray | slice) -> np.ndarray:
+        """These rows, dense, with a last column of ones for the intercept."""
+        chosen = self._X[rows]
+        extended = np.ones((len(chosen), self.columns + 1))
+        np.subtract(chosen, self.centre, out=extended[:, :-1])
+        return extended
+
+    @cached_property
+    def rare_cells(self) -> sparse.csr_array:
+        """(n, some columns): 1 where a column that nearly always holds one value holds another."""
+        columns = self._mostly_constant
+        parts = blocks(self.rows, max(1, 16 * _BLOCK_CELLS // self.columns))
+        differs = [sparse.csr_array(self._X[rows, columns] != self._median[columns]) for rows in parts]
+        return sparse.vstack(differs, format="csr", dtype=np.float64)
+
+    @property
+    def has_rare_cells(self) -> bool:
+        return len(self._mostly_constant) > 0
+
+
+def _compress(X: np.ndarray, centre: np.ndarray) -> sparse.csr_array:
+    rows, columns = np.divmod(np.flatnonzero(centre != X), X.shape[1])
+    starts = np.searchsorted(rows, np.arange(len(X) + 1))
+    return sparse.csr_array((X[rows, columns] - centre[columns], columns, starts), shape=X.shape)
