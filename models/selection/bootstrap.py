@@ -1,0 +1,75 @@
+"""Intervals, and the correction for tuning, from resampling a scorecard's units.
+
+The correction is that of Tsamardinos, Greasidou and Borboudakis (2018): each resample chooses its own
+best candidate, which is then scored on the units that the resample left out.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.pool import parallel_map
+from models.selection.metrics import BY_NAME, Tally
+from models.selection.scorecard import Scorecard
+
+RESAMPLES = 1000
+TAIL = 0.025  # on each side of a 95% interval
+
+
+class Estimate(NamedTuple):
+    by_unit: Tally
+    by_resample: Tally
+
+
+@lru_cache(maxsize=4)
+def _multiplicities(units: int) -> np.ndarray:
+    """(resamples, units): how often each is drawn. Always the same, so that comparisons are paired."""
+    drawn = np.random.default_rng(0).integers(units, size=(RESAMPLES, units))
+    cells = drawn + units * np.arange(RESAMPLES)[:, None]
+    return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
+
+
+def resample(by_unit: Tally) -> Tally:
+    return {statistic: _multiplicities(len(sums)) @ sums for statistic, sums in by_unit.items()}
+
+
+def resampled_merit(by_unit: Tally, metric: str, positive: int | None) -> np.ndarray:
+    measure = BY_NAME[metric]
+    return measure.merit(measure(resample({name: by_unit[name] for name in measure.statistics}), positive))
+
+
+def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
+    """How well the candidate that is best by `metric` will do, allowing for its having been chosen."""
+    if len(cards) == 1:
+        return Estimate(cards[0].tally(), resample(cards[0].tally()))
+    truth = cards[0].truth
+    merits = [resampled_merit(card.tally([metric]), metric, truth.positive) for card in cards]
+    choices = np.argmax(merits, axis=0)
+    chosen = np.unique(choices)
+    tallies = parallel_map(Scorecard.tally, [cards[index] for index in chosen])
+
+    left_out = (_multiplicities(truth.unit_count) == 0).astype(np.float64)
+    times_left_out = left_out.sum(axis=0)
+    # Starting from one candidate's sums and adding differences keeps whole counts exact where all agree.
+    first = tallies[0]
+    by_unit = {statistic: sums.copy() for statistic, sums in first.items()}
+    by_resample = {statistic: np.empty((RESAMPLES, *sums.shape[1:])) for statistic, sums in first.items()}
+    for index, tally in zip(chosen, tallies, strict=True):
+        resamples = choices == index
+        scored = left_out[resamples]
+        share = scored.sum(axis=0) / np.maximum(times_left_out, 1)
+        for statistic, sums in tally.items():
+            by_unit[statistic] += ((sums - first[statistic]).T * share).T
+            by_resample[statistic][resamples] = scored @ sums
+    return Estimate(by_unit, by_resample)
+
+
+def interval(value: float, resampled: np.ndarray) -> list[float] | None:
+    """The central 95% of the resamples in which the metric is defined, stretched to hold `value`."""
+    ordered = np.sort(resampled[np.isfinite(resampled)])
+    if not np.isfinite(value) or not len(ordered):
+        return None
+    cut = int(TAIL * len(ordered))
+    return [min(float(ordered[cut]), value), max(float(ordered[-1 - cut]), value)]

@@ -1,0 +1,146 @@
+"""Compare: tunes several classifiers on the same folds within a time budget, and ranks them."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from models.errors import InvalidInput, Notice
+from models.numerics import clock
+from models.pipeline import fit
+from models.problem import Problem, Recipe
+from models.selection.bootstrap import TAIL, resampled_merit
+from models.selection.folds import check_plan, make_folds
+from models.selection.metrics import BY_NAME, RANKING
+from models.selection.notices import DATA_CODES
+from models.selection.plan import Plan, Progress
+from models.selection.search import State
+from models.selection.study import FitCounter, Study, cannot_choose_by, choose_metric
+from models.selection.validation import validate
+
+PROBE_ROWS = 1000
+PROBE_SHARE = 0.01  # of the budget, for each classifier
+WORTH_ANOTHER_TRY = 1.5  # times the seconds that were too few
+
+
+def compare(
+    problem: Problem,
+    recipes: Sequence[Recipe],
+    plan: Plan,
+    time_budget: float,
+    progress: Progress | None = None,
+    parts: Sequence[State] | None = None,
+) -> dict[str, Any]:
+    """`parts`, if given, holds each recipe's `run_contender`, in order."""
+    check_plan(plan)
+    metric = choose_metric(problem, plan)
+    if make_folds(problem, plan).leave_one_out and metric in RANKING:
+        raise cannot_choose_by(metric)
+    states = parts or _run_in_turn(problem, recipes, plan, time_budget, progress)
+    contenders = [(recipe.classifier, state) for recipe, state in zip(recipes, states, strict=True)]
+    if all("invalid" in state for state in states):  # then the request is at fault, not a classifier
+        raise InvalidInput(states[0]["reason"], field=states[0]["invalid"])
+
+    def merit(contender: tuple[str, State]) -> float:
+        value = contender[1]["answer"]["metrics"][metric]
+        return -math.inf if value is None else BY_NAME[metric].sign * value
+
+    ranked = sorted(
+        ((name, state) for name, state in contenders if "answer" in state), key=merit, reverse=True
+    )
+    unranked = [
+        {"classifier": name, "reason": state["reason"]} for name, state in contenders if "reason" in state
+    ]
+    warnings = ranked[0][1]["answer"]["warnings"] if ranked else []
+    return {
+        "metric": metric,
+        "ranking": [
+            {"classifier": name, "tied_with_best": _tied(ranked[0][1], state), **state["answer"]}
+            for name, state in ranked
+        ],
+        "unranked": unranked,
+        "warnings": [warning for warning in warnings if warning["code"] in DATA_CODES]
+        + [Notice("not_ranked", "{classifier}: {reason}".format_map(entry))._asdict() for entry in unranked],
+    }
+
+
+def run_contender(
+    problem: Problem, recipe: Recipe, plan: Plan, seconds: float, progress: Progress | None = None
+) -> State:
+    """One classifier's answer, or the reason that it has none. Without a grid in the plan it is "auto"."""
+    try:
+        study = Study.of(problem, recipe, _tuning(plan))
+        with clock.time_budget(seconds):
+            validation = validate(study, FitCounter(progress, study.fits), hurried=True)
+    except InvalidInput as error:
+        return {"reason": str(error), "invalid": error.field}
+    except clock.OutOfTime:
+        return {"reason": f"It did not finish in {seconds:.3g} s; raise time_budget.", "seconds": seconds}
+    except MemoryError:
+        return {"reason": "It ran out of memory."}
+    except (ArithmeticError, np.linalg.LinAlgError):
+        return {"reason": "Its solver failed numerically on this table."}
+    merits = resampled_merit(validation.estimate.by_unit, study.metric, study.rule.positive)
+    return {"answer": validation.answer, "merits": merits}
+
+
+def _tuning(plan: Plan) -> Plan:
+    return replace(plan, grid="auto") if plan.grid is None else plan
+
+
+def _run_in_turn(
+    problem: Problem, recipes: Sequence[Recipe], plan: Plan, budget: float, progress: Progress | None
+) -> list[State]:
+    """Cheap classifiers first, each with an equal share of what is left, so that the dear ones inherit."""
+    states: list[State] = [{} for _ in recipes]
+    with clock.time_budget(budget):
+        fits = [_count_fits(problem, recipe, plan) for recipe in recipes]
+        counter = FitCounter(progress, sum(fits))
+        reported = [0] * len(recipes)
+
+        def run(index: int, seconds: float) -> None:
+            def report(done: int, _: int) -> None:
+                counter.add(max(done - reported[index], 0))
+                reported[index] = max(done, reported[index])
+
+            states[index] = run_contender(problem, recipes[index], plan, max(seconds, 0), report)
+            report(fits[index], fits[index])
+
+        costs = [count and count * _probe(problem, r, budget) for r, count in zip(recipes, fits, strict=True)]
+        order = np.argsort(costs, kind="stable").tolist()
+        for turn, index in enumerate(order):
+            run(index, clock.seconds_left() / (len(order) - turn))
+        for index in order:
+            if clock.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("seconds", math.inf):
+                run(index, clock.seconds_left())
+    return states
+
+
+def _count_fits(problem: Problem, recipe: Recipe, plan: Plan) -> int:
+    try:
+        return Study.of(problem, recipe, _tuning(plan)).fits
+    except InvalidInput:
+        return 0
+
+
+def _probe(problem: Problem, recipe: Recipe, budget: float) -> float:
+    """The seconds that one fit and prediction take on a sample. On a small table the order hardly matters."""
+    if len(problem) <= PROBE_ROWS:
+        return 0
+    sample = problem.take(np.random.default_rng(0).choice(len(problem), PROBE_ROWS, replace=False))
+    plain = replace(recipe, calibrate=False, threshold=None, costs=None)
+    started = time.perf_counter()
+    try:
+        with clock.time_budget(PROBE_SHARE * budget):
+            fit(sample, plain).predict(sample.frame)
+    except (clock.OutOfTime, InvalidInput, ArithmeticError, np.linalg.LinAlgError):
+        return math.inf
+    return time.perf_counter() - started
+
+
+def _tied(best: State, other: State) -> bool:
+    """Whether the 95% interval of their difference, resampling the same rows for both, reaches zero."""
+    return bool(np.mean(other["merits"] >= best["merits"]) > TAIL)

@@ -1,0 +1,152 @@
+"""Fits candidates fold by fold, features included, through whatever shortcut the algorithm offers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.contract import Algorithm, Encoding, Outputs, Training, Trial
+from models.errors import InvalidInput
+from models.numerics.clock import OutOfTime, check_deadline, seconds_left, time_budget
+from models.params import Params
+from models.pipeline import leave_one_out_rescale, prepare
+from models.selection.grid import Candidate
+from models.selection.schedule import run_folds
+from models.selection.sheet import Sheet
+from models.selection.study import FitCounter, Study
+
+MOST_TIME_SHARES = 20  # a hurried first fold gets no less than one of these, however many folds follow
+
+
+def fill_sheet(
+    study: Study, candidates: Sequence[Candidate], folds: range, counter: FitCounter, hurried: bool = False
+) -> Sheet:
+    """The candidates' answers in these folds.
+
+    When `hurried`, running out of time is no error: the candidates that the first fold gets through in its
+    share of the time go on to the other folds, and the sheet shows which were fitted in all.
+    """
+    fitter = Fitter(study, candidates, Sheet(study, len(candidates)), counter)
+    pending = fitter.leave_each_out(folds) if study.folds.leave_one_out else list(folds)
+    wanted = [index for index in range(len(candidates)) if index not in fitter.sheet.failures]
+
+    def run(fold: int) -> int:
+        nonlocal wanted
+        paced = hurried and fold == pending[0]
+        try:
+            with time_budget(seconds_left() / min(len(pending), MOST_TIME_SHARES) if paced else math.inf):
+                return fitter.fit_fold(fold, wanted)
+        except OutOfTime:
+            if not hurried:
+                raise
+            wanted = [index for index in wanted if fitter.sheet.fitted[index, fold]]
+            return fitter.encoded_bytes
+
+    run_folds(run, pending)
+    return fitter.sheet
+
+
+@dataclass
+class Fitter:
+    study: Study
+    candidates: Sequence[Candidate]
+    sheet: Sheet
+    counter: FitCounter
+    encoded_bytes: int = 0
+
+    def fit_fold(self, fold: int, wanted: Sequence[int]) -> int:
+        due = [i for i in wanted if i not in self.sheet.failures and not self.sheet.fitted[i, fold]]
+        for encoding, indices in self._by_encoding(due).items():
+            check_deadline()
+            self._fit_together(fold, encoding, indices)
+        return self.encoded_bytes
+
+    def leave_each_out(self, folds: range) -> list[int]:
+        """Takes the algorithm's leave-one-out shortcut, if any. Returns the folds still to be fitted."""
+        study, sheet = self.study, self.sheet
+        if shortcut := study.algorithm.leave_one_out:
+            for encoding, indices in self._by_encoding(range(len(self.candidates))).items():
+                prepared = prepare(study.problem, study.recipe, encoding, study.rule)
+                exact = (
+                    None
+                    if prepared.single_class
+                    else leave_one_out_rescale(study.problem, study.recipe, prepared)
+                )
+                if exact is None:
+                    continue
+                left_out = shortcut(prepared.training, exact[0], [self.candidates[i].params for i in indices])
+                if left_out is None:
+                    continue
+                refit = exact[1] | left_out.refit
+                for index, outputs in zip(indices, left_out.outputs, strict=True):
+                    with np.errstate(all="ignore"):  # the rows to be refitted may hold anything
+                        sheet.write(index, slice(None), prepared.widen(outputs))
+                    sheet.fitted[index] = ~refit
+        done = sheet.fitted[:, folds]
+        self.counter.add(int(done.sum()))
+        return (folds.start + np.flatnonzero(~done.all(axis=0))).tolist()
+
+    def _by_encoding(self, indices: Sequence[int]) -> dict[Encoding, list[int]]:
+        groups: dict[Encoding, list[int]] = {}
+        for index in indices:
+            groups.setdefault(self.study.algorithm.encoding(self.candidates[index].params), []).append(index)
+        return groups
+
+    def _fit_together(self, fold: int, encoding: Encoding, indices: list[int]) -> None:
+        study, problem = self.study, self.study.problem
+        training_rows = study.folds.training_rows(fold)
+        prepared = prepare(problem.take(training_rows), study.recipe, encoding, study.rule)
+        held_out = problem.frame.take(study.folds.held_out_rows(fold))
+        if prepared.single_class:
+            for index in indices:
+                self._record(
+                    index, fold, _certain(study, problem.target[training_rows[0]], len(held_out)), True
+                )
+            return
+        self.encoded_bytes = prepared.training.X.nbytes
+        params = [self.candidates[index].params for index in indices]
+        for position, trial in _trials(study.algorithm, prepared.training, prepared.encode(held_out), params):
+            if isinstance(trial, InvalidInput):
+                self.sheet.failures.setdefault(indices[position], trial)
+            else:
+                self._record(indices[position], fold, prepared.widen(trial.outputs), trial.converged)
+
+    def _record(self, index: int, fold: int, outputs: Outputs, converged: bool) -> None:
+        self.sheet.write(index, self.study.folds.entries(fold), outputs)
+        self.sheet.fitted[index, fold] = True
+        self.sheet.unconverged[index, fold] = not converged
+        self.counter.add(1)
+
+
+def _trials(
+    algorithm: Algorithm, training: Training, held_out: np.ndarray, candidates: Sequence[Params]
+) -> Iterator[tuple[int, Trial | InvalidInput]]:
+    """Each candidate's trial, or the reason that it cannot be fitted."""
+    untried = set(range(len(candidates)))
+    if algorithm.sweep and len(candidates) > 1:
+        try:
+            for trial in algorithm.sweep(training, held_out, candidates):
+                untried.remove(trial.candidate)
+                yield trial.candidate, trial
+        except InvalidInput:
+            pass  # Fitting the rest one by one shows which of them is at fault.
+    for position in sorted(untried):
+        check_deadline()
+        try:
+            model = algorithm.fit(training, candidates[position])
+        except InvalidInput as error:
+            yield position, error.with_traceback(None)  # its frames would keep the fold's rows alive
+        else:
+            yield position, Trial(position, model.predict(held_out), model.converged)
+
+
+def _certain(study: Study, label: int, rows: int) -> Outputs:
+    """The answer of a fold that trained on one class only."""
+    probabilities = np.zeros((rows, len(study.problem.classes or ())))
+    probabilities[:, label] = 1
+    scores = 2 * probabilities - 1
+    if study.rule.positive is not None:
+        scores = scores[:, study.rule.positive]
+    algorithm = study.algorithm
+    return Outputs(scores if algorithm.signed else None, probabilities if algorithm.probabilistic else None)

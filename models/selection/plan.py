@@ -1,0 +1,22 @@
+"""How a recipe is to be validated and tuned."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Progress = Callable[[int, int], None]  # fits done, fits in all
+
+
+@dataclass(frozen=True)
+class Plan:
+    folds: int | Literal["loo"] = 5
+    shuffle: bool = True
+    stratify: bool = True
+    seed: int = 0
+    repeats: int = 1
+    inner_folds: int | None = None  # tune and calibrate within each fold, on this many folds of its own
+    grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None
+    metric: str | None = None  # None: accuracy, or rmse for regression
+    max_grid: int = 1000
+    adaptive: bool = False  # the caller chose no folds: use fewer on a tiny table, and never fail a train
+    predictions: bool = False  # add the out-of-fold predictions to the answer

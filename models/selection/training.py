@@ -1,0 +1,95 @@
+"""Train: validate, choose the best candidate, fit it on every row, and calibrate it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from models.errors import InvalidInput, Notice
+from models.numerics.clock import OutOfTime, seconds_left, time_budget
+from models.pipeline import Fitted, fit
+from models.problem import Problem, Recipe
+from models.selection.calibration import fit_calibration
+from models.selection.curves import curves
+from models.selection.grid import settings
+from models.selection.plan import Plan, Progress
+from models.selection.search import State
+from models.selection.study import FitCounter, Study, check_request, choose_metric
+from models.selection.validation import Validation, validate
+
+# Of the time left, what validation may take when a model is due whatever happens.
+SHARE_AFTER_FITTING = 0.8
+SHARE_BEFORE_FITTING = 0.6
+
+
+class Trained(NamedTuple):
+    fitted: Fitted
+    validation: dict[str, Any] | None
+    curves: dict[str, Any]
+    notices: list[Notice]  # the fitted model's and the validation's
+
+
+def train(
+    problem: Problem,
+    recipe: Recipe,
+    plan: Plan | None,
+    progress: Progress | None = None,
+    parts: Sequence[State] | None = None,
+) -> Trained:
+    if plan is None and recipe.calibrate:  # calibration needs out-of-fold scores all the same
+        fitted = train(problem, recipe, Plan(adaptive=True), progress).fitted
+        return Trained(fitted, None, {}, fitted.notices())
+    if plan is None:
+        counter = FitCounter(progress, 1)
+        fitted = fit(problem, recipe)
+        counter.finish()
+        return Trained(fitted, None, {}, fitted.notices())
+
+    check_request(recipe, plan)
+    choose_metric(problem, plan)
+    optional = plan.adaptive and not recipe.calibrate
+    if optional and not plan.grid:
+        return _fit_then_validate(problem, recipe, plan, progress, parts)
+    study = Study.of(problem, recipe, plan)
+    counter = FitCounter(progress, study.fits + 1)
+    try:
+        with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if optional else 1)):
+            validation = validate(study, counter, parts)
+    except OutOfTime:
+        if not optional:
+            raise
+        first = settings(recipe, plan)[0]
+        untuned = recipe if plan.grid == "auto" else replace(recipe, params=first)
+        return _unvalidated(fit(problem, untuned), "time ran out, so the grid was not searched either.")
+    fitted = fit(problem, study.candidates[validation.found.best].recipe)
+    if recipe.calibrate:
+        answers = validation.found.cards[validation.found.best].answers
+        fitted = fitted.with_calibration(fit_calibration(study, answers))
+    counter.finish()
+    return _validated(fitted, validation)
+
+
+def _fit_then_validate(
+    problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None, parts: Sequence[State] | None
+) -> Trained:
+    """The model comes first, so nothing that befalls the folds can lose it."""
+    counter = FitCounter(progress, 1 + (len(problem) if plan.folds == "loo" else plan.folds * plan.repeats))
+    fitted = fit(problem, recipe)
+    counter.add(1)
+    try:
+        with time_budget(seconds_left() * SHARE_AFTER_FITTING):
+            trained = _validated(fitted, validate(Study.of(problem, recipe, plan), counter, parts))
+    except OutOfTime:
+        trained = _unvalidated(fitted, "time ran out.")
+    except InvalidInput as error:
+        trained = _unvalidated(fitted, str(error))
+    counter.finish()
+    return trained
+
+
+def _validated(fitted: Fitted, validation: Validation) -> Trained:
+    return Trained(fitted, validation.answer, curves(validation.card), fitted.notices() + validation.notices)
+
+
+def _unvalidated(fitted: Fitted, reason: str) -> Trained:
+    notice = Notice("validation_skipped", f"The model was fitted but not validated: {reason}")
+    return Trained(fitted, None, {}, [*fitted.notices(), notice])
