@@ -1,0 +1,51 @@
+# Each target sets up what it needs. Python 3.11 to 3.13 and make are enough.
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+
+.PHONY: serve test test-slow test-cluster lint openapi bench lock
+
+serve: .venv/installed
+	$(BIN)/classifyd serve --no-auth
+
+test: .venv/installed-dev
+	$(BIN)/classifyd warm-up
+	$(PYTEST) -m "not slow and not cluster"
+
+test-slow: .venv/installed-dev
+	$(BIN)/classifyd warm-up
+	$(PYTEST) -m "slow and not cluster"
+
+# Needs PostgreSQL and SeaweedFS; .ci/run shows how to install them.
+test-cluster: .venv/installed-dev
+	$(BIN)/classifyd warm-up
+	$(BIN)/pytest -m cluster
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: .venv/installed
+	$(BIN)/classifyd openapi > .venv/openapi.yaml && mv .venv/openapi.yaml openapi.yaml
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) -o requirements.lock
+	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) --extra dev -c requirements.lock -o requirements-dev.lock
+LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
+	touch $@
+
+.venv/installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements-dev.lock -e .
+	touch $@ .venv/installed

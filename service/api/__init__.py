@@ -1,0 +1,1 @@
+"""HTTP: routes, schemas, keys, errors and the express lane."""

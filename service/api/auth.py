@@ -1,0 +1,82 @@
+"""Who is calling, and may they? The express lane and Flask ask the same gate."""
+
+import re
+
+from service.errors import Refusal
+from service.store import Key, Store
+
+Headers = dict[bytes, bytes]  # as ASGI gives them: names in lower case
+
+SCOPES = ("predict", "train", "admin")  # each includes those before it
+CONSOLE_COOKIE = "classifyd_key"
+
+_DEVELOPER = Key("no-auth", "no-auth", "admin")
+_COOKIE = re.compile(rb"(?:^|;\s*)" + CONSOLE_COOKIE.encode() + rb"=([^;]*)")
+_LOOPBACK_HOST = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+_FORWARDING = {b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-forwarded-proto", b"x-real-ip"}
+
+
+class Gate:
+    def __init__(self, store: Store) -> None:
+        self._keys = store.keys
+        self._is_open = store.settings.no_auth
+
+    def recognise(self, method: str, headers: Headers) -> Key | None:
+        """The caller, if memory alone can tell; else None, and `identify` has the last word."""
+        if self._is_open:
+            return None if _not_local(headers) else _DEVELOPER
+        secret = _secret(method, headers)
+        return self._keys.peek(secret) if secret else None
+
+    def identify(self, method: str, headers: Headers) -> Key:
+        if key := self.recognise(method, headers):
+            return key
+        if self._is_open:
+            raise Refusal.at(403, f"With --no-auth only local callers are served; {_not_local(headers)}.")
+        if not (secret := _secret(method, headers)):
+            raise Refusal.at(401, "Send a key, as the header `Authorization: Bearer KEY`.")
+        if key := self._keys.check(secret):
+            return key
+        raise Refusal.at(401, "The key is unknown or revoked.")
+
+
+def has_scope(key: Key, scope: str) -> bool:
+    return SCOPES.index(key.scope) >= SCOPES.index(scope)
+
+
+def require_scope(key: Key, scope: str, purpose: str = "This route") -> None:
+    if not has_scope(key, scope):
+        raise Refusal.at(403, f"{purpose} needs a key with the {scope} scope; yours has {key.scope}.")
+
+
+def is_same_origin(headers: Headers) -> bool:
+    """Does the browser say that one of our own pages sent this? Scripts cannot set either header."""
+    if site := headers.get(b"sec-fetch-site"):
+        return site == b"same-origin"
+    return b"origin" in headers and _origin_is_host(headers)
+
+
+def _origin_is_host(headers: Headers) -> bool:
+    return headers[b"origin"].partition(b"://")[2].lower() == headers.get(b"host", b"?").lower()
+
+
+def _secret(method: str, headers: Headers) -> str | None:
+    if authorization := headers.get(b"authorization"):
+        scheme, _, secret = authorization.decode("latin-1").partition(" ")
+        return secret.strip() if scheme.lower() == "bearer" else None
+    # A browser attaches the console's cookie by itself, so it only counts for a change from our own pages.
+    cookie = _COOKIE.search(headers.get(b"cookie", b""))
+    if cookie and (method in ("GET", "HEAD") or is_same_origin(headers)):
+        return bytes.decode(cookie[1], "latin-1")
+    return None
+
+
+def _not_local(headers: Headers) -> str | None:
+    """Why a request that reached loopback may still come from a proxy or from another site's page."""
+    if not _LOOPBACK_HOST.fullmatch(headers.get(b"host", b"")):
+        return "the Host header is not a loopback name"
+    if not _FORWARDING.isdisjoint(headers):
+        return "this request came through a proxy"
+    if b"origin" in headers and not _origin_is_host(headers):
+        return "this request came from another origin"
+    return None

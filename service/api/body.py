@@ -1,0 +1,70 @@
+"""A request's body: in memory while it is small, in the uploads folder once it is large or asked for."""
+
+import gzip
+import io
+import shutil
+import uuid
+import zlib
+from pathlib import Path
+from typing import BinaryIO
+
+from service.errors import Refusal
+from service.settings import MB, Settings
+
+IN_MEMORY_BYTES = 2 * MB
+
+
+def too_large(settings: Settings) -> Refusal:
+    return Refusal.at(
+        413, f"The body is over the limit of {settings.max_body_mb} MB (CLASSIFYD_MAX_BODY_MB)."
+    )
+
+
+def new_upload(settings: Settings) -> Path:
+    return settings.data_dir / "uploads" / uuid.uuid4().hex
+
+
+class Body:
+    __slots__ = ("_chunks", "_path", "_settings", "size")
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._chunks: list[bytes] = []
+        self._path: Path | None = None
+        self.size = 0
+
+    def write(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        if self.size > self._settings.max_body_bytes:
+            raise too_large(self._settings)
+        self._chunks.append(chunk)
+        if self.size > IN_MEMORY_BYTES:
+            self.path()
+
+    def path(self) -> Path:
+        """The body as a file, which `discard` removes unless it was moved away."""
+        self._path = self._path or new_upload(self._settings)
+        with self._path.open("ab") as file:
+            file.writelines(self._chunks)
+        self._chunks.clear()
+        return self._path
+
+    def open(self) -> BinaryIO:
+        return self._path.open("rb") if self._path else io.BytesIO(self.read())
+
+    def read(self) -> bytes:
+        return self._path.read_bytes() if self._path else b"".join(self._chunks)
+
+    def inflate(self) -> None:
+        """Replaces a gzip body with its content, under the same size limit."""
+        with self.open() as packed:
+            self.discard()  # an open file outlives its name
+            try:
+                shutil.copyfileobj(gzip.GzipFile(fileobj=packed), self, MB)
+            except (gzip.BadGzipFile, EOFError, zlib.error):
+                raise Refusal.at(400, "Content-Encoding is gzip, but the body is not whole gzip.") from None
+
+    def discard(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)
+        self._chunks, self._path, self.size = [], None, 0

@@ -1,0 +1,146 @@
+"""The OpenAPI description, generated from the routes' declarations and their schemas."""
+
+from collections.abc import Mapping
+from functools import cache
+from http import HTTPStatus
+from importlib.metadata import version
+from inspect import cleandoc
+from typing import Any
+
+import marshmallow
+import yaml
+from apispec import APISpec
+from apispec.ext.marshmallow import MarshmallowPlugin
+from marshmallow import fields, validate
+
+from service.api.routes import RESOURCES
+from service.api.routing import PATH_PARTS, Content, Operation
+from service.api.schemas.answers import Problem
+from service.api.schemas.fields import Either
+
+_INTRODUCTION = """Turns a table into a validated, versioned classifier.
+
+Send a table as JSON `rows`, as a stored `dataset`, as a multipart `file` with the options as form fields, or
+as the whole body with the options in the query. In forms and queries, objects and lists are JSON text."""
+
+_FILE = {"type": "string", "format": "binary"}
+_JOB_HEADERS = {
+    "Prefer": "`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.",
+    "Idempotency-Key": "For 24 hours, a repeat of the request under this key returns the first job.",
+}
+
+
+@cache
+def openapi_yaml() -> str:
+    plugin = MarshmallowPlugin(schema_name_resolver=_schema_name)
+    spec = APISpec("classifyd", version("classifyd"), "3.1.0", [plugin], info={"description": _INTRODUCTION})
+    converter: Any = plugin.converter
+    converter.add_attribute_function(_own_properties)
+    spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
+    spec.components.response(
+        "Problem", {"description": "A refusal.", "content": {"application/problem+json": {"schema": Problem}}}
+    )
+    for resource in RESOURCES:
+        for operation in resource.operations:
+            described = {"tags": [resource.name], **_describe(operation, converter), **operation.overrides}
+            spec.path(operation.path, operations={operation.method.lower(): described})
+    return yaml.dump(spec.to_dict(), Dumper=_PlainDumper, sort_keys=False, width=110)
+
+
+class _PlainDumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _schema_name(schema: Any) -> str:
+    return (schema if isinstance(schema, type) else type(schema)).__name__
+
+
+def _own_properties(converter: Any, field: fields.Field[Any], ret: dict[str, Any]) -> dict[str, Any]:
+    """What apispec does not know: our own fields, and that a range may leave out its end."""
+    if isinstance(field, Either):
+        kind = "string" if isinstance(field.constant, str) else "boolean"
+        return {
+            "anyOf": [converter.field2property(field.otherwise), {"type": kind, "enum": [field.constant]}]
+        }
+    if any(isinstance(rule, validate.Range) and not rule.min_inclusive for rule in field.validators):
+        return {"exclusiveMinimum": ret.pop("minimum")}
+    return dict(getattr(field, "json_schema", {}))
+
+
+def _describe(operation: Operation, converter: Any) -> dict[str, Any]:
+    summary, _, details = cleandoc(operation.description).partition("\n\n")
+    access = f"Needs the `{operation.scope}` scope." if operation.scope else "Needs no key."
+    described = {
+        "operationId": operation.id,
+        "summary": summary.removesuffix("."),
+        "description": f"{details} {access}".strip(),
+        "security": [{"key": []}] if operation.scope else [],
+        "parameters": _parameters(operation),
+        "responses": {
+            **{str(status): _response(status, content) for status, content in operation.answers.items()},
+            **{str(status): "Problem" for status in _refusals(operation)},
+        },
+    }
+    if operation.body:
+        described["requestBody"] = {"required": True, "content": _request_content(operation.body, converter)}
+    return described
+
+
+def _parameters(operation: Operation) -> list[dict[str, Any]]:
+    def text(name: str, place: str, description: str, **schema: str) -> dict[str, Any]:
+        return {"name": name, "in": place, "description": description, "schema": {"type": "string", **schema}}
+
+    parameters = [
+        text(part, "path", PATH_PARTS[part][1], pattern=f"^{PATH_PARTS[part][0]}$")
+        for part in operation.path_parts
+    ]
+    if operation.query:
+        parameters.append({"in": "query", "schema": operation.query})
+    if operation.body and "target" in operation.body.fields:
+        parameters.append(
+            text("target", "query", "For a file sent as the body; any other option goes so too.")
+        )
+    if operation.is_job:
+        parameters += [text(name, "header", description) for name, description in _JOB_HEADERS.items()]
+    return parameters
+
+
+def _request_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]:
+    content: dict[str, Any] = {"application/json": {"schema": type(body)}}
+    if "rows" in body.fields:
+        # A form's fields are text, and those that are not plain text are JSON.
+        properties = {
+            name: converter.field2property(field)
+            if isinstance(field, fields.String | fields.Number | fields.Boolean)
+            else {"type": "string", "description": "As in JSON, as text."}
+            for name, field in body.fields.items()
+            if name not in ("rows", "dataset")
+        }
+        form = {"type": "object", "required": ["file"], "properties": {"file": _FILE, **properties}}
+        content["multipart/form-data"] = {"schema": form}
+        content["application/octet-stream"] = {"schema": _FILE}
+    return content
+
+
+def _response(status: int, content: Content) -> dict[str, Any]:
+    response: dict[str, Any] = {"description": HTTPStatus(status).phrase}
+    if content is not None:
+        by_type = content if isinstance(content, Mapping) else {"application/json": content}
+        response["content"] = {media_type: {"schema": schema} for media_type, schema in by_type.items()}
+    return response
+
+
+def _refusals(operation: Operation) -> list[int]:
+    statuses = {503}
+    if operation.scope:
+        statuses |= {401, 403}
+    if operation.path_parts or operation.body:
+        statuses.add(404)
+    if operation.query:
+        statuses |= {400, 422}
+    if operation.method != "GET":
+        statuses |= {400, 409, 413, 415, 422}
+    if operation.is_job:
+        statuses.add(429)
+    return sorted(statuses)

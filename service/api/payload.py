@@ -1,0 +1,172 @@
+"""From a request to checked options and, where one came, a file.
+
+Options come as JSON, as form fields or in the query; the same schema checks them all.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+from flask import Request, g, request
+from marshmallow import ValidationError, fields
+from werkzeug.datastructures import FileStorage, MultiDict
+from werkzeug.formparser import FormDataParser
+from werkzeug.utils import cached_property
+
+from service.api.auth import require_scope
+from service.api.body import new_upload
+from service.api.context import caller, current_exchange, current_service
+from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
+from service.errors import Refusal
+from service.operations.sources import TableSource
+from service.settings import MB
+from service.tables import parse_json
+
+_FILE_TYPES = re.compile(r"text/(csv|tab-separated-values)|application/(x-)?(ndjson|jsonl|jsonlines)")
+_UNSUPPORTED_TYPES = re.compile(r"(image|audio|video)/.*|(application|text)/(xml|html|pdf)")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*([{\[]?)")
+_JSON_LINES = re.compile(rb"\}[ \t\r]*\n\s*\{")  # never occurs within one JSON document
+
+
+class SpoolingRequest(Request):
+    """Reads the body that the front received, and puts uploaded files in the uploads folder."""
+
+    max_form_memory_size = 64 * MB  # `labels` and `rows` may be form fields
+
+    @cached_property
+    def stream(self) -> IO[bytes]:
+        return g.cleanup.enter_context(current_exchange().body.open())  # type: ignore[no-any-return]
+
+    def make_form_data_parser(self) -> FormDataParser:
+        parser = super().make_form_data_parser()
+        parser.silent = False  # or a broken form would pass for an empty one
+        return parser
+
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        return g.cleanup.enter_context(scratch_file().open("w+b"))  # type: ignore[no-any-return]
+
+
+def scratch_file() -> Path:
+    """A path in the uploads folder, removed when the request ends unless a job has taken it."""
+    path = new_upload(current_service().settings)
+    g.cleanup.callback(path.unlink, missing_ok=True)
+    return path
+
+
+@dataclass(frozen=True)
+class Payload:
+    options: dict[str, Any]
+    file: Path | None
+
+    def table(self) -> TableSource:
+        if "dataset" in self.options:
+            require_scope(caller(), "train", "Reading a stored dataset")
+        return TableSource.of(self.options, self.file, current_service().store)
+
+
+def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return schema.load(values)  # type: ignore[no-any-return]
+    except ValidationError as error:
+        faults = flatten(error.messages)[:20]
+        detail = " ".join(f"{field}: {message}" for field, message in faults[:3])
+        raise Refusal(422, detail, [{"field": field, "message": text} for field, text in faults]) from None
+
+
+def read_query(schema: Schema) -> dict[str, Any]:
+    return load(schema, from_text(schema, request.args))
+
+
+def read_payload(schema: Schema) -> Payload:
+    takes_table = "rows" in schema.fields
+    in_body, file = _read_table_body(schema) if takes_table else (read_json(), None)
+    in_query = from_text(schema, request.args)
+    if twice := in_body.keys() & in_query.keys():
+        raise Refusal.at(422, "Given both in the body and in the query.", field=min(twice))
+    return Payload(load(schema, in_body | in_query), file)
+
+
+def read_json() -> dict[str, Any]:
+    """The body as a JSON object, whatever its declared type: curl's default is a form's."""
+    body = current_exchange().body
+    return parse_json(body.read()) if body.size else {}
+
+
+def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | None]:
+    if request.mimetype == "multipart/form-data":
+        return _read_form(schema)
+    if _UNSUPPORTED_TYPES.fullmatch(request.mimetype):
+        raise Refusal.at(415, "Send JSON, a multipart form, or a table file as the whole body.")
+    body = current_exchange().body
+    if body.size and _body_is_file():
+        return {}, body.path()
+    return read_json(), None
+
+
+def _body_is_file() -> bool:
+    if _FILE_TYPES.fullmatch(request.mimetype):
+        return True
+    head = request.stream.read(MB)
+    opening = _JSON_START.match(head)[1]  # type: ignore[index]
+    if opening == b"{":
+        return bool(_JSON_LINES.search(head))
+    return opening == b"[" or request.mimetype != "application/json"
+
+
+def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | None]:
+    try:
+        texts = MultiDict(request.form)
+        for name, part in request.files.items(multi=True):
+            if name in schema.fields:  # as in curl's -F params=@params.json
+                texts.add(name, part.read().decode())
+            elif name != "file":
+                raise Refusal.at(422, "Send the table in the form field `file`.", field=name)
+    except ValueError:
+        raise Refusal.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
+    files = [_spooled(part) for part in (*request.files.getlist("file"), *texts.poplist("file"))]
+    if len(files) > 1:
+        raise Refusal.at(422, "Send one file.", field="file")
+    return from_text(schema, texts), files[0] if files else None
+
+
+def _spooled(part: FileStorage | str) -> Path:
+    if isinstance(part, str):
+        path = scratch_file()
+        path.write_text(part, encoding="utf-8", newline="")
+        return path
+    part.stream.flush()
+    return Path(part.stream.name)
+
+
+def from_text(schema: Schema, texts: MultiDict[str, str]) -> dict[str, Any]:
+    """Form or query fields as the JSON values that they spell."""
+    values = {}
+    for name, given in texts.lists():
+        field = schema.fields.get(name)
+        if isinstance(field, fields.List):
+            values[name] = [item for text in given for item in _items(name, field, text)]
+        elif len(given) > 1:
+            raise Refusal.at(422, f"{name:.80} is given more than once.", field=name[:80])
+        elif field is None or isinstance(field, fields.String | LabelValue):
+            values[name] = given[0]
+        else:
+            values[name] = _json_or_word(name, given[0])
+    return values
+
+
+def _items(name: str, field: fields.List[Any], text: str) -> list[Any]:
+    """A list is JSON text, or its field repeated. Fixed words, which hold no comma, may also be joined."""
+    if text.lstrip().startswith("["):
+        return list(_json_or_word(name, text))
+    return text.split(",") if isinstance(field.inner, Choice) else [text]
+
+
+def _json_or_word(name: str, text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if text.lstrip().startswith(("{", "[")):
+            raise Refusal.at(422, f"{name} is not valid JSON: {error}.", field=name) from None
+        return {"true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,5 @@
+"""One blueprint for each resource, in the order that the API's description lists them."""
+
+from service.api.routes import aliases, classifiers, datasets, health, jobs, models
+
+RESOURCES = [module.resource for module in (classifiers, models, aliases, datasets, jobs, health)]

@@ -1,0 +1,81 @@
+"""The classifiers: each one's train, predict and cross-validate routes, and those that span them."""
+
+from typing import Any
+
+from models.algorithms import ALGORITHMS
+from service.api.context import current_service
+from service.api.payload import Payload
+from service.api.replies import Reply
+from service.api.routes.jobs import run_job
+from service.api.routes.models import PREDICTION, answer_prediction
+from service.api.routing import Resource
+from service.api.schemas.answers import Classifier, Comparison, Gram, Validation, Version, page_of
+from service.api.schemas.learning import CompareRequest, GramRequest, classifier_requests
+from service.api.schemas.tables import ClassifierPredictRequest
+from service.errors import Refusal
+from service.operations import catalogue, gram
+
+resource = Resource("classifiers", __name__)
+
+
+@resource.operation("GET /v1/classifiers", scope="predict", answers={200: page_of(Classifier)})
+def list_classifiers() -> dict[str, Any]:
+    """List the classifiers and their parameters."""
+    return {"items": [catalogue.describe(name) for name in ALGORITHMS], "next": None}
+
+
+@resource.operation("GET /v1/classifiers/{classifier}", scope="predict", answers={200: Classifier})
+def get_classifier(classifier: str) -> dict[str, Any]:
+    """One classifier and its parameters."""
+    return catalogue.describe(classifier)
+
+
+def _add_routes(classifier: str) -> None:
+    train_request, cross_validate_request = classifier_requests(classifier)
+
+    def operation(verb: str, **declaration: Any) -> Any:
+        id = f"{verb}_{classifier}".replace("-", "_")
+        return resource.operation(f"POST /v1/classifiers/{classifier}/{verb}", id=id, **declaration)
+
+    @operation("train", scope="train", body=train_request, answers={201: Version}, is_job=True)
+    def train(payload: Payload) -> Reply:
+        """Fit, validate and store a new version."""
+        return run_job("train", payload, classifier=classifier)
+
+    @operation("predict", scope="predict", body=ClassifierPredictRequest, answers={200: PREDICTION})
+    def predict(payload: Payload) -> Any:
+        """Predict with one of this classifier's models."""
+        model = current_service().cache.get(payload.options["model"])
+        if (actual := model.fitted.classifier) != classifier:
+            message = f"{model.id} is a {actual} model, not {classifier}; use /v1/models/{model.id}/predict."
+            raise Refusal.at(422, message, field="model")
+        return answer_prediction(model, payload)
+
+    @operation(
+        "cross-validate", scope="train", body=cross_validate_request, answers={200: Validation}, is_job=True
+    )
+    def cross_validate(payload: Payload) -> Reply:
+        """Score parameters or a grid, and store no model."""
+        return run_job("cross-validate", payload, classifier=classifier)
+
+
+for _classifier in ALGORITHMS:
+    _add_routes(_classifier)
+
+
+@resource.operation(
+    "POST /v1/compare", scope="train", body=CompareRequest, answers={200: Comparison}, is_job=True
+)
+def compare(payload: Payload) -> Reply:
+    """Tune classifiers on the same folds, and rank them."""
+    return run_job("compare", payload)
+
+
+@resource.operation("POST /v1/kernels/gram", scope="train", body=GramRequest, answers={200: Gram})
+def check_gram_matrix(payload: Payload) -> dict[str, Any]:
+    """Is a kernel's Gram matrix, or a given matrix, symmetric and positive semidefinite?"""
+    if "matrix" not in payload.options:
+        return gram.of_table(payload.table(), payload.options.get("params", {}), current_service().limits)
+    if payload.file or len(payload.options) > 1:
+        raise Refusal.at(422, "Send `matrix` alone, or a table and `params`.", field="matrix")
+    return gram.of_matrix(payload.options["matrix"])

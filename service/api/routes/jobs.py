@@ -1,0 +1,86 @@
+"""Jobs, and how a call starts one and waits for it."""
+
+import re
+import threading
+from typing import Any
+
+from flask import request
+
+from service.api.context import caller, current_service
+from service.api.payload import Payload, scratch_file
+from service.api.replies import Reply, json_reply
+from service.api.routing import Resource
+from service.api.schemas.answers import Job, page_of
+from service.api.schemas.registry import JobsQuery
+from service.errors import Refusal
+from service.operations.submit import submit
+
+resource = Resource("jobs", __name__)
+
+DEFAULT_WAIT_SECONDS = 60
+# A waiting call holds a thread. Past this many, calls get their 202 at once, so predictions always find one.
+_waiting_room = threading.BoundedSemaphore(128)
+_HOMES = {"train": "/v1/models", "dataset": "/v1/datasets"}  # of what a job of that kind creates
+
+
+def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
+    """Queues a job on the payload's table, and returns its id."""
+    idempotency_key = request.headers.get("Idempotency-Key") or None
+    if idempotency_key and len(idempotency_key) > 255:
+        raise Refusal.at(422, "Idempotency-Key may have 255 characters at most.", field="Idempotency-Key")
+    options = payload.options | fixed
+    return submit(
+        current_service(), kind, options, payload.table(), scratch_file(), caller().id, idempotency_key
+    )
+
+
+def run_job(kind: str, payload: Payload, **fixed: Any) -> Reply:
+    """The job's result if it ends within the caller's wait; else 202 and where to look."""
+    job = _wait_for(start_job(kind, payload, **fixed), _preferred_wait(DEFAULT_WAIT_SECONDS))
+    if job["status"] in ("queued", "running") or _preferred_wait(DEFAULT_WAIT_SECONDS) == 0:
+        return json_reply(job, 202, location=f"/v1/jobs/{job['id']}")
+    if job["status"] == "cancelled":
+        raise Refusal.at(409, f"The job {job['id']} was cancelled.")
+    if job["status"] == "failed":
+        raise Refusal.from_document(job["error"])
+    if kind in _HOMES:
+        return json_reply(job["result"], 201, location=f"{_HOMES[kind]}/{job['result']['id']}")
+    return json_reply(job["result"])
+
+
+def _preferred_wait(default: int) -> int:
+    prefer = request.headers.get("Prefer", "").lower()
+    if seconds := re.search(r'\bwait\s*=\s*"?([0-9]{1,9})', prefer):
+        return min(int(seconds[1]), current_service().settings.max_job_seconds)
+    return 0 if "respond-async" in prefer else default
+
+
+def _wait_for(job_id: str, seconds: int) -> dict[str, Any]:
+    jobs = current_service().jobs
+    if seconds == 0 or not _waiting_room.acquire(blocking=False):
+        return jobs.get(job_id)
+    try:
+        return jobs.wait(job_id, seconds)
+    finally:
+        _waiting_room.release()
+
+
+@resource.operation("GET /v1/jobs", scope="train", query=JobsQuery, answers={200: page_of(Job)})
+def list_jobs(query: dict[str, Any]) -> dict[str, Any]:
+    """List jobs, newest first, without their results."""
+    return current_service().jobs.list(query["limit"], query.get("after"), query.get("status"))
+
+
+@resource.operation("GET /v1/jobs/{job_id}", scope="train", answers={200: Job})
+def get_job(job_id: str) -> dict[str, Any]:
+    """A job's status, progress, and result or error.
+
+    With the header `Prefer: wait=N`, the answer waits up to N seconds for the job to end.
+    """
+    return _wait_for(job_id, _preferred_wait(0))
+
+
+@resource.operation("POST /v1/jobs/{job_id}/cancel", scope="train", answers={200: Job})
+def cancel_job(job_id: str) -> dict[str, Any]:
+    """Stop a job."""
+    return current_service().jobs.cancel(job_id)

@@ -1,0 +1,120 @@
+"""Stored versions: their records, and what they can answer."""
+
+import tempfile
+from typing import Any
+
+from flask import Response, request
+from werkzeug.wsgi import FileWrapper
+
+from service.api.auth import require_scope
+from service.api.context import caller, current_service
+from service.api.payload import Payload
+from service.api.routing import Resource
+from service.api.schemas import answers
+from service.api.schemas.registry import ModelsQuery, VersionsQuery
+from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
+from service.errors import Refusal
+from service.operations import predict as operations
+from service.operations.served import ServedModel
+from service.settings import MB
+
+resource = Resource("models", __name__)
+
+PREDICTION = {"application/json": answers.Prediction, "text/csv": {"type": "string"}}
+_PAGE = answers.page_of(answers.VersionSummary)
+
+
+@resource.operation("GET /v1/models", scope="predict", query=ModelsQuery, answers={200: _PAGE})
+def list_models(query: dict[str, Any]) -> dict[str, Any]:
+    """List models by name, each as its newest version."""
+    return current_service().store.models.list_models(**{"after": None, **query})
+
+
+@resource.operation(
+    "GET /v1/models/{name}/versions", scope="predict", query=VersionsQuery, answers={200: _PAGE}
+)
+def list_versions(name: str, query: dict[str, Any]) -> dict[str, Any]:
+    """List a model's versions."""
+    return current_service().store.models.list_versions(name, **{"after": None, **query})
+
+
+@resource.operation("GET /v1/models/{ref}", scope="predict", answers={200: answers.Version})
+def get_model(ref: str) -> dict[str, Any]:
+    """A version's record."""
+    return current_service().store.models.record(ref)
+
+
+@resource.operation("DELETE /v1/models/{ref}", scope="admin", answers={204: None})
+def delete_model(ref: str) -> Any:
+    """Delete a version and its files.
+
+    Takes a version's ID only, and refuses while an alias points at it.
+    """
+    current_service().store.models.delete(ref)
+    return "", 204
+
+
+@resource.operation(
+    "POST /v1/models/{ref}/predict", scope="predict", body=PredictRequest, answers={200: PREDICTION}
+)
+def predict(ref: str, payload: Payload) -> Any:
+    """Predict for each row.
+
+    With `Accept: text/csv` the answer is CSV, in the rows' order.
+    """
+    return answer_prediction(current_service().cache.get(ref), payload)
+
+
+def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | Response:
+    service, options, source = current_service(), payload.options, payload.table()
+    include, threshold = tuple(options.get("include", ())), options.get("threshold")
+    if model.fitted.reveals_rows(include):
+        require_scope(caller(), "train", "Seeing training rows")
+    if request.accept_mimetypes.best_match(["application/json", "text/csv"]) != "text/csv":
+        if "keep" in options:
+            raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
+        return operations.predict(model, source.frame(model.schema, service.limits), threshold, include)
+    # Scored to a file first, so that a bad last row is an error and never a cut-off 200.
+    scored = tempfile.TemporaryFile(dir=service.settings.data_dir / "uploads")  # noqa: SIM115  The response closes it.
+    notices = operations.write_csv(
+        model,
+        source.batches(model.schema, service.limits),
+        scored,
+        options.get("keep", []),
+        threshold,
+        include,
+    )
+    headers = {"Content-Length": str(scored.tell()), "X-Model": model.id}
+    if notices:
+        headers["X-Warnings"] = ", ".join(dict.fromkeys(notice.code for notice in notices))
+    scored.seek(0)
+    return Response(FileWrapper(scored, MB // 4), headers=headers, mimetype="text/csv")
+
+
+@resource.operation(
+    "POST /v1/models/{ref}/evaluate", scope="predict", body=EvaluateRequest, answers={200: answers.Evaluation}
+)
+def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
+    """Score a model on labelled rows. `target` defaults to the model's own."""
+    service = current_service()
+    return operations.evaluate(service.cache.get(ref), payload.table(), payload.options, service.limits)
+
+
+@resource.operation(
+    "POST /v1/models/{ref}/transform",
+    scope="predict",
+    body=TransformRequest,
+    answers={200: answers.Coordinates},
+)
+def transform(ref: str, payload: Payload) -> dict[str, Any]:
+    """Each row's coordinates on the model's LDA axes, or else its principal components."""
+    service = current_service()
+    model = service.cache.get(ref)
+    return operations.transform(model, payload.table().frame(model.schema, service.limits))
+
+
+@resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: answers.Inspection})
+def inspect(ref: str) -> dict[str, Any]:
+    """What was learned: weights, margin, support vectors, rules or axes."""
+    model = current_service().cache.get(ref)
+    return {"model": model.id, "classifier": model.fitted.classifier, **model.fitted.inspect()}

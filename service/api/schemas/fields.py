@@ -1,0 +1,171 @@
+"""Strict fields: marshmallow's own take "1" for 1, 1.7 for 1 and "yes" for true."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import marshmallow
+from marshmallow import ValidationError, fields, validate
+
+from models.errors import InvalidInput, suggest
+from models.params import Param
+from service.tables import JsonRows
+
+SCALAR = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]}
+CELL = {"anyOf": [*SCALAR["anyOf"], {"type": "null"}]}
+
+
+class Schema(marshmallow.Schema):
+    """Refuses an unknown field, and suggests the nearest known one."""
+
+    error_messages: ClassVar[dict[str, str]] = {"type": "Must be an object."}  # type: ignore[misc]
+
+    @marshmallow.pre_load
+    def _refuse_unknown(self, data: Any, **_: Any) -> Any:
+        if isinstance(data, Mapping) and self.unknown == marshmallow.RAISE:
+            unknown = [name for name in data if name not in self.load_fields][:10]
+            if unknown:
+                known = self.load_fields
+                raise ValidationError(
+                    {name[:80]: [f"Unknown field.{suggest(name, known)}"] for name in unknown}
+                )
+        return data
+
+
+def doc(description: str, **json_schema: Any) -> dict[str, Any]:
+    """A field's metadata."""
+    return {"description": description, **json_schema}
+
+
+class Integer(fields.Integer):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
+        if type(value) is int or (type(value) is float and value.is_integer()):
+            return int(value)
+        raise ValidationError("Must be an integer.")
+
+
+class Number(fields.Float):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> float:
+        if type(value) in (int, float) and math.isfinite(value):
+            return float(value)
+        raise ValidationError("Must be a number.")
+
+
+class Boolean(fields.Boolean):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool:
+        if type(value) is bool:
+            return value
+        raise ValidationError("Must be true or false.")
+
+
+class Choice(fields.String):
+    def __init__(self, *choices: str, **options: Any) -> None:
+        super().__init__(validate=validate.OneOf(choices), **options)
+
+
+class Matching(fields.String):
+    """Text that matches `pattern` to its very end; `$` alone lets a final newline through."""
+
+    def __init__(self, pattern: str, rule: str, **options: Any) -> None:
+        options["metadata"] = {**options.get("metadata", {}), "pattern": f"^{pattern}$"}
+        super().__init__(validate=validate.Regexp(rf"{pattern}\Z", error=rule), **options)
+
+
+class Either(fields.Field[Any]):
+    """A fixed word or value, or else whatever `otherwise` takes."""
+
+    def __init__(self, constant: str | bool, otherwise: fields.Field[Any], **options: Any) -> None:
+        super().__init__(**options)
+        self.constant = constant
+        self.otherwise = otherwise
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if type(value) is type(self.constant) and value == self.constant:
+            return value
+        try:
+            return self.otherwise.deserialize(value)
+        except ValidationError as error:
+            if isinstance(value, dict):
+                raise
+            fault = flatten(error.messages)[0][1].removesuffix(".")
+            word = f'"{self.constant}"' if isinstance(self.constant, str) else str(self.constant).lower()
+            raise ValidationError(f"{fault}, or {word}.") from None
+
+
+class LabelValue(fields.Field[Any]):
+    json_schema = SCALAR
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if isinstance(value, str | int | float):
+            return value
+        raise ValidationError("Must be a class label: text, a number, true or false.")
+
+
+class Labels(fields.Field[Any]):
+    """Checked in bulk when the table is read."""
+
+    json_schema: ClassVar = {"type": "array", "items": CELL}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if isinstance(value, list):
+            return value
+        raise ValidationError("Must be a list, with one label for each row.")
+
+
+def check_rows(value: Any) -> JsonRows | list[Any]:
+    if isinstance(value, JsonRows | list) and len(value):
+        return value
+    raise ValidationError("Must be a list of one or more rows, each an object or a list.")
+
+
+class Rows(fields.Field[Any]):
+    """The table field. Its cells are checked in bulk, by column, when the table is read."""
+
+    json_schema: ClassVar = {
+        "type": "array",
+        "minItems": 1,
+        "items": {
+            "anyOf": [{"type": "object", "additionalProperties": CELL}, {"type": "array", "items": CELL}]
+        },
+    }
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return check_rows(value)
+
+
+class ParamValue(fields.Field[Any]):
+    """A classifier's parameter, checked and described from its one declaration."""
+
+    def __init__(self, param: Param) -> None:
+        super().__init__(allow_none=param.default is None, metadata=doc(param.help))
+        self.param = param
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        try:
+            return self.param.check(value)
+        except InvalidInput as error:
+            raise ValidationError(str(error)) from None
+
+    @property
+    def json_schema(self) -> dict[str, Any]:
+        param = self.param
+        bounds = {"minimum": param.minimum, "exclusiveMinimum": param.above, "maximum": param.maximum}
+        forms: list[dict[str, Any]] = []
+        if param.type != "choice":
+            forms.append({"type": param.type} | {key: at for key, at in bounds.items() if at is not None})
+        if param.choices:
+            forms.append({"type": "string", "enum": list(param.choices)})
+        if param.default is None:
+            forms.append({"type": "null"})
+        return forms[0] if len(forms) == 1 else {"anyOf": forms}
+
+
+def flatten(messages: Any, path: str = "") -> list[tuple[str, str]]:
+    """marshmallow's nested messages as (dotted field, message)."""
+    if not isinstance(messages, dict):
+        return [(path, message) for message in messages]
+    return [
+        fault
+        for key, nested in messages.items()
+        for fault in flatten(nested, path if key == "_schema" else f"{path}.{key}".removeprefix("."))
+    ]

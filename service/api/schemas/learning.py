@@ -1,0 +1,130 @@
+"""Requests that fit models. Each classifier's own are made from its parameter declarations."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from marshmallow import ValidationError, fields, validates_schema
+from marshmallow.validate import Length, Range
+
+from models.algorithms import ALGORITHMS
+from models.gram import KERNEL_PARAMS
+from models.params import SEED, Param
+from models.selection import METRICS
+from service.api.schemas.fields import (
+    Boolean,
+    Choice,
+    Either,
+    Integer,
+    LabelValue,
+    Matching,
+    Number,
+    ParamValue,
+    Schema,
+    doc,
+)
+from service.api.schemas.tables import NAME, NAME_RULE, AnyTable, LabelledTable, column_names, threshold_field
+
+_POSITIVE = Range(min=0, min_inclusive=False)
+_METRIC_NAMES = list(dict.fromkeys(name for names in METRICS.values() for name in names))
+
+
+class Folds(Schema):
+    folds = Either(
+        "loo",
+        Integer(validate=Range(min=2)),
+        metadata=doc("How many folds, or `loo` for one a row.", default=5),
+    )
+    shuffle = Boolean(metadata=doc("Shuffle the rows first.", default=True))
+    stratify = Boolean(metadata=doc("Keep the classes' shares in every fold.", default=True))
+    seed = Integer(validate=Range(SEED.minimum, SEED.maximum), metadata=doc(SEED.help, default=0))
+    repeats = Integer(validate=Range(1, 100), metadata=doc("Times to repeat, shuffled anew.", default=1))
+    groups = fields.String(allow_none=True, metadata=doc("A column; rows that share its value share a fold."))
+    time = fields.String(allow_none=True, metadata=doc("A column; each fold is predicted from earlier rows."))
+    inner_folds = Integer(
+        allow_none=True, validate=Range(min=2), metadata=doc("Tune a grid by nested folds, this many inside.")
+    )
+
+
+class Costs(Schema):
+    false_positive = Number(required=True, validate=_POSITIVE)
+    false_negative = Number(required=True, validate=_POSITIVE)
+
+
+class Learning(LabelledTable):
+    features = column_names("The columns to use. Default: all but the target and identifiers.")
+    exclude = column_names("Columns to leave out.")
+    types = fields.Dict(
+        values=Choice("number", "category", "text", "date"), metadata=doc("Column types, where not inferred.")
+    )
+    missing = fields.List(fields.String(), metadata=doc("Cell texts that mean missing."))
+    task = Choice("classification", "regression", metadata=doc("Regression: tree and knn only."))
+    scale = Choice(
+        "standard",
+        "minmax",
+        "none",
+        metadata=doc("For numbers. Default: `standard`; `none` for tree and lda."),
+    )
+    polynomial = Integer(validate=Range(1, 10), metadata=doc("Add products of columns up to this degree."))
+    pca = Integer(validate=Range(min=1), metadata=doc("Project onto this many principal components."))
+    class_weight = Either(
+        "balanced", fields.Dict(values=Number(validate=_POSITIVE)), metadata=doc("A weight for each class.")
+    )
+    weight = fields.String(metadata=doc("A column of row weights."))
+    positive = LabelValue(metadata=doc("Two classes: the positive one."))
+    threshold = threshold_field()
+    costs = fields.Nested(Costs, metadata=doc("In place of `threshold`: what each kind of mistake costs."))
+    calibrate = Boolean(metadata=doc("Fit probabilities on out-of-fold scores."))
+    cv = fields.Nested(Folds)
+    metric = Choice(*_METRIC_NAMES, metadata=doc("What to tune and rank on. Default: `accuracy` or `rmse`."))
+
+    @validates_schema
+    def _has_one_target(self, options: dict[str, Any], **_: Any) -> None:
+        if ("target" in options) == ("labels" in options):
+            raise ValidationError("Give `target`, the column to predict, or `labels`; not both.", "target")
+
+
+class CrossValidation(Learning):
+    include = fields.List(Choice("predictions"), metadata=doc("`predictions`: the out-of-fold ones, by row."))
+
+
+class Training(Learning):
+    name = Matching(NAME, NAME_RULE, metadata=doc("The model's name. Default: the classifier's."))
+    cv = Either(False, fields.Nested(Folds), metadata=doc("How to validate; false skips it."))  # type: ignore[assignment]
+
+
+class CompareRequest(CrossValidation):
+    classifiers = fields.List(
+        Choice(*ALGORITHMS), validate=Length(min=1), metadata=doc("Default: all that suit the task.")
+    )
+    time_budget = Number(validate=_POSITIVE, metadata=doc("Seconds to share among them.", default=45))
+
+
+def _params_schema(title: str, declared: Sequence[Param]) -> type[Any]:
+    return Schema.from_dict({param.name: ParamValue(param) for param in declared}, name=f"{title}Params")
+
+
+class GramRequest(AnyTable):
+    params = fields.Nested(_params_schema("Kernel", KERNEL_PARAMS), metadata=doc("The kernel, as for `svm`."))
+    matrix = fields.List(
+        fields.List(Number()), metadata=doc("In place of a table: a square matrix to check.")
+    )
+
+
+@cache
+def classifier_requests(classifier: str) -> tuple[type[Schema], type[Schema]]:
+    """One classifier's train and cross-validate requests."""
+    title = classifier.title().replace("-", "")
+    declared = ALGORITHMS[classifier].params
+    params = _params_schema(title, declared)
+    lists = {param.name: fields.List(ParamValue(param), validate=Length(min=1)) for param in declared}
+    grid = Schema.from_dict(dict(lists), name=f"{title}Grid")
+
+    def request(base: type[Schema], verb: str) -> type[Schema]:
+        own = {
+            "params": fields.Nested(params),
+            "grid": Either("auto", fields.Nested(grid), metadata=doc("Values to try, for each parameter.")),
+        }
+        return type(f"{title}{verb}Request", (base,), own)
+
+    return request(Training, "Train"), request(CrossValidation, "CrossValidate")

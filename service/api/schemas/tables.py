@@ -1,0 +1,72 @@
+"""Requests that carry a table, and those that put one to a fitted model."""
+
+from marshmallow import fields
+from marshmallow.validate import Length, Range
+
+from service.api.schemas.fields import Boolean, Choice, Labels, Matching, Number, Rows, Schema, doc
+
+NAME = "[a-z0-9][a-z0-9_-]{0,62}"
+NAME_RULE = "Must be 1 to 63 lower-case letters, digits, '_' or '-', and start with a letter or digit."
+REF = f"{NAME}(:[1-9][0-9]{{0,8}}|@{NAME})?"
+REF_HELP = "A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version)."
+DATASET_ID = "[0-9a-f]{32}"
+
+
+def column_names(description: str) -> fields.List[str]:
+    return fields.List(fields.String(), metadata=doc(description))
+
+
+def threshold_field() -> Number:
+    return Number(
+        validate=Range(0, 1),
+        metadata=doc("Two classes: predict the positive one at or above this probability."),
+    )
+
+
+class NewTable(Schema):
+    rows = Rows(metadata=doc("The table: an object for each row, or a list of cells. null is missing."))
+    columns = column_names("Names for the cells of rows sent as lists, or for a file with no header.")
+    header = Boolean(metadata=doc("Whether a file's first row names its columns."))
+    delimiter = fields.String(validate=Length(min=1), metadata=doc("A file's separator."))
+    decimal = Choice(".", ",", metadata=doc("A file's decimal mark."))
+    encoding = fields.String(metadata=doc("A file's text encoding, if not UTF-8, UTF-16 or Windows-1252."))
+    sheet = fields.String(metadata=doc("The sheet to read from a workbook."))
+    date_order = Choice("dmy", "mdy", metadata=doc("How to read a date such as 03/04/2026."))
+
+
+class AnyTable(NewTable):
+    dataset = Matching(DATASET_ID, "Must be a stored table's id.", metadata=doc("A stored table's `id`."))
+
+
+class LabelledTable(AnyTable):
+    target = fields.String(metadata=doc("The column to predict."))
+    labels = Labels(metadata=doc("In place of `target`: its values, one for each row."))
+
+
+class PredictRequest(AnyTable):
+    include = fields.List(
+        Choice("scores", "distances", "neighbors", "explanations"), metadata=doc("Keys to add to the answer.")
+    )
+    threshold = threshold_field()
+    keep = column_names("With `Accept: text/csv`: columns to carry into the answer.")
+
+
+class ClassifierPredictRequest(PredictRequest):
+    model = Matching(
+        REF, f"Must be {REF_HELP[0].lower()}{REF_HELP[1:]}", required=True, metadata=doc(REF_HELP)
+    )
+
+
+class EvaluateRequest(LabelledTable):
+    include = fields.List(Choice("importance"), metadata=doc("`importance`: each column's, by permutation."))
+    threshold = threshold_field()
+
+
+class TransformRequest(AnyTable):
+    pass
+
+
+class NewDataset(NewTable):
+    name = fields.String(
+        validate=Length(1, 200), metadata=doc("What to call it in lists, such as its file's name.")
+    )

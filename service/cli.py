@@ -1,0 +1,168 @@
+"""The `classifyd` command. Each subcommand imports what it needs, so that the parent process stays small."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from service.errors import Refusal
+from service.settings import Settings, value_type, variable_name
+
+if TYPE_CHECKING:
+    from service.store import Store
+
+Command = Callable[..., None]
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except Refusal as refusal:
+            raise click.ClickException(refusal.detail) from None
+
+
+def _flags(*names: str) -> Callable[[Command], Command]:
+    """Offers these settings as flags too. Secrets have none: a command line is public on its machine."""
+
+    def add(command: Command) -> Command:
+        for entry in reversed([entry for entry in fields(Settings) if entry.name in names]):
+            default = "" if entry.type is bool else f", default {entry.default}"
+            command = click.option(
+                f"--{entry.name.replace('_', '-')}",
+                type=value_type(entry),
+                is_flag=entry.type is bool or None,
+                default=None,
+                help=f"{entry.metadata['help']}  [{variable_name(entry)}{default}]",
+            )(command)
+        return command
+
+    return add
+
+
+def _settings(flags: dict[str, Any]) -> Settings:
+    return replace(
+        Settings.from_environment(), **{name: flag for name, flag in flags.items() if flag is not None}
+    )
+
+
+@contextmanager
+def _store(flags: dict[str, Any]) -> Iterator["Store"]:
+    from service.store import Store, migrate
+
+    settings = _settings(flags)
+    migrate(settings)
+    store = Store(settings)
+    try:
+        yield store
+    finally:
+        store.close()
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="classifyd")
+def main() -> None:
+    """Turns a table into a validated, versioned classifier behind HTTP."""
+
+
+@main.command()
+@_flags("host", "port", "data_dir", "workers", "no_worker", "no_auth")
+def serve(**flags: Any) -> None:
+    """Serve HTTP and run jobs."""
+    from service import supervisor
+
+    supervisor.serve(_settings(flags))
+
+
+@main.command()
+@_flags("data_dir")
+def worker(**flags: Any) -> None:
+    """Run jobs only."""
+    from service import supervisor
+
+    supervisor.work(_settings(flags))
+
+
+@main.group()
+def keys() -> None:
+    """Create, list and revoke API keys. A running service sees each change."""
+
+
+@keys.command("create")
+@click.option("--name", help="Who or what uses it; shown in an alias's history.  [default: the scope]")
+@click.option(
+    "--scope", type=click.Choice(["predict", "train", "admin"]), default="predict", show_default=True
+)
+@_flags("data_dir")
+def create_key(name: str | None, scope: str, **flags: Any) -> None:
+    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    with _store(flags) as store:
+        record, secret = store.keys.create(name or scope, scope)
+    click.echo(f"Created the {scope} key with id {record['id']}:", err=True)
+    click.echo(secret)
+
+
+@keys.command("list")
+@_flags("data_dir")
+def list_keys(**flags: Any) -> None:
+    """Print each key's record as a line of JSON."""
+    with _store(flags) as store:
+        for record in store.keys.list():
+            click.echo(json.dumps(record))
+
+
+@keys.command("revoke")
+@click.argument("id")
+@_flags("data_dir")
+def revoke_key(id: str, **flags: Any) -> None:
+    """Revoke the key with this ID."""
+    with _store(flags) as store:
+        store.keys.revoke(id)
+    click.echo(f"Revoked {id}.", err=True)
+
+
+@main.command()
+@click.argument("destination", type=click.Path(path_type=Path))
+@_flags("data_dir")
+def backup(destination: Path, **flags: Any) -> None:
+    """Copy models, aliases, datasets and keys to DESTINATION. The service may be running."""
+    from service import store
+
+    store.backup(_settings(flags), destination)
+    click.echo(f"Backed up to {destination}.", err=True)
+
+
+@main.command()
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@_flags("data_dir")
+def restore(source: Path, **flags: Any) -> None:
+    """Fill an empty store from the backup at SOURCE."""
+    from service import store
+
+    store.restore(_settings(flags), source)
+    click.echo(f"Restored from {source}.", err=True)
+
+
+@main.command()
+def openapi() -> None:
+    """Print the OpenAPI description."""
+    from service.api.openapi import openapi_yaml
+
+    click.echo(openapi_yaml(), nl=False)
+
+
+@main.command("warm-up")
+def warm_up() -> None:
+    """Compile the numerical code now, not at the first start."""
+    from service import logs
+    from service.compile_cache import warm_up_lock
+
+    logs.configure()
+    with warm_up_lock():
+        from service.operations import warm
+
+        warm.warm_up()

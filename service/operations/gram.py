@@ -1,0 +1,39 @@
+"""Gram matrices: is a kernel, or a given matrix, a valid one?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from models.frame import Feature
+from models.gram import describe_gram, gram_matrix
+from service.errors import Refusal
+from service.operations.sources import TableSource
+from service.tables import Limits, TableSchema, frame_of
+
+MAX_ROWS = 2000  # the eigenvalues take time in the cube of this
+
+
+def of_table(source: TableSource, params: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+    table = source.table(limits)
+    _check_size(len(table), "rows")
+    schema = TableSchema(tuple(Feature(name, "number") for name in table.names))
+    matrix = gram_matrix(frame_of(table, schema).numbers, params)
+    return {"matrix": matrix, **describe_gram(matrix)}
+
+
+def of_matrix(rows: list[list[float]]) -> dict[str, Any]:
+    _check_size(len(rows), "matrix")
+    for number, row in enumerate(rows):
+        if len(row) != len(rows):
+            message = (
+                f"A Gram matrix is square: it has {len(rows)} rows, but row {number} has {len(row)} numbers."
+            )
+            raise Refusal.at(422, message, field="matrix", row=number)
+    matrix = np.array(rows, dtype=np.float64)
+    return {"matrix": matrix, **describe_gram(matrix)}
+
+
+def _check_size(rows: int, field: str) -> None:
+    if rows > MAX_ROWS:
+        raise Refusal.at(422, f"A Gram matrix may have {MAX_ROWS:,} rows at most; got {rows:,}.", field=field)

@@ -1,0 +1,106 @@
+"""What a fitted model does with rows: predict, score to CSV, evaluate and transform."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+import orjson
+
+from models import selection
+from models.errors import Notice
+from models.frame import Frame
+from models.pipeline import Prediction
+from service.errors import Refusal
+from service.operations.served import ServedModel
+from service.operations.sources import TableSource
+from service.tables import CsvWriter, Limits, Table, labelled_problem
+
+
+def warnings_of(notices: Iterable[Notice]) -> list[dict[str, str]]:
+    return [notice._asdict() for notice in dict.fromkeys(notices)]
+
+
+def run_model(
+    model: ServedModel, frame: Frame, threshold: float | None = None, include: tuple[str, ...] = ()
+) -> Prediction:
+    """Every prediction that is served passes here, whichever door it came through."""
+    prediction = model.fitted.predict(frame, threshold, include)
+    model.counter.count(prediction.predictions)
+    return prediction
+
+
+def predict(
+    model: ServedModel, frame: Frame, threshold: float | None = None, include: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    prediction = run_model(model, frame, threshold, include)
+    answer = {
+        "model": model.id,
+        "predictions": model.labels(prediction.predictions),
+        "classes": model.fitted.classes,
+    }
+    if prediction.probabilities is not None:
+        answer["probabilities"] = prediction.probabilities
+    answer.update(prediction.extras)
+    answer["warnings"] = warnings_of(prediction.notices) if prediction.notices else []
+    return answer
+
+
+def write_csv(
+    model: ServedModel,
+    batches: Iterable[tuple[Table, Frame]],
+    file: IO[bytes],
+    keep: Sequence[str],
+    threshold: float | None,
+    include: tuple[str, ...],
+) -> list[Notice]:
+    writer = CsvWriter(file)
+    notices = []
+    for table, frame in batches:
+        prediction = run_model(model, frame, threshold, include)
+        kept, own = table.kept(keep), _csv_columns(model, prediction)
+        if clash := kept.keys() & own.keys():
+            raise Refusal.at(
+                422, f"The answer has its own column {min(clash)!r}; rename yours.", field="keep"
+            )
+        writer.write({**kept, **own})
+        notices += prediction.notices
+    return notices
+
+
+def _csv_columns(model: ServedModel, prediction: Prediction) -> dict[str, Any]:
+    classes = model.fitted.classes or ()
+    columns: dict[str, Any] = {"prediction": model.labels(prediction.predictions)}
+    singular = {"scores": "score", "distances": "distance", "explanations": "explanation"}
+    for key, values in {"probability": prediction.probabilities, **prediction.extras}.items():
+        name = singular.get(key, key)
+        if isinstance(values, list):
+            columns[name] = [orjson.dumps(value).decode() for value in values]
+        elif values is not None and values.ndim == 1:
+            columns[name] = values
+        elif values is not None:
+            columns |= {
+                f"{name}_{label}": np.ascontiguousarray(values[:, at]) for at, label in enumerate(classes)
+            }
+    return columns
+
+
+def evaluate(
+    model: ServedModel, source: TableSource, options: Mapping[str, Any], limits: Limits
+) -> dict[str, Any]:
+    table = source.table(limits, model.schema)
+    problem, notices = labelled_problem(
+        table, model.schema, model.fitted.classes, options.get("target"), options.get("labels")
+    )
+    importance = "importance" in options.get("include", ())
+    answer = selection.evaluate(model.fitted, problem, importance, options.get("threshold"))
+    return {"model": model.id, **answer, "warnings": warnings_of(notices) + answer["warnings"]}
+
+
+def transform(model: ServedModel, frame: Frame) -> dict[str, Any]:
+    names, coordinates = model.fitted.transform(frame)
+    return {
+        "model": model.id,
+        "columns": names,
+        "coordinates": np.ascontiguousarray(coordinates),
+        "warnings": [],
+    }

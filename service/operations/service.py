@@ -1,0 +1,22 @@
+"""The parts that a web worker's use cases share, wired in one place."""
+
+from service.errors import Refusal
+from service.jobs import Jobs
+from service.operations.served import ServedModel
+from service.settings import Settings
+from service.store import ModelCache, Store
+from service.tables import Limits
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.limits = Limits.of(settings)
+        self.store = Store(settings)
+        self.jobs = Jobs(self.store)
+        self.cache = ModelCache(self.store, ServedModel)
+
+    def check_ready(self) -> None:
+        self.store.ping()
+        if not self.settings.no_worker and not self.jobs.worker_ready():
+            raise Refusal.at(503, "The job worker is still starting.")

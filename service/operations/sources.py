@@ -1,0 +1,72 @@
+"""Where a request's table is: in its JSON rows, in a file, or in a stored dataset."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from models.frame import Frame
+from service.errors import Refusal
+from service.store import Store
+from service.tables import (
+    JsonRows,
+    Limits,
+    Reading,
+    Table,
+    TableSchema,
+    frame_of,
+    frame_of_rows,
+    read_file,
+    score_file,
+    table_of_rows,
+)
+
+READING_OPTIONS = tuple(field.name for field in fields(Reading))
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """Exactly one of `rows` and `file` is set; a dataset is its stored file."""
+
+    reading: Reading
+    rows: JsonRows | list[Any] | None = None
+    file: Path | None = None
+    dataset: dict[str, Any] | None = None  # its record
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], file: Path | None, store: Store) -> "TableSource":
+        if ("rows" in options) + ("dataset" in options) + (file is not None) != 1:
+            raise Refusal.at(422, "Send one table: `rows`, a `dataset` id, or a `file`.", field="rows")
+        reading = {name: options[name] for name in READING_OPTIONS if name in options}
+        if "dataset" in options:
+            _refuse_any(reading, "a dataset is read as it was when stored")
+            path, reading, record = store.datasets.open(options["dataset"])
+            return cls(Reading(**reading), file=path, dataset=record)
+        if "rows" in options:
+            layout = [name for name in reading if name in ("header", "delimiter", "encoding", "sheet")]
+            _refuse_any(layout, "it describes a file, and the table came as `rows`")
+        return cls(Reading(**reading), options.get("rows"), file)
+
+    def table(self, limits: Limits, schema: TableSchema | None = None) -> Table:
+        if self.rows is not None:
+            return table_of_rows(self.rows, self.reading.columns, limits)
+        assert self.file
+        return read_file(self.file, self.reading, limits, schema)
+
+    def frame(self, schema: TableSchema, limits: Limits) -> Frame:
+        if self.rows is not None:
+            return frame_of_rows(self.rows, self.reading.columns, schema, limits)
+        return frame_of(self.table(limits, schema), schema)
+
+    def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
+        """The table in order, in bounded memory if it is a file."""
+        if self.file:
+            yield from score_file(self.file, self.reading, limits, schema)
+        else:
+            table = self.table(limits)
+            yield table, frame_of(table, schema)
+
+
+def _refuse_any(options: Any, reason: str) -> None:
+    for name in options:
+        raise Refusal.at(422, f"`{name}` does not apply: {reason}.", field=name)

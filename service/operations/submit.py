@@ -1,0 +1,56 @@
+"""Handing a request to the job queue. A web worker spools the table and never parses it."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from models import selection
+from service.operations.options import Options, is_regression, plan_of, recipes_of, skips_validation
+from service.operations.service import Service
+from service.operations.sources import TableSource
+from service.tables import JsonRows
+
+
+def submit(
+    service: Service,
+    kind: str,
+    options: Options,
+    source: TableSource,
+    scratch: Path,
+    key_id: str,
+    idempotency_key: str | None,
+) -> str:
+    """The job's id. JSON rows are written to `scratch`."""
+    if kind != "dataset":
+        skips_validation(options)
+        plan = plan_of(kind, options, service.settings)
+        for recipe in recipes_of(options, service.settings):
+            selection.check_request(recipe, plan, is_regression(options))
+    request = dict(options)
+    upload = None if source.dataset else source.file
+    if source.rows is not None:
+        upload = scratch
+        upload.write_bytes(_json_table(request.pop("rows"), request.pop("labels", None)))
+    fingerprint = _fingerprint(kind, request, upload) if idempotency_key else ""
+    return service.jobs.submit(kind, request, upload, key_id, idempotency_key, fingerprint)
+
+
+def _json_table(rows: JsonRows | list[Any], labels: list[Any] | None) -> bytes:
+    """The data without the options, so that its hash is the same under any of them."""
+    table = {"rows": orjson.Fragment(rows.text()) if isinstance(rows, JsonRows) else rows}
+    return orjson.dumps(table if labels is None else {**table, "labels": labels})
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest_of(*values: Any) -> str:
+    return hashlib.sha256(orjson.dumps(values, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _fingerprint(kind: str, request: Options, upload: Path | None) -> str:
+    return digest_of(kind, request, upload and file_sha256(upload))
