@@ -1,0 +1,74 @@
+"""Starting child processes that never outlive their parent."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
+_PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
+_PR_SET_PDEATHSIG = 1
+
+
+def spawn(module: str, *arguments: str, environment: dict[str, str], **options: Any) -> subprocess.Popen:
+    """Runs `module` in a fresh interpreter, with the working directory off `sys.path`.
+
+    The child stays in our session, where `nice` compares it with the web workers. Call this from a
+    thread that lasts: on Linux, a child that called `die_with_parent` dies with that thread.
+    """
+    variables = {**os.environ, **environment, _PARENT_VARIABLE: str(os.getpid())}
+    return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], env=variables, **options)
+
+
+def die_with_parent(parent: int | None = None) -> None:
+    """Has this process killed when `parent`, by default the caller of `spawn`, ends in any way."""
+    parent = parent or int(os.environ[_PARENT_VARIABLE])
+
+    def die_if_orphaned() -> None:
+        if os.getppid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def watch() -> None:
+        while True:
+            time.sleep(0.2)
+            die_if_orphaned()
+
+    if sys.platform != "linux" or ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL) != 0:
+        start_thread(watch)
+    die_if_orphaned()
+
+
+def start_thread(target: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=target, name=target.__name__, daemon=True)
+    thread.start()
+    return thread
+
+
+def wait_for_migrations() -> None:
+    """Children import and warm up while the parent migrates. It then closes their standard input."""
+    os.read(0, 1)
+
+
+def service_is_closing() -> bool:
+    """Whether the parent is about to cut off the requests that are still open."""
+    return os.path.exists(os.environ.get(CLOSING_FILE_VARIABLE, ""))
+
+
+def describe_exit(code: int) -> str:
+    return f"exited with status {code}" if code >= 0 else f"was killed by {signal.Signals(-code).name}"
+
+
+def runtime_folder() -> Path:
+    """This user's private folder for pipes and counters, which have no place among the stored data."""
+    folder = Path(tempfile.gettempdir()) / f"classifyd-{os.getuid()}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
+    return folder

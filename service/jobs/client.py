@@ -1,0 +1,213 @@
+"""Jobs as web workers see them: submit, follow, cancel."""
+
+import hashlib
+import json
+import re
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+
+from service import logs
+from service.children import service_is_closing
+from service.errors import Refusal
+from service.jobs import failures
+from service.jobs.bell import ENDED, QUEUED, QUIET_SECONDS
+from service.jobs.records import Records
+from service.jobs.roster import Roster
+from service.store import Store
+from service.store.job_schema import UNFINISHED, job_totals, jobs
+
+IDEMPOTENCY_SECONDS = 24 * 3600
+_SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
+_ID = re.compile(r"[0-9a-f]{24}")
+_whole = jobs.c.parent_id.is_(None)
+_SUMMARY = sa.select(
+    *jobs.c["id", "kind", "status", "done", "total", "error"],
+    *jobs.c["created_at", "started_at", "progressed_at", "finished_at"],
+).where(_whole)
+_GET = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == sa.bindparam("id"))
+_WAITING = sa.select(sa.func.count()).where(jobs.c.status == "queued", _whole)
+
+
+class Jobs:
+    def __init__(self, store: Store) -> None:
+        from service.jobs import queue  # compute processes import this package, and have no use for DBOS
+
+        self._store = store
+        self._queue = queue.Sender(store)
+        self._records = Records(store)
+        self._roster = Roster(store)
+        self._waiters: dict[threading.Event, str] = {}
+        self._records.bell.listen(ENDED, self._wake_waiters)
+
+    def submit(
+        self,
+        kind: str,
+        request: dict[str, Any],
+        upload: Path | None,
+        key_id: str,
+        idempotency_key: str | None = None,
+        fingerprint: str = "",
+    ) -> str:
+        """Queues a job and returns its ID, or the ID of the one that this repeats. Takes `upload` away."""
+        job_id = f"{time.time_ns():016x}{secrets.token_hex(4)}"
+        row = {"id": job_id, "kind": kind, "status": "queued", "request_id": logs.request_id.get()}
+        if idempotency_key is not None:
+            row |= {
+                "idempotency_hash": _hash(key_id, idempotency_key),
+                "fingerprint": _hash(kind, fingerprint),
+            }
+        inserted = False
+        try:
+            row["request"] = json.dumps(request)
+            row["upload"] = self._records.files.keep_upload(job_id, upload) if upload else None
+            with self._store.writing() as connection:
+                if not self._store.is_sqlite:  # submissions take turns, as they do on SQLite anyway
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SUBMIT_LOCK)))
+                if idempotency_key is not None and (first := _first_of_repeats(connection, row)):
+                    return first
+                self._check_room(connection)
+                connection.execute(jobs.insert(), {**row, "created_at": time.time()})
+                self._queue.enqueue(connection, job_id)
+                inserted = True  # a commit that seems to fail may have landed, so the upload stays
+            self._records.bell.ring(QUEUED)
+            return job_id
+        finally:
+            if upload:
+                upload.unlink(missing_ok=True)
+                if not inserted:
+                    self._records.files.discard(job_id, row.get("upload"))
+
+    def get(self, job_id: str) -> dict[str, Any]:
+        if _ID.fullmatch(job_id):
+            with self._store.reading() as connection:
+                row = connection.execute(_GET, {"id": job_id}).first()
+            if row:
+                return {**_describe(row), "result": row.result and orjson.loads(row.result)}
+        days = self._store.settings.job_retention_days
+        raise Refusal(404, f"There is no job {job_id[:64]!r}. Finished jobs are kept for {days} days.")
+
+    def wait(self, job_id: str, seconds: float) -> dict[str, Any]:
+        """The job as soon as it has ended; or as last seen, after `seconds` or as the service closes."""
+        deadline = time.monotonic() + seconds
+        with self._alarm(job_id) as ended:
+            job = self.get(job_id)
+            while job["status"] in UNFINISHED and not service_is_closing():
+                if (left := deadline - time.monotonic()) <= 0:
+                    break
+                ended.wait(min(left, QUIET_SECONDS))
+                ended.clear()
+                with suppress(Refusal):  # the job outlasts an outage, and its caller needs its ID
+                    job = self.get(job_id)
+            return job
+
+    def list(self, limit: int, after: str | None = None, status: str | None = None) -> dict[str, Any]:
+        """A page of jobs, newest first, without their results."""
+        query = _SUMMARY.order_by(jobs.c.id.desc()).limit(limit + 1)
+        if after is not None:
+            if not _ID.fullmatch(after):
+                raise Refusal.at(422, "after must be the `next` of the page before.", field="after")
+            query = query.where(jobs.c.id < after)
+        if status is not None:
+            query = query.where(jobs.c.status == status)
+        with self._store.reading() as connection:
+            rows = connection.execute(query).all()
+        following = rows[limit - 1].id if len(rows) > limit else None
+        return {"items": [_describe(row) for row in rows[:limit]], "next": following}
+
+    def cancel(self, job_id: str) -> dict[str, Any]:
+        """Ends the job now; its worker then kills the process. A job that has ended stays as it is."""
+        if self.get(job_id)["status"] in UNFINISHED:
+            self._records.fail(job_id, failures.cancelled(), status="cancelled")
+        return self.get(job_id)
+
+    def statistics(self) -> dict[str, Any]:
+        by_status = sa.select(jobs.c.status, sa.func.count()).group_by(jobs.c.status)
+        with self._store.reading() as connection:
+            counts = connection.execute(by_status.where(jobs.c.status.in_(UNFINISHED), _whole)).all()
+            finished = connection.execute(job_totals.select().order_by(*job_totals.primary_key)).mappings()
+            return {
+                **dict.fromkeys(UNFINISHED, 0),
+                **{status: count for status, count in counts},
+                "finished": [dict(total) for total in finished],
+            }
+
+    def worker_ready(self) -> bool:
+        return self._roster.count() > 0
+
+    def close(self) -> None:
+        self._records.bell.close()
+
+    def _check_room(self, connection: sa.Connection) -> None:
+        limit = self._store.settings.max_waiting_jobs
+        if connection.execute(_WAITING).scalar_one() >= limit:
+            raise Refusal(429, f"The queue is full: {limit} jobs are waiting. Try again when some have run.")
+
+    @contextmanager
+    def _alarm(self, job_id: str) -> Iterator[threading.Event]:
+        ended = threading.Event()
+        self._waiters[ended] = job_id
+        try:
+            yield ended
+        finally:
+            del self._waiters[ended]
+
+    def _wake_waiters(self, message: str) -> None:
+        for ended, job_id in self._waiters.copy().items():
+            if message in ("", job_id):
+                ended.set()
+
+
+def _hash(*texts: str) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+
+
+def _first_of_repeats(connection: sa.Connection, row: dict[str, Any]) -> str | None:
+    first = connection.execute(
+        sa.select(jobs.c.id, jobs.c.fingerprint).where(
+            jobs.c.idempotency_hash == row["idempotency_hash"],
+            jobs.c.created_at > time.time() - IDEMPOTENCY_SECONDS,
+        )
+    ).first()
+    if first is None:
+        return None
+    if first.fingerprint != row["fingerprint"]:
+        message = f"This Idempotency-Key belongs to a different request, job {first.id}. Use a new key."
+        raise Refusal.at(422, message, field="Idempotency-Key")
+    return first.id
+
+
+def _describe(row: sa.Row) -> dict[str, Any]:
+    progress = (
+        {"done": row.done, "total": row.total, "seconds_left": _seconds_left(row)} if row.total else None
+    )
+    return {
+        "id": row.id,
+        "kind": row.kind,
+        "status": row.status,
+        "progress": progress,
+        "error": row.error and json.loads(row.error),
+        **{name: _iso(getattr(row, name)) for name in ("created_at", "started_at", "finished_at")},
+    }
+
+
+def _seconds_left(row: sa.Row) -> float | None:
+    """At the pace so far."""
+    if row.status == "succeeded":
+        return 0.0
+    if row.status != "running" or not row.done:
+        return None
+    expected_end = row.started_at + (row.progressed_at - row.started_at) * row.total / row.done
+    return round(max(0.0, expected_end - time.time()), 1)
+
+
+def _iso(moment: float | None) -> str | None:
+    return None if moment is None else datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,0 +1,140 @@
+"""A compute process: it warms up, then runs the tasks that its worker sends, one at a time."""
+
+import importlib
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import orjson
+import psutil
+
+from models.errors import InvalidInput
+from models.numerics.clock import OutOfTime, time_budget
+from service import logs
+from service.children import die_with_parent, start_thread
+from service.compile_cache import warm_up_lock
+from service.errors import Refusal
+from service.jobs import failures
+from service.jobs.context import JobContext, Spread
+from service.jobs.files import JobFiles, root_id
+from service.jobs.pool import PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
+from service.jobs.roster import Roster
+from service.settings import Settings
+from service.store import Store
+
+log = logging.getLogger("service.jobs.compute")
+
+Handlers = Mapping[str, Callable[[JobContext, dict[str, Any]], Any]]
+NICENESS = 19
+PROGRESS_SECONDS = 0.1
+
+
+def main(module_name: str, descriptor: int) -> None:
+    die_with_parent()
+    for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group, they are the worker's business
+        signal.signal(number, signal.SIG_IGN)
+    logs.configure()
+    with warm_up_lock():
+        module = importlib.import_module(module_name)
+        module.warm_up()
+    _give_way()  # only now: the web workers may have been waiting for this one to compile
+    store = Store(Settings.from_environment())
+    with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
+        worker.send((READY, None))
+        while True:
+            task = worker.recv()
+            logs.request_id.set(task.request_id)
+            with _reporting(worker) as progress:
+                answer = _answer(module.HANDLERS, store, task, progress)
+            worker.send(answer)
+
+
+def _give_way() -> None:
+    """Predictions come first for the processor, and this process first for the out-of-memory killer."""
+    if sys.platform != "linux":
+        os.setpriority(os.PRIO_PROCESS, 0, NICENESS)
+        return
+    for thread in psutil.Process().threads():  # on Linux, each thread has a priority of its own
+        with suppress(ProcessLookupError):
+            os.setpriority(os.PRIO_PROCESS, thread.id, NICENESS)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+@contextmanager
+def _reporting(worker: Connection) -> Iterator[Callable[[int, int], None]]:
+    """Gives a callback that is cheap from any thread: only its latest value is sent, now and then."""
+    latest: tuple[int, int] | None = None
+    finished = threading.Event()
+
+    def progress(done: int, total: int) -> None:
+        nonlocal latest
+        latest = (int(done), int(total))
+
+    def send_progress() -> None:
+        last = False
+        while not last:
+            last = finished.wait(PROGRESS_SECONDS)
+            if latest:
+                worker.send((PROGRESS, latest))
+
+    sender = start_thread(send_progress)
+    yield progress
+    finished.set()
+    sender.join()
+
+
+def _answer(
+    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+) -> tuple[str, Any]:
+    try:
+        return _run(handlers, store, task, progress)
+    except Refusal as error:
+        refusal = error
+    except InvalidInput as error:
+        refusal = Refusal.from_invalid_input(error)
+    except OutOfTime:
+        refusal = failures.out_of_time(store.settings.max_job_seconds)
+    except MemoryError:
+        refusal = failures.out_of_memory(memory_limit_mb(store.settings))
+    except Exception:
+        log.exception("A job met an internal error", extra={"job_id": root_id(task.job_id)})
+        refusal = failures.unexpected(root_id(task.job_id))
+    document = refusal.document()
+    del refusal  # its traceback holds the job's tables, in a cycle with this frame
+    return REFUSED, document
+
+
+def _run(
+    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+) -> tuple[str, Any]:
+    files = JobFiles(store)
+    context = JobContext(
+        job_id=task.job_id,
+        settings=store.settings,
+        store=store,
+        upload=files.open_upload(task.job_id, task.upload) if task.upload else None,
+        workers=max(1, Roster(store).count()),
+        parts=None if task.parts is None else [files.load_part(receipt) for receipt in task.parts],
+        progress=progress,
+        deadline=task.deadline,
+    )
+    with time_budget(context.seconds_left()):
+        answer = handlers[task.kind](context, json.loads(task.request))
+    if task.job_id != root_id(task.job_id):
+        answer = files.put_part(task.job_id, task.attempt, answer)
+    elif isinstance(answer, Spread) and task.parts is None:
+        return SPREAD, answer
+    return RESULT, orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

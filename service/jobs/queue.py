@@ -1,0 +1,72 @@
+"""The DBOS queues, on the service's own database. A workflow's ID and only argument is its job's ID."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
+
+from service.store import Store
+
+APPLICATION = "classifyd"
+# Constant, because DBOS leaves the workflows of any other version pending for ever.
+VERSION = "1"
+WORKFLOW = "run_job"
+JOBS = "jobs"
+# Parts have a queue of their own, so jobs that wait for theirs never hold the slots that they need.
+PARTS = "parts"
+
+
+def _url(store: Store) -> str:
+    return store.engine.url.render_as_string(hide_password=False)
+
+
+def migrate_queue(store: Store) -> None:
+    DBOS.migrate(_url(store))
+
+
+class Sender:
+    """Fails at once in an outage, where a launched DBOS would retry for ever."""
+
+    def __init__(self, store: Store) -> None:
+        self.client = DBOSClient(
+            system_database_engine=store.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            lazy=True,
+            retry_connection_errors=False,
+        )
+
+    def enqueue(self, connection: sa.Connection, job_id: str) -> None:
+        self.client.enqueue_in_transaction(
+            connection,
+            {"workflow_name": WORKFLOW, "queue_name": JOBS, "workflow_id": job_id, "app_version": VERSION},
+            job_id,
+        )
+
+
+def launch(store: Store, worker_id: str) -> None:
+    """Starts taking work. With no Conductor key and OTLP off, DBOS opens no port and calls nobody."""
+    config: DBOSConfig = {
+        "name": APPLICATION,
+        "system_database_url": _url(store),
+        "application_version": VERSION,
+        "executor_id": worker_id,
+        "serializer": DBOSPortableJSONSerializer(),
+        "run_migrations": False,
+        "enable_otlp": False,
+        "log_level": "WARNING",
+        "sys_db_pool_size": 8,
+    }
+    if store.is_sqlite:
+        config["db_engine_kwargs"] = {"pool_events": [(_skip_fsync, "connect")]}
+    DBOS(config=config)
+    # Before the launch, which would find them only a second later. One part uses all of a worker's cores.
+    client = Sender(store).client
+    client.register_queue(JOBS, worker_concurrency=store.settings.job_slots, on_conflict="always_update")
+    client.register_queue(PARTS, worker_concurrency=1, on_conflict="always_update")
+    DBOS.launch()
+
+
+def _skip_fsync(connection: Any, _record: object) -> None:
+    """If a power cut loses DBOS's last notes on who ran what, a workflow runs again: that is harmless."""
+    connection.execute("PRAGMA synchronous=NORMAL")

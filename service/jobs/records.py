@@ -1,0 +1,152 @@
+"""Every change to a job's row after its submission. A job ends once: the first to end it wins."""
+
+import json
+import logging
+import time
+from collections.abc import Collection
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from service.errors import Refusal
+from service.jobs.bell import ENDED, Bell
+from service.jobs.context import Spread
+from service.jobs.files import JobFiles
+from service.store import Store
+from service.store.job_schema import UNFINISHED, job_totals, jobs
+
+log = logging.getLogger(__name__)
+
+Progress = tuple[int, int]
+_unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
+_is_part = jobs.c.parent_id == sa.bindparam("parent")
+_CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
+_RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
+
+
+class Records:
+    """Where a method takes an `attempt`, it does nothing once a later attempt has claimed the job."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.bell = Bell(store)
+        self.files = JobFiles(store)
+
+    def claim(self, job_id: str) -> sa.Row | None:
+        """Starts a new attempt and returns the row, unless the job has ended."""
+        interrupted = sa.case((jobs.c.status == "running", 1), else_=0)
+        claim = jobs.update().where(jobs.c.id == job_id, _unfinished).returning(jobs)
+        with self.store.writing() as connection:
+            return connection.execute(
+                claim.values(
+                    status="running",
+                    attempt=jobs.c.attempt + 1,
+                    interruptions=jobs.c.interruptions + interrupted,
+                    started_at=time.time(),
+                    done=None,
+                    total=None,
+                )
+            ).first()
+
+    def hand_back(self, job_id: str, attempt: int) -> None:
+        """For a worker that is shutting down. The next attempt will not count as an interruption."""
+        self._update(job_id, attempt, status="queued", done=None, total=None)
+
+    def report(self, job_id: str, attempt: int, progress: Progress) -> None:
+        self._update(job_id, attempt, **_progress_values(progress))
+
+    def running_attempts(self, job_ids: Collection[str]) -> set[tuple[str, int]]:
+        query = sa.select(jobs.c.id, jobs.c.attempt).where(jobs.c.id.in_(job_ids), _unfinished)
+        with self.store.reading() as connection:
+            return {(row.id, row.attempt) for row in connection.execute(query)}
+
+    def started_at(self, job_id: str) -> float | None:
+        with self.store.reading() as connection:
+            return connection.scalar(sa.select(jobs.c.started_at).where(jobs.c.id == job_id))
+
+    def add_parts(self, job: sa.Row, spread: Spread) -> None:
+        shared = {"parent_id": job.id, "kind": spread.kind, "status": "queued", "created_at": time.time()}
+        shared |= {"upload": job.upload, "request_id": job.request_id}
+        rows = [
+            {**shared, "id": f"{job.id}-{number:05}", "request": json.dumps(request)}
+            for number, request in enumerate(spread.requests)
+        ]
+        with self.store.writing() as connection:
+            # Locks the job's row, so that a cancel either comes first or finds the parts.
+            held = connection.execute(_change(job.id, job.attempt).values(progressed_at=time.time())).rowcount
+            if (
+                held
+                and rows
+                and not connection.scalar(sa.select(sa.exists().where(jobs.c.parent_id == job.id)))
+            ):
+                connection.execute(jobs.insert(), rows)
+
+    def parts(self, job_id: str) -> list[sa.Row]:
+        query = sa.select(*jobs.c["id", "status", "done", "total", "error", "result"])
+        with self.store.reading() as connection:
+            return list(connection.execute(query.where(jobs.c.parent_id == job_id).order_by(jobs.c.id)))
+
+    def succeed(
+        self, job_id: str, result: bytes, attempt: int | None = None, progress: Progress | None = None
+    ) -> None:
+        completed = _progress_values((progress[1], progress[1])) if progress else {}
+        self._end(_change(job_id, attempt), "succeeded", result=result.decode(), **completed)
+
+    def fail(self, job_id: str, reason: Refusal, attempt: int | None = None, status: str = "failed") -> None:
+        """Ends the job badly, unless it has already published its model: that is a success."""
+        change, error = _change(job_id, attempt), json.dumps(reason.document())
+        if self._end(change.where(~jobs.c.published), status, error=error):
+            return
+        if record := self.store.models.published_by(job_id):
+            self.succeed(job_id, orjson.dumps(record), attempt)
+        else:  # ended already, or its version has been deleted since
+            self._end(change, status, error=error)
+
+    def _update(self, job_id: str, attempt: int, /, **values: Any) -> None:
+        with self.store.writing() as connection:
+            connection.execute(_change(job_id, attempt).values(**values))
+
+    def _end(self, change: sa.Update, status: str, **values: Any) -> bool:
+        now = time.time()
+        ending = {"finished_at": now, "request": None}  # a request can hold labels, and is needed no more
+        with self.store.writing() as connection:
+            job = connection.execute(
+                change.values(status=status, **ending, **values).returning(
+                    *jobs.c["id", "parent_id", "kind", "upload", "started_at"]
+                )
+            ).first()
+            if job is None:
+                return False
+            seconds = max(0.0, now - (job.started_at or now))
+            if job.parent_id is None:
+                connection.execute(_CANCEL_PARTS, {"parent": job.id, **ending})
+                receipts = connection.scalars(_RECEIPTS, {"parent": job.id}).all()
+                total = {"kind": job.kind, "status": status, "count": 1, "seconds": seconds}
+                connection.execute(_ADD_TO_TOTALS[connection.dialect.name], total)
+        self.bell.ring(ENDED, job.id)
+        if job.parent_id is None:
+            self.files.discard(job.id, job.upload, map(json.loads, receipts))
+        log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})
+        return True
+
+
+def _change(job_id: str, attempt: int | None) -> sa.Update:
+    change = jobs.update().where(jobs.c.id == job_id, _unfinished)
+    return change if attempt is None else change.where(jobs.c.attempt == attempt)
+
+
+def _progress_values(progress: Progress) -> dict[str, Any]:
+    return {"done": progress[0], "total": progress[1], "progressed_at": time.time()}
+
+
+def _adding_up(insert: sqlite.Insert | postgresql.Insert) -> sa.Insert:
+    sums = {name: job_totals.c[name] + insert.excluded[name] for name in ("count", "seconds")}
+    return insert.on_conflict_do_update(index_elements=["kind", "status"], set_=sums)
+
+
+_ADD_TO_TOTALS = {
+    "sqlite": _adding_up(sqlite.insert(job_totals)),
+    "postgresql": _adding_up(postgresql.insert(job_totals)),
+}

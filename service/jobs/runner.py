@@ -1,0 +1,146 @@
+"""The DBOS workflow that takes a job from its claim to its end."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+from dbos import DBOS, SetWorkflowID
+
+from service import logs
+from service.children import start_thread
+from service.errors import Refusal
+from service.jobs import failures, queue
+from service.jobs.attempt import Abandoned, Attempt, patiently
+from service.jobs.bell import ENDED, QUEUED
+from service.jobs.context import Spread
+from service.jobs.files import root_id
+from service.jobs.pool import Pool
+from service.jobs.records import Records
+
+log = logging.getLogger(__name__)
+
+MOST_INTERRUPTIONS = 3
+WATCH_SECONDS = 0.25
+# DBOS frees a slot some time after the workflow returns, and offers no call for that moment.
+WAKE_DELAYS = (0.004, 0.012, 0.04, 0.15)
+
+
+class Runner:
+    """The workflow has no steps. The job's rows are its checkpoints, and every change to them may repeat."""
+
+    def __init__(self, records: Records, pool: Pool) -> None:
+        self._records = records
+        self._pool = pool
+        self._attempts: set[Attempt] = set()
+        self._closing = False
+        self._look = threading.Event()
+        self._freed = threading.Event()
+
+        @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=None)
+        def run_job(job_id: str) -> None:
+            self._run(job_id)
+
+        self._workflow = run_job
+
+    def start(self) -> None:
+        """Call once DBOS is launched."""
+        self._records.bell.listen(QUEUED, lambda name: DBOS.wake_queue(name or queue.JOBS))
+        self._records.bell.listen(ENDED, self._hear_of_end)
+        start_thread(self._watch)
+        start_thread(self._refill_slots)
+
+    def close(self, grace_seconds: float) -> None:
+        """Lets short jobs finish. The rest start again on the next worker."""
+        self._closing = True
+        deadline = time.monotonic() + grace_seconds
+        while self._attempts and time.monotonic() < deadline:
+            time.sleep(0.02)
+        unfinished = self._attempts.copy()
+        for attempt in unfinished:
+            attempt.abandoned.set()
+        self._pool.close()
+        for attempt in unfinished:
+            self._records.hand_back(attempt.job.id, attempt.job.attempt)
+
+    def _run(self, job_id: str) -> None:
+        self._stay_pending_if_closing()
+        if job := patiently(self._records.claim, job_id):
+            logs.request_id.set(job.request_id)
+            attempt = Attempt(job, self._records, self._pool)
+            self._attempts.add(attempt)
+            try:
+                self._see_through(attempt)
+            finally:
+                self._attempts.remove(attempt)
+        self._stay_pending_if_closing()
+        self._freed.set()
+
+    def _stay_pending_if_closing(self) -> None:
+        """A workflow that returned would count as done; one left pending is taken over."""
+        if self._closing:
+            threading.Event().wait()
+
+    def _see_through(self, attempt: Attempt) -> None:
+        job = attempt.job
+        try:
+            result = self._result(attempt)
+            patiently(self._records.succeed, job.id, result, job.attempt, attempt.progress)
+        except Abandoned:
+            pass
+        except Refusal as refusal:
+            patiently(self._records.fail, job.id, refusal, job.attempt)
+        except Exception:
+            log.exception("A job met an internal error", extra={"job_id": root_id(job.id)})
+            patiently(self._records.fail, job.id, failures.unexpected(root_id(job.id)), job.attempt)
+
+    def _result(self, attempt: Attempt) -> bytes:
+        job, records = attempt.job, self._records
+        if job.interruptions >= MOST_INTERRUPTIONS or job.published:
+            raise failures.interrupted(job.interruptions)  # `fail` makes a success of one that published
+        if job.attempt == 1 or not patiently(records.parts, job.id):
+            answer = attempt.compute()
+            if not isinstance(answer, Spread):
+                return answer
+            patiently(records.add_parts, job, answer)
+        for part in patiently(records.parts, job.id):
+            with SetWorkflowID(part.id):
+                DBOS.enqueue_workflow(queue.PARTS, self._workflow, part.id)
+        records.bell.ring(QUEUED, queue.PARTS)
+        answer = attempt.compute(attempt.gather_parts())
+        assert not isinstance(answer, Spread)
+        return answer
+
+    def _hear_of_end(self, job_id: str) -> None:
+        for attempt in self._attempts.copy():
+            if not job_id or root_id(job_id) == root_id(attempt.job.id):
+                attempt.news.set()
+                self._look.set()
+
+    def _watch(self) -> None:
+        """Writes progress, and stops the attempts whose jobs have ended or gone to another worker."""
+        while True:
+            self._look.wait(WATCH_SECONDS)
+            self._look.clear()
+            if attempts := self._attempts.copy():
+                with suppress(Refusal):
+                    self._compare_with_rows(attempts)
+
+    def _compare_with_rows(self, attempts: set[Attempt]) -> None:
+        running = self._records.running_attempts([attempt.job.id for attempt in attempts])
+        for attempt in attempts:
+            job, progress = attempt.job, attempt.progress
+            if (job.id, job.attempt) not in running:
+                attempt.abandoned.set()
+            elif progress and progress != attempt.reported:
+                self._records.report(job.id, job.attempt, progress)
+                attempt.reported = progress
+
+    def _refill_slots(self) -> None:
+        while self._freed.wait():
+            self._freed.clear()
+            for delay in WAKE_DELAYS:
+                if self._freed.wait(delay):
+                    break
+                DBOS.wake_queue(queue.JOBS)
+                DBOS.wake_queue(queue.PARTS)

@@ -1,0 +1,75 @@
+"""Logs as JSON lines on standard error. The keys of a call's `extra` become fields."""
+
+import json
+import logging
+import os
+import sys
+import threading
+import traceback
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+_BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, Any] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "pid": record.process,
+            "message": record.getMessage(),
+        }
+        if current := request_id.get():
+            entry["request_id"] = current
+        entry.update((name, value) for name, value in vars(record).items() if name not in _BUILT_IN)
+        if record.exc_info and record.exc_info[1] is not None:
+            entry["exception"] = describe_exception(record.exc_info[1])
+        return json.dumps(entry, default=str)
+
+
+def describe_exception(error: BaseException) -> list[dict[str, Any]]:
+    """The type and frames of `error` and of its causes. Messages are left out: they often quote a cell."""
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link is not None and link not in chain:
+        chain.append(link)
+        link = link.__cause__ or link.__context__
+    return [_describe_one(link) for link in chain]
+
+
+def _describe_one(error: BaseException) -> dict[str, Any]:
+    frames = traceback.extract_tb(error.__traceback__)
+    entry = {
+        "type": type(error).__qualname__,
+        "traceback": [f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}" for frame in frames],
+    }
+    if isinstance(error, OSError) and error.errno:
+        return {**entry, "reason": os.strerror(error.errno)}
+    if isinstance(error, ImportError):
+        return {**entry, "reason": error.msg}
+    return entry
+
+
+def configure() -> None:
+    """Sends this process's logs, warnings and uncaught exceptions through the JSON formatter."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("service").setLevel(logging.INFO)
+    for name in ("dbos", "gunicorn.error"):  # these would install plain-text handlers of their own
+        logger = logging.getLogger(name)
+        logger.handlers = [handler]
+        logger.propagate = False
+    logging.captureWarnings(True)
+    sys.excepthook = lambda _type, error, _traceback: _log_uncaught(error)
+    threading.excepthook = lambda arguments: _log_uncaught(arguments.exc_value)
+
+
+def _log_uncaught(error: BaseException | None) -> None:
+    if not isinstance(error, SystemExit):
+        logging.getLogger(__name__).critical("Uncaught exception", exc_info=error)
