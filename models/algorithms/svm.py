@@ -1,0 +1,151 @@
+"""The kernel support vector machine, with a vote between each pair of classes.
+
+Maximises sum(a) - sum of a_i a_j y_i y_j K_ij / 2 with 0 <= a <= C and sum(a y) = 0.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from models.contract import Algorithm, Training, Trial
+from models.errors import InvalidInput
+from models.gram import KERNEL_PARAMS, kernel_of
+from models.margins import MARGIN_PARAMS, finite, row_weights, slack_price, total_loss
+from models.numerics.hinge import Hinge, Inseparable
+from models.numerics.hinge_exact import solve_hinges
+from models.numerics.kernel_dual import Machine, solve_dual
+from models.numerics.kernels import KernelSums, RememberedKernelSums, pack
+from models.numerics.pool import parallel_map
+from models.numerics.smo import FEW_ROWS, kernel_sums
+from models.params import Param, Params
+from models.support_vectors import Svm
+
+PARAMS = (
+    *MARGIN_PARAMS,
+    *KERNEL_PARAMS,
+    Param(
+        "tol",
+        "number",
+        1e-3,
+        "SMO stops when no pair of rows violates the optimality conditions by more than this. "
+        "The linear kernel is always solved to a duality gap of 1e-8.",
+        minimum=1e-9,
+        maximum=1,
+    ),
+)
+
+Pair = tuple[int, int]
+
+
+class Pairs:
+    """The training rows of each pair of classes."""
+
+    def __init__(self, training: Training) -> None:
+        order = np.argsort(training.y, kind="stable")
+        self.training = training
+        self.by_class = np.split(order, np.cumsum(np.bincount(training.y))[:-1])
+        self.all: list[Pair] = list(combinations(range(training.n_classes), 2))
+
+    def rows(self, pair: Pair) -> np.ndarray:
+        return np.concatenate([self.by_class[pair[0]], self.by_class[pair[1]]])
+
+    def sums(self, pair: Pair) -> KernelSums:
+        return kernel_sums(self.training.X, self.rows(pair))
+
+
+def fit(training: Training, params: Params) -> Svm:
+    pairs = Pairs(training)
+    return _fit(pairs, params, pairs.sums)
+
+
+def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
+    """Where they fit in memory, the distances between rows are measured once for all candidates."""
+    pairs = Pairs(training)
+    sums_of: Callable[[Pair], KernelSums] = pairs.sums
+    sizes = [len(pairs.by_class[first]) + len(pairs.by_class[second]) for first, second in pairs.all]
+    if sum((size + 32) * (size + training.X.shape[1]) for size in sizes) <= FEW_ROWS**2:
+        sums_of = cache(lambda pair: RememberedKernelSums(training.X, pairs.rows(pair)))
+    for index in sorted(range(len(candidates)), key=lambda index: candidates[index]["kernel"]):
+        model = _fit(pairs, candidates[index], sums_of)
+        yield Trial(index, model.predict(held_out), model.converged)
+
+
+def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) -> Svm:
+    training = pairs.training
+    kernel, C, weights = kernel_of(training.X, params), slack_price(training, params), row_weights(training)
+
+    def solve(pair: Pair) -> tuple[Machine, np.ndarray]:
+        rows = pairs.rows(pair)
+        problem = Hinge(np.where(training.y[rows] == pair[1], 1.0, -1.0), weights[rows], C)
+        if params["kernel"] == "linear":
+            machine, w = _solve_linear(training.X[rows], problem)
+        else:
+            machine, w = solve_dual(sums_of(pair), problem, kernel, params["tol"]), np.empty(0)
+        return machine._replace(support=rows[machine.support]), w
+
+    try:
+        machines, planes = zip(*parallel_map(solve, pairs.all), strict=True)
+    except Inseparable:
+        raise InvalidInput(
+            f"The data is not separable with this {params['kernel']} kernel: two classes overlap, or come "
+            "too close to tell apart, so there is no hard margin. Use margin 'soft'.",
+            field="params.margin",
+        ) from None
+    support, coefficients = _share_support(pairs, machines)
+    return Svm(
+        params["kernel"],
+        *kernel,
+        C=finite(C),
+        converged=all(machine.converged for machine in machines),
+        support=support,
+        starts=np.searchsorted(training.y[support], np.arange(training.n_classes + 1)),
+        panels=pack(training.X, support),
+        coefficients=coefficients,
+        intercepts=np.array([machine.intercept for machine in machines]),
+        weights=np.array(planes),
+        norms=np.array([machine.norm for machine in machines]),
+        objectives=np.array([(machine.primal, machine.dual) for machine in machines]),
+        loss=total_loss([machine.loss for machine in machines]),
+    )
+
+
+def _solve_linear(X: np.ndarray, problem: Hinge) -> tuple[Machine, np.ndarray]:
+    """The same dual through its primal, which unlike SMO is unharmed by unscaled columns or a large C."""
+    [found] = solve_hinges(X, [problem])
+    support = np.flatnonzero(found.multipliers)
+    coefficients = (found.multipliers * problem.signs)[support]
+    norm = float(np.linalg.norm(found.w))
+    machine = Machine(
+        support, coefficients, found.b, norm, found.primal, found.dual, found.loss, found.converged
+    )
+    return machine, found.w
+
+
+def _share_support(pairs: Pairs, machines: Sequence[Machine]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that support any machine, sorted by class, and their coefficients against each other class."""
+    y = pairs.training.y
+    supports = np.zeros(len(y), bool)
+    for machine in machines:
+        supports[machine.support] = True
+    support = np.concatenate([rows[supports[rows]] for rows in pairs.by_class])
+    places = np.empty(len(y), np.int64)
+    places[support] = np.arange(len(support))
+    coefficients = np.zeros((len(pairs.by_class) - 1, len(support)))
+    for (first, second), machine in zip(pairs.all, machines, strict=True):
+        rivals = np.where(machine.coefficients > 0, first, second - 1)
+        coefficients[rivals, places[machine.support]] = machine.coefficients
+    return support, coefficients
+
+
+ALGORITHM = Algorithm(
+    name="svm",
+    summary="The widest margin in a kernel's feature space. Curved boundaries, up to about 100,000 rows.",
+    params=PARAMS,
+    fit=fit,
+    model_type=Svm,
+    signed=True,
+    probabilistic=False,
+    sweep=sweep,
+)

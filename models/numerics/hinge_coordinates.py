@@ -1,0 +1,117 @@
+"""The hinge problem by coordinate ascent on its dual, with shrinking (Hsieh and others, 2008).
+
+A step costs one row's non-zero cells, which suits wide tables. The free intercept is the multiplier of
+sum(a y) = 0, and is found by the method of multipliers, moving once an epoch.
+"""
+
+import math
+
+import numba
+import numpy as np
+from numba import types
+from scipy.sparse import csr_array
+
+from models.numerics.clock import check_deadline
+from models.numerics.hinge import Hinge, Solution, certify, stationarity_error
+from models.numerics.pool import JIT
+
+EPOCHS_PER_CHECK = 25
+MAX_CHECKS = 400
+CELLS_PER_CHECK = 100_000_000
+
+_VECTOR, _MATRIX = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2))
+_STATE = types.float64[::1]
+CELLS = types.Tuple((types.float64[::1], types.int32[::1], types.int64[::1]))
+Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
+
+
+@numba.njit((_MATRIX,), **JIT)
+def nonzero_cells(X: np.ndarray) -> Cells:
+    starts = np.zeros(len(X) + 1, np.int64)
+    for i in range(len(X)):
+        count = 0
+        for j in range(X.shape[1]):
+            count += X[i, j] != 0
+        starts[i + 1] = starts[i] + count
+    values, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
+    for i in range(len(X)):
+        cell = starts[i]
+        for j in range(X.shape[1]):
+            if X[i, j] != 0:
+                values[cell], columns[cell] = X[i, j], j
+                cell += 1
+    return values, columns, starts
+
+
+class CoordinateSolver:
+    """Prepares the rows once, for any number of soft-margin problems on them."""
+
+    def __init__(self, X: np.ndarray, intercept: bool) -> None:
+        self.cells = values, columns, starts = nonzero_cells(X)
+        self.X = csr_array(self.cells, shape=X.shape)
+        self.squares = np.einsum("ij,ij->i", X, X)
+        self.reach = np.zeros(X.shape[1] + 1)
+        np.maximum.at(self.reach, columns, np.abs(values))
+        # The weight of sum(a y)^2 / 2 in the augmented dual, as if a constant column had this square.
+        self.coupling = (float(np.median(self.squares)) / 10 or 1.0) if intercept else 0.0
+        # Beyond this many visits to cells, Newton's method would have been quicker.
+        self.budget = X.size * min(X.shape) // 8
+        self.epochs = int(np.clip(CELLS_PER_CHECK // (starts[-1] + 1), 1, EPOCHS_PER_CHECK))
+
+    def solve(self, problem: Hinge) -> Solution:
+        signs, limits = problem.signs, problem.C * problem.weights
+        multipliers, plane = np.zeros(len(signs)), np.zeros(len(self.reach))  # w, then b
+        w = plane[:-1]
+        active, visited = np.arange(len(signs)), 0
+        generator = np.random.default_rng(0)
+        loss: list[float] = []
+        for check in range(MAX_CHECKS):
+            check_deadline()
+            for _ in range(min(self.epochs, 2 << check)):
+                generator.shuffle(active)
+                visited += _epoch(
+                    self.cells, self.squares, signs, limits, self.coupling, active, multipliers, plane
+                )
+            coefficients = multipliers * signs
+            gradient = np.append(w - coefficients @ self.X, -coefficients.sum() if self.coupling else 0.0)
+            shortfalls = 1 - signs * (self.X @ w + plane[-1])
+            error = stationarity_error(gradient, self.reach, multipliers.sum(), plane[-1])
+            proof = certify(problem, w, multipliers, shortfalls, error)
+            loss.append(proof.primal)
+            if proof.optimal or visited > self.budget or not math.isfinite(proof.primal):
+                break
+            held_at_zero = (multipliers == 0) & (shortfalls < -proof.violation)
+            held_at_limit = (multipliers == limits) & (shortfalls > proof.violation)
+            active = np.flatnonzero(~(held_at_zero | held_at_limit))
+        plane *= proof.stretch
+        return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, proof.optimal)
+
+
+@numba.njit((CELLS, _VECTOR, _VECTOR, _VECTOR, types.float64, types.int64[::1], _STATE, _STATE), **JIT)
+def _epoch(
+    cells: Cells,
+    squares: np.ndarray,
+    signs: np.ndarray,
+    limits: np.ndarray,
+    coupling: float,
+    order: np.ndarray,
+    multipliers: np.ndarray,
+    plane: np.ndarray,
+) -> int:
+    """Maximises over each multiplier in turn. Returns the number of cells visited."""
+    values, columns, starts = cells
+    imbalance, visited = np.dot(multipliers, signs), 0
+    for i in order:
+        score = plane[-1] + coupling * imbalance
+        for cell in range(starts[i], starts[i + 1]):
+            score += values[cell] * plane[columns[cell]]
+        visited += starts[i + 1] - starts[i]
+        best = min(max(multipliers[i] + (1 - signs[i] * score) / (squares[i] + coupling), 0.0), limits[i])
+        change = (best - multipliers[i]) * signs[i]
+        if change != 0:
+            multipliers[i] = best
+            imbalance += change
+            for cell in range(starts[i], starts[i + 1]):
+                plane[columns[cell]] += change * values[cell]
+    plane[-1] += coupling * imbalance
+    return visited

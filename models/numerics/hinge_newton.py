@@ -1,0 +1,236 @@
+"""The hinge problem by Newton's method on a smoothed hinge: an augmented Lagrangian method.
+
+A stage replaces each row's step from a = 0 to a = C by a ramp that passes through its last multiplier:
+a = weight * clip(last + stiffness * (1 - y f(x)), 0, C). The objective is then piecewise quadratic, and
+Newton's method with an exact line search ends in a few steps. Only rows on the ramp enter the Hessian.
+Each stage is stiffer than the last, until the duality gap of the true problem closes.
+"""
+
+import math
+
+import numba
+import numpy as np
+from numba import types
+from scipy.linalg.lapack import dposv
+
+from models.numerics.clock import check_deadline
+from models.numerics.hinge import GAP, Hinge, Inseparable, Solution, certify, stationarity_error
+from models.numerics.pool import JIT, blocks, parallel_map
+
+MAX_STAGES = 150
+MAX_STEPS = 1500
+MAX_STAGE_STEPS = 100
+STALLED_STAGES = 6
+RIDGE = 1e-13  # of the Hessian's diagonal; keeps it definite where rounding has swallowed the penalty
+TOUCHING = 1e-9  # convex hulls this close, relative to each column's range, count as meeting
+BLOCK_CELLS = 1 << 19
+
+_VECTOR, _MATRIX = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2))
+_STATE = types.float64[::1]
+
+
+class NewtonSolver:
+    """Prepares the rows once, for any number of problems on them."""
+
+    def __init__(self, X: np.ndarray, intercept: bool) -> None:
+        rows, width = X.shape
+        mean = X.mean(axis=0)
+        self.centre = mean if intercept else np.zeros(width)
+        # An orthonormal change of basis leaves |w| alone. It drops the directions that no row spans, or
+        # puts an offset that cannot be subtracted into one column, where it harms the Hessian no more.
+        self.basis = None
+        if width > rows:
+            self.basis = np.linalg.qr((X - self.centre).T)[0]
+        elif not intercept:
+            order = np.argsort(-np.abs(mean))  # largest first, so that no small column is mixed with it
+            self.basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
+        self.X = np.empty((rows, min(rows, width) + 1))
+        self.X[:, -1] = intercept
+        if self.basis is None:
+            np.subtract(X, self.centre, out=self.X[:, :-1])
+        else:
+            self.X[:, :-1] = (X - self.centre) @ self.basis
+        self.reach = np.maximum(self.X.max(axis=0), -self.X.min(axis=0))
+        self.mean_square = float(np.einsum("ij,ij->", self.X[:, :-1], self.X[:, :-1])) / rows
+
+    def solve(self, problem: Hinge) -> Solution:
+        signs, weights, C = problem
+        plane = np.zeros(self.X.shape[1])  # w, then b
+        levels, shortfalls = np.zeros(len(signs)), np.ones(len(signs))  # a level is a / weight, unclipped
+        stiffness = min(C / 2, 1 / max(self.mean_square * weights.mean(), 1e-250))
+        loss: list[float] = []
+        best, steps, stalled = None, 0, 0
+        for _ in range(MAX_STAGES):
+            levels += stiffness * shortfalls
+            stage_steps = self._minimise(problem, stiffness, levels, plane)
+            steps += stage_steps
+            np.clip(levels, 0, C, out=levels)
+            multipliers = weights * levels
+            shortfalls = 1 - signs * (self.X @ plane)
+            gradient = self._gradient(problem, multipliers, plane)
+            mass = multipliers.sum()
+            error = stationarity_error(gradient, self.reach, mass, plane[-1])
+            proof = certify(problem, plane[:-1], multipliers, shortfalls, error)
+            if math.isfinite(proof.primal):
+                loss.append(proof.primal)
+            elif (np.abs(plane - gradient)[:-1] <= TOUCHING * mass * self.reach[:-1]).all():
+                raise Inseparable
+            if best is None or proof.optimal or proof.primal <= best[0].primal:
+                best = proof, plane * proof.stretch, multipliers
+            stalled = stalled + 1 if stiffness > 1e12 * levels.max() else 0
+            if proof.optimal or steps >= MAX_STEPS or stalled == STALLED_STAGES:
+                break
+            if not stalled:
+                stiffness *= 30 if stage_steps <= 2 else 8 if stage_steps <= 10 else 3
+        assert best is not None
+        proof, plane, multipliers = best
+        w = plane[:-1] if self.basis is None else self.basis @ plane[:-1]
+        b = float(plane[-1] - w @ self.centre)
+        return Solution(w, b, multipliers, proof.primal, proof.dual, loss, proof.optimal)
+
+    def _gradient(self, problem: Hinge, multipliers: np.ndarray, plane: np.ndarray) -> np.ndarray:
+        gradient = -_signed_sum(self.X, problem.signs, multipliers)
+        gradient[:-1] += plane[:-1]
+        return gradient
+
+    def _minimise(self, problem: Hinge, stiffness: float, levels: np.ndarray, plane: np.ndarray) -> int:
+        """Solves one stage in place; returns the steps taken."""
+        _, weights, C = problem
+        multipliers = weights * levels.clip(0, C)
+        gradient = self._gradient(problem, multipliers, plane)
+        mass, settled = multipliers.sum(), 0
+        for step in range(MAX_STAGE_STEPS):
+            check_deadline()
+            if settled == 3 or stationarity_error(gradient, self.reach, mass, plane[-1]) <= GAP * mass / 100:
+                return step
+            ramp = np.flatnonzero((levels > 0) & (levels < C))
+            direction = self._direction(ramp, weights, stiffness, gradient)
+            crossings, mass = _take_step(self.X, *problem, stiffness, direction, levels, plane, gradient)
+            settled = 0 if crossings else settled + 1
+        return MAX_STAGE_STEPS
+
+    def _direction(
+        self, ramp: np.ndarray, weights: np.ndarray, stiffness: float, gradient: np.ndarray
+    ) -> np.ndarray:
+        size = len(gradient)
+
+        def curvature(part: slice) -> np.ndarray:
+            check_deadline()
+            rows = _scaled_rows(self.X, ramp[part], weights, stiffness)
+            return rows.T @ rows
+
+        hessian = np.zeros((size, size))
+        parts = blocks(len(ramp), max(BLOCK_CELLS // size, size))
+        for wave in blocks(len(parts), max(2, BLOCK_CELLS // size**2)):
+            for term in parallel_map(curvature, parts[wave]):
+                hessian += term
+        diagonal = hessian.reshape(-1)[:: size + 1]
+        diagonal[:-1] += 1
+        diagonal[-1] = diagonal[-1] or stiffness * 1e-9  # with no row on the ramp, b has no curvature
+        ridge = RIDGE
+        while ridge < 1:
+            diagonal *= 1 + ridge
+            _, direction, failed = dposv(hessian.T, -gradient)
+            if not failed:
+                return direction
+            ridge *= 100
+        return -gradient / diagonal
+
+
+@numba.njit((_MATRIX, _VECTOR, _VECTOR), **JIT)
+def _signed_sum(X: np.ndarray, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
+    """sum(a y x), compensated: a class's terms alone can be far larger than the total."""
+    total, lost = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for i in range(len(X)):
+        if multipliers[i] != 0:
+            coefficient = multipliers[i] * signs[i]
+            for j in range(X.shape[1]):
+                term = coefficient * X[i, j] - lost[j]
+                summed = total[j] + term
+                lost[j] = (summed - total[j]) - term
+                total[j] = summed
+    return total
+
+
+@numba.njit((_MATRIX, types.int64[::1], _VECTOR, types.float64), **JIT)
+def _scaled_rows(X: np.ndarray, rows: np.ndarray, weights: np.ndarray, stiffness: float) -> np.ndarray:
+    scaled = np.empty((len(rows), X.shape[1]))
+    for position, row in enumerate(rows):
+        factor = math.sqrt(stiffness * weights[row])
+        for j in range(X.shape[1]):
+            scaled[position, j] = factor * X[row, j]
+    return scaled
+
+
+@numba.njit(**JIT, fastmath={"reassoc", "contract", "nsz"})
+def _bend(
+    levels: np.ndarray, gains: np.ndarray, weights: np.ndarray, C: float, shift: float
+) -> tuple[float, float]:
+    """What the rows add to the slope when levels fall by shift * gains, and that sum's rate in `shift`."""
+    added = rate = 0.0
+    for i in range(len(levels)):
+        level, pull = levels[i], weights[i] * gains[i]
+        fall = shift * gains[i]
+        before = min(max(level, 0.0), C)
+        added += pull * max(min(fall + (before - level), before), before - C)
+        rate += pull * gains[i] if (level > fall) & (level - fall < C) else 0.0
+    return added, rate
+
+
+@numba.njit(**JIT)
+def _line_search(
+    levels: np.ndarray,
+    gains: np.ndarray,
+    weights: np.ndarray,
+    C: float,
+    stiffness: float,
+    first_slope: float,
+    norm: float,
+) -> float:
+    """The root of the slope, which is piecewise linear and rising: Newton's method inside a bracket."""
+    low, high, length = 0.0, math.inf, 1.0
+    for _ in range(100):
+        added, rate = _bend(levels, gains, weights, C, length * stiffness)
+        slope = first_slope + length * norm + added
+        if abs(slope) <= -1e-6 * first_slope:
+            return length
+        low, high = (length, high) if slope < 0 else (low, length)
+        length -= slope / (norm + stiffness * rate)
+        if not low < length < high:
+            length = 4 * low if high == math.inf else high / 8 if low == 0 else (low + high) / 2
+    return low
+
+
+@numba.njit((_MATRIX, _VECTOR, _VECTOR, types.float64, types.float64, _VECTOR, _STATE, _STATE, _STATE), **JIT)
+def _take_step(
+    X: np.ndarray,
+    signs: np.ndarray,
+    weights: np.ndarray,
+    C: float,
+    stiffness: float,
+    direction: np.ndarray,
+    levels: np.ndarray,
+    plane: np.ndarray,
+    gradient: np.ndarray,
+) -> tuple[int, float]:
+    """Moves to the minimum along `direction`. Returns how many rows met or left the ramp, and sum(a)."""
+    gains = np.dot(X, direction)
+    for i in range(len(X)):
+        gains[i] *= signs[i]
+    norm = np.dot(direction[:-1], direction[:-1])
+    length = _line_search(levels, gains, weights, C, stiffness, np.dot(gradient, direction), norm)
+    for j in range(len(plane)):
+        plane[j] += length * direction[j]
+        gradient[j] += length * direction[j] if j < len(plane) - 1 else 0.0
+    crossings, mass = 0, 0.0
+    for i in range(len(X)):
+        before = min(max(levels[i], 0.0), C)
+        levels[i] -= length * stiffness * gains[i]
+        after = min(max(levels[i], 0.0), C)
+        mass += weights[i] * after
+        if after != before:
+            crossings += min(before, after) == 0 or max(before, after) == C
+            change = (after - before) * weights[i] * signs[i]
+            for j in range(len(plane)):
+                gradient[j] -= change * X[i, j]
+    return crossings, mass
