@@ -5,40 +5,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import types
 
 from models.contract import Training
+from models.numerics.affine import affine
 from models.numerics.pool import JIT
+from models.numerics.signatures import FLOAT_MATRIX
 from models.space import Space
-
-_MATRIX = types.Array(types.float64, 2, "C", readonly=True)
-_VECTOR = types.Array(types.float64, 1, "C", readonly=True)
-
-
-@numba.njit((_MATRIX, _MATRIX, _VECTOR), **JIT)
-def _affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
-    rows, width = X.shape
-    result = np.empty((rows, len(weights)))
-    whole = width - width % 4
-    for row in range(rows):
-        x = X[row]
-        for plane in range(len(weights)):
-            w = weights[plane]
-            a = b = c = d = 0.0
-            for j in range(0, whole, 4):
-                a += w[j] * x[j]
-                b += w[j + 1] * x[j + 1]
-                c += w[j + 2] * x[j + 2]
-                d += w[j + 3] * x[j + 3]
-            for j in range(whole, width):
-                a += w[j] * x[j]
-            result[row, plane] = (a + b) + (c + d) + intercepts[plane]
-    return result
-
-
-def affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
-    """X @ weights.T + intercepts, summed in a fixed order: BLAS's last bits vary with the batch."""
-    return _affine(np.ascontiguousarray(X), np.ascontiguousarray(weights), np.ascontiguousarray(intercepts))
 
 
 @dataclass(frozen=True)
@@ -107,7 +79,7 @@ def _lengths(weights: np.ndarray) -> np.ndarray:
     return np.where(lengths > 0, lengths, np.inf)
 
 
-@numba.njit((_MATRIX,), **JIT)
+@numba.njit((FLOAT_MATRIX,), **JIT)
 def _softmax(scores: np.ndarray) -> np.ndarray:
     rows, planes = scores.shape
     result = np.empty((rows, max(planes, 2)))

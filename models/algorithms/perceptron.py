@@ -1,0 +1,100 @@
+"""The perceptron: correct each mistake in turn, and average the weights if mistakes never cease."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from models.contract import Algorithm, Outputs, Training
+from models.errors import Notice
+from models.hyperplanes import Hyperplanes, one_vs_rest
+from models.numerics.clock import check_deadline
+from models.numerics.mistakes import correct_mistakes, shuffle
+from models.numerics.pool import parallel_map
+from models.params import SEED, Param, Params
+from models.space import Space
+
+_LOSS_POINTS = 200
+
+PARAMS = (
+    Param(
+        "epochs",
+        "integer",
+        50,
+        "The most passes over the rows.",
+        minimum=1,
+        maximum=100_000,
+        search=(5, 20, 50),
+    ),
+    Param("shuffle", "boolean", True, "Visits the rows in a new random order in each epoch."),
+    Param("average", "boolean", True, "If mistakes remain, returns the mean of the weights after every row."),
+    SEED,
+)
+
+
+@dataclass(frozen=True)
+class Perceptron(Hyperplanes):
+    converged: bool  # every hyperplane had an epoch with no mistake
+    epochs: int
+    updates: int
+    loss: list[int]  # mistakes in an epoch, over all hyperplanes, at evenly spaced epochs
+
+    def notices(self) -> list[Notice]:
+        if self.converged:
+            return []
+        message = (
+            f"The perceptron still made mistakes in epoch {self.epochs}, as it always will if no hyperplane "
+            "separates the classes. Raise epochs, or use logistic or linear-svm, which allow for overlap."
+        )
+        return [Notice("not_converged", message)]
+
+    def predict(self, X: np.ndarray) -> Outputs:
+        return Outputs(self.scores(X))
+
+    def inspect(self, space: Space) -> dict[str, Any]:
+        progress = {"epochs": self.epochs, "updates": self.updates, "loss": self.loss}
+        return self.describe(space) | {"separated": self.converged} | progress
+
+
+def _fit_plane(X: np.ndarray, steps: np.ndarray, params: Params) -> tuple[np.ndarray, list[int]]:
+    """w followed by b, and the mistakes of each epoch."""
+    rows, width = X.shape
+    plane, lag = np.zeros(width + 1), np.zeros(width + 1)
+    order, random = np.arange(rows), np.random.default_rng(params["seed"])
+    mistakes = []
+    for epoch in range(params["epochs"]):
+        check_deadline()
+        if params["shuffle"]:
+            shuffle(order, random.random(rows))
+        mistakes.append(correct_mistakes(X, steps, order, epoch * rows, plane, lag))
+        if mistakes[-1] == 0:
+            return plane, mistakes
+    return plane - lag / (len(mistakes) * rows) if params["average"] else plane, mistakes
+
+
+def fit(training: Training, params: Params) -> Perceptron:
+    weights = 1.0 if training.weights is None else training.weights
+    fits = parallel_map(lambda y: _fit_plane(training.X, y * weights, params), one_vs_rest(training))
+    planes = np.array([plane for plane, _ in fits])
+    by_epoch = [sum(epoch) for epoch in zip_longest(*(mistakes for _, mistakes in fits), fillvalue=0)]
+    shown = np.linspace(0, len(by_epoch) - 1, min(len(by_epoch), _LOSS_POINTS)).round().astype(int)
+    return Perceptron(
+        weights=planes[:, :-1].copy(),
+        intercepts=planes[:, -1].copy(),
+        converged=by_epoch[-1] == 0,
+        epochs=len(by_epoch),
+        updates=sum(by_epoch),
+        loss=[by_epoch[epoch] for epoch in shown],
+    )
+
+
+ALGORITHM = Algorithm(
+    name="perceptron",
+    summary="A hyperplane that moves after each mistake; averaged when the classes overlap.",
+    params=PARAMS,
+    fit=fit,
+    model_type=Perceptron,
+    signed=True,
+    probabilistic=False,
+)

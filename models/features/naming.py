@@ -1,0 +1,75 @@
+"""Names and units of an encoder's columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.features.encoder import Encoder, calendar_part
+from models.features.polynomial import product_names
+from models.frame import Label
+from models.space import Space
+
+_Column = tuple[str, str, Sequence[str | None] | None]  # name, source, levels
+
+
+def space_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray) -> Space:
+    columns = [*_number_columns(encoder), *_category_columns(encoder), *_text_columns(encoder)]
+    # Products are of the scaled columns, and their names say so.
+    scaled = 0 if encoder.scale == "none" else encoder.numbers.width
+    factors = [f"scaled({name})" if index < scaled else name for index, (name, _, _) in enumerate(columns)]
+    columns += [(name, name, None) for name in product_names(encoder.products, factors)]
+    names, sources, levels = zip(*columns or [("(no column)", "(no column)", None)], strict=True)
+    offset, scale = np.zeros(len(names)), np.ones(len(names))
+    offset[: encoder.numbers.width] = encoder.numbers.offset
+    scale[: encoder.numbers.width] = np.nan_to_num(encoder.numbers.divisor, posinf=0.0)
+    space = Space(_distinct(names), sources, offset, scale, levels, classes, row_numbers)
+    if (projection := encoder.projection) is None:
+        return space
+    axes = projection.names
+    on_axes = Space(
+        axes, axes, np.zeros(len(axes)), np.ones(len(axes)), [None] * len(axes), classes, row_numbers
+    )
+    return replace(on_axes, base=space, centre=projection.centre, components=projection.components)
+
+
+def _number_columns(encoder: Encoder) -> list[_Column]:
+    names, dates = encoder.number_names, set(encoder.dates.tolist())
+    return [
+        *((f"{name} (days since 1970)" if j in dates else name, name, None) for j, name in enumerate(names)),
+        *((f"{names[j]} (missing)", names[j], None) for j in encoder.numbers.gaps),
+    ]
+
+
+def _category_columns(encoder: Encoder) -> list[_Column]:
+    columns: list[_Column] = []
+    for category in encoder.categories:
+        if part := calendar_part(encoder, category):
+            source, name = part[0], f"{part[0]} ({part[1]})"
+        else:
+            source = name = encoder.coded_names[category.column]
+        if encoder.category_writer.one_hot:
+            levels = category.levels[encoder.category_writer.first_slot :]
+            columns += [(f"{name}={'(missing)' if each is None else each}", source, None) for each in levels]
+        else:
+            columns.append((name, source, category.levels))
+    return columns
+
+
+def _text_columns(encoder: Encoder) -> list[_Column]:
+    names = encoder.coded_names
+    return [
+        (f"{names[text.column]}:{term}", names[text.column], None)
+        for text in encoder.texts
+        for term in text.terms
+    ]
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Names key JSON objects, and a column "a=b" can meet the level b of a column a."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name += "'"
+        taken[name] = None
+    return list(taken)

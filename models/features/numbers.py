@@ -1,0 +1,187 @@
+"""Number columns: the median for a missing cell, an indicator of it, then scaling."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
+from models.problem import Scale
+
+LARGEST = 1e100  # no encoded value exceeds this, so that no sum of squares can overflow
+ROUNDING = 4 * np.finfo(np.float64).eps  # a column whose relative range is within this is constant
+_SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
+_MEDIAN_SAMPLE = 10_000
+_CACHED_CELLS = 1 << 15
+_TASK_CELLS = 1 << 19
+
+
+class Summary(NamedTuple):
+    """Of the cells that are present, per column, or per group of rows and column."""
+
+    sizes: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+
+
+@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
+def _summarise(numbers: np.ndarray, group_rows: int) -> np.ndarray:
+    """A Summary of each group of rows, which is small enough to stay in cache over its three passes."""
+    rows, width = numbers.shape
+    groups = (rows + group_rows - 1) // group_rows
+    summary = np.zeros((5, groups, width))
+    for group in range(groups):
+        cells = numbers[group * group_rows : (group + 1) * group_rows]
+        sizes, lowest, highest = summary[0, group], summary[1, group], summary[2, group]
+        mean, deviation = summary[3, group], summary[4, group]
+        lowest[:] = np.inf
+        highest[:] = -np.inf
+        for row in range(len(cells)):
+            for j in range(width):
+                x = cells[row, j]
+                sizes[j] += 1.0 if x == x else 0.0
+                lowest[j] = x if x < lowest[j] else lowest[j]
+                highest[j] = x if x > highest[j] else highest[j]
+        # Measured from the lowest value in units of the range: huge offsets and tiny scales lose nothing.
+        inverse = np.empty(width)
+        for j in range(width):
+            inverse[j] = 1.0 / max(highest[j] - lowest[j], _SMALLEST_RANGE)
+        for row in range(len(cells)):
+            for j in range(width):
+                x = cells[row, j]
+                mean[j] += (x - lowest[j]) * inverse[j] if x == x else 0.0
+        for j in range(width):
+            mean[j] /= max(sizes[j], 1.0)
+        for row in range(len(cells)):
+            for j in range(width):
+                x = cells[row, j]
+                difference = (x - lowest[j]) * inverse[j] - mean[j] if x == x else 0.0
+                deviation[j] += difference * difference
+        for j in range(width):
+            if sizes[j] > 0:
+                mean[j] = lowest[j] + mean[j] / inverse[j]
+                deviation[j] = np.sqrt(deviation[j] / sizes[j]) / inverse[j]
+    return summary
+
+
+def summarise(numbers: np.ndarray) -> Summary:
+    """Summaries of consecutive groups of rows, each field (groups, columns), in one read of the memory."""
+    rows, width = numbers.shape
+    group_rows = max(_CACHED_CELLS // max(width, 1), 64)
+    tasks = blocks(rows, group_rows * (_TASK_CELLS // _CACHED_CELLS))
+    parts = parallel_map(lambda task: _summarise(numbers[task], group_rows), tasks)
+    return Summary(*np.concatenate(parts, axis=1))
+
+
+def _merged(groups: Summary) -> Summary:
+    """The summary of all groups together, by the law of total variance. No column may be empty."""
+    sizes, lowest, highest = groups.sizes.sum(axis=0), groups.lowest.min(axis=0), groups.highest.max(axis=0)
+    shares = groups.sizes / sizes
+    unit = np.maximum(highest - lowest, _SMALLEST_RANGE)
+    means = np.where(shares > 0, groups.mean - lowest, 0.0) / unit
+    mean = (shares * means).sum(axis=0)
+    variance = (shares * ((groups.deviation / unit) ** 2 + (means - mean) ** 2)).sum(axis=0)
+    return Summary(sizes, lowest, highest, lowest + mean * unit, np.sqrt(variance) * unit)
+
+
+def _with_filled(groups: Summary, counts: np.ndarray, fill: np.ndarray) -> Summary:
+    """One group more: `counts` cells of each column that hold its `fill`."""
+    lowest, highest = np.where(counts > 0, fill, np.inf), np.where(counts > 0, fill, -np.inf)
+    filled = Summary(counts, lowest, highest, fill, np.zeros_like(fill))
+    return Summary(*map(np.vstack, zip(groups, filled, strict=True)))
+
+
+def _of_indicators(missing: np.ndarray, rows: int) -> Summary:
+    share = missing / rows
+    ones = np.ones_like(share)
+    return Summary(rows * ones, np.floor(share), ones, share, np.sqrt(share * (1 - share)))
+
+
+def _medians(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Exact wherever training uses them. A long column with no gap takes that of a fixed sample of rows."""
+    sample = numbers
+    if len(numbers) > _MEDIAN_SAMPLE:
+        sample = numbers[np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)]
+    ordered = np.array(sample.T, order="C")
+    ordered.sort(axis=1)
+    medians = (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2
+    for column in gaps:
+        present = numbers[:, column][~np.isnan(numbers[:, column])]
+        medians[column] = np.median(present, overwrite_input=True) if len(present) else 0.0
+    return medians
+
+
+def _offset_and_divisor(columns: Summary, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    if scale == "none":
+        return np.zeros_like(columns.mean), np.ones_like(columns.mean)
+    extent = columns.highest - columns.lowest
+    magnitude = np.maximum(np.abs(columns.lowest), np.abs(columns.highest))
+    varies = extent > np.maximum(ROUNDING * magnitude, _SMALLEST_RANGE)
+    if scale == "standard":
+        return columns.mean, np.where(varies, columns.deviation, np.inf)
+    return columns.lowest + extent / 2, np.where(varies, extent / 2, np.inf)
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, FLOATS, ENCODED), **JIT)
+def _write(
+    numbers: np.ndarray,
+    fill: np.ndarray,
+    gaps: np.ndarray,
+    offset: np.ndarray,
+    divisor: np.ndarray,
+    X: np.ndarray,
+) -> int:
+    rows, width = numbers.shape
+    too_large = 0
+    for row in range(rows):
+        for j in range(width):
+            x = numbers[row, j]
+            value = ((x if x == x else fill[j]) - offset[j]) / divisor[j]
+            X[row, j] = value
+            too_large += abs(value) > LARGEST
+        for gap in range(len(gaps)):
+            j = width + gap
+            X[row, j] = ((1.0 if np.isnan(numbers[row, gaps[gap]]) else 0.0) - offset[j]) / divisor[j]
+    return too_large
+
+
+@dataclass(frozen=True)
+class NumberEncoder:
+    """Writes the p numbers and then the g indicators, each as (value - offset) / divisor."""
+
+    fill: np.ndarray  # (p,) what stands for a missing cell; NaN leaves it missing
+    gaps: np.ndarray  # (g,) the columns that have an indicator
+    offset: np.ndarray  # (p + g,)
+    divisor: np.ndarray  # (p + g,) infinite for a constant column, which then encodes as 0
+
+    @classmethod
+    def fit(cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool) -> "NumberEncoder":
+        rows, width = numbers.shape
+        missing = rows - groups.sizes.sum(axis=0)
+        if impute:
+            gaps = np.flatnonzero(missing)
+            fill = _medians(numbers, gaps)
+            columns = _merged(_with_filled(groups, missing, fill))
+        else:
+            gaps, fill = np.empty(0, np.int64), np.full(width, np.nan)
+            columns = _merged(_with_filled(groups, missing == rows, np.zeros(width)))
+        indicators = _of_indicators(missing[gaps], rows)
+        both = Summary(*map(np.concatenate, zip(columns, indicators, strict=True)))
+        return cls(fill, gaps, *_offset_and_divisor(both, scale))
+
+    @property
+    def width(self) -> int:
+        return len(self.offset)
+
+    def write(self, numbers: np.ndarray, X: np.ndarray) -> int:
+        """Fills the first columns of X. Returns how many values exceed LARGEST."""
+        if X.size <= _TASK_CELLS:
+            return _write(numbers, self.fill, self.gaps, self.offset, self.divisor, X)
+        tasks = blocks(len(X), max(_TASK_CELLS // X.shape[1], 1))
+        fitted = (self.fill, self.gaps, self.offset, self.divisor)
+        return sum(parallel_map(lambda task: _write(numbers[task], *fitted, X[task]), tasks))

@@ -1,0 +1,22 @@
+"""From a problem and a recipe to a fitted model that predicts for raw frames."""
+
+from models.pipeline.calibration import Calibration, calibration_input
+from models.pipeline.decision import Rule, decision_rule
+from models.pipeline.fitted import Fitted, Prediction, fit
+from models.pipeline.left_out import leave_one_out_rescale
+from models.pipeline.options import resolve_params
+from models.pipeline.prepared import Prepared, prepare
+
+__all__ = [
+    "Calibration",
+    "Fitted",
+    "Prediction",
+    "Prepared",
+    "Rule",
+    "calibration_input",
+    "decision_rule",
+    "fit",
+    "leave_one_out_rescale",
+    "prepare",
+    "resolve_params",
+]

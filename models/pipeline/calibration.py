@@ -1,0 +1,38 @@
+"""Applying a calibration: a sigmoid per score column. `models.selection` fits it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.contract import Outputs
+from models.hyperplanes import softmax
+
+_LEAST_PROBABILITY = 1e-6  # a pure leaf or a unanimous vote has finite log-odds
+
+
+def calibration_input(outputs: Outputs, positive: int | None = 1) -> np.ndarray:
+    """Scores, or else the log-odds of native probabilities: (n,) of the positive class, or (n, classes)."""
+    if outputs.scores is not None:
+        return outputs.scores
+    assert outputs.probabilities is not None
+    clipped = np.clip(outputs.probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    log_odds = np.log(clipped / (1 - clipped))
+    return log_odds[:, positive] if log_odds.shape[1] == 2 else log_odds
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slopes: np.ndarray  # one per score column
+    offsets: np.ndarray
+    positive: int | None = 1  # of two classes, the one that the score speaks for
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """(n, classes): sigmoid(slope * score + offset), normalised beyond two classes."""
+        log_odds = scores * self.slopes + self.offsets
+        if log_odds.ndim == 1:
+            return softmax(-log_odds if self.positive == 0 else log_odds)
+        return softmax(-np.logaddexp(0.0, -log_odds))  # in logarithms, as every sigmoid may underflow
+
+    def apply(self, outputs: Outputs) -> Outputs:
+        """The outputs with calibrated probabilities, from which alone the labels then follow."""
+        return Outputs(outputs.scores, self.probabilities(calibration_input(outputs, self.positive)))

@@ -1,0 +1,115 @@
+"""From a model's outputs to its labels: the positive class and the threshold."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from numba import types
+
+from models.contract import Outputs
+from models.errors import InvalidInput
+from models.frame import Label
+from models.numerics.pool import JIT
+from models.numerics.signatures import FLOAT_MATRIX
+from models.pipeline.options import algorithm_of, class_index, label_text
+from models.problem import Problem, Recipe
+
+DEFAULT_THRESHOLD = 0.5
+_EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"))
+_COSTS = ("false_positive", "false_negative")
+
+
+@numba.njit((FLOAT_MATRIX, types.int64, types.float64, types.int64), **JIT)
+def _reaching(values: np.ndarray, column: int, threshold: float, positive: int) -> np.ndarray:
+    labels = np.empty(len(values), np.int32)
+    for row in range(len(values)):
+        labels[row] = positive if values[row, column] >= threshold else 1 - positive
+    return labels
+
+
+@dataclass(frozen=True)
+class Rule:
+    positive: int | None = None  # an index into the classes; None beyond two of them, and for regression
+    threshold: float | None = None  # None too where there are no probabilities
+
+    def decide(self, outputs: Outputs, threshold: float | None = None) -> np.ndarray:
+        """int32 indices into the classes, or values for regression, from outputs that cover every class."""
+        scores, probabilities, labels, values = outputs
+        if threshold is not None:
+            _check_threshold(threshold, self.positive is not None, probabilities is not None)
+        if values is not None:
+            return values
+        if probabilities is not None and self.positive is not None:
+            if threshold is None:
+                threshold = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
+            decided = _reaching(np.ascontiguousarray(probabilities), self.positive, threshold, self.positive)
+            if labels is None or threshold != DEFAULT_THRESHOLD:
+                return decided
+            return np.where(probabilities[:, 0] == probabilities[:, 1], labels, decided)
+        if labels is not None:
+            return labels
+        evidence = scores if probabilities is None else probabilities
+        assert evidence is not None
+        if self.positive is None:
+            return evidence.argmax(axis=1).astype(np.int32)
+        return _reaching(np.ascontiguousarray(evidence[:, None]), 0, 0.0, self.positive)
+
+
+def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
+    classes = problem.classes
+    if classes is None or len(classes) != 2:
+        options = {"positive": recipe.positive, "threshold": recipe.threshold, "costs": recipe.costs}
+        if classes is None:
+            options |= {"class_weight": recipe.class_weight, "calibrate": recipe.calibrate or None}
+        for name, value in options.items():
+            if value is not None:
+                reason = "in regression" if classes is None else f"to {len(classes)} classes, only to two"
+                raise InvalidInput(f"{name} does not apply {reason}; leave it out.", field=name)
+        return Rule()
+    named = None if recipe.positive is None else class_index(recipe.positive, classes, "positive")
+    positive = _evident_positive(classes) if named is None else named
+    has_probabilities = algorithm_of(recipe).probabilistic or recipe.calibrate
+    if recipe.threshold is None and recipe.costs is None:
+        return Rule(1 if positive is None else positive, DEFAULT_THRESHOLD if has_probabilities else None)
+    if recipe.threshold is not None and recipe.costs is not None:
+        raise InvalidInput("Give threshold or costs, not both: costs set the threshold.", field="costs")
+    option = "threshold" if recipe.costs is None else "costs"
+    if positive is None:
+        raise InvalidInput(
+            f"{option} needs positive, as neither {classes[0]!r:.80} nor {classes[1]!r:.80} is evidently "
+            "the positive class. Set positive to the one that you want to detect.",
+            field="positive",
+        )
+    threshold = _cheapest_threshold(recipe.costs or {}) if recipe.threshold is None else recipe.threshold
+    _check_threshold(threshold, True, has_probabilities, option)
+    return Rule(positive, float(threshold))
+
+
+def _evident_positive(classes: Sequence[Label]) -> int | None:
+    first, second = (label_text(label).casefold() for label in classes)
+    if (first, second) in _EVIDENT_PAIRS:
+        return 1
+    return 0 if (second, first) in _EVIDENT_PAIRS else None
+
+
+def _cheapest_threshold(costs: Mapping[str, float]) -> float:
+    """The probability p at which both answers cost the same: (1 - p) false_positive = p false_negative."""
+    if set(costs) != set(_COSTS) or not all(0 < cost < math.inf for cost in costs.values()):
+        raise InvalidInput("costs must give false_positive and false_negative, both above 0.", field="costs")
+    return 1 / (1 + costs["false_negative"] / costs["false_positive"])
+
+
+def _check_threshold(
+    threshold: float, binary: bool, has_probabilities: bool, option: str = "threshold"
+) -> None:
+    if not binary:
+        raise InvalidInput(f"{option} applies only to a model of two classes; leave it out.", field=option)
+    if not has_probabilities:
+        raise InvalidInput(
+            f"{option} needs probabilities, which this classifier has only when trained with calibrate.",
+            field=option,
+        )
+    if not 0 <= threshold <= 1:
+        raise InvalidInput(f"threshold must be from 0 to 1; got {threshold}.", field=option)

@@ -1,0 +1,305 @@
+"""A model with its features and decision rule: what is stored, and what answers for raw frames."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from models.algorithms import ALGORITHMS
+from models.contract import Outputs
+from models.errors import InvalidInput, Notice
+from models.features.encoder import Encoder
+from models.features.naming import space_of
+from models.frame import Feature, Frame, Label
+from models.hyperplanes import Hyperplanes
+from models.numerics.clock import check_deadline
+from models.numerics.pool import JIT, blocks
+from models.numerics.signatures import FLOATS
+from models.pipeline.calibration import Calibration
+from models.pipeline.classes import needs_widening, widen
+from models.pipeline.decision import Rule, decision_rule
+from models.pipeline.options import algorithm_of, resolve_params
+from models.pipeline.prepared import prepare
+from models.pipeline.state import State, encoder_state, loaded, restore, restore_encoder, state_of
+from models.problem import Problem, Recipe, Scale
+from models.space import Space
+
+_BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
+_EXPLAINED_BY_ROWS = ("knn", "svm")
+
+
+class Prediction(NamedTuple):
+    predictions: np.ndarray  # int32 indices into the classes; float64 values for regression
+    probabilities: np.ndarray | None
+    extras: dict[str, Any]  # by the name under which each was asked for: an array or a list, by row
+    notices: list[Notice]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    classifier: str
+    params: dict[str, Any]
+    classes: tuple[Label, ...] | None
+    order: tuple[int, ...]  # the model's class i is classes[order[i]]
+    rule: Rule
+    encoder: Encoder
+    model: Any  # a contract.Model, with whichever of its optional methods
+    training_rows: np.ndarray | int  # their numbers in the caller's table; a count n stands for 0..n-1
+    calibration: Calibration | None = None
+
+    @property
+    def scale(self) -> Scale:
+        return self.encoder.scale
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.encoder.features
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.model.converged)
+
+    @cached_property
+    def cost_per_row(self) -> int:
+        return int(self.model.cost_per_row) + self.encoder.cost_per_row
+
+    @property
+    def has_probabilities(self) -> bool:
+        native = ALGORITHMS[self.classifier].probabilistic
+        return self.classes is not None and (native or self.calibration is not None)
+
+    @property
+    def positive(self) -> Label | None:
+        return (
+            None if self.classes is None or self.rule.positive is None else self.classes[self.rule.positive]
+        )
+
+    @property
+    def threshold(self) -> float | None:
+        return self.rule.threshold
+
+    @cached_property
+    def offers(self) -> frozenset[str]:
+        offered = {
+            "scores": ALGORITHMS[self.classifier].signed,
+            "distances": hasattr(self.model, "distances"),
+            "neighbors": hasattr(self.model, "neighbors"),
+            "explanations": True,
+            "transform": hasattr(self.model, "transform") or self.encoder.projection is not None,
+        }
+        return frozenset(name for name, is_offered in offered.items() if is_offered)
+
+    @cached_property
+    def space(self) -> Space:
+        rows = np.arange(self.training_rows) if isinstance(self.training_rows, int) else self.training_rows
+        return space_of(self.encoder, [(self.classes or ())[index] for index in self.order], rows)
+
+    def notices(self) -> list[Notice]:
+        return self.model.notices()
+
+    def reveals_rows(self, include: Collection[str]) -> bool:
+        """Whether these extras would show training rows."""
+        return "neighbors" in include or ("explanations" in include and self.classifier in _EXPLAINED_BY_ROWS)
+
+    def with_calibration(self, calibration: Calibration) -> "Fitted":
+        return replace(self, calibration=replace(calibration, positive=self.rule.positive))
+
+    def predict(
+        self, frame: Frame, threshold: float | None = None, include: Collection[str] = ()
+    ) -> Prediction:
+        if include:
+            self._check_offered(include)
+        if len(frame.numbers) <= self._block_rows:
+            return self._predict(frame, threshold, include)
+        parts = self._by_blocks(frame, lambda block: self._predict(block, threshold, include))
+        return Prediction(
+            _joined([part.predictions for part in parts]),
+            _joined([part.probabilities for part in parts]),
+            {name: _joined([part.extras[name] for part in parts]) for name in include},
+            list(dict.fromkeys(chain.from_iterable(part.notices for part in parts))),
+        )
+
+    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray]:
+        """The axes' names and the rows' coordinates: on the model's own axes, or else on PCA's."""
+        if "transform" not in self.offers:
+            raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
+        if not hasattr(self.model, "transform"):
+            return list(self.space.names), _joined(self._by_blocks(frame, self._encode))
+        coordinates = _joined(self._by_blocks(frame, lambda block: self.model.transform(self._encode(block))))
+        _check_finite(coordinates)
+        return [f"ld{axis + 1}" for axis in range(coordinates.shape[1])], coordinates
+
+    def inspect(self) -> dict[str, Any]:
+        learned, columns = self.model.inspect(self.space), self.space.unprojected
+        if projection := self.encoder.projection:
+            learned["pca"] = {
+                "explained": projection.explained.tolist(),
+                "components": [
+                    dict(zip(columns.names, axis, strict=True)) for axis in projection.components.tolist()
+                ],
+            }
+        if len(self.encoder.products) and self.scale != "none":
+            # Products are of scaled columns, so a reader needs the scaling to compute them.
+            learned["scaling"] = {
+                columns.names[j]: {"offset": float(columns.offset[j]), "scale": float(columns.scale[j])}
+                for j in range(self.encoder.numbers.width)
+            }
+        return learned
+
+    def to_state(self) -> State:
+        return state_of(self) | {
+            "classes": self.classes and list(self.classes),
+            "order": list(self.order),
+            "rule": state_of(self.rule),
+            "encoder": encoder_state(self.encoder),
+            "model": state_of(self.model),
+            "calibration": self.calibration and state_of(self.calibration),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Fitted":
+        return cls(
+            state["classifier"],
+            state["params"],
+            state["classes"] and tuple(state["classes"]),
+            tuple(state["order"]),
+            restore(Rule, state["rule"]),
+            restore_encoder(state["encoder"]),
+            restore(ALGORITHMS[state["classifier"]].model_type, state["model"]),
+            loaded(state["training_rows"]),
+            state["calibration"] and restore(Calibration, state["calibration"]),
+        )
+
+    @cached_property
+    def _block_rows(self) -> int:
+        return max(_BLOCK_CELLS // self.encoder.width, 1)
+
+    @cached_property
+    def _widen(self) -> Callable[[Outputs], Outputs]:
+        class_count = len(self.classes or ())
+        if not needs_widening(self.order, class_count):
+            return lambda outputs: outputs
+        order, positive = self.order, self.rule.positive
+        return lambda outputs: widen(outputs, order, class_count, positive)
+
+    def _encode(self, frame: Frame) -> np.ndarray:
+        return self.encoder.encode(frame)[0]
+
+    def _by_blocks(self, frame: Frame, answer: Callable[[Frame], Any]) -> list:
+        parts = []
+        for rows in blocks(len(frame), self._block_rows) or [slice(0, 0)]:
+            check_deadline()
+            try:
+                parts.append(answer(frame.take(rows)))
+            except InvalidInput as error:
+                if error.row is not None:
+                    error.row += rows.start
+                raise
+        return parts
+
+    def _predict(self, frame: Frame, threshold: float | None, include: Collection[str]) -> Prediction:
+        X, unseen = self.encoder.encode(frame)
+        outputs = self.model.predict(X)
+        for numbers in (outputs.scores, outputs.probabilities, outputs.values):
+            if numbers is not None:
+                _check_finite(numbers)
+        outputs = self._widen(outputs)
+        if self.calibration is not None:
+            outputs = self.calibration.apply(outputs)
+        return Prediction(
+            self.rule.decide(outputs, threshold),
+            outputs.probabilities,
+            {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
+            [_unseen_notice(column) for column in unseen] if unseen else [],
+        )
+
+    def _check_offered(self, include: Collection[str]) -> None:
+        offered = self.offers - {"transform"}
+        for name in include:
+            if name not in offered:
+                raise InvalidInput(
+                    f"This {self.classifier} model has no {name!r:.80}; "
+                    f"it offers {', '.join(sorted(offered))}.",
+                    field="include",
+                )
+
+    def _extra(self, name: str, frame: Frame, X: np.ndarray, outputs: Outputs) -> Any:
+        if name == "scores":
+            return outputs.scores
+        if name == "distances":
+            return self._widen(Outputs(self.model.distances(X))).scores
+        return self._neighbors(X) if name == "neighbors" else self._explanations(frame, X)
+
+    def _neighbors(self, X: np.ndarray) -> list[list[dict[str, Any]]]:
+        positions, distances, targets = self.model.neighbors(X)
+        _check_finite(distances)
+        labels = targets if self.classes is None else np.array(self.space.classes, object)[targets]
+        by_query = zip(
+            self.space.row_numbers[positions].tolist(), distances.tolist(), labels.tolist(), strict=True
+        )
+        return [
+            [
+                {"row": row, "distance": distance, "label": label}
+                for row, distance, label in zip(*found, strict=True)
+            ]
+            for found in by_query
+        ]
+
+    def _explanations(self, frame: Frame, X: np.ndarray) -> list[dict[str, Any]]:
+        projection = self.encoder.projection
+        if projection is None or not isinstance(self.model, Hyperplanes):
+            return self.model.explain(X, self.space)
+        # A linear function of the components is one of the table's columns, which a reader knows.
+        weights = self.model.weights @ projection.components
+        planes = Hyperplanes(weights, self.model.intercepts - weights @ projection.centre)
+        return planes.explain(self.encoder.encode_unprojected(frame)[0], self.space.unprojected)
+
+
+def fit(problem: Problem, recipe: Recipe) -> Fitted:
+    """The recipe's model of all these rows, not yet calibrated."""
+    algorithm = algorithm_of(recipe)
+    params = resolve_params(recipe, len(problem), problem.classes is None)
+    rule = decision_rule(problem, recipe)
+    prepared = prepare(problem, recipe, algorithm.encoding(params), rule)
+    if prepared.single_class:
+        raise InvalidInput("Every training row has the same class; at least two are needed.", field="target")
+    model = algorithm.fit(prepared.training, params)
+    numbered_in_order = np.array_equal(problem.row_numbers, np.arange(len(problem)))
+    rows = len(problem) if numbered_in_order else problem.row_numbers
+    return Fitted(
+        algorithm.name, params, problem.classes, prepared.order, rule, prepared.encoder, model, rows
+    )
+
+
+def _joined(parts: list) -> Any:
+    if parts[0] is None:
+        return None
+    return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
+
+
+def _unseen_notice(column: str) -> Notice:
+    return Notice(
+        "unseen_category",
+        f"Column {column!r} holds a level, or a missing cell, that training never saw. "
+        "It counts as none of the known levels.",
+    )
+
+
+@numba.njit((FLOATS,), **JIT)
+def _first_not_finite(values: np.ndarray) -> int:
+    for index in range(len(values)):
+        if not np.isfinite(values[index]):
+            return index
+    return -1
+
+
+def _check_finite(by_row: np.ndarray) -> None:
+    if (index := _first_not_finite(by_row.ravel())) >= 0:
+        raise InvalidInput(
+            "A row lies so far from the training rows that the model's answer overflows. Check its numbers.",
+            row=index // (by_row.size // len(by_row)),
+        )

@@ -1,0 +1,81 @@
+"""A problem's rows made ready for an algorithm, with the way back to the problem's own terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.contract import Encoding, Outputs, Training
+from models.errors import InvalidInput
+from models.features.encoder import Encoder, fit_encoder
+from models.features.naming import space_of
+from models.features.numbers import LARGEST
+from models.frame import Frame, Label
+from models.pipeline.classes import needs_widening, row_weights, widen
+from models.pipeline.decision import Rule
+from models.pipeline.options import algorithm_of
+from models.problem import Problem, Recipe
+from models.space import Space
+
+
+@dataclass(frozen=True)
+class Prepared:
+    training: Training
+    encoder: Encoder
+    classes: tuple[Label, ...]  # the problem's; empty for regression
+    order: tuple[int, ...]  # the model's class i is classes[order[i]]
+    rule: Rule
+    row_numbers: np.ndarray
+
+    @property
+    def single_class(self) -> bool:
+        """If so, `training` cannot be fitted, and order[0] is the class."""
+        return len(self.order) == 1
+
+    def encode(self, frame: Frame) -> np.ndarray:
+        return self.encoder.encode(frame)[0]
+
+    def space(self) -> Space:
+        return space_of(self.encoder, [self.classes[index] for index in self.order], self.row_numbers)
+
+    def widen(self, outputs: Outputs) -> Outputs:
+        """Over all the problem's classes. An absent one has probability 0 and the lowest score."""
+        if not needs_widening(self.order, len(self.classes)):
+            return outputs
+        return widen(outputs, self.order, len(self.classes), self.rule.positive)
+
+
+def prepare(problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule) -> Prepared:
+    """Fits the features on exactly these rows."""
+    if not len(problem):
+        raise InvalidInput("There are no rows to train on.")
+    algorithm = algorithm_of(recipe)
+    weights = row_weights(problem, recipe)
+    _refuse_too_large(weights, problem, "weight")
+    try:
+        encoder, X = fit_encoder(problem.frame, recipe, recipe.scale or algorithm.default_scale, encoding)
+    except InvalidInput as error:
+        if error.row is not None:
+            error.row = int(problem.row_numbers[error.row])
+        raise
+    classes, y, order = problem.classes or (), problem.target, []
+    if classes:
+        order = np.flatnonzero(np.bincount(y)).tolist()
+        if algorithm.signed and rule.positive == 0:
+            order.reverse()
+        if needs_widening(tuple(order), len(classes)):
+            position = np.zeros(len(classes), np.int32)
+            position[order] = range(len(order))
+            y = position[y]
+    else:
+        _refuse_too_large(y, problem, "target")
+    training = Training(X, np.ascontiguousarray(y), len(order), encoder.level_counts, weights)
+    return Prepared(training, encoder, classes, tuple(order), rule, problem.row_numbers)
+
+
+def _refuse_too_large(values: np.ndarray | None, problem: Problem, field: str) -> None:
+    if values is not None and (too_large := np.abs(values) > LARGEST).any():
+        raise InvalidInput(
+            f"A {field} exceeds {LARGEST:g}, which is too large to compute with. Use a larger unit.",
+            field=field,
+            row=int(problem.row_numbers[too_large.argmax()]),
+        )

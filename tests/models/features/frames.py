@@ -1,0 +1,53 @@
+"""Small frames and problems from plain columns."""
+
+import numpy as np
+
+from models.frame import MISSING_CODE, Feature, Frame
+from models.problem import Problem
+
+
+def frame_of(columns, **types):
+    """A column that holds a string is a category unless `types` says otherwise; None is missing."""
+    features, numbers, codes, levels = [], [], [], []
+    rows = len(next(iter(columns.values())))
+    for name, cells in columns.items():
+        inferred = "category" if any(isinstance(cell, str) for cell in cells) else "number"
+        features.append(Feature(name, types.get(name, inferred)))
+        if features[-1].is_coded:
+            known = {cell: code for code, cell in enumerate(dict.fromkeys(cells).keys() - {None})}
+            codes.append([known.get(cell, MISSING_CODE) for cell in cells])
+            levels.append(list(known))
+        else:
+            numbers.append(np.array(cells, np.float64))
+    return Frame(
+        tuple(features),
+        np.array(numbers, np.float64).reshape(len(numbers), rows).T.copy(),
+        np.array(codes, np.int32).reshape(len(codes), rows).T.copy(),
+        tuple(levels),
+    )
+
+
+def problem_of(table, labels, weights=None, regression=False):
+    """`table` is a frame, a matrix or a dict of columns."""
+    if not isinstance(table, Frame):
+        table = frame_of(table) if isinstance(table, dict) else Frame.of_numbers(table)
+    row_numbers = np.arange(len(table))
+    if regression:
+        return Problem(table, np.array(labels, np.float64), None, row_numbers, weights)
+    classes, target = np.unique(labels, return_inverse=True)
+    return Problem(table, target.astype(np.int32), tuple(classes.tolist()), row_numbers, weights)
+
+
+def mixed_problem(rows=90, classes=2, seed=0):
+    """Numbers with and without gaps, and a category with some; all three bear on the label."""
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) % classes
+    colours = np.array(["red", "green", "blue", None])[(y + (random.random(rows) < 0.4) * y[::-1] * 2) % 4]
+    colours[random.random(rows) < 0.3] = None
+    columns = {
+        "height": 170 + 10 * (2 * y + random.normal(size=rows)),
+        "colour": colours,
+        "age": np.where(random.random(rows) < 0.15, np.nan, 40 - 5 * (y + random.normal(size=rows))),
+        "noise": random.normal(size=rows) / 100,
+    }
+    return problem_of(columns, np.array(list("abcdefgh"))[y])
