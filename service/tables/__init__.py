@@ -1,0 +1,38 @@
+"""Bytes to typed columns. One reader serves every route, so a cell means the same wherever it is sent.
+
+A format's reader gives a `Table` of cells as they were written. `build_problem` types it for training and
+leaves a `TableSchema`, by which `frame_of` types every later table.
+"""
+
+from service.tables.files import read_file, score_file
+from service.tables.frames import frame_of
+from service.tables.json_body import JsonRows, parse_json
+from service.tables.json_tables import table_of_columns, table_of_rows
+from service.tables.options import Limits, Reading, Roles
+from service.tables.problems import Learnable, build_problem, labelled_problem
+from service.tables.quick_rows import frame_of_rows
+from service.tables.schema import TableSchema
+from service.tables.spelling import text_of as label_text
+from service.tables.table import Table
+from service.tables.writer import CsvWriter
+
+__all__ = [
+    "CsvWriter",
+    "JsonRows",
+    "Learnable",
+    "Limits",
+    "Reading",
+    "Roles",
+    "Table",
+    "TableSchema",
+    "build_problem",
+    "frame_of",
+    "frame_of_rows",
+    "label_text",
+    "labelled_problem",
+    "parse_json",
+    "read_file",
+    "score_file",
+    "table_of_columns",
+    "table_of_rows",
+]

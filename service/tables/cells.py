@@ -1,0 +1,87 @@
+"""A column's cells as values of a chosen type: the one meaning of a cell, which every shortcut must match."""
+
+import math
+from decimal import Decimal
+from functools import lru_cache
+
+import numpy as np
+
+from service.tables.column import Coded, Column
+from service.tables.conventions import CHOICES, Conventions, readings_of
+from service.tables.numbers import is_word, read_number
+from service.tables.schema import Style
+from service.tables.spelling import MISSING_MARKS, level_of, quoted
+
+
+def is_missing_value(text: str, missing: frozenset[str]) -> bool:
+    """In a column of numbers or dates."""
+    return text in missing or text.lower() in MISSING_MARKS
+
+
+@lru_cache(maxsize=256)
+def missing_numbers(missing: frozenset[str]) -> tuple[float, ...]:
+    """So that "-999" also covers -999.0, written or sent as a number."""
+    return tuple(number.with_point for number in map(read_number, missing) if number and not number.unit)
+
+
+def values_of(
+    column: Column, kind: str, conventions: Conventions, style: Style, missing: frozenset[str]
+) -> np.ndarray:
+    """Numbers, or dates as seconds: float64, NaN where missing."""
+    column.checked()
+    if kind == "date":
+        if column.plain_dates is not None and not missing:
+            return column.plain_dates
+        return _parse(column, kind, conventions.of(column, kind), style, missing)
+    written = column.written
+    mark = conventions.of(written, kind)
+    plain = written.plain_numbers
+    if plain and plain.mark in (None, mark) and not (missing and plain.mark == ","):
+        values = plain.values
+    else:
+        values = _parse(written, kind, mark, style, missing)
+    if column.exact is not None:
+        values = np.where(np.isnan(column.exact), values, column.exact)
+    if (infinite := np.isinf(values)).any():
+        raise column.refusal(
+            infinite.argmax(), "the number is infinite or too large. Leave the cell empty instead."
+        )
+    if absent := missing_numbers(missing):
+        values = np.where(np.isin(values, absent), np.nan, values)
+    return values
+
+
+def levels_of(column: Column, kind: str, style: Style, missing: frozenset[str]) -> Coded:
+    """Categories or texts."""
+    coded = column.checked().coded
+    return coded.respelled([level_or_blank(text, kind, style, missing) for text in coded.texts])
+
+
+def level_or_blank(text: str, kind: str, style: Style, missing: frozenset[str]) -> str:
+    level = level_of(text, style.booleans) if kind == "category" else text
+    return "" if missing and (text in missing or level in missing) else level
+
+
+def _parse(
+    column: Column, kind: str, convention: str | None, style: Style, missing: frozenset[str]
+) -> np.ndarray:
+    coded = column.coded
+    side = CHOICES[kind].index(convention) if convention else 0
+    values = np.full(len(coded.texts) + 1, np.nan)  # the last serves MISSING_CODE
+    for code, (text, reading) in enumerate(zip(coded.texts, readings_of(column, kind), strict=True)):
+        if is_missing_value(text, missing):
+            continue
+        unit = getattr(reading, "unit", "")
+        if reading is None or (unit != style.unit and is_word(unit)):
+            fault = f"is not a {kind}. Correct it, or list it in `missing` when training if it means no value"
+        elif math.isnan(reading[side]):
+            option = "decimal" if kind == "number" else "date_order"
+            fault = f"does not fit the column's `{option}`, {convention!r}. Write the whole column in one way"
+        elif unit and style.unit not in ("", unit):
+            fault = f"is not in the column's unit, {quoted(style.unit)}. Convert it"
+        else:
+            in_points = unit == "%" and style.percent_points
+            values[code] = float(Decimal(repr(reading[side])).scaleb(2)) if in_points else reading[side]
+            continue
+        raise column.refusal(coded.first_row(code), f"{quoted(text)} {fault}.")
+    return values[coded.codes]

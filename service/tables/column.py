@@ -1,0 +1,186 @@
+"""A column's cells as they were sent, before a type is chosen for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from models.frame import MISSING_CODE
+from service.errors import Refusal
+from service.tables.dates import cast_dates, read_date
+from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
+from service.tables.spelling import clean, quoted, text_of
+
+
+class Origin(NamedTuple):
+    """Where a batch of rows stands in the caller's table."""
+
+    first_row: int = 0
+    line_of: Callable[[int], int | None] | None = None  # may read the file again: for errors only
+
+    def refusal(self, row: int, column: str | None, message: str) -> Refusal:
+        row += self.first_row
+        return cell_refusal(row, column, self.line_of(row) if self.line_of else None, message)
+
+
+def cell_refusal(row: int, column: str | None, line: int | None, message: str, status: int = 422) -> Refusal:
+    place = (
+        f"Row {row}" + (f" (line {line})" if line else "") + (f", column {quoted(column)}" if column else "")
+    )
+    return Refusal.at(status, f"{place}: {message}", row=row, column=column, line=line)
+
+
+class Coded(NamedTuple):
+    """Distinct texts in order of first appearance, and each row's index into them or MISSING_CODE."""
+
+    texts: list[str]
+    codes: np.ndarray
+
+    def respelled(self, texts: Sequence[str]) -> "Coded":
+        """With a new text for each old one. Equal ones merge, and empty ones become missing."""
+        if texts == self.texts and all(texts):
+            return self
+        index = {"": MISSING_CODE}
+        renumbered = [index.setdefault(text, len(index) - 1) for text in texts]
+        return Coded(list(index)[1:], np.array([*renumbered, MISSING_CODE], np.int32)[self.codes])
+
+    def without(self, missing: frozenset[str]) -> "Coded":
+        return self.respelled(["" if text in missing else text for text in self.texts]) if missing else self
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def first_row(self, code: int) -> int:
+        return int(np.argmax(self.codes == code))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`cells` are strings, integers, float64 or booleans, null where missing. Readings are kept once made."""
+
+    name: str
+    cells: pa.ChunkedArray
+    origin: Origin
+    # Cells of several types are held as text. These are the ones sent as numbers (NaN elsewhere),
+    # which no decimal mark may reinterpret.
+    exact: np.ndarray | None = None
+    fault: tuple[int, str] | None = None  # a row and a message, raised only if the column is used
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def is_text(self) -> bool:
+        return pa.types.is_string(self.cells.type)
+
+    def refusal(self, row: int, message: str) -> Refusal:
+        return self.origin.refusal(int(row), self.name, message)
+
+    def checked(self) -> "Column":
+        if self.fault:
+            raise self.refusal(*self.fault)
+        return self
+
+    def called(self, name: str) -> "Column":
+        return self if name == self.name else replace(self, name=name)
+
+    def slice(self, start: int, stop: int) -> "Column":
+        exact = None if self.exact is None else self.exact[start:stop]
+        origin = self.origin._replace(first_row=self.origin.first_row + start)
+        return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
+
+    @cached_property
+    def written(self) -> "Column":
+        """The column without its `exact` cells."""
+        if self.exact is None:
+            return self
+        return replace(self, cells=pc.if_else(pa.array(np.isnan(self.exact)), self.cells, None), exact=None)
+
+    @cached_property
+    def coded(self) -> Coded:
+        encoded = self.cells.dictionary_encode().combine_chunks()
+        raw = Coded(encoded.dictionary.to_pylist(), encoded.indices.fill_null(MISSING_CODE).to_numpy())
+        return raw.respelled(list(map(clean if self.is_text else text_of, raw.texts)))
+
+    @cached_property
+    def plain_numbers(self) -> PlainNumbers | None:
+        if self.is_text:
+            return cast_numbers(self.cells)
+        if pa.types.is_boolean(self.cells.type):
+            return None
+        return PlainNumbers(self.cells.to_numpy().astype(np.float64, copy=False), None, False)
+
+    @cached_property
+    def plain_dates(self) -> np.ndarray | None:
+        return cast_dates(self.cells) if self.is_text else None
+
+    @cached_property
+    def numbers(self) -> list[Number | None]:
+        """Of each distinct text."""
+        return [read_number(text) for text in self.coded.texts]
+
+    @cached_property
+    def dates(self) -> list[tuple[float, float] | None]:
+        """Of each distinct text."""
+        return [read_date(text) for text in self.coded.texts]
+
+
+def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column:
+    """From JSON values or a sheet's cells."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str} or kinds == {bool} or kinds <= {int, float}:
+        kind = {str: pa.string(), bool: pa.bool_(), int: pa.int64()}.get(next(iter(kinds), str))
+        try:
+            cells = pa.array(values, pa.float64() if float in kinds else kind)
+            return column_of_arrow(name, cells, origin)
+        except (pa.ArrowInvalid, OverflowError):
+            pass  # integers too large for Arrow keep their digits as text
+    texts: list[str | None] = [None] * len(values)
+    exact = np.full(len(values), np.nan)
+    fault = None
+    for row, value in enumerate(values):
+        if isinstance(value, str | int | float):
+            texts[row] = text_of(value) if value == value else None
+            if not isinstance(value, str | bool):
+                exact[row] = value
+        elif value is not None:
+            fault = fault or (
+                row,
+                "a cell must be a number, a string, a boolean or null, not a list or an object.",
+            )
+    return Column(name, pa.chunked_array([texts], pa.string()), origin, exact, fault)
+
+
+def column_of_arrow(name: str, cells: pa.Array | pa.ChunkedArray, origin: Origin) -> Column:
+    cells = pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells
+    try:
+        return Column(name, _simplified(cells), origin)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        fault = (0, f"cells of the type {cells.type} cannot be used. Leave the column out with `exclude`.")
+        return Column(name, pa.chunked_array([pa.nulls(len(cells), pa.string())]), origin, fault=fault)
+
+
+def _simplified(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        return _simplified(cells.cast(kind.value_type))
+    if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        return cells
+    if pa.types.is_floating(kind):
+        numbers = cells.cast(pa.float64())
+        undefined = pc.is_nan(numbers)
+        return pc.if_else(undefined, None, numbers) if pc.any(undefined).as_py() else numbers
+    if pa.types.is_decimal(kind):
+        return cells.cast(pa.string()).cast(
+            pa.int64() if kind.scale == 0 and kind.precision < 19 else pa.float64()
+        )
+    if pa.types.is_duration(kind):
+        ticks_a_second = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
+        return pc.divide(cells.cast(pa.int64()).cast(pa.float64(), safe=False), ticks_a_second)
+    if pa.types.is_timestamp(kind):
+        cells = cells.cast(pa.timestamp("us"), safe=False)
+    return cells.cast(pa.string())

@@ -1,0 +1,109 @@
+"""Which columns of a training table are features, and how each is written."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.errors import Notice
+from models.frame import ColumnType, Feature, Frame
+from models.numerics.pool import parallel_map
+from service.errors import Refusal
+from service.tables.cells import levels_of, values_of
+from service.tables.column import Column
+from service.tables.conventions import Conventions
+from service.tables.frames import assemble
+from service.tables.inference import common_unit, infer_type, is_identifier, refuse_mixed_percentages
+from service.tables.options import Roles
+from service.tables.schema import Style
+from service.tables.spelling import boolean_levels, listed, quoted
+from service.tables.table import Table
+
+_ROWS_WORTH_THREADS = 20_000
+_LEVELS_WORTH_COMPARING = 1000
+
+
+def choose_features(
+    table: Table, roles: Roles, target: Column, helpers: Sequence[Column], missing: frozenset[str]
+) -> tuple[list[tuple[Column, ColumnType]], list[Notice]]:
+    """`helpers` are the columns of weights, groups and times, which are features only if named so."""
+    types = {table.column(name, "types"): kind for name, kind in (roles.types or {}).items()}
+    excluded = {table.column(name, "exclude") for name in roles.exclude or ()}
+    if roles.features is None:
+        candidates = [column for column in table.columns if column is not target and column not in helpers]
+    else:
+        candidates = list(dict.fromkeys(table.column(name, "features") for name in roles.features))
+        if target in candidates:
+            raise Refusal.at(
+                422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
+            )
+    candidates = [column for column in candidates if column not in excluded]
+
+    def type_of(column: Column) -> ColumnType:
+        return types.get(column.checked()) or infer_type(column, missing)
+
+    kinds = (
+        parallel_map(type_of, candidates) if len(table) > _ROWS_WORTH_THREADS else map(type_of, candidates)
+    )
+    typed, notices = [], []
+    for column, kind in zip(candidates, kinds, strict=True):
+        if roles.features is None and column not in types and is_identifier(column, kind):
+            message = (
+                f"The column {quoted(column.name)} differs in every row, like an identifier, and was "
+                "left out. Name it in `features` or `types` to use it."
+            )
+            notices.append(Notice("identifier_column", message))
+        else:
+            typed.append((column, kind))
+    if not typed:
+        reasons = " ".join(notice.message for notice in notices[:3])
+        raise Refusal.at(422, f"No column is left to learn from. {reasons}".strip(), field="features")
+    return typed, notices
+
+
+def learn_features(
+    typed: Sequence[tuple[Column, ColumnType]], conventions: Conventions, missing: frozenset[str]
+) -> tuple[Frame, dict[str, Style], list[Notice]]:
+    features = [Feature(column.name, kind) for column, kind in typed]
+    values, coded, styles, notices, empty = [], [], {}, [], []
+    for (column, kind), feature in zip(typed, features, strict=True):
+        if feature.is_coded:
+            booleans = boolean_levels(column.coded.without(missing).texts) if kind == "category" else ()
+            styles[column.name] = Style(booleans=booleans)
+            coded.append(levels_of(column, kind, styles[column.name], missing))
+            notices += similar_levels(column.name, coded[-1].texts) if kind == "category" else []
+            empty += [] if coded[-1].texts else [column.name]
+        else:
+            numbers, styles[column.name] = learn_values(column, kind, conventions, missing)
+            values.append(numbers)
+    for column, kind in typed:
+        # A column of whole numbers shows no decimal mark of its own; a later column may have.
+        if kind in ("number", "date") and not styles[column.name].convention:
+            styles[column.name] = styles[column.name]._replace(
+                convention=conventions.known(column.name, kind)
+            )
+    if empty:
+        notices.append(Notice("empty_column", f"There are no values to learn from in {listed(empty)}."))
+    return assemble(features, len(typed[0][0]), values, coded), styles, notices
+
+
+def learn_values(
+    column: Column, kind: str, conventions: Conventions, missing: frozenset[str]
+) -> tuple[np.ndarray, Style]:
+    """A training column of numbers or dates."""
+    unit = common_unit(column) if kind == "number" else ""
+    if unit == "%":
+        refuse_mixed_percentages(column, missing)
+    values = values_of(column, kind, conventions, Style(unit=unit), missing)
+    convention = conventions.of(column.written if kind == "number" else column, kind)
+    beyond_one = kind == "number" and not unit and bool((np.abs(values) > 1).any())
+    return values, Style(convention, unit, percent_points=beyond_one)
+
+
+def similar_levels(name: str, levels: Sequence[str]) -> list[Notice]:
+    """Levels that differ only in letter case or a final full stop may be one, mistyped; or may not."""
+    seen: dict[str, str] = {}
+    for level in levels if len(levels) <= _LEVELS_WORTH_COMPARING else ():
+        if (twin := seen.setdefault(level.casefold().rstrip("."), level)) != level:
+            message = f"In {quoted(name)}, {quoted(twin)} and {quoted(level)} count as different values."
+            return [Notice("similar_levels", message)]
+    return []

@@ -1,0 +1,148 @@
+"""A file of any format, told by its content, as one table or as batches to score."""
+
+import codecs
+import gzip
+import mmap
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+
+from models.frame import Frame
+from service.errors import Refusal
+from service.tables.column import Column
+from service.tables.columnar import columnar_batches
+from service.tables.conventions import Conventions
+from service.tables.delimited import DelimitedText
+from service.tables.frames import frame_of, named, typed_columns
+from service.tables.json_tables import json_batches
+from service.tables.options import Limits, Reading
+from service.tables.schema import TableSchema
+from service.tables.table import Table
+from service.tables.workbook import read_workbook
+
+Content = bytes | mmap.mmap
+Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
+
+BATCH_ROWS = 65_536
+_MAPPED_FROM = 1 << 20
+_JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
+_NO_TABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
+    b"%PDF-": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"\x80\x04\x95": "a pickle",
+    b"\x80\x05\x95": "a pickle",
+    b"\x93NUMPY": "a NumPy array",
+    b"SQLite format": "a database",
+    b"\xfd7zXZ": "compressed by xz",
+    b"BZh91AY": "compressed by bzip2",
+    b"\x28\xb5\x2f\xfd": "compressed by zstd",
+    b"<?xml": "XML",
+    b"<!DOCTYPE": "a web page",
+    b"<html": "a web page",
+}
+_FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
+
+
+def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableSchema | None = None) -> Table:
+    """A model's `schema` helps to find the header, and names the columns of a file without one."""
+    content = _content(Path(path), limits)
+    table = next(_open(content, reading, limits, schema)(True))
+    if isinstance(content, mmap.mmap):
+        content.madvise(mmap.MADV_DONTNEED)  # only an error's line number will need it again
+    return named(table, schema, whole_rows=True) if schema and not table.is_json else table
+
+
+def score_file(
+    path: Path | str, reading: Reading, limits: Limits, schema: TableSchema
+) -> Iterator[tuple[Table, Frame]]:
+    """The file's rows in order, a batch at a time."""
+    batches = _open(_content(Path(path), limits), reading, limits, schema)
+
+    def survey() -> Iterator[tuple[Column, str]]:
+        return (typed for table in batches(False) for typed in typed_columns(table, schema))
+
+    conventions = None
+    for table in batches(False):
+        table = named(table, schema, whole_rows=not table.is_json)
+        conventions = conventions or Conventions(reading, table.delimiter, survey, schema)
+        for column, _ in typed_columns(table, schema):
+            column.checked()
+        for start in range(0, len(table), BATCH_ROWS):
+            batch = table if len(table) <= BATCH_ROWS else table.slice(start, start + BATCH_ROWS)
+            yield batch, frame_of(batch, schema, conventions)
+
+
+def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
+    start = content[:16]
+    if start.startswith(b"PAR1") and (content[-4:] == b"PAR1" or start[4:5] == b"\x15"):
+        return lambda whole: columnar_batches(pa.py_buffer(content), "parquet", reading, limits, whole)
+    if start.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
+        return lambda whole: columnar_batches(pa.py_buffer(content), "arrow", reading, limits, whole)
+    if start.startswith(b"PK\x03\x04"):
+        sheet = read_workbook(content[:], reading, limits, schema)
+        return lambda whole: iter([sheet])
+    for signature, description in _NO_TABLE.items():
+        if start.startswith(signature):
+            raise Refusal.at(415, f"The file is {description}. {_FORMATS}")
+    text, encoding = _as_utf8(content, reading.encoding)
+    if not re.search(rb"\S", text):
+        raise Refusal.at(422, "The file is empty.")
+    if _JSON_START.match(text) and not reading.delimiter:
+        return lambda whole: json_batches(text[:], reading, limits, whole)
+    delimited = DelimitedText(text, reading, limits, schema)
+    return lambda whole: (
+        replace(table, layout={**table.layout, "encoding": encoding}) for table in delimited.batches(whole)
+    )
+
+
+def _content(path: Path, limits: Limits) -> Content:
+    with path.open("rb") as file:
+        if file.peek(2)[:2] == b"\x1f\x8b":
+            try:
+                content = gzip.GzipFile(fileobj=file).read(limits.max_bytes + 1)
+            except (gzip.BadGzipFile, EOFError, zlib.error):
+                raise Refusal.at(400, "The gzip file is damaged or cut short.") from None
+            limits.check_unpacked(len(content))
+            return content
+        size = path.stat().st_size
+        limits.check_unpacked(size)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAPPED_FROM else file.read()
+
+
+def _as_utf8(content: Content, encoding: str | None) -> tuple[Content, str]:
+    """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
+    if encoding:
+        try:
+            text = str(content, encoding)
+            return text.removeprefix("\ufeff").encode(), encoding
+        except (LookupError, ValueError):
+            message = (
+                f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
+            )
+            raise Refusal.at(422, message, field="encoding") from None
+    if _is_utf8(content):  # as it stands, with no copy of a large file
+        return content[3:] if content[:3] == codecs.BOM_UTF8 else content, "utf_8"
+    match = charset_normalizer.from_bytes(content[:], cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        message = f"The file is not UTF-8, UTF-16 or Windows-1252. If it is text, set `encoding`. {_FORMATS}"
+        raise Refusal.at(400, message, field="encoding")
+    return str(match).removeprefix("\ufeff").encode(), match.encoding
+
+
+def _is_utf8(content: Content) -> bool:
+    offsets = pa.py_buffer(np.array([0, len(content)], np.int64))
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(content)]).validate(
+            full=True
+        )
+    except pa.ArrowInvalid:
+        return False
+    return b"\0" not in content[:2]

@@ -1,0 +1,153 @@
+"""Where the table starts in a grid of cells, and what its columns are called: for text and sheets alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from service.errors import Refusal
+from service.tables.dates import read_date
+from service.tables.numbers import is_word, read_number
+from service.tables.options import Reading
+from service.tables.schema import TableSchema
+from service.tables.spelling import MISSING_MARKS, fold
+from service.tables.table import distinct_names, given_names, no_rows, positional_names
+
+SAMPLE_ROWS = 100
+_MOST_TITLES = 40
+_COLUMNS_JUDGED = 100
+_CELLS_JUDGED = 7
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]  # cleaned, and not all blank
+
+
+class Heading(NamedTuple):
+    names: list[str]  # of every field, padding included
+    optional: frozenset[int]  # fields without a name: columns only if they turn out to hold something
+    first_data: int  # an index into the sample
+    title_rows: int
+    has_header: bool
+    is_named: bool
+
+    def layout(self) -> dict[str, int | bool]:
+        return {"header": self.is_named, "title_rows": self.title_rows}
+
+
+def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema | None) -> Heading:
+    """`sample` is the first rows that are not blank."""
+    if not sample:
+        raise no_rows()
+    rows = [line.cells for line in sample]
+    known = _row_of_known_names(rows, reading.columns or (schema.names if schema else ()))
+    if reading.header is False:
+        start, has_header = _first_of_full_length(rows), False
+    elif known is not None:
+        start, has_header = known, True
+    else:
+        start = _first_of_table(rows)
+        has_header = reading.header or not _is_data(rows[start], rows[start + 1 :])
+        if not has_header and not reading.columns:
+            message = (
+                f"The file seems to have no header: line {sample[start].number} looks like data. Set "
+                "`header` to false to call the columns x0, x1 and so on, or to true if it holds their names."
+            )
+            raise Refusal.at(422, message, field="header", line=sample[start].number)
+    top = rows[start]
+    if reading.columns:
+        padding = len(top) - len(reading.columns)
+        if padding < 0 or any(top[len(reading.columns) :]):
+            given_names(reading.columns, len(top))
+        top = [*reading.columns, *[""] * padding]
+    if has_header or reading.columns:
+        names, blank = distinct_names(top, sample[start].number), [not name for name in top]
+    else:
+        # Only padding at the end may go: a column that is empty here still has its position.
+        used = max(index for row in rows[start:] for index, cell in enumerate(row) if cell) + 1
+        widths = (len(schema.features), len(schema.columns)) if schema else ()
+        names, blank = (
+            positional_names(len(top)),
+            [index >= used and len(top) not in widths for index in range(len(top))],
+        )
+    optional = frozenset(index for index, is_blank in enumerate(blank) if is_blank)
+    return Heading(
+        names, optional, start + has_header, start, has_header, has_header or bool(reading.columns)
+    )
+
+
+def _row_of_known_names(rows: Sequence[list[str]], names: Sequence[str]) -> int | None:
+    """The first row with the most of the expected names, if it has at least half."""
+    wanted = {fold(name) for name in names}
+    if not wanted:
+        return None
+    found = []
+    for row in rows[:_MOST_TITLES]:
+        found.append(len(wanted.intersection(map(str.casefold, row))))
+        if found[-1] == len(wanted):
+            break
+    best = found.index(max(found))
+    # Names such as 0 and 1 are also values, so they vouch only for the first row.
+    believable = best == 0 or not any(map(_is_value, rows[best]))
+    return best if 2 * max(found) >= len(wanted) and believable else None
+
+
+def _first_of_full_length(rows: Sequence[list[str]]) -> int:
+    """Without a header, only a lone text above longer rows is surely a title."""
+    titles = (len(row) == 1 and not _is_value(row[0]) for row in rows[:_MOST_TITLES])
+    return (
+        next((index for index, is_title in enumerate(titles) if not is_title), 0) if len(rows[-1]) > 1 else 0
+    )
+
+
+def _first_of_table(rows: Sequence[list[str]]) -> int:
+    """The header if there is one, else the first row of data. Titles and notes fill fewer cells."""
+    filled = [{index for index, cell in enumerate(row) if cell} for row in rows]
+    uses = Counter(index for cells in filled for index in cells)
+    used = {index for index, count in uses.items() if 2 * count >= len(rows) or count > _MOST_TITLES // 4}
+    if len(rows) <= _MOST_TITLES:
+        used |= filled[-1]
+    wide = [index for index, cells in enumerate(filled[:_MOST_TITLES]) if 2 * len(cells & used) > len(used)]
+    # Exports often leave the name of a leading index column blank.
+    index_column = {min(used)} if len(used) > 1 else set()
+    full = (index for index, cells in enumerate(filled[:_MOST_TITLES]) if cells >= used - index_column)
+    start = next(full, wide[0] if wide else 0)
+    if start and (_is_data(rows[start], rows[start + 1 :]) or _repeats(rows[start], rows[start + 1 :])):
+        # Names with gaps, or data with missing cells, came before this row.
+        return next((index for index in wide if index < start), start if wide else 0)
+    return start
+
+
+def _is_value(text: str) -> bool:
+    number = read_number(text)
+    return not is_word(number.unit) if number else read_date(text) is not None
+
+
+def _columns_below(row: list[str], below: Sequence[list[str]]) -> list[tuple[str, list[str]]]:
+    """Each filled cell of `row`, with the filled cells under it. Wide tables are judged by both ends."""
+    others = [other for other in below if other != row]
+    half = _COLUMNS_JUDGED // 2
+    indices = [index for index in range(len(row)) if index < half or index >= len(row) - half]
+    return [
+        (row[index], [other[index] for other in others if index < len(other) and other[index]])
+        for index in indices
+        if row[index]
+    ]
+
+
+def _repeats(row: list[str], below: Sequence[list[str]]) -> bool:
+    return any(cell in cells for cell, cells in _columns_below(row, below))
+
+
+def _is_data(row: list[str], below: Sequence[list[str]]) -> bool:
+    columns = _columns_below(row, below)
+    values = recurring = 0
+    for cell, cells in columns:
+        judged = [text for text in cells[:_CELLS_JUDGED] if text.lower() not in MISSING_MARKS]
+        if _is_value(cell):
+            values += 1
+        elif cell in cells or cell.lower() in MISSING_MARKS:
+            recurring += 1
+        elif 2 * sum(map(_is_value, judged)) > len(judged) or 0 < 10 * len(set(cells)) <= len(cells):
+            return False  # a word over numbers, or a new word over a short list, is a name
+    return values > 0 or 2 * recurring > len(columns)

@@ -1,0 +1,72 @@
+"""What a caller may say about a table: how to read it, how large it may be, and what its columns are for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from models.frame import ColumnType, Label
+from service.errors import Refusal
+from service.settings import MB, Settings
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Settles what a file's content leaves open. None means: work it out."""
+
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: str | None = None  # "." or ","
+    encoding: str | None = None
+    sheet: str | int | None = None
+    date_order: str | None = None  # "dmy" or "mdy"
+    columns: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the columns of a training table are for."""
+
+    target: str | None = None
+    labels: Sequence[Label | None] | None = None
+    features: Sequence[str] | None = None
+    exclude: Sequence[str] | None = None
+    types: Mapping[str, ColumnType] | None = None
+    missing: Sequence[str] | None = None
+    task: str = "classification"
+    weight: str | None = None
+    groups: str | None = None
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_bytes: int = Settings.max_body_mb * MB
+    max_rows: int = Settings.max_rows
+    max_columns: int = Settings.max_columns
+    max_cells: int = Settings.max_encoded_cells
+    max_classes: int = Settings.max_classes
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Limits":
+        return cls(
+            settings.max_body_bytes,
+            settings.max_rows,
+            settings.max_columns,
+            settings.max_encoded_cells,
+            settings.max_classes,
+        )
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        if rows > self.max_rows:
+            raise _too_large(f"has more than {self.max_rows:,} rows", "MAX_ROWS")
+        if columns > self.max_columns:
+            raise _too_large(f"has more than {self.max_columns:,} columns", "MAX_COLUMNS")
+        if rows * columns > self.max_cells:
+            raise _too_large(f"has more than {self.max_cells:,} cells", "MAX_ENCODED_CELLS")
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise _too_large(f"unpacks to more than {self.max_bytes / MB:g} MB", "MAX_BODY_MB")
+
+
+def _too_large(fact: str, setting: str) -> Refusal:
+    return Refusal.at(413, f"The table {fact}. Send less of it, or raise CLASSIFYD_{setting}.")

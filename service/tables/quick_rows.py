@@ -1,0 +1,183 @@
+"""JSON rows straight to a frame: the path of nearly every prediction.
+
+It takes only cells whose meaning needs no look at the rest of the table. At anything else it gives up,
+and the general path answers, so that the two differ in nothing but time.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from models.frame import MISSING_CODE, Frame
+from service.tables.cells import level_or_blank, missing_numbers
+from service.tables.dates import read_date
+from service.tables.frames import frame_of
+from service.tables.json_body import JsonRows
+from service.tables.json_tables import table_of_rows
+from service.tables.options import Limits
+from service.tables.schema import Style, TableSchema
+from service.tables.spelling import MISSING_MARKS, clean, text_of
+
+_NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
+_STRINGS = frozenset({str, type(None)})
+_BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,30})?")
+
+
+class _Unusual(Exception):
+    """Rows for the general path."""
+
+
+def frame_of_rows(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    try:
+        return _quick_frame(rows, columns, schema, limits)
+    except (_Unusual, KeyError, OverflowError):
+        return frame_of(table_of_rows(rows, columns, limits), schema)
+
+
+def _quick_frame(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    count = len(rows)
+    limits.check_shape(count, 0)
+    if not count:
+        raise _Unusual
+    if isinstance(rows, JsonRows):
+        if schema.all_numbers and (matrix := rows.matrix()) is not None:
+            limits.check_shape(*matrix.shape)
+            order = _positions(columns, matrix.shape[1], schema)
+            return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
+        rows = rows.to_list()
+    ordered = _in_feature_order(rows, columns, schema, limits)
+    if schema.all_numbers:
+        cells = ordered[0] if count == 1 else list(chain.from_iterable(ordered))
+        if _NUMBERS.issuperset(map(type, cells)):
+            return _frame(schema, _finite(cells).reshape(count, -1))
+    return _of_one_row(ordered[0], schema) if count == 1 else _of_columns(ordered, schema)
+
+
+def _positions(columns: Sequence[str] | None, width: int, schema: TableSchema) -> list[int] | None:
+    """Where each feature stands in an array row; None if they are in order already."""
+    if width != len(schema.names if columns is None else columns):
+        raise _Unusual
+    if columns is None or columns == schema.names:
+        return None
+    index = {clean(name): position for position, name in enumerate(columns)}
+    if len(index) < width or "" in index:
+        raise _Unusual
+    return [index[name] for name in schema.names]
+
+
+def _in_feature_order(
+    rows: list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> list[Sequence[Any]]:
+    first = rows[0]
+    kind = type(first)
+    if kind is not list and kind is not dict:
+        raise _Unusual
+    if len(rows) > 1 and (set(map(type, rows)) != {kind} or set(map(len, rows)) != {len(first)}):
+        raise _Unusual
+    limits.check_shape(len(rows), len(first))
+    keys = schema.names if kind is dict else _positions(columns, len(first), schema)
+    if keys is None:
+        return rows
+    return list(map(itemgetter(*keys), rows)) if len(keys) > 1 else [(row[keys[0]],) for row in rows]
+
+
+def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
+    numbers: list[float | None] = []
+    codes, levels = [], []
+    missing = schema.missing
+    for cell, (kind, style) in zip(cells, schema.styled_features, strict=True):
+        if kind == "number":
+            numbers.append(cell if type(cell) in _NUMBERS else _value(cell, kind, style, missing))
+        elif kind == "date":
+            numbers.append(_value(cell, kind, style, missing))
+        else:
+            level = _level(cell, kind, style, missing)
+            codes.append(0 if level else MISSING_CODE)
+            levels.append([level] if level else [])
+    return _frame(schema, _finite(numbers)[None], np.array([codes], np.int32), levels)
+
+
+def _of_columns(rows: list[Sequence[Any]], schema: TableSchema) -> Frame:
+    numbers: list[Sequence[float | None]] = []
+    codes, levels = [], []
+    missing = schema.missing
+    for cells, (kind, style) in zip(zip(*rows, strict=True), schema.styled_features, strict=True):
+        types = set(map(type, cells))
+        if kind == "number" and types <= _NUMBERS:
+            numbers.append(cells)
+        elif kind in ("number", "date"):
+            numbers.append([_value(cell, kind, style, missing) for cell in cells])
+        else:
+            if not types <= _STRINGS:  # as keys, true and 1 would be one
+                cells = tuple(map(_text, cells))
+            index = {"": MISSING_CODE}
+            code_of = {
+                cell: index.setdefault(_level(cell, kind, style, missing), len(index) - 1)
+                for cell in dict.fromkeys(cells)
+            }
+            codes.append(list(map(code_of.__getitem__, cells)))
+            levels.append(list(index)[1:])
+    matrix = np.ascontiguousarray(_finite(numbers).reshape(-1, len(rows)).T)
+    return _frame(
+        schema, matrix, np.ascontiguousarray(np.array(codes, np.int32).reshape(-1, len(rows)).T), levels
+    )
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is str:
+        return clean(cell)
+    if type(cell) not in _NUMBERS and type(cell) is not bool:
+        raise _Unusual
+    return "" if cell is None or cell != cell else text_of(cell)
+
+
+def _level(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> str:
+    return level_or_blank(_text(cell), kind, style, missing)
+
+
+def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float | None:
+    if kind == "number" and type(cell) in _NUMBERS:
+        return cell
+    text = _text(cell)
+    if not text or text.lower() in MISSING_MARKS:
+        return None
+    if text in missing:
+        raise _Unusual
+    if kind == "number" and style.convention != "," and _BARE_NUMBER.fullmatch(text):
+        return float(text)
+    if kind == "date" and (readings := read_date(text)) and readings[0] == readings[1]:
+        return readings[0]
+    raise _Unusual
+
+
+def _finite(cells: Sequence[Any]) -> np.ndarray:
+    numbers = np.array(cells, np.float64)
+    if np.count_nonzero(np.isinf(numbers)):
+        raise _Unusual
+    return numbers
+
+
+def _frame(
+    schema: TableSchema,
+    numbers: np.ndarray,
+    codes: np.ndarray | None = None,
+    levels: Sequence[list[str]] = (),
+) -> Frame:
+    if schema.missing and (absent := missing_numbers(schema.missing)):
+        is_number = [feature.type == "number" for feature in schema.features if not feature.is_coded]
+        numbers = np.where(np.isin(numbers, absent) & np.array(is_number, bool), math.nan, numbers)
+    return Frame(
+        schema.features,
+        numbers,
+        np.empty((len(numbers), 0), np.int32) if codes is None else codes,
+        tuple(levels),
+    )

@@ -1,0 +1,120 @@
+"""A table as it was sent, in any format: named columns whose types are still open."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from models.errors import Notice, suggest
+from service.errors import Refusal
+from service.tables.column import Column
+from service.tables.options import Reading
+from service.tables.profile import profile_columns
+from service.tables.spelling import clean, fold, listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: list[Column]
+    layout: dict[str, Any]  # how it was read: "format", "header" (false: the names are positions), and more
+    reading: Reading = field(default_factory=Reading)
+    labels: list[Any] | None = None  # those of a JSON request body
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def delimiter(self) -> str | None:
+        return self.layout.get("delimiter")
+
+    @property
+    def is_json(self) -> bool:
+        return self.layout["format"] in ("json", "jsonl")
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What was passed over in reading."""
+        notices = []
+        if count := self.layout.get("title_rows"):
+            notices.append(
+                Notice("title_rows", f"{count} row(s) above the table were taken for titles and skipped.")
+            )
+        if others := self.layout.get("other_sheets"):
+            message = f"The sheet {quoted(self.layout['sheet'])} was read; set `sheet` for {listed(others)}."
+            notices.append(Notice("other_sheets", message))
+        return notices
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[Column]]:
+        groups: dict[str, list[Column]] = {}
+        for column in self.columns:
+            groups.setdefault(fold(column.name), []).append(column)
+        return groups
+
+    def matches(self, name: str) -> list[Column]:
+        """The column of that name, or else those that differ from it in letter case or padding."""
+        return [self._by_name[name]] if name in self._by_name else self._by_folded_name.get(fold(name), [])
+
+    def column(self, name: str, option: str) -> Column:
+        """The column that an option names."""
+        found = self.matches(name)
+        if len(found) == 1:
+            return found[0]
+        hint = suggest(name, self.names) or f" Its columns are {listed(self.names)}."
+        if found:
+            hint = f" {listed(column.name for column in found)} fit it equally; give one exactly."
+        message = f"`{option}` names {quoted(name)}, which is not a column of the table.{hint}"
+        raise Refusal.at(422, message, field=option, column=name)
+
+    def renamed(self, names: Sequence[str]) -> "Table":
+        columns = [column.called(name) for column, name in zip(self.columns, names, strict=True)]
+        return replace(self, columns=columns, layout={**self.layout, "header": True})
+
+    def slice(self, start: int, stop: int) -> "Table":
+        return replace(self, columns=[column.slice(start, stop) for column in self.columns])
+
+    def kept(self, names: Iterable[str]) -> dict[str, Column]:
+        """Columns for a `CsvWriter` to carry along."""
+        return {column.name: column for column in (self.column(name, "keep") for name in names)}
+
+    def profile(self) -> dict[str, Any]:
+        columns, notices = profile_columns(self.columns, self.reading, self.delimiter)
+        warnings = [notice._asdict() for notice in self.notices + notices]
+        return {"rows": len(self), "columns": columns, "layout": self.layout, "warnings": warnings}
+
+
+def positional_names(count: int) -> list[str]:
+    return [f"x{index}" for index in range(count)]
+
+
+def distinct_names(names: Sequence[str], line: int | None = None) -> list[str]:
+    """Cleaned, with a name for each blank; refuses one that occurs twice."""
+    cleaned = [clean(name) or f"unnamed_{index}" for index, name in enumerate(names)]
+    if len(set(cleaned)) < len(cleaned):
+        name = Counter(cleaned).most_common(1)[0][0]
+        message = (
+            f"The column name {quoted(name)} is a duplicate. Rename one of them, give every name in "
+            "`columns`, or set `header` to false if the first row holds data."
+        )
+        raise Refusal.at(422, message, column=name, line=line)
+    return cleaned
+
+
+def given_names(names: Sequence[str], width: int) -> list[str]:
+    if len(names) != width:
+        message = f"`columns` has {len(names)} names, but the table has {width} columns."
+        raise Refusal.at(422, message, field="columns")
+    return distinct_names(names)
+
+
+def no_rows() -> Refusal:
+    return Refusal.at(422, "The table has no rows.", field="rows")

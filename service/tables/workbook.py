@@ -1,0 +1,154 @@
+"""An xlsx workbook's sheet as a table."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from models.errors import suggest
+from service.errors import Refusal
+from service.tables.column import Origin, column_of_values
+from service.tables.header import SAMPLE_ROWS, Line, find_heading
+from service.tables.options import Limits, Reading
+from service.tables.schema import TableSchema
+from service.tables.spelling import clean, fold, listed, quoted, text_of
+from service.tables.table import Table, no_rows
+
+_CELL_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
+_BYTES_A_CELL = 8  # an empty cell inside a sheet's extent costs memory, so it counts towards the size limit
+_CHUNK = 1 << 22
+
+Rows = list[tuple[int, list[Any]]]  # those that are not blank, each with its number in the sheet
+
+
+def read_workbook(data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> Table:
+    try:
+        _check_size(data, limits)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            name, rows, others = _choose_sheet(book, reading.sheet)
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        ValueError,
+        OSError,
+    ):
+        raise Refusal.at(
+            400, "The workbook is damaged or locked by a password. Save it again as xlsx or CSV."
+        ) from None
+    sample = [Line(number, [_text(cell) for cell in cells]) for number, cells in rows[:SAMPLE_ROWS]]
+    heading = find_heading(sample, reading, schema)
+    body = rows[heading.first_data :]
+    if not body:
+        raise no_rows()
+    limits.check_shape(len(body), len(heading.names))
+    if len(heading.names) == 1:  # as in text, a gap in a lone column is a missing cell
+        filled = dict(body)
+        first = rows[heading.first_data - 1][0] + 1 if heading.has_header else body[0][0]
+        body = [(number, filled.get(number, [None])) for number in range(first, body[-1][0] + 1)]
+    origin = Origin(0, [number for number, _ in body].__getitem__)
+    columns = []
+    for index, column_name in enumerate(heading.names):
+        values = [_value(cells[index]) for _, cells in body]
+        if index not in heading.optional or any(map(_text, values)):
+            columns.append(column_of_values(column_name, values, origin))
+    return Table(
+        columns, {"format": "xlsx", "sheet": name, "other_sheets": others, **heading.layout()}, reading
+    )
+
+
+def _check_size(data: bytes, limits: Limits) -> None:
+    """Before the reader allocates a grid up to the farthest cell. zipfile holds parts to their sizes."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise Refusal.at(
+                415, "The file is a zip archive but no xlsx workbook. Send the table itself, or gzip it."
+            )
+        limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
+        for part in archive.infolist():
+            rows = columns = 0
+            with archive.open(part) as stream:
+                tail = b""
+                while chunk := stream.read(_CHUNK):
+                    if found := _CELL_REFERENCE.findall(tail + chunk):
+                        rows = max(rows, *(int(digits[:12]) for letters, digits in found if letters), 0)
+                        columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
+                    tail = chunk[-64:]
+            limits.check_unpacked(rows * columns * _BYTES_A_CELL)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(
+        (letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:8].upper()))
+    )
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> tuple[str, Rows, list[str]]:
+    """The sheet's name and rows, and the names of the other sheets that hold something."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted is not None:
+        name = _sheet_named(wanted, [sheet.name for sheet in sheets])
+        return name, _rows(book, name), []
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    filled = {name: rows for name in visible if (rows := _rows(book, name))}
+    if not filled:
+        raise no_rows()
+    tables = [name for name, rows in filled.items() if _is_table(rows)] or list(filled)
+    if len(tables) > 1:
+        message = f"The workbook has several sheets with data: {listed(tables)}. Choose one with `sheet`."
+        raise Refusal.at(422, message, field="sheet")
+    return tables[0], filled[tables[0]], [name for name in filled if name != tables[0]]
+
+
+def _sheet_named(wanted: str | int, names: Sequence[str]) -> str:
+    """By its name, or else its position from 0."""
+    text = str(wanted)
+    for name in names:
+        if fold(name) == fold(text):
+            return name
+    if text in map(str, range(len(names))):
+        return names[int(text)]
+    hint = suggest(text, names) or f" Its sheets are {listed(names)}."
+    raise Refusal.at(422, f"The workbook has no sheet {quoted(text)}.{hint}", field="sheet")
+
+
+def _is_table(rows: Rows) -> bool:
+    """Notes are a few lines of text, one cell to a line."""
+    wide = sum(sum(cell is not None for cell in cells) > 1 for _, cells in islice(rows, SAMPLE_ROWS))
+    return wide > 1 or any(
+        isinstance(cell, int | float) for _, cells in rows[1:SAMPLE_ROWS] for cell in cells
+    )
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Rows:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    if sheet.start is None:
+        return []
+    grid = sheet.to_python(preserve_errors=True, empty_as_none=True)
+    return [
+        (number, cells) for number, cells in enumerate(grid, sheet.start[0] + 1) if any(map(_text, cells))
+    ]
+
+
+def _value(cell: Any) -> Any:
+    """As a JSON value."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+    if isinstance(cell, datetime.date | datetime.time):
+        return cell.isoformat()
+    if isinstance(cell, datetime.timedelta):
+        return cell.total_seconds()
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else clean(text_of(_value(cell)))
