@@ -48,4 +48,5 @@ def split_dates(frame: Frame, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray
     numbers, codes = np.ascontiguousarray(frame.numbers), np.ascontiguousarray(frame.codes)
     if not len(dates):
         return numbers, codes, frame.levels
-    return *_split(numbers, codes, dates), (*frame.levels, *tuple(PARTS.values()) * len(dates))
+    numbers, codes = _split(numbers, codes, dates)
+    return numbers, codes, (*frame.levels, *tuple(PARTS.values()) * len(dates))

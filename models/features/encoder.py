@@ -15,7 +15,7 @@ from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
 from models.features.text import MOST_TERMS, Text
 from models.features.vocabulary import SMALL_VOCABULARY, occurrences
-from models.frame import Feature, Frame
+from models.frame import ColumnType, Feature, Frame
 from models.problem import Recipe, Scale
 
 _VOCABULARY_CELLS = 32_000_000  # large vocabularies share this many cells, so more rows mean fewer columns
@@ -56,7 +56,7 @@ class Encoder:
         return max(self.category_writer.end + terms + len(self.products), 1)
 
     @cached_property
-    def _changes_nothing(self) -> bool:
+    def changes_nothing(self) -> bool:
         """Whether numbers with no new gap are their own encoding."""
         only_numbers = all(feature.type == "number" for feature in self.features)
         return self.scale == "none" and only_numbers and self.width == len(self.features)
@@ -81,7 +81,7 @@ class Encoder:
 
     def encode_unprojected(self, frame: Frame) -> tuple[np.ndarray, list[str]]:
         numbers, codes, levels = split_dates(frame, self.dates)
-        if self.encoding == "raw" and self._changes_nothing:
+        if self.encoding == "raw" and self.changes_nothing:
             return numbers, []
         X = (np.empty if self.width == self.numbers.width else np.zeros)((len(numbers), self.width))
         if self.numbers.write(numbers, X):
@@ -142,7 +142,7 @@ def fit_encoder(frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding) 
             + (", or a lower polynomial degree." if len(encoder.products) else "."),
             field="features",
         )
-    X = numbers if encoder._changes_nothing else encoder.encode_unprojected(frame)[0]
+    X = numbers if encoder.changes_nothing else encoder.encode_unprojected(frame)[0]
     if not recipe.pca:
         return encoder, X
     projection = Projection.fit(X, recipe.pca)
@@ -159,7 +159,7 @@ def _date_columns(features: tuple[Feature, ...]) -> np.ndarray:
     return np.flatnonzero([feature.type == "date" for feature in features if not feature.is_coded])
 
 
-def _allowance(frame: Frame, types: list, max_cells: int) -> int:
+def _allowance(frame: Frame, types: list[ColumnType], max_cells: int) -> int:
     """How many columns each text, and each category with a large vocabulary, may take."""
     large = sum(
         kind == "text"

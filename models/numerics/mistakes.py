@@ -17,8 +17,7 @@ _LINE = 64  # bytes in a cache line
 _PREFETCHED_BYTES = 16 * _LINE  # of a row; by then the processor has seen the stride
 
 
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
+def _emit_prefetch(typing_context: Any, address: Any) -> Any:
     """Starts loading the cache line at an address. Shuffled rows otherwise each wait for memory."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -30,6 +29,9 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(types.int64), generate
+
+
+_prefetch: Any = intrinsic(_emit_prefetch)
 
 
 @numba.njit((types.int64[::1], FLOATS), **JIT)

@@ -4,7 +4,7 @@ from models.pipeline.calibration import Calibration, calibration_input
 from models.pipeline.decision import Rule, decision_rule
 from models.pipeline.fitted import Fitted, Prediction, fit
 from models.pipeline.left_out import leave_one_out_rescale
-from models.pipeline.options import resolve_params
+from models.pipeline.options import algorithm_of, resolve_params
 from models.pipeline.prepared import Prepared, prepare
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Prediction",
     "Prepared",
     "Rule",
+    "algorithm_of",
     "calibration_input",
     "decision_rule",
     "fit",

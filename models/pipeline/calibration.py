@@ -12,10 +12,12 @@ _LEAST_PROBABILITY = 1e-6  # a pure leaf or a unanimous vote has finite log-odds
 
 def calibration_input(outputs: Outputs, positive: int | None = 1) -> np.ndarray:
     """Scores, or else the log-odds of native probabilities: (n,) of the positive class, or (n, classes)."""
-    if outputs.scores is not None:
-        return outputs.scores
-    assert outputs.probabilities is not None
-    clipped = np.clip(outputs.probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    scores, probabilities = outputs.scores, outputs.probabilities
+    # A softmax's scores are known only up to a shift per row, so one of them alone says little.
+    if scores is not None and (probabilities is None or scores.ndim == 1):
+        return scores
+    assert probabilities is not None
+    clipped = np.clip(probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
     log_odds = np.log(clipped / (1 - clipped))
     return log_odds[:, positive] if log_odds.shape[1] == 2 else log_odds
 

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from models.algorithms import ALGORITHMS
-from models.contract import Outputs
+from models.contract import Algorithm, Outputs
 from models.errors import InvalidInput, Notice
 from models.features.encoder import Encoder
 from models.features.naming import space_of
@@ -268,11 +268,25 @@ def fit(problem: Problem, recipe: Recipe) -> Fitted:
     if prepared.single_class:
         raise InvalidInput("Every training row has the same class; at least two are needed.", field="target")
     model = algorithm.fit(prepared.training, params)
+    params = _with_chosen_values(algorithm, params, model)
     numbered_in_order = np.array_equal(problem.row_numbers, np.arange(len(problem)))
     rows = len(problem) if numbered_in_order else problem.row_numbers
     return Fitted(
         algorithm.name, params, problem.classes, prepared.order, rule, prepared.encoder, model, rows
     )
+
+
+def _with_chosen_values(algorithm: Algorithm, params: dict[str, Any], model: Any) -> dict[str, Any]:
+    """Fills in each parameter that was left to the data, from the model's attribute of that name."""
+    replaced = {param.replaces for param in algorithm.params if params[param.name] is not None}
+    chosen = {
+        param.name: getattr(model, param.name, None)
+        for param in algorithm.params
+        if params[param.name] is None
+        and not (param.replaces or param.name in replaced)
+        and all(params[other] in allowed for other, allowed in param.requires.items())
+    }
+    return params | {name: value for name, value in chosen.items() if isinstance(value, int | float)}
 
 
 def _joined(parts: list) -> Any:

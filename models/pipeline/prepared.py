@@ -32,7 +32,11 @@ class Prepared:
         return len(self.order) == 1
 
     def encode(self, frame: Frame) -> np.ndarray:
-        return self.encoder.encode(frame)[0]
+        try:
+            return self.encoder.encode(frame)[0]
+        except InvalidInput as error:
+            error.row = None  # it counts within the held-out rows, which the user never sees
+            raise
 
     def space(self) -> Space:
         return space_of(self.encoder, [self.classes[index] for index in self.order], self.row_numbers)
