@@ -29,6 +29,8 @@ class Training:
     n_classes: int  # 0 for regression
     level_counts: np.ndarray  # (d,) int32: how many levels a column of codes has (missing is one), else 0
     weights: np.ndarray | None = None  # (n,) float64 above zero: class and row weights multiplied
+    class_names: tuple[str, ...] = ()  # every class of the whole problem, as text; a fold may lack some
+    class_positions: tuple[int, ...] = ()  # for each of these rows' classes, its place in class_names
 
 
 class Outputs(NamedTuple):

@@ -1,6 +1,6 @@
 """A parameter is declared once; validation, OpenAPI, the console, the docs and `grid: "auto"` read that."""
 
-import math
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -13,7 +13,7 @@ Params = Mapping[str, Any]
 @dataclass(frozen=True)
 class Param:
     name: str
-    type: Literal["integer", "number", "boolean", "choice"]
+    type: Literal["integer", "number", "boolean", "choice", "shares"]  # shares: a number for each class
     default: Any  # None: unset, or worked out from the data as `help` says
     help: str
     minimum: float | None = None
@@ -31,6 +31,8 @@ class Param:
             return f"one of {words}"
         if self.type == "boolean":
             return "true or false"
+        if self.type == "shares":
+            return f"a number above 0 for each class, as a list or a map by label, or {words}"
         limits = (("at least", self.minimum), ("above", self.above), ("at most", self.maximum))
         bounds = " and ".join(f"{word} {limit:.10g}" for word, limit in limits if limit is not None)
         kind = "an integer" if self.type == "integer" else "a number"
@@ -42,7 +44,7 @@ class Param:
             raise InvalidInput(
                 f"{self.name} must be {self.allowed()}; got {value!r:.80}.", field=f"params.{self.name}"
             )
-        if value is None or isinstance(value, str | bool):
+        if value is None or isinstance(value, str | bool | list | dict):
             return value
         return int(value) if self.type == "integer" else float(value)
 
@@ -53,15 +55,21 @@ class Param:
             return value in self.choices
         if isinstance(value, bool):
             return self.type == "boolean"
-        if self.type not in ("integer", "number") or not isinstance(value, int | float):
+        if isinstance(value, list | dict):
+            shares = list(value.values()) if isinstance(value, dict) else value
+            return self.type == "shares" and bool(shares) and all(_is_number(s) and s > 0 for s in shares)
+        if self.type not in ("integer", "number") or not _is_number(value):
             return False
         return (
-            math.isfinite(value)
-            and (self.type == "number" or value == int(value))
+            (self.type == "number" or value == int(value))
             and (self.minimum is None or value >= self.minimum)
             and (self.above is None or value > self.above)
             and (self.maximum is None or value <= self.maximum)
         )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
 def resolve(declared: Sequence[Param], given: Params) -> dict[str, Any]:

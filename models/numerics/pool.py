@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 import scipy.linalg  # noqa: F401  Loads scipy's own BLAS, so that the limit below reaches it.
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # The options of every compiled function: `@compiled`, or `@numba.njit(**JIT, inline="always")`.
-JIT = {"nogil": True, "cache": True, "error_model": "numpy"}
+JIT: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
 compiled = numba.njit(**JIT)
 
 threadpool_limits(1, user_api="blas")

@@ -7,7 +7,6 @@ from service.store import Key, Store
 
 Headers = dict[bytes, bytes]  # as ASGI gives them: names in lower case
 
-SCOPES = ("predict", "train", "admin")  # each includes those before it
 CONSOLE_COOKIE = "classifyd_key"
 
 _DEVELOPER = Key("no-auth", "no-auth", "admin")
@@ -40,12 +39,8 @@ class Gate:
         raise Refusal.at(401, "The key is unknown or revoked.")
 
 
-def has_scope(key: Key, scope: str) -> bool:
-    return SCOPES.index(key.scope) >= SCOPES.index(scope)
-
-
 def require_scope(key: Key, scope: str, purpose: str = "This route") -> None:
-    if not has_scope(key, scope):
+    if not key.allows(scope):
         raise Refusal.at(403, f"{purpose} needs a key with the {scope} scope; yours has {key.scope}.")
 
 

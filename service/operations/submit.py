@@ -7,9 +7,11 @@ from typing import Any
 import orjson
 
 from models import selection
-from service.operations.options import Options, is_regression, plan_of, recipes_of, skips_validation
+from models.errors import InvalidInput
+from service.operations.options import Options, plan_of, recipes_of, skips_validation
 from service.operations.service import Service
 from service.operations.sources import TableSource
+from service.settings import Settings
 from service.tables import JsonRows
 
 
@@ -24,10 +26,7 @@ def submit(
 ) -> str:
     """The job's id. JSON rows are written to `scratch`."""
     if kind != "dataset":
-        skips_validation(options)
-        plan = plan_of(kind, options, service.settings)
-        for recipe in recipes_of(options, service.settings):
-            selection.check_request(recipe, plan, is_regression(options))
+        _check(kind, options, service.settings)
     request = dict(options)
     upload = None if source.dataset else source.file
     if source.rows is not None:
@@ -35,6 +34,19 @@ def submit(
         upload.write_bytes(_json_table(request.pop("rows"), request.pop("labels", None)))
     fingerprint = _fingerprint(kind, request, upload) if idempotency_key else ""
     return service.jobs.submit(kind, request, upload, key_id, idempotency_key, fingerprint)
+
+
+def _check(kind: str, options: Options, settings: Settings) -> None:
+    """Refuses what is wrong whatever the data. A compare goes ahead if any of its classifiers can."""
+    skips_validation(options)
+    plan = plan_of(kind, options, settings)
+    refusals = []
+    for recipe in recipes_of(options, settings):
+        try:
+            return selection.check_request(recipe, plan)
+        except InvalidInput as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
 def _json_table(rows: JsonRows | list[Any], labels: list[Any] | None) -> bytes:

@@ -151,7 +151,11 @@ class ParamValue(fields.Field[Any]):
         param = self.param
         bounds = {"minimum": param.minimum, "exclusiveMinimum": param.above, "maximum": param.maximum}
         forms: list[dict[str, Any]] = []
-        if param.type != "choice":
+        if param.type == "shares":
+            share = {"type": "number", "exclusiveMinimum": 0}
+            forms.append({"type": "array", "items": share, "minItems": 1})
+            forms.append({"type": "object", "additionalProperties": share, "minProperties": 1})
+        elif param.type != "choice":
             forms.append({"type": param.type} | {key: at for key, at in bounds.items() if at is not None})
         if param.choices:
             forms.append({"type": "string", "enum": list(param.choices)})
