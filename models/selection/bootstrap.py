@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.pool import parallel_map
+from models.numerics.pool import blocks, parallel_map
+from models.selection.chance import generator
 from models.selection.metrics import BY_NAME, Tally
 from models.selection.scorecard import Scorecard
 
 RESAMPLES = 1000
 TAIL = 0.025  # on each side of a 95% interval
+COLUMNS_AT_ONCE = 512
 
 
 class Estimate(NamedTuple):
@@ -26,18 +28,26 @@ class Estimate(NamedTuple):
 @lru_cache(maxsize=4)
 def _multiplicities(units: int) -> np.ndarray:
     """(resamples, units): how often each is drawn. Always the same, so that comparisons are paired."""
-    drawn = np.random.default_rng(0).integers(units, size=(RESAMPLES, units))
+    drawn = generator().integers(units, size=(RESAMPLES, units))
     cells = drawn + units * np.arange(RESAMPLES)[:, None]
     return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
 
 
 def resample(by_unit: Tally) -> Tally:
-    return {statistic: _multiplicities(len(sums)) @ sums for statistic, sums in by_unit.items()}
+    return {
+        statistic: np.tensordot(_multiplicities(len(sums)), sums, 1) for statistic, sums in by_unit.items()
+    }
 
 
-def resampled_merit(by_unit: Tally, metric: str, positive: int | None) -> np.ndarray:
+def resampled_merits(tallies: Sequence[Tally], metric: str, positive: int | None) -> np.ndarray:
+    """(resamples, tallies), where more is better."""
     measure = BY_NAME[metric]
-    return measure.merit(measure(resample({name: by_unit[name] for name in measure.statistics}), positive))
+    width = sum(tallies[0][name][0].size for name in measure.statistics)
+    merits = []
+    for block in blocks(len(tallies), max(COLUMNS_AT_ONCE // width, 1)):
+        stacked = {name: np.stack([each[name] for each in tallies[block]], 1) for name in measure.statistics}
+        merits.append(measure.merit(measure(resample(stacked), positive)))
+    return np.hstack(merits)
 
 
 def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
@@ -45,8 +55,9 @@ def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
     if len(cards) == 1:
         return Estimate(cards[0].tally(), resample(cards[0].tally()))
     truth = cards[0].truth
-    merits = [resampled_merit(card.tally([metric]), metric, truth.positive) for card in cards]
-    choices = np.argmax(merits, axis=0)
+    choices = resampled_merits([card.tally([metric]) for card in cards], metric, truth.positive).argmax(
+        axis=1
+    )
     chosen = np.unique(choices)
     tallies = parallel_map(Scorecard.tally, [cards[index] for index in chosen])
 

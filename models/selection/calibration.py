@@ -6,8 +6,8 @@ import numpy as np
 from models.contract import Outputs
 from models.numerics.clock import check_deadline
 from models.numerics.pool import JIT, compiled
+from models.numerics.signatures import FLOATS
 from models.pipeline import Calibration
-from models.selection.arrays import VECTOR
 from models.selection.scorecard import Answers
 from models.selection.sheet import Entries
 from models.selection.study import Study
@@ -97,7 +97,7 @@ def _loss_and_step(
     return loss, slope_step, offset_step, -(by_slope * slope_step + by_offset * offset_step)
 
 
-@numba.njit((VECTOR, VECTOR, VECTOR, numba.float64), **JIT)
+@numba.njit((FLOATS, FLOATS, FLOATS, numba.float64), **JIT)
 def _newton(
     scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, offset: float
 ) -> tuple[float, float]:

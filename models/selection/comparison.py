@@ -1,5 +1,6 @@
 """Compare: tunes several classifiers on the same folds within a time budget, and ranks them."""
 
+import logging
 import math
 import time
 from collections.abc import Sequence
@@ -12,7 +13,8 @@ from models.errors import InvalidInput, Notice
 from models.numerics import clock
 from models.pipeline import fit
 from models.problem import Problem, Recipe
-from models.selection.bootstrap import TAIL, resampled_merit
+from models.selection.bootstrap import TAIL, resampled_merits
+from models.selection.chance import generator
 from models.selection.folds import check_plan, make_folds
 from models.selection.metrics import BY_NAME, RANKING
 from models.selection.notices import DATA_CODES
@@ -20,6 +22,8 @@ from models.selection.plan import Plan, Progress
 from models.selection.search import State
 from models.selection.study import FitCounter, Study, cannot_choose_by, choose_metric
 from models.selection.validation import validate
+
+log = logging.getLogger(__name__)
 
 PROBE_ROWS = 1000
 PROBE_SHARE = 0.01  # of the budget, for each classifier
@@ -81,9 +85,10 @@ def run_contender(
         return {"reason": f"It did not finish in {seconds:.3g} s; raise time_budget.", "seconds": seconds}
     except MemoryError:
         return {"reason": "It ran out of memory."}
-    except (ArithmeticError, np.linalg.LinAlgError):
-        return {"reason": "Its solver failed numerically on this table."}
-    merits = resampled_merit(validation.estimate.by_unit, study.metric, study.rule.positive)
+    except Exception as error:  # whatever befalls one classifier, the others are still ranked
+        log.exception("A classifier failed in a comparison.")
+        return {"reason": f"It failed unexpectedly ({type(error).__name__})."}
+    merits = resampled_merits([validation.estimate.by_unit], study.metric, study.rule.positive)
     return {"answer": validation.answer, "merits": merits}
 
 
@@ -130,13 +135,13 @@ def _probe(problem: Problem, recipe: Recipe, budget: float) -> float:
     """The seconds that one fit and prediction take on a sample. On a small table the order hardly matters."""
     if len(problem) <= PROBE_ROWS:
         return 0
-    sample = problem.take(np.random.default_rng(0).choice(len(problem), PROBE_ROWS, replace=False))
+    sample = problem.take(generator().choice(len(problem), PROBE_ROWS, replace=False))
     plain = replace(recipe, calibrate=False, threshold=None, costs=None)
     started = time.perf_counter()
     try:
         with clock.time_budget(PROBE_SHARE * budget):
             fit(sample, plain).predict(sample.frame)
-    except (clock.OutOfTime, InvalidInput, ArithmeticError, np.linalg.LinAlgError):
+    except Exception:  # it goes last, where its own run will say what is wrong
         return math.inf
     return time.perf_counter() - started
 

@@ -9,6 +9,7 @@ from models.numerics.clock import check_deadline
 from models.pipeline import Fitted
 from models.problem import Problem
 from models.selection.bootstrap import estimate
+from models.selection.chance import generator
 from models.selection.report import summarise
 from models.selection.scorecard import Answers, Scorecard, Truth
 
@@ -16,6 +17,7 @@ SHUFFLES = 5
 MOST_ROWS = 5000  # for importance; fewer, down to FEWEST_ROWS, where predicting is dear
 FEWEST_ROWS = 200
 MULTIPLY_ADDS = 2e10
+TOLERATED_EXCESS = 10  # times that many, for the sake of the fewest rows
 
 
 def evaluate(
@@ -43,10 +45,16 @@ def _permutation_importance(
     fitted: Fitted, problem: Problem, threshold: float | None
 ) -> list[dict[str, Any]]:
     """The accuracy lost, or rmse gained, when one column is shuffled; the most important column first."""
-    rng = np.random.default_rng(0)
+    rng = generator()
     features = problem.frame.features
     affordable = MULTIPLY_ADDS / (max(fitted.cost_per_row, 1) * len(features) * SHUFFLES)
     size = min(len(problem), int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS)))
+    if size > TOLERATED_EXCESS * affordable:
+        raise InvalidInput(
+            f"Shuffling each of {len(features):,} columns would take too long with this model. Leave "
+            f"importance out, or send fewer than {TOLERATED_EXCESS * affordable:,.0f} rows.",
+            field="importance",
+        )
     rows = rng.choice(len(problem), size, replace=False)
     frame = problem.frame.take(np.tile(rows, SHUFFLES))  # a copy, with a stretch for each shuffle
     shuffled = np.concatenate([rng.permutation(size) for _ in range(SHUFFLES)])

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
 from models.contract import Algorithm, Encoding, Outputs, Training, Trial
 from models.errors import InvalidInput
 from models.numerics.clock import OutOfTime, check_deadline, seconds_left, time_budget
+from models.numerics.pool import thread_count
 from models.params import Params
 from models.pipeline import leave_one_out_rescale, prepare
 from models.selection.grid import Candidate
@@ -16,7 +19,8 @@ from models.selection.schedule import run_folds
 from models.selection.sheet import Sheet
 from models.selection.study import FitCounter, Study
 
-MOST_TIME_SHARES = 20  # a hurried first fold gets no less than one of these, however many folds follow
+MOST_TIME_SHARES = 20  # a hurried fold gets no less than one of these, however many folds follow
+SHARE_FOR_FITTING = 0.9  # of a hurried search's time; the rest is for calibrating and scoring
 
 
 def fill_sheet(
@@ -24,26 +28,26 @@ def fill_sheet(
 ) -> Sheet:
     """The candidates' answers in these folds.
 
-    When `hurried`, running out of time is no error: the candidates that the first fold gets through in its
-    share of the time go on to the other folds, and the sheet shows which were fitted in all.
+    When `hurried`, running out of time is no error. Each fold has a share of the time, the candidates that
+    it does not reach are dropped from later folds, and the sheet shows which were fitted in all.
     """
     fitter = Fitter(study, candidates, Sheet(study, len(candidates)), counter)
     pending = fitter.leave_each_out(folds) if study.folds.leave_one_out else list(folds)
-    wanted = [index for index in range(len(candidates)) if index not in fitter.sheet.failures]
+    dropped = np.zeros(len(candidates), bool)
+    unstarted = count(len(pending), -1)
 
     def run(fold: int) -> int:
-        nonlocal wanted
-        paced = hurried and fold == pending[0]
-        try:
-            with time_budget(seconds_left() / min(len(pending), MOST_TIME_SHARES) if paced else math.inf):
-                return fitter.fit_fold(fold, wanted)
-        except OutOfTime:
-            if not hurried:
-                raise
-            wanted = [index for index in wanted if fitter.sheet.fitted[index, fold]]
-            return fitter.encoded_bytes
+        return fitter.fit_fold(fold, np.flatnonzero(~dropped).tolist())
 
-    run_folds(run, pending)
+    def run_in_share(fold: int) -> int:
+        waves = math.ceil(next(unstarted) / (1 if fold == pending[0] else thread_count()))
+        with suppress(OutOfTime), time_budget(seconds_left() / min(waves, MOST_TIME_SHARES)):
+            run(fold)
+        dropped[~fitter.sheet.fitted[:, fold]] = True
+        return fitter.encoded_bytes
+
+    with time_budget(SHARE_FOR_FITTING * seconds_left() if hurried else math.inf):
+        run_folds(run_in_share if hurried else run, pending)
     return fitter.sheet
 
 
@@ -56,7 +60,9 @@ class Fitter:
     encoded_bytes: int = 0
 
     def fit_fold(self, fold: int, wanted: Sequence[int]) -> int:
-        due = [i for i in wanted if i not in self.sheet.failures and not self.sheet.fitted[i, fold]]
+        # One that failed elsewhere is still tried: a sweep must not depend on which fold ended first.
+        hopeless = len(self.sheet.failures) == len(self.candidates)
+        due = [] if hopeless else [index for index in wanted if not self.sheet.fitted[index, fold]]
         for encoding, indices in self._by_encoding(due).items():
             check_deadline()
             self._fit_together(fold, encoding, indices)
@@ -124,13 +130,13 @@ def _trials(
 ) -> Iterator[tuple[int, Trial | InvalidInput]]:
     """Each candidate's trial, or the reason that it cannot be fitted."""
     untried = set(range(len(candidates)))
-    if algorithm.sweep and len(candidates) > 1:
+    if algorithm.sweep:
         try:
             for trial in algorithm.sweep(training, held_out, candidates):
                 untried.remove(trial.candidate)
                 yield trial.candidate, trial
         except InvalidInput:
-            pass  # Fitting the rest one by one shows which of them is at fault.
+            pass  # fitting the rest one by one shows which of them is at fault
     for position in sorted(untried):
         check_deadline()
         try:

@@ -8,8 +8,9 @@ import numpy as np
 
 from models.errors import InvalidInput
 from models.numerics.pool import JIT
+from models.numerics.signatures import INTEGERS
 from models.problem import Problem
-from models.selection.arrays import INTEGERS, POSITIONS
+from models.selection.chance import generator
 from models.selection.plan import Plan
 
 NEVER_HELD_OUT = -1
@@ -80,7 +81,7 @@ def make_folds(problem: Problem, plan: Plan) -> Folds:
         return Folds(members[None], count, leave_one_out=count == len(problem))
     stratified = plan.stratify and problem.classes is not None
     strata = _by_first_appearance(problem.target) if stratified else np.zeros(len(problem), np.int32)
-    rng = np.random.default_rng(plan.seed) if plan.shuffle else None
+    rng = generator(plan.seed) if plan.shuffle else None
     repeats = [
         _split_rows(strata, count, rng) if groups is None else _split_groups(groups, strata, count, rng)
         for _ in range(plan.repeats)
@@ -143,7 +144,7 @@ def _split_groups(
     return _place_groups(order, starts, strata[_order_by(groups)], np.bincount(strata), count)[groups]
 
 
-@numba.njit((POSITIONS, POSITIONS, INTEGERS, POSITIONS, numba.int64), **JIT)
+@numba.njit((INTEGERS, INTEGERS, numba.int32[::1], INTEGERS, numba.int64), **JIT)
 def _place_groups(
     order: np.ndarray, starts: np.ndarray, strata: np.ndarray, totals: np.ndarray, count: int
 ) -> np.ndarray:

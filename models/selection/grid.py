@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from models.errors import InvalidInput, suggest
 from models.params import Param, resolve
-from models.pipeline import resolve_params
-from models.pipeline.options import algorithm_of
+from models.pipeline import algorithm_of, resolve_params
 from models.problem import Recipe
 from models.selection.plan import Plan
 
@@ -22,8 +21,12 @@ class Candidate(NamedTuple):
     params: dict[str, Any]  # all of them, resolved
 
 
-def make_candidates(recipe: Recipe, plan: Plan, rows: int, regression: bool) -> list[Candidate]:
-    """The settings to try on folds of at least `rows` training rows. Auto leaves out what cannot suit."""
+def make_candidates(
+    recipe: Recipe, plan: Plan, rows: int, regression: bool, context: str = ""
+) -> list[Candidate]:
+    """The settings to fit on at least `rows` rows. Auto leaves out what cannot suit; otherwise that is an
+    error, which ends with `context`.
+    """
     candidates = []
     for setting in settings(recipe, plan):
         tuned = replace(recipe, params=setting)
@@ -35,11 +38,9 @@ def make_candidates(recipe: Recipe, plan: Plan, rows: int, regression: bool) -> 
             if not (error.field or "").startswith("params."):
                 raise
             name = str(error.field).removeprefix("params.")
-            raise InvalidInput(
-                f"{error} The smallest fold trains on {rows:,} rows.",
-                field=f"grid.{name}" if name in (plan.grid or ()) else error.field,
-            ) from None
-    return candidates or make_candidates(recipe, replace(plan, grid=None), rows, regression)
+            field = f"grid.{name}" if name in (plan.grid or ()) else error.field
+            raise InvalidInput(f"{error}{context}", field=field) from None
+    return candidates or make_candidates(recipe, replace(plan, grid=None), rows, regression, context)
 
 
 def settings(recipe: Recipe, plan: Plan) -> list[dict[str, Any]]:

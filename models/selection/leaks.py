@@ -5,6 +5,7 @@ import numpy as np
 
 from models.numerics.pool import JIT, blocks
 from models.problem import Problem
+from models.selection.chance import generator
 
 SAMPLE_ROWS = 1000
 FEWEST_PER_CLASS = 10
@@ -31,7 +32,7 @@ def revealing_columns(problem: Problem) -> list[str]:
 
 def _sample_rows(problem: Problem) -> np.ndarray:
     """Shuffled, so that ties in a column say nothing; balanced, so that a rare class shows."""
-    rng = np.random.default_rng(0)
+    rng = generator()
     if problem.classes is None:
         return rng.choice(len(problem), min(len(problem), SAMPLE_ROWS), replace=False)
     counts = np.bincount(problem.target)

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from models.numerics.pool import JIT, compiled
-from models.selection.arrays import INTEGERS, MATRIX, POSITIONS
+from models.numerics.signatures import FLOAT_MATRIX, INTEGERS
 
 
 @compiled
@@ -57,13 +57,13 @@ def _rank_class(scores: np.ndarray, member: np.ndarray, influence: np.ndarray) -
         effects[slot, 1, 0] = (effects[slot, 1, 0] - auc) / n_members
         effects[slot, 1, 1] = (effects[slot, 1, 1] - average_precision) / n_members
 
-    for row, slot in enumerate(slots):
+    for row in range(len(slots)):
         for metric in range(2):
-            influence[row, metric] += effects[slot, np.int64(member[row]), metric]
+            influence[row, metric] += effects[slots[row], np.int64(member[row]), metric]
     return auc, average_precision
 
 
-@numba.njit((MATRIX, INTEGERS, POSITIONS, POSITIONS), **JIT)
+@numba.njit((FLOAT_MATRIX, numba.int32[::1], INTEGERS, INTEGERS), **JIT)
 def rank_folds(
     scores: np.ndarray, truth: np.ndarray, starts: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,7 @@ def _per_class(totals: Tally, classes: Sequence[Label]) -> list[dict[str, Any]]:
 
 def _baseline(truth: Truth) -> Tally:
     """The totals of always giving the mean, or the commonest class with the class shares as probabilities."""
-    totals = dict(total(truth.sums))
+    totals: dict[str, Any] = dict(total(truth.sums))
     rows = totals["rows"]
     if not truth.n_classes:
         errors = truth.target - np.median(truth.target) - totals["deviation"] / rows

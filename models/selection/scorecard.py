@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.problem import Problem
+from models.selection.chance import generator
 from models.selection.metrics import (
     BY_NAME,
     METRICS,
@@ -58,7 +59,7 @@ class Truth:
         present = np.flatnonzero(np.bincount(members))
         count = min(MOST_UNITS, max(FEWEST_UNITS, MOST_UNIT_CELLS // max(n_classes, 1)))
         unit_of = np.empty(present[-1] + 1, np.int64)
-        unit_of[present] = np.random.default_rng(0).permutation(len(present)) % count
+        unit_of[present] = generator().permutation(len(present)) % count
         return cls(problem.target[rows], n_classes, starts, unit_of[members], len(present), positive, costs)
 
     @cached_property
@@ -180,7 +181,7 @@ def ranking_scores(answers: Answers, positive: int | None) -> np.ndarray:
     return scores
 
 
-def error_costs(truth: Truth, predictions: np.ndarray) -> np.ndarray:
+def error_costs(truth: Truth, predictions: np.ndarray | int) -> np.ndarray:
     assert truth.costs
     missed, false_alarm = truth.costs["false_negative"], truth.costs["false_positive"]
     return np.where(truth.target == truth.positive, missed, false_alarm) * (predictions != truth.target)

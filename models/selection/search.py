@@ -50,7 +50,7 @@ def search(
         else:
             sheet = fill_sheet(study, candidates, range(len(study.folds)), counter, hurried)
         _score(study, sheet, batch.start, found)
-        if len(all_batches) > 1:
+        if found.cards and len(all_batches) > 1:
             _free_answers(found)
         del sheet  # before the next is filled
     if not found.cards:
@@ -86,12 +86,11 @@ def _score(study: Study, sheet: Sheet, first: int, found: Search) -> None:
 
 def _free_answers(found: Search) -> None:
     """Keeps a copy of the best candidate's answers and only the sums of the rest, so the sheet can go."""
-    for index, card in found.cards.items():
-        if index == found.best:
-            copies = (None if values is None else values.copy() for values in card.answers)
-            found.cards[index] = Scorecard(card.truth, Answers._make(copies))
-        else:
-            found.cards[index] = card.without_answers()
+    truth, answers = found.cards[found.best].truth, found.cards[found.best].answers
+    summed = parallel_map(Scorecard.without_answers, found.cards.values())
+    found.cards = dict(zip(found.cards, summed, strict=True))
+    copies = (None if values is None else values.copy() for values in answers)
+    found.cards[found.best] = Scorecard(truth, Answers._make(copies))
 
 
 def fill_nested_sheet(study: Study, folds: range, counter: FitCounter) -> Sheet:

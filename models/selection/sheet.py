@@ -37,7 +37,7 @@ class Sheet:
 
     def __init__(self, study: Study, candidates: int) -> None:
         self.study = study
-        self.arrays = {
+        self.arrays: dict[str, np.ndarray] = {
             name: np.zeros((candidates, len(study.folds.rows), *shape), dtype)
             for name, (shape, dtype) in _layout(study).items()
         }

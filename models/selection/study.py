@@ -8,8 +8,7 @@ import numpy as np
 
 from models.contract import Algorithm
 from models.errors import InvalidInput, suggest
-from models.pipeline import Rule, decision_rule
-from models.pipeline.options import algorithm_of
+from models.pipeline import Rule, algorithm_of, decision_rule
 from models.problem import Problem, Recipe
 from models.selection.folds import Folds, check_plan, make_folds
 from models.selection.grid import Candidate, make_candidates, settings
@@ -64,7 +63,8 @@ class Study:
             if plan.grid:
                 inner = plan.inner_folds
                 rows = max(rows // (inner + 1), 1) if folds.forward else rows * (inner - 1) // inner
-        candidates = make_candidates(recipe, plan, rows, problem.classes is None)
+        context = f" The smallest fold trains on {rows:,} of the table's {len(problem):,} rows."
+        candidates = make_candidates(recipe, plan, rows, problem.classes is None, context)
         if folds.leave_one_out and metric in RANKING and len(candidates) > 1:
             raise cannot_choose_by(metric)
         return cls(problem, recipe, plan, rule, metric, folds, candidates)

@@ -1,7 +1,6 @@
 """Train: validate, choose the best candidate, fit it on every row, and calibrate it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from models.errors import InvalidInput, Notice
@@ -10,7 +9,7 @@ from models.pipeline import Fitted, fit
 from models.problem import Problem, Recipe
 from models.selection.calibration import fit_calibration
 from models.selection.curves import curves
-from models.selection.grid import settings
+from models.selection.grid import make_candidates
 from models.selection.plan import Plan, Progress
 from models.selection.search import State
 from models.selection.study import FitCounter, Study, check_request, choose_metric
@@ -49,17 +48,20 @@ def train(
     optional = plan.adaptive and not recipe.calibrate
     if optional and not plan.grid:
         return _fit_then_validate(problem, recipe, plan, progress, parts)
-    study = Study.of(problem, recipe, plan)
-    counter = FitCounter(progress, study.fits + 1)
+    untuned = (
+        make_candidates(recipe, plan, len(problem), problem.classes is None)[0].recipe if optional else None
+    )
     try:
+        study = Study.of(problem, recipe, plan)
+        counter = FitCounter(progress, study.fits + 1)
         with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if optional else 1)):
             validation = validate(study, counter, parts)
-    except OutOfTime:
-        if not optional:
+    except (OutOfTime, InvalidInput) as error:
+        if untuned is None:
             raise
-        first = settings(recipe, plan)[0]
-        untuned = recipe if plan.grid == "auto" else replace(recipe, params=first)
-        return _unvalidated(fit(problem, untuned), "time ran out, so the grid was not searched either.")
+        return _unvalidated(
+            fit(problem, recipe if plan.grid == "auto" else untuned), "tuned or validated", error
+        )
     fitted = fit(problem, study.candidates[validation.found.best].recipe)
     if recipe.calibrate:
         answers = validation.found.cards[validation.found.best].answers
@@ -78,10 +80,8 @@ def _fit_then_validate(
     try:
         with time_budget(seconds_left() * SHARE_AFTER_FITTING):
             trained = _validated(fitted, validate(Study.of(problem, recipe, plan), counter, parts))
-    except OutOfTime:
-        trained = _unvalidated(fitted, "time ran out.")
-    except InvalidInput as error:
-        trained = _unvalidated(fitted, str(error))
+    except (OutOfTime, InvalidInput) as error:
+        trained = _unvalidated(fitted, "validated", error)
     counter.finish()
     return trained
 
@@ -90,6 +90,7 @@ def _validated(fitted: Fitted, validation: Validation) -> Trained:
     return Trained(fitted, validation.answer, curves(validation.card), fitted.notices() + validation.notices)
 
 
-def _unvalidated(fitted: Fitted, reason: str) -> Trained:
-    notice = Notice("validation_skipped", f"The model was fitted but not validated: {reason}")
+def _unvalidated(fitted: Fitted, skipped: str, error: Exception) -> Trained:
+    reason = "Time ran out." if isinstance(error, OutOfTime) else error
+    notice = Notice("validation_skipped", f"The model was fitted but not {skipped}. {reason}")
     return Trained(fitted, None, {}, [*fitted.notices(), notice])

@@ -1,0 +1,111 @@
+import json
+import time
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from models.algorithms import ALGORITHMS
+from models.errors import InvalidInput
+from models.numerics import clock
+from models.problem import Recipe
+from models.selection import Plan, compare, comparison, cross_validate, run_contender
+from tests.models.selection.problems import blobs, line, problem_of, warning_codes
+
+EVERY_CLASSIFIER = [Recipe(name) for name in ALGORITHMS]
+
+
+def names(entries):
+    return [entry["classifier"] for entry in entries]
+
+
+@pytest.fixture
+def slow_logistic(monkeypatch):
+    """Registers classifiers whose every fit takes some seconds of a clock that nothing else moves."""
+    now = [time.monotonic()]
+    fake = SimpleNamespace(monotonic=lambda: now[0], perf_counter=lambda: now[0])
+    monkeypatch.setattr(clock, "time", fake)
+    monkeypatch.setattr(comparison, "time", fake)
+    monkeypatch.setenv("CLASSIFYD_THREADS", "1")
+    logistic = ALGORITHMS["logistic"]
+
+    def register(name, seconds):
+        def fit(training, params):
+            now[0] += min(seconds, max(clock.seconds_left(), 0))
+            clock.check_deadline()
+            return logistic.fit(training, params)
+
+        monkeypatch.setitem(ALGORITHMS, name, replace(logistic, name=name, fit=fit, sweep=None))
+        return Recipe(name)
+
+    return register
+
+
+def test_classifiers_are_tuned_ranked_and_told_apart_from_the_best():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    problem, reports = problem_of(X, X[:, 0] * X[:, 1] > 0), []
+    recipes = [Recipe("logistic"), Recipe("knn"), Recipe("svm"), Recipe("lda")]
+    answer = compare(problem, recipes, Plan(), 500, lambda *report: reports.append(report))
+    json.dumps(answer, allow_nan=False)
+    ranking = answer["ranking"]
+    scores = [entry["metrics"]["accuracy"] for entry in ranking]
+    assert set(names(ranking[:2])) == {"knn", "svm"} and scores == sorted(scores, reverse=True)
+    assert [ranking[index]["tied_with_best"] for index in (0, 2, 3)] == [True, False, False]
+    alone = cross_validate(problem, Recipe(ranking[0]["classifier"]), Plan(grid="auto"))
+    assert alone.items() <= ranking[0].items()
+    assert reports == sorted(reports) and reports[-1][0] == reports[-1][1]
+    parts = [run_contender(problem, recipe, Plan(), 500) for recipe in recipes]
+    assert compare(problem, recipes, Plan(), 500, parts=parts) == answer
+
+
+def test_classifiers_that_do_alike_are_tied():
+    answer = compare(blobs(200), [Recipe("logistic"), Recipe("lda")], Plan(), 500)
+    assert [entry["tied_with_best"] for entry in answer["ranking"]] == [True, True]
+
+
+def test_regression_ranks_the_lowest_error_first_and_reports_who_cannot_take_part():
+    answer = compare(line(), EVERY_CLASSIFIER, Plan(), 500)
+    assert (answer["metric"], names(answer["ranking"])) == ("rmse", ["knn", "tree"])
+    assert ["only classifies" in entry["reason"] for entry in answer["unranked"]] == [True] * 5
+
+
+def test_one_that_crashes_does_not_sink_the_rest(monkeypatch):
+    monkeypatch.setitem(ALGORITHMS, "lda", replace(ALGORITHMS["lda"], fit=lambda *_: 1 / 0, sweep=None))
+    answer = compare(blobs(), [Recipe("lda"), Recipe("logistic")], Plan(), 500)
+    assert (names(answer["ranking"]), names(answer["unranked"])) == (["logistic"], ["lda"])
+    assert warning_codes(answer) == ["not_ranked"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "plan"), [(Recipe("lda"), Plan(folds=500)), (Recipe("lda", positive="absent"), Plan())]
+)
+def test_a_request_that_suits_no_classifier_is_refused(recipe, plan):
+    with pytest.raises(InvalidInput):
+        compare(blobs(), [recipe], plan, 500)
+
+
+def test_a_grid_that_runs_out_of_time_is_ranked_on_the_candidates_that_it_finished(slow_logistic):
+    grid = {"C": [0.01, 0.1, 1, 10, 100]}
+    (entry,) = compare(blobs(), [slow_logistic("slow", 1)], Plan(grid=grid), 14)["ranking"]
+    assert [each["score"] is not None for each in entry["candidates"]] == [True, True, False, False, False]
+    assert "grid_cut_short" in warning_codes(entry)
+    assert (
+        entry["metrics"] == cross_validate(blobs(), Recipe("slow"), Plan(grid={"C": [0.01, 0.1]}))["metrics"]
+    )
+
+
+def test_cheap_classifiers_go_first_and_leave_their_time_to_the_dear(slow_logistic):
+    recipes = [slow_logistic("dear", 3), slow_logistic("cheap", 0.01)]
+    answer = compare(blobs(1100), recipes, Plan(grid={"C": [0.1, 1]}), 40)
+    assert sorted(names(answer["ranking"])) == ["cheap", "dear"]
+    assert all("grid_cut_short" not in warning_codes(entry) for entry in answer["ranking"])
+
+
+def test_time_that_others_leave_gives_a_second_try_and_the_hopeless_are_reported(slow_logistic):
+    recipes = [slow_logistic("dear", 3), slow_logistic("hopeless", 1000), slow_logistic("cheap", 0.01)]
+    with clock.time_budget(1000):
+        answer = compare(blobs(), recipes, Plan(grid={}), 40)
+        assert clock.seconds_left() >= 960
+    assert (sorted(names(answer["ranking"])), names(answer["unranked"])) == (["cheap", "dear"], ["hopeless"])
+    assert "time_budget" in answer["unranked"][0]["reason"]
