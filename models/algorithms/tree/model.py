@@ -1,0 +1,45 @@
+"""The fitted tree."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.algorithms.tree import description
+from models.algorithms.tree.nodes import MEAN, Nodes
+from models.contract import Outputs
+from models.errors import Notice
+from models.numerics.cart.walk import leaf_probabilities
+from models.space import Space
+
+_COST_PER_LEVEL = 10
+
+
+@dataclass(frozen=True)
+class Tree(Nodes):
+    @property
+    def converged(self) -> bool:
+        return True
+
+    @property
+    def cost_per_row(self) -> int:
+        return _COST_PER_LEVEL * len(self.links).bit_length() + self.n_classes
+
+    def notices(self) -> list[Notice]:
+        return []
+
+    def predict(self, X: np.ndarray) -> Outputs:
+        leaves = self.leaves_of(X)
+        if not self.n_classes:
+            return Outputs(values=self.statistics[MEAN].take(leaves))
+        return Outputs(
+            probabilities=leaf_probabilities(
+                leaves, self.class_starts, self.classes, self.shares, self.n_classes
+            )
+        )
+
+    def inspect(self, space: Space) -> dict[str, Any]:
+        return description.inspect(self, space)
+
+    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+        return description.explain(self, X, space)

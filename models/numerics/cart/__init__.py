@@ -1,0 +1,5 @@
+"""Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984).
+
+In the order of a fit: sorting, growth (which calls search, which calls levels and scan), pruning, leaves.
+Prediction is in walk.
+"""

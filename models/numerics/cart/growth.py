@@ -1,0 +1,223 @@
+"""Grows a tree by partitioning sorted columns, with separate subtrees on separate threads.
+
+A node owns the same span of every column's entries. Its split depends on nothing but its rows and its key,
+a hash of the seed and the path to it; so neither threads nor a limit on depth change any split.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.cart.inner import inner
+from models.numerics.cart.scan import Summary, Tally, Target, mix, summarise, weight_of
+from models.numerics.cart.search import Split, arrange, best_split, copy, is_constant, is_missing
+from models.numerics.cart.sorting import ROW_MASK, sort_columns
+from models.numerics.cart.walk import LEAF, MISSING_LEFT, MISSING_RIGHT, SUBSET
+from models.numerics.clock import check_deadline
+from models.numerics.pool import compiled, free_threads, parallel_map
+
+NODE = np.dtype(
+    [
+        ("start", np.int32),
+        ("end", np.int32),
+        ("depth", np.int32),
+        ("source", np.int32),  # the parent's split column, whose span is sure to hold this node's rows
+        ("key", np.int64),
+        # The rest is filled when the node is visited.
+        ("kind", np.int32),
+        ("column", np.int32),
+        ("middle", np.int32),
+        ("met_missing", np.int32),
+        ("rows_at_cut", np.int32, 2),  # the rows on either side of a threshold; -1 for none above it
+        ("weight", np.float64),
+        ("cost", np.float64),
+        ("gain", np.float64),
+        ("mean", np.float64),
+    ],
+    align=True,
+)
+
+_MOST_CELLS = 30_000_000  # between looks at the clock
+_FEW_CELLS = 20_000  # not worth sharing between threads
+_MOST_NODES = 32_768  # in one call
+
+
+class Grown(NamedTuple):
+    nodes: np.ndarray  # of NODE, in preorder: a left child follows its parent
+    right: np.ndarray  # each split's right child
+    rows: np.ndarray  # a node's rows are rows[start:end]
+
+
+class Ground(NamedTuple):
+    """What all threads share. Each writes only within the spans of its own nodes."""
+
+    entries: np.ndarray
+    is_category: np.ndarray
+    rows: np.ndarray
+    max_depth: int
+    least_split: int
+
+
+def grow(
+    X: np.ndarray,
+    is_category: np.ndarray,
+    target: Target,
+    classes: int,
+    max_depth: int,
+    least_split: int,
+    seed: int,
+) -> Grown:
+    rows, columns = X.shape
+    ground = Ground(sort_columns(X), is_category, np.empty(rows, np.int32), max_depth, least_split)
+    waiting = np.zeros(1, NODE)
+    waiting["end"], waiting["key"] = rows, seed
+    visited = []
+
+    def advance(task: tuple[np.ndarray, int]) -> tuple[np.ndarray, np.ndarray]:
+        check_deadline()
+        roots, cells = task
+        sizes = roots["end"] - roots["start"]
+        done = np.empty(min(2 * int(sizes.sum()), _MOST_NODES), NODE)
+        stack = np.empty(len(roots) + len(done), NODE)
+        stack[: len(roots)] = roots
+        spare, goes_left = np.empty(sizes.max() + 1, np.int64), np.empty(rows, np.uint8)
+        count, height = _advance(
+            ground, target, _tally(classes), stack, len(roots), done, cells, spare, goes_left
+        )
+        return done[:count].copy(), stack[:height].copy()
+
+    while len(waiting):
+        sizes = waiting["end"] - waiting["start"]
+        cells, threads = int(sizes.sum()) * columns, free_threads()
+        if threads == 1 or cells < _FEW_CELLS:
+            tasks = [(waiting, _MOST_CELLS)]
+        else:
+            # Short rounds of equal work: what each leaves undone is dealt out afresh, the largest first.
+            waiting, count = waiting[np.argsort(-sizes)], min(len(waiting), 4 * threads)
+            tasks = [(waiting[first::count], min(cells, _MOST_CELLS)) for first in range(count)]
+        results = parallel_map(advance, tasks)
+        visited += [done for done, _ in results]
+        waiting = _joined([rest for _, rest in results])
+    nodes = _joined(visited)
+    nodes = nodes.take(np.argsort(nodes["start"] * np.int64(rows) + nodes["depth"], kind="stable"))
+    return Grown(nodes, np.searchsorted(nodes["start"], nodes["middle"]), ground.rows)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    """As bytes, since numpy would copy records field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(NODE)
+
+
+def _tally(classes: int) -> Tally:
+    size = max(classes, 1)
+    counts = np.empty((size, 2), np.uint32)
+    return Tally(np.empty(size, np.uint32), np.zeros(size), np.empty(size), np.empty((size, 2)), counts)
+
+
+@compiled
+def _advance(
+    ground: Ground,
+    target: Target,
+    tally: Tally,
+    stack: np.ndarray,
+    height: int,
+    done: np.ndarray,
+    cells: int,
+    spare: np.ndarray,
+    goes_left: np.ndarray,
+) -> tuple[int, int]:
+    """Visits nodes depth first until `cells` are spent; returns the new lengths of `done` and `stack`."""
+    count = 0
+    while height and cells > 0 and count < len(done):
+        height -= 1
+        done[count] = stack[height]
+        node = done[count]
+        count += 1
+        _visit(node, ground, target, tally, spare, goes_left)
+        if node.kind == LEAF:
+            continue
+        cells -= (node.end - node.start) * len(ground.entries)
+        for side, (start, end) in enumerate(((node.middle, node.end), (node.start, node.middle))):
+            child = stack[height]
+            child.start, child.end, child.depth, child.source = start, end, node.depth + 1, node.column
+            child.key = mix(node.key, side)
+            height += 1
+    return count, height
+
+
+@inner
+def _visit(
+    node: np.record, ground: Ground, target: Target, tally: Tally, spare: np.ndarray, goes_left: np.ndarray
+) -> None:
+    entries, start, end = ground.entries, np.int64(node.start), np.int64(node.end)
+    own = entries[node.source][start:end]
+    summary = summarise(own, target, tally)
+    node.weight, node.cost, node.mean = summary.weight, summary.cost, summary.origin + summary.shift
+    node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
+    if not summary.is_pure and node.depth < ground.max_depth and end - start >= ground.least_split:
+        split = best_split(entries, start, end, ground.is_category, target, summary, tally, node.key, spare)
+        if split.cut.position:
+            is_category = ground.is_category[split.column]
+            arrange(
+                entries[split.column][start:end], is_category, split.ordering, target, summary, tally, spare
+            )
+            _record_split(node, split, is_category, spare[: end - start], target, summary, goes_left)
+            _partition_columns(node, ground, goes_left, spare)
+    if node.kind == LEAF:
+        for index, entry in enumerate(own):
+            ground.rows[start + index] = entry & ROW_MASK
+    for label in tally.present[: summary.classes]:
+        tally.totals[label] = 0.0
+
+
+@inner
+def _record_split(
+    node: np.record,
+    split: Split,
+    is_category: bool,
+    arranged: np.ndarray,
+    target: Target,
+    summary: Summary,
+    goes_left: np.ndarray,
+) -> None:
+    """Describes the split in `node`, and marks the rows that go left."""
+    position, first_weight = split.cut.position, 0.0
+    for entry in arranged[:position]:
+        first_weight += weight_of(target, entry & ROW_MASK)
+    first_is_heavier = 2 * first_weight > summary.weight
+    below, above = arranged[position - 1], arranged[position]
+    node.rows_at_cut[0], node.rows_at_cut[1] = below & ROW_MASK, above & ROW_MASK
+    node.met_missing = is_missing(arranged[0]) or is_missing(arranged[-1])
+    swap = False
+    # What this node never met, be it a level or a missing value, follows the heavier side.
+    if is_category:
+        node.kind, swap = SUBSET, first_is_heavier
+    elif is_missing(below) or is_missing(above):
+        node.kind, swap = MISSING_RIGHT, is_missing(below)
+        node.rows_at_cut[1] = -1
+    elif is_missing(arranged[0]) or (first_is_heavier and not node.met_missing):
+        node.kind = MISSING_LEFT
+    else:
+        node.kind = MISSING_RIGHT
+    for index, entry in enumerate(arranged):
+        goes_left[entry & ROW_MASK] = (index < position) != swap
+    node.middle = node.end - position if swap else node.start + position
+    node.column, node.gain = split.column, split.cut.gain if split.cut.gain > summary.tolerance else 0.0
+
+
+@inner
+def _partition_columns(node: np.record, ground: Ground, goes_left: np.ndarray, spare: np.ndarray) -> None:
+    children_may_split = node.depth + 1 < ground.max_depth
+    for column in range(len(ground.entries)):
+        entries = ground.entries[column][node.start : node.end]
+        # A constant column is left as it is: any part of its span still shows as constant, and is skipped.
+        if is_constant(entries) or not (children_may_split or column == node.column):
+            continue
+        left = right = np.uint64(0)
+        for entry in entries:
+            # Written to both sides and kept on one, as a branch here would be mispredicted half the time.
+            entries[left] = spare[right] = entry
+            side = np.uint64(goes_left[entry & ROW_MASK])
+            left += side
+            right += np.uint64(1) - side
+        copy(spare[:right], entries[left:])

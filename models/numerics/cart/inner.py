@@ -1,0 +1,11 @@
+"""Decorators for functions that only kernels call. They are compiled into the caller and cached with it.
+
+numba's cache watches the caller's file alone: after editing scan, levels or search, touch growth and leaves.
+"""
+
+from numba.extending import register_jitable
+
+# Counting references to a dozen arrays in each call would cost more than a small node's whole search.
+inner = register_jitable(error_model="numpy", _nrt=False)
+inlined = register_jitable(error_model="numpy", _nrt=False, inline="always")
+allocating = register_jitable(error_model="numpy", _nrt=True)

@@ -1,0 +1,130 @@
+"""Orders of a category's levels in which a single cut gives a good subset.
+
+For two classes and for regression, the best subset is a cut of the levels ordered by their mean target
+(Fisher, 1958; Breiman and others, 1984). That fails for more classes, and where leaves have a least size.
+Then every subset of a few levels is tried; many levels are ordered by each of the commonest classes in turn.
+"""
+
+import numpy as np
+
+from models.numerics.cart.inner import allocating, inner
+from models.numerics.cart.scan import (
+    SQUARED_ERROR,
+    Summary,
+    Tally,
+    Target,
+    class_gain,
+    class_term,
+    deviation_of,
+    right_weight,
+    weight_of,
+)
+from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
+
+FEW_LEVELS = 10
+_MOST_ORDERS = 8
+
+
+@allocating
+def level_orders(
+    entries: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where each level's entries start (and the last ends), and the (orders, levels) worth scanning."""
+    bounds = _bounds(entries)
+    levels = len(bounds) - 1
+    if levels <= FEW_LEVELS and (node.classes > 2 or target.least_leaf > 1):
+        return bounds, _best_subset_first(entries, bounds, target, node, tally)
+    classes = tally.present[: node.classes]
+    rarity = np.empty(len(classes))
+    for place, label in enumerate(classes):
+        rarity[place] = -tally.totals[label]
+    commonest = np.argsort(rarity)
+    orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 1, levels), np.int64)
+    means = np.empty(levels)
+    for order in range(len(orders)):
+        label = classes[commonest[order]] if node.classes else 0
+        for level in range(levels):
+            means[level] = _mean(entries[bounds[level] : bounds[level + 1]], target, node, label)
+        for place, level in enumerate(np.argsort(means)):
+            orders[order, place] = level
+    return bounds, orders
+
+
+@allocating
+def _bounds(entries: np.ndarray) -> np.ndarray:
+    bounds = np.empty((entries[-1] >> RANK_SHIFT) - (entries[0] >> RANK_SHIFT) + 2, np.int64)
+    bounds[0], levels = 0, 1
+    for index in range(1, len(entries)):
+        bounds[levels] = index
+        levels += (entries[index] ^ entries[index - 1]) > ROW_MASK
+    bounds[levels] = len(entries)
+    return bounds[: levels + 1]
+
+
+@inner
+def _mean(entries: np.ndarray, target: Target, node: Summary, label: int) -> float:
+    """The mean target, or the share of class `label`."""
+    weight = total = 0.0
+    for entry in entries:
+        row = entry & ROW_MASK
+        value = deviation_of(target, node, row) if node.classes == 0 else target.labels[row] == label
+        weight += weight_of(target, row)
+        total += weight_of(target, row) * value
+    return total / weight
+
+
+@allocating
+def _best_subset_first(
+    entries: np.ndarray, bounds: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> np.ndarray:
+    levels = len(bounds) - 1
+    weights, sums = np.zeros(levels), np.zeros((levels, len(tally.totals)))
+    for level in range(levels):
+        for entry in entries[bounds[level] : bounds[level + 1]]:
+            row = entry & ROW_MASK
+            weights[level] += weight_of(target, row)
+            if target.criterion == SQUARED_ERROR:
+                sums[level, 0] += weight_of(target, row) * deviation_of(target, node, row)
+            else:
+                sums[level, target.labels[row]] += weight_of(target, row)
+    subset = _best_subset(bounds, weights, sums, target, node, tally)
+    order, first, last = np.empty((1, levels), np.int64), 0, levels - 1
+    for level in range(levels):
+        if subset >> level & 1:
+            order[0, first], first = level, first + 1
+        else:
+            order[0, last], last = level, last - 1
+    return order
+
+
+@inner
+def _best_subset(
+    bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> int:
+    """A bit for each level. Subsets come in Gray's order, in which one level changes side at a time."""
+    classes = tally.present[: node.classes]
+    for label in classes:
+        tally.left[label] = 0.0
+    best, best_gain = 0, -np.inf
+    subset, left_rows, left_weight, left_sum = 0, 0, 0.0, 0.0
+    for step in range(1, 1 << (len(weights) - 1)):
+        level = 0
+        while not step >> level & 1:
+            level += 1
+        subset ^= 1 << level
+        sign = 1 if subset >> level & 1 else -1
+        left_rows += sign * (bounds[level + 1] - bounds[level])
+        left_weight += sign * weights[level]
+        if target.criterion == SQUARED_ERROR:
+            left_sum += sign * sums[level, 0]
+            gain = left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
+        else:
+            left_terms = right_terms = 0.0
+            for label in classes:
+                tally.left[label] += sign * sums[level, label]
+                left_terms += class_term(target.criterion, tally.left[label])
+                right_terms += class_term(target.criterion, tally.totals[label] - tally.left[label])
+            gain = class_gain(target.criterion, node, left_weight, left_terms, right_terms)
+        if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= target.least_leaf:
+            best, best_gain = subset, gain
+    return best

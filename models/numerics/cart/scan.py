@@ -1,0 +1,223 @@
+"""Impurity, and the best place to cut one ordering of a node's rows in two.
+
+A node's cost is its weight times its impurity; a cut's gain is the cost that it removes. Each scan moves
+rows from right to left one at a time and keeps the cost up to date, whatever the number of classes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.cart.inner import inlined, inner
+from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
+
+ENTROPY, GINI, SQUARED_ERROR = range(3)
+_LEAST_SHARE = 1e-8  # the right side's weight comes from a subtraction: below this share it is unreliable
+
+
+class Target(NamedTuple):
+    criterion: int
+    labels: np.ndarray  # (n,) uint32; empty for regression
+    values: np.ndarray  # (n,) for regression, else empty
+    weights: np.ndarray  # (n,) of about 1; empty if all are equal
+    entropies: np.ndarray  # c log2 c for c = 0..n
+    least_leaf: int
+
+
+class Tally(NamedTuple):
+    """Working arrays with a place for each class. Only those in `present` are read or reset."""
+
+    present: np.ndarray  # the node's classes come first
+    totals: np.ndarray  # the node's weight in each class; zero for the others
+    left: np.ndarray
+    terms: np.ndarray  # (classes, 2): the left and right sides' terms of the impurity
+    counts: np.ndarray  # (classes, 2) uint32: rows on the left and on the right
+
+
+class Summary(NamedTuple):
+    weight: float
+    cost: float
+    is_pure: bool
+    classes: int  # how many are present
+    origin: float  # the mean is origin + shift, kept apart so that a huge offset costs no digits
+    shift: float
+    tolerance: float  # gains this close are equal but for rounding
+
+
+class Cut(NamedTuple):
+    gain: float
+    priority: int  # a hash that settles equal gains
+    position: int  # how many rows go left; 0 if there is no cut
+
+
+@inner
+def mix(key: int, number: int) -> int:
+    """A hash of both, by SplitMix64's finaliser."""
+    bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@inner
+def weight_of(target: Target, row: int) -> float:
+    return target.weights[row] if len(target.weights) else 1.0
+
+
+@inner
+def class_term(criterion: int, weight: float) -> float:
+    """What one class adds to the sum that `class_cost` takes."""
+    if criterion == GINI:
+        return weight * weight
+    return weight * math.log2(weight) if weight > 0 else 0.0
+
+
+@inner
+def class_cost(criterion: int, weight: float, terms: float) -> float:
+    return weight - terms / weight if criterion == GINI else class_term(ENTROPY, weight) - terms
+
+
+@inner
+def right_weight(node: Summary, left_weight: float) -> float:
+    return max(node.weight - left_weight, _LEAST_SHARE * node.weight)
+
+
+@inner
+def deviation_of(target: Target, node: Summary, row: int) -> float:
+    return target.values[row] - node.origin - node.shift
+
+
+@inner
+def summarise(entries: np.ndarray, target: Target, tally: Tally) -> Summary:
+    """Also fills `tally.present` and `tally.totals`; the caller zeroes the totals after use."""
+    if target.criterion == SQUARED_ERROR:
+        return _summarise_values(entries, target)
+    classes = 0
+    for entry in entries:
+        label = target.labels[entry & ROW_MASK]
+        if tally.totals[label] == 0:
+            tally.present[classes] = label
+            classes += 1
+        tally.totals[label] += weight_of(target, entry & ROW_MASK)
+    weight = terms = 0.0
+    for label in tally.present[:classes]:
+        weight += tally.totals[label]
+        terms += class_term(target.criterion, tally.totals[label])
+    cost = max(class_cost(target.criterion, weight, terms), 0.0) if classes > 1 else 0.0
+    tolerance = 1e-13 * weight * (10 + abs(math.log2(weight)))
+    return Summary(weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
+
+
+@inner
+def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
+    origin = target.values[entries[0] & ROW_MASK]
+    weight = total = cost = 0.0
+    is_pure = True
+    for entry in entries:
+        row = entry & ROW_MASK
+        weight += weight_of(target, row)
+        total += weight_of(target, row) * (target.values[row] - origin)
+        is_pure &= target.values[row] == origin
+    shift = total / weight
+    for entry in entries:
+        row = entry & ROW_MASK
+        cost += weight_of(target, row) * (target.values[row] - origin - shift) ** 2
+    return Summary(weight, cost, is_pure, 0, origin, shift, 1e-12 * cost)
+
+
+@inlined
+def scan(entries: np.ndarray, target: Target, node: Summary, tally: Tally, rival: Cut, salt: int) -> Cut:
+    """The best cut between two ranks, if it beats `rival`; else a cut at position 0."""
+    best = Cut(rival.gain, rival.priority, 0)
+    if target.criterion == SQUARED_ERROR:
+        return _scan_values(entries, target, node, best, salt)
+    if target.criterion == ENTROPY and not len(target.weights):
+        return _scan_counts(entries, target, node, tally, best, salt)
+    return _scan_weights(entries, target, node, tally, best, salt)
+
+
+@inner
+def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, salt: int) -> Cut:
+    """Takes a gain that is at least equal to the best one."""
+    priority = mix(salt, entry >> RANK_SHIFT)
+    if gain > best.gain + node.tolerance or priority > best.priority:
+        return Cut(max(gain, best.gain), priority, position)
+    return best
+
+
+@inner
+def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
+    return ((entries[last_left] ^ entries[last_left + 1]) > ROW_MASK) & (last_left + 1 >= target.least_leaf)
+
+
+@inner
+def _scan_values(entries: np.ndarray, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
+    left_weight = left_sum = 0.0
+    for index in range(len(entries) - target.least_leaf):
+        row = entries[index] & ROW_MASK
+        weight = weight_of(target, row)
+        left_weight += weight
+        left_sum += weight * deviation_of(target, node, row)
+        above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
+        if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, target):
+            best = _better(best, above / below, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_counts(
+    entries: np.ndarray, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Entropy of unweighted rows, whose logarithms can all be looked up."""
+    counts, table, size = tally.counts, target.entropies, len(entries)
+    for label in tally.present[: node.classes]:
+        counts[label, 0], counts[label, 1] = 0, tally.totals[label]
+    terms = table[size]
+    one = np.uint64(1)  # unsigned indices need no check for being negative
+    for index in range(size - target.least_leaf):
+        label = target.labels[entries[index] & ROW_MASK]
+        left, right = counts[label, 0], counts[label, 1]
+        counts[label, 0], counts[label, 1] = left + one, right - one
+        terms += (table[left + one] - table[left]) - (table[right] - table[right - one])
+        gain = terms - table[index + 1] - table[np.uint64(size - index - 1)]
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+            best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_weights(
+    entries: np.ndarray, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    criterion, terms = target.criterion, tally.terms
+    left_weight = left_terms = right_terms = 0.0
+    for label in tally.present[: node.classes]:
+        tally.left[label] = terms[label, 0] = 0.0
+        terms[label, 1] = class_term(criterion, tally.totals[label])
+        right_terms += terms[label, 1]
+    for index in range(len(entries) - target.least_leaf):
+        row = entries[index] & ROW_MASK
+        label, weight = target.labels[row], weight_of(target, row)
+        left_weight += weight
+        tally.left[label] += weight
+        left = class_term(criterion, tally.left[label])
+        right = class_term(criterion, tally.totals[label] - tally.left[label])
+        left_terms += left - terms[label, 0]
+        right_terms += right - terms[label, 1]
+        terms[label, 0], terms[label, 1] = left, right
+        if _may_cut(entries, index, target):
+            gain = class_gain(criterion, node, left_weight, left_terms, right_terms)
+            if gain >= best.gain - node.tolerance:
+                best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def class_gain(
+    criterion: int, node: Summary, left_weight: float, left_terms: float, right_terms: float
+) -> float:
+    left_cost = class_cost(criterion, left_weight, left_terms)
+    return (
+        node.cost - left_cost - max(class_cost(criterion, right_weight(node, left_weight), right_terms), 0.0)
+    )

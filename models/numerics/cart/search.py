@@ -1,0 +1,134 @@
+"""The best split of one node, over all columns.
+
+Every kind of split is a cut of some ordering of the node's entries: by value with the missing ones last, the
+same with the missing ones first, or by level. So one scan serves them all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.cart.inner import allocating, inner
+from models.numerics.cart.levels import level_orders
+from models.numerics.cart.scan import Cut, Summary, Tally, Target, mix, scan
+from models.numerics.cart.sorting import MISSING_RANK, RANK_SHIFT, ROW_MASK
+
+_SORTED, _MISSING_FIRST = range(2)  # the orderings of a number column; a category numbers its own
+
+
+class Split(NamedTuple):
+    cut: Cut
+    column: int
+    ordering: int
+
+
+@inner
+def is_constant(entries: np.ndarray) -> bool:
+    return (entries[0] ^ entries[-1]) <= ROW_MASK
+
+
+@inner
+def is_missing(entry: int) -> bool:
+    return entry >> RANK_SHIFT == MISSING_RANK
+
+
+@inner
+def best_split(
+    entries: np.ndarray,
+    start: int,
+    end: int,
+    is_category: np.ndarray,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+    key: int,
+    spare: np.ndarray,
+) -> Split:
+    """Its cut is at position 0 if the node cannot be split. `spare` is overwritten."""
+    best = Split(Cut(-np.inf, 0, 0), 0, 0)
+    for column in range(len(entries)):
+        ordered = entries[column][start:end]
+        if is_constant(ordered):
+            continue
+        salt = mix(key, -1 - column)
+        if is_category[column] and not _has_two_ranks_at_most(ordered):
+            best = _best_subset(ordered, column, target, node, tally, best, salt, spare)
+            continue
+        for ordering in range(2 if is_missing(ordered[-1]) else 1):
+            if ordering == _MISSING_FIRST:
+                _put_missing_first(ordered, spare)
+                ordered = spare[: end - start]
+            cut = scan(ordered, target, node, tally, best.cut, salt + ordering)
+            if cut.position:
+                best = Split(cut, column, ordering)
+    return best
+
+
+@allocating
+def arrange(
+    ordered: np.ndarray,
+    is_category: bool,
+    ordering: int,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+    out: np.ndarray,
+) -> None:
+    """Writes one column's entries in the ordering that `best_split` chose."""
+    if is_category and not _has_two_ranks_at_most(ordered):
+        bounds, orders = level_orders(ordered, target, node, tally)
+        _put_levels_in_order(ordered, bounds, orders[ordering], out)
+    elif ordering == _MISSING_FIRST:
+        _put_missing_first(ordered, out)
+    else:
+        copy(ordered, out)
+
+
+@inner
+def copy(source: np.ndarray, destination: np.ndarray) -> None:
+    """Far quicker than assigning to a slice, which checks for overlap and broadcasts."""
+    for index in range(len(source)):
+        destination[index] = source[index]
+
+
+@inner
+def _has_two_ranks_at_most(ordered: np.ndarray) -> bool:
+    """A quick test that may miss some: with no rank between the ends, there is only one subset."""
+    return (ordered[-1] >> RANK_SHIFT) - (ordered[0] >> RANK_SHIFT) <= 1
+
+
+@allocating
+def _best_subset(
+    ordered: np.ndarray,
+    column: int,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+    best: Split,
+    salt: int,
+    spare: np.ndarray,
+) -> Split:
+    bounds, orders = level_orders(ordered, target, node, tally)
+    for ordering in range(len(orders)):
+        _put_levels_in_order(ordered, bounds, orders[ordering], spare)
+        cut = scan(spare[: len(ordered)], target, node, tally, best.cut, salt + ordering)
+        if cut.position:
+            best = Split(cut, column, ordering)
+    return best
+
+
+@inner
+def _put_levels_in_order(ordered: np.ndarray, bounds: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
+    filled = 0
+    for level in order:
+        copy(ordered[bounds[level] : bounds[level + 1]], out[filled:])
+        filled += bounds[level + 1] - bounds[level]
+
+
+@inner
+def _put_missing_first(ordered: np.ndarray, out: np.ndarray) -> None:
+    present = len(ordered)
+    while is_missing(ordered[present - 1]):
+        present -= 1
+    copy(ordered[present:], out)
+    copy(ordered[:present], out[len(ordered) - present :])

@@ -1,0 +1,66 @@
+"""Sends rows down a tree stored in preorder, where a left child follows its parent."""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.pool import JIT
+from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS
+
+# Kinds of node. At a threshold, values up to it go left; at a subset, its listed levels do.
+MISSING_LEFT, MISSING_RIGHT, SUBSET, LEAF = range(4)
+KIND, COLUMN, RIGHT, MET_MISSING = range(4)  # the columns of `links`
+
+_GROUP = 128
+_INDICES = types.Array(types.int32, 1, "C", readonly=True)
+
+
+@numba.njit(**JIT, inline="always")
+def _is_listed(levels: np.ndarray, low: int, high: int, code: float) -> bool:
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if levels[middle] <= code else (low, middle)
+    return levels[low] == code
+
+
+@numba.njit((FLOAT_MATRIX, CODES, FLOATS, _INDICES, _INDICES), **JIT)
+def find_leaves(
+    X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
+) -> np.ndarray:
+    """A group of rows descends a level at a time, so that their waits for memory overlap."""
+    nodes = np.zeros(len(X), np.uint32)
+    if links[0, KIND] == LEAF:
+        return nodes
+    descending = np.empty(_GROUP, np.uint32)
+    for first in range(0, len(X), _GROUP):
+        count = min(_GROUP, len(X) - first)
+        for place in range(count):
+            descending[place] = first + place
+        while count:
+            remaining = 0
+            for place in range(count):
+                row = descending[place]
+                node = nodes[row]
+                kind, value = links[node, KIND], X[row, np.uint32(links[node, COLUMN])]
+                if kind == SUBSET:
+                    right = not _is_listed(levels, level_starts[node], level_starts[node + 1], value)
+                else:
+                    right = (value > thresholds[node]) | (np.isnan(value) & (kind == MISSING_RIGHT))
+                # Arithmetic in place of branches, which would be mispredicted half the time.
+                child = np.uint32(node + 1 + ((links[node, RIGHT] - node - 1) & -np.int64(right)))
+                nodes[row] = child
+                descending[np.uint64(remaining)] = row
+                remaining += links[child, KIND] != LEAF
+            count = remaining
+    return nodes
+
+
+@numba.njit((types.uint32[::1], _INDICES, _INDICES, FLOATS, types.int64), **JIT)
+def leaf_probabilities(
+    leaves: np.ndarray, class_starts: np.ndarray, classes: np.ndarray, shares: np.ndarray, n_classes: int
+) -> np.ndarray:
+    probabilities = np.zeros((len(leaves), n_classes))
+    for row, leaf in enumerate(leaves):
+        for place in range(class_starts[leaf], class_starts[leaf + 1]):
+            probabilities[row, classes[place]] = shares[place]
+    return probabilities
