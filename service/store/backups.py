@@ -1,0 +1,119 @@
+"""Backups: a folder with the registry as a SQLite file, and the files that it names.
+
+The form is the same whatever the service runs on, so a restore also moves a store between SQLite and
+PostgreSQL, or a folder and S3. Jobs are left out, so none runs a second time after a restore.
+"""
+
+import shutil
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Connection, insert, select, update
+
+from service.errors import Refusal
+from service.settings import Settings
+from service.store import schema
+from service.store.blobs import Blobs, DamagedBlob
+from service.store.database import SQLITE_FILE, Database
+from service.store.files import disk_faults, durable_file
+from service.store.housekeeping import registered_blobs
+from service.store.migration import migrate
+from service.store.store import Store
+
+REGISTRY_FILE = "registry.db"  # written last: a backup without it is unfinished
+TABLES = (
+    schema.version_counters,
+    schema.versions,
+    schema.aliases,
+    schema.alias_events,
+    schema.api_keys,
+    schema.datasets,
+)
+
+
+def backup(settings: Settings, destination: Path) -> None:
+    """Copies the store as it is at one moment, while the service runs."""
+    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
+        raise Refusal(404, f"{settings.data_dir} holds no store. Name the service's folder with --data-dir.")
+    with disk_faults(), closing(Store(settings)) as store:
+        if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
+            raise Refusal(409, f"{destination} is not an empty folder. Name a new one for each backup.")
+        copies = Blobs(destination / "blobs")
+        while not _copy_moment(store, copies, destination / REGISTRY_FILE):
+            pass
+
+
+def restore(settings: Settings, source: Path) -> None:
+    """Fills an empty store from a backup, of this release or an earlier one."""
+    if not (source / REGISTRY_FILE).is_file():
+        raise Refusal(404, f"{source} is not a finished backup: it has no {REGISTRY_FILE}.")
+    with disk_faults(), tempfile.TemporaryDirectory() as scratch:
+        saved = Settings(data_dir=Path(scratch))
+        shutil.copyfile(source / REGISTRY_FILE, saved.data_dir / SQLITE_FILE)
+        migrate(saved)
+        migrate(settings)
+        with (
+            closing(Database(saved)) as database,
+            closing(Store(settings)) as store,
+            database.reading() as rows,
+        ):
+            with store.reading() as connection:
+                _check_empty(connection)
+            _copy_files(registered_blobs(rows), Blobs(source / "blobs"), store.blobs)
+            with store.changes.changing() as connection:
+                _check_empty(connection)
+                _copy_rows(rows, connection)
+
+
+def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
+    """False if a file was deleted before its turn came. Files already copied serve the next try."""
+    with tempfile.TemporaryDirectory() as scratch:
+        saved = Settings(data_dir=Path(scratch))
+        migrate(saved)
+        with closing(Database(saved)) as database, database.writing() as rows, store.reading() as connection:
+            if not store.is_sqlite:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            _copy_rows(connection, rows)
+            files = registered_blobs(rows)
+        copied = copies.listing().keys()
+        for key in copied - files.keys():
+            copies.delete(key)
+        try:
+            _copy_files({key: files[key] for key in files.keys() - copied}, store.blobs, copies)
+        except DamagedBlob as damage:
+            with store.reading() as connection:
+                if damage.key in registered_blobs(connection):
+                    raise
+            return False
+        with (saved.data_dir / SQLITE_FILE).open("rb") as source, durable_file(registry_file) as file:
+            shutil.copyfileobj(source, file)
+    return True
+
+
+def _copy_files(checksums: dict[str, str], source: Blobs, target: Blobs) -> None:
+    for key, sha256 in checksums.items():
+        path = source.local_path(key, sha256)
+        try:
+            target.put_file(key, path)
+        except Refusal:
+            source.local_path(key, sha256)  # a file deleted just now is reported as missing
+            raise
+
+
+def _copy_rows(source: Connection, target: Connection) -> None:
+    # The target keeps its own identity, and so issues an admin.key of its own.
+    changes = source.execute(select(schema.registry.c.changes)).scalar_one()
+    target.execute(update(schema.registry).values(changes=schema.registry.c.changes + changes))
+    for table in TABLES:
+        for rows in source.execute(select(table)).mappings().partitions(200):
+            target.execute(insert(table), [dict(row) for row in rows])
+
+
+def _check_empty(connection: Connection) -> None:
+    if any(connection.execute(select(table).limit(1)).first() for table in TABLES):
+        raise Refusal(
+            409,
+            "The store already holds models, datasets or keys, and a restore overwrites nothing. "
+            "Restore into an empty data folder or database.",
+        )

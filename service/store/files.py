@@ -1,0 +1,66 @@
+"""Files that appear whole or not at all."""
+
+import errno
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from service.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def disk_faults() -> Iterator[None]:
+    """Turns the operating system's errors into refusals with status 503."""
+    try:
+        yield
+    except OSError as error:
+        log.warning("A stored file is unavailable: %s", error)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise Refusal(503, "The service's disk is full. Free some space, then try again.") from error
+        raise Refusal(503, f"The service's storage is unavailable: {error.strerror}.") from error
+
+
+@contextmanager
+def durable_file(path: Path) -> Iterator[BinaryIO]:
+    """A file for its owner's eyes only, which takes its name once its content is on the disk."""
+    _make_folder(path.parent)
+    descriptor, partial = tempfile.mkstemp(PARTIAL_SUFFIX, dir=path.parent)
+    try:
+        with open(descriptor, "w+b") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(partial, path)
+    except BaseException:
+        Path(partial).unlink(missing_ok=True)
+        raise
+    _sync_folder(path.parent)
+
+
+def sha256_of(file: BinaryIO) -> str:
+    file.seek(0)
+    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

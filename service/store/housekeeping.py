@@ -1,0 +1,116 @@
+"""Keeps stored files and the rows that name them in step.
+
+A file is written first and its row committed second; deleting goes the other way round. A crash can
+therefore leave a file without a row, which `sweep` removes, and never a row without a file.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+from sqlalchemy import Connection, select, union_all
+
+from service.errors import Refusal
+from service.store import job_schema
+from service.store.blobs import Blobs
+from service.store.changes import Changes
+from service.store.database import Database
+from service.store.files import PARTIAL_SUFFIX
+from service.store.schema import datasets, registry, versions
+
+REGISTERED_FOLDERS = ("models", "datasets")
+ORPHAN_SECONDS = 300
+JOB_FILE_SECONDS = 3600
+UNUSED_COPY_SECONDS = 7 * 24 * 3600
+
+
+def registered_blobs(connection: Connection) -> dict[str, str]:
+    """The checksum of each file that a row names."""
+    query = union_all(*(select(table.c.blob, table.c.sha256) for table in (versions, datasets)))
+    return {row.blob: row.sha256 for row in connection.execute(query)}
+
+
+class Housekeeping:
+    def __init__(self, database: Database, changes: Changes, blobs: Blobs) -> None:
+        self._database = database
+        self._changes = changes
+        self._blobs = blobs
+
+    def new_key(self, folder: str, suffix: str = "") -> str:
+        return f"{folder}/{self._registry_id}-{secrets.token_hex(12)}{suffix}"
+
+    @contextmanager
+    def registering(self, key: str) -> Iterator[Connection]:
+        """The transaction that gives a newly written file its row."""
+        committing = False
+        try:
+            with self._changes.changing() as connection:
+                if not self._blobs.exists(key):  # sweeps take the same lock, so now it will stay
+                    raise Refusal(503, "Storing took so long that the file was cleaned away. Try again.")
+                yield connection
+                committing = True
+        except BaseException:
+            if not committing:  # a commit that reports failure may still have happened
+                self.discard(key)
+            raise
+
+    def discard(self, key: str) -> None:
+        """Deletes a file that no row names. If storage is down, a later sweep will."""
+        with suppress(Refusal):
+            self._blobs.delete(key)
+
+    def sweep(self) -> None:
+        """Removes what crashes have left behind."""
+        self._sweep_orphans()
+        self._sweep_job_files()
+        for key, written in self._blobs.local_files():
+            if key.endswith(PARTIAL_SUFFIX) and time.time() - written > ORPHAN_SECONDS:
+                self._blobs.remove_local_file(key)
+        if self._blobs.is_remote:
+            self.trim_copies()
+
+    def trim_copies(self) -> None:
+        """Frees this machine's copies of remote files that are deleted or long unused."""
+        copies = dict(self._blobs.local_files())
+        with self._database.reading() as connection:
+            registered = registered_blobs(connection)
+            unfinished = set(job_schema.unfinished_ids(connection))
+        for key, used in copies.items():
+            wanted = key in registered or _job_of(key) in unfinished or key.endswith(PARTIAL_SUFFIX)
+            if not wanted or time.time() - used > UNUSED_COPY_SECONDS:
+                self._blobs.remove_local_file(key)
+
+    def _sweep_orphans(self) -> None:
+        # Only files that this database wrote: a service pointed at another's storage must not empty it.
+        own = tuple(f"{folder}/{self._registry_id}-" for folder in REGISTERED_FOLDERS)
+        old = [key for folder in REGISTERED_FOLDERS for key in self._older_than(folder, ORPHAN_SECONDS)]
+        with self._database.reading() as connection:
+            suspects = {key for key in old if key.startswith(own)} - registered_blobs(connection).keys()
+        for key in suspects:
+            with self._changes.changing() as connection:
+                if key not in registered_blobs(connection):
+                    self._blobs.delete(key)
+
+    def _sweep_job_files(self) -> None:
+        old = self._older_than("jobs", JOB_FILE_SECONDS)
+        with self._database.reading() as connection:
+            unfinished = set(job_schema.unfinished_ids(connection))
+        for key in old:
+            if _job_of(key) not in unfinished:
+                self._blobs.delete(key)
+
+    def _older_than(self, folder: str, seconds: float) -> list[str]:
+        return [
+            key for key, written in self._blobs.listing(folder).items() if time.time() - written > seconds
+        ]
+
+    @cached_property
+    def _registry_id(self) -> str:
+        with self._database.reading() as connection:
+            return str(connection.execute(select(registry.c.id)).scalar_one())
+
+
+def _job_of(key: str) -> str | None:
+    return key.split("/")[1] if key.startswith("jobs/") else None

@@ -1,0 +1,37 @@
+"""Names of models and aliases, and the three ways to refer to a version."""
+
+import re
+from typing import NamedTuple
+
+from service.errors import Refusal
+
+NAME = r"[a-z0-9][a-z0-9_-]{0,62}"
+REF = re.compile(rf"({NAME})(?::([1-9][0-9]{{0,8}})|@({NAME}))?")
+
+
+class Ref(NamedTuple):
+    name: str
+    version: int | None
+    alias: str | None
+
+
+def parse_ref(text: str) -> Ref:
+    match = REF.fullmatch(text)
+    if match is None:
+        raise Refusal(404, f"{text[:140]!r} names no model. Write NAME, NAME:VERSION or NAME@ALIAS.")
+    name, version, alias = match.groups()
+    return Ref(name, int(version) if version else None, alias)
+
+
+def is_name(text: str) -> bool:
+    return re.fullmatch(NAME, text) is not None
+
+
+def check_name(text: str, field: str) -> None:
+    if not is_name(text):
+        raise Refusal.at(
+            422,
+            f"The {field} must be 1 to 63 lower-case letters, digits, '-' or '_', "
+            "and start with a letter or digit.",
+            field=field,
+        )

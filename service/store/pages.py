@@ -1,0 +1,32 @@
+"""Lists that come a page at a time. A cursor is the sort key of the last item seen."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import Row
+
+from service.errors import Refusal
+
+Record = dict[str, Any]
+
+
+def page(rows: Sequence[Row[Any]], limit: int, item: Callable[[Row[Any]], Record]) -> Record:
+    """`rows` have a column `cursor`, and were asked for with `limit + 1` to learn whether more follow."""
+    following = str(rows[limit - 1].cursor) if len(rows) > limit else None
+    return {"items": [item(row) for row in rows[:limit]], "next": following}
+
+
+def check_cursor(after: str, pattern: str) -> str:
+    if not re.fullmatch(pattern, after):
+        raise Refusal.at(422, "`after` must be the `next` of an earlier page.", field="after")
+    return after
+
+
+def number_cursor(after: str) -> int:
+    return int(check_cursor(after, "[0-9]{1,9}"))
+
+
+def scalars_of(record: Record) -> Record:
+    """The part of a record whose size does not grow with the table."""
+    return {key: value for key, value in record.items() if not isinstance(value, dict | list | tuple)}

@@ -1,0 +1,120 @@
+"""The registry's tables. A change here needs a revision in migrations/versions."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+metadata = MetaData()
+
+# Compared byte by byte, so that pages come in one order on every database.
+Sortable = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+class Document(TypeDecorator[Any]):
+    """JSON kept as text, which preserves the order of keys."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return orjson.dumps(value).decode()
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else orjson.loads(value)
+
+
+def timestamp() -> str:
+    """The present, as text of fixed width that sorts by time."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+# One row. Every change to the tables below raises `changes` first, which also makes writers take turns.
+registry = Table(
+    "registry",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("changes", BigInteger, nullable=False),
+    Column("admin_key_issued", Boolean, nullable=False),
+)
+
+# Outlives the versions, so that a number is never given twice.
+version_counters = Table(
+    "version_counters",
+    metadata,
+    Column("name", Sortable, primary_key=True),
+    Column("last_version", Integer, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", Sortable, primary_key=True),
+    Column("name", Sortable, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("classifier", Text, nullable=False),
+    Column("job_id", Text, nullable=False, unique=True),
+    Column("blob", Text, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("summary", Document, nullable=False),
+    Column("record", Document, nullable=False),
+    Index("versions_by_name", "name", "version", unique=True),
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("name", Sortable, primary_key=True),
+    Column("alias", Sortable, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("model", Sortable, ForeignKey("versions.id"), nullable=False),
+)
+
+alias_events = Table(
+    "alias_events",
+    metadata,
+    Column("name", Sortable, primary_key=True),
+    Column("alias", Sortable, primary_key=True),
+    Column("step", Integer, primary_key=True),
+    Column("action", Text, nullable=False),
+    Column("version", Integer),
+    Column("back_step", Integer),  # where a rollback from this event leads
+    Column("key_name", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("sha256", Text, nullable=False, unique=True),
+    Column("created_at", Sortable, nullable=False),
+    Column("revoked_at", Text),
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False, unique=True),
+    Column("blob", Text, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("reading", Document, nullable=False),
+    Column("summary", Document, nullable=False),
+    Column("record", Document, nullable=False),
+)

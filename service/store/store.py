@@ -1,0 +1,36 @@
+"""Everything that the service keeps, behind one object."""
+
+from service.settings import Settings
+from service.store.aliases import Aliases
+from service.store.blobs import open_blobs
+from service.store.changes import Changes, Mirror
+from service.store.database import Database
+from service.store.datasets import Datasets
+from service.store.housekeeping import Housekeeping
+from service.store.keys import Keys
+from service.store.versions import Models
+
+
+class Store(Database):
+    """Making one asks nothing of the database, so a process can start during an outage."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.blobs = open_blobs(settings)
+        self.changes = Changes(self)
+        self._files = Housekeeping(self, self.changes, self.blobs)
+        self.models = Models(self, self.changes, self.blobs, self._files)
+        self.aliases = Aliases(self, self.changes)
+        self.keys = Keys(self, self.changes)
+        self.datasets = Datasets(self, self.changes, self.blobs, self._files)
+        if self.blobs.is_remote:
+            # Follows each change, so that machines without a worker free their copies too.
+            Mirror(self.changes, self._files.trim_copies, None)
+
+    def sweep(self) -> None:
+        """Removes the files that crashes and ended jobs have left behind. Safe at any time."""
+        self._files.sweep()
+
+    def close(self) -> None:
+        self.changes.close()
+        super().close()
