@@ -31,7 +31,9 @@ log = logging.getLogger("service.requests")
 
 THREADS = 256  # started on demand; calls that wait for jobs may take half (see routes/jobs.py)
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
-_TOO_FREQUENT_TO_LOG = ("/predict", "/infer", "/invocations", "/healthz", "/readyz", "/metrics")
+# Too frequent to log, unless the caller asks by sending a request ID. The metrics count them.
+_PREDICTIONS = ("/predict", "/infer", "/invocations")
+_PROBES = ("/healthz", "/readyz", "/metrics")
 
 
 @dataclass(slots=True)
@@ -67,7 +69,8 @@ class Front:
             exchange.body.discard()
             seconds = time.perf_counter() - started
             metrics.count_request(scope["method"], exchange.route, exchange.status, seconds)
-            if is_traced or exchange.status != 200 or not exchange.route.endswith(_TOO_FREQUENT_TO_LOG):
+            is_routine = exchange.status == 200 and exchange.route.endswith(_PREDICTIONS)
+            if is_traced or not (is_routine or exchange.route in _PROBES):
                 # The route's pattern, not the URL: a query can hold labels.
                 log.info(
                     "%s %s %d in %.1f ms", scope["method"], exchange.route, exchange.status, seconds * 1e3

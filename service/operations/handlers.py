@@ -1,6 +1,6 @@
 """What each kind of job does, in a compute process."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from models import selection
@@ -12,7 +12,7 @@ from service.operations.predict import warnings_of
 from service.operations.sources import TableSource
 from service.operations.submit import digest_of, file_sha256
 from service.operations.warm import warm_up
-from service.tables import Limits, TableSchema, build_problem, label_text
+from service.tables import Limits, TableSchema, build_problem
 
 __all__ = ["HANDLERS", "warm_up"]
 
@@ -48,30 +48,19 @@ class Task:
         source = TableSource.of(options, context.upload, context.store)
         table = source.table(limits)
         problem, schema, notices = build_problem(table, roles_of(options), limits)
-        recipes = [
-            _with_class_as_positive(recipe, problem) for recipe in recipes_of(options, context.settings)
-        ]
-        return cls(
-            source, problem, schema, notices, len(table), recipes, plan_of(kind, options, context.settings)
-        )
+        recipes, plan = recipes_of(options, context.settings), plan_of(kind, options, context.settings)
+        return cls(source, problem, schema, notices, len(table), recipes, plan)
 
     def for_table(self, answer: dict[str, Any]) -> dict[str, Any]:
         """Puts out-of-fold predictions on the table's rows, some of which may have had no label."""
-        if "predictions" not in answer:
-            return answer
-        by_row = dict(zip(self.problem.row_numbers.tolist(), answer["predictions"], strict=True))
-        return {**answer, "predictions": [by_row.get(row) for row in range(self.table_rows)]}
+        places = self.problem.row_numbers.tolist()
+        for key in answer.keys() & {"predictions", "probabilities"}:
+            by_row = dict(zip(places, answer[key], strict=True))
+            answer = {**answer, key: [by_row.get(row) for row in range(self.table_rows)]}
+        return answer
 
     def with_warnings(self, answer: dict[str, Any]) -> dict[str, Any]:
         return {**answer, "warnings": warnings_of(self.notices) + answer["warnings"]}
-
-
-def _with_class_as_positive(recipe: Recipe, problem: Problem) -> Recipe:
-    """A form can only spell a label, so `positive=1` names the class 1 as well as the class "1"."""
-    if recipe.positive is None:
-        return recipe
-    spelt = [label for label in problem.classes or () if label_text(label) == label_text(recipe.positive)]
-    return replace(recipe, positive=spelt[0]) if spelt else recipe
 
 
 def _spread_grid(context: JobContext, kind: str, options: Options, task: Task) -> Spread | None:

@@ -30,7 +30,11 @@ def run_model(
 
 
 def predict(
-    model: ServedModel, frame: Frame, threshold: float | None = None, include: tuple[str, ...] = ()
+    model: ServedModel,
+    frame: Frame,
+    notices: Sequence[Notice] = (),
+    threshold: float | None = None,
+    include: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     prediction = run_model(model, frame, threshold, include)
     answer = {
@@ -41,7 +45,7 @@ def predict(
     if prediction.probabilities is not None:
         answer["probabilities"] = prediction.probabilities
     answer.update(prediction.extras)
-    answer["warnings"] = warnings_of(prediction.notices) if prediction.notices else []
+    answer["warnings"] = warnings_of([*notices, *prediction.notices]) if notices or prediction.notices else []
     return answer
 
 
@@ -63,7 +67,7 @@ def write_csv(
                 422, f"The answer has its own column {min(clash)!r}; rename yours.", field="keep"
             )
         writer.write({**kept, **own})
-        notices += prediction.notices
+        notices += table.notices + prediction.notices
     return notices
 
 
@@ -96,11 +100,11 @@ def evaluate(
     return {"model": model.id, **answer, "warnings": warnings_of(notices) + answer["warnings"]}
 
 
-def transform(model: ServedModel, frame: Frame) -> dict[str, Any]:
+def transform(model: ServedModel, frame: Frame, notices: Sequence[Notice]) -> dict[str, Any]:
     names, coordinates = model.fitted.transform(frame)
     return {
         "model": model.id,
         "columns": names,
         "coordinates": np.ascontiguousarray(coordinates),
-        "warnings": [],
+        "warnings": warnings_of(notices),
     }

@@ -1,10 +1,11 @@
 """Where a request's table is: in its JSON rows, in a file, or in a stored dataset."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from models.errors import Notice
 from models.frame import Frame
 from service.errors import Refusal
 from service.store import Store
@@ -48,15 +49,16 @@ class TableSource:
         return cls(Reading(**reading), options.get("rows"), file)
 
     def table(self, limits: Limits, schema: TableSchema | None = None) -> Table:
-        if self.rows is not None:
-            return table_of_rows(self.rows, self.reading.columns, limits)
-        assert self.file
-        return read_file(self.file, self.reading, limits, schema)
+        if self.file:
+            return read_file(self.file, self.reading, limits, schema)
+        return replace(table_of_rows(self.rows or [], self.reading.columns, limits), reading=self.reading)
 
-    def frame(self, schema: TableSchema, limits: Limits) -> Frame:
-        if self.rows is not None:
-            return frame_of_rows(self.rows, self.reading.columns, schema, limits)
-        return frame_of(self.table(limits, schema), schema)
+    def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[Notice]]:
+        """The model's features, and what was passed over in reading them."""
+        if self.rows and not (self.reading.decimal or self.reading.date_order):
+            return frame_of_rows(self.rows, self.reading.columns, schema, limits), []
+        table = self.table(limits, schema)
+        return frame_of(table, schema), table.notices
 
     def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
         """The table in order, in bounded memory if it is a file."""

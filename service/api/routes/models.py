@@ -73,7 +73,7 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
     if request.accept_mimetypes.best_match(["application/json", "text/csv"]) != "text/csv":
         if "keep" in options:
             raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
-        return operations.predict(model, source.frame(model.schema, service.limits), threshold, include)
+        return operations.predict(model, *source.frame(model.schema, service.limits), threshold, include)
     # Scored to a file first, so that a bad last row is an error and never a cut-off 200.
     scored = tempfile.TemporaryFile(dir=service.settings.data_dir / "uploads")  # noqa: SIM115  The response closes it.
     notices = operations.write_csv(
@@ -110,7 +110,7 @@ def transform(ref: str, payload: Payload) -> dict[str, Any]:
     """Each row's coordinates on the model's LDA axes, or else its principal components."""
     service = current_service()
     model = service.cache.get(ref)
-    return operations.transform(model, payload.table().frame(model.schema, service.limits))
+    return operations.transform(model, *payload.table().frame(model.schema, service.limits))
 
 
 @resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: answers.Inspection})

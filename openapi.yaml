@@ -1,0 +1,6852 @@
+info:
+  description: 'Turns a table into a validated, versioned classifier.
+
+
+    Send a table as JSON `rows`, as a stored `dataset`, as a multipart `file` with the options as form fields, or
+
+    as the whole body with the options in the query. In forms and queries, objects and lists are JSON text.'
+  title: classifyd
+  version: 0.1.0
+paths:
+  /v1/classifiers:
+    get:
+      tags:
+      - classifiers
+      operationId: list_classifiers
+      summary: List the classifiers and their parameters
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ClassifierPage'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/classifiers/{classifier}:
+    get:
+      tags:
+      - classifiers
+      operationId: get_classifier
+      summary: One classifier and its parameters
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: classifier
+        in: path
+        description: One of logistic, perceptron, linear-svm, svm.
+        schema:
+          type: string
+          pattern: ^(logistic|perceptron|linear-svm|svm)$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Classifier'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/classifiers/logistic/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_logistic
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LogisticTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/logistic/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_logistic
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/logistic/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_logistic
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LogisticCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/perceptron/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_perceptron
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PerceptronTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/perceptron/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_perceptron
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/perceptron/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_perceptron
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PerceptronCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/linear-svm/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_linear_svm
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LinearSvmTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/linear-svm/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_linear_svm
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/linear-svm/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_linear_svm
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LinearSvmCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/svm/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_svm
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SvmTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/svm/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_svm
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/svm/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_svm
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SvmCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/compare:
+    post:
+      tags:
+      - classifiers
+      operationId: compare
+      summary: Tune classifiers on the same folds, and rank them
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompareRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type: number
+                  default: 45
+                  description: Seconds to share among them.
+                  exclusiveMinimum: 0.0
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/kernels/gram:
+    post:
+      tags:
+      - classifiers
+      operationId: check_gram_matrix
+      summary: Is a kernel's Gram matrix, or a given matrix, symmetric and positive semidefinite?
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Gram'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GramRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                matrix:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models:
+    get:
+      tags:
+      - models
+      operationId: list_models
+      summary: List models by name, each as its newest version
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - in: query
+        name: limit
+        description: The most items in a page.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      - in: query
+        name: classifier
+        description: Only this classifier's.
+        schema:
+          type: string
+          enum:
+          - logistic
+          - perceptron
+          - linear-svm
+          - svm
+        required: false
+      - in: query
+        name: prefix
+        description: Only names that start so.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VersionSummaryPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/versions:
+    get:
+      tags:
+      - models
+      operationId: list_versions
+      summary: List a model's versions
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - in: query
+        name: limit
+        description: The most items in a page.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      - in: query
+        name: classifier
+        description: Only this classifier's.
+        schema:
+          type: string
+          enum:
+          - logistic
+          - perceptron
+          - linear-svm
+          - svm
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VersionSummaryPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}:
+    get:
+      tags:
+      - models
+      operationId: get_model
+      summary: A version's record
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - models
+      operationId: delete_model
+      summary: Delete a version and its files
+      description: Takes a version's ID only, and refuses while an alias points at it. Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/predict:
+    post:
+      tags:
+      - models
+      operationId: predict
+      summary: Predict for each row
+      description: 'With `Accept: text/csv` the answer is CSV, in the rows'' order. Needs the `predict` scope.'
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/evaluate:
+    post:
+      tags:
+      - models
+      operationId: evaluate
+      summary: Score a model on labelled rows. `target` defaults to the model's own
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/transform:
+    post:
+      tags:
+      - models
+      operationId: transform
+      summary: Each row's coordinates on the model's LDA axes, or else its principal components
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Coordinates'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TransformRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/inspect:
+    get:
+      tags:
+      - models
+      operationId: inspect
+      summary: 'What was learned: weights, margin, support vectors, rules or axes'
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Inspection'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/aliases:
+    get:
+      tags:
+      - aliases
+      operationId: list_aliases
+      summary: List a model's aliases
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AliasPage'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/aliases/{alias}:
+    put:
+      tags:
+      - aliases
+      operationId: set_alias
+      summary: Point an alias at a version
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: alias
+        in: path
+        description: An alias, such as `production`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AliasRequest'
+    get:
+      tags:
+      - aliases
+      operationId: get_alias
+      summary: An alias's version and history
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: alias
+        in: path
+        description: An alias, such as `production`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - aliases
+      operationId: delete_alias
+      summary: Remove an alias
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: alias
+        in: path
+        description: An alias, such as `production`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/aliases/{alias}/rollback:
+    post:
+      tags:
+      - aliases
+      operationId: roll_back_alias
+      summary: Move an alias one step back through its history
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: alias
+        in: path
+        description: An alias, such as `production`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RollbackRequest'
+  /v1/datasets:
+    post:
+      tags:
+      - datasets
+      operationId: add_dataset
+      summary: Store a table, and profile its columns
+      description: Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. Needs
+        the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDataset'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                name:
+                  type: string
+                  minLength: 1
+                  maxLength: 200
+                  description: What to call it in lists, such as its file's name.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+    get:
+      tags:
+      - datasets
+      operationId: list_datasets
+      summary: List stored tables
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - in: query
+        name: limit
+        description: The most items in a page.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetSummaryPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/datasets/{dataset_id}:
+    get:
+      tags:
+      - datasets
+      operationId: get_dataset
+      summary: A stored table's profile
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: dataset_id
+        in: path
+        description: A stored table's `id`.
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - datasets
+      operationId: delete_dataset
+      summary: Delete a stored table. Models trained on it stay
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: dataset_id
+        in: path
+        description: A stored table's `id`.
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/jobs:
+    get:
+      tags:
+      - jobs
+      operationId: list_jobs
+      summary: List jobs, newest first, without their results
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - in: query
+        name: limit
+        description: The most items in a page.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      - in: query
+        name: status
+        description: Only jobs in this state.
+        schema:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JobPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/jobs/{job_id}:
+    get:
+      tags:
+      - jobs
+      operationId: get_job
+      summary: A job's status, progress, and result or error
+      description: 'With the header `Prefer: wait=N`, the answer waits up to N seconds for the job to end. Needs
+        the `train` scope.'
+      security:
+      - key: []
+      parameters:
+      - name: job_id
+        in: path
+        description: A job's `id`.
+        schema:
+          type: string
+          pattern: ^[0-9A-Za-z_-]{1,80}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/jobs/{job_id}/cancel:
+    post:
+      tags:
+      - jobs
+      operationId: cancel_job
+      summary: Stop a job
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: job_id
+        in: path
+        description: A job's `id`.
+        schema:
+          type: string
+          pattern: ^[0-9A-Za-z_-]{1,80}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /healthz:
+    get:
+      tags:
+      - health
+      operationId: get_health
+      summary: Is the process alive?
+      description: Needs no key.
+      security: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /readyz:
+    get:
+      tags:
+      - health
+      operationId: get_readiness
+      summary: Can it serve every route?
+      description: Needs no key.
+      security: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /metrics:
+    get:
+      tags:
+      - health
+      operationId: get_metrics
+      summary: Prometheus metrics, summed over this machine's web workers
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+openapi: 3.1.0
+components:
+  schemas:
+    Fault:
+      type: object
+      properties:
+        message:
+          type: string
+        field:
+          type: string
+        row:
+          type: integer
+          description: Counts data rows from 0.
+        column:
+          type: string
+        line:
+          type: integer
+          description: The line of the file, from 1.
+      required:
+      - message
+      additionalProperties: true
+    Problem:
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+        detail:
+          type: string
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Fault'
+      required:
+      - detail
+      - errors
+      - status
+      - title
+      - type
+      additionalProperties: true
+    Classifier:
+      type: object
+      properties:
+        name:
+          type: string
+        summary:
+          type: string
+        tasks:
+          type: array
+          items:
+            type: string
+        probabilities:
+          type: boolean
+          description: Whether it has them without `calibrate`.
+        scale:
+          type: string
+          description: Its default.
+        params:
+          type: array
+          description: Each parameter's name, type, default, bounds, help and values to search.
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - name
+      - probabilities
+      - scale
+      - summary
+      - tasks
+      additionalProperties: true
+    ClassifierPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Classifier'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    Costs:
+      type: object
+      properties:
+        false_positive:
+          type: number
+          exclusiveMinimum: 0.0
+        false_negative:
+          type: number
+          exclusiveMinimum: 0.0
+      required:
+      - false_negative
+      - false_positive
+      additionalProperties: false
+    Folds:
+      type: object
+      properties:
+        folds:
+          default: 5
+          description: How many folds, or `loo` for one a row.
+          anyOf:
+          - type: integer
+            minimum: 2
+          - type: string
+            enum:
+            - loo
+        shuffle:
+          type: boolean
+          default: true
+          description: Shuffle the rows first.
+        stratify:
+          type: boolean
+          default: true
+          description: Keep the classes' shares in every fold.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 2147483647
+          description: Seeds every random choice.
+        repeats:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 100
+          description: Times to repeat, shuffled anew.
+        groups:
+          type:
+          - string
+          - 'null'
+          description: A column; rows that share its value share a fold.
+        time:
+          type:
+          - string
+          - 'null'
+          description: A column; each fold is predicted from earlier rows.
+        inner_folds:
+          type:
+          - integer
+          - 'null'
+          minimum: 2
+          description: Tune a grid by nested folds, this many inside.
+      additionalProperties: false
+    LogisticParams:
+      type: object
+      properties:
+        C:
+          description: How much the loss counts against the size of the weights; larger fits the rows more closely.
+          type: number
+          exclusiveMinimum: 0
+          maximum: 1000000000000000.0
+        penalty:
+          description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
+            first level as its reference.'
+          type: string
+          enum:
+          - l2
+          - none
+        solver:
+          description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
+            columns.'
+          type: string
+          enum:
+          - auto
+          - gradient-descent
+      additionalProperties: false
+    LogisticGrid:
+      type: object
+      properties:
+        C:
+          type: array
+          minItems: 1
+          items:
+            description: How much the loss counts against the size of the weights; larger fits the rows more closely.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1000000000000000.0
+        penalty:
+          type: array
+          minItems: 1
+          items:
+            description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
+              first level as its reference.'
+            type: string
+            enum:
+            - l2
+            - none
+        solver:
+          type: array
+          minItems: 1
+          items:
+            description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
+              columns.'
+            type: string
+            enum:
+            - auto
+            - gradient-descent
+      additionalProperties: false
+    LogisticTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/LogisticParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LogisticGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    Notice:
+      type: object
+      properties:
+        code:
+          type: string
+        message:
+          type: string
+      required:
+      - code
+      - message
+      additionalProperties: true
+    Feature:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          type: string
+          enum:
+          - number
+          - category
+          - text
+          - date
+      required:
+      - name
+      - type
+      additionalProperties: true
+    Validation:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        metrics:
+          type: object
+          description: null where undefined.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        intervals:
+          type: object
+          description: 95%, by metric.
+          additionalProperties:
+            type:
+            - array
+            - 'null'
+            items:
+              type:
+              - number
+              - 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          description: Rows true, columns predicted.
+          items:
+            type: array
+            items:
+              type: number
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
+        folds:
+          type: array
+          description: Each fold's `size` and `metrics`.
+          items:
+            type: object
+            additionalProperties: {}
+        best_params:
+          type:
+          - object
+          - 'null'
+          additionalProperties: {}
+        candidates:
+          type: array
+          description: Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.
+          items:
+            type: object
+            additionalProperties: {}
+        predictions:
+          type: array
+          description: Out-of-fold; null if never held out.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+      required:
+      - metrics
+      - warnings
+      additionalProperties: true
+    Version:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        classifier:
+          type: string
+        created_at:
+          type: string
+        aliases:
+          type: array
+          items:
+            type: string
+        task:
+          type: string
+        params:
+          type: object
+          description: As fitted; null where one does not apply.
+          additionalProperties: {}
+        options:
+          type: object
+          description: The other options that shaped the fit.
+          additionalProperties: {}
+        target:
+          type:
+          - string
+          - 'null'
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        positive:
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+          - type: 'null'
+        threshold:
+          type:
+          - number
+          - 'null'
+        features:
+          type: array
+          items:
+            $ref: '#/components/schemas/Feature'
+        rows:
+          type: integer
+        data_sha256:
+          type: string
+        converged:
+          type: boolean
+        validation:
+          anyOf:
+          - $ref: '#/components/schemas/Validation'
+          - type: 'null'
+      required:
+      - classifier
+      - converged
+      - created_at
+      - data_sha256
+      - features
+      - id
+      - name
+      - params
+      - rows
+      - target
+      - task
+      - validation
+      - version
+      - warnings
+      additionalProperties: true
+    Progress:
+      type: object
+      properties:
+        done:
+          type: integer
+        total:
+          type: integer
+        seconds_left:
+          type:
+          - number
+          - 'null'
+      required:
+      - done
+      - total
+      additionalProperties: true
+    Job:
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        progress:
+          anyOf:
+          - $ref: '#/components/schemas/Progress'
+          - type: 'null'
+        result:
+          type:
+          - object
+          - 'null'
+          description: What the call would have answered.
+          additionalProperties: {}
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+        created_at:
+          type: string
+        started_at:
+          type:
+          - string
+          - 'null'
+        finished_at:
+          type:
+          - string
+          - 'null'
+      required:
+      - created_at
+      - id
+      - kind
+      - status
+      additionalProperties: true
+    ClassifierPredictRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        include:
+          type: array
+          description: Keys to add to the answer.
+          items:
+            type: string
+            enum:
+            - scores
+            - distances
+            - neighbors
+            - explanations
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        keep:
+          type: array
+          description: 'With `Accept: text/csv`: columns to carry into the answer.'
+          items:
+            type: string
+        model:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+          description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+      required:
+      - model
+      additionalProperties: false
+    Prediction:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        model:
+          type: string
+          description: The version that answered.
+        predictions:
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        probabilities:
+          type: array
+          description: In the order of `classes`; absent if there are none.
+          items:
+            type: array
+            items:
+              type: number
+        scores:
+          type: array
+          description: One number a row for two classes, else one for each class.
+          items: {}
+        distances:
+          type: array
+          description: Signed distances to the hyperplanes, shaped as `scores`.
+          items: {}
+        neighbors:
+          type: array
+          items: {}
+        explanations:
+          type: array
+          description: Why each row got its answer.
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - model
+      - predictions
+      - warnings
+      additionalProperties: true
+    LogisticCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/LogisticParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LogisticGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    PerceptronParams:
+      type: object
+      properties:
+        epochs:
+          description: The most passes over the rows.
+          type: integer
+          minimum: 1
+          maximum: 100000
+        shuffle:
+          description: Visits the rows in a new random order in each epoch.
+          type: boolean
+        average:
+          description: If mistakes remain, returns the mean of the weights after every row.
+          type: boolean
+        seed:
+          description: Seeds every random choice.
+          type: integer
+          minimum: 0
+          maximum: 2147483647
+      additionalProperties: false
+    PerceptronGrid:
+      type: object
+      properties:
+        epochs:
+          type: array
+          minItems: 1
+          items:
+            description: The most passes over the rows.
+            type: integer
+            minimum: 1
+            maximum: 100000
+        shuffle:
+          type: array
+          minItems: 1
+          items:
+            description: Visits the rows in a new random order in each epoch.
+            type: boolean
+        average:
+          type: array
+          minItems: 1
+          items:
+            description: If mistakes remain, returns the mean of the weights after every row.
+            type: boolean
+        seed:
+          type: array
+          minItems: 1
+          items:
+            description: Seeds every random choice.
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+      additionalProperties: false
+    PerceptronTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/PerceptronParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/PerceptronGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    PerceptronCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/PerceptronParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/PerceptronGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    LinearSvmParams:
+      type: object
+      properties:
+        C:
+          description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C =
+            C'/2.
+          type: number
+          minimum: 1.0e-12
+          maximum: 1000000000000.0
+        lambda:
+          description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
+          anyOf:
+          - type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+          - type: 'null'
+        margin:
+          description: A hard margin allows no slack, and refuses classes that cannot be separated.
+          type: string
+          enum:
+          - soft
+          - hard
+        intercept:
+          description: False fixes b at 0.
+          type: boolean
+        solver:
+          description: auto is exact and fastest. subgradient (full batch) and pegasos (row by row) are approximate.
+          type: string
+          enum:
+          - auto
+          - subgradient
+          - pegasos
+        step:
+          description: A constant step. By default the step starts long and decays, in cycles of growing length.
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+        epochs:
+          description: Passes over the rows. By default, as many as bring the objective within 1% of the optimum.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+        seed:
+          description: Seeds every random choice.
+          type: integer
+          minimum: 0
+          maximum: 2147483647
+      additionalProperties: false
+    LinearSvmGrid:
+      type: object
+      properties:
+        C:
+          type: array
+          minItems: 1
+          items:
+            description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C
+              = C'/2.
+            type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+        lambda:
+          type: array
+          minItems: 1
+          items:
+            description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
+            anyOf:
+            - type: number
+              minimum: 1.0e-12
+              maximum: 1000000000000.0
+            - type: 'null'
+        margin:
+          type: array
+          minItems: 1
+          items:
+            description: A hard margin allows no slack, and refuses classes that cannot be separated.
+            type: string
+            enum:
+            - soft
+            - hard
+        intercept:
+          type: array
+          minItems: 1
+          items:
+            description: False fixes b at 0.
+            type: boolean
+        solver:
+          type: array
+          minItems: 1
+          items:
+            description: auto is exact and fastest. subgradient (full batch) and pegasos (row by row) are approximate.
+            type: string
+            enum:
+            - auto
+            - subgradient
+            - pegasos
+        step:
+          type: array
+          minItems: 1
+          items:
+            description: A constant step. By default the step starts long and decays, in cycles of growing length.
+            anyOf:
+            - type: number
+              exclusiveMinimum: 0
+            - type: 'null'
+        epochs:
+          type: array
+          minItems: 1
+          items:
+            description: Passes over the rows. By default, as many as bring the objective within 1% of the optimum.
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 1000000
+            - type: 'null'
+        seed:
+          type: array
+          minItems: 1
+          items:
+            description: Seeds every random choice.
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+      additionalProperties: false
+    LinearSvmTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/LinearSvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LinearSvmGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    LinearSvmCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/LinearSvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LinearSvmGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    SvmParams:
+      type: object
+      properties:
+        C:
+          description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C =
+            C'/2.
+          type: number
+          minimum: 1.0e-12
+          maximum: 1000000000000.0
+        lambda:
+          description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
+          anyOf:
+          - type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+          - type: 'null'
+        margin:
+          description: A hard margin allows no slack, and refuses classes that cannot be separated.
+          type: string
+          enum:
+          - soft
+          - hard
+        kernel:
+          description: rbf is exp(-gamma |x - z|^2); polynomial is (gamma x.z + coef0)^degree; linear is x.z.
+          type: string
+          enum:
+          - rbf
+          - polynomial
+          - linear
+        gamma:
+          description: The kernel's scale. By default 1 / (features * variance of all encoded cells).
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+        sigma:
+          description: The width of the rbf kernel, in place of gamma = 1 / (2 sigma^2).
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: 'null'
+        degree:
+          description: The polynomial's degree.
+          type: integer
+          minimum: 1
+          maximum: 20
+        coef0:
+          description: The polynomial's constant term.
+          type: number
+        tol:
+          description: SMO stops when no pair of rows violates the optimality conditions by more than this. The
+            linear kernel is always solved to a duality gap of 1e-8.
+          type: number
+          minimum: 1.0e-09
+          maximum: 1
+      additionalProperties: false
+    SvmGrid:
+      type: object
+      properties:
+        C:
+          type: array
+          minItems: 1
+          items:
+            description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C
+              = C'/2.
+            type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+        lambda:
+          type: array
+          minItems: 1
+          items:
+            description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
+            anyOf:
+            - type: number
+              minimum: 1.0e-12
+              maximum: 1000000000000.0
+            - type: 'null'
+        margin:
+          type: array
+          minItems: 1
+          items:
+            description: A hard margin allows no slack, and refuses classes that cannot be separated.
+            type: string
+            enum:
+            - soft
+            - hard
+        kernel:
+          type: array
+          minItems: 1
+          items:
+            description: rbf is exp(-gamma |x - z|^2); polynomial is (gamma x.z + coef0)^degree; linear is x.z.
+            type: string
+            enum:
+            - rbf
+            - polynomial
+            - linear
+        gamma:
+          type: array
+          minItems: 1
+          items:
+            description: The kernel's scale. By default 1 / (features * variance of all encoded cells).
+            anyOf:
+            - type: number
+              exclusiveMinimum: 0
+            - type: 'null'
+        sigma:
+          type: array
+          minItems: 1
+          items:
+            description: The width of the rbf kernel, in place of gamma = 1 / (2 sigma^2).
+            anyOf:
+            - type: number
+              minimum: 1.0e-100
+              maximum: 1.0e+100
+            - type: 'null'
+        degree:
+          type: array
+          minItems: 1
+          items:
+            description: The polynomial's degree.
+            type: integer
+            minimum: 1
+            maximum: 20
+        coef0:
+          type: array
+          minItems: 1
+          items:
+            description: The polynomial's constant term.
+            type: number
+        tol:
+          type: array
+          minItems: 1
+          items:
+            description: SMO stops when no pair of rows violates the optimality conditions by more than this. The
+              linear kernel is always solved to a duality gap of 1e-8.
+            type: number
+            minimum: 1.0e-09
+            maximum: 1
+      additionalProperties: false
+    SvmTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/SvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/SvmGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    SvmCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/SvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/SvmGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    CompareRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        classifiers:
+          type: array
+          minItems: 1
+          description: 'Default: all that suit the task.'
+          items:
+            type: string
+            enum:
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+        time_budget:
+          type: number
+          default: 45
+          description: Seconds to share among them.
+          exclusiveMinimum: 0.0
+      additionalProperties: false
+    Contender:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        metrics:
+          type: object
+          description: null where undefined.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        intervals:
+          type: object
+          description: 95%, by metric.
+          additionalProperties:
+            type:
+            - array
+            - 'null'
+            items:
+              type:
+              - number
+              - 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          description: Rows true, columns predicted.
+          items:
+            type: array
+            items:
+              type: number
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
+        folds:
+          type: array
+          description: Each fold's `size` and `metrics`.
+          items:
+            type: object
+            additionalProperties: {}
+        best_params:
+          type:
+          - object
+          - 'null'
+          additionalProperties: {}
+        candidates:
+          type: array
+          description: Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.
+          items:
+            type: object
+            additionalProperties: {}
+        predictions:
+          type: array
+          description: Out-of-fold; null if never held out.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        classifier:
+          type: string
+        tied_with_best:
+          type: boolean
+      required:
+      - classifier
+      - metrics
+      - warnings
+      additionalProperties: true
+    Comparison:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        metric:
+          type: string
+        ranking:
+          type: array
+          description: Best first.
+          items:
+            $ref: '#/components/schemas/Contender'
+        unranked:
+          type: array
+          description: Each `classifier` that failed or ran out of time, with the `reason`.
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - metric
+      - ranking
+      - warnings
+      additionalProperties: true
+    KernelParams:
+      type: object
+      properties:
+        kernel:
+          description: rbf is exp(-gamma |x - z|^2); polynomial is (gamma x.z + coef0)^degree; linear is x.z.
+          type: string
+          enum:
+          - rbf
+          - polynomial
+          - linear
+        gamma:
+          description: The kernel's scale. By default 1 / (features * variance of all encoded cells).
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+        sigma:
+          description: The width of the rbf kernel, in place of gamma = 1 / (2 sigma^2).
+          anyOf:
+          - type: number
+            minimum: 1.0e-100
+            maximum: 1.0e+100
+          - type: 'null'
+        degree:
+          description: The polynomial's degree.
+          type: integer
+          minimum: 1
+          maximum: 20
+        coef0:
+          description: The polynomial's constant term.
+          type: number
+      additionalProperties: false
+    GramRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        params:
+          description: The kernel, as for `svm`.
+          $ref: '#/components/schemas/KernelParams'
+        matrix:
+          type: array
+          description: 'In place of a table: a square matrix to check.'
+          items:
+            type: array
+            items:
+              type: number
+      additionalProperties: false
+    Gram:
+      type: object
+      properties:
+        matrix:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+        symmetric:
+          type: boolean
+        eigenvalues:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+        positive_semidefinite:
+          type: boolean
+      required:
+      - eigenvalues
+      - matrix
+      - positive_semidefinite
+      - symmetric
+      additionalProperties: true
+    VersionSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        classifier:
+          type: string
+        created_at:
+          type: string
+        aliases:
+          type: array
+          items:
+            type: string
+      required:
+      - classifier
+      - created_at
+      - id
+      - name
+      - version
+      additionalProperties: true
+    VersionSummaryPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/VersionSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    PredictRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        include:
+          type: array
+          description: Keys to add to the answer.
+          items:
+            type: string
+            enum:
+            - scores
+            - distances
+            - neighbors
+            - explanations
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        keep:
+          type: array
+          description: 'With `Accept: text/csv`: columns to carry into the answer.'
+          items:
+            type: string
+      additionalProperties: false
+    EvaluateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        include:
+          type: array
+          description: '`importance`: each column''s, by permutation.'
+          items:
+            type: string
+            enum:
+            - importance
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+      additionalProperties: false
+    Evaluation:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        metrics:
+          type: object
+          description: null where undefined.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        intervals:
+          type: object
+          description: 95%, by metric.
+          additionalProperties:
+            type:
+            - array
+            - 'null'
+            items:
+              type:
+              - number
+              - 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          description: Rows true, columns predicted.
+          items:
+            type: array
+            items:
+              type: number
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
+      required:
+      - metrics
+      - warnings
+      additionalProperties: true
+    TransformRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+      additionalProperties: false
+    Coordinates:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        model:
+          type: string
+        columns:
+          type: array
+          items:
+            type: string
+        coordinates:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+      required:
+      - columns
+      - coordinates
+      - model
+      - warnings
+      additionalProperties: true
+    Inspection:
+      type: object
+      properties:
+        model:
+          type: string
+        classifier:
+          type: string
+        hyperplanes:
+          type: array
+          description: 'Linear models: `weights` and `intercept`, in the columns'' own units.'
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - classifier
+      - model
+      additionalProperties: true
+    Alias:
+      type: object
+      properties:
+        name:
+          type: string
+        alias:
+          type: string
+        version:
+          type: integer
+        model:
+          type: string
+        history:
+          type: array
+          description: Which version was live when, set by which key.
+          items:
+            type: object
+            additionalProperties: {}
+      required:
+      - alias
+      - model
+      - name
+      - version
+      additionalProperties: true
+    AliasPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alias'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    AliasRequest:
+      type: object
+      properties:
+        version:
+          type: integer
+          minimum: 1
+          maximum: 999999999
+          description: The version to point at.
+        expect:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 999999999
+          description: 'Answer 409 unless the alias points at this version now; null: unless it is new.'
+      required:
+      - version
+      additionalProperties: false
+    RollbackRequest:
+      type: object
+      properties:
+        expect:
+          type: integer
+          minimum: 1
+          maximum: 999999999
+          description: The version it points at now.
+      required:
+      - expect
+      additionalProperties: false
+    NewDataset:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: What to call it in lists, such as its file's name.
+      additionalProperties: false
+    Dataset:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Notice'
+        id:
+          type: string
+        rows:
+          type: integer
+        created_at:
+          type: string
+        sha256:
+          type: string
+          description: What a model trained on it has as `data_sha256`.
+        columns:
+          type: array
+          description: Each column's name, type, missing count, range and top levels.
+          items:
+            type: object
+            additionalProperties: {}
+        layout:
+          type: object
+          description: How the file was read.
+          additionalProperties: {}
+      required:
+      - id
+      - sha256
+      - warnings
+      additionalProperties: true
+    DatasetSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        rows:
+          type: integer
+        created_at:
+          type: string
+      required:
+      - id
+      additionalProperties: true
+    DatasetSummaryPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/DatasetSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    JobPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    Health:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
+      additionalProperties: true
+  responses:
+    Problem:
+      description: A refusal.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
