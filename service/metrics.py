@@ -99,5 +99,5 @@ def exposition(job_statistics: dict[str, Any] | None) -> bytes:
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
     if job_statistics:
-        registry.register(_JobFigures(job_statistics))  # type: ignore[arg-type]
+        registry.register(_JobFigures(job_statistics))
     return generate_latest(registry)

@@ -59,8 +59,8 @@ class Front:
             return await self._flask(scope, receive, send)
         started = time.perf_counter()
         headers = dict(scope["headers"])
-        given_id = headers.get(b"x-request-id")
-        is_traced = given_id is not None and _REQUEST_ID.fullmatch(given_id)
+        given_id = headers.get(b"x-request-id", b"")
+        is_traced = bool(given_id) and _REQUEST_ID.fullmatch(given_id)
         exchange = Exchange(headers, Body(self._settings), given_id if is_traced else _new_id())
         logs.request_id.set(exchange.id.decode())
         try:

@@ -37,7 +37,7 @@ class SpoolingRequest(Request):
 
     @cached_property
     def stream(self) -> IO[bytes]:
-        return g.cleanup.enter_context(current_exchange().body.open())  # type: ignore[no-any-return]
+        return g.cleanup.enter_context(current_exchange().body.open())
 
     def make_form_data_parser(self) -> FormDataParser:
         parser = super().make_form_data_parser()
@@ -45,7 +45,7 @@ class SpoolingRequest(Request):
         return parser
 
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        return g.cleanup.enter_context(scratch_file().open("w+b"))  # type: ignore[no-any-return]
+        return g.cleanup.enter_context(scratch_file().open("w+b"))
 
 
 def scratch_file() -> Path:
@@ -68,7 +68,7 @@ class Payload:
 
 def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
     try:
-        return schema.load(values)  # type: ignore[no-any-return]
+        return schema.load(values)
     except ValidationError as error:
         faults = flatten(error.messages)[:20]
         detail = " ".join(f"{field}: {message}" for field, message in faults[:3])
@@ -125,7 +125,7 @@ def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | None]:
                 raise Refusal.at(422, "Send the table in the form field `file`.", field=name)
     except ValueError:
         raise Refusal.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
-    files = [_spooled(part) for part in (*request.files.getlist("file"), *texts.poplist("file"))]
+    files = [*map(_spooled, request.files.getlist("file")), *map(_spooled, texts.poplist("file"))]
     if len(files) > 1:
         raise Refusal.at(422, "Send one file.", field="file")
     return from_text(schema, texts), files[0] if files else None
@@ -142,7 +142,7 @@ def _spooled(part: FileStorage | str) -> Path:
 
 def from_text(schema: Schema, texts: MultiDict[str, str]) -> dict[str, Any]:
     """Form or query fields as the JSON values that they spell."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, given in texts.lists():
         field = schema.fields.get(name)
         if isinstance(field, fields.List):

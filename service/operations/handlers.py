@@ -10,7 +10,7 @@ from service.jobs import JobContext, Spread
 from service.operations.options import Options, plan_of, recipes_of, roles_of, skips_validation
 from service.operations.predict import warnings_of
 from service.operations.sources import TableSource
-from service.operations.submit import digest_of, file_sha256
+from service.operations.submit import digest_of
 from service.operations.warm import warm_up
 from service.tables import Limits, TableSchema, build_problem
 
@@ -77,7 +77,7 @@ def train(context: JobContext, options: Options) -> dict[str, Any] | Spread:
         return spread
     plan = None if skips_validation(options) else task.plan
     trained = selection.train(task.problem, task.recipes[0], plan, context.progress, context.parts)
-    fitted, source = trained.fitted, task.source
+    fitted = trained.fitted
     record = {
         "classifier": fitted.classifier,
         "task": options.get("task", "classification"),
@@ -92,7 +92,7 @@ def train(context: JobContext, options: Options) -> dict[str, Any] | Spread:
         "features": [feature._asdict() for feature in fitted.features],
         "rows": len(task.problem),
         "dataset": options.get("dataset"),
-        "data_sha256": source.dataset["sha256"] if source.dataset else file_sha256(source.file),
+        "data_sha256": task.source.sha256(),
         "converged": fitted.converged,
         "validation": trained.validation,
         "warnings": warnings_of([*task.notices, *trained.notices]),
@@ -144,7 +144,8 @@ def add_dataset(context: JobContext, options: Options) -> dict[str, Any]:
     source = TableSource.of(options, context.upload, context.store)
     profile = source.table(Limits.of(context.settings)).profile()
     reading = {name: value for name, value in asdict(source.reading).items() if value is not None}
-    sha256 = file_sha256(source.file)
+    sha256 = source.sha256()
+    assert source.file
     record = {"name": options.get("name"), "sha256": sha256, **profile}
     return context.store.datasets.add(digest_of(sha256, reading)[:32], source.file, reading, record)
 

@@ -32,14 +32,13 @@ def recipes_of(options: Options, settings: Settings) -> list[Recipe]:
         name for name, algorithm in ALGORITHMS.items() if algorithm.regression or not is_regression(options)
     ]
     names = [options["classifier"]] if "classifier" in options else options.get("classifiers", suitable)
-    shared = _taken_by(Recipe, options) | {"max_encoded_cells": settings.max_encoded_cells}
+    shared: dict[str, Any] = _taken_by(Recipe, options) | {"max_encoded_cells": settings.max_encoded_cells}
     return [Recipe(**shared | {"classifier": name}) for name in dict.fromkeys(names)]
 
 
 def plan_of(kind: str, options: Options, settings: Settings) -> Plan:
     return Plan(
         **_taken_by(Plan, {**options, **(options.get("cv") or {})}),
-        **({"grid": "auto"} if kind == "compare" else {}),
         max_grid=settings.max_grid,
         adaptive=kind == "train" and "cv" not in options,
         predictions="predictions" in options.get("include", ()),

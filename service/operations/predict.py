@@ -1,7 +1,7 @@
 """What a fitted model does with rows: predict, score to CSV, evaluate and transform."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
@@ -37,7 +37,7 @@ def predict(
     include: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     prediction = run_model(model, frame, threshold, include)
-    answer = {
+    answer: dict[str, Any] = {
         "model": model.id,
         "predictions": model.labels(prediction.predictions),
         "classes": model.fitted.classes,
@@ -52,7 +52,7 @@ def predict(
 def write_csv(
     model: ServedModel,
     batches: Iterable[tuple[Table, Frame]],
-    file: IO[bytes],
+    file: BinaryIO,
     keep: Sequence[str],
     threshold: float | None,
     include: tuple[str, ...],

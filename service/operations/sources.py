@@ -1,5 +1,6 @@
 """Where a request's table is: in its JSON rows, in a file, or in a stored dataset."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -48,6 +49,11 @@ class TableSource:
             _refuse_any(layout, "it describes a file, and the table came as `rows`")
         return cls(Reading(**reading), options.get("rows"), file)
 
+    def sha256(self) -> str:
+        """Of a job's table, which is always a file."""
+        assert self.file
+        return self.dataset["sha256"] if self.dataset else file_sha256(self.file)
+
     def table(self, limits: Limits, schema: TableSchema | None = None) -> Table:
         if self.file:
             return read_file(self.file, self.reading, limits, schema)
@@ -67,6 +73,11 @@ class TableSource:
         else:
             table = self.table(limits)
             yield table, frame_of(table, schema)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _refuse_any(options: Any, reason: str) -> None:

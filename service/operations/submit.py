@@ -10,7 +10,7 @@ from models import selection
 from models.errors import InvalidInput
 from service.operations.options import Options, plan_of, recipes_of, skips_validation
 from service.operations.service import Service
-from service.operations.sources import TableSource
+from service.operations.sources import TableSource, file_sha256
 from service.settings import Settings
 from service.tables import JsonRows
 
@@ -53,11 +53,6 @@ def _json_table(rows: JsonRows | list[Any], labels: list[Any] | None) -> bytes:
     """The data without the options, so that its hash is the same under any of them."""
     table = {"rows": orjson.Fragment(rows.text()) if isinstance(rows, JsonRows) else rows}
     return orjson.dumps(table if labels is None else {**table, "labels": labels})
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest_of(*values: Any) -> str:

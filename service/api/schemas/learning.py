@@ -53,7 +53,7 @@ class Costs(Schema):
 
 class Learning(LabelledTable):
     features = column_names("The columns to use. Default: all but the target and identifiers.")
-    exclude = column_names("Columns to leave out.")
+    exclude = column_names("Columns to leave out.")  # type: ignore[assignment]
     types = fields.Dict(
         values=Choice("number", "category", "text", "date"), metadata=doc("Column types, where not inferred.")
     )
