@@ -43,10 +43,10 @@ def _summarise(numbers: np.ndarray, group_rows: int) -> np.ndarray:
         highest[:] = -np.inf
         for row in range(len(cells)):
             for j in range(width):
-                x = cells[row, j]
+                x, low, high = cells[row, j], lowest[j], highest[j]  # loaded first, so that this vectorises
                 sizes[j] += 1.0 if x == x else 0.0
-                lowest[j] = x if x < lowest[j] else lowest[j]
-                highest[j] = x if x > highest[j] else highest[j]
+                lowest[j] = x if x < low else low
+                highest[j] = x if x > high else high
         # Measured from the lowest value in units of the range: huge offsets and tiny scales lose nothing.
         inverse = np.empty(width)
         for j in range(width):

@@ -12,7 +12,7 @@ from models.features.numbers import LARGEST
 from models.frame import Frame, Label
 from models.pipeline.classes import needs_widening, row_weights, widen
 from models.pipeline.decision import Rule
-from models.pipeline.options import algorithm_of
+from models.pipeline.options import algorithm_of, label_text
 from models.problem import Problem, Recipe
 from models.space import Space
 
@@ -72,7 +72,10 @@ def prepare(problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule) ->
             y = position[y]
     else:
         _refuse_too_large(y, problem, "target")
-    training = Training(X, np.ascontiguousarray(y), len(order), encoder.level_counts, weights)
+    names = tuple(map(label_text, classes))
+    training = Training(
+        X, np.ascontiguousarray(y), len(order), encoder.level_counts, weights, names, tuple(order)
+    )
     return Prepared(training, encoder, classes, tuple(order), rule, problem.row_numbers)
 
 

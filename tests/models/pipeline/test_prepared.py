@@ -23,6 +23,7 @@ def test_an_absent_class_is_squeezed_out_and_comes_back_last():
     )
     assert (prepared.training.y.tolist(), prepared.space().classes) == ([0, 1, 1], ["a", "c"])
     assert prepared.space().row_numbers.tolist() == [0, 2, 3]
+    assert (prepared.training.class_names, prepared.training.class_positions) == (("a", "b", "c"), (0, 2))
     scores = np.array([-2.0, 0.0, 1e20])
     wide = prepared.widen(Outputs(scores))
     assert prepared.rule.decide(wide).tolist() == [0, 2, 2]
