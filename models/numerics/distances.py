@@ -1,0 +1,154 @@
+"""Distances in float64, and the heap that keeps the nearest rows. These define what "exact" means."""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.pool import JIT, compiled
+from models.numerics.signatures import FLOAT_MATRIX
+
+EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
+
+NO_ROW = np.iinfo(np.int64).max  # fills a heap at first; it loses every tie
+
+_PAIR = (FLOAT_MATRIX, types.int64, FLOAT_MATRIX, types.int64)  # a row of one matrix, and a row of another
+
+# Outside this range a sum of powers may have lost digits to underflow, or overflowed.
+_SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
+
+inlined = numba.njit(**JIT, inline="always")
+
+
+@inlined
+def _squared(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    total = 0.0
+    for j in range(A.shape[1]):
+        gap = A[a, j] - B[b, j]
+        total += gap * gap
+    return total
+
+
+@inlined
+def _largest_gap(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    largest = 0.0
+    for j in range(A.shape[1]):
+        largest = max(largest, abs(A[a, j] - B[b, j]))
+    return largest
+
+
+@numba.njit((*_PAIR, types.float64, types.float64), **JIT)
+def _sum_of_powers(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float, unit: float) -> float:
+    whole = int(p) if p <= 8 and p == int(p) else 0  # multiplying is far quicker than pow
+    total = 0.0
+    for j in range(A.shape[1]):
+        gap = abs(A[a, j] - B[b, j]) / unit
+        total += gap**whole if whole else gap**p
+    return total
+
+
+@numba.njit((*_PAIR, types.float64), **JIT)
+def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
+    """The p-norm in units of the largest gap, where no power underflows or overflows."""
+    unit = _largest_gap(A, a, B, b)
+    return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
+
+
+@numba.njit((*_PAIR, types.int64, types.float64), **JIT, forceinline=True)
+def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
+    """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
+    total = 0.0
+    if metric == EUCLIDEAN:
+        total = _squared(A, a, B, b)
+        return np.sqrt(total) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
+    if metric == MINKOWSKI:
+        total = _sum_of_powers(A, a, B, b, p, 1.0)
+        return total ** (1 / p) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, p)
+    if metric == CHEBYSHEV:
+        return _largest_gap(A, a, B, b)
+    if metric == MANHATTAN:
+        for j in range(A.shape[1]):
+            total += abs(A[a, j] - B[b, j])
+        return total
+    if metric == HAMMING:
+        differing = 0
+        for j in range(A.shape[1]):
+            differing += A[a, j] != B[b, j]
+        return float(differing)
+    for j in range(A.shape[1]):
+        total += A[a, j] * B[b, j]
+    # Both forms are 1 - cos: the first is exactly 0 for parallel rows, the second 1 for orthogonal ones.
+    return _squared(A, a, B, b) / 2 if total > 0.5 else 1 - total
+
+
+@numba.njit((FLOAT_MATRIX,), **JIT)
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Rows of length 1. A row of zeros gets an extra axis of its own, at right angles to all others."""
+    rows, width = X.shape
+    result = np.zeros((rows, width + 1))
+    for row in range(rows):
+        largest = squared = 0.0
+        for j in range(width):
+            largest = max(largest, abs(X[row, j]))
+        if largest == 0:
+            result[row, width] = 1.0
+            continue
+        for j in range(width):
+            result[row, j] = X[row, j] / largest
+            squared += result[row, j] ** 2
+        for j in range(width):
+            result[row, j] /= np.sqrt(squared)
+    return result
+
+
+@inlined
+def precedes(gap: float, row: int, other_gap: float, other_row: int) -> bool:
+    """The order of neighbours: by distance, then the earlier row."""
+    return gap < other_gap or (gap == other_gap and row < other_row)
+
+
+@compiled
+def replace_farthest(gaps: np.ndarray, rows: np.ndarray, query: int, size: int, gap: float, row: int) -> None:
+    """Puts (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
+    hole, child = 0, 1
+    while child < size:
+        if child + 1 < size and precedes(
+            gaps[query, child], rows[query, child], gaps[query, child + 1], rows[query, child + 1]
+        ):
+            child += 1
+        if not precedes(gap, row, gaps[query, child], rows[query, child]):
+            break
+        gaps[query, hole], rows[query, hole] = gaps[query, child], rows[query, child]
+        hole, child = child, 2 * child + 1
+    gaps[query, hole], rows[query, hole] = gap, row
+
+
+@compiled
+def empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.full((queries, k), np.inf), np.full((queries, k), NO_ROW)
+
+
+@compiled
+def sort_heaps(gaps: np.ndarray, rows: np.ndarray) -> None:
+    """Orders each heap, nearest first."""
+    for query in range(len(gaps)):
+        for last in range(gaps.shape[1] - 1, 0, -1):
+            gap, row = gaps[query, last], rows[query, last]
+            gaps[query, last], rows[query, last] = gaps[query, 0], rows[query, 0]
+            replace_farthest(gaps, rows, query, last, gap, row)
+
+
+@numba.njit(
+    (FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, types.int64[:, ::1], types.int64, types.float64), **JIT
+)
+def stretched_distances(
+    points: np.ndarray, queries: np.ndarray, stretch: np.ndarray, rows: np.ndarray, metric: int, p: float
+) -> np.ndarray:
+    """From each query to its `rows` of `points`, were each column multiplied by that query's `stretch`."""
+    result = np.empty(rows.shape)
+    gap, origin = np.zeros((1, points.shape[1])), np.zeros((1, points.shape[1]))
+    for query in range(len(queries)):
+        for place in range(rows.shape[1]):
+            for j in range(points.shape[1]):
+                gap[0, j] = (points[rows[query, place], j] - queries[query, j]) * stretch[query, j]
+            result[query, place] = distance(gap, 0, origin, 0, metric, p)
+    return result
