@@ -4,8 +4,9 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from urllib.parse import unquote
 
 from service.errors import Refusal
@@ -22,7 +23,7 @@ class DamagedBlob(Refusal):
         self.key = key
 
 
-def verify(key: str, file: BinaryIO, sha256: str) -> None:
+def verify(key: str, file: BufferedIOBase, sha256: str) -> None:
     if sha256_of(file) != sha256:
         raise DamagedBlob(key, "is corrupt or was replaced: its checksum does not match")
 

@@ -51,9 +51,6 @@ class Changes:
     def changing(self) -> Iterator[Connection]:
         """A transaction that runs alone among those that change the registry, and is then announced."""
         with self._database.writing() as connection:
-            if not self._database.is_sqlite:
-                # A machine that vanishes while it holds the lock must not stop all the others.
-                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
             count = connection.execute(COUNT_CHANGE).scalar_one()
             yield connection
         self._announce(count)

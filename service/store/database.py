@@ -18,6 +18,8 @@ SQLITE_FILE = "classifyd.db"
 WAIT_SECONDS = 10
 CONNECT_SECONDS = 3
 POOL = {"pool_size": 4, "max_overflow": 8, "pool_timeout": WAIT_SECONDS}
+# A machine that vanishes while it holds a lock must not stop all the others.
+END_IF_ABANDONED = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
 
 
 def database_url(settings: Settings) -> URL:
@@ -77,11 +79,11 @@ class Database:
         self._last_fault = ""
 
     def reading(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN")
+        return self._transaction("BEGIN" if self.is_sqlite else None)
 
     def writing(self) -> AbstractContextManager[Connection]:
         """Commits at the end. SQLite's lock is taken at once: upgrading a read fails instead of waiting."""
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else END_IF_ABANDONED)
 
     def ping(self) -> None:
         with self.reading() as connection:
@@ -91,11 +93,11 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
-    def _transaction(self, sqlite_begin: str) -> Iterator[Connection]:
+    def _transaction(self, opening: str | None) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
-                if self.is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
+                if opening:
+                    connection.exec_driver_sql(opening)
                 yield connection
         except exc.SQLAlchemyError as error:
             if not _is_outage(error):

@@ -33,16 +33,19 @@ class Datasets:
         key = self._files.new_key("datasets")
         file = {"blob": key, "sha256": self._blobs.put_file(key, path)}
         with self._files.registering(key) as connection:
-            earlier = _lookup(connection, id)
-            if earlier is None:
+            stored = _lookup(connection, id)
+            if stored is None:
                 record = {"id": id} | record | {"id": id, "created_at": timestamp()}
                 position = connection.scalar(select(registry.c.changes))
                 row = {"id": id, "position": position, "reading": reading, "record": record}
                 connection.execute(insert(datasets), {**row, **file, "summary": _summary(record)})
                 return record
-            connection.execute(update(datasets).where(datasets.c.id == id).values(file))
-        self._files.discard(earlier.blob)
-        return dict(earlier.record)
+            # Otherwise another upload has just stored a sound copy, which a job may be reading.
+            mending = earlier is not None and stored.blob == earlier.blob
+            if mending:
+                connection.execute(update(datasets).where(datasets.c.id == id).values(file))
+        self._files.discard(stored.blob if mending else key)
+        return dict(stored.record)
 
     def get(self, id: str) -> Record:
         with self._database.reading() as connection:

@@ -7,8 +7,8 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase, BufferedRandom
 from pathlib import Path
-from typing import BinaryIO
 
 from service.errors import Refusal
 
@@ -30,7 +30,7 @@ def disk_faults() -> Iterator[None]:
 
 
 @contextmanager
-def durable_file(path: Path) -> Iterator[BinaryIO]:
+def durable_file(path: Path) -> Iterator[BufferedRandom]:
     """A file for its owner's eyes only, which takes its name once its content is on the disk."""
     _make_folder(path.parent)
     descriptor, partial = tempfile.mkstemp(PARTIAL_SUFFIX, dir=path.parent)
@@ -46,9 +46,9 @@ def durable_file(path: Path) -> Iterator[BinaryIO]:
     _sync_folder(path.parent)
 
 
-def sha256_of(file: BinaryIO) -> str:
+def sha256_of(file: BufferedIOBase) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _make_folder(folder: Path) -> None:

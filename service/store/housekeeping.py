@@ -76,7 +76,7 @@ class Housekeeping:
         copies = dict(self._blobs.local_files())
         with self._database.reading() as connection:
             registered = registered_blobs(connection)
-            unfinished = set(job_schema.unfinished_ids(connection))
+            unfinished = job_schema.unfinished_ids(connection)
         for key, used in copies.items():
             wanted = key in registered or _job_of(key) in unfinished or key.endswith(PARTIAL_SUFFIX)
             if not wanted or time.time() - used > UNUSED_COPY_SECONDS:
@@ -96,7 +96,7 @@ class Housekeeping:
     def _sweep_job_files(self) -> None:
         old = self._older_than("jobs", JOB_FILE_SECONDS)
         with self._database.reading() as connection:
-            unfinished = set(job_schema.unfinished_ids(connection))
+            unfinished = job_schema.unfinished_ids(connection)
         for key in old:
             if _job_of(key) not in unfinished:
                 self._blobs.delete(key)

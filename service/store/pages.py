@@ -11,7 +11,7 @@ from service.errors import Refusal
 Record = dict[str, Any]
 
 
-def page(rows: Sequence[Row[Any]], limit: int, item: Callable[[Row[Any]], Record]) -> Record:
+def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any]], Record]) -> Record:
     """`rows` have a column `cursor`, and were asked for with `limit + 1` to learn whether more follow."""
     following = str(rows[limit - 1].cursor) if len(rows) > limit else None
     return {"items": [item(row) for row in rows[:limit]], "next": following}

@@ -192,7 +192,7 @@ def _page_of_versions(
     for pointer in connection.execute(select(aliases).where(aliases.c.name.in_(releases)).order_by("alias")):
         releases[pointer.name][pointer.alias] = pointer.version
 
-    def item(row: Row[Any]) -> Record:
+    def item(row: Row[Any, Any]) -> Record:
         of_name = releases[row.summary["name"]]
         own = [alias for alias, version in of_name.items() if version == row.summary["version"]]
         return {**row.summary, "aliases": own, "alias_versions": of_name}

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.service.store.helpers import refused
@@ -27,6 +29,16 @@ def test_a_dataset_is_stored_once_and_deleted_with_its_file(store, table):
     for id in ("abc", "\0"):
         with refused(404):
             store.datasets.open(id)
+
+
+def test_equal_uploads_at_once_share_one_file_that_never_moves(store, table):
+    def add(_):
+        store.datasets.add("abc", table, {}, PROFILE)
+        return store.datasets.open("abc")[0]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(add, range(6)))) == 1
+    assert len(store.blobs.listing()) == 1
 
 
 def test_uploading_again_mends_a_lost_file(store, table):
