@@ -1,0 +1,90 @@
+# API replicas and workers on PostgreSQL and S3 storage. The replicas answer on ports 8000 and 8001.
+# There are no default secrets. Make them once, and keep the file:
+#
+#   (umask 077; for name in CLASSIFYD_API_KEY POSTGRES_PASSWORD S3_SECRET_KEY; do
+#       echo "$name=$(openssl rand -hex 32)"; done >> .env)
+#   docker compose -f docker-compose.cluster.yml up --build --detach --wait
+name: classifyd-cluster
+
+x-s3-keys: &s3-keys
+  AWS_ACCESS_KEY_ID: classifyd
+  AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?set it in .env}
+
+x-classifyd: &classifyd
+  build: .
+  environment:
+    <<: *s3-keys
+    CLASSIFYD_API_KEY: ${CLASSIFYD_API_KEY:?set it in .env}
+    CLASSIFYD_DATABASE_URL: postgresql://classifyd@postgres:5432/classifyd
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    CLASSIFYD_STORAGE_URL: s3://classifyd
+    AWS_ENDPOINT_URL: http://storage:8333
+    AWS_REGION: us-east-1
+  depends_on:
+    postgres: {condition: service_healthy}
+    storage: {condition: service_healthy}
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 1m
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+services:
+  api:
+    <<: *classifyd
+    command: [serve, --no-worker]
+    ports:
+      - "127.0.0.1:8000-8001:8000"  # one port for each replica
+    deploy:
+      replicas: 2
+
+  worker:
+    <<: *classifyd
+    command: [worker]
+    healthcheck:
+      disable: true  # the image's check asks over HTTP, which a worker does not serve
+    deploy:
+      replicas: 2
+
+  postgres:
+    image: postgres:15-bookworm
+    command: [postgres, -c, max_connections=300]
+    environment:
+      POSTGRES_USER: classifyd
+      POSTGRES_DB: classifyd
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=classifyd]
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+  storage:
+    image: chrislusf/seaweedfs:4.18
+    # Only the S3 gateway asks for keys, so the other parts listen on the container's loopback.
+    command:
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -master.peers=none
+      - -master.telemetry=false
+      - -master.volumeSizeLimitMB=1024
+      - -volume.max=0
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port.iceberg=0
+    environment: *s3-keys  # an administrator, whose first write creates the bucket
+    volumes:
+      - storage:/data
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+volumes:
+  database:
+  storage:
