@@ -59,8 +59,9 @@ class Child:
     failed_starts: int = 0
 
     def start(self, environment: dict[str, str], stdin: int = subprocess.DEVNULL) -> None:
-        inherited = [self.listener.fileno()] if self.listener else []
-        self.process = spawn(*self.command, environment=environment, stdin=stdin, pass_fds=inherited)
+        # gunicorn gets its own process group, out of reach of Ctrl-C, on which it would drop open requests.
+        options = {"pass_fds": [self.listener.fileno()], "process_group": 0} if self.listener else {}
+        self.process = spawn(*self.command, environment=environment, stdin=stdin, **options)
         self.started_at = time.monotonic()
 
     def restart_if_dead(self, environment: dict[str, str]) -> None:

@@ -130,13 +130,13 @@ class Jobs:
         return self.get(job_id)
 
     def statistics(self) -> dict[str, Any]:
-        by_status = sa.select(jobs.c.status, sa.func.count()).group_by(jobs.c.status)
+        by_status = sa.select(jobs.c.status, sa.func.count().label("number")).group_by(jobs.c.status)
         with self._store.reading() as connection:
             counts = connection.execute(by_status.where(jobs.c.status.in_(UNFINISHED), _whole)).all()
             finished = connection.execute(job_totals.select().order_by(*job_totals.primary_key)).mappings()
             return {
                 **dict.fromkeys(UNFINISHED, 0),
-                **{status: count for status, count in counts},
+                **{row.status: row.number for row in counts},
                 "finished": [dict(total) for total in finished],
             }
 

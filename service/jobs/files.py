@@ -17,7 +17,6 @@ from service.store.files import disk_faults
 from service.store.job_schema import unfinished_ids
 
 LOCAL = "local"
-PREFIX = "jobs"
 STALE_SECONDS = 3600  # a file younger than this may belong to a request that is still arriving
 
 
@@ -27,7 +26,7 @@ def root_id(job_id: str) -> str:
 
 
 def _upload_key(job_id: str) -> str:
-    return f"{PREFIX}/{root_id(job_id)}-upload"
+    return f"jobs/{root_id(job_id)}/upload"
 
 
 class JobFiles:
@@ -63,7 +62,7 @@ class JobFiles:
 
     def put_part(self, part_id: str, attempt: int, state: Any) -> dict[str, str]:
         # Each attempt has its own key: one that was given up for dead may still be writing.
-        key = f"{PREFIX}/{part_id}.{attempt}.joblib"
+        key = f"jobs/{root_id(part_id)}/{part_id}.{attempt}.joblib"
         return {"key": key, "sha256": self._store.blobs.put_state(key, state)}
 
     def load_part(self, receipt: dict[str, str]) -> Any:
@@ -79,7 +78,7 @@ class JobFiles:
                 self._store.blobs.delete(receipt["key"])
 
     def sweep(self) -> None:
-        """Removes what crashes left behind, on this machine and in shared storage."""
+        """Removes the uploads that crashes left on this machine. The store sweeps its own blobs."""
         stale = time.time() - STALE_SECONDS
         with self._store.reading() as connection:
             needed = unfinished_ids(connection)
@@ -87,7 +86,3 @@ class JobFiles:
             with suppress(OSError):
                 if path.name not in needed and path.stat().st_mtime < stale:
                     path.unlink()
-        blobs = self._store.blobs
-        for key, written in {**dict(blobs.local_files(PREFIX)), **blobs.listing(PREFIX)}.items():
-            if root_id(key.removeprefix(f"{PREFIX}/")) not in needed and written < stale:
-                blobs.delete(key)

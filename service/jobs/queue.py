@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
 
 from service.store import Store
+from service.store.database import Database
 
 APPLICATION = "classifyd"
 # Constant, because DBOS leaves the workflows of any other version pending for ever.
@@ -58,7 +59,9 @@ def launch(store: Store, worker_id: str) -> None:
         "sys_db_pool_size": 8,
     }
     if store.is_sqlite:
-        config["db_engine_kwargs"] = {"pool_events": [(_skip_fsync, "connect")]}
+        # Opened as the store opens it: DBOS would answer a missing file by creating an empty one.
+        config["system_database_engine"] = engine = Database(store.settings).engine
+        sa.event.listen(engine, "connect", _skip_fsync)
     DBOS(config=config)
     # Before the launch, which would find them only a second later. One part uses all of a worker's cores.
     client = Sender(store).client

@@ -11,9 +11,9 @@ jobs = sa.Table(
     "jobs",
     metadata,
     sa.Column("id", Sortable, primary_key=True),  # sorts by age
-    sa.Column("parent_id", sa.Text, index=True),  # set on the parts of a job that is spread over workers
+    sa.Column("parent_id", sa.Text),  # set on the parts of a job that is spread over workers
     sa.Column("kind", sa.Text, nullable=False),
-    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("status", sa.Text, nullable=False),
     sa.Column("request_id", sa.Text),
     sa.Column("idempotency_hash", sa.Text, index=True),
     sa.Column("fingerprint", sa.Text),
@@ -31,6 +31,9 @@ jobs = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("request", sa.Text),
     sa.Column("result", sa.Text),
+    sa.Index("jobs_by_status", "status", "id"),
+    # Partial, or SQLite would choose it to find the jobs that are not parts: nearly all of them.
+    sa.Index("parts_by_job", "parent_id", sqlite_where=sa.text("parent_id IS NOT NULL")),
 )
 
 # Counters outlive the pruning of the jobs that they count.

@@ -59,11 +59,16 @@ class Parent:
         # A cache folder of its own: these handlers compile nothing, and must not mark the real one as warm.
         cache = str(settings.data_dir.with_name("compiled"))
         variables = {**settings.as_environment(), "PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": cache}
+        self.command = [sys.executable, "-P", "-c", PROGRAM, *(call or ("work", HANDLERS))]
+        self.environment, self.cwd = clean_environment(**variables | (env or {})), cwd
+        self.start()
+
+    def start(self):
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", PROGRAM, *(call or ("work", HANDLERS))],
-                env=clean_environment(**variables | (env or {})),
-                cwd=cwd,
+                self.command,
+                env=self.environment,
+                cwd=self.cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

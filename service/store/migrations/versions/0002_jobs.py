@@ -11,9 +11,9 @@ def upgrade() -> None:
     op.create_table(
         "jobs",
         sa.Column("id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
-        sa.Column("parent_id", sa.Text, index=True),
+        sa.Column("parent_id", sa.Text),
         sa.Column("kind", sa.Text, nullable=False),
-        sa.Column("status", sa.Text, nullable=False, index=True),
+        sa.Column("status", sa.Text, nullable=False),
         sa.Column("request_id", sa.Text),
         sa.Column("idempotency_hash", sa.Text, index=True),
         sa.Column("fingerprint", sa.Text),
@@ -30,6 +30,8 @@ def upgrade() -> None:
         sa.Column("error", sa.Text),
         sa.Column("request", sa.Text),
         sa.Column("result", sa.Text),
+        sa.Index("jobs_by_status", "status", "id"),
+        sa.Index("parts_by_job", "parent_id", sqlite_where=sa.text("parent_id IS NOT NULL")),
     )
     op.create_table(
         "job_totals",
