@@ -74,7 +74,7 @@ def _fit_plane(X: np.ndarray, steps: np.ndarray, params: Params) -> tuple[np.nda
 
 
 def fit(training: Training, params: Params) -> Perceptron:
-    weights = 1.0 if training.weights is None else training.weights
+    weights = np.ones(len(training.y)) if training.weights is None else training.weights
     fits = parallel_map(lambda y: _fit_plane(training.X, y * weights, params), one_vs_rest(training))
     planes = np.array([plane for plane, _ in fits])
     by_epoch = [sum(epoch) for epoch in zip_longest(*(mistakes for _, mistakes in fits), fillvalue=0)]
