@@ -66,7 +66,7 @@ def _fit_plane(X: np.ndarray, steps: np.ndarray, params: Params) -> tuple[np.nda
     for epoch in range(params["epochs"]):
         check_deadline()
         if params["shuffle"]:
-            shuffle(order, random.random(rows))
+            shuffle(order, random.random(size=order.shape))
         mistakes.append(correct_mistakes(X, steps, order, epoch * rows, plane, lag))
         if mistakes[-1] == 0:
             return plane, mistakes
