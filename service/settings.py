@@ -28,6 +28,7 @@ class Settings:
     storage_url: str = setting("", "An `s3://bucket/prefix` or `file://` URL. Unset: the data folder.")
     model_cache_mb: int = setting(1024, "Loaded models that each web worker keeps, in MB.")
     job_slots: int = setting(2, "Jobs that each worker runs at once; the last worker to start sets it.")
+    job_niceness: int = setting(19, "How far jobs give way to other processes, from 0 to 19.", minimum=0)
     job_memory_mb: int = setting(0, "Memory for one job, in MB; 0 means 80% of the machine's.", minimum=0)
     worker_lease_seconds: int = setting(15, "Silence after which a worker's jobs go to another.", minimum=2)
     job_retention_days: int = setting(30, "Days to keep the record of a finished job.")

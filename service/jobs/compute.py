@@ -33,7 +33,6 @@ from service.store import Store
 log = logging.getLogger("service.jobs.compute")
 
 Handlers = Mapping[str, Callable[[JobContext, dict[str, Any]], Any]]
-NICENESS = 19
 PROGRESS_SECONDS = 0.1
 
 
@@ -45,8 +44,8 @@ def main(module_name: str, descriptor: int) -> None:
     with warm_up_lock():
         module = importlib.import_module(module_name)
         module.warm_up()
-    _give_way()  # only now: the web workers may have been waiting for this one to compile
     store = Store(Settings.from_environment())
+    _give_way(store.settings.job_niceness)  # only now: web workers may have waited for this one to compile
     with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
         worker.send((READY, None))
         while True:
@@ -57,14 +56,13 @@ def main(module_name: str, descriptor: int) -> None:
             worker.send(answer)
 
 
-def _give_way() -> None:
+def _give_way(niceness: int) -> None:
     """Predictions come first for the processor, and this process first for the out-of-memory killer."""
-    if sys.platform != "linux":
-        os.setpriority(os.PRIO_PROCESS, 0, NICENESS)
-        return
-    for thread in psutil.Process().threads():  # on Linux, each thread has a priority of its own
-        with suppress(ProcessLookupError):
-            os.setpriority(os.PRIO_PROCESS, thread.id, NICENESS)
+    # On Linux, each thread has a priority of its own.
+    targets = [thread.id for thread in psutil.Process().threads()] if sys.platform == "linux" else [0]
+    for target in targets:
+        with suppress(ProcessLookupError, PermissionError):  # it has ended, or is nicer already
+            os.setpriority(os.PRIO_PROCESS, target, niceness)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
 

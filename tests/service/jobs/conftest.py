@@ -1,6 +1,9 @@
 import pytest
 
 from service.settings import Settings
+from tests.cluster import cluster_environment, postgres, s3
+
+__all__ = ["cluster_environment", "postgres", "s3"]
 
 
 @pytest.fixture

@@ -59,6 +59,7 @@ class Parent:
         # A cache folder of its own: these handlers compile nothing, and must not mark the real one as warm.
         cache = str(settings.data_dir.with_name("compiled"))
         variables = {**settings.as_environment(), "PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": cache}
+        variables["CLASSIFYD_JOB_NICENESS"] = "0"  # or a busy machine would starve the jobs
         self.command = [sys.executable, "-P", "-c", PROGRAM, *(call or ("work", HANDLERS))]
         self.environment, self.cwd = clean_environment(**variables | (env or {})), cwd
         self.start()

@@ -36,6 +36,7 @@ def test_a_killed_worker_leaves_no_orphan_and_its_job_finishes_once(local_settin
         assert caller.finish(native)["result"]["id"] == caller.store.models.record("kept")["id"] == "kept:1"
 
 
+@pytest.mark.slow
 def test_a_job_that_has_taken_three_workers_with_it_is_given_up(local_settings, tmp_path):
     with Caller(local_settings) as caller:
         job_id = caller.submit("gated", log=tmp_path / "log")
@@ -97,6 +98,7 @@ def test_kills_at_random_moments_lose_no_job_and_publish_none_twice(any_settings
         assert caller.store.models.record("m")["version"] == 48
 
 
+@pytest.mark.slow
 def test_old_records_and_stray_uploads_are_pruned_but_totals_stay(local_settings):
     with Caller(local_settings) as caller:
         old, recent, broken = (caller.submit("echo") for _ in range(3))

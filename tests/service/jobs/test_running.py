@@ -22,7 +22,8 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def caller(home):
-    with working(Settings(data_dir=home / "data", job_memory_mb=60), cwd=home) as caller:
+    settings = Settings(data_dir=home / "data", job_memory_mb=60)
+    with working(settings, cwd=home, env={"CLASSIFYD_JOB_NICENESS": "2"}) as caller:
         yield caller
 
 
@@ -37,7 +38,7 @@ def test_a_job_gets_its_request_and_upload_and_leaves_no_file(caller):
 
 def test_compute_runs_niced_in_the_parents_session_without_the_working_directory(caller, home):
     seen = caller.run("describe")["result"]
-    assert seen["niceness"] == [19]
+    assert seen["niceness"] == [max(2, os.nice(0))] and caller.settings.job_niceness == 19
     assert seen["session"] == caller.parent.process.pid
     assert not {"", ".", str(home)} & set(seen["path"])
     assert seen["workers"] == 1 and not seen["has_dbos"]
