@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.errors import InvalidInput
-from models.numerics.kernels import LINEAR, Kernel, kernel_diagonal, kernel_matrix
+from models.numerics.kernels import LINEAR, PRODUCTS, Kernel, kernel_diagonal, kernel_matrix, radial_kernel
 from models.numerics.pool import blocks
 from models.params import Param, Params, resolve
 
@@ -59,15 +59,16 @@ def kernel_of(X: np.ndarray, params: Params) -> Kernel:
         return LINEAR
     gamma = 0.5 / params["sigma"] ** 2 if params["sigma"] else params["gamma"] or _default_gamma(X)
     if params["kernel"] == "rbf":
-        return Kernel(gamma, 0.0, 0)
-    bounds = kernel_diagonal(X, Kernel(gamma, abs(params["coef0"]), params["degree"]))
+        return radial_kernel(X, gamma)
+    kernel = Kernel(gamma, params["coef0"], params["degree"], PRODUCTS)
+    bounds = kernel_diagonal(X, slice(None), kernel._replace(coef0=abs(kernel.coef0)))
     if not bounds.max() <= LARGEST_VALUE:
         raise InvalidInput(
             f"The polynomial kernel's values pass {LARGEST_VALUE:g} on these rows. "
             "Scale the columns, or lower gamma, coef0 or degree.",
             field="params.degree",
         )
-    return Kernel(gamma, params["coef0"], params["degree"])
+    return kernel
 
 
 def _default_gamma(X: np.ndarray) -> float:

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from models.contract import Outputs
-from models.errors import InvalidInput, Notice
-from models.hyperplanes import Hyperplanes, affine
+from models.errors import Notice
+from models.hyperplanes import Hyperplanes
 from models.margins import finite, margin_width
+from models.numerics.affine import affine
 from models.numerics.clock import check_deadline
 from models.numerics.kernels import ENTRY_WORK, TILE_ROWS, Kernel, kernel_values, rows_per_task
 from models.numerics.pairs import pair_scores, pairs_of, vote
@@ -31,6 +32,7 @@ class Svm:
     gamma: float
     coef0: float
     degree: int  # 0 for rbf
+    measure: int
     C: float | None  # None for a hard margin
     converged: bool
     support: np.ndarray  # (s,) positions among the training rows, sorted by class
@@ -49,7 +51,7 @@ class Svm:
 
     @property
     def _function(self) -> Kernel:
-        return Kernel(self.gamma, self.coef0, self.degree)
+        return Kernel(self.gamma, self.coef0, self.degree, self.measure)
 
     @property
     def cost_per_row(self) -> int:
@@ -99,11 +101,6 @@ class Svm:
         for part in blocks(len(X), TILE_ROWS * (1 + 2048 // (len(self.support) + 1))):  # stays in cache
             values = kernel_values(X, rows[part], self.panels, self._function)
             scores[part] = pair_scores(values, self.coefficients, self.starts, self.intercepts)
-        if self.degree and not np.isfinite(scores).all():
-            raise InvalidInput(
-                "The polynomial kernel overflows on a row whose values are far beyond those of training. "
-                "Check the units of the columns."
-            )
         return scores
 
     def _machine(self, first: int, second: int) -> tuple[np.ndarray, np.ndarray]:

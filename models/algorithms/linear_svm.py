@@ -12,9 +12,9 @@ from models.contract import Algorithm, Outputs, Training
 from models.errors import InvalidInput, Notice
 from models.hyperplanes import Hyperplanes, one_vs_rest
 from models.margins import MARGIN_PARAMS, finite, margin_width, row_weights, slack_price, total_loss
-from models.numerics.hinge import VIOLATION, Hinge, Inseparable, Solution
+from models.numerics.hinge import Hinge, Inseparable, Solution
 from models.numerics.hinge_descent import Descent
-from models.numerics.hinge_exact import solve_hinges
+from models.numerics.hinge_exact import TOLERANCE, solve_hinges
 from models.numerics.pool import parallel_map
 from models.params import SEED, Param, Params
 from models.space import Space
@@ -50,7 +50,6 @@ PARAMS = (
 )
 
 ZONES = ("outside", "on", "inside", "misclassified")  # where a training row lies, by its y f(x)
-ON_MARGIN = 10 * VIOLATION
 LISTED_ROWS = 5000  # for each zone, shared among the hyperplanes
 
 
@@ -119,7 +118,7 @@ def fit(training: Training, params: Params) -> LinearSvm:
         scores = training.X @ solution.w + solution.b
         shortfalls = 1 - problem.signs * scores
         mean_slacks[index] = np.average(np.maximum(shortfalls, 0), weights=weights)
-        zones = np.digitize(shortfalls, (-ON_MARGIN, ON_MARGIN))
+        zones = np.digitize(shortfalls, (-TOLERANCE, TOLERANCE))
         zones[(scores >= 0) != (problem.signs > 0)] = ZONES.index("misclassified")
         for zone in range(len(ZONES)):
             rows = np.flatnonzero(zones == zone)

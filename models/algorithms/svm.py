@@ -29,8 +29,7 @@ PARAMS = (
         "tol",
         "number",
         1e-3,
-        "SMO stops when no pair of rows violates the optimality conditions by more than this. "
-        "The linear kernel is always solved to a duality gap of 1e-8.",
+        "The fit may stop once no row violates the optimality conditions by more than this.",
         minimum=1e-9,
         maximum=1,
     ),
@@ -80,7 +79,7 @@ def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) ->
         rows = pairs.rows(pair)
         problem = Hinge(np.where(training.y[rows] == pair[1], 1.0, -1.0), weights[rows], C)
         if params["kernel"] == "linear":
-            machine, w = _solve_linear(training.X[rows], problem)
+            machine, w = _solve_linear(training.X[rows], problem, params["tol"])
         else:
             machine, w = solve_dual(sums_of(pair), problem, kernel, params["tol"]), np.empty(0)
         return machine._replace(support=rows[machine.support]), w
@@ -111,9 +110,9 @@ def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) ->
     )
 
 
-def _solve_linear(X: np.ndarray, problem: Hinge) -> tuple[Machine, np.ndarray]:
+def _solve_linear(X: np.ndarray, problem: Hinge, tolerance: float) -> tuple[Machine, np.ndarray]:
     """The same dual through its primal, which unlike SMO is unharmed by unscaled columns or a large C."""
-    [found] = solve_hinges(X, [problem])
+    [found] = solve_hinges(X, [problem], tolerance=tolerance)
     support = np.flatnonzero(found.multipliers)
     coefficients = (found.multipliers * problem.signs)[support]
     norm = float(np.linalg.norm(found.w))

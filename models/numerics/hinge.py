@@ -14,12 +14,9 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT
+from models.numerics.signatures import FLOATS
 
-GAP = 1e-8  # a solution's duality gap is at most this share of its objective
-VIOLATION = 1e-6  # and no row's margin is further than this from where its multiplier puts it
 EPSILON = float(np.finfo(np.float64).eps)
-
-_VECTOR = types.Array(types.float64, 1, "C", readonly=True)
 
 
 class Inseparable(Exception):
@@ -45,12 +42,12 @@ class Solution(NamedTuple):
 class Certificate(NamedTuple):
     primal: float
     dual: float
-    violation: float
+    violation: float  # how far any row's y f(x) is from where its multiplier puts it
     stretch: float  # the primal objective is that of (w, b) times this
 
-    @property
-    def optimal(self) -> bool:
-        return self.primal - self.dual <= GAP * self.dual and self.violation <= VIOLATION
+    def within(self, gap: float, violation: float) -> bool:
+        """`gap` is a share of the objective."""
+        return self.primal - self.dual <= gap * self.dual and self.violation <= violation
 
 
 def certify(
@@ -67,7 +64,7 @@ def certify(
     return Certificate(primal, dual, violation, 1.0)
 
 
-@numba.njit((_VECTOR, types.float64, _VECTOR, _VECTOR), **JIT)
+@numba.njit((FLOATS, types.float64, FLOATS, FLOATS), **JIT)
 def _totals(
     weights: np.ndarray, C: float, multipliers: np.ndarray, shortfalls: np.ndarray
 ) -> tuple[float, float, float, float]:
@@ -82,7 +79,7 @@ def _totals(
     return slack, worst, paid, violation
 
 
-@numba.njit((_VECTOR, _VECTOR, types.float64, types.float64), **JIT)
+@numba.njit((FLOATS, FLOATS, types.float64, types.float64), **JIT)
 def stationarity_error(gradient: np.ndarray, reach: np.ndarray, mass: float, b: float) -> float:
     """How far the Lagrangian is above its minimum over (w, b).
 

@@ -14,18 +14,19 @@ from scipy.sparse import csr_array
 from models.numerics.clock import check_deadline
 from models.numerics.hinge import Hinge, Solution, certify, stationarity_error
 from models.numerics.pool import JIT
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS
 
+GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 EPOCHS_PER_CHECK = 25
 MAX_CHECKS = 400
 CELLS_PER_CHECK = 100_000_000
 
-_VECTOR, _MATRIX = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2))
 _STATE = types.float64[::1]
 CELLS = types.Tuple((types.float64[::1], types.int32[::1], types.int64[::1]))
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
 
 
-@numba.njit((_MATRIX,), **JIT)
+@numba.njit((FLOAT_MATRIX,), **JIT)
 def nonzero_cells(X: np.ndarray) -> Cells:
     starts = np.zeros(len(X) + 1, np.int64)
     for i in range(len(X)):
@@ -58,7 +59,7 @@ class CoordinateSolver:
         self.budget = X.size * min(X.shape) // 8
         self.epochs = int(np.clip(CELLS_PER_CHECK // (starts[-1] + 1), 1, EPOCHS_PER_CHECK))
 
-    def solve(self, problem: Hinge) -> Solution:
+    def solve(self, problem: Hinge, tolerance: float) -> Solution:
         signs, limits = problem.signs, problem.C * problem.weights
         multipliers, plane = np.zeros(len(signs)), np.zeros(len(self.reach))  # w, then b
         w = plane[:-1]
@@ -78,16 +79,17 @@ class CoordinateSolver:
             error = stationarity_error(gradient, self.reach, multipliers.sum(), plane[-1])
             proof = certify(problem, w, multipliers, shortfalls, error)
             loss.append(proof.primal)
-            if proof.optimal or visited > self.budget or not math.isfinite(proof.primal):
+            optimal = proof.within(GAP, tolerance)
+            if optimal or visited > self.budget or not math.isfinite(proof.primal):
                 break
             held_at_zero = (multipliers == 0) & (shortfalls < -proof.violation)
             held_at_limit = (multipliers == limits) & (shortfalls > proof.violation)
             active = np.flatnonzero(~(held_at_zero | held_at_limit))
         plane *= proof.stretch
-        return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, proof.optimal)
+        return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, optimal)
 
 
-@numba.njit((CELLS, _VECTOR, _VECTOR, _VECTOR, types.float64, types.int64[::1], _STATE, _STATE), **JIT)
+@numba.njit((CELLS, FLOATS, FLOATS, FLOATS, types.float64, types.int64[::1], _STATE, _STATE), **JIT)
 def _epoch(
     cells: Cells,
     squares: np.ndarray,

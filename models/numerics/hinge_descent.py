@@ -17,6 +17,7 @@ from models.numerics.clock import check_deadline
 from models.numerics.hinge import Hinge, Solution
 from models.numerics.hinge_coordinates import CELLS, Cells, nonzero_cells
 from models.numerics.pool import JIT
+from models.numerics.signatures import FLOATS, INTEGERS
 
 CLOSE = 0.01  # an objective within this share of the optimum has converged
 AIM = 0.005  # with no number of epochs given, descent goes on to this
@@ -25,7 +26,6 @@ MAX_CELL_VISITS = 5_000_000_000  # bounds the epochs too, unless they are given
 FIRST_CYCLE = 100  # epochs over which the default step first decays
 STEP_DECAY = 1e-3
 
-_VECTOR = types.Array(types.float64, 1, "C", readonly=True)
 Iterates = Iterator[tuple[np.ndarray, float, float]]  # w, b and their objective
 
 
@@ -98,10 +98,10 @@ def _objective(problem: Hinge, w: np.ndarray, shortfalls: np.ndarray) -> float:
     return float(w @ w / 2 + problem.C * (problem.weights @ np.maximum(shortfalls, 0)))
 
 
-_REAL, _INDICES = types.float64, types.int64[::1]
+_REAL = types.float64
 
 
-@numba.njit((CELLS, _VECTOR, _VECTOR, _REAL, types.boolean, _INDICES, _REAL, _REAL[::1], _REAL), **JIT)
+@numba.njit((CELLS, FLOATS, FLOATS, _REAL, types.boolean, INTEGERS, _REAL, _REAL[::1], _REAL), **JIT)
 def _pegasos_epoch(
     cells: Cells,
     signs: np.ndarray,

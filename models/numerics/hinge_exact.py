@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,19 +11,24 @@ from models.numerics.hinge_coordinates import CoordinateSolver
 from models.numerics.hinge_newton import NewtonSolver
 from models.numerics.pool import parallel_map
 
+TOLERANCE = 1e-4  # on each row's y f(x)
 WIDE = 256  # with this many columns and rows, factoring Hessians costs more than many epochs
 AT_BOUND = 1e-7  # a multiplier this close to a bound, relative to the largest, does not pin the intercept
 
 
-def solve_hinges(X: np.ndarray, problems: Sequence[Hinge], intercept: bool = True) -> list[Solution]:
+def solve_hinges(
+    X: np.ndarray, problems: Sequence[Hinge], intercept: bool = True, tolerance: float = TOLERANCE
+) -> list[Solution]:
     """A solution for each problem on the rows X. Raises Inseparable for a hard margin that cannot be had."""
     solutions: dict[int, Solution] = {}
     if min(X.shape) >= WIDE:
         soft = [index for index, problem in enumerate(problems) if math.isfinite(problem.C)]
-        attempts = parallel_map(CoordinateSolver(X, intercept).solve, [problems[index] for index in soft])
+        solve = partial(CoordinateSolver(X, intercept).solve, tolerance=min(tolerance, TOLERANCE))
+        attempts = parallel_map(solve, [problems[index] for index in soft])
         solutions = {index: found for index, found in zip(soft, attempts, strict=True) if found.converged}
     if left := [index for index in range(len(problems)) if index not in solutions]:
-        attempts = parallel_map(NewtonSolver(X, intercept).solve, [problems[index] for index in left])
+        solve = partial(NewtonSolver(X, intercept).solve, tolerance=tolerance)
+        attempts = parallel_map(solve, [problems[index] for index in left])
         solutions.update(zip(left, attempts, strict=True))
     if not all(math.isfinite(solution.primal) for solution in solutions.values()):
         raise Inseparable

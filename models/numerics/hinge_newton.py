@@ -14,9 +14,12 @@ from numba import types
 from scipy.linalg.lapack import dposv
 
 from models.numerics.clock import check_deadline
-from models.numerics.hinge import GAP, Hinge, Inseparable, Solution, certify, stationarity_error
+from models.numerics.hinge import Hinge, Inseparable, Solution, certify, stationarity_error
 from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 
+GAP = 1e-8
+VIOLATION = 1e-6
 MAX_STAGES = 150
 MAX_STEPS = 1500
 MAX_STAGE_STEPS = 100
@@ -25,7 +28,6 @@ RIDGE = 1e-13  # of the Hessian's diagonal; keeps it definite where rounding has
 TOUCHING = 1e-9  # convex hulls this close, relative to each column's range, count as meeting
 BLOCK_CELLS = 1 << 19
 
-_VECTOR, _MATRIX = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2))
 _STATE = types.float64[::1]
 
 
@@ -53,7 +55,8 @@ class NewtonSolver:
         self.reach = np.maximum(self.X.max(axis=0), -self.X.min(axis=0))
         self.mean_square = float(np.einsum("ij,ij->", self.X[:, :-1], self.X[:, :-1])) / rows
 
-    def solve(self, problem: Hinge) -> Solution:
+    @np.errstate(over="ignore", invalid="ignore")  # absurd scales end as not converged
+    def solve(self, problem: Hinge, tolerance: float = VIOLATION) -> Solution:
         signs, weights, C = problem
         plane = np.zeros(self.X.shape[1])  # w, then b
         levels, shortfalls = np.zeros(len(signs)), np.ones(len(signs))  # a level is a / weight, unclipped
@@ -75,10 +78,11 @@ class NewtonSolver:
                 loss.append(proof.primal)
             elif (np.abs(plane - gradient)[:-1] <= TOUCHING * mass * self.reach[:-1]).all():
                 raise Inseparable
-            if best is None or proof.optimal or proof.primal <= best[0].primal:
+            optimal = proof.within(GAP, min(tolerance, VIOLATION))
+            if best is None or optimal or proof.primal <= best[0].primal:
                 best = proof, plane * proof.stretch, multipliers
             stalled = stalled + 1 if stiffness > 1e12 * levels.max() else 0
-            if proof.optimal or steps >= MAX_STEPS or stalled == STALLED_STAGES:
+            if optimal or steps >= MAX_STEPS or stalled == STALLED_STAGES:
                 break
             if not stalled:
                 stiffness *= 30 if stage_steps <= 2 else 8 if stage_steps <= 10 else 3
@@ -86,7 +90,7 @@ class NewtonSolver:
         proof, plane, multipliers = best
         w = plane[:-1] if self.basis is None else self.basis @ plane[:-1]
         b = float(plane[-1] - w @ self.centre)
-        return Solution(w, b, multipliers, proof.primal, proof.dual, loss, proof.optimal)
+        return Solution(w, b, multipliers, proof.primal, proof.dual, loss, optimal)
 
     def _gradient(self, problem: Hinge, multipliers: np.ndarray, plane: np.ndarray) -> np.ndarray:
         gradient = -_signed_sum(self.X, problem.signs, multipliers)
@@ -101,7 +105,9 @@ class NewtonSolver:
         mass, settled = multipliers.sum(), 0
         for step in range(MAX_STAGE_STEPS):
             check_deadline()
-            if settled == 3 or stationarity_error(gradient, self.reach, mass, plane[-1]) <= GAP * mass / 100:
+            # At a small C the objective hardly depends on w, which is therefore judged by its own size.
+            enough = GAP / 100 * min(mass, plane[:-1] @ plane[:-1])
+            if settled == 3 or stationarity_error(gradient, self.reach, mass, plane[-1]) <= enough:
                 return step
             ramp = np.flatnonzero((levels > 0) & (levels < C))
             direction = self._direction(ramp, weights, stiffness, gradient)
@@ -137,7 +143,7 @@ class NewtonSolver:
         return -gradient / diagonal
 
 
-@numba.njit((_MATRIX, _VECTOR, _VECTOR), **JIT)
+@numba.njit((FLOAT_MATRIX, FLOATS, FLOATS), **JIT)
 def _signed_sum(X: np.ndarray, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     """sum(a y x), compensated: a class's terms alone can be far larger than the total."""
     total, lost = np.zeros(X.shape[1]), np.zeros(X.shape[1])
@@ -152,7 +158,7 @@ def _signed_sum(X: np.ndarray, signs: np.ndarray, multipliers: np.ndarray) -> np
     return total
 
 
-@numba.njit((_MATRIX, types.int64[::1], _VECTOR, types.float64), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, types.float64), **JIT)
 def _scaled_rows(X: np.ndarray, rows: np.ndarray, weights: np.ndarray, stiffness: float) -> np.ndarray:
     scaled = np.empty((len(rows), X.shape[1]))
     for position, row in enumerate(rows):
@@ -162,6 +168,12 @@ def _scaled_rows(X: np.ndarray, rows: np.ndarray, weights: np.ndarray, stiffness
     return scaled
 
 
+@numba.njit(**JIT, fastmath=False)
+def _clip(value: float, low: float, high: float) -> float:
+    value = value if value > low else low
+    return value if value < high else high
+
+
 @numba.njit(**JIT, fastmath={"reassoc", "contract", "nsz"})
 def _bend(
     levels: np.ndarray, gains: np.ndarray, weights: np.ndarray, C: float, shift: float
@@ -169,11 +181,12 @@ def _bend(
     """What the rows add to the slope when levels fall by shift * gains, and that sum's rate in `shift`."""
     added = rate = 0.0
     for i in range(len(levels)):
-        level, pull = levels[i], weights[i] * gains[i]
-        fall = shift * gains[i]
-        before = min(max(level, 0.0), C)
-        added += pull * max(min(fall + (before - level), before), before - C)
-        rate += pull * gains[i] if (level > fall) & (level - fall < C) else 0.0
+        level, gain = levels[i], gains[i]
+        before = _clip(level, 0.0, C)
+        unclipped = shift * gain + (before - level)
+        fall = _clip(unclipped, before - C, before)
+        added += weights[i] * gain * fall
+        rate += weights[i] * gain * gain * (fall == unclipped)
     return added, rate
 
 
@@ -201,7 +214,9 @@ def _line_search(
     return low
 
 
-@numba.njit((_MATRIX, _VECTOR, _VECTOR, types.float64, types.float64, _VECTOR, _STATE, _STATE, _STATE), **JIT)
+@numba.njit(
+    (FLOAT_MATRIX, FLOATS, FLOATS, types.float64, types.float64, FLOATS, _STATE, _STATE, _STATE), **JIT
+)
 def _take_step(
     X: np.ndarray,
     signs: np.ndarray,
@@ -224,9 +239,9 @@ def _take_step(
         gradient[j] += length * direction[j] if j < len(plane) - 1 else 0.0
     crossings, mass = 0, 0.0
     for i in range(len(X)):
-        before = min(max(levels[i], 0.0), C)
+        before = _clip(levels[i], 0.0, C)
         levels[i] -= length * stiffness * gains[i]
-        after = min(max(levels[i], 0.0), C)
+        after = _clip(levels[i], 0.0, C)
         mass += weights[i] * after
         if after != before:
             crossings += min(before, after) == 0 or max(before, after) == C

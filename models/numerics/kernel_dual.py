@@ -1,8 +1,8 @@
 """One two-class kernel SVM, solved within bounded work.
 
 SMO crawls when C is large and the kernel matrix is nearly of low rank. Just then K = F F' for a narrow F,
-and the problem is a linear SVM on F's rows, which Newton's method solves at any C. Its answer is only a
-start: SMO on the true kernel has the last word.
+and the problem is a linear SVM on F's rows, which Newton's method solves at any C. Where all the rows need
+too wide an F, those near the margin may not. Such a leap is only a start: SMO has the last word.
 """
 
 import math
@@ -16,9 +16,10 @@ from models.numerics.hinge_newton import NewtonSolver
 from models.numerics.kernels import Kernel, KernelSums, kernel_diagonal
 from models.numerics.smo import Dual, Smo
 
-STEPS_PER_ROW = (10, 40, 160, 640, 2500)  # after each of these a factor is tried, as wide as that work merits
+STEPS_PER_ROW = (10, 30, 120, 500, 2000)  # runs of SMO; a leap is tried after each
+PARTIAL_LEAPS = 5
 FACTOR_CELLS = 1 << 23
-FACTOR_WORK_PER_STEP = 2500  # rows * rank^2 that take about as long as a step of SMO
+FACTOR_WORK_PER_STEP = 1500  # rows * rank^2 that take about as long as a step of SMO
 POLISH_STEPS_PER_ROW = 200
 
 
@@ -42,19 +43,52 @@ def solve_dual(sums: KernelSums, problem: Hinge, kernel: Kernel, tolerance: floa
     dual, smo = Dual(sums, low, high, np.zeros(count), signs.copy()), Smo(kernel)
     if math.isinf(problem.C) and _has_contradiction(sums.X[sums.rows], signs):
         raise Inseparable
-    for steps_per_row in STEPS_PER_ROW:
-        smo.step_limit = steps_per_row * max(count, 500)
-        if converged := smo.optimise(dual, tolerance):
-            break
-        rank = min(math.isqrt(FACTOR_WORK_PER_STEP * smo.steps // count), FACTOR_CELLS // count)
-        if (factor := _factor(sums, kernel, rank, tolerance / limits.max() / 100)) is not None:
-            _restart(dual, smo, problem, NewtonSolver(factor, True).solve(problem).multipliers * signs)
-            smo.step_limit += POLISH_STEPS_PER_ROW * count
-            converged = smo.optimise(dual, tolerance)
-            break
+    converged = _optimise(dual, smo, problem, tolerance)
     # Residuals are sums of terms this large; beyond their rounding, a small violation proves nothing.
-    largest = np.abs(kernel_diagonal(sums.X, kernel)[sums.rows] * dual.coefficients).max()
+    largest = np.abs(kernel_diagonal(sums.X, sums.rows, kernel) * dual.coefficients).max()
     return _machine(dual, problem, smo.loss, converged and bool(EPSILON * largest <= tolerance))
+
+
+def _optimise(dual: Dual, smo: Smo, problem: Hinge, tolerance: float) -> bool:
+    count = len(problem.signs)
+
+    def run(steps_per_row: int) -> bool:
+        smo.step_limit = smo.steps + steps_per_row * max(count, 500)
+        return smo.optimise(dual, tolerance)
+
+    for steps_per_row in STEPS_PER_ROW:
+        if run(steps_per_row):
+            return True
+        if _leap(dual, smo, problem, np.arange(count), tolerance):
+            return run(POLISH_STEPS_PER_ROW)
+        for _ in range(PARTIAL_LEAPS):
+            if not _leap(dual, smo, problem, _contenders(dual, problem.signs), tolerance):
+                break
+            if run(1):
+                return True
+    return False
+
+
+def _contenders(dual: Dual, signs: np.ndarray) -> np.ndarray:
+    """The support vectors, and as many other rows again from those that come closest to joining them."""
+    coefficients, residuals = dual.coefficients, dual.residuals
+    intercept = best_intercept(residuals, coefficients < dual.high, coefficients > dual.low)
+    shortfalls = np.where(coefficients != 0, np.inf, signs * (residuals - intercept))
+    return np.sort(np.argsort(-shortfalls, kind="stable")[: 2 * np.count_nonzero(coefficients)])
+
+
+def _leap(dual: Dual, smo: Smo, problem: Hinge, members: np.ndarray, tolerance: float) -> bool:
+    """Solves the problem on `members` through a factor, if one is as narrow as SMO's work so far merits."""
+    signs, weights, C = part = Hinge(problem.signs[members], problem.weights[members], problem.C)
+    rank = min(math.isqrt(FACTOR_WORK_PER_STEP * smo.steps // len(members)), FACTOR_CELLS // len(members))
+    sums = KernelSums(dual.sums.X, dual.sums.rows[members])
+    factor = _factor(sums, smo.kernel, rank, tolerance / (100 * C * weights.max()))
+    if factor is None:
+        return False
+    coefficients = np.zeros(len(problem.signs))
+    coefficients[members] = NewtonSolver(factor, True).solve(part).multipliers * signs
+    _restart(dual, smo, problem, coefficients)
+    return True
 
 
 def _machine(dual: Dual, problem: Hinge, loss: list[float], converged: bool) -> Machine:
@@ -88,7 +122,7 @@ def _has_contradiction(X: np.ndarray, signs: np.ndarray) -> bool:
 
 def _factor(sums: KernelSums, kernel: Kernel, rank: int, negligible: float) -> np.ndarray | None:
     """F with K = F F' to within `negligible`, by pivoted Cholesky; None if that takes over `rank` columns."""
-    diagonal = kernel_diagonal(sums.X, kernel)[sums.rows]
+    diagonal = kernel_diagonal(sums.X, sums.rows, kernel)
     floor = np.maximum(100 * EPSILON * diagonal, negligible)
     left, columns = diagonal.copy(), np.empty((min(rank, len(diagonal)), len(diagonal)))
     for found in range(len(columns) + 1):

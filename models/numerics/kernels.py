@@ -1,8 +1,8 @@
 """Kernel values, computed a cache-sized tile at a time.
 
 Each value is summed over the features in one fixed order, so it is the same in any batch and on any thread,
-which BLAS does not promise. Squared distances come from differences, never from |x|^2 + |z|^2 - 2 x.z,
-which cancels on unscaled data.
+which BLAS does not promise. Squared distances come from differences. The form |x|^2 + |z|^2 - 2 x.z
+cancels on unscaled data, and serves only for short, mostly zero rows, whose zeros it can skip.
 """
 
 import math
@@ -14,6 +14,7 @@ from numba import types
 
 from models.numerics.clock import check_deadline
 from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 
 TILE_ROWS = 16
 PANEL_WIDTH = 192  # a tile and four features of a panel stay in the first-level cache
@@ -33,38 +34,53 @@ class Kernel(NamedTuple):
     gamma: float
     coef0: float
     degree: int
-
-    @property
-    def radial(self) -> bool:
-        return self.degree == 0
+    measure: int  # what the value is a function of, and how that is computed
 
 
-LINEAR = Kernel(1.0, 0.0, 1)
+PRODUCTS, DISTANCES, DISTANCES_BY_PRODUCTS = range(3)
+LINEAR = Kernel(1.0, 0.0, 1, PRODUCTS)
 
 _KERNEL = numba.typeof(LINEAR)
-_VECTOR, _MATRIX, _PANELS = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2, 3))
-_INDICES = types.Array(types.int64, 1, "C", readonly=True)
+_PANELS = types.Array(types.float64, 3, "C", readonly=True)
 _fused = numba.njit(**JIT, fastmath={"contract"})
 
 
-@numba.njit((_MATRIX, _INDICES), **JIT)
+def radial_kernel(X: np.ndarray, gamma: float) -> Kernel:
+    """exp(-gamma |x - z|^2), computed in the quickest way that is accurate near the rows X."""
+    mostly_zero = np.count_nonzero(X != 0) < X.size / 8
+    short = mostly_zero and gamma * float(np.einsum("ij,ij->i", X, X).max()) <= 1000
+    return Kernel(gamma, 0.0, 0, DISTANCES_BY_PRODUCTS if short else DISTANCES)
+
+
+@numba.njit((FLOAT_MATRIX, INTEGERS), **JIT, fastmath={"contract"})
 def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """X[rows] as transposed, zero-padded panels: (panels, features, rows in a panel)."""
+    """X[rows] as transposed, zero-padded panels: (panels, features and then |x|^2, rows in a panel)."""
     count = max(1, -(-len(rows) // PANEL_WIDTH))
     width = max(1, -(-len(rows) // (count * LANES))) * LANES
-    panels = np.zeros((count, -(-X.shape[1] // 4) * 4, width))
+    panels = np.zeros((count, -(-X.shape[1] // 4) * 4 + 1, width))
     for position, row in enumerate(rows):
         panel, column = divmod(position, width)
+        square = 0.0
         for feature in range(X.shape[1]):
-            panels[panel, feature, column] = X[row, feature]
+            x = X[row, feature]
+            if x != 0:
+                panels[panel, feature, column] = x
+                square += x * x
+        panels[panel, -1, column] = square
     return panels
 
 
 @_fused
-def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, radial: bool, tile: np.ndarray) -> None:
+def _new_tile(width: int) -> np.ndarray:
+    return np.empty((TILE_ROWS, width + 8))
+
+
+@_fused
+def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, measure: int, tile: np.ndarray) -> None:
     """tile[i, j] = the squared distance, or else the dot product, of X[rows[i]] and the panel's row j."""
     features, width = X.shape[1], panel.shape[1]
     for i in range(len(rows)):
+        tile[i, width] = 0.0  # a spare column gathers |x|^2
         for j in range(width):
             tile[i, j] = 0.0
     for k in range(0, features, 4):
@@ -74,15 +90,21 @@ def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, radial: bool, t
             x1 = X[row, k + 1] if k + 1 < features else 0.0
             x2 = X[row, k + 2] if k + 2 < features else 0.0
             x3 = X[row, k + 3] if k + 3 < features else 0.0
-            if radial:
+            if measure == DISTANCES:
                 for j in range(width):
                     a, b = x0 - panel[k, j], x1 - panel[k + 1, j]
                     c, d = x2 - panel[k + 2, j], x3 - panel[k + 3, j]
                     tile[i, j] = tile[i, j] + a * a + b * b + c * c + d * d
-            else:
+            elif x0 != 0 or x1 != 0 or x2 != 0 or x3 != 0:
+                tile[i, width] = tile[i, width] + x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
                 for j in range(width):
                     total = tile[i, j] + x0 * panel[k, j] + x1 * panel[k + 1, j]
                     tile[i, j] = total + x2 * panel[k + 2, j] + x3 * panel[k + 3, j]
+    if measure == DISTANCES_BY_PRODUCTS:
+        for i in range(len(rows)):
+            square = tile[i, width]
+            for j in range(width):
+                tile[i, j] = abs(square + panel[-1, j] - 2 * tile[i, j])
 
 
 @_fused
@@ -101,7 +123,7 @@ def _exp(x: float) -> float:
 @_fused
 def _apply(measured: np.ndarray, kernel: Kernel, values: np.ndarray) -> None:
     """Turns squared distances or dot products into kernel values."""
-    gamma, coef0, degree = kernel
+    gamma, coef0, degree, _ = kernel
     if degree == 0:
         for j in range(len(values)):
             values[j] = _exp(-gamma * measured[j])
@@ -113,31 +135,31 @@ def _apply(measured: np.ndarray, kernel: Kernel, values: np.ndarray) -> None:
             values[j] *= gamma * measured[j] + coef0
 
 
-@numba.njit((_MATRIX, _INDICES, _PANELS, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, _PANELS, _KERNEL), **JIT)
 def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel) -> np.ndarray:
     """K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
     count, _, width = panels.shape
     values = np.empty((len(rows), count, width))
-    tile = np.empty((TILE_ROWS, width))
+    tile = _new_tile(width)
     for start in range(0, len(rows), TILE_ROWS):
         chunk = rows[start : start + TILE_ROWS]
         for panel in range(count):
-            _measure(X, chunk, panels[panel], kernel.degree == 0, tile)
+            _measure(X, chunk, panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
                 _apply(tile[i], kernel, values[start + i, panel])
     return values.reshape(len(rows), count * width)
 
 
-@numba.njit((_MATRIX, _INDICES, _PANELS, types.boolean, _INDICES, types.float64[:, :, ::1]), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, _PANELS, types.int64, INTEGERS, types.float64[:, :, ::1]), **JIT)
 def _remember(
-    X: np.ndarray, rows: np.ndarray, panels: np.ndarray, radial: bool, slots: np.ndarray, memory: np.ndarray
+    X: np.ndarray, rows: np.ndarray, panels: np.ndarray, measure: int, slots: np.ndarray, memory: np.ndarray
 ) -> None:
     count, _, width = panels.shape
-    tile = np.empty((TILE_ROWS, width))
+    tile = _new_tile(width)
     for start in range(0, len(rows), TILE_ROWS):
         chunk = rows[start : start + TILE_ROWS]
         for panel in range(count):
-            _measure(X, chunk, panels[panel], radial, tile)
+            _measure(X, chunk, panels[panel], measure, tile)
             for i in range(len(chunk)):
                 for j in range(width):
                     memory[slots[start + i], panel, j] = tile[i, j]
@@ -152,22 +174,22 @@ def _add_kernel_row(
         sums[j] += coefficient * scratch[j]
 
 
-@numba.njit((_MATRIX, _INDICES, _VECTOR, _PANELS, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, _PANELS, _KERNEL), **JIT)
 def _fresh_sums(
     X: np.ndarray, rows: np.ndarray, coefficients: np.ndarray, panels: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
     count, _, width = panels.shape
-    sums, tile, scratch = np.zeros((count, width)), np.empty((TILE_ROWS, width)), np.empty(width)
+    sums, tile, scratch = np.zeros((count, width)), _new_tile(width), np.empty(width)
     for panel in range(count):
         for start in range(0, len(rows), TILE_ROWS):
             chunk = rows[start : start + TILE_ROWS]
-            _measure(X, chunk, panels[panel], kernel.degree == 0, tile)
+            _measure(X, chunk, panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
                 _add_kernel_row(tile[i], kernel, coefficients[start + i], scratch, sums[panel])
     return sums.reshape(count * width)
 
 
-@numba.njit((_MATRIX, _INDICES, _VECTOR, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, _KERNEL), **JIT)
 def _remembered_sums(
     memory: np.ndarray, slots: np.ndarray, coefficients: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
@@ -200,10 +222,11 @@ def kernel_matrix(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray
     return bands[0] if len(bands) == 1 else np.concatenate(bands)
 
 
-def kernel_diagonal(X: np.ndarray, kernel: Kernel) -> np.ndarray:
-    """K(x, x) of each row; infinite where it overflows."""
-    if kernel.radial:
-        return np.ones(len(X))
+def kernel_diagonal(X: np.ndarray, rows: np.ndarray | slice, kernel: Kernel) -> np.ndarray:
+    """K(x, x) of X[rows]; infinite where it overflows."""
+    if kernel.degree == 0:
+        return np.ones(len(X[rows, 0]))
+    X = X[rows]
     with np.errstate(over="ignore"):
         return (kernel.gamma * np.einsum("ij,ij->i", X, X) + kernel.coef0) ** kernel.degree
 
@@ -244,17 +267,17 @@ class RememberedKernelSums(KernelSums):
         self._memory = np.empty((len(rows), count, width))  # filled from the top: the rest costs no pages
         self._slots = np.full(len(rows), -1)
         self._filled = 0
-        self._radial = True
+        self._measure = DISTANCES
 
     def of(self, positions: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        if kernel.radial != self._radial:
-            self._slots[:], self._filled, self._radial = -1, 0, kernel.radial
+        if kernel.measure != self._measure:
+            self._slots[:], self._filled, self._measure = -1, 0, kernel.measure
         new = positions[self._slots[positions] < 0]
         slots = np.arange(self._filled, self._filled + len(new))
 
         def remember(part: slice) -> None:
             check_deadline()
-            _remember(self.X, self.rows[new[part]], self.panels, kernel.radial, slots[part], self._memory)
+            _remember(self.X, self.rows[new[part]], self.panels, kernel.measure, slots[part], self._memory)
 
         parallel_map(remember, blocks(len(new), rows_per_task(self.panels)))
         self._slots[new] = slots

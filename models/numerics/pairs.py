@@ -9,9 +9,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT
-
-_VECTOR, _MATRIX = (types.Array(types.float64, rank, "C", readonly=True) for rank in (1, 2))
-_INDICES = types.Array(types.int64, 1, "C", readonly=True)
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 
 
 @numba.njit(**JIT, fastmath={"reassoc", "contract"})
@@ -23,7 +21,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@numba.njit((_MATRIX, _MATRIX, _INDICES, _VECTOR), **JIT)
+@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, INTEGERS, FLOATS), **JIT)
 def pair_scores(
     values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, intercepts: np.ndarray
 ) -> np.ndarray:
@@ -41,7 +39,7 @@ def pair_scores(
     return scores
 
 
-@numba.njit((_MATRIX, types.int64), **JIT)
+@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
 def vote(scores: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's first class with the most votes; and each class's votes, plus under 1/3 for its leads."""
     labels, totals = np.zeros(len(scores), np.int32), np.zeros((len(scores), classes))

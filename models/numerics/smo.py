@@ -22,8 +22,8 @@ FEW_ROWS = 4096  # up to here nothing is shrunk, and a square matrix of distance
 MANY_FEATURES = 32  # from here a distance is quicker read back than computed again
 ROUNDS_PER_SHRINK = 4
 STEPS_PER_MEMBER = 20  # bounds a round
-ROUND_GAIN = 0.2  # a round ends when its rows' violation has fallen to this share
-SHRUNK_GAIN = 0.05  # the same for a shrunk problem, before the rows left out are looked at again
+ROUND_GAIN = 0.1  # a round ends when its rows' violation has fallen to this share
+SHRUNK_GAIN = 0.01  # the same for a shrunk problem, before the rows left out are looked at again
 FLAT = 1e-14  # stands in for a curvature that rounding, or an indefinite kernel, has made smaller
 
 _INDEX_MASK = (1 << 24) - 1
@@ -76,8 +76,8 @@ class Smo:
                     continue
             members = _working_set(*state, members, size, top, bottom)
             block = kernel_matrix(dual.sums.X, dual.sums.rows[members], self.kernel)
-            target = max(tolerance / 2, ROUND_GAIN * (top - bottom))
-            moved, changes, steps, gain = _improve(*state, members, block, target)
+            target = max(tolerance / 2, ROUND_GAIN * (top - bottom) if count > size else 0.0)
+            moved, changes, steps, gain = _improve(*state, members, block, top, target)
             dual.residuals -= dual.sums.of(moved, changes, self.kernel)
             self.steps += max(steps, size // 4)
             self.loss.append(self.loss[-1] - gain)
@@ -158,7 +158,7 @@ def _working_set(
     return np.array(members)
 
 
-@numba.njit((*(_STATE,) * 4, _INDICES, types.float64[:, ::1], types.float64), **JIT)
+@numba.njit((*(_STATE,) * 4, _INDICES, types.float64[:, ::1], types.float64, types.float64), **JIT)
 def _improve(
     all_low: np.ndarray,
     all_high: np.ndarray,
@@ -166,6 +166,7 @@ def _improve(
     all_residuals: np.ndarray,
     members: np.ndarray,
     K: np.ndarray,
+    origin: float,
     target: float,
 ) -> tuple[np.ndarray, np.ndarray, int, float]:
     """SMO on one working set. Returns the rows moved, their changes, the steps and the objective's gain."""
@@ -173,7 +174,7 @@ def _improve(
     low, high, c, e, diagonal = np.empty(size), np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for t, row in enumerate(members):
         low[t], high[t], diagonal[t] = all_low[row], all_high[row], K[t, t]
-        c[t], e[t] = all_coefficients[row], all_residuals[row]
+        c[t], e[t] = all_coefficients[row], all_residuals[row] - origin  # near 0, keys are finest
     i = j = steps = 0
     length = gain = 0.0
     while steps < STEPS_PER_MEMBER * size:
