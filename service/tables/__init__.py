@@ -14,6 +14,7 @@ from service.tables.quick_rows import frame_of_rows
 from service.tables.schema import TableSchema
 from service.tables.spelling import text_of as label_text
 from service.tables.table import Table
+from service.tables.warm import warm_up
 from service.tables.writer import CsvWriter
 
 __all__ = [
@@ -35,4 +36,5 @@ __all__ = [
     "score_file",
     "table_of_columns",
     "table_of_rows",
+    "warm_up",
 ]

@@ -44,10 +44,15 @@ def values_of(
         values = np.where(np.isnan(column.exact), values, column.exact)
     if (infinite := np.isinf(values)).any():
         raise column.refusal(
-            infinite.argmax(), "the number is infinite or too large. Leave the cell empty instead."
+            int(infinite.argmax()), "the number is infinite or too large. Leave the cell empty instead."
         )
     if absent := missing_numbers(missing):
         values = np.where(np.isin(values, absent), np.nan, values)
+    if style.holds_shares:
+        signed = np.array([*(text.count("%") for text in written.coded.texts), 0], bool)[written.coded.codes]
+        if (bare := (np.abs(values) > 1) & ~signed).any():
+            message = "the column holds percentages, and this number has no sign. Write 15% as '15%' or 0.15."
+            raise column.refusal(int(bare.argmax()), message)
     return values
 
 
@@ -80,7 +85,7 @@ def _parse(
         elif unit and style.unit not in ("", unit):
             fault = f"is not in the column's unit, {quoted(style.unit)}. Convert it"
         else:
-            in_points = unit == "%" and style.percent_points
+            in_points = unit == "%" and style.holds_points
             values[code] = float(Decimal(repr(reading[side])).scaleb(2)) if in_points else reading[side]
             continue
         raise column.refusal(coded.first_row(code), f"{quoted(text)} {fault}.")

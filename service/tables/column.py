@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,19 @@ from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
 from service.tables.spelling import clean, quoted, text_of
+
+Value = TypeVar("Value")
+
+
+class _kept(Generic[Value]):
+    """As functools.cached_property, which in Python 3.11 makes all instances wait on one lock."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type) -> Value:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 class Origin(NamedTuple):
@@ -93,20 +105,21 @@ class Column:
         origin = self.origin._replace(first_row=self.origin.first_row + start)
         return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
 
-    @cached_property
+    @_kept
     def written(self) -> "Column":
         """The column without its `exact` cells."""
         if self.exact is None:
             return self
         return replace(self, cells=pc.if_else(pa.array(np.isnan(self.exact)), self.cells, None), exact=None)
 
-    @cached_property
+    @_kept
     def coded(self) -> Coded:
         encoded = self.cells.dictionary_encode().combine_chunks()
-        raw = Coded(encoded.dictionary.to_pylist(), encoded.indices.fill_null(MISSING_CODE).to_numpy())
+        distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
+        raw = Coded(distinct, encoded.indices.fill_null(MISSING_CODE).to_numpy())
         return raw.respelled(list(map(clean if self.is_text else text_of, raw.texts)))
 
-    @cached_property
+    @_kept
     def plain_numbers(self) -> PlainNumbers | None:
         if self.is_text:
             return cast_numbers(self.cells)
@@ -114,16 +127,16 @@ class Column:
             return None
         return PlainNumbers(self.cells.to_numpy().astype(np.float64, copy=False), None, False)
 
-    @cached_property
+    @_kept
     def plain_dates(self) -> np.ndarray | None:
         return cast_dates(self.cells) if self.is_text else None
 
-    @cached_property
+    @_kept
     def numbers(self) -> list[Number | None]:
         """Of each distinct text."""
         return [read_number(text) for text in self.coded.texts]
 
-    @cached_property
+    @_kept
     def dates(self) -> list[tuple[float, float] | None]:
         """Of each distinct text."""
         return [read_date(text) for text in self.coded.texts]
@@ -167,7 +180,10 @@ def column_of_arrow(name: str, cells: pa.Array | pa.ChunkedArray, origin: Origin
 def _simplified(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        return _simplified(cells.cast(kind.value_type))
+        expanded = [
+            _simplified(pa.chunked_array([chunk.dictionary])).take(chunk.indices) for chunk in cells.chunks
+        ]
+        return pa.chunked_array([piece for column in expanded for piece in column.chunks])
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return cells
     if pa.types.is_floating(kind):

@@ -4,9 +4,7 @@ Arrow reads a regular file. Python's csv module reads the rest (aligned columns,
 span lines, uneven padding), and finds the line of a fault.
 """
 
-import io
-import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
@@ -15,103 +13,98 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from service.errors import Refusal
+from service.tables import dialect
 from service.tables.column import Column, Origin, cell_refusal
-from service.tables.dialect import (
-    SPACES,
-    WIDE_GAPS,
-    BrokenQuote,
-    announced_delimiter,
-    find_delimiter,
-    given_delimiter,
-    records,
-)
 from service.tables.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
+from service.tables.source_text import SourceText
 from service.tables.spelling import ASCII_PADDING, clean
 from service.tables.table import Table, no_rows
 
 BLOCK_BYTES = 1 << 22
-_HEAD_BYTES = 1 << 16
+BATCH_CELLS = 250_000
+_COLUMNS_A_BLOCK = 128  # wider tables get larger blocks, as every column of every block has a fixed cost
 _SAMPLE_CELLS = 200_000
-_BATCH_CELLS = 250_000
+_SPARE_LINES = 100_000
 
 
 class DelimitedText:
-    """`data` is UTF-8."""
-
     def __init__(
-        self, data: bytes | mmap.mmap, reading: Reading, limits: Limits, schema: TableSchema | None
+        self, text: SourceText, reading: Reading, limits: Limits, schema: TableSchema | None
     ) -> None:
-        self._data, self._reading, self._limits = data, reading, limits
-        head = self._head()
-        announced = announced_delimiter(head)
-        given = given_delimiter(reading.delimiter) if reading.delimiter else None
-        self._delimiter = given or announced or find_delimiter(head, schema)
-        sample = self._sample(first_line=2 if announced else 1)
-        self._heading = heading = find_heading(sample, reading, schema)
-        self._width = len(heading.names)
-        self._least_width = max(set(range(self._width)) - heading.optional, default=0) + 1
-        # Data starts on the first line after this record's.
-        self._last_skipped = (
-            sample[heading.first_data - 1].number if heading.first_data else int(bool(announced))
-        )
-
-    def batches(self, whole: bool) -> Iterator[Table]:
-        """With `whole`, one table of all rows."""
-        parts = self._parts(whole)
-        if whole:
-            parts = iter([pa.concat_tables(list(parts))])
-        layout = {"format": "csv", "delimiter": self._delimiter, **self._heading.layout()}
-        start = 0
-        for part in parts:
-            origin = Origin(start, self._line_of)
-            columns = [
-                Column(name, cells, origin)
-                for index, (name, cells) in enumerate(zip(self._heading.names, part.columns, strict=True))
-                if index not in self._heading.optional or _filled(cells).any()
-            ]
-            yield Table(columns, layout, self._reading)
-            start += len(part)
-
-    def _head(self) -> str:
-        """Enough whole lines to judge the layout by, however wide they are."""
-        size = _HEAD_BYTES
-        while size < min(len(self._data), 64 * _HEAD_BYTES) and self._data[:size].count(b"\n") < 8:
-            size *= 4
-        head = self._data[:size].decode(errors="ignore")
-        return head[: head.rfind("\n") + 1] or head if size < len(self._data) else head
-
-    def _lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(pa.BufferReader(pa.py_buffer(self._data)), "utf-8", newline="")
-
-    def _sample(self, first_line: int) -> list[Line]:
-        if self._reading.header is not False and self._data.find(b"\n") < 0 and self._data.find(b"\r") < 0:
+        self._text, self._reading, self._limits = text, reading, limits
+        if reading.header is not False and text.is_one_unended_line():
             message = (
                 "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
                 "-d strips line ends. For one row without a header, set `header` to false."
             )
             raise Refusal.at(422, message, line=1)
+        # Blank lines and cells that span lines are no rows, but they too must end somewhere.
+        limits.check_shape((text.line_count - _SPARE_LINES) // 2, 0)
+        head = text.head()
+        announced = dialect.announced_delimiter(head)
+        given = dialect.given_delimiter(reading.delimiter) if reading.delimiter else None
+        self._delimiter = given or announced or dialect.find_delimiter(head, schema)
+        self._last_skipped = 1 if announced else 0  # the line on which the last record above the data starts
+        sample = self._sample()
+        self._heading = heading = find_heading(sample, reading, schema)
+        if heading.first_data:
+            self._last_skipped = sample[heading.first_data - 1].number
+        self._width = len(heading.names)
+        self._least_width = max(set(range(self._width)) - heading.optional, default=0) + 1
+        self._most_rows = text.line_count - self._last_skipped
+        if not self._is_surely_within_limits() and not text.has_quotes and not text.has_blank_lines():
+            limits.check_shape(self._most_rows, self._least_width)
+
+    def batches(self, whole: bool) -> Iterator[Table]:
+        """With `whole`, one table of all rows."""
+        parts: Iterable[pa.Table] = self._within_limits(self._parts(whole))
+        start = 0
+        for part in [pa.concat_tables(parts)] if whole else parts:
+            filled = part if self._width == 1 else _without_blank_rows(part)
+            if not len(filled):
+                continue
+            origin = Origin(start, self._line_of)
+            columns = [
+                Column(name, cells, origin)
+                for index, (name, cells) in enumerate(zip(self._heading.names, filled.columns, strict=True))
+                if index not in self._heading.optional or _filled(cells).any()
+            ]
+            layout = {"format": "csv", "delimiter": self._delimiter, **self._heading.layout()}
+            yield Table(columns, {**layout, "blank_rows": len(part) - len(filled)}, self._reading)
+            start += len(filled)
+        if not start:
+            raise no_rows()
+
+    def _records(self, checked: bool) -> Iterator[tuple[int, list[str]]]:
+        """Those below `_last_skipped`."""
+        records = dialect.records(self._text.lines(), self._delimiter, checked)
+        return (record for record in records if record[0] > self._last_skipped)
+
+    def _sample(self) -> list[Line]:
         sample: list[Line] = []
-        for number, cells in records(self._lines(), self._delimiter, checked=False):
+        for number, cells in self._records(checked=False):
             self._limits.check_shape(0, len(cells))
-            if number >= first_line and any(cleaned := list(map(clean, cells))):
+            if any(cleaned := list(map(clean, cells))):
                 sample.append(Line(number, cleaned))
                 if len(sample) >= max(8, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(cells))):
                     break
         return sample
 
-    def _parts(self, whole: bool) -> Iterator[pa.Table]:
+    def _is_surely_within_limits(self) -> bool:
+        return self._most_rows <= min(self._limits.max_rows, self._limits.max_cells // self._width)
+
+    def _within_limits(self, parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
         count = 0
-        for part in self._by_either_reader(whole):
+        for part in parts:
             count += len(part)
             self._limits.check_shape(count, self._least_width)
-            if len(part):
-                yield part
+            yield part
         if not count:
             raise no_rows()
 
-    def _by_either_reader(self, whole: bool) -> Iterator[pa.Table]:
+    def _parts(self, whole: bool) -> Iterator[pa.Table]:
         done = 0
         if self._suits_arrow():
             try:
@@ -122,30 +115,23 @@ class DelimitedText:
             except pa.ArrowInvalid:
                 pass  # Python takes over from the first row that Arrow has not delivered
         rows = (cells for _, cells in islice(self._rows(), done, None))
-        while batch := list(islice(rows, max(1, _BATCH_CELLS // self._width))):
-            cells = list(chain.from_iterable(batch))
-            columns = [
-                pa.array([cell or None for cell in cells[i :: self._width]], pa.string())
-                for i in range(self._width)
-            ]
+        while batch := list(islice(rows, max(1, BATCH_CELLS // self._width))):
+            cells = [cell or None for cell in chain.from_iterable(batch)]
+            columns = [pa.array(cells[index :: self._width], pa.string()) for index in range(self._width)]
             yield pa.table(columns, self._heading.names)
 
     def _suits_arrow(self) -> bool:
-        if self._delimiter in (None, SPACES, WIDE_GAPS) or self._width == 1:
+        if self._delimiter is None or self._delimiter.startswith(" ") or self._width == 1:
             return False
-        padded_quotes = (f'{before} "'.encode() for before in (self._delimiter, " ", "\n", "\r"))
-        return (
-            self._data.find(b'"') < 0
-            or self._data.find(b' "') < 0
-            or all(self._data.find(q) < 0 for q in padded_quotes)
-        )
+        return not self._text.has_padded_quotes(self._delimiter) and not self._text.may_end_in_open_quote()
 
     def _by_arrow(self, whole: bool) -> Iterator[pa.Table]:
-        names, quotes = self._heading.names, self._data.find(b'"') >= 0
-        body = pa.py_buffer(self._data)[self._data_offset() :]
+        names, quotes = self._heading.names, self._text.has_quotes
+        body = pa.py_buffer(self._text.data)[self._data_offset() :]
+        block = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK)
         options = (
             pyarrow.csv.ReadOptions(
-                column_names=names, block_size=BLOCK_BYTES, use_threads=whole and len(body) > BLOCK_BYTES
+                column_names=names, block_size=block, use_threads=whole and len(body) > block
             ),
             pyarrow.csv.ParseOptions(delimiter=self._delimiter, newlines_in_values=quotes),
             pyarrow.csv.ConvertOptions(
@@ -155,81 +141,63 @@ class DelimitedText:
                 check_utf8=False,
             ),
         )
-        if whole and self._is_within_limits(body):
+        parts: Iterable[pa.Table]
+        if whole and self._is_surely_within_limits():  # no need to count rows as they come: use every core
             parts = [pyarrow.csv.read_csv(pa.BufferReader(body), *options)]
         else:
-            parts = (pa.table(batch) for batch in pyarrow.csv.open_csv(pa.BufferReader(body), *options))  # type: ignore[assignment]
+            parts = map(pa.table, pyarrow.csv.open_csv(pa.BufferReader(body), *options))
         for part in parts:
-            if quotes and (_spans_lines(part) or self._ends_in_open_quote()):
-                raise pa.ArrowInvalid("quotes that Arrow does not check")
-            yield _without_blank_rows(part)
+            if quotes and _spans_lines(part):
+                raise pa.ArrowInvalid("Arrow lets a stray quote swallow the rows after it")
+            yield part
 
     def _data_offset(self) -> int:
-        numbers = (number for number, _ in records(self._lines(), self._delimiter, checked=False))
-        first = next((number for number in numbers if number > self._last_skipped), None)
-        return (
-            sum(len(line.encode()) for line in islice(self._lines(), first - 1)) if first else len(self._data)
-        )
-
-    def _ends_in_open_quote(self) -> bool:
-        """As a file cut short may."""
-        tail = self._data[-_HEAD_BYTES:].splitlines()[-1]
-        return tail.count(b'"') % 2 == 1
-
-    def _is_within_limits(self, body: pa.Buffer) -> bool:
-        """Whether the file is safe to read at one go, on every core, without counting rows as they come."""
-        most_rows = min(self._limits.max_rows, self._limits.max_cells // self._width)
-        if len(body) <= most_rows * self._width:
-            return True
-        raw, step = np.frombuffer(body, np.uint8), 1 << 18
-        end = ord("\n" if self._data.find(b"\n") >= 0 else "\r")
-        return (
-            sum(np.count_nonzero(raw[at : at + step] == end) for at in range(0, len(raw), step)) <= most_rows
-        )
+        first, _ = next(self._records(checked=False), (None, None))
+        above = islice(self._text.lines(), first and first - 1)
+        return sum(len(line.encode()) for line in above)
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each data row, with its line."""
+        """Each row with its line, rows of bare delimiters included, as Arrow gives them."""
         row, width, gap = 0, self._width, 0
         try:
-            for number, cells in records(self._lines(), self._delimiter):
-                if number <= self._last_skipped:
-                    continue
-                if not "".join(cells).strip(ASCII_PADDING) and (width > 1 or cells != [""]):
+            for number, cells in self._records(checked=True):
+                blank = _is_blank(cells)
+                if blank and (len(cells) != width or (width == 1 and cells != [""])):
                     gap += 1
                     continue
                 if width == 1:  # a blank line between the values of a lone column is a missing cell
-                    yield from ((blank, [""]) for blank in range(number - gap, number))
-                    row, gap = row + gap, 0
+                    yield from ((line, [""]) for line in range(number - gap, number))
+                    row, gap, blank = row + gap, 0, False
                 if len(cells) != width:
-                    if len(cells) < self._least_width or "".join(cells[width:]).strip(ASCII_PADDING):
+                    if len(cells) < self._least_width or not _is_blank(cells[width:]):
                         raise self._ragged(row, number, len(cells))
                     cells = (cells + [""] * width)[:width]
                 yield number, cells
-                row += 1
-        except BrokenQuote as broken:
+                row += not blank
+        except dialect.BrokenQuote as broken:
             message = "a quote opens a cell and does not close it. Quote the cell, doubling quotes inside."
             raise cell_refusal(row, None, broken.line, message) from None
 
     def _ragged(self, row: int, line: int, count: int) -> Refusal:
         names = self._heading.names
         message = (
-            f"there are {count} cells, but the table has {self._least_width} columns. Give every row all "
+            f"the row has {count} cell(s), but the table has {self._least_width} columns. Give every row all "
             "its cells, quote those that hold the delimiter, or set `delimiter`."
         )
         return cell_refusal(row, names[count] if count < len(names) else None, line, message)
 
     def _line_of(self, row: int) -> int | None:
-        return next((number for number, _ in islice(self._rows(), row, None)), None)
+        lines = (number for number, cells in self._rows() if self._width == 1 or not _is_blank(cells))
+        return next(islice(lines, row, None), None)
+
+
+def _is_blank(cells: list[str]) -> bool:
+    return not "".join(cells).strip(ASCII_PADDING)
 
 
 def _spans_lines(part: pa.Table) -> bool:
-    texts = (
-        buffer.to_pybytes()
-        for column in part.columns
-        for chunk in column.chunks
-        if (buffer := chunk.buffers()[2])
-    )
-    return any(b"\n" in text or b"\r" in text for text in texts)
+    buffers = (chunk.buffers()[2] for column in part.columns for chunk in column.chunks)
+    return any(b"\n" in text or b"\r" in text for text in map(bytes, filter(None, buffers)))
 
 
 def _filled(cells: pa.ChunkedArray) -> np.ndarray:
@@ -237,13 +205,9 @@ def _filled(cells: pa.ChunkedArray) -> np.ndarray:
 
 
 def _without_blank_rows(part: pa.Table) -> pa.Table:
-    blank = np.flatnonzero(~_filled(part.column(0)))
-    for cells in part.columns[1:]:
-        if not len(blank):
-            break
-        blank = blank[~_filled(cells)[blank]]
-    if not len(blank):
-        return part
-    keep = np.ones(len(part), bool)
-    keep[blank] = False
-    return part.filter(keep)
+    blank = np.ones(len(part), bool)
+    for cells in part.columns:
+        blank &= ~_filled(cells)
+        if not blank.any():
+            return part
+    return part.filter(~blank)

@@ -18,6 +18,7 @@ _NO_DELIMITER = "\udc00"  # no decoded text holds it
 _BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "whitespace": SPACES, "comma": ",", "semicolon": ";"}
 _GAP = re.compile(r"[ \t]{2,}|\t")
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
+_LONE_NAME = re.compile(r"\s*[^\s#]+ *\r?\n *\S")  # one word, with no blank line to make it a title
 _LINES_JUDGED = 60
 
 csv.field_size_limit(2**31 - 1)
@@ -116,6 +117,8 @@ def _is_one_column(lines: list[str], schema: TableSchema | None) -> bool:
 def _is_spaced(rows: list[list[str]], delimiter: str, head: str, rival: str | None) -> bool:
     """Spaces also divide words and pad other delimiters, so they need more to speak for them."""
     if rival in (",", ";", "|") and any(cell.strip(rival) != cell for row in rows[-3:] for cell in row):
+        return False
+    if _LONE_NAME.match(head):
         return False
     widths = Counter(map(len, rows))
     regular = 3 * widths.most_common(1)[0][1] >= 2 * len(rows) or rival is None

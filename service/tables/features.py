@@ -12,7 +12,7 @@ from service.tables.cells import levels_of, values_of
 from service.tables.column import Column
 from service.tables.conventions import Conventions
 from service.tables.frames import assemble
-from service.tables.inference import common_unit, infer_type, is_identifier, refuse_mixed_percentages
+from service.tables.inference import common_unit, infer_type, is_identifier
 from service.tables.options import Roles
 from service.tables.schema import Style
 from service.tables.spelling import boolean_levels, listed, quoted
@@ -91,12 +91,10 @@ def learn_values(
 ) -> tuple[np.ndarray, Style]:
     """A training column of numbers or dates."""
     unit = common_unit(column) if kind == "number" else ""
-    if unit == "%":
-        refuse_mixed_percentages(column, missing)
     values = values_of(column, kind, conventions, Style(unit=unit), missing)
     convention = conventions.of(column.written if kind == "number" else column, kind)
-    beyond_one = kind == "number" and not unit and bool((np.abs(values) > 1).any())
-    return values, Style(convention, unit, percent_points=beyond_one)
+    beyond_one = kind == "number" and bool((np.abs(values) > 1).any())
+    return values, Style(convention, unit, beyond_one)
 
 
 def similar_levels(name: str, levels: Sequence[str]) -> list[Notice]:

@@ -14,23 +14,27 @@ import numpy as np
 import pyarrow as pa
 
 from models.frame import Frame
+from models.numerics.pool import blocks
 from service.errors import Refusal
 from service.tables.column import Column
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
 from service.tables.delimited import DelimitedText
-from service.tables.frames import frame_of, named, typed_columns
+from service.tables.foreign_rows import refuse_totals_row
+from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.json_tables import json_batches
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
+from service.tables.source_text import Content, SourceText
 from service.tables.table import Table
 from service.tables.workbook import read_workbook
 
-Content = bytes | mmap.mmap
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
 BATCH_ROWS = 65_536
 _MAPPED_FROM = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MOST_MESS = 0.7  # a column of € or £ signs scores up to about 0.6; other scripts read as cp1252 score more
 _JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
 _NO_TABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
@@ -70,14 +74,21 @@ def score_file(
         return (typed for table in batches(False) for typed in typed_columns(table, schema))
 
     conventions = None
+    sums: np.ndarray | float = 0.0
+    last = None
     for table in batches(False):
         table = named(table, schema, whole_rows=not table.is_json)
         conventions = conventions or Conventions(reading, table.delimiter, survey, schema)
         for column, _ in typed_columns(table, schema):
             column.checked()
-        for start in range(0, len(table), BATCH_ROWS):
-            batch = table if len(table) <= BATCH_ROWS else table.slice(start, start + BATCH_ROWS)
-            yield batch, frame_of(batch, schema, conventions)
+        for rows in blocks(len(table), BATCH_ROWS):
+            batch = table if len(table) <= BATCH_ROWS else table.slice(rows.start, rows.stop)
+            frame = frame_of_batch(batch, schema, conventions)
+            last = batch, frame.numbers, sums
+            sums = sums + np.nansum(frame.numbers, axis=0)
+            yield batch, frame
+    if last:
+        refuse_totals_row(*last)
 
 
 def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
@@ -97,7 +108,7 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
         raise Refusal.at(422, "The file is empty.")
     if _JSON_START.match(text) and not reading.delimiter:
         return lambda whole: json_batches(text[:], reading, limits, whole)
-    delimited = DelimitedText(text, reading, limits, schema)
+    delimited = DelimitedText(SourceText(text), reading, limits, schema)
     return lambda whole: (
         replace(table, layout={**table.layout, "encoding": encoding}) for table in delimited.batches(whole)
     )
@@ -130,8 +141,8 @@ def _as_utf8(content: Content, encoding: str | None) -> tuple[Content, str]:
             raise Refusal.at(422, message, field="encoding") from None
     if _is_utf8(content):  # as it stands, with no copy of a large file
         return content[3:] if content[:3] == codecs.BOM_UTF8 else content, "utf_8"
-    match = charset_normalizer.from_bytes(content[:], cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    match = charset_normalizer.from_bytes(content[:], cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best()
+    if match is None or b"\0" in content[:2]:  # UTF-16 with no byte-order mark
         message = f"The file is not UTF-8, UTF-16 or Windows-1252. If it is text, set `encoding`. {_FORMATS}"
         raise Refusal.at(400, message, field="encoding")
     return str(match).removeprefix("\ufeff").encode(), match.encoding

@@ -11,6 +11,7 @@ from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
 from service.tables.column import Coded, Column
 from service.tables.conventions import Conventions
+from service.tables.foreign_rows import refuse_repeated_header, refuse_totals_row
 from service.tables.schema import TableSchema
 from service.tables.spelling import listed, quoted
 from service.tables.table import Table
@@ -19,10 +20,19 @@ _BLOCK_CELLS = 1 << 16
 _MOST_ERRORS = 20
 
 
-def frame_of(table: Table, schema: TableSchema, conventions: Conventions | None = None) -> Frame:
-    """The model's features, read as at training. Batches of one file share their `conventions`."""
+def frame_of(table: Table, schema: TableSchema) -> Frame:
+    """The model's features, read as at training."""
+    table = named(table, schema, whole_rows=not table.is_json)
+    conventions = Conventions(table.reading, table.delimiter, lambda: typed_columns(table, schema), schema)
+    frame = frame_of_batch(table, schema, conventions)
+    refuse_totals_row(table, frame.numbers)
+    return frame
+
+
+def frame_of_batch(table: Table, schema: TableSchema, conventions: Conventions) -> Frame:
+    """Batches of one file share their `conventions`."""
+    refuse_repeated_header(table)
     typed = typed_columns(table, schema)
-    conventions = conventions or Conventions(table.reading, table.delimiter, lambda: typed, schema)
     values, coded = [], []
     for (column, kind), feature in zip(typed, schema.features, strict=True):
         style = schema.style(feature.name)

@@ -14,6 +14,7 @@ from service.tables.table import distinct_names, given_names, no_rows, positiona
 
 SAMPLE_ROWS = 100
 _MOST_TITLES = 40
+_MOST_NOTES = 12
 _COLUMNS_JUDGED = 100
 _CELLS_JUDGED = 7
 
@@ -46,7 +47,7 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
     elif known is not None:
         start, has_header = known, True
     else:
-        start = _first_of_table(rows)
+        start = _names_after_gap(sample) or _first_of_table(rows)
         has_header = reading.header or not _is_data(rows[start], rows[start + 1 :])
         if not has_header and not reading.columns:
             message = (
@@ -70,7 +71,8 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
             positional_names(len(top)),
             [index >= used and len(top) not in widths for index in range(len(top))],
         )
-    optional = frozenset(index for index, is_blank in enumerate(blank) if is_blank)
+    features = set(schema.names) if schema and has_header else set()
+    optional = frozenset(index for index, name in enumerate(names) if blank[index] and name not in features)
     return Heading(
         names, optional, start + has_header, start, has_header, has_header or bool(reading.columns)
     )
@@ -100,6 +102,25 @@ def _first_of_full_length(rows: Sequence[list[str]]) -> int:
     )
 
 
+def _names_after_gap(sample: Sequence[Line]) -> int:
+    """Words over numbers after a blank row are the header, however wide the notes above them; else 0."""
+    for index in range(1, min(len(sample) - 1, _MOST_NOTES)):
+        row, below = sample[index].cells, [line.cells for line in sample[index + 1 :][:_CELLS_JUDGED]]
+        if sample[index].number - sample[index - 1].number == 1 or row == sample[0].cells:
+            continue
+        if sum(map(bool, row)) < max(sum(map(bool, other)) for other in below) or any(map(_is_value, row)):
+            continue
+        columns = _columns_below(row, below)
+        if any(cell.lower() not in MISSING_MARKS and _are_values(cells) for cell, cells in columns):
+            return index
+    return 0
+
+
+def _are_values(cells: list[str]) -> bool:
+    judged = [text for text in cells[:_CELLS_JUDGED] if text.lower() not in MISSING_MARKS]
+    return 2 * sum(map(_is_value, judged)) > len(judged)
+
+
 def _first_of_table(rows: Sequence[list[str]]) -> int:
     """The header if there is one, else the first row of data. Titles and notes fill fewer cells."""
     filled = [{index for index, cell in enumerate(row) if cell} for row in rows]
@@ -107,14 +128,15 @@ def _first_of_table(rows: Sequence[list[str]]) -> int:
     used = {index for index, count in uses.items() if 2 * count >= len(rows) or count > _MOST_TITLES // 4}
     if len(rows) <= _MOST_TITLES:
         used |= filled[-1]
-    wide = [index for index, cells in enumerate(filled[:_MOST_TITLES]) if 2 * len(cells & used) > len(used)]
-    # Exports often leave the name of a leading index column blank.
-    index_column = {min(used)} if len(used) > 1 else set()
-    full = (index for index, cells in enumerate(filled[:_MOST_TITLES]) if cells >= used - index_column)
-    start = next(full, wide[0] if wide else 0)
+    if len(used) > 1:
+        used.remove(min(used))  # exports often leave the name of a leading index column blank
+    top = list(enumerate(filled[:_MOST_TITLES]))
+    wide = [index for index, cells in top if 2 * len(cells & used) > len(used)]
+    start = next((index for index, cells in top if cells >= used), wide[0] if wide else 0)
     if start and (_is_data(rows[start], rows[start + 1 :]) or _repeats(rows[start], rows[start + 1 :])):
-        # Names with gaps, or data with missing cells, came before this row.
-        return next((index for index in wide if index < start), start if wide else 0)
+        # Names with gaps, or data with missing cells, may come before this row.
+        earlier = (index for index in range(start) if index in wide or _is_data(rows[index], rows[start:]))
+        return next(earlier, start - 1 if len(filled[start - 1]) > 1 else start)
     return start
 
 
@@ -140,14 +162,15 @@ def _repeats(row: list[str], below: Sequence[list[str]]) -> bool:
 
 
 def _is_data(row: list[str], below: Sequence[list[str]]) -> bool:
+    if row[:2] == ["0", "1"] and below and all("." in cell for other in below[:3] for cell in other[:2]):
+        return False  # the names that a data frame gives to the columns of an array
     columns = _columns_below(row, below)
     values = recurring = 0
     for cell, cells in columns:
-        judged = [text for text in cells[:_CELLS_JUDGED] if text.lower() not in MISSING_MARKS]
         if _is_value(cell):
             values += 1
         elif cell in cells or cell.lower() in MISSING_MARKS:
             recurring += 1
-        elif 2 * sum(map(_is_value, judged)) > len(judged) or 0 < 10 * len(set(cells)) <= len(cells):
+        elif _are_values(cells) or 0 < 10 * len(set(cells)) <= len(cells):
             return False  # a word over numbers, or a new word over a short list, is a name
     return values > 0 or 2 * recurring > len(columns)

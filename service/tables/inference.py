@@ -46,7 +46,7 @@ def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
         return "number"
     if _could_be(sample, read_date) and _is_dates(column, missing):
         return "date"
-    return "text" if _is_prose(sample, len(texts), np.count_nonzero(column.coded.codes >= 0)) else "category"
+    return "text" if _is_prose(sample, len(texts), int(column.coded.counts().sum())) else "category"
 
 
 def _sample(texts: Sequence[str]) -> Sequence[str]:
@@ -110,12 +110,16 @@ def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitt
 
 def _is_prose(sample: Sequence[str], distinct: int, cells: int) -> bool:
     """The longer the texts, the more of them may repeat."""
-    words = sum(len(text.split()) for text in sample) / max(1, len(sample))
+    words = _mean_words(sample, bool)
     return (
         (words >= 6 and distinct > SHORT_LIST)
         or (words >= 3 and distinct > 3 and (2 * distinct > cells or distinct > 1000))
-        or (words >= 1.5 and distinct >= IDENTIFIER_ROWS and distinct > 0.8 * cells)
+        or (distinct >= IDENTIFIER_ROWS and 2 * distinct > cells and _mean_words(sample, str.isalpha) >= 1.5)
     )
+
+
+def _mean_words(sample: Sequence[str], counts: Callable[[str], bool]) -> float:
+    return sum(counts(word) for text in sample for word in text.split()) / max(1, len(sample))
 
 
 def common_unit(column: Column) -> str:
@@ -128,18 +132,6 @@ def common_unit(column: Column) -> str:
     )
 
 
-def refuse_mixed_percentages(column: Column, missing: frozenset[str]) -> None:
-    """Beside "12%", a bare 15 could be 15% or 1500%."""
-    for code in _present(column, missing):
-        if (
-            (number := column.numbers[code])
-            and not number.unit
-            and abs(np.fmin(number.with_point, number.with_comma)) > 1
-        ):
-            message = f"{quoted(column.coded.texts[code])} has no percent sign, unlike other cells. Add it."
-            raise column.refusal(column.coded.first_row(code), message)
-
-
 def is_identifier(column: Column, kind: ColumnType) -> bool:
     """All distinct, and either single words or whole numbers under a name such as `customer_id`."""
     if len(column) < IDENTIFIER_ROWS or kind == "date" or (kind == "number" and not _is_id_name(column.name)):
@@ -148,9 +140,12 @@ def is_identifier(column: Column, kind: ColumnType) -> bool:
         plain = column.plain_numbers
         if not plain or (plain.values % 1 > 0).any():
             return False
+        filled = plain.values[~np.isnan(plain.values)]
+        if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
+            return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
     texts, codes = column.coded
-    filled = np.count_nonzero(codes >= 0)
-    return len(texts) == filled and 2 * filled > len(column) and not any(" " in text for text in texts)
+    count = int(np.count_nonzero(codes >= 0))
+    return len(texts) == count and 2 * count > len(column) and not any(" " in text for text in texts)
 
 
 def _is_id_name(name: str) -> bool:

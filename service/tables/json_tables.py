@@ -21,7 +21,8 @@ from service.tables.table import Table, distinct_names, no_rows, positional_name
 _LARGEST_EXACT_INTEGER = 2.0**53
 _SPARSEST = 20  # cells of the table for each cell sent, beyond which its rows share too few keys
 _FIRST_LINE = re.compile(rb"\s*([^\r\n]*)\s*")
-_BATCH_CELLS = 500_000
+BATCH_CELLS = 500_000
+_ABSENT_KEY = "the key is absent. Send null for a missing cell, or train with the column in `exclude`."
 
 
 def table_of_rows(rows: JsonRows | list[Any], columns: Sequence[str] | None, limits: Limits) -> Table:
@@ -51,10 +52,8 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
 
 def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
     """A file that holds a request body, an array of rows, or one row a line."""
-    if lines := _is_json_lines(data):
-        rows, document = None, {}
-    else:
-        rows, document = _rows_of_document(data)
+    lines = _is_json_lines(data)
+    rows, document = (None, {}) if lines else _rows_of_document(data)
     names = document.get("columns") or reading.columns
     if not isinstance(names, list | tuple | None) or not all(isinstance(name, str) for name in names or ()):
         raise Refusal.at(422, "`columns` must be a list of names.", field="columns")
@@ -64,9 +63,7 @@ def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> 
     batches: Iterator[Any]
     if rows is None:
         parsed = islice(_parse_lines(data), limits.max_rows + 1)
-        first = next(parsed)
-        size = None if whole else _batch_rows(first)
-        parsed = chain([first], parsed)
+        size = None if whole else _batch_rows(next(_parse_lines(data)))
         batches = iter(lambda: list(islice(parsed, size)), [])
     else:
         limits.check_shape(len(rows), 0)
@@ -80,7 +77,7 @@ def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> 
 
 
 def _batch_rows(first: Any) -> int:
-    return max(1, _BATCH_CELLS // max(8, len(first) if isinstance(first, list | dict) else 1))
+    return max(1, BATCH_CELLS // max(8, len(first) if isinstance(first, list | dict) else 1))
 
 
 def _is_json_lines(data: bytes) -> bool:
@@ -184,6 +181,6 @@ def _of_objects(rows: list[dict[str, Any]], limits: Limits, origin: Origin) -> l
         if sent < len(rows) * len(keys) and (
             lacking := [index for index, row in enumerate(rows) if key not in row]
         ):
-            column = replace(column, fault=(lacking[0], "the key is absent. Send null for a missing cell."))
+            column = replace(column, fault=(lacking[0], _ABSENT_KEY))
         columns.append(column)
     return columns

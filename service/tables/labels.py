@@ -14,8 +14,7 @@ from service.tables.numbers import read_number
 from service.tables.options import Limits
 from service.tables.spelling import boolean_levels, level_of, listed, text_of
 
-# Beyond 15 digits, a JSON reader that knows only doubles would change the label.
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
 _MANY_DECIMALS = 50
 
 
@@ -32,9 +31,11 @@ def classes_of(
 ) -> tuple[tuple[Label, ...], np.ndarray]:
     """The sorted classes, and each row's index into them or MISSING_CODE. `as_sent` keeps JSON's types."""
     coded = label_texts(column, missing)
+    booleans = boolean_levels(coded.texts)
+    levels = [level_of(text, booleans) for text in coded.texts]
+    if len(set(levels)) < len(levels):  # Yes and YES, or 1 and 1.0; otherwise labels stay as written
+        coded = coded.respelled(levels)
     _refuse_unfit(coded, limits, field)
-    if booleans := boolean_levels(coded.texts):
-        coded = coded.respelled([level_of(text, booleans) for text in coded.texts])
     labels = _typed(column, coded, as_sent)
     order = sorted(range(len(labels)), key=labels.__getitem__)
     ranks = np.full(len(labels) + 1, MISSING_CODE, np.int32)

@@ -18,7 +18,7 @@ _CURRENCY = (
 )
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[-+]?)(?P<open>\(?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?(?P<close>\)?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?:[eE](?P<exponent>[-+]?[0-9]+))?(?P<close>\)?)"
     rf"(?: ?(?P<after>{_CURRENCY}|%)| (?P<word>°?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[23]?))?"
     r"(?P<last_sign>-?)"
 )
@@ -110,7 +110,7 @@ def cast_numbers(cells: pa.ChunkedArray) -> PlainNumbers | None:
         if found and not settled:
             settled = _settles(bare, *found)
         if not marks and not zero_padded:
-            zero_padded = (pc.max(pc.binary_length(bare.filter(pc.starts_with(bare, "0")))).as_py() or 0) > 1
+            zero_padded = _has_leading_zero(bare)
     if marks and not settled:
         return None
     return PlainNumbers(values, next(iter(marks), None), zero_padded and not marks)
@@ -123,6 +123,15 @@ def _cast(texts: pa.Array) -> np.ndarray | None:
     except pa.ArrowInvalid:
         return None
     return numbers if np.count_nonzero(np.isfinite(numbers)) + texts.null_count == len(texts) else None
+
+
+def _has_leading_zero(texts: pa.Array) -> bool:
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    raw = np.frombuffer(data, np.uint8)
+    if not len(raw):
+        return False
+    return bool(((raw.take(starts[:-1], mode="clip") == ord("0")) & (np.diff(starts) > 1)).any())
 
 
 def _settles(texts: pa.Array, mark: str) -> bool:

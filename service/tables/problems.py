@@ -14,15 +14,14 @@ from service.tables.cells import levels_of, values_of
 from service.tables.column import Column, Origin, column_of_values
 from service.tables.conventions import Conventions
 from service.tables.features import choose_features, learn_features, learn_values, similar_levels
-from service.tables.frames import frame_of, named, typed_columns
+from service.tables.foreign_rows import refuse_repeated_header, refuse_totals_row
+from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.inference import infer_type
 from service.tables.labels import classes_of, match_classes
 from service.tables.options import Limits, Roles
 from service.tables.schema import Style, TableSchema
 from service.tables.spelling import clean, quoted, text_of
 from service.tables.table import Table
-
-_TOTAL_WORDS = frozenset({"total", "totals", "grand total", "sum", "subtotal", "summe", "gesamt"})
 
 
 class Learnable(NamedTuple):
@@ -32,6 +31,7 @@ class Learnable(NamedTuple):
 
 
 def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
+    refuse_repeated_header(table)
     missing = frozenset(clean(text_of(text)) for text in roles.missing or ())
     target, field = _target_column(table, roles.target, roles.labels)
     options = {"weight": roles.weight, "cv.groups": roles.groups, "cv.time": roles.time}
@@ -42,7 +42,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
     conventions = Conventions(table.reading, table.delimiter, lambda: surveyed)
 
     frame, styles, remarks = learn_features(typed, conventions, missing)
-    _refuse_totals_row(table, frame.numbers)
+    refuse_totals_row(table, frame.numbers)
     classes = None
     if regression:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
@@ -66,8 +66,9 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         times = learn_values(column, kind, conventions, missing)[0]
         _require(column, ~np.isnan(times) | ~usable, "`cv.time` needs a date or a number in every row.")
         problem = replace(problem, times=times)
-    if not usable.all():
-        problem = _without_empty_classes(problem.take(np.flatnonzero(usable)))
+    problem = _usable_part(problem, usable)
+    if problem.weights is not None:
+        problem = _without_empty_classes(problem)
 
     target_name = target.name if field == "target" else None
     schema = TableSchema(frame.features, target_name, styles, missing, tuple(table.names), table.delimiter)
@@ -89,14 +90,15 @@ def labelled_problem(
     trained_name = schema.target or column.name
     surveyed = typed_columns(table, schema) + ([] if classes else [(column.called(trained_name), "number")])
     conventions = Conventions(table.reading, table.delimiter, lambda: surveyed, schema)
-    frame = frame_of(table, schema, conventions)
+    frame = frame_of_batch(table, schema, conventions)
+    refuse_totals_row(table, frame.numbers)
     if classes is None:
         values = values_of(surveyed[-1][0], "number", conventions, schema.style(trained_name), schema.missing)
     else:
         values = match_classes(column, classes, schema.missing)
     usable, notices = _labelled_rows(values, classes, field)
     problem = Problem(frame, values, None if classes is None else tuple(classes), np.arange(len(table)))
-    return problem if usable.all() else problem.take(np.flatnonzero(usable)), table.notices + notices
+    return _usable_part(problem, usable), table.notices + notices
 
 
 def _target_column(table: Table, target: str | None, labels: Sequence[Any] | None) -> tuple[Column, str]:
@@ -144,9 +146,17 @@ def _require(column: Column, fine: np.ndarray, message: str) -> None:
         raise column.refusal(int(fine.argmin()), message)
 
 
+def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:
+    """With arrays of its own: Arrow's are read-only, and kernels would compile again for those."""
+    if not usable.all():
+        return problem.take(np.flatnonzero(usable))
+    per_row = {name: getattr(problem, name) for name in ("target", "weights", "groups", "times")}
+    return replace(problem, **{name: values.copy() for name, values in per_row.items() if values is not None})
+
+
 def _without_empty_classes(problem: Problem) -> Problem:
     """Rows of weight 0 may have been all that a class had."""
-    if problem.classes is None or problem.weights is None:
+    if problem.classes is None:
         return problem
     present, target = np.unique(problem.target, return_inverse=True)
     if len(present) < 2:
@@ -154,12 +164,3 @@ def _without_empty_classes(problem: Problem) -> Problem:
     return replace(
         problem, target=target.astype(np.int32), classes=tuple(problem.classes[index] for index in present)
     )
-
-
-def _refuse_totals_row(table: Table, numbers: np.ndarray) -> None:
-    for column in table.columns[:3]:
-        last = column.cells[-1].as_py()
-        if len(table) > 2 and isinstance(last, str) and clean(last).lower().rstrip(":") in _TOTAL_WORDS:
-            sums = np.nansum(numbers[:-1], axis=0)
-            if (np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any():
-                raise column.refusal(len(table) - 1, "this row holds the totals of the others. Remove it.")

@@ -26,6 +26,8 @@ from service.tables.spelling import MISSING_MARKS, clean, text_of
 _NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
 _STRINGS = frozenset({str, type(None)})
 _BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,30})?")
+_MOST_REMEMBERED = 256
+_LONGEST_REMEMBERED = 64
 
 
 class _Unusual(Exception):
@@ -94,13 +96,17 @@ def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
     numbers: list[float | None] = []
     codes, levels = [], []
     missing = schema.missing
-    for cell, (kind, style) in zip(cells, schema.styled_features, strict=True):
+    for cell, (kind, style, seen) in zip(cells, schema.readers, strict=True):
         if kind == "number":
             numbers.append(cell if type(cell) in _NUMBERS else _value(cell, kind, style, missing))
         elif kind == "date":
             numbers.append(_value(cell, kind, style, missing))
         else:
-            level = _level(cell, kind, style, missing)
+            level = seen.get(cell) if type(cell) is str else None
+            if level is None:
+                level = _level(cell, kind, style, missing)
+                if type(cell) is str and len(cell) <= _LONGEST_REMEMBERED and len(seen) < _MOST_REMEMBERED:
+                    seen[cell] = level
             codes.append(0 if level else MISSING_CODE)
             levels.append([level] if level else [])
     return _frame(schema, _finite(numbers)[None], np.array([codes], np.int32), levels)
@@ -110,7 +116,7 @@ def _of_columns(rows: list[Sequence[Any]], schema: TableSchema) -> Frame:
     numbers: list[Sequence[float | None]] = []
     codes, levels = [], []
     missing = schema.missing
-    for cells, (kind, style) in zip(zip(*rows, strict=True), schema.styled_features, strict=True):
+    for cells, (kind, style, _) in zip(zip(*rows, strict=True), schema.readers, strict=True):
         types = set(map(type, cells))
         if kind == "number" and types <= _NUMBERS:
             numbers.append(cells)
@@ -172,6 +178,8 @@ def _frame(
     codes: np.ndarray | None = None,
     levels: Sequence[list[str]] = (),
 ) -> Frame:
+    if schema.share_positions and (np.abs(numbers[:, schema.share_positions]) > 1).any():
+        raise _Unusual
     if schema.missing and (absent := missing_numbers(schema.missing)):
         is_number = [feature.type == "number" for feature in schema.features if not feature.is_coded]
         numbers = np.where(np.isin(numbers, absent) & np.array(is_number, bool), math.nan, numbers)

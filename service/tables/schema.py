@@ -12,8 +12,18 @@ class Style(NamedTuple):
 
     convention: str | None = None  # its decimal mark or date order
     unit: str = ""
-    percent_points: bool = False  # bare numbers beyond 1, so that a later "12%" means 12, not 0.12
+    beyond_one: bool = False  # some number was above 1 or below -1, so it holds more than shares
     booleans: tuple[str, ...] = ()  # its spellings of false and true
+
+    @property
+    def holds_shares(self) -> bool:
+        """Percentages up to 100%, beside which a bare 15 could be 15% or 1500%."""
+        return self.unit == "%" and not self.beyond_one
+
+    @property
+    def holds_points(self) -> bool:
+        """Bare numbers beyond 1, beside which 12% can only be meant as 12."""
+        return not self.unit and self.beyond_one
 
 
 @dataclass(frozen=True)
@@ -37,8 +47,15 @@ class TableSchema:
         return all(feature.type == "number" for feature in self.features)
 
     @cached_property
-    def styled_features(self) -> list[tuple[str, Style]]:
-        return [(feature.type, self.style(feature.name)) for feature in self.features]
+    def readers(self) -> list[tuple[str, Style, dict[str, str]]]:
+        """Each feature's type and style, and room to remember the levels of cells already seen."""
+        return [(feature.type, self.style(feature.name), {}) for feature in self.features]
+
+    @cached_property
+    def share_positions(self) -> list[int]:
+        """Where the columns of shares stand among a frame's numbers."""
+        styles = [self.style(feature.name) for feature in self.features if not feature.is_coded]
+        return [position for position, style in enumerate(styles) if style.holds_shares]
 
     def to_state(self) -> dict[str, Any]:
         return {

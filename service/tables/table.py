@@ -44,6 +44,10 @@ class Table:
             notices.append(
                 Notice("title_rows", f"{count} row(s) above the table were taken for titles and skipped.")
             )
+        if count := self.layout.get("blank_rows"):
+            notices.append(
+                Notice("blank_rows", f"{count:,} row(s) with nothing but delimiters were skipped.")
+            )
         if others := self.layout.get("other_sheets"):
             message = f"The sheet {quoted(self.layout['sheet'])} was read; set `sheet` for {listed(others)}."
             notices.append(Notice("other_sheets", message))

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -19,32 +18,21 @@ from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.spelling import clean, fold, listed, quoted, text_of
 from service.tables.table import Table, no_rows
+from service.tables.workbook_size import check_workbook_size
 
-_CELL_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
-_BYTES_A_CELL = 8  # an empty cell inside a sheet's extent costs memory, so it counts towards the size limit
-_CHUNK = 1 << 22
+# The zip and the XML are each read by two libraries, with errors of their own.
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 Rows = list[tuple[int, list[Any]]]  # those that are not blank, each with its number in the sheet
 
 
 def read_workbook(data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> Table:
     try:
-        _check_size(data, limits)
+        check_workbook_size(data, limits)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             name, rows, others = _choose_sheet(book, reading.sheet)
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-        ValueError,
-        OSError,
-    ):
-        raise Refusal.at(
-            400, "The workbook is damaged or locked by a password. Save it again as xlsx or CSV."
-        ) from None
+    except _DAMAGE:
+        raise Refusal.at(400, "The workbook is damaged or locked. Save it again as xlsx or CSV.") from None
     sample = [Line(number, [_text(cell) for cell in cells]) for number, cells in rows[:SAMPLE_ROWS]]
     heading = find_heading(sample, reading, schema)
     body = rows[heading.first_data :]
@@ -63,32 +51,6 @@ def read_workbook(data: bytes, reading: Reading, limits: Limits, schema: TableSc
             columns.append(column_of_values(column_name, values, origin))
     return Table(
         columns, {"format": "xlsx", "sheet": name, "other_sheets": others, **heading.layout()}, reading
-    )
-
-
-def _check_size(data: bytes, limits: Limits) -> None:
-    """Before the reader allocates a grid up to the farthest cell. zipfile holds parts to their sizes."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise Refusal.at(
-                415, "The file is a zip archive but no xlsx workbook. Send the table itself, or gzip it."
-            )
-        limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
-        for part in archive.infolist():
-            rows = columns = 0
-            with archive.open(part) as stream:
-                tail = b""
-                while chunk := stream.read(_CHUNK):
-                    if found := _CELL_REFERENCE.findall(tail + chunk):
-                        rows = max(rows, *(int(digits[:12]) for letters, digits in found if letters), 0)
-                        columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
-                    tail = chunk[-64:]
-            limits.check_unpacked(rows * columns * _BYTES_A_CELL)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum(
-        (letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:8].upper()))
     )
 
 
@@ -130,13 +92,23 @@ def _is_table(rows: Rows) -> bool:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Rows:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     if sheet.start is None:
         return []
     grid = sheet.to_python(preserve_errors=True, empty_as_none=True)
-    return [
-        (number, cells) for number, cells in enumerate(grid, sheet.start[0] + 1) if any(map(_text, cells))
-    ]
+    top, left = sheet.start
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        if 0 <= first - top < len(grid) and 0 <= column - left < len(grid[0]):
+            _fill_down(grid, first - top, min(last - top, len(grid) - 1), column - left)
+    return [(number, cells) for number, cells in enumerate(grid, top + 1) if any(map(_text, cells))]
+
+
+def _fill_down(grid: list[list[Any]], first: int, last: int, column: int) -> None:
+    """A cell merged over several rows belongs to each of them."""
+    for row in range(first + 1, last + 1):
+        if grid[first][column] is None or grid[row][column] is not None:
+            break
+        grid[row][column] = grid[first][column]
 
 
 def _value(cell: Any) -> Any:

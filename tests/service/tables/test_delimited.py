@@ -1,0 +1,214 @@
+import csv
+import gzip
+import io
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from service.errors import Refusal
+from service.tables import delimited
+from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
+
+CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
+EXPECTED = {
+    "town": ["Köln", "São Paulo", "Köln", "Orléans"],
+    "size": [1.5, 22.25, -3.5, 4.0],
+    "count": [3, 40, 5, 1],
+}
+HEADER, BODY = CLEAN.split("\n", 1)
+VARIANTS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
+    "bars": CLEAN.replace(",", "|"),
+    "padded bars": CLEAN.replace(",", " | "),
+    "single spaces": CLEAN.replace("São Paulo", '"São Paulo"').replace(",", " "),
+    "aligned": CLEAN.replace(",", "    "),
+    "aligned with decimal commas": CLEAN.replace(",", "    ").replace(".", ","),
+    "padded": CLEAN.replace(",", " , "),
+    "padded quotes": "".join(
+        ", ".join(f'"{c}"' for c in line.split(",")) + "\n" for line in CLEAN.splitlines()
+    ),
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n  \n"),
+    "rows of delimiters": CLEAN.replace("a\n", "a\n,,,\n"),
+    "trailing columns": CLEAN.replace("\n", ",,\n"),
+    "trailing column in the header": HEADER + ",\n" + BODY,
+    "trailing column in the rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "leading column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "title": "Sizes, by town\n\n" + CLEAN,
+    "padded title": "Sizes,,,\nExported,2024-01-31,,\n,,,\n" + CLEAN,
+    "wide notes": "Sizes,2024,draft,v2\nBy,Ann,for,Bob\n\n" + CLEAN,
+    "comments": "# made by a script\n# on a Monday\n" + CLEAN,
+    "group names": "Place,Measures,,Result\n" + CLEAN,
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "separate accents": CLEAN.replace("ö", "o\u0308", 1),
+    "gzip": gzip.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_an_ordinary_variant_reads_as_the_clean_file(name):
+    problem = learn(VARIANTS[name]).problem
+    assert (values(problem.frame), labels(problem)) == (EXPECTED, ["a", "b", "a", "b"])
+    assert ask(VARIANTS[name], learn(CLEAN).schema) == EXPECTED
+
+
+def test_skipped_titles_and_rows_of_delimiters_are_reported():
+    assert [notice.code for notice in learn("Sizes\n" + CLEAN + ",,,\n").notices] == [
+        "title_rows",
+        "blank_rows",
+    ]
+
+
+@pytest.mark.parametrize("content", [BODY, "1,2\n3,4\n", "red,s\nred,m\nblue,s\n", "1,,a\n2,5,b\n3,6,a\n"])
+def test_a_file_without_a_header_is_told_the_option(content):
+    assert place(refusal(read, content)) == {"field": "header", "line": 1}
+    assert len(read(content, header=False)) == content.count("\n")
+
+
+def test_names_can_be_given_with_or_without_a_header():
+    names = ["a", "b", "c", "d"]
+    assert cells(read(BODY, columns=names)) == cells(read(CLEAN, columns=names)) != cells(read(CLEAN))
+    assert place(refusal(read, BODY, columns=names[:2])) == {"field": "columns"}
+
+
+def test_numbers_can_be_names():
+    assert read("2023,2024\n1,2\n3,4\n", header=True).names == ["2023", "2024"]
+    assert read("0,1,y\n0.5,1.5,a\n2.5,3.5,b\n").names == ["0", "1", "y"]
+
+
+def test_a_column_without_a_name_is_kept():
+    assert cells(read(",a,,b\n0,x,p,u\n1,x,q,v\n")) == {
+        "unnamed_0": ["0", "1"],
+        "a": ["x", "x"],
+        "unnamed_2": ["p", "q"],
+        "b": ["u", "v"],
+    }
+
+
+def test_a_headerless_file_follows_the_features_or_the_training_columns():
+    schema = learn("y,a,b\nu,1,2\nv,3,4\n").schema
+    assert ask("5,6", schema, header=False) == ask("u,5,6\n", schema, header=False) == {"a": [5], "b": [6]}
+    assert "2 features" in refusal(ask, "1,2,3,4\n", schema, header=False).detail
+
+
+def test_duplicate_names_are_refused_until_renamed():
+    assert place(refusal(read, "a,b,a\n1,2,3\n")) == {"column": "a", "line": 1}
+    assert read("a,b,a\n1,2,3\n", columns=["a", "b", "c"]).names == ["a", "b", "c"]
+
+
+def test_stripped_line_ends_get_the_advice_for_curl():
+    assert "--data-binary" in refusal(read, CLEAN.replace("\n", "")).detail
+
+
+@pytest.mark.parametrize("bad", ["5", "5,6,7,8"])
+def test_a_ragged_row_is_placed(bad):
+    error = refusal(read, f'Title\na,b,c\n1,2,"two\nlines"\n\n3,4,x\n{bad}\n')
+    assert (error.status, place(error)["row"], place(error)["line"]) == (422, 2, 7)
+
+
+def test_a_header_shorter_than_its_rows_is_no_title():
+    assert place(refusal(read, "a,b\n1,2,3\n4,5,6\n")) == {"row": 0, "line": 2}
+
+
+def test_a_header_that_comes_again_is_refused():
+    assert place(refusal(learn, "c,y\nred,a\nc,y\nblue,b\n")) == {"row": 1, "column": "c", "line": 3}
+
+
+def test_a_bad_cell_gives_row_column_and_line():
+    schema = learn("a,b,y\n1,2,u\n3,4,v\n").schema
+    error = refusal(ask, "Title\n\na,b\n1,2\n\n,\n3,abc\n", schema)
+    assert place(error) == {"row": 1, "column": "b", "line": 7}
+
+
+@pytest.mark.parametrize("rest", ['2,"open\n3,z\n', '2,"open', '2,"open\n3,z\n4,"quoted"\n'])
+def test_a_stray_quote_swallows_no_rows(rest):
+    assert place(refusal(read, "a,b\n1,x\n" + rest)) == {"row": 1, "line": 3}
+
+
+def test_a_quote_inside_a_cell_is_text():
+    assert cells(read('a,b\n1,5" nail\n2,"say ""hi"", then\nleave"\n'))["b"] == [
+        '5" nail',
+        'say "hi", then\nleave',
+    ]
+
+
+def test_a_lone_column_keeps_its_gaps_spaces_and_commas():
+    assert cells(read('x\n1\n\n""\n2\n\n')) == {"x": ["1", None, None, "2"]}
+    assert cells(read("x\n1,5\n2,5\n")) == {"x": ["1,5", "2,5"]}
+    assert cells(read("day\n3 Mar 2024\n4 Mar 2024\n")) == {"day": ["3 Mar 2024", "4 Mar 2024"]}
+    assert cells(read("full name\nAnn Lee\nBob Ray\n")) == {"full name": ["Ann Lee", "Bob Ray"]}
+
+
+def test_other_delimiters_inside_cells_do_not_mislead():
+    assert cells(read("tags,n\na;b;c,1\nd;e;f,2\n"))["tags"] == ["a;b;c", "d;e;f"]
+    assert cells(read("note\tn\nso, yes  and no\t1\nwell, no  or yes\t2\n"))["n"] == ["1", "2"]
+
+
+def test_currency_signs_pass_for_windows_1252_but_other_encodings_are_not_guessed():
+    assert cells(read(("price;n\n" + "€12,50;1\n£3;2\n" * 9).encode("cp1252")))["price"][:2] == [
+        "€12,50",
+        "£3",
+    ]
+    for content in (("town,n\n" + "Москва,1\n" * 9).encode("cp1251"), CLEAN.encode("utf-16-le")):
+        assert place(refusal(read, content)) == {"field": "encoding"}
+
+
+def test_options_settle_delimiter_and_encoding():
+    assert cells(read("a~b\nЮля~2\n".encode("cp1251"), delimiter="~", encoding="cp1251")) == {
+        "a": ["Юля"],
+        "b": ["2"],
+    }
+    assert place(refusal(read, CLEAN, delimiter="ab")) == {"field": "delimiter"}
+    assert place(refusal(read, CLEAN, encoding="no-such")) == {"field": "encoding"}
+    assert place(refusal(read, CLEAN, encoding="ascii")) == {"field": "encoding"}
+
+
+@pytest.mark.parametrize("content", ["", " \n", "a,b\n", "a,b\n,\n"])
+def test_a_file_without_rows_is_refused(content):
+    assert refusal(read, content).status == 422
+
+
+def outcome(content):
+    try:
+        columns = cells(read(content, header=True, delimiter=","))
+        return {name: [(cell or "").lstrip(" ") for cell in column] for name, column in columns.items()}
+    except Refusal as error:
+        return error.errors
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(["1,x\n", '"p,q",2\r\n', "a", " ", ",", '"', '""', "\n", "\r", "é", "\0"]),
+        max_size=12,
+    )
+)
+def test_arrow_and_python_read_any_text_alike(pieces):
+    content = "a,b\n1,2\n" + "".join(pieces)
+    with mock.patch.object(delimited.DelimitedText, "_suits_arrow", return_value=False):
+        general = outcome(content)
+    assert outcome(content) == general
+
+
+CELL = st.text('ab1 ,;"\n\té', min_size=1, max_size=6).filter(lambda text: text == text.strip())
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(st.lists(st.tuples(CELL, CELL), min_size=1, max_size=6), st.sampled_from(",;\t"))
+def test_whatever_a_csv_writer_wrote_comes_back(rows, delimiter):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter).writerows([("left", "right"), *rows])
+    assert list(zip(*cells(read(stream.getvalue(), header=True)).values(), strict=True)) == rows

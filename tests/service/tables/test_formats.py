@@ -1,0 +1,251 @@
+import gzip
+import io
+import json
+import random
+import zipfile
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.ipc
+import pyarrow.parquet
+import pytest
+
+from service.errors import Refusal
+from service.tables import Limits, columnar, delimited, files, json_tables, label_text, table_of_rows, warm_up
+from tests.service.tables.helpers import (
+    ask,
+    cells,
+    labels,
+    learn,
+    place,
+    read,
+    refusal,
+    score,
+    values,
+    workbook,
+)
+
+COLUMNS = {
+    "size": [1.5, None, -2.0, 1e-3],
+    "count": [1, 2, None, 40],
+    "town": ["Köln", "NA", None, "007"],
+    "open": [True, False, None, True],
+    "day": [date(2024, 1, 2), None, date(1999, 12, 31), date(2024, 3, 4)],
+    "y": [10, 9, 10, 9],
+}
+ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
+OBJECTS = [dict(zip(COLUMNS, row, strict=True)) for row in ROWS]
+EXPECTED = {
+    **{name: COLUMNS[name] for name in ("size", "count", "town")},
+    "open": ["true", "false", None, "true"],
+    "day": [1704153600, None, 946598400, 1709510400],
+}
+MEGABYTE = Limits(max_bytes=1 << 20)
+
+
+def parquet(columns):
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pa.table(columns), stream)
+    return stream.getvalue()
+
+
+def arrow(columns, new=pyarrow.ipc.new_file, compression=None):
+    stream, table = io.BytesIO(), pa.table(columns)
+    with new(stream, table.schema, options=pyarrow.ipc.IpcWriteOptions(compression=compression)) as writer:
+        writer.write_table(table)
+    return stream.getvalue()
+
+
+def with_part(book, name, change):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as new:
+        for part in dict.fromkeys([*old.namelist(), name]):
+            content = old.read(part) if part in old.namelist() else b""
+            new.writestr(part, change(content) if part == name else content)
+    return stream.getvalue()
+
+
+def with_rows(xml, book=None):
+    book = book or workbook(Data=[["a", "b"], [1, 2]])
+    return with_part(
+        book, "xl/worksheets/sheet1.xml", lambda old: old.replace(b"</sheetData>", xml + b"</sheetData>")
+    )
+
+
+FILES = {
+    "csv": "".join(
+        ",".join(label_text("" if c is None else c) for c in row) + "\n" for row in [COLUMNS, *ROWS]
+    ).encode(),
+    "json": json.dumps(OBJECTS, default=str, indent=1).encode(),
+    "body": json.dumps({"columns": list(COLUMNS), "rows": ROWS}, default=str).encode("utf-16"),
+    "jsonl": "".join(json.dumps(row, default=str) + "\r\n" for row in OBJECTS).encode(),
+    "parquet": parquet(COLUMNS),
+    "arrow": arrow(COLUMNS),
+    "feather": arrow(COLUMNS, compression="lz4"),
+    "arrow stream": arrow(COLUMNS, pyarrow.ipc.new_stream, "zstd"),
+    "xlsx": workbook(Notes=[["About"], ["this file"]], Data=[["Title"], [], list(COLUMNS), *ROWS]),
+}
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_means_the_same(name, pack):
+    problem = learn(pack(FILES[name])).problem
+    assert (values(problem.frame), problem.classes, labels(problem)) == (EXPECTED, (9, 10), COLUMNS["y"])
+    assert score(pack(FILES[name]), learn(FILES["csv"]).schema) == [EXPECTED]
+
+
+def test_arrow_types_become_cells():
+    columns = {
+        "nan": pa.array([float("nan"), 0.5], pa.float32()),
+        "money": [Decimal("1.10"), None],
+        "zoned": [datetime(1970, 1, 1, 2, 0, 1, tzinfo=timezone(timedelta(hours=2))), None],
+        "lasted": [timedelta(minutes=1), None],
+        "coded": pa.array(["p", None]).dictionary_encode(),
+        "viewed": pa.array(["p", None], pa.string_view()),
+        "empty": [None, None],
+        "nested": [[1], [2]],
+        "y": [1.0, 0.0],
+    }
+    problem = learn(arrow(columns), exclude=["nested"]).problem
+    assert [cells[0] for cells in values(problem.frame).values()] == [None, 1.1, 1, 60, "p", "p", None]
+    assert repr(problem.classes) == "(0, 1)"
+    assert place(refusal(learn, arrow(columns)))["column"] == "nested"
+
+
+def test_several_sheets_need_a_choice():
+    book = workbook(First=[["a", "b"], [1, 2]], Second=[["c", "d"], [3, 4]], Empty=[])
+    assert place(refusal(read, book)) == place(refusal(read, book, sheet="Third")) == {"field": "sheet"}
+    assert read(book, sheet="second").names == read(book, sheet=1).names == ["c", "d"]
+
+
+def test_a_sheet_places_its_errors_by_its_own_row_numbers():
+    book = workbook(
+        Data=[[], [None, "a", "y"], [None, 1, "u"], [], [None, "#N/A", "v"], [None, "#DIV/0!", "v"]]
+    )
+    assert place(refusal(ask, book, learn("a,y\n1,u\n2,v\n").schema)) == {"row": 2, "column": "a", "line": 6}
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    book = workbook(
+        lambda book: book["Data"].merge_cells("A2:A3"), Data=[["g", "n"], ["p", 1], [None, 2], [None, 3]]
+    )
+    assert cells(read(book))["g"] == ["p", "p", None]
+
+
+@pytest.mark.parametrize(
+    "content", [b"%PDF-1.7", b"\xd0\xcf\x11\xe0\xa1", with_part(b"PK\5\6" + bytes(18), "a.csv", bytes)]
+)
+def test_a_file_of_another_kind_is_a_415(content):
+    assert refusal(read, content).status == 415
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_file_is_read_or_refused(name):
+    chance, refused = random.Random(0), 0
+    for trial in range(40):
+        content = bytearray(
+            FILES[name][: chance.randrange(len(FILES[name]))] if trial % 4 == 0 else FILES[name]
+        )
+        for _ in range(2 if content else 0):
+            content[chance.randrange(len(content))] = chance.randrange(256)
+        try:
+            learn(bytes(content))
+        except Refusal as error:
+            refused += 1
+            assert 400 <= error.status < 500
+    assert refused
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(("limit", "most"), [("max_rows", 4), ("max_columns", 6), ("max_cells", 24)])
+def test_a_table_may_reach_a_limit_but_not_pass_it(name, limit, most):
+    assert len(read(FILES[name], limits=Limits(**{limit: most}))) == 4
+    assert refusal(read, FILES[name], limits=Limits(**{limit: most - 1})).status == 413
+
+
+LONG_STRING = with_part(
+    workbook(Data=[["a", "b"], [1, 2]]),
+    "xl/sharedStrings.xml",
+    lambda _: b"<sst><si><t>" + b"x" * 30_000 + b"</t></si></sst>",
+)
+SWOLLEN = {
+    "gzip": lambda: gzip.compress(b"a,b\n" + b"1,2\n" * 10**6),
+    "long sheet": lambda: with_rows(b"<row><c><v>1</v></c></row>" * 10**5),
+    "far cell": lambda: with_rows(b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'),
+    "far row": lambda: with_rows(b'<row r="1048576">' + b"<c><v>1</v></c>" * 9 + b"</row>"),
+    "shared string": lambda: with_rows(b'<row><c t="s"><v>0</v></c></row>' * 100, LONG_STRING),
+    "parquet": lambda: parquet({"a": ["x" * 10_000] * 1000}),
+    "arrow dictionary": lambda: arrow({"a": pa.array(["x" * 10_000] * 1000).dictionary_encode()}),
+    "arrow file": lambda: arrow({"a": [0] * 10**6}, compression="zstd"),
+}
+
+
+@pytest.mark.parametrize("name", SWOLLEN)
+def test_a_small_file_that_unpacks_huge_is_a_413(name):
+    content = SWOLLEN[name]()
+    assert len(content) < 100_000 and refusal(read, content, limits=MEGABYTE).status == 413
+
+
+@pytest.mark.parametrize("new", [pyarrow.ipc.new_file, pyarrow.ipc.new_stream])
+def test_compressed_arrow_is_measured_before_it_is_unpacked(new):
+    content = arrow({"a": [0] * 1000, "b": pa.array(["x" * 5000] * 1000).dictionary_encode()}, new, "zstd")
+    assert sum(columnar.unpacked_sizes(pa.py_buffer(content))) == pytest.approx(17_000, abs=100)
+
+
+def test_a_formatted_empty_cell_far_away_costs_nothing():
+    assert len(read(with_rows(b'<row r="1048576"><c r="XFD1048576" s="0"/></row>'), limits=MEGABYTE)) == 1
+
+
+def test_rows_with_few_keys_in_common_are_refused_before_they_fill_a_grid():
+    assert (
+        "keys" in refusal(table_of_rows, [{f"k{index}": 1} for index in range(2000)], None, Limits()).detail
+    )
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(files, "BATCH_ROWS", 3)
+    for module in (delimited, json_tables, columnar):
+        monkeypatch.setattr(module, "BATCH_CELLS", 16)
+
+
+def joined(batches):
+    return {name: [value for batch in batches for value in batch[name]] for name in batches[0]}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_batches_of_any_format_add_up_to_the_file(name, small_batches):
+    batches = score(FILES[name], learn(FILES["csv"]).schema)
+    assert len(batches) > 1 and joined(batches) == EXPECTED
+
+
+def test_a_late_cell_settles_the_meaning_of_early_batches(small_batches):
+    schema = learn("n,d,y\n1.5,12/25/2024,a\n2,12/26/2024,b\n").schema
+    content = "n;d\n" + "1,234;03/04/2026\n" * 20 + '\n;\n"0,5\n";25/04/2026\n'
+    batches = score(content, schema)
+    assert len(batches) > 2 and joined(batches) == ask(content, schema)
+    assert (batches[0]["n"][0], batches[0]["d"][0]) == (1.234, 1775174400)
+
+
+@pytest.mark.parametrize("last", ["abc,p", "1", '"1,5",p', "40,Total"])
+def test_a_bad_last_row_has_its_place_in_the_whole_file(last, small_batches):
+    schema = learn("n,c,y\n1,p,a\n2,q,b\n").schema
+    content = "n,c\n,\n" + "1,p\n" * 40 + last + "\n"
+    content = content.replace("1,p", "1.0,p", 1)
+    error = refusal(score, content, schema)
+    assert error.errors == refusal(ask, content, schema).errors
+    assert (place(error)["row"], place(error)["line"]) == (40, 43)
+
+
+def test_a_mapped_file_still_gives_lines_once_it_is_deleted():
+    error = refusal(learn, "x,y\n" + "".join(f"{index}.5,a\n" for index in range(120_000)) + "oops,b\n")
+    assert place(error) == {"row": 120_000, "column": "x", "line": 120_002}
+
+
+def test_warming_up_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    warm_up()
+    assert not list(tmp_path.iterdir())

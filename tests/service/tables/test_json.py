@@ -1,0 +1,171 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from service.errors import Refusal
+from service.tables import (
+    Roles,
+    build_problem,
+    frame_of,
+    frame_of_rows,
+    parse_json,
+    quick_rows,
+    table_of_columns,
+    table_of_rows,
+)
+from tests.service.tables.helpers import LIMITS, ask, labels, learn, place, read, refusal, values
+
+NUMBERS = learn("a,b,y\n1,2,u\n3,4,v\n").schema
+MIXED_CSV = "a,b,c,d,y\n1,p,yes,2024-01-01,u\n3,q,no,2024-01-02,v\n"
+SCHEMAS = [
+    NUMBERS,
+    learn(MIXED_CSV).schema,
+    learn(MIXED_CSV, missing=["-999", "p", "2024-01-01"], types={"b": "text"}).schema,
+    learn("a;b;y\n1,5;10%;u\n3;20%;v\n").schema,
+    learn("b,y\np,u\nq,v\n").schema,
+]
+PADDING = " " * 3000  # takes a body past the size from which its rows stay unconverted
+
+
+def predict(body, schema=NUMBERS):
+    document = parse_json(body.encode())
+    return values(frame_of_rows(document["rows"], document.get("columns"), schema, LIMITS))
+
+
+def outcome(function):
+    try:
+        frame = function()
+    except Refusal as error:
+        return error.document()
+    assert frame.numbers.flags.c_contiguous and frame.codes.flags.c_contiguous
+    assert frame.numbers.flags.writeable and frame.codes.flags.writeable
+    assert (frame.numbers.dtype, frame.codes.dtype) == (np.float64, np.int32)
+    return values(frame)
+
+
+def test_json_and_csv_agree_whatever_the_batch():
+    expected = {"a": [8, 8, 7.5, None], "b": [1] * 4}
+    assert predict('{"rows": [[8, 1], [8.0, 1], [7.5, 1], [null, 1]]}') == expected
+    assert ask("a,b\n8,1\n8.0,1\n7.5,1\n,1\n", NUMBERS) == expected
+    assert [predict(json.dumps({"rows": [[cell, 1]]}))["a"][0] for cell in expected["a"]] == expected["a"]
+
+
+def test_a_numeric_code_is_one_level_however_it_is_sent():
+    schema = learn("b,y\n1,u\n2,v\n", types={"b": "category"}).schema
+    assert predict('{"rows": [[1], [1.0], ["1"], ["1.0"]]}', schema) == {"b": ["1"] * 4}
+
+
+@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+@pytest.mark.parametrize(
+    ("rows", "where"),
+    [
+        ("[[1, 2], [3], [4, 5, 6]]", {"row": 1}),
+        ("[[1, 2, 3]]", {"row": 0}),
+        ("[[1, 2], [3, [4]]]", {"row": 1, "column": "b"}),
+        ("[[1, 2], [[3, 4], []]]", {"row": 1, "column": "a"}),
+        ("[[1, 2], [3, true]]", {"row": 1, "column": "b"}),
+        ('[[1, 2], ["abc", 4]]', {"row": 1, "column": "a"}),
+        ("[[1, 2], 3]", {"row": 1}),
+        ("[1, 2]", {"row": 0}),
+        ('[{"a": 1, "b": 2}, {"a": 1}]', {"row": 1, "column": "b"}),
+        ('[{"a": 1, "bb": 2}]', {"column": "b"}),
+        ('[{"a": 1, "b": NaN}]', {"row": 0, "column": "b", "line": 1}),
+        ("[[1, 2], [1e999, 2]]", {"row": 1, "column": "x0", "line": 1}),
+        ("[]", {"field": "rows"}),
+    ],
+)
+def test_a_bad_row_is_placed_and_never_guessed_at(rows, where, padding):
+    assert place(refusal(predict, f'{{"rows": {rows}{padding}}}')) == where
+
+
+@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+@pytest.mark.parametrize(
+    "body", ["", "[1]", '{"rows": [[1]]', '{"rows": [[1]], "p": ' + "[" * 40 + "]" * 40 + "}", "[" * 10**5]
+)
+def test_an_unreadable_body_is_a_400(body, padding):
+    assert refusal(parse_json, (body + padding).encode()).status == 400
+
+
+@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+def test_a_body_keeps_its_options_and_the_text_of_its_rows(padding):
+    document = parse_json(f'\ufeff{{"rows": [[0.1, 2]], "params": {{"k": [1]}}{padding}}}'.encode())
+    assert document["params"] == {"k": [1]} and json.loads(document["rows"].text()) == [[0.1, 2]]
+
+
+def test_large_arrays_of_numbers_skip_python_objects_and_outlive_their_parser():
+    def matrices(seed):
+        sent = np.random.default_rng(seed).normal(size=(3, 200, 2))
+        parsed = [
+            parse_json(json.dumps({"columns": ["a", "b"], "rows": rows}).encode()) for rows in sent.tolist()
+        ]
+        return np.array_equal([document["rows"].matrix() for document in parsed], sent)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(matrices, range(16)))
+
+
+def test_usual_rows_never_reach_the_general_path():
+    row = {"d": "2024-01-02", "c": True, "b": None, "a": "2.5", "extra": [1]}
+    with mock.patch.object(quick_rows, "frame_of", side_effect=AssertionError):
+        for count in (1, 3):
+            assert predict(json.dumps({"rows": [row] * count}), SCHEMAS[1])["c"] == ["yes"] * count
+            assert (
+                predict(json.dumps({"rows": [[1, None]] * count, "columns": ["b", "a"]}))["b"] == [1] * count
+            )
+
+
+NUMBER = st.sampled_from([0, 1, -999, 0.5, 1.234, 2**53 + 1, 2**63, 1e30, None])
+TEXT = st.sampled_from(
+    ["", " p ", "P", "1.0", "1.234", "1,5", "-999", "NA", "7%", "Yes", "2024-01-01", "03/04/2026"]
+)
+USUAL = {
+    "a": NUMBER,
+    "b": NUMBER,
+    "c": TEXT,
+    "d": st.sampled_from(["2024-01-01", "1 Feb 2024", None, 20240102]),
+}
+ANY = st.one_of(NUMBER, TEXT, st.booleans(), st.just([1]))
+
+
+@settings(derandomize=True, deadline=None, max_examples=250)
+@given(st.data(), st.sampled_from(SCHEMAS), st.sampled_from(["objects", "arrays", "named"]), st.booleans())
+def test_the_quick_path_gives_the_answers_and_refusals_of_the_general_one(data, schema, shape, large):
+    odd = data.draw(st.sampled_from([None, *schema.names]))
+    names = schema.names if shape == "arrays" else data.draw(st.permutations(schema.names))
+    row = st.tuples(*(ANY if name == odd else USUAL[name] for name in names))
+    drawn = data.draw(st.lists(row, min_size=1, max_size=3))
+    rows = [dict(zip(names, cells, strict=True)) if shape == "objects" else list(cells) for cells in drawn]
+    columns = names if shape == "named" else None
+    lazy = parse_json((json.dumps({"rows": rows}) + PADDING * large).encode())["rows"]
+    general = outcome(lambda: frame_of(table_of_rows(rows, columns, LIMITS), schema))
+    assert outcome(lambda: frame_of_rows(lazy, columns, schema, LIMITS)) == general
+    assert outcome(lambda: frame_of(table_of_rows(lazy, columns, LIMITS), schema)) == general
+
+
+def test_tensors_take_nan_for_a_missing_cell():
+    table = table_of_columns({"b": np.array([np.nan, 2], np.float32), "a": [float("nan"), "3"]}, LIMITS)
+    assert values(frame_of(table, NUMBERS)) == {"a": [None, 3], "b": [None, 2]}
+    infinite = table_of_columns({"a": np.array([1, np.inf]), "b": np.array([1, 2])}, LIMITS)
+    assert place(refusal(frame_of, infinite, NUMBERS)) == {"row": 1, "column": "a"}
+    assert refusal(table_of_columns, {"a": [1], "b": [1, 2]}, LIMITS).status == 422
+
+
+def test_a_request_body_as_a_file_brings_its_names_and_labels():
+    table = read('{"name": "m", "columns": ["a"], "rows": [[1], [2]], "labels": ["2", "1"]}')
+    problem, schema, _ = build_problem(table, Roles(), LIMITS)
+    assert (schema.names, schema.target, labels(problem)) == (["a"], None, ["2", "1"])
+
+
+def test_json_lines_give_the_line_of_a_fault():
+    assert place(refusal(ask, '{"a": 1, "b": 2}\n\n{"a": "x", "b": 2}\n', NUMBERS)) == {
+        "row": 1,
+        "column": "a",
+        "line": 3,
+    }
+    assert place(refusal(read, '{"a": 1}\n{"a": }\n')) == {"row": 1, "line": 2}
+    assert ask('{"a": 1, "b": 2}\n', NUMBERS) == {"a": [1], "b": [2]}
