@@ -10,8 +10,9 @@ import numpy as np
 
 from models.numerics.cart.inner import inner
 from models.numerics.cart.scan import Summary, Tally, Target, mix, summarise, weight_of
-from models.numerics.cart.search import Split, arrange, best_split, copy, is_constant, is_missing
-from models.numerics.cart.sorting import ROW_MASK, sort_columns
+from models.numerics.cart.search import Split, arrange, best_split
+from models.numerics.cart.sorting import CATEGORY, ROW_MASK, SPARSE, sort_columns
+from models.numerics.cart.spans import fill_in_rows, is_constant, is_missing, live_length, partition
 from models.numerics.cart.walk import LEAF, MISSING_LEFT, MISSING_RIGHT, SUBSET
 from models.numerics.clock import check_deadline
 from models.numerics.pool import compiled, free_threads, parallel_map
@@ -52,7 +53,7 @@ class Ground(NamedTuple):
     """What all threads share. Each writes only within the spans of its own nodes."""
 
     entries: np.ndarray
-    is_category: np.ndarray
+    layouts: np.ndarray
     rows: np.ndarray
     max_depth: int
     least_split: int
@@ -68,7 +69,7 @@ def grow(
     seed: int,
 ) -> Grown:
     rows, columns = X.shape
-    ground = Ground(sort_columns(X), is_category, np.empty(rows, np.int32), max_depth, least_split)
+    ground = Ground(*sort_columns(X, is_category), np.empty(rows, np.int32), max_depth, least_split)
     waiting = np.zeros(1, NODE)
     waiting["end"], waiting["key"] = rows, seed
     visited = []
@@ -84,7 +85,7 @@ def grow(
         count, height = _advance(
             ground, target, _tally(classes), stack, len(roots), done, cells, spare, goes_left
         )
-        return done[:count].copy(), stack[:height].copy()
+        return done[:count], stack[:height]
 
     while len(waiting):
         sizes = waiting["end"] - waiting["start"]
@@ -96,7 +97,7 @@ def grow(
             waiting, count = waiting[np.argsort(-sizes)], min(len(waiting), 4 * threads)
             tasks = [(waiting[first::count], min(cells, _MOST_CELLS)) for first in range(count)]
         results = parallel_map(advance, tasks)
-        visited += [done for done, _ in results]
+        visited.append(_joined([done for done, _ in results]))
         waiting = _joined([rest for _, rest in results])
     nodes = _joined(visited)
     nodes = nodes.take(np.argsort(nodes["start"] * np.int64(rows) + nodes["depth"], kind="stable"))
@@ -155,13 +156,13 @@ def _visit(
     node.weight, node.cost, node.mean = summary.weight, summary.cost, summary.origin + summary.shift
     node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
     if not summary.is_pure and node.depth < ground.max_depth and end - start >= ground.least_split:
-        split = best_split(entries, start, end, ground.is_category, target, summary, tally, node.key, spare)
+        split = best_split(entries, start, end, ground.layouts, target, summary, tally, node.key, spare)
         if split.cut.position:
-            is_category = ground.is_category[split.column]
-            arrange(
-                entries[split.column][start:end], is_category, split.ordering, target, summary, tally, spare
-            )
-            _record_split(node, split, is_category, spare[: end - start], target, summary, goes_left)
+            layout, span = ground.layouts[split.column], entries[split.column][start:end]
+            if layout == SPARSE and split.column != node.source:
+                fill_in_rows(span, own, goes_left)
+            arrange(span, layout, split.ordering, target, summary, tally, spare)
+            _record_split(node, split, layout, spare[: end - start], target, summary, goes_left)
             _partition_columns(node, ground, goes_left, spare)
     if node.kind == LEAF:
         for index, entry in enumerate(own):
@@ -174,7 +175,7 @@ def _visit(
 def _record_split(
     node: np.record,
     split: Split,
-    is_category: bool,
+    layout: int,
     arranged: np.ndarray,
     target: Target,
     summary: Summary,
@@ -190,8 +191,11 @@ def _record_split(
     node.met_missing = is_missing(arranged[0]) or is_missing(arranged[-1])
     swap = False
     # What this node never met, be it a level or a missing value, follows the heavier side.
-    if is_category:
+    if layout == CATEGORY:
         node.kind, swap = SUBSET, first_is_heavier
+    elif layout == SPARSE:
+        node.kind, swap = MISSING_RIGHT if first_is_heavier else MISSING_LEFT, True
+        node.rows_at_cut[0], node.rows_at_cut[1] = above & ROW_MASK, below & ROW_MASK
     elif is_missing(below) or is_missing(above):
         node.kind, swap = MISSING_RIGHT, is_missing(below)
         node.rows_at_cut[1] = -1
@@ -209,15 +213,8 @@ def _record_split(
 def _partition_columns(node: np.record, ground: Ground, goes_left: np.ndarray, spare: np.ndarray) -> None:
     children_may_split = node.depth + 1 < ground.max_depth
     for column in range(len(ground.entries)):
-        entries = ground.entries[column][node.start : node.end]
+        span = ground.entries[column][node.start : node.end]
         # A constant column is left as it is: any part of its span still shows as constant, and is skipped.
-        if is_constant(entries) or not (children_may_split or column == node.column):
-            continue
-        left = right = np.uint64(0)
-        for entry in entries:
-            # Written to both sides and kept on one, as a branch here would be mispredicted half the time.
-            entries[left] = spare[right] = entry
-            side = np.uint64(goes_left[entry & ROW_MASK])
-            left += side
-            right += np.uint64(1) - side
-        copy(spare[:right], entries[left:])
+        if column == node.column or (children_may_split and not is_constant(span)):
+            live = len(span) if column == node.column else live_length(span, ground.layouts[column])
+            partition(span, live, node.middle - node.start, goes_left, spare)

@@ -1,6 +1,6 @@
 """Decorators for functions that only kernels call. They are compiled into the caller and cached with it.
 
-numba's cache watches the caller's file alone: after editing scan, levels or search, touch growth and leaves.
+numba's cache watches the caller's file alone: after editing one of these, touch growth.py and leaves.py.
 """
 
 from numba.extending import register_jitable

@@ -127,14 +127,16 @@ def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
 
 
 @inlined
-def scan(entries: np.ndarray, target: Target, node: Summary, tally: Tally, rival: Cut, salt: int) -> Cut:
-    """The best cut between two ranks, if it beats `rival`; else a cut at position 0."""
-    best = Cut(rival.gain, rival.priority, 0)
+def scan(
+    entries: np.ndarray, live: int, target: Target, node: Summary, tally: Tally, rival: Cut, salt: int
+) -> Cut:
+    """The best cut between two ranks, no further than `live`, if it beats `rival`; else one at position 0."""
+    best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
-        return _scan_values(entries, target, node, best, salt)
+        return _scan_values(entries, reach, target, node, best, salt)
     if target.criterion == ENTROPY and not len(target.weights):
-        return _scan_counts(entries, target, node, tally, best, salt)
-    return _scan_weights(entries, target, node, tally, best, salt)
+        return _scan_counts(entries, reach, target, node, tally, best, salt)
+    return _scan_weights(entries, reach, target, node, tally, best, salt)
 
 
 @inner
@@ -152,9 +154,9 @@ def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
 
 
 @inner
-def _scan_values(entries: np.ndarray, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
+def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
     left_weight = left_sum = 0.0
-    for index in range(len(entries) - target.least_leaf):
+    for index in range(reach):
         row = entries[index] & ROW_MASK
         weight = weight_of(target, row)
         left_weight += weight
@@ -167,7 +169,7 @@ def _scan_values(entries: np.ndarray, target: Target, node: Summary, best: Cut, 
 
 @inner
 def _scan_counts(
-    entries: np.ndarray, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
 ) -> Cut:
     """Entropy of unweighted rows, whose logarithms can all be looked up."""
     counts, table, size = tally.counts, target.entropies, len(entries)
@@ -175,7 +177,7 @@ def _scan_counts(
         counts[label, 0], counts[label, 1] = 0, tally.totals[label]
     terms = table[size]
     one = np.uint64(1)  # unsigned indices need no check for being negative
-    for index in range(size - target.least_leaf):
+    for index in range(reach):
         label = target.labels[entries[index] & ROW_MASK]
         left, right = counts[label, 0], counts[label, 1]
         counts[label, 0], counts[label, 1] = left + one, right - one
@@ -188,7 +190,7 @@ def _scan_counts(
 
 @inner
 def _scan_weights(
-    entries: np.ndarray, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
 ) -> Cut:
     criterion, terms = target.criterion, tally.terms
     left_weight = left_terms = right_terms = 0.0
@@ -196,7 +198,7 @@ def _scan_weights(
         tally.left[label] = terms[label, 0] = 0.0
         terms[label, 1] = class_term(criterion, tally.totals[label])
         right_terms += terms[label, 1]
-    for index in range(len(entries) - target.least_leaf):
+    for index in range(reach):
         row = entries[index] & ROW_MASK
         label, weight = target.labels[row], weight_of(target, row)
         left_weight += weight
@@ -218,6 +220,5 @@ def class_gain(
     criterion: int, node: Summary, left_weight: float, left_terms: float, right_terms: float
 ) -> float:
     left_cost = class_cost(criterion, left_weight, left_terms)
-    return (
-        node.cost - left_cost - max(class_cost(criterion, right_weight(node, left_weight), right_terms), 0.0)
-    )
+    right_cost = class_cost(criterion, right_weight(node, left_weight), right_terms)
+    return node.cost - left_cost - max(right_cost, 0.0)

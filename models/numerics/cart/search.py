@@ -11,7 +11,8 @@ import numpy as np
 from models.numerics.cart.inner import allocating, inner
 from models.numerics.cart.levels import level_orders
 from models.numerics.cart.scan import Cut, Summary, Tally, Target, mix, scan
-from models.numerics.cart.sorting import MISSING_RANK, RANK_SHIFT, ROW_MASK
+from models.numerics.cart.sorting import CATEGORY, RANK_SHIFT
+from models.numerics.cart.spans import copy, is_constant, is_missing, live_length
 
 _SORTED, _MISSING_FIRST = range(2)  # the orderings of a number column; a category numbers its own
 
@@ -23,21 +24,11 @@ class Split(NamedTuple):
 
 
 @inner
-def is_constant(entries: np.ndarray) -> bool:
-    return (entries[0] ^ entries[-1]) <= ROW_MASK
-
-
-@inner
-def is_missing(entry: int) -> bool:
-    return entry >> RANK_SHIFT == MISSING_RANK
-
-
-@inner
 def best_split(
     entries: np.ndarray,
     start: int,
     end: int,
-    is_category: np.ndarray,
+    layouts: np.ndarray,
     target: Target,
     node: Summary,
     tally: Tally,
@@ -51,14 +42,16 @@ def best_split(
         if is_constant(ordered):
             continue
         salt = mix(key, -1 - column)
-        if is_category[column] and not _has_two_ranks_at_most(ordered):
+        if layouts[column] == CATEGORY and not _has_two_ranks_at_most(ordered):
             best = _best_subset(ordered, column, target, node, tally, best, salt, spare)
             continue
         for ordering in range(2 if is_missing(ordered[-1]) else 1):
             if ordering == _MISSING_FIRST:
                 _put_missing_first(ordered, spare)
                 ordered = spare[: end - start]
-            cut = scan(ordered, target, node, tally, best.cut, salt + ordering)
+            cut = scan(
+                ordered, live_length(ordered, layouts[column]), target, node, tally, best.cut, salt + ordering
+            )
             if cut.position:
                 best = Split(cut, column, ordering)
     return best
@@ -67,7 +60,7 @@ def best_split(
 @allocating
 def arrange(
     ordered: np.ndarray,
-    is_category: bool,
+    layout: int,
     ordering: int,
     target: Target,
     node: Summary,
@@ -75,20 +68,13 @@ def arrange(
     out: np.ndarray,
 ) -> None:
     """Writes one column's entries in the ordering that `best_split` chose."""
-    if is_category and not _has_two_ranks_at_most(ordered):
+    if layout == CATEGORY and not _has_two_ranks_at_most(ordered):
         bounds, orders = level_orders(ordered, target, node, tally)
         _put_levels_in_order(ordered, bounds, orders[ordering], out)
     elif ordering == _MISSING_FIRST:
         _put_missing_first(ordered, out)
     else:
         copy(ordered, out)
-
-
-@inner
-def copy(source: np.ndarray, destination: np.ndarray) -> None:
-    """Far quicker than assigning to a slice, which checks for overlap and broadcasts."""
-    for index in range(len(source)):
-        destination[index] = source[index]
 
 
 @inner
@@ -111,7 +97,7 @@ def _best_subset(
     bounds, orders = level_orders(ordered, target, node, tally)
     for ordering in range(len(orders)):
         _put_levels_in_order(ordered, bounds, orders[ordering], spare)
-        cut = scan(spare[: len(ordered)], target, node, tally, best.cut, salt + ordering)
+        cut = scan(spare[: len(ordered)], len(ordered), target, node, tally, best.cut, salt + ordering)
         if cut.position:
             best = Split(cut, column, ordering)
     return best

@@ -1,7 +1,7 @@
 """Sorts each column once. Growth only ever partitions these orders.
 
-An entry is one int64: the value's rank among the column's distinct values, above the row's number. Equal
-values are in row order, and missing ones come last.
+An entry is one int64: the value's rank among the column's distinct values, above the row's number. Values
+ascend, with the missing ones last; but a sparse column, which mostly holds its least value, descends.
 """
 
 import numpy as np
@@ -12,21 +12,23 @@ from models.numerics.pool import blocks, compiled, parallel_map
 RANK_SHIFT = 32
 ROW_MASK = 2**RANK_SHIFT - 1
 MISSING_RANK = 2**31 - 1
+NUMBER, SPARSE, CATEGORY = range(3)  # a column's layout
 
 _MAGNITUDE = 2**63 - 1
 _CELLS_PER_TASK = 100_000
 
 
-def sort_columns(X: np.ndarray) -> np.ndarray:
-    """(d, n) entries."""
+def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(d, n) entries, and each column's layout."""
     rows, columns = X.shape
     entries = np.empty((columns, rows), np.int64)
+    layouts = np.where(is_category, CATEGORY, NUMBER)
     row_mask = 2 ** rows.bit_length() - 1
 
     def sort(group: slice) -> None:
         check_deadline()
-        for column, keys in zip(X.T[group], entries[group], strict=True):
-            values = column + 0.0  # a contiguous copy, in which -0.0 is 0.0
+        for column, keys in enumerate(entries[group], group.start):
+            values = X[:, column] + 0.0  # a contiguous copy, in which -0.0 is 0.0
             # Sorting integers is several times quicker than an argsort, but the row displaces the value's
             # last bits. Where those mattered, a merge sort finishes the nearly sorted column in one pass.
             _fill_keys(values, row_mask, keys)
@@ -37,9 +39,11 @@ def sort_columns(X: np.ndarray) -> np.ndarray:
                 exact = np.argsort(ascending, kind="stable")
                 keys[:] = keys[exact] & ROW_MASK
                 _add_ranks(ascending[exact], keys)
+            if not is_category[column] and keys[rows // 2] <= ROW_MASK and not np.isnan(ascending[-1]):
+                layouts[column], keys[:] = SPARSE, keys[::-1]
 
     parallel_map(sort, blocks(columns, max(1, _CELLS_PER_TASK // rows)))
-    return entries
+    return entries, layouts
 
 
 @compiled

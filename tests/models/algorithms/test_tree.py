@@ -71,7 +71,7 @@ def assert_every_split_is_best(tree, training, least_leaf):
         )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(
     seed=st.integers(0, 10**6),
     rows=st.integers(4, 40),
@@ -83,6 +83,17 @@ def test_every_split_is_as_good_as_any_that_brute_force_finds(seed, rows, task, 
     training = mixed_table(seed, rows, task[0], weighted)
     params = resolve(ALGORITHM.params, {"criterion": task[1], "min_samples_leaf": least_leaf, "seed": seed})
     assert_every_split_is_best(ALGORITHM.fit(training, params), training, least_leaf)
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 10**6), classes=st.sampled_from([0, 2, 3]), least_leaf=st.integers(1, 3))
+def test_every_split_is_best_among_columns_that_mostly_hold_their_least_value(seed, classes, least_leaf):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(1, 4, (40, 6)) * (rng.random((40, 6)) < rng.uniform(0.05, 0.6, 6)) - 2
+    y = rng.permutation(40) % classes if classes else rng.normal(size=40)
+    training = training_of(X, y, rng.uniform(1, 3, 40) if seed % 2 else None)
+    tree = ALGORITHM.fit(training, resolve(ALGORITHM.params, {"min_samples_leaf": least_leaf}))
+    assert_every_split_is_best(tree, training, least_leaf)
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -151,6 +162,8 @@ def test_missing_values_go_to_the_better_side(label):
 def test_what_training_never_met_follows_the_heavier_side(y):
     X = [[0], [1], [2]]
     assert answers(fit(X, y), [[np.nan]]) == [0]
+    assert answers(fit(np.c_[y], y), [[np.nan]]) == [0]
+    assert answers(fit(np.c_[y], y, np.where(y, 5.0, 1.0)), [[np.nan]]) == [1]
     assert answers(fit(X, y, level_counts=[4]), [[UNSEEN_CODE], [3]]).tolist() == [0, 0]
     assert answers(fit(X, y, np.where(y, 5.0, 1.0)), [[np.nan]]) == [1]
 

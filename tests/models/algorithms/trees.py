@@ -26,11 +26,16 @@ def answers(tree, X):
 
 
 def mixed_table(seed, rows, classes, weighted=False):
-    """Distinct numbers, few numbers, numbers with gaps, and categories of five and two levels."""
+    """Distinct numbers, mostly zeros, numbers with gaps, and categories of five and two levels."""
     rng = np.random.default_rng(seed)
     gappy = np.where(rng.random(rows) < 0.3, np.nan, rng.integers(0, 6, rows))
     X = np.column_stack(
-        [rng.normal(size=rows), rng.integers(0, 3, rows), gappy, *rng.integers(0, [[5], [2]], (2, rows))]
+        [
+            rng.normal(size=rows),
+            rng.integers(-4, 4, rows).clip(0),
+            gappy,
+            *rng.integers(0, [[5], [2]], (2, rows)),
+        ]
     )
     y = X[:, 0] + X[:, 3] % 2 + np.isnan(gappy) + rng.normal(size=rows)
     if classes:
