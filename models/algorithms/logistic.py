@@ -102,7 +102,7 @@ class Logistic(Hyperplanes):
 
 
 def fit(training: Training, params: Params) -> Logistic:
-    objective = _objective(training)
+    objective = _objective(training, penalised=params["penalty"] == "l2")
     solver = Newton(objective) if params["solver"] == "auto" else GradientDescent(objective)
     if params["penalty"] == "none":
         return _fit_unpenalised(objective, solver)
@@ -120,7 +120,7 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
             yield Trial(index, model.predict(held_out), model.converged)
     if not path:
         return
-    objective = _objective(training)
+    objective = _objective(training, penalised=True)
     solver, point = Newton(objective), objective.start()
     for C, index in sorted(path):
         model, point = _fit_penalised(objective, solver, point, C)
@@ -129,8 +129,8 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
         yield Trial(index, model.predict(held_out), model.converged)
 
 
-def _objective(training: Training) -> CrossEntropy:
-    return CrossEntropy(training.X, training.y, training.n_classes, training.weights)
+def _objective(training: Training, penalised: bool) -> CrossEntropy:
+    return CrossEntropy(training.X, training.y, training.n_classes, training.weights, penalised)
 
 
 def _fit_penalised(objective: CrossEntropy, solver: Solver, start: Point, C: float) -> tuple[Logistic, Point]:
@@ -164,12 +164,10 @@ def _drifts(objective: CrossEntropy, rough: Point, fine: Point) -> bool:
 
 
 def _model(objective: CrossEntropy, descent: Descent, C: float, separable: bool) -> Logistic:
-    slopes, intercepts = descent.point.coefficients[:-1], descent.point.coefficients[-1]
     values = np.minimum.accumulate(descent.values)  # the last steps change only digits that are rounding
     shown = np.linspace(0, len(values) - 1, min(len(values), _LOSS_POINTS)).round().astype(int)
     return Logistic(
-        weights=np.ascontiguousarray(slopes.T),
-        intercepts=intercepts - objective.design.centre @ slopes,
+        *objective.design.hyperplanes(descent.point.coefficients),
         converged=descent.converged,
         separable=separable,
         iterations=len(values) - 1,

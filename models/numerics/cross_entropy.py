@@ -37,9 +37,11 @@ class Point(NamedTuple):
 
 
 class CrossEntropy:
-    def __init__(self, X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray | None) -> None:
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray | None, penalised: bool
+    ) -> None:
         self.outputs = 1 if n_classes == 2 else n_classes
-        self.design = Design(X, self.outputs)
+        self.design = Design(X, self.outputs, penalised)
         self.y = np.array(y, dtype=np.int32)  # copied, as read-only arrays would compile the kernels again
         self.weights = np.ones(len(y)) if weights is None else np.array(weights)
         self.passes = 0
@@ -161,4 +163,4 @@ def _log1p(x: float) -> float:
 
 def warm_up() -> None:
     for n_classes in (2, 3):
-        CrossEntropy(np.eye(n_classes), np.arange(n_classes), n_classes, None).start()
+        CrossEntropy(np.eye(n_classes), np.arange(n_classes), n_classes, None, penalised=True).start()

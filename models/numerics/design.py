@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from models.numerics.pool import blocks, parallel_map
 
@@ -16,6 +16,8 @@ _BLOCKS_PER_TASK = 4  # less work than this does not repay a thread's wake-up
 _MOST_TASKS = 12
 _SPARSE_BELOW = 0.15
 _RARE_BELOW = 0.03
+_FEW_COLUMNS = 100
+_MOST_ROWS_TO_ROTATE = 300  # beyond this the QR costs more than the passes that it saves
 
 Block = Any  # some rows, dense or CSR
 
@@ -24,21 +26,27 @@ class Design:
     """X - centre, in blocks of rows; sparse if it is mostly zeros, as one-hot and TF-IDF columns are.
 
     The intercept absorbs any shift exactly, so columns far from zero are moved there to keep their digits.
+    Penalised weights lie in the span of the rows' differences, so a short, wide table is rotated into that.
     """
 
-    def __init__(self, X: np.ndarray, outputs: int) -> None:
+    def __init__(self, X: np.ndarray, outputs: int, penalised: bool) -> None:
+        self._basis, self._first_row = None, X[0]
+        is_wide = len(X) <= _MOST_ROWS_TO_ROTATE and X.shape[1] >= max(2 * len(X), _FEW_COLUMNS)
+        if penalised and is_wide and np.count_nonzero(X) > _SPARSE_BELOW * X.size:
+            self._basis, upper = linalg.qr((X[1:] - X[0]).T, mode="economic", overwrite_a=True)
+            X = np.vstack([np.zeros(len(upper)), upper.T])
         self.rows, self.columns = X.shape
         glimpse = np.sort(X[:: math.ceil(self.rows / _GLIMPSE_ROWS)], axis=0)
         self._median = median = glimpse[len(glimpse) // 2]
         self._mostly_constant = np.flatnonzero(np.mean(glimpse != median, axis=0) < _RARE_BELOW)
-        self.centre = np.where(np.abs(median) > glimpse[-1] - glimpse[0], median, 0.0)
+        self._centre = np.where(np.abs(median) > glimpse[-1] - glimpse[0], median, 0.0)
         self._X = X
-        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(glimpse != self.centre) < _SPARSE_BELOW
+        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(glimpse != self._centre) < _SPARSE_BELOW
         if self.is_sparse:
-            self._matrix = _compress(X, self.centre)
+            self._matrix = _compress(X, self._centre)
             self.cells_per_row = max(1.0, self._matrix.nnz / self.rows)
         else:
-            self._matrix = X - self.centre if self.centre.any() else X
+            self._matrix = X - self._centre if self._centre.any() else X
             self.cells_per_row = max(1.0, self.columns)
         # Each block also costs a gradient of `columns` rows, which its own cells should outweigh.
         size = int(max(_BLOCK_CELLS / (self.cells_per_row + outputs), 32 * self.columns / self.cells_per_row))
@@ -47,6 +55,14 @@ class Design:
         self._tasks = [
             [(rows, block, block.T) for rows, block in parts[task]] for task in blocks(len(parts), per_task)
         ]
+
+    def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights (m, d) and intercepts (m,) for the columns as they were given."""
+        slopes, intercepts = coefficients[:-1], coefficients[-1] - self._centre @ coefficients[:-1]
+        if self._basis is not None:
+            slopes = self._basis @ slopes
+            intercepts -= self._first_row @ slopes
+        return np.ascontiguousarray(slopes.T), intercepts
 
     def total(self, term: Callable[[slice, Block, Block], np.ndarray]) -> np.ndarray:
         """The sum of term(rows, block, block transposed), in an order that no thread count changes."""
@@ -64,7 +80,7 @@ class Design:
         """These rows, dense, with a last column of ones for the intercept."""
         chosen = self._X[rows]
         extended = np.ones((len(chosen), self.columns + 1))
-        np.subtract(chosen, self.centre, out=extended[:, :-1])
+        np.subtract(chosen, self._centre, out=extended[:, :-1])
         return extended
 
     @cached_property

@@ -54,7 +54,11 @@ def assert_gradient_vanishes(model, X, y, C, weights=None):
     """Each entry of the gradient is tiny beside the terms that could cancel to give it."""
     weights = np.ones(len(y)) if weights is None else weights
     p = np.exp(log_probabilities(X, model.weights, model.intercepts))
-    residuals = ((p - np.eye(p.shape[1])[y]) * weights[:, None])[:, -len(model.weights) :]
+    own = np.eye(p.shape[1])[y]
+    others = p * (1 - own)  # summed for 1 - p, which subtraction would round away on separable rows
+    residuals = ((others - own * others.sum(axis=1, keepdims=True)) * weights[:, None])[
+        :, -len(model.weights) :
+    ]
     centred = X - X.mean(axis=0)
     size = np.abs(residuals).sum()
     assert model.converged
@@ -188,6 +192,15 @@ def test_large_shapes_reach_the_optimum_at_any_thread_count(rows, columns, class
     assert_gradient_vanishes(model, X, y, 10)
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     assert np.array_equal(fit(X, y, C=10).weights, model.weights)
+
+
+@pytest.mark.parametrize(("classes", "C"), [(2, 1e6), (3, 1)])
+def test_a_short_wide_unscaled_table_reaches_the_optimum_in_few_steps(classes, C):
+    X, y = noisy_problem(10, 40, 2000, classes)
+    X = (X + 50) * 10 ** np.random.default_rng(0).uniform(-3, 2, 2000)
+    model = fit(X, y, C=C)
+    assert_gradient_vanishes(model, X, y, C)
+    assert model.iterations < 80
 
 
 def test_a_weight_counts_as_that_many_copies_of_a_row():
