@@ -58,7 +58,14 @@ def compare(
     unranked = [
         {"classifier": name, "reason": state["reason"]} for name, state in contenders if "reason" in state
     ]
-    warnings = ranked[0][1]["answer"]["warnings"] if ranked else []
+    best_warnings = ranked[0][1]["answer"]["warnings"] if ranked else []
+    notices = [Notice(**warning) for warning in best_warnings if warning["code"] in DATA_CODES]
+    notices += [Notice("not_ranked", f"{entry['classifier']}: {entry['reason']}") for entry in unranked]
+    if cut_short := ", ".join(name for name, state in ranked if "too_little" in state):
+        message = (
+            f"Ranked on part of the grid, for lack of time: {cut_short}. Raise time_budget to try it all."
+        )
+        notices.append(Notice("grid_cut_short", message))
     return {
         "metric": metric,
         "ranking": [
@@ -66,8 +73,7 @@ def compare(
             for name, state in ranked
         ],
         "unranked": unranked,
-        "warnings": [warning for warning in warnings if warning["code"] in DATA_CODES]
-        + [Notice("not_ranked", "{classifier}: {reason}".format_map(entry))._asdict() for entry in unranked],
+        "warnings": [notice._asdict() for notice in notices],
     }
 
 
@@ -82,14 +88,15 @@ def run_contender(
     except InvalidInput as error:
         return {"reason": str(error), "invalid": error.field}
     except clock.OutOfTime:
-        return {"reason": f"It did not finish in {seconds:.3g} s; raise time_budget.", "seconds": seconds}
+        return {"reason": f"It did not finish in {seconds:.3g} s; raise time_budget.", "too_little": seconds}
     except MemoryError:
         return {"reason": "It ran out of memory."}
     except Exception as error:  # whatever befalls one classifier, the others are still ranked
         log.exception("A classifier failed in a comparison.")
         return {"reason": f"It failed unexpectedly ({type(error).__name__})."}
     merits = resampled_merits([validation.estimate.by_unit], study.metric, study.rule.positive)
-    return {"answer": validation.answer, "merits": merits}
+    cut_short = any(notice.code == "grid_cut_short" for notice in validation.notices)
+    return {"answer": validation.answer, "merits": merits} | ({"too_little": seconds} if cut_short else {})
 
 
 def _tuning(plan: Plan) -> Plan:
@@ -111,15 +118,17 @@ def _run_in_turn(
                 counter.add(max(done - reported[index], 0))
                 reported[index] = max(done, reported[index])
 
-            states[index] = run_contender(problem, recipes[index], plan, max(seconds, 0), report)
+            state = run_contender(problem, recipes[index], plan, max(seconds, 0), report)
+            if "answer" in state or "answer" not in states[index]:
+                states[index] = state
             report(fits[index], fits[index])
 
         costs = [count and count * _probe(problem, r, budget) for r, count in zip(recipes, fits, strict=True)]
         order = np.argsort(costs, kind="stable").tolist()
         for turn, index in enumerate(order):
             run(index, clock.seconds_left() / (len(order) - turn))
-        for index in order:
-            if clock.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("seconds", math.inf):
+        for index in sorted(order, key=lambda index: "answer" in states[index]):  # the unranked first
+            if clock.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("too_little", math.inf):
                 run(index, clock.seconds_left())
     return states
 

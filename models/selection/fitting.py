@@ -33,22 +33,32 @@ def fill_sheet(
     """
     fitter = Fitter(study, candidates, Sheet(study, len(candidates)), counter)
     pending = fitter.leave_each_out(folds) if study.folds.leave_one_out else list(folds)
-    dropped = np.zeros(len(candidates), bool)
+    due = ~fitter.sheet.fitted
     unstarted = count(len(pending), -1)
 
     def run(fold: int) -> int:
-        return fitter.fit_fold(fold, np.flatnonzero(~dropped).tolist())
+        return fitter.fit_fold(fold, np.flatnonzero(due[:, fold]).tolist())
 
     def run_in_share(fold: int) -> int:
-        waves = math.ceil(next(unstarted) / (1 if fold == pending[0] else thread_count()))
+        first = fold == pending[0]
+        waves = math.ceil(next(unstarted) / (1 if first else thread_count()))
         with suppress(OutOfTime), time_budget(seconds_left() / min(waves, MOST_TIME_SHARES)):
+            if first and len(candidates) > 1:  # or a classifier might be judged on its grid's far corner
+                fitter.fit_fold(fold, [_nearest_defaults(study.algorithm, candidates)])
             run(fold)
-        dropped[~fitter.sheet.fitted[:, fold]] = True
+        due[~fitter.sheet.fitted[:, fold]] = False
         return fitter.encoded_bytes
 
     with time_budget(SHARE_FOR_FITTING * seconds_left() if hurried else math.inf):
         run_folds(run_in_share if hurried else run, pending)
     return fitter.sheet
+
+
+def _nearest_defaults(algorithm: Algorithm, candidates: Sequence[Candidate]) -> int:
+    matches = [
+        sum(each.params[param.name] == param.default for param in algorithm.params) for each in candidates
+    ]
+    return matches.index(max(matches))
 
 
 @dataclass
@@ -62,8 +72,7 @@ class Fitter:
     def fit_fold(self, fold: int, wanted: Sequence[int]) -> int:
         # One that failed elsewhere is still tried: a sweep must not depend on which fold ended first.
         hopeless = len(self.sheet.failures) == len(self.candidates)
-        due = [] if hopeless else [index for index in wanted if not self.sheet.fitted[index, fold]]
-        for encoding, indices in self._by_encoding(due).items():
+        for encoding, indices in self._by_encoding([] if hopeless else wanted).items():
             check_deadline()
             self._fit_together(fold, encoding, indices)
         return self.encoded_bytes

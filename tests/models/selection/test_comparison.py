@@ -85,19 +85,23 @@ def test_a_request_that_suits_no_classifier_is_refused(recipe, plan):
         compare(blobs(), [recipe], plan, 500)
 
 
-def test_a_grid_that_runs_out_of_time_is_ranked_on_the_candidates_that_it_finished(slow_logistic):
-    grid = {"C": [0.01, 0.1, 1, 10, 100]}
-    (entry,) = compare(blobs(), [slow_logistic("slow", 1)], Plan(grid=grid), 14)["ranking"]
-    assert [each["score"] is not None for each in entry["candidates"]] == [True, True, False, False, False]
-    assert "grid_cut_short" in warning_codes(entry)
-    assert (
-        entry["metrics"] == cross_validate(blobs(), Recipe("slow"), Plan(grid={"C": [0.01, 0.1]}))["metrics"]
-    )
+def test_a_grid_that_runs_out_of_time_is_ranked_on_its_defaults_and_what_else_it_finished(slow_logistic):
+    answer = compare(blobs(), [slow_logistic("slow", 1)], Plan(grid={"C": [0.01, 0.1, 1, 10]}), 14)
+    (entry,) = answer["ranking"]
+    assert [each["score"] is not None for each in entry["candidates"]] == [True, False, True, False]
+    assert warning_codes(entry) == warning_codes(answer) == ["grid_cut_short"]
+    assert entry["metrics"] == cross_validate(blobs(), Recipe("slow"), Plan(grid={"C": [0.01, 1]}))["metrics"]
+
+
+def test_a_grid_cut_short_is_finished_in_the_time_that_others_leave(slow_logistic):
+    recipes = [slow_logistic("dear", 1), *(slow_logistic(f"cheap-{n}", 0) for n in range(3))]
+    answer = compare(blobs(), recipes, Plan(grid={"C": [0.01, 0.1, 1, 10]}), 56)
+    assert (len(answer["ranking"]), answer["warnings"]) == (4, [])
 
 
 def test_cheap_classifiers_go_first_and_leave_their_time_to_the_dear(slow_logistic):
     recipes = [slow_logistic("dear", 3), slow_logistic("cheap", 0.01)]
-    answer = compare(blobs(1100), recipes, Plan(grid={"C": [0.1, 1]}), 40)
+    answer = compare(blobs(1100), recipes, Plan(grid={"C": [0.1, 1]}), 56)
     assert sorted(names(answer["ranking"])) == ["cheap", "dear"]
     assert all("grid_cut_short" not in warning_codes(entry) for entry in answer["ranking"])
 

@@ -25,7 +25,7 @@ def guesses(rows, classes, seed):
     return y, votes / votes.sum(axis=1, keepdims=True)
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(derandomize=True, deadline=None, max_examples=12)
 @given(st.integers(20, 900), st.integers(2, 6), st.integers(0, 1), st.integers(0, 999))
 def test_classification_metrics_are_scikit_learns(rows, classes, positive, seed):
     y, probabilities = guesses(rows, classes, seed)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from models.pipeline import fit
 from models.problem import Recipe
-from models.selection import Plan
+from models.selection import Plan, cross_validate, fitting
 from models.selection.fitting import fill_sheet
 from models.selection.study import FitCounter, Study
 from tests.models.selection.problems import blobs, with_category
@@ -91,9 +91,13 @@ def test_sweeps_equal_refitting(classifier, problem, options):
     ("classifier", "grid"),
     [
         ("knn", {"k": [1, 4], "weights": ["uniform", "distance"]}),
-        ("knn", {"metric": ["manhattan", "chebyshev", "cosine", "hamming", "mahalanobis"]}),
+        pytest.param(
+            "knn",
+            {"metric": ["manhattan", "chebyshev", "cosine", "hamming", "mahalanobis"]},
+            marks=pytest.mark.slow,
+        ),
         ("lda", None),
-        ("lda", GRIDS["lda"]),
+        pytest.param("lda", GRIDS["lda"], marks=pytest.mark.slow),
     ],
 )
 @settings(derandomize=True, deadline=None, max_examples=15)
@@ -111,3 +115,14 @@ def test_leave_one_out_equals_refitting(classifier, grid, problem, options):
 def test_regression_equals_refitting(classifier, plan, problem):
     problem = replace(problem, classes=None, target=problem.frame.numbers[:, 0] ** 2 + problem.target)
     assert_equal_to_refitting(problem, Recipe(classifier), plan)
+
+
+@pytest.mark.parametrize("classifier", ["knn", "lda"])
+def test_leave_one_out_refits_only_the_rows_that_change_the_features(classifier, monkeypatch):
+    sizes, prepare = [], fitting.prepare
+    monkeypatch.setattr(
+        fitting, "prepare", lambda rows, *rest: sizes.append(len(rows)) or prepare(rows, *rest)
+    )
+    problem = with_category(blobs(50), "colour", [2, *np.arange(49) % 2])
+    cross_validate(problem, Recipe(classifier), Plan("loo"))
+    assert sizes == [50, 49]

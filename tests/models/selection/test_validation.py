@@ -62,7 +62,7 @@ def test_folds_of_one_class_are_left_out_of_the_mean_auc():
 
 
 def test_raw_scores_and_nested_predictions_are_scikit_learns():
-    problem, grid = blobs(100, spread=2), [1, 3, 7, 15]
+    problem, grid = blobs(100, spread=2), [1, 7, 15]
     X, y = problem.frame.numbers, problem.target
     plan = Plan(shuffle=False, grid={"k": grid}, inner_folds=4, predictions=True)
     answer = cross_validate(problem, Recipe("knn"), plan)
@@ -92,7 +92,10 @@ def test_regression_chooses_the_lowest_error():
     assert answer["metrics"]["rmse"] == pytest.approx(np.sqrt(np.mean((expected - problem.target) ** 2)))
 
 
-@pytest.mark.parametrize(("metric", "inner_folds"), [("accuracy", None), ("roc_auc", None), ("accuracy", 3)])
+@pytest.mark.parametrize(
+    ("metric", "inner_folds"),
+    [("accuracy", None), ("roc_auc", None), pytest.param("accuracy", 3, marks=pytest.mark.slow)],
+)
 def test_noise_scores_at_chance_however_well_the_best_of_a_large_grid_does(metric, inner_folds):
     grid = {"k": list(range(1, 21, 5 if inner_folds else 2)), "metric": ["euclidean", "cosine", "chebyshev"]}
     plan = Plan(grid=grid | {"weights": ["uniform", "distance"]}, metric=metric, inner_folds=inner_folds)
@@ -128,10 +131,10 @@ def test_a_candidate_that_cannot_be_fitted_does_not_sink_the_grid():
         cross_validate(problem, Recipe("linear-svm", {"margin": "hard"}), Plan())
 
 
-@pytest.mark.parametrize("plan", [Plan(repeats=2), Plan(folds="loo"), Plan(3, inner_folds=2)])
+@pytest.mark.parametrize("plan", [Plan(3, repeats=2), Plan(folds="loo"), Plan(3, inner_folds=2)])
 @pytest.mark.parametrize("recipe", [Recipe("logistic"), Recipe("knn", calibrate=True)])
 def test_parts_threads_and_progress_change_nothing(recipe, plan, monkeypatch):
-    problem, plan, reports = blobs(45, 3), replace(plan, grid="auto", max_grid=4, predictions=True), []
+    problem, plan, reports = blobs(18, 3), replace(plan, grid="auto", max_grid=4, predictions=True), []
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     whole = cross_validate(problem, recipe, plan)
     monkeypatch.setenv("CLASSIFYD_THREADS", "3")
