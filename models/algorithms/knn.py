@@ -121,7 +121,7 @@ class Knn(NeighborIndex):
         return positions, distances, self.y[positions]
 
     def inspect(self, space: Space) -> dict[str, Any]:
-        summary = {
+        summary: dict[str, Any] = {
             "k": self.k,
             "weights": "distance" if self.by_distance else "uniform",
             "metric": self.metric_name,
@@ -157,7 +157,10 @@ class Knn(NeighborIndex):
 def _embed(X: np.ndarray, metric: str, mean: np.ndarray, whitener: np.ndarray) -> np.ndarray:
     """The points between which the search measures."""
     if metric == "mahalanobis":
-        return affine(X - mean, whitener, np.zeros(len(whitener)))
+        whitened = affine(X - mean, whitener, np.zeros(len(whitener)))
+        return np.fmax(
+            np.fmin(whitened, 1e300), -1e300
+        )  # the search needs finite points, even after overflow
     X = np.ascontiguousarray(X)
     return metrics.unit_rows(X) if metric == "cosine" else X
 

@@ -1,5 +1,7 @@
 """Distances in float64, and the heap that keeps the nearest rows. These define what "exact" means."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numba import types
@@ -16,7 +18,10 @@ _PAIR = (FLOAT_MATRIX, types.int64, FLOAT_MATRIX, types.int64)  # a row of one m
 # Outside this range a sum of powers may have lost digits to underflow, or overflowed.
 _SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
 
-inlined = numba.njit(**JIT, inline="always")
+# For helpers of inner loops. They allocate nothing, so they can do without numba's reference counting,
+# whose atomic operations on an array that all threads share would cost more than a short distance.
+_INLINED: dict[str, Any] = {**JIT, "forceinline": True, "_nrt": False}
+inlined = numba.njit(**_INLINED)
 
 
 @inlined
@@ -53,7 +58,7 @@ def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
     return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
 
 
-@numba.njit((*_PAIR, types.int64, types.float64), **JIT, forceinline=True)
+@numba.njit((*_PAIR, types.int64, types.float64), **_INLINED)
 def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
     """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
     total = 0.0

@@ -1,5 +1,6 @@
 """The neighbours of each training row among the others, for leave-one-out."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,14 +34,13 @@ class Stretched:
         whole_rows = X.view(np.dtype((np.void, X.strides[0])))[:, 0]
         self._point_of = np.unique(whole_rows, return_inverse=True)[1]
 
-    def nearest_others(self, own: np.ndarray, k: int) -> list[Found]:
+    def nearest_others(self, own: np.ndarray, k: int) -> Iterator[Found]:
         """In groups, each with k neighbours and all more that rounding cannot tell from the k-th.
 
         Stretching shortens no distance by more than its smallest factor. So a plain search, widened until
         that bound clears the k-th stretched distance, has met them all.
         """
         index, X = self._index, self._X
-        groups = []
         pending = [(own, k + 4 + k // 4)]
         while pending:
             check_deadline()
@@ -52,13 +52,16 @@ class Stretched:
             distances = stretched_distances(X, X[own], stretch, rows, index.metric, index.p)
             ranks = np.argsort(distances, axis=1, kind="stable")
             distances, rows = np.take_along_axis(distances, ranks, 1), np.take_along_axis(rows, ranks, 1)
-            horizon = plain[:, -1] * stretch.min(axis=1)
+            least = stretch.min(axis=1)
+            horizon = plain[:, -1] * least
             done = (horizon > distances[:, k - 1] + self._doubt(distances[:, k - 1])) | (wanted == len(X) - 1)
-            groups.append(Found(own[done], distances[done], rows[done]))
+            done |= (plain[:, k - 1] == 0) & (
+                least > 0
+            )  # the earliest copies stay first, however many follow
+            yield Found(own[done], distances[done], rows[done])
             again = own[~done]
             size = max(1, CELLS_PER_BLOCK // (8 * wanted))
             pending += [(again[block], 8 * wanted) for block in blocks(len(again), size)]
-        return groups
 
     def order_in_doubt(self, found: Found, places: np.ndarray, beyond: int, voters: np.ndarray) -> np.ndarray:
         """Per left-out row, whether rounding decides the order around its neighbour at `places`.

@@ -11,6 +11,7 @@ from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS
 
 EPSILON = float(np.finfo(np.float64).eps)
+_LEAST_SPREAD = 1e-250  # the weight of a column that varies less could overflow
 
 _LABELS = types.Array(types.int32, 1, "C", readonly=True)
 
@@ -77,7 +78,7 @@ class Scatter:
         means = self._anchors - self.centre + self._shifts
 
         spread = np.sum([sizes for _, sizes in parts], axis=0) / n + np.abs(means).max(axis=0)
-        self.live = np.flatnonzero(spread > np.maximum(2 * EPSILON * np.abs(self.centre), 1e-290))
+        self.live = np.flatnonzero(spread > np.maximum(2 * EPSILON * np.abs(self.centre), _LEAST_SPREAD))
         self._units = np.ones(width)
         self._units[self.live] = np.ldexp(1.0, np.frexp(spread[self.live])[1])
         self.unit = self._units[self.live]  # (live,)

@@ -200,9 +200,9 @@ def search(
                 for place in range(held[query]):
                     if held_gaps[query, place] <= limit:
                         row = held_rows[query, place]
-                        gap = distance(queries, query, points, row, metric, 2.0)
-                        if precedes(gap, row, gaps[query, 0], rows[query, 0]):
-                            replace_farthest(gaps, rows, query, k, gap, row)
+                        exact = distance(queries, query, points, row, metric, 2.0)
+                        if precedes(exact, row, gaps[query, 0], rows[query, 0]):
+                            replace_farthest(gaps, rows, query, k, exact, row)
                 held[query] = 0
     sort_heaps(gaps, rows)
     return gaps, rows

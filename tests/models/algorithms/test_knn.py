@@ -149,6 +149,13 @@ def test_mahalanobis_ignores_the_units_and_offsets_of_columns():
     np.testing.assert_allclose(*found, atol=1e-8)
 
 
+def test_a_row_whose_whitening_overflows_still_has_neighbours():
+    X = np.random.default_rng(0).normal(size=(9, 4)) * 1e-240
+    positions, distances, _ = fitted(KNN, X, np.arange(9) % 2, metric="mahalanobis").neighbors(X[:1] + 1e99)
+    assert positions.max() < 9
+    assert np.isfinite(distances).all()
+
+
 def test_row_weights_multiply_votes_and_values():
     weights = np.array([1.0, 1, 6])
     outputs = fitted(KNN, [1, 2, 3], list("aab"), weights).predict(column(0))

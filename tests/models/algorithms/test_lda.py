@@ -251,6 +251,17 @@ def test_inspect_speaks_in_the_columns_own_units(scale):
     np.testing.assert_allclose(model.predict(frame, include=["scores"]).extras["scores"], scores, atol=1e-9)
 
 
+def test_thousands_of_sparse_columns_fit_with_or_without_shrinkage():
+    random = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    rates = np.full((2, 3000), 0.004)
+    rates[0, :20] = rates[1, 20:40] = 0.3
+    X = (random.random((400, 3000)) < rates[y]).astype(float)
+    for shrinkage in (0, 0.5, "auto"):
+        model = fitted(LDA, X[:300], y[:300], shrinkage=shrinkage)
+        assert np.mean(chances(model, X[300:]).argmax(axis=1) == y[300:]) > 0.95
+
+
 @pytest.mark.parametrize("shape", [(50, 5), (20, 150), (400, 320)])
 def test_the_pca_axes_are_scikit_learns(shape):
     X, y = blobs(*shape, 3)
