@@ -45,8 +45,8 @@ def die_with_parent(parent: int | None = None) -> None:
     die_if_orphaned()
 
 
-def start_thread(target: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=target, name=target.__name__, daemon=True)
+def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:
+    thread = threading.Thread(target=target, args=arguments, name=target.__name__, daemon=True)
     thread.start()
     return thread
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import click
 import psutil
@@ -60,7 +61,9 @@ class Child:
 
     def start(self, environment: dict[str, str], stdin: int = subprocess.DEVNULL) -> None:
         # gunicorn gets its own process group, out of reach of Ctrl-C, on which it would drop open requests.
-        options = {"pass_fds": [self.listener.fileno()], "process_group": 0} if self.listener else {}
+        options: dict[str, Any] = {}
+        if self.listener:
+            options = {"pass_fds": [self.listener.fileno()], "process_group": 0}
         self.process = spawn(*self.command, environment=environment, stdin=stdin, **options)
         self.started_at = time.monotonic()
 

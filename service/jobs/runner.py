@@ -35,7 +35,7 @@ class Runner:
         self._attempts: set[Attempt] = set()
         self._closing = False
         self._look = threading.Event()
-        self._freed = threading.Event()
+        self._freed = {name: threading.Event() for name in (queue.JOBS, queue.PARTS)}
 
         @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=None)
         def run_job(job_id: str) -> None:
@@ -48,7 +48,8 @@ class Runner:
         self._records.bell.listen(QUEUED, lambda name: DBOS.wake_queue(name or queue.JOBS))
         self._records.bell.listen(ENDED, self._hear_of_end)
         start_thread(self._watch)
-        start_thread(self._refill_slots)
+        for name, freed in self._freed.items():
+            start_thread(_refill_slots, name, freed)
 
     def close(self, grace_seconds: float) -> None:
         """Lets short jobs finish. The rest start again on the next worker."""
@@ -74,7 +75,7 @@ class Runner:
             finally:
                 self._attempts.remove(attempt)
         self._stay_pending_if_closing()
-        self._freed.set()
+        self._freed[queue.JOBS if job_id == root_id(job_id) else queue.PARTS].set()
 
     def _stay_pending_if_closing(self) -> None:
         """A workflow that returned would count as done; one left pending is taken over."""
@@ -136,11 +137,12 @@ class Runner:
                 self._records.report(job.id, job.attempt, progress)
                 attempt.reported = progress
 
-    def _refill_slots(self) -> None:
-        while self._freed.wait():
-            self._freed.clear()
-            for delay in WAKE_DELAYS:
-                if self._freed.wait(delay):
-                    break
-                DBOS.wake_queue(queue.JOBS)
-                DBOS.wake_queue(queue.PARTS)
+
+def _refill_slots(name: str, freed: threading.Event) -> None:
+    while freed.wait():
+        freed.clear()
+        for delay in WAKE_DELAYS:
+            freed_again = freed.wait(delay)
+            DBOS.wake_queue(name)
+            if freed_again:
+                break

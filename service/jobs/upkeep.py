@@ -69,11 +69,9 @@ class Upkeep:
         # After an outage every lease has run out, so the others first get the time to renew theirs.
         steady = self._last_beat - self._beating_since > self._lease_seconds / 2
         recent = time.monotonic() - self._last_beat < self._lease_seconds / 2
-        self._store.ping()
         # In this order, since a worker is on the roster before it takes any work.
-        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        holders = self._workers_with_work()
         census = self._roster.census(trust_leases=steady and recent)
-        holders = {workflow.executor_id for workflow in pending if workflow.executor_id}
         dead = [worker for worker in {*holders, *census} - {self._worker_id} if not census.get(worker)]
         if dead and (taken := DBOS.recover_workflows(dead)):
             log.warning("Queued %d jobs again, whose worker is gone.", len(taken))
@@ -81,6 +79,16 @@ class Upkeep:
             self._records.bell.ring(QUEUED, queue.PARTS)
         for worker in dead:
             self._roster.remove(worker)
+
+    def _workers_with_work(self) -> set[str]:
+        if not self._unfinished():  # spares an idle worker the listing, a full scan on SQLite
+            return set()
+        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        return {workflow.executor_id for workflow in pending if workflow.executor_id}
+
+    def _unfinished(self) -> set[str]:
+        with self._store.reading() as connection:
+            return unfinished_ids(connection)
 
     def _prune(self) -> None:
         self._fail_lost_jobs()
@@ -90,9 +98,7 @@ class Upkeep:
 
     def _fail_lost_jobs(self) -> None:
         """A job ends before its workflow does. One whose workflow broke would otherwise wait for ever."""
-        with self._store.reading() as connection:
-            unfinished = unfinished_ids(connection)
-        if unfinished:
+        if unfinished := self._unfinished():
             over = DBOS.list_workflows(
                 workflow_ids=list(unfinished),
                 status=["SUCCESS", "ERROR", "CANCELLED"],
