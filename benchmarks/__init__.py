@@ -1,0 +1,1 @@
+"""classifyd beside its fastest peers. Run `python -m benchmarks --help`."""

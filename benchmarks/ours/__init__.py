@@ -1,0 +1,1 @@
+"""Our side of each timed task. These modules run in a contender process."""

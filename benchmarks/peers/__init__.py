@@ -1,0 +1,1 @@
+"""The peers' side. These modules run in the peers' environments, which lack classifyd."""

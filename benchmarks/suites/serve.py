@@ -1,0 +1,156 @@
+"""One web worker on one core, with keys and metrics on, and wrk on another; the models take 30 features.
+Latencies are under full load: 16 connections for one row, 2 for 1,000. Any answer but a 2xx is a failure."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, partial
+from itertools import product
+
+from benchmarks.load import Load, repeating
+from benchmarks.peer_servers import PEER_SERVERS, PeerServer, export_models, v2_request
+from benchmarks.processes import cpu_seconds, move_to_core, on_core, two_cores
+from benchmarks.results import Result, times
+from benchmarks.run import Entrant, Run
+from benchmarks.servers import CLASSIFIERS, Service
+from benchmarks.tables import Table
+from tests.server import wait_until
+
+SIZES = {"one row": 1, "1,000 rows": 1000}
+REFS = {"ID": ":1", "alias": "@live"}
+
+Meanwhile = Callable[[], AbstractContextManager[None]]
+
+
+def _entrant(
+    run: Run, make: Callable[[], Load], rounds: int = 3, seconds: int = 2, meanwhile: Meanwhile = nullcontext
+) -> Entrant:
+    def samples() -> Iterator[Result]:
+        load = make()
+        load.warm_up()
+        for _ in range(run.size(rounds, quick=1)):
+            with meanwhile():
+                sample = load.sample(run.size(seconds, quick=1))
+            yield sample
+
+    return samples
+
+
+def _predicting(
+    service: Service,
+    table: Table,
+    count: int = 1,
+    classifier: str = "logistic",
+    form: str = "arrays",
+    ref: str = "ID",
+) -> Load:
+    url = f"{service.server.url}/v1/models/{service.model(table, classifier)}{REFS[ref]}/predict"
+    rows = table.rows(count, form)
+    return Load(url, {"rows": rows}, len(rows), service.web_worker().pid, service.headers)
+
+
+def _against_peers(run: Run, service: Service, table: Table) -> None:
+    @cache
+    def started(name: str) -> PeerServer:
+        folder = export_models(table)
+        with on_core(two_cores()[0]):
+            return run.cleanup.enter_context(PEER_SERVERS[name](folder))
+
+    def peer(name: str, count: int) -> Load:
+        rows = table.rows(count)
+        body = v2_request(rows) if name == "MLServer" else {"rows": rows}
+        return Load(started(name).predict_url, body, len(rows), started(name).pid)
+
+    def inferring(count: int) -> Load:
+        url, rows = (
+            f"{service.server.url}/v2/models/{service.model(table, 'logistic')}/infer",
+            table.rows(count),
+        )
+        return Load(url, v2_request(rows), len(rows), service.web_worker().pid, service.headers)
+
+    for size, count in SIZES.items():
+        peers = {name: _entrant(run, partial(peer, name, count)) for name in PEER_SERVERS}
+        targets = [times(2, "FastAPI"), times(7, "MLServer")] if count == 1 else [times(3, "FastAPI")]
+        run.compare(
+            f"peers, {size}", _entrant(run, partial(_predicting, service, table, count)), peers, targets
+        )
+        only_v2 = {"MLServer": peers["MLServer"]}
+        run.compare(
+            f"V2, {size}", _entrant(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
+        )
+
+
+def _every_classifier(run: Run, service: Service, table: Table) -> None:
+    for classifier, size, form, ref in product(CLASSIFIERS, SIZES, ("arrays", "objects"), REFS):
+        if ref == "ID" or SIZES[size] == 1:  # finding the model is lost in the time of 1,000 rows
+            load = partial(_predicting, service, table, SIZES[size], classifier, form, ref)
+            run.compare(f"{classifier}, {size}, {form}, by {ref}", _entrant(run, load, rounds=1, seconds=1))
+
+
+def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
+    mixed = Table.seeded(run, "mixed", 5000, numbers=20, categories=10)
+
+    def mixed_load() -> Load:
+        load = _predicting(service, mixed, form="objects")
+        load.body["rows"][0] |= {"x0": None, "x3": None, "x21": None}
+        return load
+
+    numbers = {
+        f"numbers as {form}": _entrant(run, partial(_predicting, service, numeric, form=form), seconds=1)
+        for form in ("arrays", "objects")
+    }
+    ours = _entrant(run, mixed_load, seconds=1)
+    run.compare("mixed row: an object with categories and nulls", ours, {}, [times(0.7)], numbers)
+
+
+def _is_quiet(service: Service) -> bool:
+    before = cpu_seconds(service.pid)
+    time.sleep(0.5)
+    return 0 <= cpu_seconds(service.pid) - before < 0.1
+
+
+@contextmanager
+def _running_job(service: Service, table: Table) -> Iterator[None]:
+    """A search that keeps every core busy for far longer than the load lasts."""
+    grid = {"C": [2.0**power for power in range(10)], "gamma": [2.0**-power for power in range(10)]}
+    route, at_once = "/v1/classifiers/svm/cross-validate", {"Prefer": "respond-async"}
+    answer = service.upload(route, table.file(), at_once, grid=grid, cv={"repeats": 50}, **table.roles)
+    path = f"/v1/jobs/{answer.json()['id']}"
+    try:
+        wait_until(lambda: service.server.get(path).json()["progress"])
+        yield
+        if (status := service.server.get(path).json()["status"]) != "running":
+            raise RuntimeError(f"The job did not outlast the load: it is {status}.")
+    finally:
+        service.server.post(f"{path}/cancel")
+    wait_until(partial(_is_quiet, service))  # the worker warms up a new process for the cancelled one
+
+
+def _mixed_load(run: Run, table: Table) -> None:
+    service = Service(run)  # its jobs may use every core; only its web worker is held to one
+    large = Table.seeded(run, "upload", 200_000, numbers=30)
+
+    def load() -> Load:
+        move_to_core(service.web_worker(), two_cores()[0])
+        return _predicting(service, table)
+
+    def uploading() -> AbstractContextManager[None]:
+        return repeating(partial(service.upload, "/v1/datasets", large.file()))
+
+    conditions: dict[str, Meanwhile] = {
+        "a job on every core": partial(_running_job, service, table),
+        "45 MB uploads, one after another": uploading,
+        "ten console pages a second": partial(repeating, partial(service.call, "GET", "/"), pause=0.1),
+    }
+    for name, meanwhile in conditions.items():
+        targets = [times(0.7)] if "job" in name else []
+        ours, idle = _entrant(run, load, meanwhile=meanwhile), _entrant(run, load, seconds=1)
+        run.compare(f"mixed load: one row during {name}", ours, {}, targets, {"idle": idle})
+
+
+def measure(run: Run) -> None:
+    service, table = Service(run, one_core=True), Table.seeded(run, "numbers", 5000, numbers=30)
+    _against_peers(run, service, table)
+    _mixed_row(run, service, table)
+    _every_classifier(run, service, table)
+    _mixed_load(run, table)
