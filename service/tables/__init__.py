@@ -4,7 +4,7 @@ A format's reader gives a `Table` of cells as they were written. `build_problem`
 leaves a `TableSchema`, by which `frame_of` types every later table.
 """
 
-from service.tables.files import read_file, score_file
+from service.tables.files import read_file, release_memory, score_file
 from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows, parse_json
 from service.tables.json_tables import table_of_columns, table_of_rows
@@ -33,6 +33,7 @@ __all__ = [
     "labelled_problem",
     "parse_json",
     "read_file",
+    "release_memory",
     "score_file",
     "table_of_columns",
     "table_of_rows",

@@ -105,11 +105,14 @@ class Column:
         origin = self.origin._replace(first_row=self.origin.first_row + start)
         return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
 
-    @_kept
+    @property
     def written(self) -> "Column":
-        """The column without its `exact` cells."""
-        if self.exact is None:
-            return self
+        """The column without its `exact` cells. Never kept as itself: a cycle would hold its memory."""
+        return self if self.exact is None else self._without_exact
+
+    @_kept
+    def _without_exact(self) -> "Column":
+        assert self.exact is not None
         return replace(self, cells=pc.if_else(pa.array(np.isnan(self.exact)), self.cells, None), exact=None)
 
     @_kept

@@ -20,7 +20,7 @@ from service.tables.column import Column
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
 from service.tables.delimited import DelimitedText
-from service.tables.foreign_rows import refuse_totals_row
+from service.tables.foreign_rows import column_sums, refuse_totals_row
 from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.json_tables import json_batches
 from service.tables.options import Limits, Reading
@@ -61,7 +61,13 @@ def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableS
     table = next(_open(content, reading, limits, schema)(True))
     if isinstance(content, mmap.mmap):
         content.madvise(mmap.MADV_DONTNEED)  # only an error's line number will need it again
+        release_memory()
     return named(table, schema, whole_rows=True) if schema and not table.is_json else table
+
+
+def release_memory() -> None:
+    """Call after dropping a large table: Arrow keeps freed memory for itself, where numpy cannot use it."""
+    pa.default_memory_pool().release_unused()
 
 
 def score_file(
@@ -85,7 +91,7 @@ def score_file(
             batch = table if len(table) <= BATCH_ROWS else table.slice(rows.start, rows.stop)
             frame = frame_of_batch(batch, schema, conventions)
             last = batch, frame.numbers, sums
-            sums = sums + np.nansum(frame.numbers, axis=0)
+            sums = column_sums(frame.numbers, sums)
             yield batch, frame
     if last:
         refuse_totals_row(*last)

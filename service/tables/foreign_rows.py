@@ -21,6 +21,11 @@ def refuse_repeated_header(table: Table) -> None:
         raise first.refusal(row, "this row repeats the header. Remove it.")
 
 
+def column_sums(numbers: np.ndarray, earlier_sums: np.ndarray | float) -> np.ndarray:
+    with np.errstate(over="ignore", invalid="ignore"):  # a sum that overflows matches no cell
+        return earlier_sums + np.nansum(numbers, axis=0)
+
+
 def refuse_totals_row(table: Table, numbers: np.ndarray, earlier_sums: np.ndarray | float = 0.0) -> None:
     """`numbers` are those of `table`, the last rows of a file; `earlier_sums` total the rows before them."""
     if table.is_json or table.columns[0].origin.first_row + len(table) < 3:
@@ -28,6 +33,6 @@ def refuse_totals_row(table: Table, numbers: np.ndarray, earlier_sums: np.ndarra
     for column in table.columns[:3]:
         last = column.cells[-1].as_py()
         if isinstance(last, str) and fold(last).rstrip(":") in _WORDS:
-            sums = earlier_sums + np.nansum(numbers[:-1], axis=0)
+            sums = column_sums(numbers[:-1], earlier_sums)
             if (np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any():
                 raise column.refusal(len(table) - 1, "this row holds the totals of the others. Remove it.")

@@ -40,49 +40,60 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
     """`sample` is the first rows that are not blank."""
     if not sample:
         raise no_rows()
-    rows = [line.cells for line in sample]
-    known = _row_of_known_names(rows, reading.columns or (schema.names if schema else ()))
-    if reading.header is False:
-        start, has_header = _first_of_full_length(rows), False
-    elif known is not None:
-        start, has_header = known, True
-    else:
-        start = _names_after_gap(sample) or _first_of_table(rows)
-        has_header = reading.header or not _is_data(rows[start], rows[start + 1 :])
-        if not has_header and not reading.columns:
-            message = (
-                f"The file seems to have no header: line {sample[start].number} looks like data. Set "
-                "`header` to false to call the columns x0, x1 and so on, or to true if it holds their names."
-            )
-            raise Refusal.at(422, message, field="header", line=sample[start].number)
-    top = rows[start]
+    start, has_header = _find_start(sample, reading, schema)
+    top = sample[start].cells
     if reading.columns:
-        padding = len(top) - len(reading.columns)
-        if padding < 0 or any(top[len(reading.columns) :]):
-            given_names(reading.columns, len(top))
-        top = [*reading.columns, *[""] * padding]
-    if has_header or reading.columns:
-        names, blank = distinct_names(top, sample[start].number), [not name for name in top]
+        width = max(min(len(top), len(reading.columns)), _filled_width(top))
+        top = given_names(reading.columns, width) + [""] * (len(top) - width)
+    is_named = has_header or bool(reading.columns)
+    if is_named:
+        names = distinct_names(top, sample[start].number)
+        features = set(schema.names if schema else ())
+        optional = [index for index, name in enumerate(names) if not top[index] and name not in features]
     else:
         # Only padding at the end may go: a column that is empty here still has its position.
-        used = max(index for row in rows[start:] for index, cell in enumerate(row) if cell) + 1
-        widths = (len(schema.features), len(schema.columns)) if schema else ()
-        names, blank = (
-            positional_names(len(top)),
-            [index >= used and len(top) not in widths for index in range(len(top))],
+        names = positional_names(len(top))
+        expected = schema and len(top) in (len(schema.features), len(schema.columns))
+        used = len(top) if expected else max(_filled_width(line.cells) for line in sample[start:])
+        optional = list(range(used, len(top)))
+    return Heading(names, frozenset(optional), start + has_header, start, has_header, is_named)
+
+
+def _filled_width(row: list[str]) -> int:
+    return max(index for index, cell in enumerate(row) if cell) + 1
+
+
+def _find_start(sample: Sequence[Line], reading: Reading, schema: TableSchema | None) -> tuple[int, bool]:
+    """The table's first row, and whether it is a header."""
+    rows = [line.cells for line in sample]
+    if reading.header is False:
+        return _first_of_full_length(rows), False
+    if schema and not reading.columns and (known := _row_of_known_names(rows, schema.names)) is not None:
+        return known, True
+    start = _names_after_gap(sample) or _first_of_table(rows)
+    top, below, line = rows[start], rows[start + 1 :], sample[start].number
+    if reading.header or list(map(fold, top)) == list(map(fold, reading.columns or ())):
+        return start, True
+    is_data = _is_data(top, below)
+    if is_data and not reading.columns:
+        message = (
+            f"The file seems to have no header: line {line} looks like data. Set `header` to false to call "
+            "the columns x0, x1 and so on, or to true if it holds their names."
         )
-    features = set(schema.names) if schema and has_header else set()
-    optional = frozenset(index for index, name in enumerate(names) if blank[index] and name not in features)
-    return Heading(
-        names, optional, start + has_header, start, has_header, has_header or bool(reading.columns)
-    )
+    elif (
+        reading.columns
+        and not is_data
+        and not any(_are_values(cells) for _, cells in _columns_below(top, below))
+    ):
+        message = f"Line {line} could be data, or a header for `columns` to replace. Set `header`."
+    else:
+        return start, not is_data
+    raise Refusal.at(422, message, field="header", line=line)
 
 
 def _row_of_known_names(rows: Sequence[list[str]], names: Sequence[str]) -> int | None:
     """The first row with the most of the expected names, if it has at least half."""
     wanted = {fold(name) for name in names}
-    if not wanted:
-        return None
     found = []
     for row in rows[:_MOST_TITLES]:
         found.append(len(wanted.intersection(map(str.casefold, row))))

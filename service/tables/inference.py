@@ -138,7 +138,7 @@ def is_identifier(column: Column, kind: ColumnType) -> bool:
         return False
     if kind == "number":
         plain = column.plain_numbers
-        if not plain or (plain.values % 1 > 0).any():
+        if not plain or (np.floor(plain.values) < plain.values).any():
             return False
         filled = plain.values[~np.isnan(plain.values)]
         if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone

@@ -48,7 +48,7 @@ def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
     numbers = [read_number(text) for text in texts[:1000]]
     numeric = bool(numbers) and all(numbers)
     regress = " To predict a number, set `task` to 'regression' (tree or knn)."
-    decimals = numeric and any(np.fmax(number[0], number[1]) % 1 for number in numbers if number)
+    decimals = numeric and any(float(np.fmax(number[0], number[1])) % 1 for number in numbers if number)
     rows = np.count_nonzero(coded.codes >= 0)
     if decimals and (len(texts) > _MANY_DECIMALS or 2 * len(texts) > rows):
         message = f"The target has {len(texts):,} distinct decimals in {rows:,} rows, so no classes.{regress}"

@@ -84,6 +84,12 @@ def test_names_can_be_given_with_or_without_a_header():
     assert place(refusal(read, BODY, columns=names[:2])) == {"field": "columns"}
 
 
+def test_given_names_never_cost_a_row_of_data():
+    assert len(read("1,a\n2,b\n", columns=["a", "b"])) == 2
+    assert len(read("a,b\nred,s\n", columns=["a", "b"])) == 1
+    assert place(refusal(read, "red,s\nblue,m\n", columns=["a", "b"]))["field"] == "header"
+
+
 def test_numbers_can_be_names():
     assert read("2023,2024\n1,2\n3,4\n", header=True).names == ["2023", "2024"]
     assert read("0,1,y\n0.5,1.5,a\n2.5,3.5,b\n").names == ["0", "1", "y"]

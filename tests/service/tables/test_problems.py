@@ -1,9 +1,11 @@
+import gc
 import json
+import weakref
 
 import numpy as np
 import pytest
 
-from service.tables import Limits, TableSchema, labelled_problem, table_of_rows
+from service.tables import Limits, Roles, TableSchema, build_problem, labelled_problem, table_of_rows
 from tests.service.tables.helpers import (
     LIMITS,
     ask,
@@ -184,6 +186,18 @@ def test_a_problem_holds_only_writable_arrays():
     problem = learn(rows, task="regression", weight="w", groups="g", time="x", features=["x", "g"]).problem
     arrays = [problem.target, problem.weights, problem.groups, problem.times, problem.frame.numbers]
     assert all(array.flags.writeable for array in arrays)
+
+
+def test_a_dropped_table_is_freed_without_the_cycle_collector():
+    table = read("x,c,y\n1.5,p,a\n2,q,b\n")
+    columns = [weakref.ref(column) for column in table.columns]
+    gc.disable()
+    try:
+        learned = build_problem(table, Roles(target="y"), LIMITS)
+        del table
+        assert len(learned.problem) == 2 and not any(column() for column in columns)
+    finally:
+        gc.enable()
 
 
 def test_a_schema_survives_storage():
