@@ -1,7 +1,7 @@
 """From a problem and a recipe to a fitted model that predicts for raw frames."""
 
 from models.pipeline.calibration import Calibration, calibration_input
-from models.pipeline.decision import Rule, decision_rule
+from models.pipeline.decision import Rule, check_decision, decision_rule
 from models.pipeline.fitted import Fitted, Prediction, fit
 from models.pipeline.left_out import leave_one_out_rescale
 from models.pipeline.options import algorithm_of, resolve_params
@@ -15,6 +15,7 @@ __all__ = [
     "Rule",
     "algorithm_of",
     "calibration_input",
+    "check_decision",
     "decision_rule",
     "fit",
     "leave_one_out_rescale",

@@ -18,6 +18,7 @@ from models.problem import Problem, Recipe
 
 DEFAULT_THRESHOLD = 0.5
 _EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"))
+_BINARY_OPTIONS = ("positive", "threshold", "costs")
 _COSTS = ("false_positive", "false_negative")
 
 
@@ -57,34 +58,54 @@ class Rule:
         return _reaching(np.ascontiguousarray(evidence[:, None]), 0, 0.0, self.positive)
 
 
+def check_decision(recipe: Recipe, regression: bool) -> None:
+    """Refuses the options of a decision that are wrong whatever the classes."""
+    if regression:
+        _refuse_given(recipe, (*_BINARY_OPTIONS, "class_weight", "calibrate"), "in regression")
+    if recipe.threshold is not None and recipe.costs is not None:
+        raise InvalidInput("Give threshold or costs, not both: costs set the threshold.", field="costs")
+    if (threshold := _stated_threshold(recipe)) is not None:
+        _check_threshold(threshold, True, _has_probabilities(recipe), _threshold_option(recipe))
+
+
 def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
     classes = problem.classes
+    if classes is not None and len(classes) != 2:
+        _refuse_given(recipe, _BINARY_OPTIONS, f"to {len(classes)} classes, only to two")
+    check_decision(recipe, regression=classes is None)
     if classes is None or len(classes) != 2:
-        options = {"positive": recipe.positive, "threshold": recipe.threshold, "costs": recipe.costs}
-        if classes is None:
-            options |= {"class_weight": recipe.class_weight, "calibrate": recipe.calibrate or None}
-        for name, value in options.items():
-            if value is not None:
-                reason = "in regression" if classes is None else f"to {len(classes)} classes, only to two"
-                raise InvalidInput(f"{name} does not apply {reason}; leave it out.", field=name)
         return Rule()
     named = None if recipe.positive is None else class_index(recipe.positive, classes, "positive")
     positive = _evident_positive(classes) if named is None else named
-    has_probabilities = algorithm_of(recipe).probabilistic or recipe.calibrate
-    if recipe.threshold is None and recipe.costs is None:
-        return Rule(1 if positive is None else positive, DEFAULT_THRESHOLD if has_probabilities else None)
-    if recipe.threshold is not None and recipe.costs is not None:
-        raise InvalidInput("Give threshold or costs, not both: costs set the threshold.", field="costs")
-    option = "threshold" if recipe.costs is None else "costs"
+    if (threshold := _stated_threshold(recipe)) is None:
+        default = DEFAULT_THRESHOLD if _has_probabilities(recipe) else None
+        return Rule(1 if positive is None else positive, default)
     if positive is None:
         raise InvalidInput(
-            f"{option} needs positive, as neither {classes[0]!r:.80} nor {classes[1]!r:.80} is evidently "
-            "the positive class. Set positive to the one that you want to detect.",
+            f"{_threshold_option(recipe)} needs positive, as neither {classes[0]!r:.80} nor "
+            f"{classes[1]!r:.80} is evidently the positive class. "
+            "Set positive to the one that you want to detect.",
             field="positive",
         )
-    threshold = _cheapest_threshold(recipe.costs or {}) if recipe.threshold is None else recipe.threshold
-    _check_threshold(threshold, True, has_probabilities, option)
     return Rule(positive, float(threshold))
+
+
+def _refuse_given(recipe: Recipe, options: Sequence[str], reason: str) -> None:
+    for name in options:
+        if getattr(recipe, name) is not getattr(Recipe, name):  # the class holds the defaults
+            raise InvalidInput(f"{name} does not apply {reason}; leave it out.", field=name)
+
+
+def _has_probabilities(recipe: Recipe) -> bool:
+    return algorithm_of(recipe).probabilistic or recipe.calibrate
+
+
+def _threshold_option(recipe: Recipe) -> str:
+    return "threshold" if recipe.costs is None else "costs"
+
+
+def _stated_threshold(recipe: Recipe) -> float | None:
+    return recipe.threshold if recipe.costs is None else _cheapest_threshold(recipe.costs)
 
 
 def _evident_positive(classes: Sequence[Label]) -> int | None:

@@ -123,15 +123,22 @@ class Fitted:
             list(dict.fromkeys(chain.from_iterable(part.notices for part in parts))),
         )
 
-    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray]:
-        """The axes' names and the rows' coordinates: on the model's own axes, or else on PCA's."""
+    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[Notice]]:
+        """The axes' names, the rows' coordinates and warnings: on the model's own axes, or else on PCA's."""
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
-        if not hasattr(self.model, "transform"):
-            return list(self.space.names), _joined(self._by_blocks(frame, self._encode))
-        coordinates = _joined(self._by_blocks(frame, lambda block: self.model.transform(self._encode(block))))
+        has_axes = hasattr(self.model, "transform")
+        unseen: list[str] = []
+
+        def project(block: Frame) -> np.ndarray:
+            X, columns = self.encoder.encode(block)
+            unseen.extend(columns)
+            return self.model.transform(X) if has_axes else X
+
+        coordinates = _joined(self._by_blocks(frame, project))
         _check_finite(coordinates)
-        return [f"ld{axis + 1}" for axis in range(coordinates.shape[1])], coordinates
+        names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.space.names
+        return list(names), coordinates, [_unseen_notice(column) for column in dict.fromkeys(unseen)]
 
     def inspect(self) -> dict[str, Any]:
         learned, columns = self.model.inspect(self.space), self.space.unprojected
@@ -185,9 +192,6 @@ class Fitted:
             return lambda outputs: outputs
         order, positive = self.order, self.rule.positive
         return lambda outputs: widen(outputs, order, class_count, positive)
-
-    def _encode(self, frame: Frame) -> np.ndarray:
-        return self.encoder.encode(frame)[0]
 
     def _by_blocks(self, frame: Frame, answer: Callable[[Frame], Any]) -> list:
         parts = []
