@@ -12,6 +12,15 @@ Label = str | int | float | bool
 MISSING_CODE = -1
 
 
+def label_text(label: Label) -> str:
+    """A label or a cell as JSON spells it, without quotes: how a file, a form field or a key names it."""
+    if isinstance(label, bool):
+        return "true" if label else "false"
+    if isinstance(label, float) and label.is_integer():
+        return str(int(label))
+    return str(label)
+
+
 class Feature(NamedTuple):
     name: str
     type: ColumnType
