@@ -32,6 +32,9 @@ class Training:
     class_names: tuple[str, ...] = ()  # every class of the whole problem, as text; a fold may lack some
     class_positions: tuple[int, ...] = ()  # for each of these rows' classes, its place in class_names
 
+    def weights_or_ones(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
 
 class Outputs(NamedTuple):
     """A model's answer for n rows; it fills what it has."""
@@ -101,6 +104,7 @@ class Algorithm:
     signed: bool  # has scores of its own; with two classes it is then given the positive one as class 1
     probabilistic: bool
     regression: bool = False
+    explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see
     default_scale: Scale = "standard"
     encoding: Callable[[Params], Encoding] = lambda params: "one-hot"
     sweep: Sweep | None = None

@@ -6,11 +6,18 @@ from typing import Any
 import numpy as np
 
 from models.errors import InvalidInput
-from models.numerics.kernels import LINEAR, PRODUCTS, Kernel, kernel_diagonal, kernel_matrix, radial_kernel
+from models.numerics.floats import LARGEST
+from models.numerics.kernel.values import (
+    LINEAR,
+    PRODUCTS,
+    Kernel,
+    kernel_diagonal,
+    kernel_matrix,
+    radial_kernel,
+)
 from models.numerics.pool import blocks
 from models.params import Param, Params, resolve
 
-LARGEST_VALUE = 1e100  # of a kernel: sums and squares of such values stay finite
 ROUNDING = 1e-12  # relative to a matrix's size, a difference or an eigenvalue below this counts as 0
 
 KERNEL_PARAMS = (
@@ -62,9 +69,9 @@ def kernel_of(X: np.ndarray, params: Params) -> Kernel:
         return radial_kernel(X, gamma)
     kernel = Kernel(gamma, params["coef0"], params["degree"], PRODUCTS)
     bounds = kernel_diagonal(X, slice(None), kernel._replace(coef0=abs(kernel.coef0)))
-    if not bounds.max() <= LARGEST_VALUE:
+    if not bounds.max() <= LARGEST:
         raise InvalidInput(
-            f"The polynomial kernel's values pass {LARGEST_VALUE:g} on these rows. "
+            f"The polynomial kernel's values pass {LARGEST:g} on these rows. "
             "Scale the columns, or lower gamma, coef0 or degree.",
             field="params.degree",
         )
@@ -91,7 +98,7 @@ def describe_gram(matrix: np.ndarray) -> dict[str, Any]:
 
     Those of a matrix that is not symmetric may be complex, so its symmetric part's are given.
     """
-    matrix = _checked(matrix, "matrix", LARGEST_VALUE**3)
+    matrix = _checked(matrix, "matrix", LARGEST**3)
     if matrix.shape[0] != matrix.shape[1]:
         raise InvalidInput(
             f"A Gram matrix is square; got {matrix.shape[0]} rows of {matrix.shape[1]} numbers.",
@@ -106,7 +113,7 @@ def describe_gram(matrix: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _checked(values: np.ndarray, field: str, largest: float = LARGEST_VALUE) -> np.ndarray:
+def _checked(values: np.ndarray, field: str, largest: float = LARGEST) -> np.ndarray:
     if values.ndim != 2 or values.size == 0:
         raise InvalidInput(f"{field} must hold at least one row of at least one number.", field=field)
     if not (usable := np.abs(values) <= largest).all():

@@ -1,14 +1,10 @@
-"""What the two support vector machines share: the price of slack, and how they report a fit."""
+"""What the two support vector machines share: the price of slack and the width of the margin."""
 
 import math
-from collections.abc import Sequence
-
-import numpy as np
 
 from models.contract import Training
+from models.figures import json_number
 from models.params import Param, Params
-
-LOSS_POINTS = 200
 
 MARGIN_PARAMS = (
     Param(
@@ -48,24 +44,6 @@ def slack_price(training: Training, params: Params) -> float:
     return params["C"] or 1 / (params["lambda"] * len(training.y))
 
 
-def row_weights(training: Training) -> np.ndarray:
-    return np.ones(len(training.y)) if training.weights is None else training.weights
-
-
 def margin_width(norm: float) -> float | None:
     """2/|w|; None where w is 0."""
-    return finite(2 / norm) if norm > 0 else None
-
-
-def finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
-
-
-def total_loss(curves: Sequence[Sequence[float]]) -> np.ndarray:
-    """The sum of several solvers' objectives by iteration, each holding its last value once it stops."""
-    length = max(map(len, curves))
-    iterations = np.linspace(0, length - 1, min(length, LOSS_POINTS)).round().astype(int)
-    total = np.zeros(len(iterations))
-    for curve in curves:
-        total += np.take(curve, iterations, mode="clip")
-    return total
+    return json_number(2 / norm) if norm > 0 else None

@@ -1,7 +1,7 @@
 """A parameter is declared once; validation, OpenAPI, the console, the docs and `grid: "auto"` read that."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -72,15 +72,19 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
+def unknown_parameter(name: str, known: Collection[str]) -> InvalidInput:
+    return InvalidInput(
+        f"Unknown parameter {name!r:.80}.{suggest(name, known)} Known: {', '.join(known)}.",
+        field=f"params.{name}",
+    )
+
+
 def resolve(declared: Sequence[Param], given: Params) -> dict[str, Any]:
     """Every declared parameter's value: checked where given, else its default; None if it does not apply."""
     by_name = {param.name: param for param in declared}
     for name in given:
         if name not in by_name:
-            raise InvalidInput(
-                f"Unknown parameter {name!r:.80}.{suggest(name, by_name)} Known: {', '.join(by_name)}.",
-                field=f"params.{name}",
-            )
+            raise unknown_parameter(name, by_name)
     stated = {name: by_name[name].check(value) for name, value in given.items()}
     stated = {name: value for name, value in stated.items() if value is not None}
     values = {param.name: stated.get(param.name, param.default) for param in declared}

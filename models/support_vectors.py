@@ -9,12 +9,13 @@ import numpy as np
 
 from models.contract import Outputs
 from models.errors import Notice
+from models.figures import json_number, json_numbers
 from models.hyperplanes import Hyperplanes
-from models.margins import finite, margin_width
+from models.margins import margin_width
 from models.numerics.affine import affine
 from models.numerics.clock import check_deadline
-from models.numerics.kernels import ENTRY_WORK, TILE_ROWS, Kernel, kernel_values, rows_per_task
-from models.numerics.pairs import pair_scores, pairs_of, vote
+from models.numerics.kernel.pairs import pair_scores, pairs_of, vote
+from models.numerics.kernel.values import ENTRY_WORK, TILE_ROWS, Kernel, kernel_values, rows_per_task
 from models.numerics.pool import blocks, parallel_map
 from models.space import Space
 
@@ -38,7 +39,7 @@ class Svm:
     support: np.ndarray  # (s,) positions among the training rows, sorted by class
     starts: np.ndarray  # (classes + 1,) where each class begins in `support`
     panels: np.ndarray  # the support vectors, packed
-    coefficients: np.ndarray  # (classes - 1, s) a y, laid out as models.numerics.pairs says
+    coefficients: np.ndarray  # (classes - 1, s) a y, laid out as models.numerics.kernel.pairs says
     intercepts: np.ndarray  # (pairs,)
     weights: np.ndarray  # (pairs, d) for the linear kernel, else empty
     norms: np.ndarray  # (pairs,) |w|
@@ -122,7 +123,7 @@ class Svm:
                 {"class": label, "count": count}
                 for label, count in zip(space.classes, np.diff(self.starts).tolist(), strict=True)
             ],
-            "loss": [finite(value) for value in self.loss],
+            "loss": json_numbers(self.loss),
         }
         pairs = list(self._describe_pairs(space))
         if self._classes == 2:
@@ -132,8 +133,8 @@ class Svm:
             **_listing(space.row_numbers[np.sort(self.support)], LISTED_VECTORS),
             "dual_coefficients": None,
             "margin": None,
-            "primal_objective": finite(primal),
-            "dual_objective": finite(dual),
+            "primal_objective": json_number(primal),
+            "dual_objective": json_number(dual),
             "pairs": pairs,
             "pairs_cut": len(pairs) < len(self.intercepts),
         }
@@ -149,8 +150,8 @@ class Svm:
                 "dual_coefficients": coefficients[:listed].tolist(),
                 "intercept": float(self.intercepts[pair]),
                 "margin": margin_width(self.norms[pair]),
-                "primal_objective": finite(self.objectives[pair, 0]),
-                "dual_objective": finite(self.objectives[pair, 1]),
+                "primal_objective": json_number(self.objectives[pair, 0]),
+                "dual_objective": json_number(self.objectives[pair, 1]),
             }
             if self.weights.size and pair * self.weights.shape[1] < LISTED_VECTORS:
                 description |= self._plane(pair, 1.0).describe(space)

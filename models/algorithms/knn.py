@@ -12,12 +12,12 @@ import numpy as np
 
 from models.contract import Algorithm, LeftOut, Outputs, Training, Trial
 from models.errors import InvalidInput, Notice
-from models.numerics import distances as metrics
-from models.numerics import votes
 from models.numerics.affine import affine
-from models.numerics.neighbors import NeighborIndex, index_fields
-from models.numerics.other_neighbors import Found, Stretched, nearest_others
-from models.numerics.spectra import whitening
+from models.numerics.covariance.spectra import whitening
+from models.numerics.neighbors import distances as metrics
+from models.numerics.neighbors import votes
+from models.numerics.neighbors.index import NeighborIndex, index_fields
+from models.numerics.neighbors.left_out import Found, Stretched, nearest_others
 from models.params import Param, Params
 from models.space import Space
 
@@ -158,9 +158,8 @@ def _embed(X: np.ndarray, metric: str, mean: np.ndarray, whitener: np.ndarray) -
     """The points between which the search measures."""
     if metric == "mahalanobis":
         whitened = affine(X - mean, whitener, np.zeros(len(whitener)))
-        return np.fmax(
-            np.fmin(whitened, 1e300), -1e300
-        )  # the search needs finite points, even after overflow
+        # The search needs finite points, even after overflow.
+        return np.fmax(np.fmin(whitened, 1e300), -1e300)
     X = np.ascontiguousarray(X)
     return metrics.unit_rows(X) if metric == "cosine" else X
 
@@ -307,6 +306,7 @@ ALGORITHM = Algorithm(
     signed=False,
     probabilistic=True,
     regression=True,
+    explains_by_rows=True,
     encoding=lambda params: "codes" if params["metric"] == "hamming" else "one-hot",
     sweep=sweep,
     leave_one_out=leave_one_out,

@@ -14,10 +14,10 @@ from models.contract import Algorithm, LeftOut, Outputs, Training, Trial
 from models.errors import InvalidInput, Notice, suggest
 from models.hyperplanes import Hyperplanes, softmax
 from models.numerics.affine import affine
-from models.numerics.discriminant import ledoit_wolf, sphering_basis, toward_sphere
-from models.numerics.downdate import left_out_closeness
-from models.numerics.scatter import Scatter
-from models.numerics.spectra import principal_axes
+from models.numerics.covariance.discriminant import ledoit_wolf, sphering_basis, toward_sphere
+from models.numerics.covariance.downdate import left_out_closeness
+from models.numerics.covariance.scatter import Scatter
+from models.numerics.covariance.spectra import principal_axes
 from models.params import Param, Params
 from models.space import Space
 
@@ -76,9 +76,7 @@ class Lda(GaussianRule):
     means: np.ndarray  # (classes, d), from the centre
     pca_axes: np.ndarray  # (axes, d)
     pca_explained: np.ndarray
-    scatter_unit: (
-        np.ndarray
-    )  # (d,); it and the scatters, which are in these units, are empty for many columns
+    scatter_unit: np.ndarray  # (d,) the scatters' units; all three are empty for many columns
     within_scatter: np.ndarray
     between_scatter: np.ndarray
 
@@ -194,8 +192,7 @@ def _unbiased(count: Any, n_classes: int) -> Any:
 
 
 def _counted_rows(training: Training) -> float:
-    rows = len(training.y)
-    return _row_count(rows, rows if training.weights is None else training.weights.sum())
+    return _row_count(len(training.y), training.weights_or_ones().sum())
 
 
 def _signed(axes: np.ndarray, deviations: np.ndarray) -> np.ndarray:
@@ -293,7 +290,7 @@ def leave_one_out(
         return None
     closeness, refit = found
     rows = len(training.y)
-    weights = np.ones(rows) if training.weights is None else training.weights
+    weights = training.weights_or_ones()
     closeness *= _unbiased(_row_count(rows - 1, weights.sum() - weights), training.n_classes)[:, None] / 2
     shares = np.tile(scatter.shares, (rows, 1))
     shares[np.arange(rows), training.y] -= np.where(refit, 0.0, scatter.weights)

@@ -10,11 +10,12 @@ import numpy as np
 
 from models.contract import Algorithm, Outputs, Training
 from models.errors import InvalidInput, Notice
+from models.figures import json_number, json_numbers, loss_curve
 from models.hyperplanes import Hyperplanes, one_vs_rest
-from models.margins import MARGIN_PARAMS, finite, margin_width, row_weights, slack_price, total_loss
-from models.numerics.hinge import Hinge, Inseparable, Solution
-from models.numerics.hinge_descent import Descent
-from models.numerics.hinge_exact import TOLERANCE, solve_hinges
+from models.margins import MARGIN_PARAMS, margin_width, slack_price
+from models.numerics.hinge.descent import Descent
+from models.numerics.hinge.exact import TOLERANCE, solve_hinges
+from models.numerics.hinge.problem import Hinge, Inseparable, Solution
 from models.numerics.pool import parallel_map
 from models.params import SEED, Param, Params
 from models.space import Space
@@ -90,9 +91,9 @@ class LinearSvm(Hyperplanes):
             zones = zip(ZONES, self.zone_rows[index], counts, strict=True)
             plane |= {
                 "margin": margin_width(float(np.linalg.norm(self.weights[index]))),
-                "objective": finite(self.objectives[index]),
-                "duality_gap": finite(max(0.0, self.objectives[index] - self.lower_bounds[index])),
-                "mean_slack": finite(self.mean_slacks[index]),
+                "objective": json_number(self.objectives[index]),
+                "duality_gap": json_number(max(0.0, self.objectives[index] - self.lower_bounds[index])),
+                "mean_slack": json_number(self.mean_slacks[index]),
                 "row_counts": dict(zip(ZONES, counts, strict=True)),
                 "rows": {zone: space.row_numbers[rows[:count]].tolist() for zone, rows, count in zones},
                 "rows_cut": max(counts) > listed,
@@ -100,13 +101,13 @@ class LinearSvm(Hyperplanes):
         return {
             "hyperplanes": planes,
             "C": self.C,
-            "objective": finite(self.objectives.sum()),
-            "loss": [finite(value) for value in self.loss],
+            "objective": json_number(self.objectives.sum()),
+            "loss": json_numbers(self.loss),
         }
 
 
 def fit(training: Training, params: Params) -> LinearSvm:
-    C, weights = slack_price(training, params), row_weights(training)
+    C, weights = slack_price(training, params), training.weights_or_ones()
     problems = [Hinge(signs, weights, C) for signs in one_vs_rest(training)]
     solutions = _solve(training.X, problems, params)
 
@@ -128,7 +129,7 @@ def fit(training: Training, params: Params) -> LinearSvm:
     return LinearSvm(
         weights=np.array([solution.w for solution in solutions]),
         intercepts=np.array([solution.b for solution in solutions]),
-        C=finite(C),
+        C=json_number(C),
         solver=params["solver"],
         converged=all(solution.converged for solution in solutions),
         objectives=np.array([solution.primal for solution in solutions]),
@@ -136,7 +137,7 @@ def fit(training: Training, params: Params) -> LinearSvm:
         mean_slacks=mean_slacks,
         zone_counts=zone_counts,
         zone_rows=zone_rows,
-        loss=total_loss([solution.loss for solution in solutions]),
+        loss=loss_curve([solution.loss for solution in solutions]),
     )
 
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from models.contract import Algorithm, Encoding, Outputs, Training, Trial
 from models.errors import Notice
+from models.figures import loss_curve
 from models.hyperplanes import Hyperplanes, softmax
-from models.numerics.cross_entropy import CrossEntropy, Point
-from models.numerics.descent import Descent, GradientDescent, Newton
+from models.numerics.logit.cross_entropy import CrossEntropy, Point
+from models.numerics.logit.descent import Descent, GradientDescent, Newton
 from models.params import Param, Params
 from models.space import Space
 
@@ -51,7 +52,6 @@ _TIGHT = 1e-16
 _UNPENALISED_LOOSE = 1e-6
 _UNPENALISED_TIGHT = 1e-14
 _OUTLYING_MARGIN = 60  # the search pushes no row this far: it is a far outlier, which any step moves a lot
-_LOSS_POINTS = 200
 _LARGEST_EXPONENT = 709
 
 Solver = Newton | GradientDescent
@@ -165,14 +165,13 @@ def _drifts(objective: CrossEntropy, rough: Point, fine: Point) -> bool:
 
 def _model(objective: CrossEntropy, descent: Descent, C: float, separable: bool) -> Logistic:
     values = np.minimum.accumulate(descent.values)  # the last steps change only digits that are rounding
-    shown = np.linspace(0, len(values) - 1, min(len(values), _LOSS_POINTS)).round().astype(int)
     return Logistic(
         *objective.design.hyperplanes(descent.point.coefficients),
         converged=descent.converged,
         separable=separable,
         iterations=len(values) - 1,
         log_likelihood=-descent.point.loss,
-        loss=C * values[shown],
+        loss=C * loss_curve([values]),
     )
 
 

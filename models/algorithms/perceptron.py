@@ -1,21 +1,19 @@
 """The perceptron: correct each mistake in turn, and average the weights if mistakes never cease."""
 
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from models.contract import Algorithm, Outputs, Training
 from models.errors import Notice
+from models.figures import loss_curve
 from models.hyperplanes import Hyperplanes, one_vs_rest
 from models.numerics.clock import check_deadline
 from models.numerics.mistakes import correct_mistakes, shuffle
 from models.numerics.pool import parallel_map
 from models.params import SEED, Param, Params
 from models.space import Space
-
-_LOSS_POINTS = 200
 
 PARAMS = (
     Param(
@@ -74,18 +72,17 @@ def _fit_plane(X: np.ndarray, steps: np.ndarray, params: Params) -> tuple[np.nda
 
 
 def fit(training: Training, params: Params) -> Perceptron:
-    weights = np.ones(len(training.y)) if training.weights is None else training.weights
+    weights = training.weights_or_ones()
     fits = parallel_map(lambda y: _fit_plane(training.X, y * weights, params), one_vs_rest(training))
     planes = np.array([plane for plane, _ in fits])
-    by_epoch = [sum(epoch) for epoch in zip_longest(*(mistakes for _, mistakes in fits), fillvalue=0)]
-    shown = np.linspace(0, len(by_epoch) - 1, min(len(by_epoch), _LOSS_POINTS)).round().astype(int)
+    mistakes = [by_epoch for _, by_epoch in fits]
     return Perceptron(
         weights=planes[:, :-1].copy(),
         intercepts=planes[:, -1].copy(),
-        converged=by_epoch[-1] == 0,
-        epochs=len(by_epoch),
-        updates=sum(by_epoch),
-        loss=[by_epoch[epoch] for epoch in shown],
+        converged=all(by_epoch[-1] == 0 for by_epoch in mistakes),
+        epochs=max(map(len, mistakes)),
+        updates=sum(map(sum, mistakes)),
+        loss=loss_curve(mistakes).tolist(),
     )
 
 

@@ -11,14 +11,15 @@ import numpy as np
 
 from models.contract import Algorithm, Training, Trial
 from models.errors import InvalidInput
+from models.figures import json_number, loss_curve
 from models.gram import KERNEL_PARAMS, kernel_of
-from models.margins import MARGIN_PARAMS, finite, row_weights, slack_price, total_loss
-from models.numerics.hinge import Hinge, Inseparable
-from models.numerics.hinge_exact import solve_hinges
-from models.numerics.kernel_dual import Machine, solve_dual
-from models.numerics.kernels import KernelSums, RememberedKernelSums, pack
+from models.margins import MARGIN_PARAMS, slack_price
+from models.numerics.hinge.exact import solve_hinges
+from models.numerics.hinge.problem import Hinge, Inseparable
+from models.numerics.kernel.dual import Machine, solve_dual
+from models.numerics.kernel.smo import FEW_ROWS, kernel_sums
+from models.numerics.kernel.values import KernelSums, RememberedKernelSums, pack
 from models.numerics.pool import parallel_map
-from models.numerics.smo import FEW_ROWS, kernel_sums
 from models.params import Param, Params
 from models.support_vectors import Svm
 
@@ -73,7 +74,8 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
 
 def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) -> Svm:
     training = pairs.training
-    kernel, C, weights = kernel_of(training.X, params), slack_price(training, params), row_weights(training)
+    kernel, C = kernel_of(training.X, params), slack_price(training, params)
+    weights = training.weights_or_ones()
 
     def solve(pair: Pair) -> tuple[Machine, np.ndarray]:
         rows = pairs.rows(pair)
@@ -96,7 +98,7 @@ def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) ->
     return Svm(
         params["kernel"],
         *kernel,
-        C=finite(C),
+        C=json_number(C),
         converged=all(machine.converged for machine in machines),
         support=support,
         starts=np.searchsorted(training.y[support], np.arange(training.n_classes + 1)),
@@ -106,7 +108,7 @@ def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) ->
         weights=np.array(planes),
         norms=np.array([machine.norm for machine in machines]),
         objectives=np.array([(machine.primal, machine.dual) for machine in machines]),
-        loss=total_loss([machine.loss for machine in machines]),
+        loss=loss_curve([machine.loss for machine in machines]),
     )
 
 
@@ -146,5 +148,6 @@ ALGORITHM = Algorithm(
     model_type=Svm,
     signed=True,
     probabilistic=False,
+    explains_by_rows=True,
     sweep=sweep,
 )

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba import types
 
-from models.contract import Encoding
+from models.contract import UNSEEN_CODE, Encoding
 from models.features.vocabulary import most_frequent, occurrences, used_levels
 from models.numerics.pool import JIT
 from models.numerics.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
@@ -16,7 +16,7 @@ from models.numerics.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
 POOLED = "(rare levels)"
 MOST_LEVELS = 1000
 _RARE_SHARE = 1 / 5000  # in a large vocabulary, a level is pooled below this share of the rows, or if alone
-_UNSEEN = -1  # as a float, this is the contract's UNSEEN_CODE
+_UNSEEN = int(UNSEEN_CODE)
 _SPARE_LEVELS = 256  # with this many more levels than cells, it pays to find those in use first
 
 

@@ -10,12 +10,13 @@ from models.contract import Encoding
 from models.errors import InvalidInput
 from models.features.categories import MOST_LEVELS, Category, CategoryWriter
 from models.features.dates import PARTS, split_dates
-from models.features.numbers import LARGEST, NumberEncoder, summarise
+from models.features.numbers import NumberEncoder, summarise
 from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
 from models.features.text import MOST_TERMS, Text
 from models.features.vocabulary import SMALL_VOCABULARY, occurrences
 from models.frame import ColumnType, Feature, Frame
+from models.numerics.floats import LARGEST
 from models.problem import Recipe, Scale
 
 _VOCABULARY_CELLS = 32_000_000  # large vocabularies share this many cells, so more rows mean fewer columns

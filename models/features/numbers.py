@@ -7,12 +7,12 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.floats import EPSILON, LARGEST
 from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
 from models.problem import Scale
 
-LARGEST = 1e100  # no encoded value exceeds this, so that no sum of squares can overflow
-ROUNDING = 4 * np.finfo(np.float64).eps  # a column whose relative range is within this is constant
+ROUNDING = 4 * EPSILON  # a column whose relative range is within this is constant
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
 _MEDIAN_SAMPLE = 10_000
 _CACHED_CELLS = 1 << 15

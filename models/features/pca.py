@@ -8,6 +8,7 @@ import scipy.linalg
 from models.errors import InvalidInput
 from models.numerics.affine import affine
 from models.numerics.clock import check_deadline
+from models.numerics.floats import EPSILON
 from models.numerics.pool import blocks, parallel_map
 
 _BLOCK_ROWS = 2048
@@ -16,9 +17,7 @@ _BLOCK_ROWS = 2048
 @dataclass(frozen=True)
 class Projection:
     centre: np.ndarray  # (d,)
-    components: (
-        np.ndarray
-    )  # (k, d) unit rows, each with its largest entry positive; zero past the data's rank
+    components: np.ndarray  # (k, d) unit rows, each with its largest entry positive; zero past the rank
     explained: np.ndarray  # (k,) each one's share of the total variance
 
     @classmethod
@@ -36,7 +35,7 @@ class Projection:
         variances, vectors = scipy.linalg.eigh(scatter, subset_by_index=(size - count, size - 1))
         variances, vectors = variances[::-1], vectors.T[::-1]
         # Past the rank, a direction is rounding noise, which a scale-free classifier would go on to fit.
-        real = variances > variances[0] * size * np.finfo(np.float64).eps
+        real = variances > variances[0] * size * EPSILON
         components = np.zeros((count, width))
         components[real] = vectors[real] if rows >= width else vectors[real] @ wide
         components[real] /= np.linalg.norm(components[real], axis=1, keepdims=True)

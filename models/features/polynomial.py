@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from models.errors import InvalidInput
-from models.features.numbers import LARGEST
+from models.numerics.floats import LARGEST
 from models.numerics.pool import JIT
 from models.numerics.signatures import ENCODED, INTEGER_MATRIX
 

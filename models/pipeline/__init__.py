@@ -4,7 +4,7 @@ from models.pipeline.calibration import Calibration, calibration_input
 from models.pipeline.decision import Rule, check_decision, decision_rule
 from models.pipeline.fitted import Fitted, Prediction, fit
 from models.pipeline.left_out import leave_one_out_rescale
-from models.pipeline.options import algorithm_of, resolve_params
+from models.pipeline.options import algorithm_of, gives_probabilities, resolve_params
 from models.pipeline.prepared import Prepared, prepare
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "check_decision",
     "decision_rule",
     "fit",
+    "gives_probabilities",
     "leave_one_out_rescale",
     "prepare",
     "resolve_params",

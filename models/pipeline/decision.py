@@ -10,10 +10,10 @@ from numba import types
 
 from models.contract import Outputs
 from models.errors import InvalidInput
-from models.frame import Label
+from models.frame import Label, label_text
 from models.numerics.pool import JIT
 from models.numerics.signatures import FLOAT_MATRIX
-from models.pipeline.options import algorithm_of, class_index, label_text
+from models.pipeline.options import class_index, gives_probabilities
 from models.problem import Problem, Recipe
 
 DEFAULT_THRESHOLD = 0.5
@@ -65,7 +65,7 @@ def check_decision(recipe: Recipe, regression: bool) -> None:
     if recipe.threshold is not None and recipe.costs is not None:
         raise InvalidInput("Give threshold or costs, not both: costs set the threshold.", field="costs")
     if (threshold := _stated_threshold(recipe)) is not None:
-        _check_threshold(threshold, True, _has_probabilities(recipe), _threshold_option(recipe))
+        _check_threshold(threshold, True, gives_probabilities(recipe), _threshold_option(recipe))
 
 
 def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
@@ -78,7 +78,7 @@ def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
     named = None if recipe.positive is None else class_index(recipe.positive, classes, "positive")
     positive = _evident_positive(classes) if named is None else named
     if (threshold := _stated_threshold(recipe)) is None:
-        default = DEFAULT_THRESHOLD if _has_probabilities(recipe) else None
+        default = DEFAULT_THRESHOLD if gives_probabilities(recipe) else None
         return Rule(1 if positive is None else positive, default)
     if positive is None:
         raise InvalidInput(
@@ -94,10 +94,6 @@ def _refuse_given(recipe: Recipe, options: Sequence[str], reason: str) -> None:
     for name in options:
         if getattr(recipe, name) is not getattr(Recipe, name):  # the class holds the defaults
             raise InvalidInput(f"{name} does not apply {reason}; leave it out.", field=name)
-
-
-def _has_probabilities(recipe: Recipe) -> bool:
-    return algorithm_of(recipe).probabilistic or recipe.calibrate
 
 
 def _threshold_option(recipe: Recipe) -> str:

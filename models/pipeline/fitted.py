@@ -29,7 +29,6 @@ from models.problem import Problem, Recipe, Scale
 from models.space import Space
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
-_EXPLAINED_BY_ROWS = ("knn", "svm")
 
 
 class Prediction(NamedTuple):
@@ -103,7 +102,8 @@ class Fitted:
 
     def reveals_rows(self, include: Collection[str]) -> bool:
         """Whether these extras would show training rows."""
-        return "neighbors" in include or ("explanations" in include and self.classifier in _EXPLAINED_BY_ROWS)
+        by_rows = ALGORITHMS[self.classifier].explains_by_rows
+        return "neighbors" in include or ("explanations" in include and by_rows)
 
     def with_calibration(self, calibration: Calibration) -> "Fitted":
         return replace(self, calibration=replace(calibration, positive=self.rule.positive))

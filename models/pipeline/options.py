@@ -7,7 +7,7 @@ from models.algorithms import ALGORITHMS
 from models.contract import Algorithm
 from models.errors import InvalidInput, suggest
 from models.features.polynomial import HIGHEST_DEGREE
-from models.frame import Label
+from models.frame import Label, label_text
 from models.params import resolve
 from models.problem import Recipe
 
@@ -20,6 +20,10 @@ def algorithm_of(recipe: Recipe) -> Algorithm:
             field="classifier",
         )
     return ALGORITHMS[recipe.classifier]
+
+
+def gives_probabilities(recipe: Recipe) -> bool:
+    return algorithm_of(recipe).probabilistic or recipe.calibrate
 
 
 def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any]:
@@ -38,13 +42,6 @@ def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any
     if algorithm.check:
         algorithm.check(params, rows, regression)
     return params
-
-
-def label_text(label: Label) -> str:
-    """A label as JSON spells it, without quotes: how a form field or an object's key names it."""
-    if isinstance(label, bool):
-        return str(label).lower()
-    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
 
 
 def class_index(label: Label, classes: Sequence[Label], field: str) -> int:

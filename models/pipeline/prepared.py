@@ -7,14 +7,12 @@ import numpy as np
 from models.contract import Encoding, Outputs, Training
 from models.errors import InvalidInput
 from models.features.encoder import Encoder, fit_encoder
-from models.features.naming import space_of
-from models.features.numbers import LARGEST
-from models.frame import Frame, Label
+from models.frame import Frame, Label, label_text
+from models.numerics.floats import LARGEST
 from models.pipeline.classes import needs_widening, row_weights, widen
 from models.pipeline.decision import Rule
-from models.pipeline.options import algorithm_of, label_text
+from models.pipeline.options import algorithm_of
 from models.problem import Problem, Recipe
-from models.space import Space
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,6 @@ class Prepared:
     classes: tuple[Label, ...]  # the problem's; empty for regression
     order: tuple[int, ...]  # the model's class i is classes[order[i]]
     rule: Rule
-    row_numbers: np.ndarray
 
     @property
     def single_class(self) -> bool:
@@ -37,9 +34,6 @@ class Prepared:
         except InvalidInput as error:
             error.row = None  # it counts within the held-out rows, which the user never sees
             raise
-
-    def space(self) -> Space:
-        return space_of(self.encoder, [self.classes[index] for index in self.order], self.row_numbers)
 
     def widen(self, outputs: Outputs) -> Outputs:
         """Over all the problem's classes. An absent one has probability 0 and the lowest score."""
@@ -76,7 +70,7 @@ def prepare(problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule) ->
     training = Training(
         X, np.ascontiguousarray(y), len(order), encoder.level_counts, weights, names, tuple(order)
     )
-    return Prepared(training, encoder, classes, tuple(order), rule, problem.row_numbers)
+    return Prepared(training, encoder, classes, tuple(order), rule)
 
 
 def _refuse_too_large(values: np.ndarray | None, problem: Problem, field: str) -> None:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
-from models.errors import InvalidInput, suggest
-from models.params import Param, resolve
+from models.errors import InvalidInput
+from models.params import Param, resolve, unknown_parameter
 from models.pipeline import algorithm_of, resolve_params
 from models.problem import Recipe
 from models.selection.plan import Plan
@@ -82,10 +82,7 @@ def _checked_axes(grid: Axes, declared: Declared, fixed: Mapping[str, Any], most
     for name, values in grid.items():
         try:
             if name not in declared:
-                known = ", ".join(declared)
-                raise InvalidInput(
-                    f"Unknown parameter {name!r:.80}.{suggest(name, declared)} Known: {known}."
-                )
+                raise unknown_parameter(name, declared)
             if name in fixed:
                 raise InvalidInput(f"{name} is in both params and grid; give it in one of them.")
             if not values:

@@ -4,6 +4,7 @@ import numba
 import numpy as np
 
 from models.numerics.pool import JIT, blocks
+from models.numerics.signatures import read_only
 from models.problem import Problem
 from models.selection.chance import generator
 
@@ -14,8 +15,6 @@ TELLTALE_CLASSES = 0.04  # of the disorder that chance gives: about 1 label in 1
 TELLTALE_VALUES = 0.005
 COLUMNS_AT_ONCE = 256
 FOLD_BITS = np.uint64(24)
-
-_WORDS = [numba.types.Array(kind, 2, "C", readonly=True) for kind in (numba.uint64, numba.uint32)]
 
 
 def revealing_columns(problem: Problem) -> list[str]:
@@ -81,7 +80,7 @@ def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
     return state ^ (state >> np.uint64(29))
 
 
-@numba.njit((numba.uint64[::1], *_WORDS), **JIT)
+@numba.njit((numba.uint64[::1], read_only(numba.uint64, 2), read_only(numba.uint32, 2)), **JIT)
 def _mix_in_rows(hashes: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> None:
     for row in range(len(hashes)):
         state = _mix(np.uint64(1), hashes[row])

@@ -107,11 +107,3 @@ METRICS = {"classification": tuple(CLASSIFICATION), "regression": tuple(REGRESSI
 
 def statistics_of(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(statistic for name in names for statistic in BY_NAME[name].statistics))
-
-
-def json_number(value: float | np.ndarray) -> float | None:
-    return float(value) if np.isfinite(value) else None
-
-
-def json_numbers(values: np.ndarray) -> list[float | None]:
-    return np.where(np.isfinite(values), values, np.array(None)).tolist()

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from models.figures import json_number, json_numbers
 from models.frame import Label
 from models.selection.bootstrap import TAIL, Estimate, interval
-from models.selection.metrics import BY_NAME, Tally, class_figures, json_number, json_numbers
+from models.selection.metrics import BY_NAME, Tally, class_figures
 from models.selection.scorecard import Scorecard, Truth, error_costs, total
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.contract import Algorithm
 from models.errors import InvalidInput, suggest
-from models.pipeline import Rule, algorithm_of, decision_rule
+from models.pipeline import Rule, algorithm_of, decision_rule, gives_probabilities
 from models.problem import Problem, Recipe
 from models.selection.folds import Folds, check_plan, make_folds
 from models.selection.grid import Candidate, make_candidates, settings
@@ -98,8 +98,7 @@ def check_request(recipe: Recipe, plan: Plan) -> None:
     check_plan(plan)
     candidates = settings(recipe, plan)
     check_metric(plan.metric)
-    has_probabilities = algorithm_of(recipe).probabilistic or recipe.calibrate
-    if plan.metric in NEED_PROBABILITIES and not has_probabilities:
+    if plan.metric in NEED_PROBABILITIES and not gives_probabilities(recipe):
         raise InvalidInput(
             f"{plan.metric} needs probabilities, which {recipe.classifier} has only with calibrate.",
             field="metric",

@@ -1,7 +1,10 @@
 """Train: validate, choose the best candidate, fit it on every row, and calibrate it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from models.errors import InvalidInput, Notice
 from models.numerics.clock import OutOfTime, seconds_left, time_budget
@@ -9,9 +12,12 @@ from models.pipeline import Fitted, fit
 from models.problem import Problem, Recipe
 from models.selection.calibration import fit_calibration
 from models.selection.curves import curves
+from models.selection.fitting import Fitter
 from models.selection.grid import make_candidates
 from models.selection.plan import Plan, Progress
+from models.selection.schedule import run_folds
 from models.selection.search import State
+from models.selection.sheet import Sheet
 from models.selection.study import FitCounter, Study, check_request, choose_metric
 from models.selection.validation import Validation, validate
 
@@ -45,23 +51,21 @@ def train(
 
     check_request(recipe, plan)
     choose_metric(problem, plan)
-    optional = plan.adaptive and not recipe.calibrate
-    if optional and not plan.grid:
+    if plan.adaptive and not plan.grid:
         return _fit_then_validate(problem, recipe, plan, progress, parts)
-    untuned = (
-        make_candidates(recipe, plan, len(problem), problem.classes is None)[0].recipe if optional else None
-    )
+    untuned = None
+    if plan.adaptive:
+        first = make_candidates(recipe, plan, len(problem), problem.classes is None)[0]
+        untuned = recipe if plan.grid == "auto" else first.recipe
     try:
         study = Study.of(problem, recipe, plan)
         counter = FitCounter(progress, study.fits + 1)
-        with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if optional else 1)):
+        with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if plan.adaptive else 1)):
             validation = validate(study, counter, parts)
     except (OutOfTime, InvalidInput) as error:
         if untuned is None:
             raise
-        return _unvalidated(
-            fit(problem, recipe if plan.grid == "auto" else untuned), "tuned or validated", error
-        )
+        return _unvalidated(train(problem, untuned, None).fitted, "tuned or validated", error)
     fitted = fit(problem, study.candidates[validation.found.best].recipe)
     if recipe.calibrate:
         answers = validation.found.cards[validation.found.best].answers
@@ -77,9 +81,33 @@ def _fit_then_validate(
     counter = FitCounter(progress, 1 + (len(problem) if plan.folds == "loo" else plan.folds * plan.repeats))
     fitted = fit(problem, recipe)
     counter.add(1)
+    if recipe.calibrate:
+        return _calibrate_then_validate(fitted, Study.of(problem, recipe, plan), counter)
     try:
         with time_budget(seconds_left() * SHARE_AFTER_FITTING):
             trained = _validated(fitted, validate(Study.of(problem, recipe, plan), counter, parts))
+    except (OutOfTime, InvalidInput) as error:
+        trained = _unvalidated(fitted, "validated", error)
+    counter.finish()
+    return trained
+
+
+def _calibrate_then_validate(fitted: Fitted, study: Study, counter: FitCounter) -> Trained:
+    """One fold's scores can calibrate the model, though validation needs every fold's."""
+    sheet, folds = Sheet(study, 1), range(len(study.folds))
+    fitter = Fitter(study, study.candidates, sheet, counter)
+    with suppress(OutOfTime), time_budget(seconds_left() * SHARE_AFTER_FITTING):
+        run_folds(lambda fold: fitter.fit_fold(fold, [0]), folds)
+    finished = np.flatnonzero(np.repeat(sheet.fitted[0], np.diff(study.folds.starts)))
+    if not len(finished):
+        raise sheet.failures.get(0) or InvalidInput(
+            "Time ran out before one fold was fitted, and calibrate needs one. Leave calibrate out, or "
+            "use fewer rows.",
+            field="calibrate",
+        )
+    fitted = fitted.with_calibration(fit_calibration(study, sheet.answers(0), finished))
+    try:  # with a fold missing, this raises the reason
+        trained = _validated(fitted, validate(study, counter, [{"batches": [sheet.to_state(folds)]}]))
     except (OutOfTime, InvalidInput) as error:
         trained = _unvalidated(fitted, "validated", error)
     counter.finish()

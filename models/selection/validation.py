@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from models.errors import Notice
+from models.figures import json_number
 from models.problem import Problem, Recipe
 from models.selection.bootstrap import Estimate, estimate
-from models.selection.metrics import json_number
 from models.selection.notices import baseline_notices, data_notices, search_notices
 from models.selection.plan import Plan, Progress
 from models.selection.report import fold_results, summarise

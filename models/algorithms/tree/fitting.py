@@ -6,7 +6,6 @@ import numpy as np
 
 from models.algorithms.tree.model import Tree
 from models.contract import Training
-from models.errors import InvalidInput
 from models.numerics.cart import pruning, scan
 from models.numerics.cart.growth import grow
 from models.numerics.cart.leaves import class_shares
@@ -15,7 +14,6 @@ from models.params import Params
 
 CRITERIA = {"entropy": scan.ENTROPY, "gini": scan.GINI, "squared-error": scan.SQUARED_ERROR}
 
-_LARGEST_TARGET = 1e100
 _LIGHTEST = 1e-100  # beside a heaviest row of about 1: no weight, nor its square, may round to zero
 
 
@@ -116,11 +114,6 @@ def _target(training: Training, criterion: int, least_leaf: int) -> scan.Target:
         labels = training.y.astype(np.uint32)
     else:
         values = training.y.astype(np.float64)
-        if np.abs(values).max() > _LARGEST_TARGET:
-            raise InvalidInput(
-                f"A target value exceeds {_LARGEST_TARGET:g}, too large to square. Use a larger unit.",
-                field="target",
-            )
     if training.weights is not None and np.ptp(training.weights) > 0:
         # Scaling by a power of two is exact, so sums that were equal stay equal.
         weights = np.maximum(np.ldexp(training.weights, -np.frexp(training.weights.max())[1]), _LIGHTEST)

@@ -5,14 +5,13 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT
-from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS
+from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS, INT32S
 
 # Kinds of node. At a threshold, values up to it go left; at a subset, its listed levels do.
 MISSING_LEFT, MISSING_RIGHT, SUBSET, LEAF = range(4)
 KIND, COLUMN, RIGHT, MET_MISSING = range(4)  # the columns of `links`
 
 _GROUP = 128
-_INDICES = types.Array(types.int32, 1, "C", readonly=True)
 
 
 @numba.njit(**JIT, inline="always")
@@ -23,7 +22,7 @@ def _is_listed(levels: np.ndarray, low: int, high: int, code: float) -> bool:
     return levels[low] == code
 
 
-@numba.njit((FLOAT_MATRIX, CODES, FLOATS, _INDICES, _INDICES), **JIT)
+@numba.njit((FLOAT_MATRIX, CODES, FLOATS, INT32S, INT32S), **JIT)
 def find_leaves(
     X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
@@ -55,7 +54,7 @@ def find_leaves(
     return nodes
 
 
-@numba.njit((types.uint32[::1], _INDICES, _INDICES, FLOATS, types.int64), **JIT)
+@numba.njit((types.uint32[::1], INT32S, INT32S, FLOATS, types.int64), **JIT)
 def leaf_probabilities(
     leaves: np.ndarray, class_starts: np.ndarray, classes: np.ndarray, shares: np.ndarray, n_classes: int
 ) -> np.ndarray:

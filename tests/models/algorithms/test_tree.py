@@ -136,11 +136,6 @@ def test_the_targets_offset_and_scale_change_no_split(offset, scale):
     assert np.array_equal(answers(moved, X), y * scale + offset)
 
 
-def test_a_target_too_large_to_square_is_refused():
-    with pytest.raises(InvalidInput, match="target value exceeds"):
-        fit([[0], [1]], [0.0, 1e200])
-
-
 def test_a_split_that_gains_nothing_is_still_made_so_exclusive_or_is_learned():
     X = [[0, 0], [0, 1], [1, 0], [1, 1]]
     assert answers(fit(X, [0, 1, 1, 0]), X).tolist() == [0, 1, 1, 0]

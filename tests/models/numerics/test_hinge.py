@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from models.numerics.clock import OutOfTime, time_budget
-from models.numerics.hinge import Hinge, Inseparable
-from models.numerics.hinge_coordinates import CoordinateSolver
-from models.numerics.hinge_exact import solve_hinges
-from models.numerics.hinge_newton import NewtonSolver
+from models.numerics.hinge.coordinates import CoordinateSolver
+from models.numerics.hinge.exact import solve_hinges
+from models.numerics.hinge.newton import NewtonSolver
+from models.numerics.hinge.problem import Hinge, Inseparable
 from tests.models.algorithms.margin_problems import DISTORTIONS, mostly_zero, two_classes
 
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from models.numerics.clock import OutOfTime, time_budget
-from models.numerics.hinge import Hinge
-from models.numerics.kernel_dual import solve_dual
-from models.numerics.kernels import PRODUCTS, Kernel, KernelSums, RememberedKernelSums, radial_kernel
-from models.numerics.smo import FEW_ROWS, Smo, kernel_sums
+from models.numerics.hinge.problem import Hinge
+from models.numerics.kernel.dual import solve_dual
+from models.numerics.kernel.smo import FEW_ROWS, Smo, kernel_sums
+from models.numerics.kernel.values import PRODUCTS, Kernel, KernelSums, RememberedKernelSums, radial_kernel
 from tests.models.algorithms.margin_problems import DISTORTIONS, mostly_zero, two_classes
 
 

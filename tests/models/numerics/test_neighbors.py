@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.numerics import distances, kdtree, screening
 from models.numerics.clock import OutOfTime, time_budget
-from models.numerics.neighbors import NeighborIndex, index_fields
-from models.numerics.other_neighbors import Stretched, nearest_others
+from models.numerics.neighbors import distances, kdtree, screening
+from models.numerics.neighbors.index import NeighborIndex, index_fields
+from models.numerics.neighbors.left_out import Stretched, nearest_others
 
 
 def summed_in_order(terms):

@@ -21,8 +21,7 @@ def test_an_absent_class_is_squeezed_out_and_comes_back_last():
     prepared = prepared_for(
         problem_of(np.eye(4), list("abcc")).take(np.array([0, 2, 3])), Recipe("perceptron")
     )
-    assert (prepared.training.y.tolist(), prepared.space().classes) == ([0, 1, 1], ["a", "c"])
-    assert prepared.space().row_numbers.tolist() == [0, 2, 3]
+    assert (prepared.training.y.tolist(), prepared.order) == ([0, 1, 1], (0, 2))
     assert (prepared.training.class_names, prepared.training.class_positions) == (("a", "b", "c"), (0, 2))
     scores = np.array([-2.0, 0.0, 1e20])
     wide = prepared.widen(Outputs(scores))
@@ -107,3 +106,9 @@ def test_leave_one_out_declines_where_every_row_changes_the_features_or_weights(
     problem = problem_of(np.eye(6), [0, 1] * 3) if options else mixed_problem()  # whose median age moves
     recipe = Recipe("logistic", **options)
     assert leave_one_out_rescale(problem, recipe, prepared_for(problem, recipe)) is None
+
+
+def test_a_target_too_large_to_square_is_refused():
+    with pytest.raises(InvalidInput, match="target exceeds") as refusal:
+        prepared_for(problem_of({"x": [0, 1]}, [0.0, 1e200], regression=True), Recipe("tree"))
+    assert refusal.value.row == 1

@@ -12,6 +12,7 @@ from models.errors import InvalidInput
 from models.numerics.clock import OutOfTime
 from models.problem import Recipe
 from models.selection import Plan, cross_validate, train, training
+from models.selection.fitting import Fitter
 from tests.models.selection.problems import blobs, noise, problem_of
 
 
@@ -58,6 +59,36 @@ def test_default_folds_that_run_out_of_time_still_give_a_model(grid, monkeypatch
     assert (trained.validation, codes(trained)) == (None, ["validation_skipped"])
     with pytest.raises(OutOfTime):
         train(blobs(), Recipe("logistic"), Plan(grid=grid))
+
+
+def test_default_folds_calibrate_and_validate_as_stated_ones_do():
+    problem, recipe = blobs(classes=3), Recipe("perceptron", calibrate=True)
+    default, stated = (train(problem, recipe, Plan(adaptive=adaptive)) for adaptive in (True, False))
+    assert default.validation == stated.validation
+    np.testing.assert_array_equal(default.fitted.calibration.slopes, stated.fitted.calibration.slopes)
+
+
+def test_default_folds_that_run_out_of_time_calibrate_from_those_that_finished(monkeypatch):
+    fit_fold = Fitter.fit_fold
+
+    def only_the_first(fitter, fold, wanted):
+        if fold:
+            raise OutOfTime
+        return fit_fold(fitter, fold, wanted)
+
+    monkeypatch.setattr(Fitter, "fit_fold", only_the_first)
+    fresh = blobs(1000, seed=1)
+    for grid in (None, "auto"):
+        trained = train(blobs(500), Recipe("linear-svm", calibrate=True), Plan(adaptive=True, grid=grid))
+        assert (trained.validation, codes(trained)) == (None, ["validation_skipped"])
+        assert log_loss(fresh.target, trained.fitted.predict(fresh.frame).probabilities) < 0.9 * np.log(2)
+
+
+def test_calibration_with_no_time_for_one_fold_is_refused(monkeypatch):
+    monkeypatch.setattr(training, "seconds_left", lambda: 0.0)
+    with pytest.raises(InvalidInput, match="before one fold") as refusal:
+        train(blobs(), Recipe("perceptron", calibrate=True), Plan(adaptive=True))
+    assert refusal.value.field == "calibrate"
 
 
 @pytest.mark.parametrize("positive", [0, 1])

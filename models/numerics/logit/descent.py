@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.clock import check_deadline
-from models.numerics.cross_entropy import CrossEntropy, Point
-from models.numerics.curvature import Curvature, Inverse, diagonal_inverse
+from models.numerics.logit.cross_entropy import CrossEntropy, Point
+from models.numerics.logit.curvature import Curvature, Inverse, diagonal_inverse
 
 MOST_ITERATIONS = 5_000
 _MEMORY = 10
@@ -79,9 +79,7 @@ class GradientDescent:
 
     def minimise(self, point: Point, ridge: float, tolerance: float, floor: float = 0.0) -> Descent:
         values = [point.value(ridge)]
-        inverse = diagonal_inverse(
-            self._objective, point, ridge
-        )  # judges convergence; takes no part in steps
+        inverse = diagonal_inverse(self._objective, point, ridge)  # only to judge convergence
         length = 1 / (self._objective.weights.sum() + ridge)
         while True:
             gradient = point.gradient(ridge)

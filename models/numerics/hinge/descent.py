@@ -14,8 +14,8 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.numerics.clock import check_deadline
-from models.numerics.hinge import Hinge, Solution
-from models.numerics.hinge_coordinates import CELLS, Cells, nonzero_cells
+from models.numerics.hinge.coordinates import CELLS, Cells, nonzero_cells
+from models.numerics.hinge.problem import Hinge, Solution
 from models.numerics.pool import JIT
 from models.numerics.signatures import FLOATS, INTEGERS
 

@@ -14,7 +14,7 @@ from numba import types
 
 from models.numerics.clock import check_deadline
 from models.numerics.pool import JIT, blocks, parallel_map
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, read_only
 
 TILE_ROWS = 16
 PANEL_WIDTH = 192  # a tile and four features of a panel stay in the first-level cache
@@ -41,7 +41,7 @@ PRODUCTS, DISTANCES, DISTANCES_BY_PRODUCTS = range(3)
 LINEAR = Kernel(1.0, 0.0, 1, PRODUCTS)
 
 _KERNEL = numba.typeof(LINEAR)
-_PANELS = types.Array(types.float64, 3, "C", readonly=True)
+_PANELS = read_only(types.float64, 3)
 _fused = numba.njit(**JIT, fastmath={"contract"})
 
 

@@ -12,16 +12,15 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.numerics.clock import check_deadline
-from models.numerics.hinge import Hinge, Solution, certify, stationarity_error
+from models.numerics.hinge.problem import Hinge, Solution, certify, stationarity_error
 from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, STATE
 
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 EPOCHS_PER_CHECK = 25
 MAX_CHECKS = 400
 CELLS_PER_CHECK = 100_000_000
 
-_STATE = types.float64[::1]
 CELLS = types.Tuple((types.float64[::1], types.int32[::1], types.int64[::1]))
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
 
@@ -89,7 +88,7 @@ class CoordinateSolver:
         return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, optimal)
 
 
-@numba.njit((CELLS, FLOATS, FLOATS, FLOATS, types.float64, types.int64[::1], _STATE, _STATE), **JIT)
+@numba.njit((CELLS, FLOATS, FLOATS, FLOATS, types.float64, types.int64[::1], STATE, STATE), **JIT)
 def _epoch(
     cells: Cells,
     squares: np.ndarray,

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from models.numerics.hinge import Hinge, Inseparable, Solution, best_intercept
-from models.numerics.hinge_coordinates import CoordinateSolver
-from models.numerics.hinge_newton import NewtonSolver
+from models.numerics.hinge.coordinates import CoordinateSolver
+from models.numerics.hinge.newton import NewtonSolver
+from models.numerics.hinge.problem import Hinge, Inseparable, Solution, best_intercept
 from models.numerics.pool import parallel_map
 
 TOLERANCE = 1e-4  # on each row's y f(x)

@@ -5,9 +5,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGER_MATRIX
-
-_LABELS = types.Array(types.int32, 1, "C", readonly=True)
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S, INTEGER_MATRIX
 
 
 @numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, types.int64, FLOATS, types.boolean), **JIT)
@@ -27,7 +25,7 @@ def ballots(
     return result
 
 
-@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, _LABELS, types.int64, types.boolean), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, INT32S, types.int64, types.boolean), **JIT)
 def elect(
     weights: np.ndarray, rows: np.ndarray, y: np.ndarray, n_classes: int, nearest_wins: bool
 ) -> tuple[np.ndarray, np.ndarray]:

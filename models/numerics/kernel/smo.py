@@ -15,8 +15,9 @@ import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernels import Kernel, KernelSums, RememberedKernelSums, kernel_matrix
+from models.numerics.kernel.values import Kernel, KernelSums, RememberedKernelSums, kernel_matrix
 from models.numerics.pool import JIT, compiled
+from models.numerics.signatures import STATE
 
 FEW_ROWS = 4096  # up to here nothing is shrunk, and a square matrix of distances is affordable
 MANY_FEATURES = 32  # from here a distance is quicker read back than computed again
@@ -28,7 +29,7 @@ FLAT = 1e-14  # stands in for a curvature that rounding, or an indefinite kernel
 
 _INDEX_MASK = (1 << 24) - 1
 _NO_KEY = -(1 << 63)
-_STATE, _INDICES = types.float64[::1], types.int64[::1]
+_INDICES = types.int64[::1]
 
 
 @dataclass
@@ -102,7 +103,7 @@ def _key(value: float, index: int) -> int:
     return ((bits ^ ((bits >> 63) & ~_NO_KEY)) & ~_INDEX_MASK) | index  # type: ignore[return-value]
 
 
-@numba.njit((_STATE,) * 4, **JIT)
+@numba.njit((STATE,) * 4, **JIT)
 def _extremes(
     low: np.ndarray, high: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray
 ) -> tuple[float, float]:
@@ -128,7 +129,7 @@ def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: li
             members.append(key & _INDEX_MASK)
 
 
-@numba.njit((*(_STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **JIT)
+@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **JIT)
 def _working_set(
     low: np.ndarray,
     high: np.ndarray,
@@ -158,7 +159,7 @@ def _working_set(
     return np.array(members)
 
 
-@numba.njit((*(_STATE,) * 4, _INDICES, types.float64[:, ::1], types.float64, types.float64), **JIT)
+@numba.njit((*(STATE,) * 4, _INDICES, types.float64[:, ::1], types.float64, types.float64), **JIT)
 def _improve(
     all_low: np.ndarray,
     all_high: np.ndarray,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.design import Block, Design
+from models.numerics.logit.design import Block, Design
 from models.numerics.pool import blocks, compiled
 
 # A row that is confidently wrong pulls hard but has no curvature, which would send a Newton step far away.

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numba import types
 
-from models.numerics.distances import (
+from models.numerics.neighbors.distances import (
     distance,
     empty_heaps,
     inlined,

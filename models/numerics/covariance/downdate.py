@@ -8,9 +8,9 @@ Morrison a gap u then has the squared length |u|^2 + a (u.e)^2 / (1 - a|e|^2).
 import numpy as np
 
 from models.numerics.clock import check_deadline
+from models.numerics.covariance.scatter import Scatter
+from models.numerics.covariance.spectra import correlation_axes
 from models.numerics.pool import blocks, parallel_map
-from models.numerics.scatter import Scatter
-from models.numerics.spectra import correlation_axes
 
 # Below this share of variance, rounding or the floor on it may set a refit apart from the formula.
 _LEAST_VARIANCE = 1e-7

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from models.numerics import kdtree, screening
 from models.numerics.clock import check_deadline
-from models.numerics.distances import COSINE
+from models.numerics.neighbors import kdtree, screening
+from models.numerics.neighbors.distances import COSINE
 from models.numerics.pool import blocks, parallel_map
 
 Result = TypeVar("Result")

@@ -6,7 +6,8 @@ from scipy.linalg.lapack import dpstrf
 from scipy.sparse.linalg import eigsh
 
 from models.numerics.clock import check_deadline
-from models.numerics.scatter import EPSILON, Scatter
+from models.numerics.covariance.scatter import Scatter
+from models.numerics.floats import EPSILON
 
 _LARGEST_FULL_EIGENPROBLEM = 300
 

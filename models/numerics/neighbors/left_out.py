@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.clock import check_deadline
-from models.numerics.distances import stretched_distances
-from models.numerics.neighbors import CELLS_PER_BLOCK, NeighborIndex
+from models.numerics.neighbors.distances import stretched_distances
+from models.numerics.neighbors.index import CELLS_PER_BLOCK, NeighborIndex
 from models.numerics.pool import blocks
 
 
@@ -55,9 +55,8 @@ class Stretched:
             least = stretch.min(axis=1)
             horizon = plain[:, -1] * least
             done = (horizon > distances[:, k - 1] + self._doubt(distances[:, k - 1])) | (wanted == len(X) - 1)
-            done |= (plain[:, k - 1] == 0) & (
-                least > 0
-            )  # the earliest copies stay first, however many follow
+            # The earliest copies stay first, however many follow.
+            done |= (plain[:, k - 1] == 0) & (least > 0)
             yield Found(own[done], distances[done], rows[done])
             again = own[~done]
             size = max(1, CELLS_PER_BLOCK // (8 * wanted))

@@ -15,8 +15,8 @@ from scipy.special import expit, softmax
 
 from models.errors import InvalidInput
 from models.numerics.clock import check_deadline
-from models.numerics.cross_entropy import STIFFNESS, CrossEntropy, Point
-from models.numerics.design import Block, Design
+from models.numerics.logit.cross_entropy import STIFFNESS, CrossEntropy, Point
+from models.numerics.logit.design import Block, Design
 from models.numerics.pool import blocks, parallel_map
 
 Inverse = Callable[[np.ndarray], np.ndarray]

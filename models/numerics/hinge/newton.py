@@ -14,9 +14,9 @@ from numba import types
 from scipy.linalg.lapack import dposv
 
 from models.numerics.clock import check_deadline
-from models.numerics.hinge import Hinge, Inseparable, Solution, certify, stationarity_error
+from models.numerics.hinge.problem import Hinge, Inseparable, Solution, certify, stationarity_error
 from models.numerics.pool import JIT, blocks, parallel_map
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
 
 GAP = 1e-8
 VIOLATION = 1e-6
@@ -27,8 +27,6 @@ STALLED_STAGES = 6
 RIDGE = 1e-13  # of the Hessian's diagonal; keeps it definite where rounding has swallowed the penalty
 TOUCHING = 1e-9  # convex hulls this close, relative to each column's range, count as meeting
 BLOCK_CELLS = 1 << 19
-
-_STATE = types.float64[::1]
 
 
 class NewtonSolver:
@@ -214,9 +212,7 @@ def _line_search(
     return low
 
 
-@numba.njit(
-    (FLOAT_MATRIX, FLOATS, FLOATS, types.float64, types.float64, FLOATS, _STATE, _STATE, _STATE), **JIT
-)
+@numba.njit((FLOAT_MATRIX, FLOATS, FLOATS, types.float64, types.float64, FLOATS, STATE, STATE, STATE), **JIT)
 def _take_step(
     X: np.ndarray,
     signs: np.ndarray,

@@ -13,10 +13,9 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.floats import EPSILON
 from models.numerics.pool import JIT
 from models.numerics.signatures import FLOATS
-
-EPSILON = float(np.finfo(np.float64).eps)
 
 
 class Inseparable(Exception):

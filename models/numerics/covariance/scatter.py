@@ -4,19 +4,16 @@ from functools import cached_property
 
 import numba
 import numpy as np
-from numba import types
 
 from models.numerics.clock import check_deadline
+from models.numerics.floats import EPSILON
 from models.numerics.pool import JIT, blocks, parallel_map
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S
 
-EPSILON = float(np.finfo(np.float64).eps)
 _LEAST_SPREAD = 1e-250  # the weight of a column that varies less could overflow
 
-_LABELS = types.Array(types.int32, 1, "C", readonly=True)
 
-
-@numba.njit((FLOAT_MATRIX, _LABELS, FLOATS, FLOAT_MATRIX), **JIT)
+@numba.njit((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX), **JIT)
 def _sums(
     X: np.ndarray, y: np.ndarray, weights: np.ndarray, anchors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -31,7 +28,7 @@ def _sums(
     return sums, sizes
 
 
-@numba.njit((FLOAT_MATRIX, _LABELS, FLOATS, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+@numba.njit((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
 def _residuals(
     X: np.ndarray,
     y: np.ndarray,

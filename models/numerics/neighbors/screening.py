@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from numba import types
 
-from models.numerics.distances import (
+from models.numerics.neighbors.distances import (
     CHEBYSHEV,
     COSINE,
     EUCLIDEAN,
@@ -28,7 +28,7 @@ from models.numerics.distances import (
     sort_heaps,
 )
 from models.numerics.pool import JIT, compiled
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, read_only
 
 METRICS = (EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE)
 
@@ -39,7 +39,7 @@ _ROUNDING = 2.0**-23  # twice float32's, which leaves room for the terms of seco
 _UNDERFLOW = 1e-35  # more than float32 loses, per column, near zero
 _FARTHEST = 1e15  # the square of a query beyond this could overflow
 
-_TILES = types.Array(types.float32, 3, "C", readonly=True)
+_TILES = read_only(types.float32, 3)
 
 
 @inlined

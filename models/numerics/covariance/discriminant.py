@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numerics.covariance.scatter import Scatter
+from models.numerics.covariance.spectra import solve_semidefinite
+from models.numerics.floats import EPSILON
 from models.numerics.pool import blocks
-from models.numerics.scatter import EPSILON, Scatter
-from models.numerics.spectra import solve_semidefinite
 
 FLOOR = 1e-12  # the least within-class variance of a direction, as a share of its total
 _LEAST_SHRINKAGE = 1e-9  # any less is lost in the rounding of the scatter

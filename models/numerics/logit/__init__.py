@@ -1,0 +1,4 @@
+"""Solvers of logistic regression.
+
+descent minimises the cross_entropy of a design, steered by curvature.
+"""
