@@ -4,6 +4,7 @@ A format's reader gives a `Table` of cells as they were written. `build_problem`
 leaves a `TableSchema`, by which `frame_of` types every later table.
 """
 
+from models.frame import label_text
 from service.tables.files import read_file, release_memory, score_file
 from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows, parse_json
@@ -12,7 +13,6 @@ from service.tables.options import Limits, Reading, Roles
 from service.tables.problems import Learnable, build_problem, labelled_problem
 from service.tables.quick_rows import frame_of_rows
 from service.tables.schema import TableSchema
-from service.tables.spelling import text_of as label_text
 from service.tables.table import Table
 from service.tables.warm import warm_up
 from service.tables.writer import CsvWriter

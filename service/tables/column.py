@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.frame import MISSING_CODE
+from models.frame import MISSING_CODE, label_text
 from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
-from service.tables.spelling import clean, quoted, text_of
+from service.tables.spelling import clean, quoted
 
 Value = TypeVar("Value")
 
@@ -120,7 +120,7 @@ class Column:
         encoded = self.cells.dictionary_encode().combine_chunks()
         distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
         raw = Coded(distinct, encoded.indices.fill_null(MISSING_CODE).to_numpy())
-        return raw.respelled(list(map(clean if self.is_text else text_of, raw.texts)))
+        return raw.respelled(list(map(clean if self.is_text else label_text, raw.texts)))
 
     @_kept
     def plain_numbers(self) -> PlainNumbers | None:
@@ -160,7 +160,7 @@ def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column
     fault = None
     for row, value in enumerate(values):
         if isinstance(value, str | int | float):
-            texts[row] = text_of(value) if value == value else None
+            texts[row] = label_text(value) if value == value else None
             if not isinstance(value, str | bool):
                 exact[row] = value
         elif value is not None:

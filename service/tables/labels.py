@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from models.frame import MISSING_CODE, Label
+from models.frame import MISSING_CODE, Label, label_text
 from service.errors import Refusal
 from service.tables.cells import is_missing_value
 from service.tables.column import Coded, Column
 from service.tables.numbers import read_number
 from service.tables.options import Limits
-from service.tables.spelling import boolean_levels, level_of, listed, text_of
+from service.tables.spelling import boolean_levels, level_of, listed
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
 _MANY_DECIMALS = 50
@@ -88,7 +88,7 @@ def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
 
 def match_classes(column: Column, classes: Sequence[Label], missing: frozenset[str]) -> np.ndarray:
     """Each row's index into a model's classes, or MISSING_CODE; refuses labels that it never learned."""
-    known = [text_of(label) for label in classes]
+    known = [label_text(label) for label in classes]
     booleans = boolean_levels(known) or (("0", "1") if known == ["0", "1"] else ())
     exact = {text: index for index, text in enumerate(known)}
     loose: dict[str, list[int]] = {}

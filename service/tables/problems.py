@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.errors import Notice
-from models.frame import Label
+from models.frame import Label, label_text
 from models.problem import Problem
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
@@ -20,7 +20,7 @@ from service.tables.inference import infer_type
 from service.tables.labels import classes_of, match_classes
 from service.tables.options import Limits, Roles
 from service.tables.schema import Style, TableSchema
-from service.tables.spelling import clean, quoted, text_of
+from service.tables.spelling import clean, quoted
 from service.tables.table import Table
 
 
@@ -32,7 +32,7 @@ class Learnable(NamedTuple):
 
 def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
     refuse_repeated_header(table)
-    missing = frozenset(clean(text_of(text)) for text in roles.missing or ())
+    missing = frozenset(clean(label_text(text)) for text in roles.missing or ())
     target, field = _target_column(table, roles.target, roles.labels)
     options = {"weight": roles.weight, "cv.groups": roles.groups, "cv.time": roles.time}
     helpers = {option: table.column(name, option) for option, name in options.items() if name is not None}
@@ -48,7 +48,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
     else:
         classes, values = classes_of(target, table.is_json or field == "labels", missing, limits, field)
-        remarks += similar_levels(target.name, [text_of(label) for label in classes])
+        remarks += similar_levels(target.name, [label_text(label) for label in classes])
     usable, dropped = _labelled_rows(values, classes, field)
 
     problem = Problem(frame, values, classes, np.arange(len(table)))

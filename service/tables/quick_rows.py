@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from models.frame import MISSING_CODE, Frame
+from models.frame import MISSING_CODE, Frame, label_text
 from service.tables.cells import level_or_blank, missing_numbers
 from service.tables.dates import read_date
 from service.tables.frames import frame_of
@@ -21,7 +21,7 @@ from service.tables.json_body import JsonRows
 from service.tables.json_tables import table_of_rows
 from service.tables.options import Limits
 from service.tables.schema import Style, TableSchema
-from service.tables.spelling import MISSING_MARKS, clean, text_of
+from service.tables.spelling import MISSING_MARKS, clean
 
 _NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
 _STRINGS = frozenset({str, type(None)})
@@ -143,7 +143,7 @@ def _text(cell: Any) -> str:
         return clean(cell)
     if type(cell) not in _NUMBERS and type(cell) is not bool:
         raise _Unusual
-    return "" if cell is None or cell != cell else text_of(cell)
+    return "" if cell is None or cell != cell else label_text(cell)
 
 
 def _level(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> str:

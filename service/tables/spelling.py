@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 # Missing in a column of numbers or dates, in any letter case. Elsewhere they are levels: NA is Namibia.
 MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "?", "-", "#n/a"})
@@ -22,15 +21,6 @@ def clean(text: str) -> str:
     if text.isascii():
         return text.strip(ASCII_PADDING)
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").strip(_PADDING)
-
-
-def text_of(value: Any) -> str:
-    """A string, boolean or number as a file would hold it."""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value)
 
 
 def level_of(text: str, booleans: Sequence[str] = ()) -> str:

@@ -11,12 +11,13 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from models.errors import suggest
+from models.frame import label_text
 from service.errors import Refusal
 from service.tables.column import Origin, column_of_values
 from service.tables.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
-from service.tables.spelling import clean, fold, listed, quoted, text_of
+from service.tables.spelling import clean, fold, listed, quoted
 from service.tables.table import Table, no_rows
 from service.tables.workbook_size import check_workbook_size
 
@@ -123,4 +124,4 @@ def _value(cell: Any) -> Any:
 
 
 def _text(cell: Any) -> str:
-    return "" if cell is None else clean(text_of(_value(cell)))
+    return "" if cell is None else clean(label_text(_value(cell)))
