@@ -28,7 +28,8 @@ _inside = threading.local()
 
 def thread_count() -> int:
     """CLASSIFYD_THREADS, or the cores that this process may use."""
-    return int(os.environ.get("CLASSIFYD_THREADS") or 0) or numba.config.NUMBA_DEFAULT_NUM_THREADS
+    cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
+    return int(os.environ.get("CLASSIFYD_THREADS") or 0) or cores
 
 
 def free_threads() -> int:

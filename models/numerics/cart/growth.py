@@ -4,7 +4,7 @@ A node owns the same span of every column's entries. Its split depends on nothin
 a hash of the seed and the path to it; so neither threads nor a limit on depth change any split.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -150,10 +150,12 @@ def _advance(
 def _visit(
     node: np.record, ground: Ground, target: Target, tally: Tally, spare: np.ndarray, goes_left: np.ndarray
 ) -> None:
-    entries, start, end = ground.entries, np.int64(node.start), np.int64(node.end)
+    entries = ground.entries
+    start: Any = np.int64(node.start)
+    end: Any = np.int64(node.end)
     own = entries[node.source][start:end]
     summary = summarise(own, target, tally)
-    node.weight, node.cost, node.mean = summary.weight, summary.cost, summary.origin + summary.shift
+    node.weight, node.cost, node["mean"] = summary.weight, summary.cost, summary.origin + summary.shift
     node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
     if not summary.is_pure and node.depth < ground.max_depth and end - start >= ground.least_split:
         split = best_split(entries, start, end, ground.layouts, target, summary, tally, node.key, spare)

@@ -43,7 +43,7 @@ def _in_row_order(rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         for row in rows[bounds[leaf] : bounds[leaf + 1]]:
             leaf_of[row] = leaf
     ordered, places = np.empty_like(rows), bounds.copy()
-    for row, leaf in enumerate(leaf_of):
-        ordered[places[leaf]] = row
-        places[leaf] += 1
+    for row, owner in enumerate(leaf_of):
+        ordered[places[owner]] = row
+        places[owner] += 1
     return ordered
