@@ -3,6 +3,7 @@
 from service.api.app import create_app
 from service.api.auth import Gate
 from service.api.front import Front
+from service.console.app import add_console
 from service.operations.service import Service
 from service.operations.warm import warm_up
 from service.settings import Settings
@@ -12,5 +13,6 @@ def create() -> Front:
     service = Service(Settings.from_environment())
     gate = Gate(service.store)
     app = create_app(service, gate)
+    add_console(app)
     warm_up()  # before this worker accepts a connection
     return Front(service, gate, app)

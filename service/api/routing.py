@@ -9,12 +9,13 @@ import marshmallow
 from flask import Blueprint
 
 from models.algorithms import ALGORITHMS
-from service.api.payload import read_payload, read_query
+from service.api.payload import read_payload, read_query, refuse_options
 from service.api.replies import json_reply
 from service.api.schemas.answers import Job
 from service.api.schemas.fields import Schema
-from service.api.schemas.tables import DATASET_ID, NAME, REF, REF_HELP
+from service.api.schemas.tables import DATASET_ID, NAME, NAME_RULE, REF, REF_HELP
 from service.errors import Refusal
+from service.plots.kinds import KINDS
 
 View = TypeVar("View", bound=Callable[..., Any])
 Content = type[marshmallow.Schema] | Mapping[str, Any] | None  # JSON; or schemas by media type; or nothing
@@ -24,8 +25,10 @@ PATH_PARTS = {
     "ref": (REF, REF_HELP),
     "name": (NAME, "A model's name."),
     "alias": (NAME, "An alias, such as `production`."),
+    "version": ("[1-9][0-9]{0,8}", "A version's number."),
     "classifier": (f"({'|'.join(ALGORITHMS)})", f"One of {', '.join(ALGORITHMS)}."),
     "dataset_id": (DATASET_ID, "A stored table's `id`."),
+    "kind": (f"({'|'.join(KINDS)})", f"One of {', '.join(KINDS)}."),
     "job_id": ("[0-9A-Za-z_-]{1,80}", "A job's `id`."),
 }
 
@@ -53,6 +56,11 @@ class Operation:
     is_job: bool = False
     # OpenAPI's own keys, for a route that follows another product's protocol.
     overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def takes_no_options(self) -> bool:
+        """Probes and other products' protocols are left to pass over what they do not know."""
+        return self.path.startswith("/v1/") and not (self.body or self.query or self.overrides)
 
     @property
     def path_parts(self) -> list[str]:
@@ -100,14 +108,22 @@ class Resource(Blueprint):
         return register
 
 
+def check_path_part(part: str, text: str, status: int = 404) -> None:
+    pattern, meaning = PATH_PARTS[part]
+    if not re.fullmatch(pattern, text):
+        rule = f" {NAME_RULE}" if pattern == NAME else ""
+        raise Refusal.at(
+            status, f"{text!r:.80} cannot be the {part} in this path. {meaning}{rule}", field=part
+        )
+
+
 def _checked(declared: Operation, view: Callable[..., Any]) -> Callable[..., Any]:
     def checked_view(**arguments: Any) -> Any:
         for part, text in arguments.items():
-            pattern, meaning = PATH_PARTS[part]
-            if not re.fullmatch(pattern, text):
-                raise Refusal.at(
-                    404, f"{text!r:.80} cannot be the {part} in this path. {meaning}", field=part
-                )
+            # A PUT names what it makes, so a bad name there is invalid; elsewhere it names nothing.
+            check_path_part(part, text, 422 if declared.method == "PUT" and part == "alias" else 404)
+        if declared.takes_no_options:
+            refuse_options()
         if declared.body:
             arguments["payload"] = read_payload(declared.body)
         if declared.query:

@@ -8,6 +8,7 @@ from models.errors import Notice
 from models.problem import Problem, Recipe
 from service.jobs import JobContext, Spread
 from service.operations.options import Options, plan_of, recipes_of, roles_of, skips_validation
+from service.operations.plot_data import plot_data_of
 from service.operations.predict import warnings_of
 from service.operations.sources import TableSource
 from service.operations.submit import digest_of
@@ -100,7 +101,7 @@ def train(context: JobContext, options: Options) -> dict[str, Any] | Spread:
     state = {
         "fitted": fitted.to_state(),
         "schema": task.schema.to_state(),
-        "plot_data": {"curves": trained.curves},
+        "plot_data": plot_data_of(task.problem, fitted, trained.curves),
     }
     return context.store.models.publish(options.get("name", fitted.classifier), record, state, context.job_id)
 

@@ -1,0 +1,95 @@
+"""Plots of a version, as images."""
+
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from flask import Response, request
+from marshmallow import fields
+
+from service.api.context import current_service
+from service.api.routing import Resource
+from service.api.schemas.answers import Answer, page_of
+from service.api.schemas.fields import Choice, Schema, doc
+from service.operations.submit import digest_of
+from service.plots.kinds import KINDS, chosen_axes, kinds_of
+from service.plots.painter import Painter
+
+resource = Resource("plots", __name__)
+
+_MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+_IMAGE = {"type": "string", "format": "binary"}
+_RELEASE = version("classifyd")
+# An SVG opened on its own is a document of our origin; this keeps it a picture.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+
+
+class Plot(Answer):
+    kind = Choice(*KINDS, required=True)
+    title = fields.String(required=True)
+    svg = fields.String(required=True, metadata=doc("The path of the image."))
+    png = fields.String(required=True)
+    axes = fields.List(Choice("x", "y"), required=True, metadata=doc("The axes that a query may choose."))
+    choices = fields.List(fields.String(), required=True, metadata=doc("For them; the defaults come first."))
+
+
+class PlotQuery(Schema):
+    x = fields.String(metadata=doc("`regions`: the column across. `tuning`: the parameter."))
+    y = fields.String(metadata=doc("`regions`: the column up."))
+
+
+@cache
+def _painter() -> Painter:
+    return Painter(current_service().settings.job_niceness)
+
+
+@resource.operation("GET /v1/models/{ref}/plots", scope="train", answers={200: page_of(Plot)})
+def list_plots(ref: str) -> dict[str, Any]:
+    """List the plots that a version has."""
+    model = current_service().cache.get(ref)
+    _painter().prepare()
+    items = [
+        {
+            "kind": kind,
+            "title": KINDS[kind].title,
+            **{format: f"/v1/models/{model.id}/plots/{kind}.{format}" for format in _MEDIA_TYPES},
+            "axes": KINDS[kind].axes,
+            "choices": KINDS[kind].choices(model),
+        }
+        for kind in kinds_of(model)
+    ]
+    return {"items": items, "next": None}
+
+
+@resource.operation(
+    "GET /v1/models/{ref}/plots/{kind}.svg",
+    scope="train",
+    query=PlotQuery,
+    answers={200: {_MEDIA_TYPES["svg"]: _IMAGE}, 304: None},
+)
+def get_plot_svg(ref: str, kind: str, query: dict[str, str]) -> Response:
+    """A plot, as SVG."""
+    return _image(ref, kind, query, "svg")
+
+
+@resource.operation(
+    "GET /v1/models/{ref}/plots/{kind}.png",
+    scope="train",
+    query=PlotQuery,
+    answers={200: {_MEDIA_TYPES["png"]: _IMAGE}, 304: None},
+)
+def get_plot_png(ref: str, kind: str, query: dict[str, str]) -> Response:
+    """A plot, as PNG."""
+    return _image(ref, kind, query, "png")
+
+
+def _image(ref: str, kind: str, query: dict[str, str], format: str) -> Response:
+    model = current_service().cache.get(ref)
+    axes = chosen_axes(model, kind, query)
+    # A version never changes, so a browser need only ask whether it may still show its copy.
+    tag = digest_of(_RELEASE, model.id, model.record["created_at"], kind, axes, format)[:32]
+    headers = {"Cache-Control": "private, no-cache", "ETag": f'"{tag}"', "Content-Security-Policy": _POLICY}
+    if tag in request.if_none_match:
+        return Response(status=304, headers=headers)
+    image = _painter().draw(kind, KINDS[kind].content(model, axes), format)
+    return Response(image, headers=headers, mimetype=_MEDIA_TYPES[format])

@@ -1,0 +1,101 @@
+"""Adds the console to the Flask application, with what all its pages share: headers, errors and signing in."""
+
+import re
+from http import HTTPStatus
+from pathlib import Path
+
+from flask import Blueprint, Flask, Response, g, redirect, render_template, request, send_from_directory
+from flask.typing import ResponseReturnValue
+
+from service.api.auth import CONSOLE_COOKIE, is_same_origin
+from service.api.context import current_exchange, current_service
+from service.api.replies import as_refusal
+from service.api.routing import needs
+from service.console import datasets, formats, jobs, learning, models, versions
+from service.console.forms import submitted
+from service.errors import Refusal
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_OWN_PAGE = re.compile(r"/console/[!-~]*")
+_FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
+
+console = Blueprint("console", __name__, template_folder="templates")
+for _module in (datasets, learning, jobs, models, versions):
+    console.register_blueprint(_module.pages)
+
+
+def add_console(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= formats.FILTERS
+    app.jinja_env.globals |= {"may": _may, "settings": lambda: current_service().settings}
+    app.register_blueprint(console)
+
+
+def _may(scope: str) -> bool:
+    return "caller" in g and g.caller.allows(scope)
+
+
+@console.after_request
+def _protect(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Referrer-Policy"] = "same-origin"  # with less, a browser posts `Origin: null`
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+@console.errorhandler(Exception)
+def _error_page(error: Exception) -> ResponseReturnValue:
+    refusal = as_refusal(error)
+    if refusal.status == 401:
+        return _sign_in_page(request.full_path.removesuffix("?") if request.method == "GET" else "/")
+    title = HTTPStatus(refusal.status).phrase.capitalize()
+    return render_template("error.html", title=title, error=refusal.document()), refusal.status
+
+
+def _sign_in_page(destination: str, complaint: str | None = None) -> ResponseReturnValue:
+    page = render_template("sign_in.html", destination=destination, complaint=complaint)
+    return page, 401, {"WWW-Authenticate": "Bearer"}
+
+
+@console.get("/console/static/<filename>")
+@needs(None)
+def static(filename: str) -> Response:
+    return send_from_directory(Path(__file__).with_name("static"), filename)
+
+
+@console.post("/console/sign-in")
+@needs(None)
+def sign_in() -> ResponseReturnValue:
+    if not is_same_origin(current_exchange().headers):
+        raise Refusal.at(403, "Sign in from the console's own page.")
+    secret, destination = submitted().get("key", "").strip(), submitted().get("destination", "")
+    if not current_service().store.keys.check(secret):
+        return _sign_in_page(destination, "The key is unknown or revoked.")
+    if not _FITS_A_COOKIE.fullmatch(secret):
+        complaint = "This key has characters that a cookie cannot hold. Use one from `classifyd keys create`."
+        return _sign_in_page(destination, complaint)
+    response = redirect(destination if _OWN_PAGE.fullmatch(destination) else "/", 303)
+    # Behind a proxy that ends TLS, the browser's Origin still tells the scheme.
+    is_secure = request.is_secure or (request.origin or "").startswith("https://")
+    response.set_cookie(CONSOLE_COOKIE, secret, httponly=True, samesite="Strict", secure=is_secure)
+    return response
+
+
+@console.post("/console/sign-out")
+@needs("predict")
+def sign_out() -> ResponseReturnValue:
+    response = redirect("/", 303)
+    response.delete_cookie(CONSOLE_COOKIE, httponly=True, samesite="Strict")
+    return response
+
+
+@console.get("/console/", defaults={"rest": ""})
+@console.get("/console/<path:rest>")
+@needs("predict")
+def elsewhere(rest: str) -> ResponseReturnValue:
+    if rest in ("", "sign-in"):
+        return redirect("/")
+    raise Refusal.at(404, "The console has no such page.")

@@ -1,0 +1,101 @@
+"""Trying one row: a form made from a model's features, and the answer with its reasons."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.frame import MISSING_CODE
+from service.console.formats import plain
+from service.console.forms import Fields
+from service.operations.plot_data import Sample
+from service.operations.predict import predict
+from service.operations.served import ServedModel
+from service.operations.sources import TableSource
+from service.tables import Limits, Reading
+
+MOST_FEATURES = 1000  # a wider model gets no form
+_MOST_OPTIONS = 100
+_MOST_BARS = 10
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+class Cell(NamedTuple):
+    name: str
+    type: str
+    text: str
+    levels: list[str]  # to choose from; with none, the cell is typed
+
+
+def cells_of(model: ServedModel, fields: Fields | None, sees_rows: bool) -> list[Cell]:
+    """As submitted, or else a typical row. Levels and typical values come of training rows."""
+    features = model.fitted.features
+    if len(features) > MOST_FEATURES:
+        return []
+    levels = _levels(model) if sees_rows else {}
+    if fields is not None:
+        texts = {feature.name: fields.get(f"cell-{at}", "") for at, feature in enumerate(features)}
+    else:
+        texts = _typical_texts(model) if sees_rows else {}
+    return [Cell(name, type, texts.get(name, ""), levels.get(name, [])) for name, type in features]
+
+
+def _levels(model: ServedModel) -> dict[str, list[str]]:
+    encoder = model.fitted.encoder
+    return {
+        encoder.coded_names[category.column]: sorted(category.kept + category.pooled)
+        for category in encoder.categories
+        if category.column < len(encoder.coded_names)  # the rest are parts of dates
+        and len(category.kept) + len(category.pooled) <= _MOST_OPTIONS
+    }
+
+
+def _typical_texts(model: ServedModel) -> dict[str, str]:
+    row, encoder = Sample.of(model).typical_row(), model.fitted.encoder
+    types, texts = dict(row.features), {}
+    for name, number in zip(encoder.number_names, row.numbers[0].tolist(), strict=True):
+        if math.isnan(number):
+            continue
+        if types[name] == "date":
+            texts[name] = str(np.datetime64(round(number), "s")).removesuffix("T00:00:00")
+        else:
+            texts[name] = plain(number)
+    for name, code, levels in zip(encoder.coded_names, row.codes[0], row.levels, strict=True):
+        if code != MISSING_CODE:
+            texts[name] = levels[code]
+    return texts
+
+
+def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> dict[str, Any]:
+    """The body that the predict route would take."""
+    body: dict[str, Any] = {"rows": [{cell.name: _value(cell) for cell in cells}]}
+    if sees_rows or not model.fitted.reveals_rows(["explanations"]):
+        body["include"] = ["explanations"]
+    return body
+
+
+def _value(cell: Cell) -> str | float | None:
+    """What is not a plain number goes as text, for the table reader to understand or refuse."""
+    text = cell.text.strip()
+    if cell.type == "number" and _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
+        return int(number) if number.is_integer() and abs(number) < 1e15 else number
+    return text or None
+
+
+def outcome_of(model: ServedModel, body: dict[str, Any], limits: Limits) -> dict[str, Any]:
+    frame, notices = TableSource(Reading(), body["rows"]).frame(model.schema, limits)
+    answer = predict(model, frame, notices, include=tuple(body.get("include", ())))
+    explanation = answer.get("explanations", [{}])[0]
+    chances = []
+    if "probabilities" in answer:
+        chances = list(zip(answer["classes"], answer["probabilities"][0].tolist(), strict=True))
+    terms = sorted(explanation.get("contributions", {}).items(), key=lambda term: -abs(term[1]))
+    return {
+        "prediction": answer["predictions"][0],
+        "chances": sorted(chances, key=lambda chance: -chance[1])[:5],
+        "explanation": explanation,
+        "terms": terms[:_MOST_BARS],
+        "other_terms": [value for _, value in terms[_MOST_BARS:]],
+        "warnings": answer["warnings"],
+    }

@@ -1,0 +1,1 @@
+"""matplotlib figures from plain values. Only the helper process imports these modules."""

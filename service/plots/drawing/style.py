@@ -1,0 +1,76 @@
+"""The look that all plots share, and users' text made fit to draw."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.figure import Figure
+
+INK, MUTED, FAINT = "#1c2530", "#5b6673", "#e2e6ea"
+BLUE, ORANGE = "#2563a8", "#d9691f"
+SHARES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#9cc0e6", BLUE])
+SIGNED = LinearSegmentedColormap.from_list("signed", [BLUE, "#ffffff", ORANGE])
+
+_FEW_COLOURS = [BLUE, ORANGE, "#2a9474", "#a2479f", "#b8960c", "#4fb0d8", "#c23b4b", "#6b7480"]
+
+STYLE: dict[str, Any] = {
+    "text.parse_math": False,  # a $ in a column's name is a $
+    "svg.fonttype": "none",  # text stays text, so the viewer's fonts supply any script
+    "svg.hashsalt": "classifyd",  # the same plot gives the same bytes
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9.5,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": "#aab2bb",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.limits": (-4, 7),
+    "grid.color": FAINT,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 2,
+}
+
+
+def new_figure(title: str, note: str, width: float = 5.2, height: float = 4.2) -> Figure:
+    """The heading takes the top of the figure, and the layout fills the rest. Sizes are in inches."""
+    figure = Figure((width, height), layout="constrained")
+    heading = 0.5 + 0.15 * note.count("\n")
+    figure.get_layout_engine().set(rect=(0, 0, 1, 1 - heading / height))  # type: ignore[union-attr, call-arg]
+    figure.text(0.08 / width, 1 - 0.06 / height, title, va="top", size=11, weight="bold")
+    figure.text(0.08 / width, 1 - 0.28 / height, note, va="top", size=8.5, color=MUTED)
+    return figure
+
+
+def short(value: Any, length: int = 24) -> str:
+    """One printable line. A long one loses its middle, as names often differ only at the end."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    tail = (length - 1) // 2
+    return text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[-tail:]}"
+
+
+def class_colours(count: int) -> np.ndarray:
+    """(count, 3) red, green and blue."""
+    if count <= len(_FEW_COLOURS):
+        return np.array([to_rgb(colour) for colour in _FEW_COLOURS[:count]])
+    paired, deep = (matplotlib.colormaps[name](np.arange(20))[:, :3] for name in ("tab20", "tab20b"))
+    return np.resize(np.vstack([paired[::2], deep[::2], paired[1::2]]), (count, 3))
+
+
+def tint(colours: Any, strength: float) -> np.ndarray:
+    return 1 - (1 - np.asarray(colours)) * strength
+
+
+def name_x_ticks(axes: Axes, names: Sequence[str], room: int = 44) -> None:
+    """Level where the names fit side by side in `room` characters, and otherwise slanted."""
+    if len(names) * (max(map(len, names)) + 1) <= room:
+        axes.set_xticks(range(len(names)), names)
+    else:
+        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")

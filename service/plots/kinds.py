@@ -1,0 +1,160 @@
+"""The kinds of plot: which versions have each, and the plain values that it is drawn from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.errors import suggest
+from service.errors import Refusal
+from service.operations.plot_data import Sample
+from service.operations.served import ServedModel
+from service.plots import regions, tree, weights
+
+Content = dict[str, Any]
+Axes = Mapping[str, str]  # the caller's choice of `x` and `y`
+
+MOST_CLASSES = 30
+MOST_LINES = 6
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    applies: Callable[[ServedModel], Any]
+    content: Callable[[ServedModel, Axes], Content]
+    axes: tuple[str, ...] = ()  # those that the caller may choose
+    choices: Callable[[ServedModel], list[str]] = lambda model: []  # for them; the first are the defaults
+
+
+def kinds_of(model: ServedModel) -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.applies(model)]
+
+
+def chosen_axes(model: ServedModel, name: str, given: Axes) -> dict[str, str]:
+    """The caller's axes, checked, with defaults for the rest. Refuses a kind that the version lacks."""
+    kind = KINDS[name]
+    if not kind.applies(model):
+        has = ", ".join(kinds_of(model)) or "none"
+        raise Refusal.at(404, f"{model.id} has no {name} plot. It has: {has}.", field="kind")
+    choices = kind.choices(model)
+    for axis, choice in given.items():
+        if axis not in kind.axes:
+            raise Refusal.at(422, f"`{axis}` does not apply to the {name} plot.", field=axis)
+        if choice not in choices:
+            hint = suggest(choice, choices) or f" Try {choices[0]!r:.80}."
+            raise Refusal.at(422, f"{choice!r:.80} cannot be an axis of this plot.{hint}", field=axis)
+    if len(set(given.values())) < len(given):
+        raise Refusal.at(422, "Choose two different columns for `x` and `y`.", field="y")
+    defaults = (choice for choice in choices if choice not in given.values())
+    return {axis: given[axis] if axis in given else next(defaults) for axis in kind.axes}
+
+
+def _validation(model: ServedModel) -> dict[str, Any]:
+    return model.record["validation"] or {}
+
+
+def _confusion(model: ServedModel, _: Axes) -> Content:
+    counts, classes = np.array(_validation(model)["confusion_matrix"]), _validation(model)["classes"]
+    totals = counts.sum(axis=1)
+    shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_CLASSES])
+    return {
+        "counts": counts[np.ix_(shown, shown)],
+        "totals": totals[shown],
+        "classes": [classes[index] for index in shown],
+        "class_count": len(classes),
+    }
+
+
+def _curve(title: str, key: str, metric: str) -> Kind:
+    def content(model: ServedModel, _: Axes) -> Content:
+        validation = _validation(model)
+        return {
+            **model.plot_data["curves"][key],
+            "score": validation["metrics"].get(metric),
+            "positive": validation["positive"],
+        }
+
+    return Kind(title, lambda model: key in model.plot_data["curves"], content)
+
+
+def _tuned_values(model: ServedModel) -> dict[str, list[Any]]:
+    """The values of each parameter that varies among the scored candidates: numbers in order, then words."""
+    tried = [candidate["params"] for candidate in _scored(model)]
+    found = {}
+    for name in dict.fromkeys(name for params in tried for name in params):
+        values = list({repr(params.get(name)): params.get(name) for params in tried}.values())
+        if len(values) > 1:
+            found[name] = sorted(values, key=lambda value: value if type(value) in (int, float) else np.inf)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+def _scored(model: ServedModel) -> list[dict[str, Any]]:
+    return [tried for tried in _validation(model).get("candidates") or () if tried["score"] is not None]
+
+
+def _tuning(model: ServedModel, axes: Axes) -> Content:
+    """A line for each setting of the other parameters; of many, those that scored best."""
+    validation, varied, along = _validation(model), _tuned_values(model), axes["x"]
+    values, best = varied.pop(along), validation["best_params"]
+
+    def line_of(params: dict[str, Any]) -> str:
+        return ", ".join(f"{name} {_value_text(params.get(name))}" for name in varied)
+
+    lines: dict[str, np.ndarray] = {}
+    for candidate in _scored(model):
+        scores = lines.setdefault(line_of(candidate["params"]), np.full(len(values), np.nan))
+        scores[values.index(candidate["params"].get(along))] = candidate["score"]
+    place = values.index(best.get(along))
+    score = lines[line_of(best)][place]
+    nearest = sorted(lines, key=lambda line: (line != line_of(best), np.nanmin(abs(lines[line] - score))))
+    return {
+        "parameter": along,
+        "values": [_value_text(value) for value in values],
+        "metric": validation["metric"],
+        "lines": {line: scores for line, scores in lines.items() if line in nearest[:MOST_LINES]},
+        "line_count": len(lines),
+        "chosen": (place, score),
+    }
+
+
+def _value_text(value: Any) -> str:
+    return "unset" if value is None else f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def _loss(model: ServedModel, _: Axes) -> Content:
+    counts_mistakes = model.fitted.classifier == "perceptron"
+    return {
+        "loss": np.array(model.fitted.model.loss, np.float64),
+        "measure": "Mistakes in an epoch" if counts_mistakes else "Objective",
+        "converged": model.fitted.converged,
+    }
+
+
+def _projections(model: ServedModel, _: Axes) -> Content:
+    sample = Sample.of(model)
+    return {"panels": sample.projections, "target": sample.target, **regions.legend_of(model)}
+
+
+KINDS = {
+    "confusion-matrix": Kind(
+        "Confusion matrix", lambda model: _validation(model).get("confusion_matrix"), _confusion
+    ),
+    "roc": _curve("ROC curve", "roc", "roc_auc"),
+    "precision-recall": _curve("Precision and recall", "precision_recall", "average_precision"),
+    "calibration": _curve("Calibration", "calibration", "brier"),
+    "tuning": Kind("Tuning", _tuned_values, _tuning, ("x",), lambda model: list(_tuned_values(model))),
+    "weights": Kind("Weights", weights.has_planes, lambda model, _: weights.of_planes(model)),
+    "importance": Kind("Importance", tree.has_splits, lambda model, _: weights.of_tree(model)),
+    "loss": Kind("Solver's loss", lambda model: len(getattr(model.fitted.model, "loss", ())) > 1, _loss),
+    "tree": Kind("The tree", tree.is_tree, lambda model, _: tree.top_of(model)),
+    "axes": Kind("Projection", lambda model: Sample.of(model).projections, _projections),
+    "regions": Kind(
+        "Decision regions",
+        lambda model: len(regions.choices(model)) > 1,
+        lambda model, axes: regions.over(model, axes["x"], axes["y"]),
+        ("x", "y"),
+        regions.choices,
+    ),
+}

@@ -1,0 +1,55 @@
+"""The columns that matter most to a model, on a scale on which they can be compared."""
+
+from typing import Any
+
+import numpy as np
+
+from service.operations.plot_data import Sample
+from service.operations.served import ServedModel
+
+MOST_COLUMNS = 20
+MOST_CLASSES = 30
+
+
+def has_planes(model: ServedModel) -> bool:
+    fitted = model.fitted
+    if fitted.classifier == "svm":
+        return fitted.params["kernel"] == "linear" and len(fitted.order) == 2
+    return fitted.classifier in ("logistic", "perceptron", "linear-svm", "lda")
+
+
+def of_planes(model: ServedModel) -> dict[str, Any]:
+    """Each weight times its column's spread, or else a column in grams would seem to count for nothing."""
+    planes = model.fitted.inspect()["hyperplanes"]
+    names = list(planes[0]["weights"])
+    effects = np.array([list(plane["weights"].values()) for plane in planes[:MOST_CLASSES]]) * _spreads(model)
+    shown = np.argsort(-np.abs(effects).max(axis=0), kind="stable")[:MOST_COLUMNS]
+    return {
+        "names": [names[column] for column in shown],
+        "column_count": len(names),
+        "values": effects[:, shown],
+        "classes": [plane["class"] for plane in planes[:MOST_CLASSES]],
+        "class_count": len(planes),
+    }
+
+
+def _spreads(model: ServedModel) -> np.ndarray:
+    """A number's standard deviation in the sample; for a level or a word, the step from absent to present."""
+    space, numbers = model.fitted.space.unprojected, Sample.of(model).frame.numbers
+    deviations = np.ma.masked_invalid(numbers).std(axis=0).filled(0).tolist()
+    by_name = {
+        feature.name: deviation
+        for feature, deviation in zip(
+            (feature for feature in model.fitted.features if not feature.is_coded), deviations, strict=True
+        )
+        if feature.type == "number"
+    }
+    return np.array(
+        [by_name.get(name) or scale for name, scale in zip(space.names, space.scale, strict=True)]
+    )
+
+
+def of_tree(model: ServedModel) -> dict[str, Any]:
+    shares = model.fitted.inspect()["importance"]
+    names = list(shares)[:MOST_COLUMNS]
+    return {"names": names, "column_count": len(shares), "values": np.array([shares[name] for name in names])}
