@@ -12,7 +12,7 @@ from service.api.openapi import openapi_yaml
 from service.api.payload import SpoolingRequest
 from service.api.replies import error_reply
 from service.api.routes import RESOURCES
-from service.api.routing import needs
+from service.api.routing import check_path_part, needs
 from service.errors import Refusal
 from service.operations.service import Service
 
@@ -30,6 +30,8 @@ def create_app(service: Service, gate: Gate) -> Flask:
     def admit() -> None:
         g.cleanup = ExitStack()
         if request.url_rule is None:
+            if request.path.startswith("/v1/classifiers/"):  # each has routes of its own, with no variable
+                check_path_part("classifier", request.path.split("/")[3])
             return  # Flask raises the 404 or 405 next
         exchange = current_exchange()
         exchange.route = request.url_rule.rule.replace("<", "{").replace(">", "}")
@@ -55,10 +57,11 @@ def create_app(service: Service, gate: Gate) -> Flask:
 
 def _undo_content_encoding() -> None:
     encoding = request.headers.get("Content-Encoding", "identity").lower()
-    if encoding == "gzip":
+    if encoding in ("gzip", "x-gzip"):
         current_exchange().body.inflate()
     elif encoding != "identity":
-        raise Refusal.at(415, "The only Content-Encoding understood is gzip.")
+        message = f"Content-Encoding {encoding!r:.40} is not understood. Send the body plain, or as gzip."
+        raise Refusal.at(415, message, field="Content-Encoding")
 
 
 def _add_description(app: Flask) -> None:

@@ -137,7 +137,7 @@ def _refusals(operation: Operation) -> list[int]:
         statuses |= {401, 403}
     if operation.path_parts or operation.body:
         statuses.add(404)
-    if operation.query:
+    if operation.query or operation.takes_no_options:
         statuses |= {400, 422}
     if operation.method != "GET":
         statuses |= {400, 409, 413, 415, 422}

@@ -88,6 +88,12 @@ def read_payload(schema: Schema) -> Payload:
     return Payload(load(schema, in_body | in_query), file)
 
 
+def refuse_options() -> None:
+    """For a route that takes none: to pass over an `expect` or a filter would mislead the caller."""
+    for name in (*request.args, *read_json()):
+        raise Refusal.at(422, f"{name:.80}: Unknown field. This route takes no options.", field=name[:80])
+
+
 def read_json() -> dict[str, Any]:
     """The body as a JSON object, whatever its declared type: curl's default is a form's."""
     body = current_exchange().body
@@ -165,8 +171,9 @@ def _items(name: str, field: fields.List[Any], text: str) -> list[Any]:
 
 def _json_or_word(name: str, text: str) -> Any:
     try:
-        return orjson.loads(text)
+        orjson.loads(text)
     except orjson.JSONDecodeError as error:
         if text.lstrip().startswith(("{", "[")):
             raise Refusal.at(422, f"{name} is not valid JSON: {error}.", field=name) from None
         return {"true": True, "false": False}.get(text.lower(), text)
+    return parse_json(b'{"field": %b}' % text.encode())["field"]  # under a body's limit on nesting

@@ -14,7 +14,10 @@ from service.tables import Limits, TableSchema, frame_of
 MAX_ROWS = 2000  # the eigenvalues take time in the cube of this
 
 
-def of_table(source: TableSource, params: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+def of_table(source: TableSource, options: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+    params = dict(options.get("params", {}))
+    if "kernel" in options and params.setdefault("kernel", options["kernel"]) != options["kernel"]:
+        raise Refusal.at(422, "`kernel` and `params.kernel` disagree; give one of them.", field="kernel")
     table = source.table(limits)
     _check_size(len(table), "rows")
     schema = TableSchema(tuple(Feature(name, "number") for name in table.names))

@@ -101,10 +101,10 @@ def evaluate(
 
 
 def transform(model: ServedModel, frame: Frame, notices: Sequence[Notice]) -> dict[str, Any]:
-    names, coordinates = model.fitted.transform(frame)
+    names, coordinates, unseen = model.fitted.transform(frame)
     return {
         "model": model.id,
         "columns": names,
         "coordinates": np.ascontiguousarray(coordinates),
-        "warnings": warnings_of(notices),
+        "warnings": warnings_of([*notices, *unseen]),
     }

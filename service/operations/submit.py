@@ -8,7 +8,9 @@ import orjson
 
 from models import selection
 from models.errors import InvalidInput
-from service.operations.options import Options, plan_of, recipes_of, skips_validation
+from models.pipeline import check_decision, resolve_params
+from models.problem import Recipe
+from service.operations.options import Options, is_regression, plan_of, recipes_of, skips_validation
 from service.operations.service import Service
 from service.operations.sources import TableSource, file_sha256
 from service.settings import Settings
@@ -40,9 +42,16 @@ def _check(kind: str, options: Options, settings: Settings) -> None:
     """Refuses what is wrong whatever the data. A compare goes ahead if any of its classifiers can."""
     skips_validation(options)
     plan = plan_of(kind, options, settings)
+    regression = is_regression(options)
+    task = options.get("task", "classification")
+    if plan.metric and plan.metric not in selection.METRICS[task]:
+        usable = ", ".join(selection.METRICS[task])
+        raise InvalidInput(f"{plan.metric} does not apply to {task}; use one of {usable}.", field="metric")
     refusals = []
     for recipe in recipes_of(options, settings):
         try:
+            resolve_params(Recipe(recipe.classifier), settings.max_rows, regression)  # can it do the task?
+            check_decision(recipe, regression)
             return selection.check_request(recipe, plan)
         except InvalidInput as refusal:
             refusals.append(refusal)

@@ -74,8 +74,9 @@ def compare(payload: Payload) -> Reply:
 @resource.operation("POST /v1/kernels/gram", scope="train", body=GramRequest, answers={200: Gram})
 def check_gram_matrix(payload: Payload) -> dict[str, Any]:
     """Is a kernel's Gram matrix, or a given matrix, symmetric and positive semidefinite?"""
-    if "matrix" not in payload.options:
-        return gram.of_table(payload.table(), payload.options.get("params", {}), current_service().limits)
-    if payload.file or len(payload.options) > 1:
-        raise Refusal.at(422, "Send `matrix` alone, or a table and `params`.", field="matrix")
-    return gram.of_matrix(payload.options["matrix"])
+    options = payload.options
+    if "matrix" not in options:
+        return gram.of_table(payload.table(), options, current_service().limits)
+    if payload.file or len(options) > 1:
+        raise Refusal.at(422, "Send `matrix` alone, or a table and a kernel.", field="matrix")
+    return gram.of_matrix(options["matrix"])

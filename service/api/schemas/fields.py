@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import marshmallow
@@ -13,6 +14,7 @@ from service.tables import JsonRows
 
 SCALAR = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]}
 CELL = {"anyOf": [*SCALAR["anyOf"], {"type": "null"}]}
+LARGEST_COUNT = 2**31 - 1  # JSON's integers have no end, but those of compiled code do
 
 
 class Schema(marshmallow.Schema):
@@ -69,6 +71,18 @@ class Matching(fields.String):
     def __init__(self, pattern: str, rule: str, **options: Any) -> None:
         options["metadata"] = {**options.get("metadata", {}), "pattern": f"^{pattern}$"}
         super().__init__(validate=validate.Regexp(rf"{pattern}\Z", error=rule), **options)
+
+
+class Map(fields.Dict):
+    """An object whose faults are placed at their key, without marshmallow's "value" beneath it."""
+
+    def _deserialize(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super()._deserialize(*arguments, **options)
+        except ValidationError as error:
+            if not isinstance(error.messages, dict):
+                raise ValidationError("Must be an object.") from None
+            raise ValidationError({key[:80]: at["value"] for key, at in error.messages.items()}) from None
 
 
 class Either(fields.Field[Any]):
@@ -133,12 +147,34 @@ class Rows(fields.Field[Any]):
         return check_rows(value)
 
 
+class Matrix(fields.Field[Any]):
+    """Checked a row at a time: a field for each of millions of cells would take seconds."""
+
+    json_schema: ClassVar = {
+        "type": "array",
+        "minItems": 1,
+        "items": {"type": "array", "minItems": 1, "items": {"type": "number"}},
+    }
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if not isinstance(value, list) or not value:
+            raise ValidationError("Must be a list of one or more rows, each a list of numbers.")
+        for number, row in enumerate(value):
+            if not isinstance(row, list):
+                raise ValidationError({number: ["Must be a list of numbers."]})
+            if not set(map(type, row)) <= {int, float}:
+                column = next(at for at, cell in enumerate(row) if type(cell) not in (int, float))
+                raise ValidationError({number: {column: ["Must be a number."]}})
+        return value
+
+
 class ParamValue(fields.Field[Any]):
     """A classifier's parameter, checked and described from its one declaration."""
 
     def __init__(self, param: Param) -> None:
         super().__init__(allow_none=param.default is None, metadata=doc(param.help))
-        self.param = param
+        is_unbounded = param.type == "integer" and param.maximum is None
+        self.param = replace(param, maximum=LARGEST_COUNT) if is_unbounded else param
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
         try:

@@ -12,12 +12,15 @@ from models.gram import KERNEL_PARAMS
 from models.params import SEED, Param
 from models.selection import METRICS
 from service.api.schemas.fields import (
+    LARGEST_COUNT,
     Boolean,
     Choice,
     Either,
     Integer,
     LabelValue,
+    Map,
     Matching,
+    Matrix,
     Number,
     ParamValue,
     Schema,
@@ -26,13 +29,14 @@ from service.api.schemas.fields import (
 from service.api.schemas.tables import NAME, NAME_RULE, AnyTable, LabelledTable, column_names, threshold_field
 
 _POSITIVE = Range(min=0, min_inclusive=False)
+_FOLD_COUNT = Range(2, LARGEST_COUNT)
 _METRIC_NAMES = list(dict.fromkeys(name for names in METRICS.values() for name in names))
 
 
 class Folds(Schema):
     folds = Either(
         "loo",
-        Integer(validate=Range(min=2)),
+        Integer(validate=_FOLD_COUNT),
         metadata=doc("How many folds, or `loo` for one a row.", default=5),
     )
     shuffle = Boolean(metadata=doc("Shuffle the rows first.", default=True))
@@ -42,7 +46,7 @@ class Folds(Schema):
     groups = fields.String(allow_none=True, metadata=doc("A column; rows that share its value share a fold."))
     time = fields.String(allow_none=True, metadata=doc("A column; each fold is predicted from earlier rows."))
     inner_folds = Integer(
-        allow_none=True, validate=Range(min=2), metadata=doc("Tune a grid by nested folds, this many inside.")
+        allow_none=True, validate=_FOLD_COUNT, metadata=doc("Tune a grid by nested folds, this many inside.")
     )
 
 
@@ -54,7 +58,7 @@ class Costs(Schema):
 class Learning(LabelledTable):
     features = column_names("The columns to use. Default: all but the target and identifiers.")
     exclude = column_names("Columns to leave out.")  # type: ignore[assignment]
-    types = fields.Dict(
+    types = Map(
         values=Choice("number", "category", "text", "date"), metadata=doc("Column types, where not inferred.")
     )
     missing = fields.List(fields.String(), metadata=doc("Cell texts that mean missing."))
@@ -66,9 +70,11 @@ class Learning(LabelledTable):
         metadata=doc("For numbers. Default: `standard`; `none` for tree and lda."),
     )
     polynomial = Integer(validate=Range(1, 10), metadata=doc("Add products of columns up to this degree."))
-    pca = Integer(validate=Range(min=1), metadata=doc("Project onto this many principal components."))
+    pca = Integer(
+        validate=Range(1, LARGEST_COUNT), metadata=doc("Project onto this many principal components.")
+    )
     class_weight = Either(
-        "balanced", fields.Dict(values=Number(validate=_POSITIVE)), metadata=doc("A weight for each class.")
+        "balanced", Map(values=Number(validate=_POSITIVE)), metadata=doc("A weight for each class.")
     )
     weight = fields.String(metadata=doc("A column of row weights."))
     positive = LabelValue(metadata=doc("Two classes: the positive one."))
@@ -106,9 +112,8 @@ def _params_schema(title: str, declared: Sequence[Param]) -> type[Any]:
 
 class GramRequest(AnyTable):
     params = fields.Nested(_params_schema("Kernel", KERNEL_PARAMS), metadata=doc("The kernel, as for `svm`."))
-    matrix = fields.List(
-        fields.List(Number()), metadata=doc("In place of a table: a square matrix to check.")
-    )
+    kernel = Choice(*KERNEL_PARAMS[0].choices, metadata=doc("Short for `params.kernel`."))
+    matrix = Matrix(metadata=doc("In place of a table: a square matrix to check."))
 
 
 @cache
