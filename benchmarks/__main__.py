@@ -1,6 +1,7 @@
 """Measures classifyd beside its peers, and prints Markdown. Needs Linux, two idle cores and wrk."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from importlib import import_module
@@ -57,11 +58,8 @@ def main() -> int:
                 listing=arguments.list,
                 soak_minutes=arguments.soak_minutes,
             )
-            try:
-                with run.cleanup:
-                    module.measure(run)
-            finally:
-                contender.stop_all()
+            with run.cleanup:
+                module.measure(run)
         if not run.matched:
             run.failures.append(f"no workload matches {' or '.join(filters)}; see --list")
         failures += [f"{suite}: {failure}" for failure in run.failures]
@@ -71,4 +69,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped too
+    try:
+        sys.exit(main())
+    finally:
+        contender.stop_all()

@@ -12,9 +12,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from benchmarks import contender
 from benchmarks.environments import ROOT, python_of
 from benchmarks.peer_servers import PEER_SERVERS, export_models
-from benchmarks.processes import MB, proportional_mb
+from benchmarks.processes import MB, proportional_mb, wait_until_quiet
 from benchmarks.results import Result, at_most
 from benchmarks.run import Run
 from benchmarks.servers import new_server
@@ -57,6 +58,7 @@ def _peer_install(environment: str, packages: list[str]) -> list[Result]:
 
 def measure(run: Run) -> None:
     """Call this while no other service runs: one would take its share of the shared pages."""
+    contender.stop_all()
     table = Table.seeded(run, "footprint", 1000, numbers=30)
 
     @contextmanager
@@ -86,7 +88,7 @@ def measure(run: Run) -> None:
 
     def idle_memory(name: str) -> list[Result]:
         with starter(name)() as pid:
-            time.sleep(1)
+            wait_until_quiet(pid)
             return [Result(proportional_mb(pid), "MB")]
 
     for title, entrant, targets in (

@@ -1,6 +1,7 @@
 """The memory and the cores of a process and its descendants."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.run import Absent
+from tests.server import wait_until
 
 MB = 2**20
 
@@ -22,7 +24,7 @@ def proportional_mb(pid: int) -> float:
     return sum(process.memory_full_info().pss for process in family(pid)) / MB
 
 
-def cpu_seconds(pid: int) -> float:
+def _cpu_seconds(pid: int) -> float:
     seconds = 0.0
     for process in family(pid):
         with suppress(psutil.NoSuchProcess):
@@ -30,11 +32,22 @@ def cpu_seconds(pid: int) -> float:
     return seconds
 
 
+def wait_until_quiet(pid: int) -> None:
+    """A job worker warms up a spare process after it starts, and after it loses one."""
+
+    def is_quiet() -> bool:
+        before = _cpu_seconds(pid)
+        time.sleep(0.5)
+        return 0 <= _cpu_seconds(pid) - before < 0.05
+
+    wait_until(is_quiet, seconds=180)
+
+
 class Peak:
     """Watches the kernel's high-water marks from now on. They miss no spike, and cost the watched nothing."""
 
     def __init__(self, pid: int) -> None:
-        self._pid = pid
+        self._pid, self._members = pid, family(pid)
         self.restart()
         self._before = self.total_mb()
 
@@ -54,8 +67,12 @@ class Peak:
     def growth_mb(self) -> float:
         return max(self.total_mb() - self._before, 0)
 
+    def is_whole(self) -> bool:
+        """A process that ends takes its mark with it."""
+        return all(process.is_running() for process in self._members)
+
     def __str__(self) -> str:
-        return f"+{self.growth_mb():.0f} ({self.total_mb():.0f})"
+        return f"+{self.growth_mb():.0f} ({self.total_mb():.0f})" if self.is_whole() else "unknown"
 
 
 def two_cores() -> tuple[int, int]:

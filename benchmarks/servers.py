@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 import requests
 
-from benchmarks.processes import family, on_core, two_cores
+from benchmarks.processes import family, on_core, two_cores, wait_until_quiet
 from benchmarks.results import Result
 from benchmarks.run import Run
 from benchmarks.tables import Table
@@ -40,7 +40,9 @@ class Service:
     @cached_property
     def server(self) -> Server:
         with on_core(two_cores()[0]) if self._one_core else nullcontext():
-            return self._run.cleanup.enter_context(self._make())
+            server = self._run.cleanup.enter_context(self._make())
+        wait_until_quiet(server.process.pid)
+        return server
 
     @property
     def pid(self) -> int:

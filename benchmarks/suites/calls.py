@@ -81,6 +81,8 @@ def _job_memory(run: Run) -> None:
     def growth(table: Table, classifier: str) -> list[Result]:
         watch().restart()
         service.model(table, classifier)
+        if not watch().is_whole():
+            raise RuntimeError("The job's process was replaced, so its peak is unknown.")
         return [Result(watch().growth_mb(), "MB")]
 
     for classifier in sorted(CLASSIFIERS, key=lambda name: name == "svm"):

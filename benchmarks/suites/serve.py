@@ -1,7 +1,6 @@
 """One web worker on one core, with keys and metrics on, and wrk on another; the models take 30 features.
 Latencies are under full load: 16 connections for one row, 2 for 1,000. Any answer but a 2xx is a failure."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
@@ -9,7 +8,7 @@ from itertools import product
 
 from benchmarks.load import Load, repeating
 from benchmarks.peer_servers import PEER_SERVERS, PeerServer, export_models, v2_request
-from benchmarks.processes import cpu_seconds, move_to_core, on_core, two_cores
+from benchmarks.processes import move_to_core, on_core, two_cores, wait_until_quiet
 from benchmarks.results import Result, times
 from benchmarks.run import Entrant, Run
 from benchmarks.servers import CLASSIFIERS, Service
@@ -103,12 +102,6 @@ def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
     run.compare("mixed row: an object with categories and nulls", ours, {}, [times(0.7)], numbers)
 
 
-def _is_quiet(service: Service) -> bool:
-    before = cpu_seconds(service.pid)
-    time.sleep(0.5)
-    return 0 <= cpu_seconds(service.pid) - before < 0.1
-
-
 @contextmanager
 def _running_job(service: Service, table: Table) -> Iterator[None]:
     """A search that keeps every core busy for far longer than the load lasts."""
@@ -123,7 +116,7 @@ def _running_job(service: Service, table: Table) -> Iterator[None]:
             raise RuntimeError(f"The job did not outlast the load: it is {status}.")
     finally:
         service.server.post(f"{path}/cancel")
-    wait_until(partial(_is_quiet, service))  # the worker warms up a new process for the cancelled one
+    wait_until_quiet(service.pid)
 
 
 def _mixed_load(run: Run, table: Table) -> None:

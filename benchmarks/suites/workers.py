@@ -9,7 +9,7 @@ from functools import cache, partial
 import psycopg
 
 from benchmarks.peer_servers import stopping
-from benchmarks.processes import on_core, two_cores
+from benchmarks.processes import on_core, two_cores, wait_until_quiet
 from benchmarks.results import Result
 from benchmarks.run import Absent, Run
 from benchmarks.servers import Service, new_server
@@ -44,6 +44,8 @@ def _cluster(run: Run, postgres: Postgres, s3: S3, workers: int) -> Server:
             return False
 
     wait_until(all_joined, seconds=540, every=0.5)
+    for process, _ in processes:
+        wait_until_quiet(process.pid)
     return new_server(run, "--no-worker", env=shared)
 
 
