@@ -1,7 +1,7 @@
 """The express lane: a plain, cheap prediction on a loaded model is answered on the event loop.
 
 It never waits and never refuses. Whatever it cannot answer at once goes on to Flask, which uses the same
-gate, table field and predict operation, and words every refusal.
+gate, table field, protocols and predict operation, and words every refusal.
 """
 
 import re
@@ -13,8 +13,12 @@ from marshmallow import ValidationError
 from models.errors import InvalidInput
 from service.api.auth import Gate, Headers
 from service.api.body import IN_MEMORY_BYTES, Body
+from service.api.protocols.documents import read_document
+from service.api.protocols.inference import infer, split_body
+from service.api.protocols.invocations import invoke, rows_of
 from service.api.replies import Reply, json_reply
 from service.api.schemas.fields import check_rows
+from service.api.schemas.protocols import Invocation, is_plain_inference
 from service.errors import Refusal
 from service.operations.predict import predict
 from service.operations.served import ServedModel
@@ -24,6 +28,10 @@ from service.tables import frame_of_rows, parse_json
 MAX_COST = 5_000_000  # multiply-adds: a millisecond or two, which other requests can wait
 
 _PREDICT = re.compile(r"/v1/models/([^/]+)/predict")
+_INFER = re.compile(r"/v2/models/([^/]+)(?:/versions/([0-9]+))?/infer")
+_INVOCATIONS = re.compile(r"/v1/models/([^/]+)/invocations")
+_INVOCATION = Invocation()
+_SMALL_INVOCATION = 32 * 1024  # bytes; the schema visits every column's name
 _PLAIN_TYPES = {b"", b"application/json", b"application/x-www-form-urlencoded"}
 
 Answerer = Callable[[ServedModel, Headers, bytes], Reply | None]
@@ -52,11 +60,16 @@ class ExpressLane:
     def _match(self, path: str) -> tuple[str, str, Answerer] | None:
         if found := _PREDICT.fullmatch(path):
             return "/v1/models/{ref}/predict", found[1], self._predict
+        if found := _INFER.fullmatch(path):
+            if found[2]:
+                return "/v2/models/{name}/versions/{version}/infer", f"{found[1]}:{found[2]}", self._infer
+            return "/v2/models/{ref}/infer", found[1], self._infer
+        if found := _INVOCATIONS.fullmatch(path):
+            return "/v1/models/{ref}/invocations", found[1], self._invoke
         return None
 
     def _predict(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
-        media_type = headers.get(b"content-type", b"").partition(b";")[0]
-        if media_type not in _PLAIN_TYPES or b"text/" in headers.get(b"accept", b""):
+        if not _may_be_json(headers) or b"text/" in headers.get(b"accept", b"").lower():
             return None
         document = parse_json(content)
         if len(document) != 1:
@@ -65,3 +78,24 @@ class ExpressLane:
         if len(rows) * model.cost_per_row > MAX_COST:
             return None
         return json_reply(predict(model, frame_of_rows(rows, None, model.schema, self._service.limits)))
+
+    def _infer(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
+        request, binary = split_body(headers, content)
+        if (
+            not is_plain_inference(request)
+            or request["inputs"][0]["shape"][0] * model.cost_per_row > MAX_COST
+        ):
+            return None
+        return infer(model, request, binary, self._service.limits)
+
+    def _invoke(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
+        if not _may_be_json(headers) or len(content) > _SMALL_INVOCATION:
+            return None
+        rows, columns = rows_of(_INVOCATION.load(read_document(content)), model.schema)
+        if len(rows) * model.cost_per_row > MAX_COST:
+            return None
+        return invoke(model, frame_of_rows(rows, columns, model.schema, self._service.limits))
+
+
+def _may_be_json(headers: Headers) -> bool:
+    return headers.get(b"content-type", b"").partition(b";")[0] in _PLAIN_TYPES

@@ -1,0 +1,82 @@
+"""The express lane answers plain requests itself, and exactly as Flask does."""
+
+import copy
+import struct
+from functools import reduce
+from operator import getitem
+
+import pytest
+
+from service.api.schemas.protocols import InferenceRequest, is_plain_inference
+from tests.protocols.conftest import POINTS, train
+from tests.protocols.test_v2 import LENGTH, binary, column, inputs, matrix
+from tests.server import wait_until
+
+PLAIN = [
+    ("/v2/models/{}/infer", inputs(matrix(), id="7", outputs=[{"name": "predict_proba"}])),
+    ("/v2/models/{}/versions/1/infer", inputs(column("x1", [1, None]), column("x0", ["2", "8"], "BYTES"))),
+    ("/v2/models/{}/infer", inputs(matrix(), parameters={"binary_data_output": True})),
+    ("/v2/models/{}/infer", binary(struct.pack("<2d", 1, 2))),
+    ("/v1/models/{}/invocations", {"json": {"dataframe_split": {"columns": ["x1", "x0"], "data": POINTS}}}),
+    ("/v1/models/{}/invocations", {"json": {"inputs": POINTS}}),
+]
+
+
+def is_express(answer):
+    """Only Flask adds this header."""
+    return "X-Content-Type-Options" not in answer.headers
+
+
+@pytest.mark.parametrize(("path", "sent"), PLAIN)
+def test_both_lanes_give_the_same_answer(server, points, path, sent):
+    path = path.format(points)
+    # The lane passes a request on while its memory of keys and names is being refreshed.
+    express = wait_until(lambda: is_express(answer := server.post(path, **sent)) and answer, seconds=20)
+    flask = server.post(f"{path}?past-the-lane", **sent)
+    assert not is_express(flask)
+    assert (express.status_code, express.content) == (200, flask.content)
+    for header in ("Content-Type", LENGTH, "X-Model"):
+        assert express.headers.get(header) == flask.headers.get(header)
+    for key in ("", "not-a-key"):
+        assert server.post(path, key=key, **sent).status_code == 401
+
+
+def test_a_costly_request_is_kept_off_the_event_loop(server):
+    rows = [[index, index % 7, index % 11] for index in range(3000)]
+    train(server, "knn", "protocols-costly", rows=rows, labels=[0, 1] * 1500, params={"metric": "cosine"})
+    path = "/v2/models/protocols-costly/infer"
+    wait_until(
+        lambda: is_express(server.post(path, **inputs(matrix(shape=[1, 3], data=rows[0])))), seconds=20
+    )
+    answer = server.post(path, **inputs(matrix(shape=[3000, 3], data=rows)))
+    assert answer.status_code == 200 and not is_express(answer)
+
+
+def variants(document, place=()):
+    """The document with each one of its values in turn replaced by an odd one, or left out."""
+    parent = reduce(getitem, place, document)
+    for key in parent if isinstance(parent, dict) else range(len(parent)):
+        for odd in (None, True, 0, -1, 1.0, 1.5, 2**41, "", "FP64", [], [1], [[1]], {}, {"name": 1}, ...):
+            changed = copy.deepcopy(document)
+            reduce(getitem, place, changed)[key] = odd
+            if odd is ...:
+                del reduce(getitem, place, changed)[key]
+            yield changed
+        if isinstance(parent[key], dict | list):
+            yield from variants(document, (*place, key))
+
+
+def test_the_quick_check_passes_nothing_that_the_schema_refuses():
+    schema = InferenceRequest()
+    full = {
+        "id": "1",
+        "model_name": "m",
+        "parameters": {"binary_data_output": True},
+        "inputs": [matrix(parameters={"binary_data_size": 1, "content_type": "np"})],
+        "outputs": [{"name": "predict", "parameters": {"binary_data": True, "classification": 0}}],
+    }
+    assert set(full) == set(schema.fields)
+    without_classification = {**full, "outputs": [{"name": "predict", "parameters": {"binary_data": True}}]}
+    plain = list(filter(is_plain_inference, [*variants(full), *variants(without_classification)]))
+    assert len(plain) > 50
+    assert [request for request in plain if schema.validate(request)] == []
