@@ -68,7 +68,9 @@ class Aliases:
         with self._database.reading() as connection:
             check_model_exists(connection, name)
             rows = connection.execute(select(aliases).where(aliases.c.name == name).order_by("alias"))
-            return [row._asdict() for row in rows]
+            return [
+                {"name": name, "alias": row.alias, "version": row.version, "model": row.model} for row in rows
+            ]
 
 
 def _is(table: Table, name: str, alias: str) -> ColumnElement[bool]:
