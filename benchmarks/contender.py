@@ -29,7 +29,7 @@ class Contender:
             [python, "-P", "-m", "benchmarks.task"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=child_variables(),
+            env=child_variables() | {"PYTHONWARNINGS": "ignore:resource_tracker"},  # joblib, once stopped
             text=True,
         )
 
