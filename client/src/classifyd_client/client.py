@@ -1,0 +1,206 @@
+"""One method for each thing that the service does. Options and answers are the HTTP API's own."""
+
+import os
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from types import EllipsisType
+from typing import Any, Self
+
+from classifyd_client.errors import ClassifydError, Refused
+from classifyd_client.jobs import follow
+from classifyd_client.tables import Table, batches, request_of
+from classifyd_client.transport import Transport, path_of
+
+Answer = dict[str, Any]
+
+_BY_ROW = ("predictions", "probabilities", "scores", "distances", "neighbors", "explanations", "coordinates")
+
+
+class Client:
+    """A table is a file's path, a list of dicts or of lists, a numpy array or a pandas frame.
+
+    NaN and None are missing cells. In place of a table, pass `dataset=` with a stored one's ID.
+    `timeout` is the seconds to wait for one answer; a job may take longer. `progress` shows a line on
+    stderr while a job runs, by default if that is a terminal.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://localhost:8000",
+        key: str | None = None,
+        *,
+        timeout: float = 300,
+        retries: int = 5,
+        progress: bool | None = None,
+    ) -> None:
+        self._http = Transport(url, key, timeout, retries)
+        self._shows_progress = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
+
+    def close(self) -> None:
+        self._http.session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Learning. Each is a job: `wait=False` returns the job at once, and `idempotency_key=` names it.
+
+    def train(self, classifier: str, table: Table | None = None, **options: Any) -> Answer:
+        """Fits, validates and stores a version, and returns its record."""
+        return self._run(path_of("classifiers", classifier, "train"), table, **options)
+
+    def cross_validate(self, classifier: str, table: Table | None = None, **options: Any) -> Answer:
+        return self._run(path_of("classifiers", classifier, "cross-validate"), table, **options)
+
+    def compare(self, table: Table | None = None, **options: Any) -> Answer:
+        return self._run(path_of("compare"), table, **options)
+
+    def add_dataset(self, table: Table, **options: Any) -> Answer:
+        return self._run(path_of("datasets"), table, **options)
+
+    # Using a model. A `ref` is a version's ID (churn:3), an alias (churn@production) or a name.
+
+    def predict(
+        self, ref: str, table: Table | None = None, *, batch_rows: int | None = None, **options: Any
+    ) -> Answer:
+        """Many rows go in batches, all to the version that answered the first."""
+        return self._by_batches(ref, "predict", table, batch_rows, options)
+
+    def transform(
+        self, ref: str, table: Table | None = None, *, batch_rows: int | None = None, **options: Any
+    ) -> Answer:
+        """Coordinates on the model's LDA axes or principal components; in batches, as `predict`."""
+        return self._by_batches(ref, "transform", table, batch_rows, options)
+
+    def predict_to_csv(
+        self, ref: str, table: Table | None = None, *, destination: str | os.PathLike[str], **options: Any
+    ) -> Answer:
+        """Writes the answer as CSV, and returns the `model` that answered and its `warning_codes`."""
+        request = request_of(table, options, Accept="text/csv")
+        response = self._http.send("POST", path_of("models", ref, "predict"), **request)
+        Path(destination).write_bytes(response.content)
+        codes = response.headers.get("X-Warnings", "").replace(",", " ").split()
+        return {"model": response.headers["X-Model"], "warning_codes": codes}
+
+    def evaluate(self, ref: str, table: Table | None = None, **options: Any) -> Answer:
+        return self._http.json("POST", path_of("models", ref, "evaluate"), **request_of(table, options))
+
+    # What is stored. Lists fetch their pages as they are read.
+
+    def classifiers(self) -> Iterator[Answer]:
+        return self._items(path_of("classifiers"))
+
+    def models(self, *, classifier: str | None = None, prefix: str | None = None) -> Iterator[Answer]:
+        return self._items(path_of("models"), classifier=classifier, prefix=prefix)
+
+    def versions(self, name: str) -> Iterator[Answer]:
+        return self._items(path_of("models", name, "versions"))
+
+    def model(self, ref: str) -> Answer:
+        return self._http.json("GET", path_of("models", ref))
+
+    def inspect(self, ref: str) -> Answer:
+        return self._http.json("GET", path_of("models", ref, "inspect"))
+
+    def delete_model(self, version_id: str) -> None:
+        self._http.send("DELETE", path_of("models", version_id))
+
+    def datasets(self) -> Iterator[Answer]:
+        return self._items(path_of("datasets"))
+
+    def dataset(self, dataset_id: str) -> Answer:
+        return self._http.json("GET", path_of("datasets", dataset_id))
+
+    def delete_dataset(self, dataset_id: str) -> None:
+        self._http.send("DELETE", path_of("datasets", dataset_id))
+
+    # Releases
+
+    def aliases(self, name: str) -> Iterator[Answer]:
+        return self._items(path_of("models", name, "aliases"))
+
+    def alias(self, name: str, alias: str) -> Answer:
+        return self._http.json("GET", path_of("models", name, "aliases", alias))
+
+    def set_alias(
+        self, name: str, alias: str, version: int, *, expect: int | EllipsisType | None = ...
+    ) -> Answer:
+        """With `expect`, only if the alias points at that version now; with None, only if it is new."""
+        move = {"version": version} if expect is ... else {"version": version, "expect": expect}
+        return self._http.json("PUT", path_of("models", name, "aliases", alias), json=move)
+
+    def roll_back(self, name: str, alias: str, *, expect: int) -> Answer:
+        """Moves the alias one step back from the version `expect`."""
+        path = path_of("models", name, "aliases", alias, "rollback")
+        return self._http.json("POST", path, json={"expect": expect})
+
+    def delete_alias(self, name: str, alias: str) -> None:
+        self._http.send("DELETE", path_of("models", name, "aliases", alias))
+
+    # Jobs
+
+    def jobs(self, *, status: str | None = None) -> Iterator[Answer]:
+        return self._items(path_of("jobs"), status=status)
+
+    def job(self, job_id: str) -> Answer:
+        return self._http.json("GET", path_of("jobs", job_id))
+
+    def cancel(self, job_id: str) -> Answer:
+        return self._http.json("POST", path_of("jobs", job_id, "cancel"))
+
+    def wait(self, job_id: str) -> Answer:
+        """The job's result, once it has one. Ctrl-C cancels the job."""
+        try:
+            return follow(self._http, job_id, self._shows_progress)
+        except KeyboardInterrupt as interrupt:
+            try:
+                interrupt.add_note(f"The job {job_id} is now {self.cancel(job_id)['status']}.")
+            except ClassifydError as error:
+                interrupt.add_note(f"The job {job_id} could not be cancelled. {error}")
+            raise
+        except ClassifydError as error:
+            error.add_note(f"The job's ID is {job_id}.")  # after an outage, the way back to it
+            raise
+
+    def _run(
+        self,
+        path: str,
+        table: Table | None,
+        wait: bool = True,
+        idempotency_key: str | None = None,
+        **options: Any,
+    ) -> Answer:
+        # The job's ID comes first, so that there is something to cancel. Under one key, retries make one job.
+        headers = {"Prefer": "respond-async", "Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        job = self._http.json("POST", path, **request_of(table, options, **headers))
+        return self.wait(job["id"]) if wait else job
+
+    def _by_batches(
+        self, ref: str, verb: str, table: Table | None, batch_rows: int | None, options: dict[str, Any]
+    ) -> Answer:
+        whole: Answer = {}
+        for first_row, batch in batches(table, batch_rows):
+            path = path_of("models", whole.get("model", ref), verb)
+            try:
+                part = self._http.json("POST", path, **request_of(batch, options))
+            except Refused as refusal:
+                raise refusal.shifted(first_row) from None
+            if not whole:
+                whole = part
+                continue
+            for key in whole.keys() & _BY_ROW:
+                whole[key] += part[key]
+            whole["warnings"] += [warning for warning in part["warnings"] if warning not in whole["warnings"]]
+        return whole
+
+    def _items(self, path: str, **filters: str | None) -> Iterator[Answer]:
+        after = None
+        while True:
+            page = self._http.json("GET", path, params={**filters, "after": after})
+            yield from page["items"]
+            if (after := page["next"]) is None:
+                return
