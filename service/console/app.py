@@ -1,4 +1,4 @@
-"""Adds the console to the Flask application, with what all its pages share: headers, errors and signing in."""
+"""Adds the console to the Flask application, with what its pages share: headers, errors and signing in."""
 
 import re
 from http import HTTPStatus

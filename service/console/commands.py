@@ -1,9 +1,9 @@
 """The curl command that does what a page does."""
 
+import json
 import shlex
 from typing import Any
 
-import orjson
 from flask import request
 
 from service.api.context import current_service
@@ -15,5 +15,5 @@ def curl(path: str, body: Any = None, *, method: str | None = None, options: str
     if not current_service().settings.no_auth:
         lines.append('-H "Authorization: Bearer $CLASSIFYD_API_KEY"')
     if body is not None:
-        lines.append("-d " + shlex.quote(orjson.dumps(body).decode()))
+        lines.append("-d " + shlex.quote(json.dumps(body, ensure_ascii=False)))
     return " \\\n  ".join([*lines, options] if options else lines)

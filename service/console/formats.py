@@ -13,7 +13,8 @@ def score(value: float | None) -> str:
         return "\N{EN DASH}"
     if value and not 0.001 <= abs(value) < 1e9:
         return f"{value:.3g}"
-    return f"{value:.3f}" if abs(value) < 1000 else f"{value:,.0f}"
+    decimals = max(0, 4 - len(str(int(abs(value)))))
+    return f"{value:,.{decimals}f}"
 
 
 def plain(value: Any) -> str:

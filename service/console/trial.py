@@ -77,7 +77,7 @@ def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> dict[s
 
 def _value(cell: Cell) -> str | float | None:
     """What is not a plain number goes as text, for the table reader to understand or refuse."""
-    text = cell.text.strip()
+    text = cell.text.strip().replace("\r\n", "\n")  # a browser sends every line break so
     if cell.type == "number" and _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
         return int(number) if number.is_integer() and abs(number) < 1e15 else number
     return text or None

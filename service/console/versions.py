@@ -17,14 +17,14 @@ from service.errors import Refusal
 from service.operations.served import ServedModel
 from service.plots.kinds import chosen_axes
 
-pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<int(min=1,max=999999999):number>")
+pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<number>")
 
 RELEASE = "production"
 
 
 @pages.route("", methods=["GET", "POST"])
 @needs("predict")
-def show(name: str, number: int) -> ResponseReturnValue:
+def show(name: str, number: str) -> ResponseReturnValue:
     service, sees_rows = current_service(), caller().allows("train")
     model = service.cache.get(f"{name}:{number}")
     cells = trial.cells_of(model, submitted() if request.method == "POST" else None, sees_rows)
@@ -36,11 +36,11 @@ def show(name: str, number: int) -> ResponseReturnValue:
         except (Refusal, InvalidInput) as error:
             refusal = as_refusal(error)
     aliases = {alias["alias"]: alias["version"] for alias in service.store.aliases.list(name)}
-    release = {"version": number, "expect": aliases.get(RELEASE)}
+    release = {"version": model.record["version"], "expect": aliases.get(RELEASE)}
     page = render_template(
         "version.html",
         version=model.record,
-        aliases=[alias for alias, version in aliases.items() if version == number],
+        aliases=[alias for alias, version in aliases.items() if version == release["version"]],
         release=release,
         release_command=curl(f"/v1/models/{name}/aliases/{RELEASE}", release, method="PUT"),
         cells=cells,
@@ -68,6 +68,6 @@ def _plots(model: ServedModel) -> list[dict[str, Any]]:
 
 @pages.post("/delete")
 @needs("admin")
-def delete(name: str, number: int) -> ResponseReturnValue:
+def delete(name: str, number: str) -> ResponseReturnValue:
     current_service().store.models.delete(f"{name}:{number}")
     return redirect(url_for("console.models.index"), 303)

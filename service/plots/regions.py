@@ -56,7 +56,7 @@ def choices(model: ServedModel) -> list[str]:
 
 def over(model: ServedModel, x: str, y: str) -> dict[str, Any]:
     fitted, sample, columns = model.fitted, Sample.of(model), _columns(model)
-    points = min(_MOST_WORK // model.cost_per_row, _MOST_CELLS // (len(fitted.features) + len(fitted.order)))
+    points = min(_MOST_WORK // fitted.cost_per_row, _MOST_CELLS // (len(fitted.features) + len(fitted.order)))
     side = min(max(math.isqrt(points), _COARSEST), _FINEST)
     across, up = (_axis(name, *columns[name], side) for name in (x, y))
     grid = np.meshgrid(across["steps"], up["steps"])

@@ -40,7 +40,7 @@ def confusion_matrix(counts: np.ndarray, totals: np.ndarray, classes: list, clas
     )
     axes = figure.add_subplot(xlabel="Predicted", ylabel="True")
     shares = counts / np.maximum(totals, 1)[:, None]
-    shades = np.where(counts > 0, 0.06 + 0.94 * shares, 0)  # one stray row still shows
+    shades = np.where(counts > 0, 0.1 + 0.9 * shares, 0)  # one stray row still shows
     _cells(axes, shades, names, names, int(side / _LETTER), cmap=SHARES, vmin=0, vmax=1)
     few = len(names) <= 6
     for row, column in np.argwhere((counts > 0) | few):

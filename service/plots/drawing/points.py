@@ -15,19 +15,29 @@ from service.plots.drawing.style import INK, class_colours, name_x_ticks, new_fi
 _MOST_IN_LEGEND = 30
 _MARKERS = "os^D"  # beyond a few classes, colour alone cannot tell them apart
 _PER_MARKER = 8
+_MOST_STEPS_SPREAD = 30
+_GROUP_NAME: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "size": 8,
+    "weight": "bold",
+    "in_layout": False,
+    "bbox": {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.75, "linewidth": 0},
+}
 
 
 class _Key:
     """The colours of a target's values, and the legend that explains them."""
 
     def __init__(self, target: np.ndarray, classes: tuple | None, name: str, width: float) -> None:
-        self.target, self.classes, self.name = target, classes, name
+        self.target, self.classes, self.name = target, classes or (), name
         self.scale = ScalarMappable(Normalize(target.min(), target.max()), matplotlib.colormaps["viridis"])
         self.entries: list[tuple[Line2D, str]] = []
         if classes:
             self.colours = class_colours(len(classes))
-            present, counts = np.unique(target, return_counts=True)
-            for index in np.sort(present[np.argsort(-counts, kind="stable")[:_MOST_IN_LEGEND]]):
+            counts = np.bincount(target, minlength=len(classes))
+            self.listed = np.sort(np.argsort(-counts, kind="stable")[:_MOST_IN_LEGEND])
+            for index in self.listed:
                 self.add(short(classes[index], 20), marker=_marker(index), color=self.colours[index])
         self._letters = int(width * 12.5)
 
@@ -43,6 +53,24 @@ class _Key:
             rows = shapes == shape
             colours = self.colour_of(self.target[rows])
             axes.scatter(x[rows], y[rows], 22, colours, marker=shape, edgecolors="white", linewidths=0.4)
+
+    def name_groups(self, axes: Axes, x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> None:
+        """Where colours are too many to look up, names each class at its centre, if there is room."""
+        if len(self.classes) <= _PER_MARKER:
+            return
+        places = np.column_stack([x, y])
+        scaled = (places - places.min(axis=0)) / (np.ptp(places, axis=0) + np.finfo(float).tiny)
+        names = {index: short(self.classes[index], 10) for index in self.listed}
+        size = (0.02 + 0.02 * max(map(len, names.values())), 0.06)  # of a name, as shares of the axes
+        taken: list[int] = []
+        for index, name in names.items():
+            own = np.flatnonzero(owners == index)
+            if len(own) <= len(owners) / 200:
+                continue
+            middle = own[np.abs(scaled[own] - np.median(scaled[own], axis=0)).sum(axis=1).argmin()]
+            if not (np.abs(scaled[taken] - scaled[middle]) < size).all(axis=1).any():
+                taken.append(middle)
+                axes.text(places[middle, 0], places[middle, 1], name, clip_on=True, **_GROUP_NAME)
 
     def explain(self, figure: Figure) -> None:
         """Adds a legend for classes, or a colour bar for numbers."""
@@ -89,6 +117,7 @@ def projections(
         axes.set_xlabel(names[0])
         if len(coordinates) > 1:
             key.scatter(axes, *coordinates)
+            key.name_groups(axes, coordinates[0], coordinates[1], target)
             axes.set_ylabel(names[1])
         else:
             key.scatter(axes, coordinates[0], target + _scattered(len(target), 0) * bool(classes))
@@ -112,17 +141,16 @@ def regions(
     if held:
         others = "The other column is" if held == 1 else f"The other {held:,} columns are"
         note += f"\n{others} held at a typical value, so a dot's own answer can differ"
-    figure = new_figure("Decision regions", note, 6.6, 5.2 + _legend_height(classes, 6.6))
-    key = _Key(target, classes, target_name, 6.6)
+    figure = new_figure("Decision regions", note, 5.4, 4.7 + _legend_height(classes, 5.4))
+    key = _Key(target, classes, target_name, 5.4)
     axes = figure.add_subplot(xlabel=short(x["name"], 50), ylabel=short(y["name"], 40))
     extent = (*_ends(x["steps"]), *_ends(y["steps"]))
     shades = tint(key.colour_of(answers), 0.25 if classes else 0.55)
     axes.imshow(shades, origin="lower", extent=extent, aspect="auto", interpolation="none")
-    across, up = (
-        axis["values"] + _scattered(len(target), seed) * bool(axis["levels"])
-        for seed, axis in enumerate((x, y))
-    )
+    across, up = _dots(x, 0), _dots(y, 1)
     key.scatter(axes, across, up)
+    grid_x, grid_y = np.meshgrid(x["steps"], y["steps"])
+    key.name_groups(axes, grid_x.ravel(), grid_y.ravel(), answers.ravel())
     if support is not None:
         axes.scatter(across[support], up[support], 52, facecolors="none", edgecolors=INK, linewidths=0.6)
         key.add("support vector", marker="o", fillstyle="none", color=INK, markersize=8)
@@ -132,11 +160,23 @@ def regions(
         key.add("margin", "--", color=INK)
     axes.set(xlim=extent[:2], ylim=extent[2:])
     if x["levels"]:
-        name_x_ticks(axes, [short(level, 16) for level in x["levels"]], room=64)
+        name_x_ticks(axes, [short(level, 16) for level in x["levels"]], room=52)
     if y["levels"]:
         axes.set_yticks(y["steps"], [short(level, 16) for level in y["levels"]])
     key.explain(figure)
     return figure
+
+
+def _dots(axis: dict[str, Any], seed: int) -> np.ndarray:
+    """Levels, and whole numbers of a short range, are spread out a little."""
+    values = axis["values"]
+    known = values[~np.isnan(values)]
+    span = np.ptp(known)
+    if axis["levels"]:
+        return values + _scattered(len(values), seed)
+    if span <= _MOST_STEPS_SPREAD and (known == known.round()).all():
+        return values + _scattered(len(values), seed) * min(0.8, span / 8)  # within the axis's padding
+    return values
 
 
 def _ends(steps: np.ndarray) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 INK, MUTED, FAINT = "#1c2530", "#5b6673", "#e2e6ea"
 BLUE, ORANGE = "#2563a8", "#d9691f"
-SHARES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#9cc0e6", BLUE])
+SHARES = LinearSegmentedColormap.from_list("shares", ["#f5f7f9", "#9cc0e6", BLUE])
 SIGNED = LinearSegmentedColormap.from_list("signed", [BLUE, "#ffffff", ORANGE])
 
 _FEW_COLOURS = [BLUE, ORANGE, "#2a9474", "#a2479f", "#b8960c", "#4fb0d8", "#c23b4b", "#6b7480"]

@@ -1,0 +1,83 @@
+import pickle
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.svm import SVC
+
+from models.frame import Feature, Frame
+from models.pipeline import fit
+from models.problem import Problem, Recipe
+from service.operations.plot_data import plot_data_of
+from service.plots import regions, weights
+
+
+def served(frame, y, classifier, **recipe):
+    problem = Problem(frame, y.astype(np.int32), tuple(range(y.max() + 1)), np.arange(len(y)))
+    fitted = fit(problem, Recipe(classifier, **recipe))
+    return SimpleNamespace(fitted=fitted, plot_data=plot_data_of(problem, fitted, {}), record={"target": "y"})
+
+
+def overlapping(rows=150, columns=2):
+    y = np.arange(rows) % 2
+    return np.random.default_rng(0).normal(size=(rows, columns)) + 1.5 * y[:, None], y
+
+
+@pytest.mark.parametrize("shape", [(20_000, 5), (400, 1000)])
+def test_what_is_kept_stays_small(shape):
+    X, y = overlapping(*shape)
+    assert len(pickle.dumps(served(Frame.of_numbers(X), y, "knn").plot_data)) < 170_000
+
+
+def test_no_free_text_is_kept():
+    X, y = overlapping(40)
+    features = (*Frame.of_numbers(X).features, Feature("note", "text"), Feature("town", "category"))
+    codes = np.column_stack([np.arange(40), y]).astype(np.int32)
+    frame = Frame(features, X, codes, ([f"private note {row}" for row in range(40)], ["Oslo", "Lima"]))
+    kept = served(frame, y, "lda").plot_data
+    assert b"private" not in pickle.dumps(kept)
+    sample = kept["sample"]
+    assert [sample["levels"][1][code] for code in sample["codes"][:2, 1]] == ["Oslo", "Lima"]
+
+
+def test_the_axes_are_those_of_scikit_learn():
+    X, y = load_iris(return_X_y=True)
+    projections = served(Frame.of_numbers(X), y, "lda").plot_data["sample"]["projections"]
+    for ours, theirs in zip(projections, (LinearDiscriminantAnalysis(), PCA(2)), strict=True):
+        for axis, expected in zip(ours["coordinates"].T, theirs.fit_transform(X, y).T, strict=True):
+            assert abs(np.corrcoef(axis, expected)[0, 1]) == pytest.approx(1)
+        assert ours["explained"] == pytest.approx(theirs.explained_variance_ratio_)
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize(("classifier", "params"), [("linear-svm", {}), ("svm", {"kernel": "linear"})])
+def test_regions_margins_and_support_vectors_are_those_of_scikit_learn(classifier, params, positive):
+    X, y = overlapping()
+    model = served(Frame.of_numbers(X), y, classifier, params=params, scale="none", positive=positive)
+    drawn, oracle = regions.over(model, "x1", "x0"), SVC(kernel="linear", tol=1e-8).fit(X, y)
+    across, up = np.meshgrid(drawn["x"]["steps"], drawn["y"]["steps"])
+    scores = oracle.decision_function(np.column_stack([up.ravel(), across.ravel()])).reshape(up.shape)
+    assert np.abs(drawn["scores"] - (scores if positive else -scores)).max() < 0.02
+    assert (drawn["answers"] == (scores > 0))[np.abs(scores) > 0.02].all()
+    assert set(np.flatnonzero(drawn["support"])) == set(oracle.support_)
+
+
+def test_the_default_axes_are_the_columns_that_tell_the_classes_apart():
+    X, y = overlapping()
+    noise = np.random.default_rng(1).normal(size=(150, 3))
+    model = served(Frame.of_numbers(np.column_stack([noise, np.ones(150), X])), y, "knn")
+    choices = regions.choices(model)
+    assert set(choices[:2]) == {"x4", "x5"} and "x3" not in choices
+
+
+@pytest.mark.parametrize("classifier", ["lda", "logistic"])
+def test_drawn_weights_do_not_depend_on_a_columns_unit(classifier):
+    X, y = overlapping()
+    grams, kilos = (
+        weights.of_planes(served(Frame.of_numbers(X * unit), y, classifier)) for unit in ([1000, 1], 1)
+    )
+    assert grams["names"] == kilos["names"]
+    assert grams["values"] == pytest.approx(kilos["values"], rel=1e-4)
