@@ -25,9 +25,13 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ClassifierPage'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -43,10 +47,10 @@ paths:
       parameters:
       - name: classifier
         in: path
-        description: One of logistic, perceptron, linear-svm, svm.
+        description: One of knn, logistic, perceptron, linear-svm, svm, tree, lda.
         schema:
           type: string
-          pattern: ^(logistic|perceptron|linear-svm|svm)$
+          pattern: ^(knn|logistic|perceptron|linear-svm|svm|tree|lda)$
         required: true
       responses:
         '200':
@@ -55,14 +59,511 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Classifier'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+  /v1/classifiers/knn/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_knn
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KnnTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/knn/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_knn
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/knn/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_knn
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KnnCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
   /v1/classifiers/logistic/train:
     post:
       tags:
@@ -203,6 +704,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -499,6 +1001,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -694,6 +1197,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -990,6 +1494,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -1185,6 +1690,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -1481,6 +1987,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -1676,6 +2183,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -1972,6 +2480,993 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/tree/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_tree
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TreeTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/tree/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_tree
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/tree/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_tree
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TreeCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/lda/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_lda
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LdaTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/lda/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_lda
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/lda/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_lda
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LdaCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                encoding:
+                  type: string
+                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree and knn only.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -2167,6 +3662,7 @@ paths:
                 pca:
                   type: integer
                   minimum: 1
+                  maximum: 2147483647
                   description: Project onto this many principal components.
                 class_weight:
                   type: string
@@ -2305,6 +3801,13 @@ paths:
                 params:
                   type: string
                   description: As in JSON, as text.
+                kernel:
+                  type: string
+                  enum:
+                  - rbf
+                  - polynomial
+                  - linear
+                  description: Short for `params.kernel`.
                 matrix:
                   type: string
                   description: As in JSON, as text.
@@ -2344,10 +3847,13 @@ paths:
         schema:
           type: string
           enum:
+          - knn
           - logistic
           - perceptron
           - linear-svm
           - svm
+          - tree
+          - lda
         required: false
       - in: query
         name: prefix
@@ -2412,10 +3918,13 @@ paths:
         schema:
           type: string
           enum:
+          - knn
           - logistic
           - perceptron
           - linear-svm
           - svm
+          - tree
+          - lda
         required: false
       responses:
         '200':
@@ -2460,11 +3969,15 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Version'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -2829,11 +4342,169 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Inspection'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/plots:
+    get:
+      tags:
+      - plots
+      operationId: list_plots
+      summary: List the plots that a version has
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlotPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/plots/{kind}.svg:
+    get:
+      tags:
+      - plots
+      operationId: get_plot_svg
+      summary: A plot, as SVG
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: kind
+        in: path
+        description: One of confusion-matrix, roc, precision-recall, calibration, tuning, weights, importance, loss,
+          tree, axes, regions.
+        schema:
+          type: string
+          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|tree|axes|regions)$
+        required: true
+      - in: query
+        name: x
+        description: '`regions`: the column across. `tuning`: the parameter.'
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: y
+        description: '`regions`: the column up.'
+        schema:
+          type: string
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+                format: binary
+        '304':
+          description: Not Modified
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/plots/{kind}.png:
+    get:
+      tags:
+      - plots
+      operationId: get_plot_png
+      summary: A plot, as PNG
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: kind
+        in: path
+        description: One of confusion-matrix, roc, precision-recall, calibration, tuning, weights, importance, loss,
+          tree, axes, regions.
+        schema:
+          type: string
+          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|tree|axes|regions)$
+        required: true
+      - in: query
+        name: x
+        description: '`regions`: the column across. `tuning`: the parameter.'
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: y
+        description: '`regions`: the column up.'
+        schema:
+          type: string
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            image/png:
+              schema:
+                type: string
+                format: binary
+        '304':
+          description: Not Modified
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -2861,11 +4532,15 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/AliasPage'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -2954,11 +4629,15 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Alias'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -3233,11 +4912,15 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dataset'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -3358,11 +5041,15 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
         '401':
           $ref: '#/components/responses/Problem'
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -3408,6 +5095,532 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+  /v2:
+    get:
+      tags:
+      - v2
+      operationId: v2_describe_server
+      summary: The server's name, version and protocol extensions
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerMetadata'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/health/live:
+    get:
+      tags:
+      - v2
+      operationId: v2_get_liveness
+      summary: Is the process alive?
+      description: Needs no key.
+      security: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Liveness'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/health/ready:
+    get:
+      tags:
+      - v2
+      operationId: v2_get_readiness
+      summary: Can it serve every route?
+      description: Needs no key.
+      security: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Readiness'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{ref}:
+    get:
+      tags:
+      - v2
+      operationId: v2_describe_model
+      summary: A model's input and output tensors
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{ref}/ready:
+    get:
+      tags:
+      - v2
+      operationId: v2_get_model_readiness
+      summary: Load a model, and say that it is ready
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelReadiness'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{ref}/infer:
+    post:
+      tags:
+      - v2
+      operationId: v2_infer_model
+      summary: Predict for each row of the input tensors
+      description: 'Where binary tensors follow the JSON, in either direction, the header
+
+        `Inference-Header-Content-Length` gives the JSON''s length. Needs the `predict` scope.'
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceAnswer'
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: Bad Request
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '413':
+          description: Request Entity Too Large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '422':
+          description: Unprocessable Entity
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferenceRequest'
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v2/models/{name}/versions/{version}:
+    get:
+      tags:
+      - v2
+      operationId: v2_describe_version
+      summary: A model's input and output tensors
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: version
+        in: path
+        description: A version's number.
+        schema:
+          type: string
+          pattern: ^[1-9][0-9]{0,8}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelMetadata'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{name}/versions/{version}/ready:
+    get:
+      tags:
+      - v2
+      operationId: v2_get_version_readiness
+      summary: Load a model, and say that it is ready
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: version
+        in: path
+        description: A version's number.
+        schema:
+          type: string
+          pattern: ^[1-9][0-9]{0,8}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelReadiness'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+  /v2/models/{name}/versions/{version}/infer:
+    post:
+      tags:
+      - v2
+      operationId: v2_infer_version
+      summary: Predict for each row of the input tensors
+      description: 'Where binary tensors follow the JSON, in either direction, the header
+
+        `Inference-Header-Content-Length` gives the JSON''s length. Needs the `predict` scope.'
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: version
+        in: path
+        description: A version's number.
+        schema:
+          type: string
+          pattern: ^[1-9][0-9]{0,8}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceAnswer'
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          description: Bad Request
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '401':
+          description: Unauthorized
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '403':
+          description: Forbidden
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '404':
+          description: Not Found
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '413':
+          description: Request Entity Too Large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '422':
+          description: Unprocessable Entity
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '503':
+          description: Service Unavailable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InferenceRequest'
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/invocations:
+    post:
+      tags:
+      - mlflow
+      operationId: invoke_model
+      summary: Predict, with the payloads of MLflow's scoring server
+      description: The header `X-Model` names the version that answered, and `X-Warnings` any warning's code. Needs
+        the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InvocationAnswer'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Invocation'
+          text/csv:
+            schema:
+              type: string
   /healthz:
     get:
       tags:
@@ -3578,6 +5791,7 @@ components:
           anyOf:
           - type: integer
             minimum: 2
+            maximum: 2147483647
           - type: string
             enum:
             - loo
@@ -3616,64 +5830,112 @@ components:
           - integer
           - 'null'
           minimum: 2
+          maximum: 2147483647
           description: Tune a grid by nested folds, this many inside.
       additionalProperties: false
-    LogisticParams:
+    KnnParams:
       type: object
       properties:
-        C:
-          description: How much the loss counts against the size of the weights; larger fits the rows more closely.
-          type: number
-          exclusiveMinimum: 0
-          maximum: 1000000000000000.0
-        penalty:
-          description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
-            first level as its reference.'
-          type: string
-          enum:
-          - l2
-          - none
-        solver:
-          description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
-            columns.'
-          type: string
-          enum:
-          - auto
-          - gradient-descent
+        k:
+          description: How many neighbours count, up to the number of rows. 5 by default, or all rows if fewer.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        weights:
+          description: Whether neighbours count equally, or by 1/distance; exact matches then take all the weight.
+          anyOf:
+          - type: string
+            enum:
+            - uniform
+            - distance
+          - type: 'null'
+        metric:
+          description: The distance. hamming counts the columns that differ; mahalanobis uses the pseudo-inverse
+            of the training covariance; under cosine a row of zeros is at distance 1 from any row that is not.
+          anyOf:
+          - type: string
+            enum:
+            - euclidean
+            - manhattan
+            - chebyshev
+            - minkowski
+            - cosine
+            - hamming
+            - mahalanobis
+          - type: 'null'
+        p:
+          description: The Minkowski exponent.
+          anyOf:
+          - type: number
+            minimum: 1
+          - type: 'null'
+        ties:
+          description: 'Who wins a tied vote: the tied class with the nearest neighbour, or the one that sorts first.'
+          anyOf:
+          - type: string
+            enum:
+            - nearest
+            - first-class
+          - type: 'null'
       additionalProperties: false
-    LogisticGrid:
+    KnnGrid:
       type: object
       properties:
-        C:
+        k:
           type: array
           minItems: 1
           items:
-            description: How much the loss counts against the size of the weights; larger fits the rows more closely.
+            description: How many neighbours count, up to the number of rows. 5 by default, or all rows if fewer.
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 2147483647
+            - type: 'null'
+        weights:
+          type: array
+          minItems: 1
+          items:
+            description: Whether neighbours count equally, or by 1/distance; exact matches then take all the weight.
+            type: string
+            enum:
+            - uniform
+            - distance
+        metric:
+          type: array
+          minItems: 1
+          items:
+            description: The distance. hamming counts the columns that differ; mahalanobis uses the pseudo-inverse
+              of the training covariance; under cosine a row of zeros is at distance 1 from any row that is not.
+            type: string
+            enum:
+            - euclidean
+            - manhattan
+            - chebyshev
+            - minkowski
+            - cosine
+            - hamming
+            - mahalanobis
+        p:
+          type: array
+          minItems: 1
+          items:
+            description: The Minkowski exponent.
             type: number
-            exclusiveMinimum: 0
-            maximum: 1000000000000000.0
-        penalty:
+            minimum: 1
+        ties:
           type: array
           minItems: 1
           items:
-            description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
-              first level as its reference.'
+            description: 'Who wins a tied vote: the tied class with the nearest neighbour, or the one that sorts
+              first.'
             type: string
             enum:
-            - l2
-            - none
-        solver:
-          type: array
-          minItems: 1
-          items:
-            description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
-              columns.'
-            type: string
-            enum:
-            - auto
-            - gradient-descent
+            - nearest
+            - first-class
       additionalProperties: false
-    LogisticTrainRequest:
+    KnnTrainRequest:
       type: object
       properties:
         rows:
@@ -3788,6 +6050,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -3849,11 +6112,11 @@ components:
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
           description: 'The model''s name. Default: the classifier''s.'
         params:
-          $ref: '#/components/schemas/LogisticParams'
+          $ref: '#/components/schemas/KnnParams'
         grid:
           description: Values to try, for each parameter.
           anyOf:
-          - $ref: '#/components/schemas/LogisticGrid'
+          - $ref: '#/components/schemas/KnnGrid'
           - type: string
             enum:
             - auto
@@ -4248,6 +6511,437 @@ components:
       - predictions
       - warnings
       additionalProperties: true
+    KnnCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/KnnParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/KnnGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    LogisticParams:
+      type: object
+      properties:
+        C:
+          description: How much the loss counts against the size of the weights; larger fits the rows more closely.
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+            maximum: 1000000000000000.0
+          - type: 'null'
+        penalty:
+          description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
+            first level as its reference.'
+          anyOf:
+          - type: string
+            enum:
+            - l2
+            - none
+          - type: 'null'
+        solver:
+          description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
+            columns.'
+          anyOf:
+          - type: string
+            enum:
+            - auto
+            - gradient-descent
+          - type: 'null'
+      additionalProperties: false
+    LogisticGrid:
+      type: object
+      properties:
+        C:
+          type: array
+          minItems: 1
+          items:
+            description: How much the loss counts against the size of the weights; larger fits the rows more closely.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1000000000000000.0
+        penalty:
+          type: array
+          minItems: 1
+          items:
+            description: '''l2'' keeps the weights small; ''none'' is plain maximum likelihood, with each category''s
+              first level as its reference.'
+            type: string
+            enum:
+            - l2
+            - none
+        solver:
+          type: array
+          minItems: 1
+          items:
+            description: '''auto'' is Newton''s method with L-BFGS; ''gradient-descent'' is slower, and needs scaled
+              columns.'
+            type: string
+            enum:
+            - auto
+            - gradient-descent
+      additionalProperties: false
+    LogisticTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/LogisticParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LogisticGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
     LogisticCrossValidateRequest:
       type: object
       properties:
@@ -4363,6 +7057,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -4436,20 +7131,28 @@ components:
       properties:
         epochs:
           description: The most passes over the rows.
-          type: integer
-          minimum: 1
-          maximum: 100000
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 100000
+          - type: 'null'
         shuffle:
           description: Visits the rows in a new random order in each epoch.
-          type: boolean
+          anyOf:
+          - type: boolean
+          - type: 'null'
         average:
           description: If mistakes remain, returns the mean of the weights after every row.
-          type: boolean
+          anyOf:
+          - type: boolean
+          - type: 'null'
         seed:
           description: Seeds every random choice.
-          type: integer
-          minimum: 0
-          maximum: 2147483647
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 2147483647
+          - type: 'null'
       additionalProperties: false
     PerceptronGrid:
       type: object
@@ -4598,6 +7301,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -4783,6 +7487,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -4857,9 +7562,11 @@ components:
         C:
           description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C =
             C'/2.
-          type: number
-          minimum: 1.0e-12
-          maximum: 1000000000000.0
+          anyOf:
+          - type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+          - type: 'null'
         lambda:
           description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
           anyOf:
@@ -4869,20 +7576,26 @@ components:
           - type: 'null'
         margin:
           description: A hard margin allows no slack, and refuses classes that cannot be separated.
-          type: string
-          enum:
-          - soft
-          - hard
+          anyOf:
+          - type: string
+            enum:
+            - soft
+            - hard
+          - type: 'null'
         intercept:
           description: False fixes b at 0.
-          type: boolean
+          anyOf:
+          - type: boolean
+          - type: 'null'
         solver:
           description: auto is exact and fastest. subgradient (full batch) and pegasos (row by row) are approximate.
-          type: string
-          enum:
-          - auto
-          - subgradient
-          - pegasos
+          anyOf:
+          - type: string
+            enum:
+            - auto
+            - subgradient
+            - pegasos
+          - type: 'null'
         step:
           description: A constant step. By default the step starts long and decays, in cycles of growing length.
           anyOf:
@@ -4898,9 +7611,11 @@ components:
           - type: 'null'
         seed:
           description: Seeds every random choice.
-          type: integer
-          minimum: 0
-          maximum: 2147483647
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 2147483647
+          - type: 'null'
       additionalProperties: false
     LinearSvmGrid:
       type: object
@@ -5092,6 +7807,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -5277,6 +7993,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -5351,9 +8068,11 @@ components:
         C:
           description: The price of slack in |w|^2/2 + C * summed hinge. A text with |w|^2 + C' * slack has C =
             C'/2.
-          type: number
-          minimum: 1.0e-12
-          maximum: 1000000000000.0
+          anyOf:
+          - type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+          - type: 'null'
         lambda:
           description: 'In place of C, for the form lambda |w|^2/2 + mean hinge: C = 1 / (lambda * training rows).'
           anyOf:
@@ -5363,17 +8082,21 @@ components:
           - type: 'null'
         margin:
           description: A hard margin allows no slack, and refuses classes that cannot be separated.
-          type: string
-          enum:
-          - soft
-          - hard
+          anyOf:
+          - type: string
+            enum:
+            - soft
+            - hard
+          - type: 'null'
         kernel:
           description: rbf is exp(-gamma |x - z|^2); polynomial is (gamma x.z + coef0)^degree; linear is x.z.
-          type: string
-          enum:
-          - rbf
-          - polynomial
-          - linear
+          anyOf:
+          - type: string
+            enum:
+            - rbf
+            - polynomial
+            - linear
+          - type: 'null'
         gamma:
           description: The kernel's scale. By default 1 / (features * variance of all encoded cells).
           anyOf:
@@ -5389,18 +8112,23 @@ components:
           - type: 'null'
         degree:
           description: The polynomial's degree.
-          type: integer
-          minimum: 1
-          maximum: 20
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 20
+          - type: 'null'
         coef0:
           description: The polynomial's constant term.
-          type: number
+          anyOf:
+          - type: number
+          - type: 'null'
         tol:
-          description: SMO stops when no pair of rows violates the optimality conditions by more than this. The
-            linear kernel is always solved to a duality gap of 1e-8.
-          type: number
-          minimum: 1.0e-09
-          maximum: 1
+          description: The fit may stop once no row violates the optimality conditions by more than this.
+          anyOf:
+          - type: number
+            minimum: 1.0e-09
+            maximum: 1
+          - type: 'null'
       additionalProperties: false
     SvmGrid:
       type: object
@@ -5480,8 +8208,7 @@ components:
           type: array
           minItems: 1
           items:
-            description: SMO stops when no pair of rows violates the optimality conditions by more than this. The
-              linear kernel is always solved to a duality gap of 1e-8.
+            description: The fit may stop once no row violates the optimality conditions by more than this.
             type: number
             minimum: 1.0e-09
             maximum: 1
@@ -5601,6 +8328,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -5786,6 +8514,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -5850,6 +8579,941 @@ components:
           description: Values to try, for each parameter.
           anyOf:
           - $ref: '#/components/schemas/SvmGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    TreeParams:
+      type: object
+      properties:
+        criterion:
+          description: 'The impurity that splits reduce: ''entropy'' (the default) or ''gini''; ''squared-error''
+            for regression.'
+          anyOf:
+          - type: string
+            enum:
+            - entropy
+            - gini
+            - squared-error
+          - type: 'null'
+        max_depth:
+          description: The most splits on the way to a leaf; unset for no limit.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        min_samples_split:
+          description: A node with fewer rows is not split.
+          anyOf:
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: 'null'
+        min_samples_leaf:
+          description: The fewest rows that a leaf may hold.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        max_leaves:
+          description: The most leaves; the splits that gain most are made first. Unset for no limit.
+          anyOf:
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: 'null'
+        ccp_alpha:
+          description: 'Cost-complexity pruning: the fall in mean impurity that each further leaf must bring.'
+          anyOf:
+          - type: number
+            minimum: 0
+          - type: 'null'
+        seed:
+          description: Seeds every random choice.
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 2147483647
+          - type: 'null'
+      additionalProperties: false
+    TreeGrid:
+      type: object
+      properties:
+        criterion:
+          type: array
+          minItems: 1
+          items:
+            description: 'The impurity that splits reduce: ''entropy'' (the default) or ''gini''; ''squared-error''
+              for regression.'
+            anyOf:
+            - type: string
+              enum:
+              - entropy
+              - gini
+              - squared-error
+            - type: 'null'
+        max_depth:
+          type: array
+          minItems: 1
+          items:
+            description: The most splits on the way to a leaf; unset for no limit.
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 2147483647
+            - type: 'null'
+        min_samples_split:
+          type: array
+          minItems: 1
+          items:
+            description: A node with fewer rows is not split.
+            type: integer
+            minimum: 2
+            maximum: 2147483647
+        min_samples_leaf:
+          type: array
+          minItems: 1
+          items:
+            description: The fewest rows that a leaf may hold.
+            type: integer
+            minimum: 1
+            maximum: 2147483647
+        max_leaves:
+          type: array
+          minItems: 1
+          items:
+            description: The most leaves; the splits that gain most are made first. Unset for no limit.
+            anyOf:
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: 'null'
+        ccp_alpha:
+          type: array
+          minItems: 1
+          items:
+            description: 'Cost-complexity pruning: the fall in mean impurity that each further leaf must bring.'
+            type: number
+            minimum: 0
+        seed:
+          type: array
+          minItems: 1
+          items:
+            description: Seeds every random choice.
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+      additionalProperties: false
+    TreeTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/TreeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/TreeGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    TreeCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/TreeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/TreeGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    LdaParams:
+      type: object
+      properties:
+        priors:
+          description: 'Each class''s probability before a row is seen: its share of the rows, the same for all,
+            a list in the order of the classes, or a map from label to share. Shares are scaled to sum to 1.'
+          anyOf:
+          - type: array
+            items:
+              type: number
+              exclusiveMinimum: 0
+            minItems: 1
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0
+            minProperties: 1
+          - type: string
+            enum:
+            - proportional
+            - uniform
+          - type: 'null'
+        shrinkage:
+          description: How far the covariance moves toward its mean variance times the identity. 'auto' moves it
+            toward its own diagonal, by the Ledoit-Wolf amount. It helps when rows are few for the columns.
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: string
+            enum:
+            - auto
+          - type: 'null'
+      additionalProperties: false
+    LdaGrid:
+      type: object
+      properties:
+        priors:
+          type: array
+          minItems: 1
+          items:
+            description: 'Each class''s probability before a row is seen: its share of the rows, the same for all,
+              a list in the order of the classes, or a map from label to share. Shares are scaled to sum to 1.'
+            anyOf:
+            - type: array
+              items:
+                type: number
+                exclusiveMinimum: 0
+              minItems: 1
+            - type: object
+              additionalProperties:
+                type: number
+                exclusiveMinimum: 0
+              minProperties: 1
+            - type: string
+              enum:
+              - proportional
+              - uniform
+        shrinkage:
+          type: array
+          minItems: 1
+          items:
+            description: How far the covariance moves toward its mean variance times the identity. 'auto' moves
+              it toward its own diagonal, by the Ledoit-Wolf amount. It helps when rows are few for the columns.
+            anyOf:
+            - type: number
+              minimum: 0
+              maximum: 1
+            - type: string
+              enum:
+              - auto
+      additionalProperties: false
+    LdaTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/LdaParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LdaGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    LdaCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        encoding:
+          type: string
+          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree and knn only.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/LdaParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LdaGrid'
           - type: string
             enum:
             - auto
@@ -5969,6 +9633,7 @@ components:
         pca:
           type: integer
           minimum: 1
+          maximum: 2147483647
           description: Project onto this many principal components.
         class_weight:
           description: A weight for each class.
@@ -6034,10 +9699,13 @@ components:
           items:
             type: string
             enum:
+            - knn
             - logistic
             - perceptron
             - linear-svm
             - svm
+            - tree
+            - lda
         time_budget:
           type: number
           default: 45
@@ -6157,11 +9825,13 @@ components:
       properties:
         kernel:
           description: rbf is exp(-gamma |x - z|^2); polynomial is (gamma x.z + coef0)^degree; linear is x.z.
-          type: string
-          enum:
-          - rbf
-          - polynomial
-          - linear
+          anyOf:
+          - type: string
+            enum:
+            - rbf
+            - polynomial
+            - linear
+          - type: 'null'
         gamma:
           description: The kernel's scale. By default 1 / (features * variance of all encoded cells).
           anyOf:
@@ -6177,12 +9847,16 @@ components:
           - type: 'null'
         degree:
           description: The polynomial's degree.
-          type: integer
-          minimum: 1
-          maximum: 20
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 20
+          - type: 'null'
         coef0:
           description: The polynomial's constant term.
-          type: number
+          anyOf:
+          - type: number
+          - type: 'null'
       additionalProperties: false
     GramRequest:
       type: object
@@ -6244,11 +9918,20 @@ components:
         params:
           description: The kernel, as for `svm`.
           $ref: '#/components/schemas/KernelParams'
+        kernel:
+          type: string
+          enum:
+          - rbf
+          - polynomial
+          - linear
+          description: Short for `params.kernel`.
         matrix:
-          type: array
           description: 'In place of a table: a square matrix to check.'
+          type: array
+          minItems: 1
           items:
             type: array
+            minItems: 1
             items:
               type: number
       additionalProperties: false
@@ -6629,6 +10312,67 @@ components:
       - classifier
       - model
       additionalProperties: true
+    Plot:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - confusion-matrix
+          - roc
+          - precision-recall
+          - calibration
+          - tuning
+          - weights
+          - importance
+          - loss
+          - tree
+          - axes
+          - regions
+        title:
+          type: string
+        svg:
+          type: string
+          description: The path of the image.
+        png:
+          type: string
+        axes:
+          type: array
+          description: The axes that a query may choose.
+          items:
+            type: string
+            enum:
+            - x
+            - y
+        choices:
+          type: array
+          description: For them; the defaults come first.
+          items:
+            type: string
+      required:
+      - axes
+      - choices
+      - kind
+      - png
+      - svg
+      - title
+      additionalProperties: true
+    PlotPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Plot'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
     Alias:
       type: object
       properties:
@@ -6830,6 +10574,380 @@ components:
       required:
       - items
       - next
+      additionalProperties: true
+    ServerMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: string
+        extensions:
+          type: array
+          items:
+            type: string
+      required:
+      - extensions
+      - name
+      - version
+      additionalProperties: true
+    InferenceError:
+      type: object
+      properties:
+        error:
+          type: string
+      required:
+      - error
+      additionalProperties: true
+    Liveness:
+      type: object
+      properties:
+        live:
+          type: boolean
+      required:
+      - live
+      additionalProperties: true
+    Readiness:
+      type: object
+      properties:
+        ready:
+          type: boolean
+      required:
+      - ready
+      additionalProperties: true
+    TensorMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+        parameters:
+          type: object
+          description: For `predict_proba`, `classes` names its columns, as JSON text.
+          additionalProperties: {}
+      required:
+      - datatype
+      - name
+      - shape
+      additionalProperties: true
+    ModelMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          description: The version described.
+          items:
+            type: string
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TensorMetadata'
+      required:
+      - inputs
+      - name
+      - outputs
+      - platform
+      - versions
+      additionalProperties: true
+    ModelReadiness:
+      type: object
+      properties:
+        ready:
+          type: boolean
+        name:
+          type: string
+      required:
+      - name
+      - ready
+      additionalProperties: true
+    InferenceParameters:
+      type: object
+      properties:
+        binary_data_output:
+          type: boolean
+          description: Answer outputs as binary, unless one says otherwise.
+        content_type:
+          type:
+          - string
+          - 'null'
+          description: If set, `outputs` defaults to `predict` alone.
+    InputParameters:
+      type: object
+      properties:
+        binary_data_size:
+          type: integer
+          minimum: 0
+          description: 'In place of `data`: its bytes'' count.'
+        content_type:
+          type:
+          - string
+          - 'null'
+          description: '`base64` is decoded; others change nothing.'
+    InputTensor:
+      type: object
+      properties:
+        name:
+          type: string
+        shape:
+          type: array
+          minItems: 1
+          maxItems: 2
+          items:
+            type: integer
+            minimum: 1
+            maximum: 1099511627776
+        datatype:
+          type: string
+          enum:
+          - BOOL
+          - UINT8
+          - UINT16
+          - UINT32
+          - UINT64
+          - INT8
+          - INT16
+          - INT32
+          - INT64
+          - FP16
+          - FP32
+          - FP64
+          - BYTES
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/InputParameters'
+          - type: 'null'
+        data:
+          description: Flat or nested. null and NaN are missing.
+          type:
+          - array
+          - 'null'
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+      required:
+      - datatype
+      - name
+      - shape
+    OutputParameters:
+      type: object
+      properties:
+        binary_data:
+          type: boolean
+          description: Answer this output as binary.
+        classification:
+          type: integer
+          minimum: 0
+          maximum: 0
+    RequestedOutput:
+      type: object
+      properties:
+        name:
+          type: string
+          description: '`predict` or `predict_proba`.'
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/OutputParameters'
+          - type: 'null'
+      required:
+      - name
+    InferenceRequest:
+      type: object
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          description: Comes back in the answer.
+        model_name:
+          type:
+          - string
+          - 'null'
+          description: Comes back in the answer; the path picks the model.
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/InferenceParameters'
+          - type: 'null'
+        inputs:
+          type: array
+          minItems: 1
+          description: One `[rows, features]` tensor, or one tensor for each named column.
+          items:
+            $ref: '#/components/schemas/InputTensor'
+        outputs:
+          type:
+          - array
+          - 'null'
+          description: 'Default: all that it has.'
+          items:
+            $ref: '#/components/schemas/RequestedOutput'
+      required:
+      - inputs
+    OutputTensor:
+      type: object
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+        parameters:
+          type: object
+          description: For `predict_proba`, `classes` names its columns, as JSON text.
+          additionalProperties: {}
+        data:
+          type: array
+          description: Row after row; absent if the output is binary.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+      required:
+      - datatype
+      - name
+      - shape
+      additionalProperties: true
+    InferenceAnswer:
+      type: object
+      properties:
+        model_name:
+          type: string
+        model_version:
+          type: string
+        id:
+          type: string
+        parameters:
+          type: object
+          description: '`warnings`, if there are any.'
+          additionalProperties: {}
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/OutputTensor'
+      required:
+      - model_name
+      - model_version
+      - outputs
+      additionalProperties: true
+    SplitFrame:
+      type: object
+      properties:
+        columns:
+          type: array
+          description: 'Default: the model''s features, in order.'
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        data:
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+      required:
+      - data
+    Invocation:
+      type: object
+      properties:
+        dataframe_split:
+          $ref: '#/components/schemas/SplitFrame'
+        dataframe_records:
+          type: array
+          minItems: 1
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+        instances:
+          description: A list of rows.
+          anyOf:
+          - type: array
+            minItems: 1
+            items: {}
+          - type: object
+            minProperties: 1
+            additionalProperties: true
+        inputs:
+          description: A list of rows, or an object with a list for each column.
+          anyOf:
+          - type: array
+            minItems: 1
+            items: {}
+          - type: object
+            minProperties: 1
+            additionalProperties: true
+        params:
+          type:
+          - object
+          - 'null'
+          maxLength: 0
+          additionalProperties: {}
+      additionalProperties: false
+    InvocationAnswer:
+      type: object
+      properties:
+        predictions:
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+      required:
+      - predictions
       additionalProperties: true
     Health:
       type: object

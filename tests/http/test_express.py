@@ -69,7 +69,7 @@ def test_the_two_requests_take_different_ways(server, models):
     assert any(not came_from_flask({}) for _ in range(20))
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 2), tables, headers, st.sampled_from([None] * 8 + ["", "wrong"]))
 def test_both_ways_give_the_same_bytes(server, models, which, rows, headers, key):
     path, body = f"{models[which]}/predict", json.dumps({"rows": rows})

@@ -48,6 +48,8 @@ def test_training_stores_a_validated_version_that_predicts(server, classifier):
     assert record["features"][0] == {"name": "tenure", "type": "number"}
     assert record["options"]["scale"] == ("none" if classifier in ("tree", "lda") else "standard")
     assert answer(server.get(response.headers["Location"])) == record
+    again = train(server, classifier, CHURN, target="Churn", params=record["params"], cv=False)
+    assert again["params"] == record["params"]
     validated = cross_validate(server, classifier, CHURN, target="Churn")
     assert record["validation"]["metrics"] == validated["metrics"]
 

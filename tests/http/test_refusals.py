@@ -90,6 +90,15 @@ def test_an_unknown_name_suggests_the_nearest_and_stores_nothing(server, options
     assert_no_upload_stays(server)
 
 
+@pytest.mark.parametrize(("option", "home"), [("max_depth", "params"), ("folds", "cv")])
+def test_an_option_at_the_wrong_level_is_shown_its_place(server, option, home):
+    assert f"inside `{home}`" in fault(server.post(TRAIN, json=SMALL | {option: 2}))["message"]
+
+
+def test_a_file_sent_as_the_body_without_a_target_is_shown_the_query(server):
+    assert "?target=" in fault(server.post(TRAIN, data=CHURN.read_bytes()))["message"]
+
+
 @pytest.mark.parametrize(
     ("path", "field"),
     [

@@ -27,11 +27,15 @@ class Schema(marshmallow.Schema):
         if isinstance(data, Mapping) and self.unknown == marshmallow.RAISE:
             unknown = [name for name in data if name not in self.load_fields][:10]
             if unknown:
-                known = self.load_fields
-                raise ValidationError(
-                    {name[:80]: [f"Unknown field.{suggest(name, known)}"] for name in unknown}
-                )
+                raise ValidationError({name[:80]: [f"Unknown field.{self._hint(name)}"] for name in unknown})
         return data
+
+    def _hint(self, name: str) -> str:
+        for outer, field in self.load_fields.items():
+            inner = field.otherwise if isinstance(field, Either) else field
+            if isinstance(inner, fields.Nested) and name in inner.schema.fields:
+                return f" It goes inside `{outer}`."
+        return suggest(name, self.load_fields)
 
 
 def doc(description: str, **json_schema: Any) -> dict[str, Any]:
@@ -171,8 +175,8 @@ class Matrix(fields.Field[Any]):
 class ParamValue(fields.Field[Any]):
     """A classifier's parameter, checked and described from its one declaration."""
 
-    def __init__(self, param: Param) -> None:
-        super().__init__(allow_none=param.default is None, metadata=doc(param.help))
+    def __init__(self, param: Param, allow_none: bool = False) -> None:
+        super().__init__(allow_none=allow_none or param.default is None, metadata=doc(param.help))
         is_unbounded = param.type == "integer" and param.maximum is None
         self.param = replace(param, maximum=LARGEST_COUNT) if is_unbounded else param
 
@@ -195,7 +199,7 @@ class ParamValue(fields.Field[Any]):
             forms.append({"type": param.type} | {key: at for key, at in bounds.items() if at is not None})
         if param.choices:
             forms.append({"type": "string", "enum": list(param.choices)})
-        if param.default is None:
+        if self.allow_none:
             forms.append({"type": "null"})
         return forms[0] if len(forms) == 1 else {"anyOf": forms}
 

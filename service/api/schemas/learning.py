@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from marshmallow import ValidationError, fields, validates_schema
+from marshmallow import ValidationError, fields, post_load, validates_schema
 from marshmallow.validate import Length, Range
 
 from models.algorithms import ALGORITHMS
@@ -86,8 +86,14 @@ class Learning(LabelledTable):
 
     @validates_schema
     def _has_one_target(self, options: dict[str, Any], **_: Any) -> None:
-        if ("target" in options) == ("labels" in options):
+        if "target" in options and "labels" in options:
             raise ValidationError("Give `target`, the column to predict, or `labels`; not both.", "target")
+        if "target" not in options and "labels" not in options:
+            raise ValidationError(
+                "Give `target`, the column to predict, or `labels`. "
+                "Unless the body is JSON or a multipart form, options go in the query: ?target=COLUMN.",
+                "target",
+            )
 
 
 class CrossValidation(Learning):
@@ -107,7 +113,18 @@ class CompareRequest(CrossValidation):
 
 
 def _params_schema(title: str, declared: Sequence[Param]) -> type[Any]:
-    return Schema.from_dict({param.name: ParamValue(param) for param in declared}, name=f"{title}Params")
+    has_default = {param.name for param in declared if param.default is not None}
+
+    class Params(Schema):
+        @post_load
+        def _leave_out_nulls(self, params: dict[str, Any], **_: Any) -> dict[str, Any]:
+            """A record has null for what does not apply, and its `params` can be sent back as they are."""
+            return {
+                name: value for name, value in params.items() if value is not None or name not in has_default
+            }
+
+    values = {param.name: ParamValue(param, allow_none=True) for param in declared}
+    return Params.from_dict(dict(values), name=f"{title}Params")
 
 
 class GramRequest(AnyTable):
