@@ -71,7 +71,7 @@ def test_the_quick_check_passes_nothing_that_the_schema_refuses():
     full = {
         "id": "1",
         "model_name": "m",
-        "parameters": {"binary_data_output": True},
+        "parameters": {"binary_data_output": True, "content_type": "pd"},
         "inputs": [matrix(parameters={"binary_data_size": 1, "content_type": "np"})],
         "outputs": [{"name": "predict", "parameters": {"binary_data": True, "classification": 0}}],
     }

@@ -51,16 +51,21 @@ def test_kserves_client_finds_what_it_reads(server, points):
         ("base64", ["TW9udGgtdG8tbW9udGg=", "VHdvIHllYXI=", None]),
     ],
 )
-def test_mlservers_pandas_codec(server, churn, content_type, contracts):
-    request = inputs(
+def test_mlservers_codecs_get_the_one_tensor_that_they_can_decode(server, churn, content_type, contracts):
+    columns = (
         column("tenure", [3, 60, 14], "INT64"),
         column("MonthlyCharges", [80.5, None, 20.25], parameters=None),
         column("Contract", contracts, "BYTES", parameters={"content_type": content_type, "headers": None}),
-        parameters={"content_type": "pd", "headers": None},
-        id=None,
-        outputs=None,
     )
-    labels, probabilities = server.post(f"/v2/models/{churn}/infer", **request).json()["outputs"]
+
+    def only_output(outputs):
+        request = inputs(
+            *columns, parameters={"content_type": "pd", "headers": None}, id=None, outputs=outputs
+        )
+        (output,) = server.post(f"/v2/models/{churn}/infer", **request).json()["outputs"]
+        return output
+
+    labels, probabilities = only_output(None), only_output([{"name": "predict_proba", "parameters": None}])
     expected = predict(server, churn, ROWS)
     assert (labels["data"], labels["parameters"]) == (expected["predictions"], {"content_type": "str"})
     assert probabilities["data"] == [share for row in expected["probabilities"] for share in row]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import orjson
 
 from models.frame import Frame, Label
@@ -23,8 +22,6 @@ JSON_LENGTH = "Inference-Header-Content-Length"
 
 _JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
 _FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
-_LABEL_TYPES = {frozenset({bool}): "BOOL", frozenset({int}): "INT64", frozenset({float}): "FP64"}
-_LABEL_TYPES[frozenset({int, float})] = "FP64"
 
 
 def split_body(headers: Headers, content: bytes) -> tuple[dict[str, Any], memoryview]:
@@ -127,7 +124,8 @@ def _column_names(inputs: list[Tensor], count: int) -> list[str]:
 def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bool]:
     """Each one's name, and whether it goes as binary."""
     offered = ("predict", "predict_proba") if model.fitted.has_probabilities else ("predict",)
-    as_binary = (request.get("parameters") or {}).get("binary_data_output", False)
+    general = request.get("parameters") or {}
+    as_binary = general.get("binary_data_output", False)
     wanted = {}
     for output in request.get("outputs") or ():
         name, parameters = output["name"], output.get("parameters") or {}
@@ -136,13 +134,15 @@ def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bo
             message = f"{model.id} has no output {name!r:.80}; it has {' and '.join(offered)}.{advice}"
             raise Refusal.at(422, message, field="outputs")
         wanted[name] = parameters.get("binary_data", as_binary)
-    return wanted or dict.fromkeys(offered, as_binary)
+    # A content_type marks MLServer's codecs, which expect the labels alone and garble a second tensor.
+    return wanted or dict.fromkeys(offered[:1] if general.get("content_type") else offered, as_binary)
 
 
 def _output(name: str, model: ServedModel, prediction: Prediction) -> tuple[Tensor, Cells]:
     classes, rows = model.fitted.classes, len(prediction.predictions)
     if name == "predict_proba":
-        return _probabilities(classes, rows), np.ravel(prediction.probabilities)  # type: ignore[arg-type]
+        assert classes and prediction.probabilities is not None
+        return _probabilities(classes, rows), prediction.probabilities.ravel()
     output: Tensor = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
     labels = model.labels(prediction.predictions)
     if output["datatype"] != "BYTES":
@@ -164,5 +164,7 @@ def _label_type(classes: Sequence[Any] | None) -> str:
     """Labels that no numeric type holds go as text."""
     if classes is None:
         return "FP64"
-    datatype = _LABEL_TYPES.get(frozenset(map(type, classes)), "BYTES")
-    return "BYTES" if datatype == "INT64" and max(map(abs, classes)) >= 2**63 else datatype
+    types = set(map(type, classes))
+    if types == {int}:
+        return "INT64" if max(map(abs, classes)) < 2**63 else "BYTES"
+    return "BOOL" if types == {bool} else "FP64" if types <= {int, float} else "BYTES"

@@ -58,6 +58,7 @@ class RequestedOutput(Foreign):
 
 class InferenceParameters(Foreign):
     binary_data_output = Boolean(metadata=doc("Answer outputs as binary, unless one says otherwise."))
+    content_type = String(allow_none=True, metadata=doc("If set, `outputs` defaults to `predict` alone."))
 
 
 class InferenceRequest(Foreign):
@@ -85,6 +86,7 @@ def is_plain_inference(request: dict[str, Any]) -> bool:
         and isinstance(request.get("model_name"), str | None)
         and (parameters := _parameters(request)) is not None
         and type(parameters.get("binary_data_output", False)) is bool
+        and isinstance(parameters.get("content_type"), str | None)
     )
 
 
