@@ -96,6 +96,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -277,7 +282,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -391,6 +401,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -589,6 +604,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -770,7 +790,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -884,6 +909,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -1082,6 +1112,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -1263,7 +1298,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -1377,6 +1417,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -1575,6 +1620,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -1756,7 +1806,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -1870,6 +1925,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -2068,6 +2128,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -2249,7 +2314,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -2363,6 +2433,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -2561,6 +2636,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -2742,7 +2822,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -2856,6 +2941,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -3054,6 +3144,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '201':
           description: Created
@@ -3235,7 +3330,12 @@ paths:
       description: Needs the `predict` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -3349,6 +3449,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -3547,6 +3652,11 @@ paths:
         description: For 24 hours, a repeat of the request under this key returns the first job.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -3729,7 +3839,12 @@ paths:
       description: Needs the `train` scope.
       security:
       - key: []
-      parameters: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4035,6 +4150,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4143,6 +4263,11 @@ paths:
         description: For a file sent as the body; any other option goes so too.
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4246,6 +4371,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4568,6 +4698,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4709,6 +4844,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -4759,6 +4899,11 @@ paths:
       - name: Idempotency-Key
         in: header
         description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
         schema:
           type: string
       responses:
@@ -5295,6 +5440,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -5500,6 +5650,11 @@ paths:
           type: string
           pattern: ^[1-9][0-9]{0,8}$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -5587,6 +5742,11 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
         required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
       responses:
         '200':
           description: OK

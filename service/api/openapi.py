@@ -103,6 +103,9 @@ def _parameters(operation: Operation) -> list[dict[str, Any]]:
         )
     if operation.is_job:
         parameters += [text(name, "header", description) for name, description in _JOB_HEADERS.items()]
+    if operation.body or "requestBody" in operation.overrides:
+        # openapi-python-client writes broken code for several body types beside no optional parameter.
+        parameters.append(text("X-Request-Id", "header", "Your own ID for the answer and the service's log."))
     return parameters
 
 

@@ -10,12 +10,15 @@ import pytest
 from tests.protocols.conftest import CHURN, ROOT, ROWS, predict
 
 PROGRAM = """
-import json, sys
+import importlib, json, pkgutil, sys
+import generated
 from generated import AuthenticatedClient, models
 from generated.api.classifiers import train_logistic
 from generated.api.models import predict
 from generated.types import File
 
+for module in pkgutil.walk_packages(generated.__path__, "generated."):
+    importlib.import_module(module.name)
 url, key, table, rows = sys.argv[1:]
 client = AuthenticatedClient(url, key, timeout=120, raise_on_unexpected_status=True)
 request = {"rows": [[0], [1], [8], [9]], "labels": ["a", "a", "b", "b"], "name": "generated", "cv": False}
