@@ -22,8 +22,11 @@ def main() -> None:
     warnings.simplefilter("ignore")  # a warning about a missing glyph quotes a user's text
     from service.plots.drawing.render import render  # slow, so only once niced
 
-    while sys.stdin.buffer.peek(1):
-        order = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            order = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         signal.alarm(MOST_SECONDS)  # ends the process, so that one plot cannot hold up the rest for ever
         try:
             image = render(*order)

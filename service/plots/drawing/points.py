@@ -38,11 +38,11 @@ class _Key:
             counts = np.bincount(target, minlength=len(classes))
             self.listed = np.sort(np.argsort(-counts, kind="stable")[:_MOST_IN_LEGEND])
             for index in self.listed:
-                self.add(short(classes[index], 20), marker=_marker(index), color=self.colours[index])
+                self.add(short(classes[index], 20), marker=_marker(index), ls="", color=self.colours[index])
         self._letters = int(width * 12.5)
 
-    def add(self, text: str, linestyle: str = "", **look: Any) -> None:
-        self.entries.append((Line2D([], [], linestyle=linestyle, linewidth=1, **look), text))
+    def add(self, text: str, **look: Any) -> None:
+        self.entries.append((Line2D([], [], linewidth=1, **look), text))
 
     def colour_of(self, values: np.ndarray) -> np.ndarray:
         return self.colours[values] if self.classes else self.scale.to_rgba(values)[..., :3]
@@ -153,11 +153,16 @@ def regions(
     key.name_groups(axes, grid_x.ravel(), grid_y.ravel(), answers.ravel())
     if support is not None:
         axes.scatter(across[support], up[support], 52, facecolors="none", edgecolors=INK, linewidths=0.6)
-        key.add("support vector", marker="o", fillstyle="none", color=INK, markersize=8)
+        key.add("support vector", marker="o", ls="", fillstyle="none", color=INK, markersize=8)
     if scores is not None and not (x["levels"] or y["levels"]):  # between two levels there is nothing
-        lines = {"levels": [-1, 0, 1], "linestyles": ["--", "-", "--"], "colors": INK, "linewidths": 1}
+        lines: dict[str, Any] = {
+            "levels": [-1, 0, 1],
+            "linestyles": ["--", "-", "--"],
+            "colors": INK,
+            "linewidths": 1,
+        }
         axes.contour(x["steps"], y["steps"], scores, **lines)
-        key.add("margin", "--", color=INK)
+        key.add("margin", ls="--", color=INK)
     axes.set(xlim=extent[:2], ylim=extent[2:])
     if x["levels"]:
         name_x_ticks(axes, [short(level, 16) for level in x["levels"]], room=52)
