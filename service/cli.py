@@ -1,6 +1,7 @@
 """The `classifyd` command. Each subcommand imports what it needs, so that the parent process stays small."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -51,10 +52,18 @@ def _settings(flags: dict[str, Any]) -> Settings:
 
 
 @contextmanager
-def _store(flags: dict[str, Any]) -> Iterator["Store"]:
+def _store(flags: dict[str, Any], may_create: bool = False) -> Iterator["Store"]:
     from service.store import Store, migrate
+    from service.store.database import SQLITE_FILE
 
     settings = _settings(flags)
+    # Most likely the command was run from another folder than the service.
+    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
+        absent = f"There is no store in {settings.data_dir.resolve()}"
+        advice = "--data-dir names a service's own folder"
+        if not may_create:
+            raise click.ClickException(f"{absent}; {advice}.")
+        click.echo(f"{absent}, so this starts one; {advice}.", err=True)
     migrate(settings)
     store = Store(settings)
     try:
@@ -100,7 +109,7 @@ def keys() -> None:
 @_flags("data_dir")
 def create_key(name: str | None, scope: str, **flags: Any) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
-    with _store(flags) as store:
+    with _store(flags, may_create=True) as store:
         record, secret = store.keys.create(name or scope, scope)
     click.echo(f"Created the {scope} key with id {record['id']}:", err=True)
     click.echo(secret)
@@ -156,12 +165,14 @@ def openapi() -> None:
 
 
 @main.command("warm-up")
-def warm_up() -> None:
+@_flags("data_dir")
+def warm_up(**flags: Any) -> None:
     """Compile the numerical code now, not at the first start."""
     from service import logs
-    from service.compile_cache import warm_up_lock
+    from service.compile_cache import cache_environment, warm_up_lock
 
     logs.configure()
+    os.environ.update(cache_environment(_settings(flags).data_dir.resolve()))  # where `serve` will look
     with warm_up_lock():
         from service.operations import warm
 

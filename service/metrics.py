@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from models.frame import Label
 
-# Label values are bounded: later models and classes are counted as OTHER.
+# Label values are bounded in each process: later models and classes are counted as OTHER.
 MAX_MODELS = 200
 MAX_CLASSES = 30
 OTHER = "(other)"
@@ -86,10 +86,10 @@ class _JobFigures:
         yield GaugeMetricFamily("classifyd_jobs_queued", "Jobs waiting.", self._statistics["queued"])
         yield GaugeMetricFamily("classifyd_jobs_running", "Jobs running.", self._statistics["running"])
         for name, key, help in (
-            ("classifyd_jobs_finished", "count", "Finished jobs still on record."),
+            ("classifyd_jobs_finished", "count", "Jobs that have ended."),
             ("classifyd_job_seconds", "seconds", "Their summed running time."),
         ):
-            family = GaugeMetricFamily(name, help, labels=["kind", "status"])
+            family = CounterMetricFamily(name, help, labels=["kind", "status"])
             for entry in self._statistics["finished"]:
                 family.add_metric([entry["kind"], entry["status"]], entry[key])
             yield family
