@@ -128,11 +128,6 @@ def test_swagger_ui_needs_nothing_from_outside(server):
 
 
 SCHEMATHESIS = """
-[checks]
-# A schema cannot say that rows must hold a model's features or that a target needs two classes,
-# and the answer to such a well-formed request has to be a 422.
-positive_data_acceptance.enabled = false
-
 # Half of the requests name a model that exists, to get past the 404.
 [dictionaries.models]
 values = ["churn"]
@@ -144,6 +139,7 @@ values = ["churn"]
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)
 def test_schemathesis_finds_no_server_error_and_no_disagreement(tmp_path):
     (tmp_path / "schemathesis.toml").write_text(SCHEMATHESIS)
     with Server(
@@ -153,5 +149,8 @@ def test_schemathesis_finds_no_server_error_and_no_disagreement(tmp_path):
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.yaml"]
         command += ["--header", f"Authorization: Bearer {server.key}", "--checks", "all", "--seed", "0"]
         command += ["--max-examples", "20", "--request-timeout", "90", "--generation-database", "none"]
+        # No schema can say that rows must hold a model's features, that a target needs two classes or that
+        # a cursor came from a page, and the answer to such a well-formed request has to be a 422.
+        command += ["--exclude-checks", "positive_data_acceptance"]
         done = subprocess.run(command, cwd=tmp_path, env=server.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-20_000:] + done.stderr

@@ -3,7 +3,19 @@
 import pytest
 
 from tests.data import data_file
-from tests.http.calls import CLASSIFIERS, codes, cross_validate, fault, fit, messages, predict, send, train
+from tests.http.calls import (
+    CLASSIFIERS,
+    answer,
+    codes,
+    cross_validate,
+    fault,
+    fit,
+    messages,
+    predict,
+    send,
+    train,
+    try_train,
+)
 
 TARGETS = {
     "Telco-Customer-Churn.csv": "Churn",
@@ -61,8 +73,11 @@ def test_labels_that_end_in_a_dot_are_unknown_to_evaluate(server):
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_table_trains_with_every_classifier(server, name, classifier):
-    patient = {"Prefer": "wait=110"}
-    record = train(server, classifier, table(name), target=TARGETS[name], cv=False, headers=patient)
+    at_once = {"Prefer": "respond-async"}
+    queued = try_train(server, classifier, table(name), target=TARGETS[name], cv=False, headers=at_once)
+    job = answer(server.get(queued.headers["Location"], headers={"Prefer": "wait=540"}, timeout=570))
+    assert job["status"] == "succeeded", job
+    record = job["result"]
     first_rows = b"".join(table(name).read_bytes().splitlines(keepends=True)[:21])
     predictions = predict(server, f"/v1/models/{record['id']}", first_rows)["predictions"]
     assert len(predictions) == 20 and set(predictions) <= set(record["classes"])
