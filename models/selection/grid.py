@@ -104,7 +104,7 @@ def _combinations(declared: Declared, fixed: Mapping[str, Any], axes: Axes) -> l
             for name, value in given.items()
             if all(complete[other] in allowed for other, allowed in declared[name].requires.items())
         }
-        distinct[tuple(setting.items())] = setting
+        distinct[repr(setting)] = setting  # as text, since a value may be a list or a map
     return list(distinct.values())
 
 

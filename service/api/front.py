@@ -33,7 +33,7 @@ THREADS = 256  # started on demand; calls that wait for jobs may take half (see 
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
 # Too frequent to log, unless the caller asks by sending a request ID. The metrics count them.
 _PREDICTIONS = ("/predict", "/infer", "/invocations")
-_PROBES = ("/healthz", "/readyz", "/metrics")
+_PROBES = ("/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready")
 
 
 @dataclass(slots=True)

@@ -224,6 +224,12 @@ def test_the_best_of_an_automatic_grid_can_be_sent_back(server):
     assert inspect(server, model)["support_vectors"]
 
 
+def test_a_grid_may_hold_lists_and_maps(server):
+    priors = ["uniform", [1, 2], {"No": 9, "Yes": 1}]
+    record = train(server, "lda", CHURN, target="Churn", grid={"priors": [*priors, [1, 2]]})
+    assert [candidate["params"]["priors"] for candidate in record["validation"]["candidates"]] == priors
+
+
 def test_compare_ranks_every_classifier_best_first(server):
     result = answer(send(server, "/v1/compare", LINE, labels=HALVES))
     assert sorted(entry["classifier"] for entry in result["ranking"]) == sorted(CLASSIFIERS)
