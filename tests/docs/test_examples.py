@@ -53,6 +53,6 @@ def test_the_readme_answers_as_it_says(first_steps):
     assert '"validation":{' in first_steps and '"ranking":[{' in first_steps
 
 
-@pytest.mark.parametrize("page", filter(script_of, PAGES[1:]))
+@pytest.mark.parametrize("page", [page for page in PAGES[1:] if script_of(page)])
 def test_a_pages_commands_succeed(run, first_steps, page):
     run(page)

@@ -23,7 +23,7 @@ from tests.server import Server, wait_until
 OPEN = {
     *("/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"),
     *("/openapi.yaml", "/docs/", "/docs/<path:path>"),
-    *("/console/sign-in", "/console/static/<path:filename>"),
+    *("/console/sign-in", "/console/static/<filename>"),
 }
 FOR_PREDICT_KEYS = re.compile(
     r"GET /metrics|GET /v1/classifiers(/<classifier>)?|POST /v1/classifiers/[\w-]+/predict"

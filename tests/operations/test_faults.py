@@ -47,7 +47,7 @@ def artifacts(server):
 
 @pytest.mark.parametrize("kind", ["compute", "job worker", "web worker", "gunicorn", "service"])
 def test_every_accepted_training_is_published_once_despite_kill_9(victim, kind):
-    name, data = kind.replace(" ", "-"), table(4000, 3)
+    name, data = kind.replace(" ", "-"), table(8000, 3)
     ok(train(victim, name, "svm", data))
     expected = ok(predict(victim, f"{name}:1"))["predictions"]
     family = psutil.Process(victim.process.pid).children(recursive=True)
