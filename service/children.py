@@ -45,6 +45,10 @@ def die_with_parent(parent: int | None = None) -> None:
     die_if_orphaned()
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:
     thread = threading.Thread(target=target, args=arguments, name=target.__name__, daemon=True)
     thread.start()

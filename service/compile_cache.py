@@ -1,22 +1,26 @@
-"""numba's cache of compiled code: a writable place for it, and one process filling it at a time."""
+"""numba's cache of compiled code: a writable place for it, filled once, by one process and its helpers."""
 
 import fcntl
 import hashlib
 import logging
 import os
+import pkgutil
+import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import models
+from service.children import die_with_parent, spawn, usable_cores
 
 log = logging.getLogger(__name__)
 
 _MODELS = Path(models.__file__).parent
-_SOURCES = (_MODELS, Path(__file__).parent / "tables")
 _locked: ContextVar[bool] = ContextVar("locked", default=False)
 
 
@@ -39,9 +43,38 @@ def cache_environment(data_dir: Path) -> dict[str, str]:
 
 def _source_digest() -> str:
     """Changes whenever numba would compile again."""
-    files = sorted(path for folder in _SOURCES for path in folder.rglob("*.py"))
-    stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in files]
+    stamps = [
+        (str(path), path.stat().st_mtime, path.stat().st_size) for path in sorted(_MODELS.rglob("*.py"))
+    ]
     return hashlib.sha256(repr((sys.version, version("numba"), stamps)).encode()).hexdigest()
+
+
+def drop_stale_code(root: Path) -> None:
+    """numba watches a kernel's own file alone, so it would keep the old code of a callee next door."""
+    for index in root.rglob("__pycache__/*.nbi"):
+        sources = index.parents[1].glob("*.py")
+        if any(source.stat().st_mtime > index.stat().st_mtime for source in sources):
+            index.unlink()
+
+
+def load_package(name: str) -> None:
+    """Imports every module below `name`, which compiles most kernels, and calls each one's `warm_up`."""
+    for found in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
+        own = vars(import_module(found.name)).get("warm_up")
+        if own and own.__module__ == found.name:
+            own()
+
+
+def _compile_on_all_cores() -> None:
+    """numba compiles on one thread, so each family of kernels gets a process."""
+    families = [found.name for found in pkgutil.iter_modules([str(_MODELS / "numerics")]) if found.ispkg]
+
+    def compile_package(name: str) -> None:
+        # Whatever fails here fails again, and is reported, when the caller imports it.
+        spawn(__name__, name, environment={}, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL).wait()
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        pool.map(compile_package, [*(f"models.numerics.{name}" for name in families), "models.features"])
 
 
 @contextmanager
@@ -57,7 +90,10 @@ def warm_up_lock() -> Iterator[None]:
         fcntl.flock(stamp, fcntl.LOCK_EX)
         stamp.seek(0)
         if stamp.read() != digest:
-            log.info("Compiling the numerical code. This takes a while, once per installation.")
+            log.info("Compiling the numerical code. This takes about a minute, once per installation.")
+            if _folder().is_relative_to(_MODELS):
+                drop_stale_code(_MODELS)
+            _compile_on_all_cores()
             token = _locked.set(True)
             try:
                 yield
@@ -67,3 +103,8 @@ def warm_up_lock() -> Iterator[None]:
             stamp.write(digest)
             return
     yield
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    load_package(sys.argv[1])

@@ -4,7 +4,6 @@ Its application class is our own because the stock one puts the working director
 runs any `gunicorn.conf.py` that it finds there.
 """
 
-import os
 import sys
 from typing import Any
 
@@ -12,7 +11,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.util import import_app
 
 from service import logs
-from service.children import die_with_parent, wait_for_migrations
+from service.children import die_with_parent, usable_cores, wait_for_migrations
 from service.compile_cache import warm_up_lock
 from service.settings import Settings
 
@@ -23,8 +22,7 @@ MOST_DEFAULT_WORKERS = 4
 
 
 def worker_count(settings: Settings) -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return settings.workers or min(cores, MOST_DEFAULT_WORKERS)
+    return settings.workers or min(usable_cores(), MOST_DEFAULT_WORKERS)
 
 
 class WebServer(BaseApplication):

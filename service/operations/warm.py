@@ -1,26 +1,20 @@
 """Runs every compiled function once, so that no request waits for the compiler."""
 
 import gc
-import pkgutil
-from importlib import import_module
 
 import numpy as np
 
-import models
-import service.tables
 from models import selection
 from models.algorithms import ALGORITHMS
 from models.frame import Feature, Frame
 from models.problem import Problem, Recipe
+from service.compile_cache import load_package
 
 
 def warm_up() -> None:
     """Small fits reach most kernels; a module with others offers a `warm_up` of its own."""
-    for package in (models, service.tables):
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            own = vars(import_module(found.name)).get("warm_up")
-            if own and own.__module__ == found.name:
-                own()
+    load_package("models")
+    load_package("service.tables")
     for name, algorithm in ALGORITHMS.items():
         for classes in (2, 3, 0) if algorithm.regression else (2, 3):
             problem = _problem(classes)

@@ -14,7 +14,7 @@ import pytest
 import requests
 
 from service import supervisor
-from service.compile_cache import cache_environment
+from service.compile_cache import cache_environment, drop_stale_code
 from service.settings import Settings
 from tests.server import free_port
 from tests.service.jobs.rig import HANDLERS, PATIENCE, ROOT, Parent, eventually, is_gone, nth_run
@@ -164,7 +164,9 @@ def test_a_child_dies_with_its_parent_on_systems_other_than_linux_too():
 def test_one_process_compiles_and_then_the_others_enter_together(tmp_path):
     program = """
 import os, pathlib, time
+from service import compile_cache
 from service.compile_cache import warm_up_lock
+compile_cache._compile_on_all_cores = lambda: None
 here = pathlib.Path(os.environ["NUMBA_CACHE_DIR"])
 with warm_up_lock(), warm_up_lock():
     if not (here / "compiled").exists():
@@ -184,6 +186,16 @@ with warm_up_lock(), warm_up_lock():
         for process in processes:
             process.kill()
     assert printed == [b"", b"", b"compiling\n"]
+
+
+def test_compiled_code_is_dropped_when_a_file_beside_its_source_changes(tmp_path):
+    for package, edited_at in (("edited", 30), ("untouched", 10)):
+        (tmp_path / package / "__pycache__").mkdir(parents=True)
+        for name, moment in (("caller.py", 10), ("callee.py", edited_at), ("__pycache__/caller.nbi", 20)):
+            (tmp_path / package / name).touch()
+            os.utime(tmp_path / package / name, (moment, moment))
+    drop_stale_code(tmp_path)
+    assert [index.parts[-3] for index in tmp_path.rglob("*.nbi")] == ["untouched"]
 
 
 def test_the_compile_cache_moves_to_the_data_folder_only_when_it_cannot_be_written(tmp_path, monkeypatch):

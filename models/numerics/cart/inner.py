@@ -1,6 +1,6 @@
 """Decorators for functions that only kernels call. They are compiled into the caller and cached with it.
 
-numba's cache watches the caller's file alone: after editing one of these, touch growth.py and leaves.py.
+numba's cache watches the caller's file alone: after editing one of these, run `classifyd warm-up`.
 """
 
 from numba.extending import register_jitable
