@@ -30,6 +30,7 @@ Send = Callable[[Message], Awaitable[None]]
 log = logging.getLogger("service.requests")
 
 THREADS = 256  # started on demand; calls that wait for jobs may take half (see routes/jobs.py)
+STALL_SECONDS = 120  # far less than the hour after which a spooled file is swept away as abandoned
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
 # Too frequent to log, unless the caller asks by sending a request ID. The metrics count them.
 _PREDICTIONS = ("/predict", "/infer", "/invocations")
@@ -102,14 +103,24 @@ class Front:
         if not scope["query_string"].isascii():
             raise Refusal.at(400, "Percent-encode the query: it holds characters outside ASCII.")
         may_use_disk = False
-        while (message := await receive())["type"] == "http.request":
+        message = await receive()
+        while message["type"] == "http.request":
             if not may_use_disk and exchange.body.size + len(message["body"]) > IN_MEMORY_BYTES:
                 await asyncio.to_thread(self._gate.identify, scope["method"], exchange.headers)
                 may_use_disk = True
             exchange.body.write(message["body"])
             if not message["more_body"]:
                 return True
+            message = await _next_chunk(receive)
         return False
+
+
+async def _next_chunk(receive: Receive) -> Message:
+    try:
+        async with asyncio.timeout(STALL_SECONDS):
+            return await receive()
+    except TimeoutError:
+        raise Refusal.at(408, f"The body stopped arriving for {STALL_SECONDS} s. Send it again.") from None
 
 
 def _new_id() -> bytes:
