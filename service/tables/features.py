@@ -9,7 +9,7 @@ from models.frame import ColumnType, Feature, Frame
 from models.numerics.pool import parallel_map
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
-from service.tables.column import Column
+from service.tables.column import Coded, Column
 from service.tables.conventions import Conventions
 from service.tables.frames import assemble
 from service.tables.inference import common_unit, infer_type, is_identifier
@@ -70,7 +70,7 @@ def learn_features(
             booleans = boolean_levels(column.coded.without(missing).texts) if kind == "category" else ()
             styles[column.name] = Style(booleans=booleans)
             coded.append(levels_of(column, kind, styles[column.name], missing))
-            notices += similar_levels(column.name, coded[-1].texts) if kind == "category" else []
+            notices += similar_levels(column.name, coded[-1]) if kind == "category" else []
             empty += [] if coded[-1].texts else [column.name]
         else:
             numbers, styles[column.name] = learn_values(column, kind, conventions, missing)
@@ -97,11 +97,18 @@ def learn_values(
     return values, Style(convention, unit, beyond_one)
 
 
-def similar_levels(name: str, levels: Sequence[str]) -> list[Notice]:
-    """Levels that differ only in letter case or a final full stop may be one, mistyped; or may not."""
-    seen: dict[str, str] = {}
-    for level in levels if len(levels) <= _LEVELS_WORTH_COMPARING else ():
-        if (twin := seen.setdefault(level.casefold().rstrip("."), level)) != level:
-            message = f"In {quoted(name)}, {quoted(twin)} and {quoted(level)} count as different values."
+def similar_levels(name: str, levels: Coded) -> list[Notice]:
+    """Levels that differ only in letter case or a final full stop may be one, mistyped; or may not.
+
+    The warning gives rows and quotes no cell, since any key may read a model's record.
+    """
+    seen: dict[str, int] = {}
+    for code, level in enumerate(levels.texts) if len(levels.texts) <= _LEVELS_WORTH_COMPARING else ():
+        if (twin := seen.setdefault(level.casefold().rstrip("."), code)) != code:
+            first, second = sorted(map(levels.first_row, (twin, code)))
+            message = (
+                f"In {quoted(name)}, rows {first} and {second} differ only in letter case or a final "
+                "full stop, and count as different values."
+            )
             return [Notice("similar_levels", message)]
     return []

@@ -11,7 +11,7 @@ from models.frame import Label, label_text
 from models.problem import Problem
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
-from service.tables.column import Column, Origin, column_of_values
+from service.tables.column import Coded, Column, Origin, column_of_values
 from service.tables.conventions import Conventions
 from service.tables.features import choose_features, learn_features, learn_values, similar_levels
 from service.tables.foreign_rows import refuse_repeated_header, refuse_totals_row
@@ -48,7 +48,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
     else:
         classes, values = classes_of(target, table.is_json or field == "labels", missing, limits, field)
-        remarks += similar_levels(target.name, [label_text(label) for label in classes])
+        remarks += similar_levels(target.name, Coded([label_text(label) for label in classes], values))
     usable, dropped = _labelled_rows(values, classes, field)
 
     problem = Problem(frame, values, classes, np.arange(len(table)))

@@ -170,8 +170,9 @@ def test_one_column_never_serves_two_features():
 
 
 def test_levels_that_differ_in_case_stay_apart_with_a_warning():
-    problem, _, notices = learn(column_file(["Paris", "PARIS", "Rome"]))
+    problem, _, notices = learn(column_file(["Rome", "Paris", "Paris", "PARIS"]))
     assert len(problem.frame.levels[0]) == 3 and codes(notices) == ["similar_levels"]
+    assert "rows 1 and 3" in notices[0].message and "paris" not in notices[0].message.lower()
 
 
 def test_a_row_of_totals_is_refused():
