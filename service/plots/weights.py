@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from models.hyperplanes import Hyperplanes
+from models.support_vectors import Svm
 from service.operations.plot_data import Sample
 from service.operations.served import ServedModel
 
@@ -12,10 +14,10 @@ MOST_CLASSES = 30
 
 
 def has_planes(model: ServedModel) -> bool:
-    fitted = model.fitted
-    if fitted.classifier == "svm":
-        return fitted.params["kernel"] == "linear" and len(fitted.order) == 2
-    return fitted.classifier in ("logistic", "perceptron", "linear-svm", "lda")
+    learned = model.fitted.model
+    if isinstance(learned, Svm):
+        return learned.weights.size > 0 and len(learned.weights) == 1  # a linear kernel, two classes
+    return isinstance(getattr(learned, "planes", learned), Hyperplanes)
 
 
 def of_planes(model: ServedModel) -> dict[str, Any]:

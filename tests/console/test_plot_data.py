@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
 
+from models.algorithms import ALGORITHMS
 from models.frame import Feature, Frame
 from models.pipeline import fit
 from models.problem import Problem, Recipe
@@ -81,3 +82,13 @@ def test_drawn_weights_do_not_depend_on_a_columns_unit(classifier):
     )
     assert grams["names"] == kilos["names"]
     assert grams["values"] == pytest.approx(kilos["values"], rel=1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    ("classifier", "params"), [*((name, {}) for name in ALGORITHMS), ("svm", {"kernel": "linear"})]
+)
+def test_every_model_that_describes_hyperplanes_has_its_weights_drawn(classifier, params, classes):
+    X, _ = overlapping(30)
+    model = served(Frame.of_numbers(X), np.arange(30) % classes, classifier, params=params)
+    assert weights.has_planes(model) == ("hyperplanes" in model.fitted.inspect())
