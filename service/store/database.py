@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, create_engine, exc, make_url, select
 
 from service.errors import Refusal
-from service.settings import Settings
+from service.settings import MB, Settings
 from service.store.schema import registry
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 SQLITE_FILE = "classifyd.db"
 WAIT_SECONDS = 10
 CONNECT_SECONDS = 3
+KEPT_LOG_BYTES = 16 * MB  # or the write-ahead log would stay as large as the largest result ever stored
 POOL = {"pool_size": 4, "max_overflow": 8, "pool_timeout": WAIT_SECONDS}
 # A machine that vanishes while it holds a lock must not stop all the others.
 END_IF_ABANDONED = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
@@ -46,6 +47,7 @@ def _open_sqlite(path: Path) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
     return connection
 
 

@@ -163,3 +163,14 @@ def test_unusable_locations_are_refused_with_advice(tmp_path, monkeypatch, setti
     monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
     with refused(422, advice):
         Store(Settings(data_dir=tmp_path, **setting))
+
+
+def test_the_write_ahead_log_shrinks_again_after_a_large_result(local_store):
+    log = local_store.settings.data_dir / "classifyd.db-wal"
+    job = {"kind": "compare", "status": "succeeded", "created_at": 0}
+    sizes = []
+    for id, result in (("large", "0" * 40_000_000), ("small", "0")):
+        with local_store.writing() as connection:
+            connection.execute(insert(job_schema.jobs), job | {"id": id, "result": result})
+        sizes.append(log.stat().st_size)
+    assert sizes[1] < 20_000_000 < sizes[0]
