@@ -13,9 +13,10 @@ from service.api.payload import read_payload, read_query, refuse_options
 from service.api.replies import json_reply
 from service.api.schemas.answers import Job
 from service.api.schemas.fields import Schema
-from service.api.schemas.tables import DATASET_ID, NAME, NAME_RULE, REF, REF_HELP
+from service.api.schemas.tables import DATASET_ID, NAME_RULE, REF, REF_HELP
 from service.errors import Refusal
 from service.plots.kinds import KINDS
+from service.store.names import NAME
 
 View = TypeVar("View", bound=Callable[..., Any])
 Content = type[marshmallow.Schema] | Mapping[str, Any] | None  # JSON; or schemas by media type; or nothing
