@@ -1,5 +1,6 @@
 """The parent process: it migrates, then keeps gunicorn and a job worker running."""
 
+import fcntl
 import ipaddress
 import logging
 import os
@@ -192,9 +193,13 @@ def _scratch_folder() -> Iterator[Path]:
         if other == folder or not psutil.pid_exists(int(other.name.removeprefix("run-"))):
             shutil.rmtree(other, ignore_errors=True)
     folder.mkdir()
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
+        # systemd-tmpfiles spares a locked folder. Writing to a mapped file need not make it look recent.
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
         yield folder
     finally:
+        os.close(descriptor)
         shutil.rmtree(folder, ignore_errors=True)
 
 

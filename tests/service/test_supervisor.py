@@ -1,5 +1,6 @@
 """The parent, gunicorn and the worker as real processes, around a small application."""
 
+import fcntl
 import os
 import signal
 import socket
@@ -17,7 +18,16 @@ from service import supervisor
 from service.compile_cache import cache_environment, drop_stale_code
 from service.settings import Settings
 from tests.server import free_port
-from tests.service.jobs.rig import HANDLERS, PATIENCE, ROOT, Parent, eventually, is_gone, nth_run
+from tests.service.jobs.rig import (
+    HANDLERS,
+    PATIENCE,
+    ROOT,
+    Parent,
+    eventually,
+    is_gone,
+    nth_run,
+    unused_cache,
+)
 
 APPLICATION = "tests.service.jobs.application:create()"
 
@@ -101,7 +111,7 @@ def test_a_call_that_outlasts_a_shutdown_gets_its_job_which_resumes_after_a_rest
 def test_a_web_worker_may_warm_up_for_longer_than_a_hung_one_is_given(tmp_path):
     program = "import sys; from service import web; web.HUNG_SECONDS = 2\n"
     program += "web.WebServer(sys.argv[1], int(sys.argv[2])).run()"
-    variables = {"BOOT_SECONDS": "6", "CLASSIFYD_WORKERS": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    variables = {"BOOT_SECONDS": "6", "CLASSIFYD_WORKERS": "1", "NUMBA_CACHE_DIR": unused_cache(tmp_path)}
     variables |= {"CLASSIFYD_DATA_DIR": str(tmp_path), "PYTHONPATH": str(ROOT)}
     with socket.create_server(("127.0.0.1", 0)) as listener:
         arguments = [sys.executable, "-c", program, APPLICATION, str(listener.fileno())]
@@ -130,6 +140,14 @@ def test_an_unreachable_database_is_reported_without_its_password(tmp_path):
             assert service.process.wait(PATIENCE) == 1
     text = service.log_path.read_text()
     assert "database is unavailable" in text and "hunter2" not in text
+
+
+def test_the_folder_of_the_metrics_is_locked_against_cleaners_of_the_temporary_folder():
+    with supervisor._scratch_folder() as folder:
+        descriptor = os.open(folder, os.O_RDONLY)
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # as systemd-tmpfiles asks
+        os.close(descriptor)
 
 
 def test_a_taken_port_is_named(tmp_path):

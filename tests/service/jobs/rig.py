@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from service.compile_cache import _source_digest
 from service.jobs import Jobs
 from service.jobs.queue import migrate_queue
 from service.store import Store, migrate
@@ -51,13 +52,19 @@ def nth_run(log, number):
     return runs(log)[number - 1]
 
 
+def unused_cache(folder):
+    """A compile cache that counts as warm. These handlers use no kernel, so none need be compiled."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "warm-up.lock").write_text(_source_digest())
+    return str(folder)
+
+
 class Parent:
     """`supervisor.work`, or the function and arguments that are named."""
 
     def __init__(self, settings, *call, cwd=None, env=None):
         self.log_path = settings.data_dir.with_name(f"{settings.data_dir.name}.log")
-        # A cache folder of its own: these handlers compile nothing, and must not mark the real one as warm.
-        cache = str(settings.data_dir.with_name("compiled"))
+        cache = unused_cache(settings.data_dir.with_name("compiled"))
         variables = {**settings.as_environment(), "PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": cache}
         variables["CLASSIFYD_JOB_NICENESS"] = "0"  # or a busy machine would starve the jobs
         self.command = [sys.executable, "-P", "-c", PROGRAM, *(call or ("work", HANDLERS))]
