@@ -1,6 +1,8 @@
 """The perceptron: correct each mistake in turn, and average the weights if mistakes never cease."""
 
+import math
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ from models.figures import loss_curve
 from models.hyperplanes import Hyperplanes, one_vs_rest
 from models.numerics.clock import check_deadline
 from models.numerics.mistakes import correct_mistakes, shuffle
-from models.numerics.pool import parallel_map
+from models.numerics.pool import blocks, free_threads, parallel_map
+from models.numerics.rows import Rows, compact
 from models.params import SEED, Param, Params
 from models.space import Space
 
@@ -55,25 +58,35 @@ class Perceptron(Hyperplanes):
         return self.describe(space) | {"separated": self.converged} | progress
 
 
-def _fit_plane(X: np.ndarray, steps: np.ndarray, params: Params) -> tuple[np.ndarray, list[int]]:
-    """w followed by b, and the mistakes of each epoch."""
-    rows, width = X.shape
-    plane, lag = np.zeros(width + 1), np.zeros(width + 1)
+def _fit_planes(
+    X: Rows, width: int, steps: list[np.ndarray], params: Params
+) -> list[tuple[np.ndarray, list[int]]]:
+    """For each of `steps`, w followed by b, and the mistakes of each epoch. They share each epoch's order."""
+    rows = len(steps[0])
+    planes, lags = np.zeros((2, len(steps), width + 1))
     order, random = np.arange(rows), np.random.default_rng(params["seed"])
-    mistakes = []
+    mistakes: list[list[int]] = [[] for _ in steps]
+    erring = list(range(len(steps)))
     for epoch in range(params["epochs"]):
-        check_deadline()
         if params["shuffle"]:
-            shuffle(order, random.random(size=order.shape))
-        mistakes.append(correct_mistakes(X, steps, order, epoch * rows, plane, lag))
-        if mistakes[-1] == 0:
-            return plane, mistakes
-    return plane - lag / (len(mistakes) * rows) if params["average"] else plane, mistakes
+            shuffle(order, random.random(rows))
+        for k in erring:
+            check_deadline()
+            mistakes[k].append(correct_mistakes(X, steps[k], order, epoch * rows, planes[k], lags[k]))
+        if not (erring := [k for k in erring if mistakes[k][-1]]):
+            break
+    if params["average"]:
+        planes[erring] -= lags[erring] / (params["epochs"] * rows)
+    return list(zip(planes, mistakes, strict=True))
 
 
 def fit(training: Training, params: Params) -> Perceptron:
-    weights = training.weights_or_ones()
-    fits = parallel_map(lambda y: _fit_plane(training.X, y * weights, params), one_vs_rest(training))
+    weights, X, width = training.weights_or_ones(), compact(training.X), training.X.shape[1]
+    steps = one_vs_rest(training)
+    for signs in steps:
+        signs *= weights
+    shares = blocks(len(steps), math.ceil(len(steps) / free_threads()))  # no plane depends on another
+    fits = list(chain(*parallel_map(lambda share: _fit_planes(X, width, steps[share], params), shares)))
     planes = np.array([plane for plane, _ in fits])
     mistakes = [by_epoch for _, by_epoch in fits]
     return Perceptron(

@@ -4,34 +4,13 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from models.numerics.affine import dot
 from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
+from models.numerics.rows import ROW_TYPES, add_row, prefetch, prefetch_row, row_dot
+from models.numerics.signatures import FLOATS, INTEGERS, STATE
 
 _ROWS_AHEAD = 8
-_LINE = 64  # bytes in a cache line
-_PREFETCHED_BYTES = 16 * _LINE  # of a row; by then the processor has seen the stride
-
-
-def _emit_prefetch(typing_context: Any, address: Any) -> Any:
-    """Starts loading the cache line at an address. Shuffled rows otherwise each wait for memory."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # To read, kept in every cache level, as data.
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
-        return context.get_dummy_value()
-
-    return types.void(types.int64), generate
-
-
-_prefetch: Any = intrinsic(_emit_prefetch)
 
 
 @numba.njit((types.int64[::1], FLOATS), **JIT)
@@ -42,32 +21,29 @@ def shuffle(order: np.ndarray, uniform: np.ndarray) -> None:
         order[position], order[other] = order[other], order[position]
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, INTEGERS, types.int64, types.float64[::1], types.float64[::1]), **JIT)
+@numba.njit([(rows, FLOATS, INTEGERS, types.int64, STATE, STATE) for rows in ROW_TYPES], **JIT)
 def correct_mistakes(
-    X: np.ndarray, steps: np.ndarray, order: np.ndarray, visited: int, plane: np.ndarray, lag: np.ndarray
+    X: Any, steps: np.ndarray, order: np.ndarray, visited: int, plane: np.ndarray, lag: np.ndarray
 ) -> int:
     """Visits the rows in `order` and returns how many were wrong. `steps` are y times the row's weight.
 
     `plane` is w followed by b. `lag` sums each update times the number of visits before it, so that after
     T visits the mean of all T planes is plane - lag / T.
     """
-    width = X.shape[1]
-    first_row, row_bytes = np.int64(X.ctypes.data), 8 * width
+    width = len(plane) - 1
     mistakes = 0
     for position in range(len(order)):
         coming = order[min(position + _ROWS_AHEAD, len(order) - 1)]
-        _prefetch(np.int64(steps.ctypes.data) + 8 * coming)
-        for offset in range(0, min(row_bytes + _LINE - 8, _PREFETCHED_BYTES), _LINE):
-            _prefetch(first_row + coming * row_bytes + offset)
-        x, step = X[order[position]], steps[order[position]]
-        score = dot(plane, x) + plane[width]
+        prefetch(np.int64(steps.ctypes.data) + 8 * coming)
+        prefetch_row(X, coming)
+        row = order[position]
+        step, score = steps[row], row_dot(X, row, plane) + plane[width]
         if np.copysign(1.0, step) * score > 0:
             continue
         mistakes += 1
         late_step = step * (visited + position)
-        for j in range(width):
-            plane[j] += step * x[j]
-            lag[j] += late_step * x[j]
+        add_row(X, row, step, plane)
+        add_row(X, row, late_step, lag)
         plane[width] += step
         lag[width] += late_step
     return mistakes

@@ -14,49 +14,34 @@ from scipy.sparse import csr_array
 from models.numerics.clock import check_deadline
 from models.numerics.hinge.problem import Hinge, Solution, certify, stationarity_error
 from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, STATE
+from models.numerics.rows import ROW_TYPES, Rows, add_row, compact, row_dot
+from models.numerics.signatures import FLOATS, INTEGERS, STATE
 
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 EPOCHS_PER_CHECK = 25
 MAX_CHECKS = 400
 CELLS_PER_CHECK = 100_000_000
 
-CELLS = types.Tuple((types.float64[::1], types.int32[::1], types.int64[::1]))
-Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
-
-
-@numba.njit((FLOAT_MATRIX,), **JIT)
-def nonzero_cells(X: np.ndarray) -> Cells:
-    starts = np.zeros(len(X) + 1, np.int64)
-    for i in range(len(X)):
-        count = 0
-        for j in range(X.shape[1]):
-            count += X[i, j] != 0
-        starts[i + 1] = starts[i] + count
-    values, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
-    for i in range(len(X)):
-        cell = starts[i]
-        for j in range(X.shape[1]):
-            if X[i, j] != 0:
-                values[cell], columns[cell] = X[i, j], j
-                cell += 1
-    return values, columns, starts
-
 
 class CoordinateSolver:
     """Prepares the rows once, for any number of soft-margin problems on them."""
 
     def __init__(self, X: np.ndarray, intercept: bool) -> None:
-        self.cells = values, columns, starts = nonzero_cells(X)
-        self.X = csr_array(self.cells, shape=X.shape)
-        self.squares = np.einsum("ij,ij->i", X, X)
+        self.rows = compact(X)
         self.reach = np.zeros(X.shape[1] + 1)
-        np.maximum.at(self.reach, columns, np.abs(values))
+        if isinstance(self.rows, tuple):
+            self.X = csr_array(self.rows, shape=X.shape)
+            self.squares, self.reach[:-1] = (self.X**2).sum(axis=1), abs(self.X).max(axis=0).toarray()
+            self.lengths = np.diff(self.X.indptr)
+        else:
+            self.X = X
+            self.squares, self.reach[:-1] = np.vecdot(X, X), np.maximum(X.max(axis=0), -X.min(axis=0))
+            self.lengths = np.full(len(X), X.shape[1])
         # The weight of sum(a y)^2 / 2 in the augmented dual, as if a constant column had this square.
         self.coupling = (float(np.median(self.squares)) / 10 or 1.0) if intercept else 0.0
         # Beyond this many visits to cells, Newton's method would have been quicker.
         self.budget = X.size * min(X.shape) // 8
-        self.epochs = int(np.clip(CELLS_PER_CHECK // (starts[-1] + 1), 1, EPOCHS_PER_CHECK))
+        self.epochs = int(np.clip(CELLS_PER_CHECK // (self.X.size + 1), 1, EPOCHS_PER_CHECK))
 
     def solve(self, problem: Hinge, tolerance: float) -> Solution:
         signs, limits = problem.signs, problem.C * problem.weights
@@ -67,11 +52,11 @@ class CoordinateSolver:
         loss: list[float] = []
         for check in range(MAX_CHECKS):
             check_deadline()
+            cells = int(self.lengths[active].sum())
             for _ in range(min(self.epochs, 2 << check)):
                 generator.shuffle(active)
-                visited += _epoch(
-                    self.cells, self.squares, signs, limits, self.coupling, active, multipliers, plane
-                )
+                _epoch(self.rows, self.squares, signs, limits, self.coupling, active, multipliers, plane)
+                visited += cells
             coefficients = multipliers * signs
             gradient = np.append(w - coefficients @ self.X, -coefficients.sum() if self.coupling else 0.0)
             shortfalls = 1 - signs * (self.X @ w + plane[-1])
@@ -88,9 +73,11 @@ class CoordinateSolver:
         return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, optimal)
 
 
-@numba.njit((CELLS, FLOATS, FLOATS, FLOATS, types.float64, types.int64[::1], STATE, STATE), **JIT)
+@numba.njit(
+    [(rows, FLOATS, FLOATS, FLOATS, types.float64, INTEGERS, STATE, STATE) for rows in ROW_TYPES], **JIT
+)
 def _epoch(
-    cells: Cells,
+    rows: Rows,
     squares: np.ndarray,
     signs: np.ndarray,
     limits: np.ndarray,
@@ -98,21 +85,15 @@ def _epoch(
     order: np.ndarray,
     multipliers: np.ndarray,
     plane: np.ndarray,
-) -> int:
-    """Maximises over each multiplier in turn. Returns the number of cells visited."""
-    values, columns, starts = cells
-    imbalance, visited = np.dot(multipliers, signs), 0
+) -> None:
+    """Maximises over each multiplier in turn."""
+    imbalance = np.dot(multipliers, signs)
     for i in order:
-        score = plane[-1] + coupling * imbalance
-        for cell in range(starts[i], starts[i + 1]):
-            score += values[cell] * plane[columns[cell]]
-        visited += starts[i + 1] - starts[i]
+        score = plane[-1] + coupling * imbalance + row_dot(rows, i, plane)
         best = min(max(multipliers[i] + (1 - signs[i] * score) / (squares[i] + coupling), 0.0), limits[i])
         change = (best - multipliers[i]) * signs[i]
         if change != 0:
             multipliers[i] = best
             imbalance += change
-            for cell in range(starts[i], starts[i + 1]):
-                plane[columns[cell]] += change * values[cell]
+            add_row(rows, i, change, plane)
     plane[-1] += coupling * imbalance
-    return visited

@@ -14,9 +14,9 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.numerics.clock import check_deadline
-from models.numerics.hinge.coordinates import CELLS, Cells, nonzero_cells
 from models.numerics.hinge.problem import Hinge, Solution
 from models.numerics.pool import JIT
+from models.numerics.rows import CELLS, Cells, add_row, nonzero_cells, row_dot
 from models.numerics.signatures import FLOATS, INTEGERS
 
 CLOSE = 0.01  # an objective within this share of the optimum has converged
@@ -114,16 +114,11 @@ def _pegasos_epoch(
     b: float,
 ) -> float:
     """After t steps, w = total / (lambda t), where total sums y x over the steps that moved. Returns b."""
-    values, columns, starts = cells
     for i in order:
-        product = 0.0
-        for cell in range(starts[i], starts[i + 1]):
-            product += values[cell] * total[columns[cell]]
-        score = product * C * len(order) / max(t, 1.0) + b
+        score = row_dot(cells, i, total) * C * len(order) / max(t, 1.0) + b
         t += 1
         if signs[i] * score < 1:
             pull = signs[i] * weights[i]
-            for cell in range(starts[i], starts[i + 1]):
-                total[columns[cell]] += pull * values[cell]
+            add_row(cells, i, pull, total)
             b += pull * C * len(order) / t if intercept else 0.0
     return b

@@ -11,11 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.logit.design import Block, Design
+from models.numerics.logit.sigmoid import STIFFNESS, add_rows, to_residuals
 from models.numerics.pool import blocks, compiled
-
-# A row that is confidently wrong pulls hard but has no curvature, which would send a Newton step far away.
-# So Hessians, which only steer, count p (1 - p) + STIFFNESS * (p - y)^2.
-STIFFNESS = 0.02
 
 
 class Point(NamedTuple):
@@ -44,6 +41,7 @@ class CrossEntropy:
         self.design = Design(X, self.outputs, penalised)
         self.y = np.array(y, dtype=np.int32)  # copied, as read-only arrays would compile the kernels again
         self.weights = np.ones(len(y)) if weights is None else np.array(weights)
+        self.is_fused = self.outputs == 1 and not self.design.is_sparse  # one kernel makes the whole pass
         self.passes = 0
 
     def start(self) -> Point:
@@ -56,60 +54,40 @@ class CrossEntropy:
     def at(self, coefficients: np.ndarray) -> Point:
         """Loss and gradient from one pass over the rows."""
         self.passes += 1
-        slopes, intercepts = coefficients[:-1], coefficients[-1]
         curvatures = np.empty(self.design.rows)
+        slopes, intercepts = np.ascontiguousarray(coefficients[:-1]), coefficients[-1].copy()
 
         def of_block(rows: slice, block: Block, transposed: Block) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, self.outputs))  # the gradient, then a row for the loss
             y, weights = self.y[rows], self.weights[rows]
             work = block @ slopes  # scores, then residuals
             if self.outputs == 1:
-                loss = _sigmoid_residuals(work, intercepts[0], y, weights, curvatures[rows], sums[-2])
+                to_residuals(work.ravel(), intercepts[0], y, weights, curvatures[rows], sums.ravel())
             else:
                 loss = _subtract_largest(work, intercepts, y, weights)
                 np.exp(work, out=work)  # numpy's is vectorised; numba's is not
-                loss += _softmax_residuals(work, y, weights, curvatures[rows], sums[-2])
+                sums[-1, 0] = loss + _softmax_residuals(work, y, weights, curvatures[rows], sums[-2])
             sums[:-2] = transposed @ work
-            sums[-1, 0] = loss
             return sums
 
-        sums = self.design.total(of_block)
+        def of_dense_pair(rows: slice, block: np.ndarray) -> np.ndarray:
+            sums = np.zeros((len(coefficients) + 1, 1))
+            y, weights = self.y[rows], self.weights[rows]
+            add_rows(block, slopes.ravel(), intercepts[0], y, weights, curvatures[rows], sums.ravel())
+            return sums
+
+        design = self.design
+        sums = design.dense_total(of_dense_pair) if self.is_fused else design.total(of_block)
         return Point(coefficients, float(sums[-1, 0]), sums[:-1], curvatures)
 
     def margins(self, coefficients: np.ndarray) -> Iterator[np.ndarray]:
         """By how much each row's own class outscores each other class, a block of rows at a time."""
         for rows in blocks(self.design.rows, 1024):
-            scores = self.design.with_ones(rows) @ coefficients
+            scores = self.design.with_ones(np.arange(rows.start, rows.stop)) @ coefficients
             if self.outputs == 1:
                 scores = np.column_stack([np.zeros(len(scores)), scores])
             own = np.arange(scores.shape[1]) == self.y[rows, None]
             yield (scores[own][:, None] - scores)[~own]
-
-
-@compiled
-def _sigmoid_residuals(
-    scores: np.ndarray,
-    intercept: float,
-    y: np.ndarray,
-    weights: np.ndarray,
-    curvatures: np.ndarray,
-    residual_sum: np.ndarray,
-) -> float:
-    """Overwrites the scores with weight * (p - y), and returns the loss."""
-    loss = total = 0.0
-    for row in range(len(y)):
-        sign = 2.0 * y[row] - 1.0
-        margin = sign * (scores[row, 0] + intercept)
-        odds = math.exp(-abs(margin))
-        likelier = 1.0 / (1.0 + odds)
-        loss += weights[row] * (_log1p(odds) + max(-margin, 0.0))
-        miss = likelier * (odds if margin > 0 else 1.0)
-        residual = -sign * weights[row] * miss
-        scores[row, 0] = residual
-        total += residual
-        curvatures[row] = weights[row] * (odds * likelier * likelier + STIFFNESS * miss * miss)
-    residual_sum[0] = total
-    return loss
 
 
 @compiled

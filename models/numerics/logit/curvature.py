@@ -15,14 +15,17 @@ from scipy.special import expit, softmax
 
 from models.errors import InvalidInput
 from models.numerics.clock import check_deadline
-from models.numerics.logit.cross_entropy import STIFFNESS, CrossEntropy, Point
+from models.numerics.logit.cross_entropy import CrossEntropy, Point
 from models.numerics.logit.design import Block, Design
+from models.numerics.logit.sigmoid import STIFFNESS
 from models.numerics.pool import blocks, parallel_map
 
 Inverse = Callable[[np.ndarray], np.ndarray]
 
 _MOST_CELLS = 9_000_000
-_CHUNK_CELLS = 262_144
+_CHUNK_CELLS = 131_072
+_HESSIAN_UPKEEP = 200_000  # nanoseconds
+_PAYBACK = 2  # a new Hessian may cost this many times the passes since the last
 _FEW_ROWS = 2_000  # sampling fewer saves nothing
 _ROWS_PER_COEFFICIENT = 8
 
@@ -40,8 +43,11 @@ class Curvature:
     def __init__(self, objective: CrossEntropy) -> None:
         self._objective = objective
         design, outputs = objective.design, objective.outputs
-        per_cell = (1.5 + 0.5 * outputs) if design.is_sparse else (0.4 + 0.1 * outputs)
-        self._pass_cost = 100_000 + design.rows * (design.cells_per_row * per_cell + 15 + 3 * outputs)
+        if objective.is_fused:
+            self._pass_cost = 40_000 + design.rows * (0.45 * design.columns + 4)
+        else:
+            per_cell = (1.5 + 0.5 * outputs) if design.is_sparse else (0.4 + 0.1 * outputs)
+            self._pass_cost = 100_000 + design.rows * (design.cells_per_row * per_cell + 15 + 3 * outputs)
         self._grade = Grade.DIAGONAL
         self._least_rows = _FEW_ROWS
         self._built_at = 0
@@ -49,7 +55,7 @@ class Curvature:
     def is_due(self) -> bool:
         """Whether the passes since the last Hessian have cost about as much as the next would."""
         spent = (self._objective.passes - self._built_at) * self._pass_cost
-        return 2 * spent >= self._cost(self._grade, self._least_rows)
+        return _PAYBACK * spent >= self._cost(self._grade, self._least_rows)
 
     def inverse(self, point: Point, ridge: float) -> Inverse:
         objective = self._objective
@@ -83,7 +89,9 @@ class Curvature:
         side, coefficients = self._side(grade), self._side(Grade.WHOLE)
         if side * coefficients > _MOST_CELLS:
             return math.inf
-        return coefficients * (self._sample_size(grade, least_rows) * (3 + 0.02 * side) + 0.04 * side**2)
+        sampling = _HESSIAN_UPKEEP + 8 * self._objective.design.rows
+        per_coefficient = self._sample_size(grade, least_rows) * (3 + 0.02 * side) + 0.04 * side**2
+        return sampling + coefficients * per_coefficient
 
 
 def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inverse:
@@ -150,13 +158,19 @@ def _hessian(objective: CrossEntropy, point: Point, ridge: float, size: int, who
     design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
     rows, multiples = _sample(design, point.row_curvatures, size)
     weights = multiples * objective.weights[rows]
-    chunks = blocks(len(rows), max(256, _CHUNK_CELLS // (side * outputs if whole else side)))
+    chunks = blocks(len(rows), max(512, _CHUNK_CELLS // (side * outputs if whole else side)))
 
     def of_chunks(share: list[slice]) -> tuple[np.ndarray, np.ndarray]:
         within = np.zeros((outputs, side, side))
         between = np.zeros((outputs * side, outputs * side) if whole else 0)
         for chunk in share:
             check_deadline()
+            if outputs == 1:  # the pass has left each row's curvature behind
+                scaled = design.with_ones(
+                    rows[chunk], np.sqrt(multiples[chunk] * point.row_curvatures[rows[chunk]])
+                )
+                within[0] += scaled.T @ scaled
+                continue
             X = design.with_ones(rows[chunk])
             p, spread = _probabilities(X @ point.coefficients, objective.y[rows[chunk]])
             for k, root in enumerate(np.sqrt(spread.T * weights[chunk])):

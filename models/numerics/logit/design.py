@@ -5,16 +5,19 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+import numba
 import numpy as np
 from scipy import linalg, sparse
 
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.rows import SPARSE_BELOW, glimpse, nonzero_cells, prefetch_row
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 
-_GLIMPSE_ROWS = 127
 _BLOCK_CELLS = 65_536  # half a megabyte: a block is still in the cache for its second product
 _BLOCKS_PER_TASK = 4  # less work than this does not repay a thread's wake-up
+_SPAN_CELLS = 1 << 20
 _MOST_TASKS = 12
-_SPARSE_BELOW = 0.15
+_ROWS_AHEAD = 8
 _RARE_BELOW = 0.03
 _FEW_COLUMNS = 100
 _MOST_ROWS_TO_ROTATE = 300  # beyond this the QR costs more than the passes that it saves
@@ -32,18 +35,18 @@ class Design:
     def __init__(self, X: np.ndarray, outputs: int, penalised: bool) -> None:
         self._basis, self._first_row = None, X[0]
         is_wide = len(X) <= _MOST_ROWS_TO_ROTATE and X.shape[1] >= max(2 * len(X), _FEW_COLUMNS)
-        if penalised and is_wide and np.count_nonzero(X) > _SPARSE_BELOW * X.size:
+        if penalised and is_wide and np.count_nonzero(X) > SPARSE_BELOW * X.size:
             self._basis, upper = linalg.qr((X[1:] - X[0]).T, mode="economic", overwrite_a=True)
             X = np.vstack([np.zeros(len(upper)), upper.T])
         self.rows, self.columns = X.shape
-        glimpse = np.sort(X[:: math.ceil(self.rows / _GLIMPSE_ROWS)], axis=0)
-        self._median = median = glimpse[len(glimpse) // 2]
-        self._mostly_constant = np.flatnonzero(np.mean(glimpse != median, axis=0) < _RARE_BELOW)
-        self._centre = np.where(np.abs(median) > glimpse[-1] - glimpse[0], median, 0.0)
-        self._X = X
-        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(glimpse != self._centre) < _SPARSE_BELOW
+        sample = np.sort(glimpse(X), axis=0)
+        self._median = median = sample[len(sample) // 2]
+        self._mostly_constant = np.flatnonzero(np.mean(sample != median, axis=0) < _RARE_BELOW)
+        self._centre = np.where(np.abs(median) > sample[-1] - sample[0], median, 0.0)
+        self._X = X = np.ascontiguousarray(X)
+        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(sample != self._centre) < SPARSE_BELOW
         if self.is_sparse:
-            self._matrix = _compress(X, self._centre)
+            self._matrix = sparse.csr_array(nonzero_cells(X, self._centre), shape=X.shape)
             self.cells_per_row = max(1.0, self._matrix.nnz / self.rows)
         else:
             self._matrix = X - self._centre if self._centre.any() else X
@@ -55,6 +58,8 @@ class Design:
         self._tasks = [
             [(rows, block, block.T) for rows, block in parts[task]] for task in blocks(len(parts), per_task)
         ]
+        spans = min(math.ceil(X.size / _SPAN_CELLS), _MOST_TASKS)
+        self._spans = blocks(self.rows, math.ceil(self.rows / max(spans, 1)))
 
     def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weights (m, d) and intercepts (m,) for the columns as they were given."""
@@ -76,12 +81,14 @@ class Design:
         first, *others = parallel_map(add_up, self._tasks)
         return sum(others, first)
 
-    def with_ones(self, rows: np.ndarray | slice) -> np.ndarray:
-        """These rows, dense, with a last column of ones for the intercept."""
-        chosen = self._X[rows]
-        extended = np.ones((len(chosen), self.columns + 1))
-        np.subtract(chosen, self._centre, out=extended[:, :-1])
-        return extended
+    def dense_total(self, term: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
+        """The same of term(rows, block), in far larger blocks, for a kernel that reads each row once."""
+        first, *others = parallel_map(lambda rows: term(rows, self._matrix[rows]), self._spans)
+        return sum(others, first)
+
+    def with_ones(self, rows: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
+        """These rows, dense, with a last column of ones for the intercept; each times its factor."""
+        return _with_ones(self._X, self._centre, rows, np.ones(len(rows)) if factors is None else factors)
 
     @cached_property
     def rare_cells(self) -> sparse.csr_array:
@@ -96,7 +103,13 @@ class Design:
         return len(self._mostly_constant) > 0
 
 
-def _compress(X: np.ndarray, centre: np.ndarray) -> sparse.csr_array:
-    rows, columns = np.divmod(np.flatnonzero(centre != X), X.shape[1])
-    starts = np.searchsorted(rows, np.arange(len(X) + 1))
-    return sparse.csr_array((X[rows, columns] - centre[columns], columns, starts), shape=X.shape)
+@numba.njit((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS), **JIT)
+def _with_ones(X: np.ndarray, centre: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    extended = np.empty((len(rows), len(centre) + 1))
+    for place in range(len(rows)):
+        prefetch_row(X, rows[min(place + _ROWS_AHEAD, len(rows) - 1)])
+        row, factor = np.uint64(rows[place]), factors[place]
+        for j in range(len(centre)):
+            extended[place, j] = factor * (X[row, j] - centre[j])
+        extended[place, len(centre)] = factor
+    return extended

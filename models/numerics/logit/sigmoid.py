@@ -1,0 +1,102 @@
+"""The cross-entropy of two classes over some rows. `sums` holds the gradient in w, in b, then the loss."""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.elementary import exp_of_negative, log1p_of_share
+from models.numerics.pool import JIT
+from models.numerics.rows import prefetch_row
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S, STATE
+
+# A row that is confidently wrong pulls hard but has no curvature, which would send a Newton step far away.
+# So Hessians, which only steer, count p (1 - p) + STIFFNESS * (p - y)^2.
+STIFFNESS = 0.02
+
+_CACHED_CELLS = 3072  # rows are taken this many cells at a time, to be in the first cache when read again
+
+_any_order = numba.njit(**JIT, fastmath={"reassoc", "contract"})
+
+
+@_any_order
+def _total(values: np.ndarray) -> float:
+    total = 0.0
+    for index in range(len(values)):
+        total += values[index]
+    return total
+
+
+@_any_order
+def _write_scores(X: np.ndarray, slopes: np.ndarray, scores: np.ndarray) -> None:
+    """Four rows at a time share each slope's load and the loop's upkeep."""
+    for quad in range(len(X) // 4):
+        row = 4 * quad
+        a = b = c = d = 0.0
+        for j in range(len(slopes)):
+            a += slopes[j] * X[row, j]
+            b += slopes[j] * X[row + 1, j]
+            c += slopes[j] * X[row + 2, j]
+            d += slopes[j] * X[row + 3, j]
+        scores[row], scores[row + 1], scores[row + 2], scores[row + 3] = a, b, c, d
+    for row in range(len(X) // 4 * 4, len(X)):
+        scores[row] = np.dot(slopes, X[row])
+
+
+@_any_order
+def _add_multiples(X: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
+    """These rows are in the cache, so the memory is meanwhile asked for as many of those that follow."""
+    for quad in range(len(X) // 4):
+        row = 4 * quad
+        for coming in range(len(X) + row, len(X) + row + 4):
+            prefetch_row(X, coming)
+        a, b, c, d = factors[row], factors[row + 1], factors[row + 2], factors[row + 3]
+        for j in range(X.shape[1]):
+            sums[j] += a * X[row, j] + b * X[row + 1, j] + c * X[row + 2, j] + d * X[row + 3, j]
+    for row in range(len(X) // 4 * 4, len(X)):
+        for j in range(X.shape[1]):
+            sums[j] += factors[row] * X[row, j]
+
+
+@numba.njit((STATE, types.float64, INT32S, FLOATS, STATE, STATE), **JIT)
+def to_residuals(
+    scores: np.ndarray,
+    intercept: float,
+    y: np.ndarray,
+    weights: np.ndarray,
+    curvatures: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Overwrites the scores with weight * (p - y), and adds to the last two `sums`."""
+    losses = np.empty(len(y))
+    for row in range(len(y)):
+        sign, weight = 2.0 * y[row] - 1.0, weights[row]
+        margin = sign * (scores[row] + intercept)
+        odds = exp_of_negative(-abs(margin))
+        likelier = 1.0 / (1.0 + odds)
+        miss = likelier * (odds if margin > 0 else 1.0)
+        losses[row] = weight * (log1p_of_share(odds) - (0.0 if margin > 0 else margin))
+        scores[row] = -sign * weight * miss
+        curvatures[row] = weight * (odds * likelier * likelier + STIFFNESS * miss * miss)
+    sums[-2] += _total(scores)
+    sums[-1] += _total(losses)
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, INT32S, FLOATS, STATE, STATE), **JIT)
+def add_rows(
+    X: np.ndarray,
+    slopes: np.ndarray,
+    intercept: float,
+    y: np.ndarray,
+    weights: np.ndarray,
+    curvatures: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Adds to all `sums` in one read of the memory."""
+    size = 32 * max(1, _CACHED_CELLS // (32 * X.shape[1]))
+    work = np.empty(size)
+    for start in range(0, len(X), size):
+        end = min(start + size, len(X))
+        scores = work[: end - start]
+        _write_scores(X[start:end], slopes, scores)
+        to_residuals(scores, intercept, y[start:end], weights[start:end], curvatures[start:end], sums)
+        _add_multiples(X[start:end], scores, sums)
