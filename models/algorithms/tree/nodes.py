@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.numerics.cart.walk import COLUMN, KIND, LEAF, RIGHT, find_leaves
+from models.numerics.pool import blocks, parallel_map
 
 # The rows of `statistics`. Weight and gain are shares of the training rows' whole weight.
 ROWS, WEIGHT, IMPURITY, GAIN, MEAN = range(5)
+
+_TASK_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,11 @@ class Nodes:
     shares: np.ndarray
 
     def leaves_of(self, X: np.ndarray) -> np.ndarray:
-        return find_leaves(
-            np.ascontiguousarray(X), self.links, self.thresholds, self.level_starts, self.levels
+        X, arrays = np.ascontiguousarray(X), (self.links, self.thresholds, self.level_starts, self.levels)
+        if len(X) <= _TASK_ROWS:
+            return find_leaves(X, *arrays)
+        return np.concatenate(
+            parallel_map(lambda rows: find_leaves(X[rows], *arrays), blocks(len(X), _TASK_ROWS))
         )
 
     def is_leaf(self, node: int) -> bool:

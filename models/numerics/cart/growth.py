@@ -37,6 +37,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+_NODE_BYTES = np.dtype((np.void, NODE.itemsize))  # numpy would copy records field by field
 
 _MOST_CELLS = 30_000_000  # between looks at the clock
 _FEW_CELLS = 20_000  # not worth sharing between threads
@@ -97,22 +98,32 @@ def grow(
             waiting, count = waiting[np.argsort(-sizes)], min(len(waiting), 4 * threads)
             tasks = [(waiting[first::count], min(cells, _MOST_CELLS)) for first in range(count)]
         results = parallel_map(advance, tasks)
-        visited.append(_joined([done for done, _ in results]))
-        waiting = _joined([rest for _, rest in results])
-    nodes = _joined(visited)
-    nodes = nodes.take(np.argsort(nodes["start"] * np.int64(rows) + nodes["depth"], kind="stable"))
-    return Grown(nodes, np.searchsorted(nodes["start"], nodes["middle"]), ground.rows)
+        visited += [done for done, _ in results]
+        waiting = np.concatenate([rest.view(_NODE_BYTES) for _, rest in results]).view(NODE)
+    return Grown(*_in_preorder(visited, rows), ground.rows)
 
 
-def _joined(parts: list[np.ndarray]) -> np.ndarray:
-    """As bytes, since numpy would copy records field by field."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(NODE)
+def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes, and each split's right child: the first node that starts at the split's middle."""
+    keys = np.concatenate([part["start"] * np.int64(rows) + part["depth"] for part in parts])
+    places = np.empty(len(keys), np.intp)
+    places[np.argsort(keys, kind="stable")] = np.arange(len(keys))
+    starting = np.bincount(keys // rows, minlength=rows)
+    first_starting = np.cumsum(starting) - starting
+    nodes, right = np.empty(len(keys), NODE), np.empty(len(keys), np.intp)
+    ends = np.cumsum([len(part) for part in parts])
+    for part, own in zip(parts, np.split(places, ends[:-1]), strict=True):
+        nodes.view(_NODE_BYTES)[own] = part.view(_NODE_BYTES)
+        right[own] = first_starting[part["middle"]]
+    return nodes, right
 
 
 def _tally(classes: int) -> Tally:
     size = max(classes, 1)
-    counts = np.empty((size, 2), np.uint32)
-    return Tally(np.empty(size, np.uint32), np.zeros(size), np.empty(size), np.empty((size, 2)), counts)
+    room = size + 32  # the spare places keep two threads' tallies out of one cache line
+    counts = np.empty((room, 2), np.uint32)
+    arrays = np.empty(room, np.uint32), np.zeros(room), np.empty(room), np.empty((room, 2)), counts
+    return Tally(*(array[:size] for array in arrays))
 
 
 @compiled
@@ -213,7 +224,8 @@ def _record_split(
 
 @inner
 def _partition_columns(node: np.record, ground: Ground, goes_left: np.ndarray, spare: np.ndarray) -> None:
-    children_may_split = node.depth + 1 < ground.max_depth
+    larger_child = max(node.middle - node.start, node.end - node.middle)
+    children_may_split = node.depth + 1 < ground.max_depth and larger_child >= ground.least_split
     for column in range(len(ground.entries)):
         span = ground.entries[column][node.start : node.end]
         # A constant column is left as it is: any part of its span still shows as constant, and is skipped.

@@ -134,6 +134,10 @@ def scan(
     best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
         return _scan_values(entries, reach, target, node, best, salt)
+    if node.classes == 2 and not len(target.weights):
+        if target.criterion == GINI:
+            return _scan_pair_gini(entries, reach, target, node, tally, best, salt)
+        return _scan_pair_entropy(entries, reach, target, node, tally, best, salt)
     if target.criterion == ENTROPY and not len(target.weights):
         return _scan_counts(entries, reach, target, node, tally, best, salt)
     return _scan_weights(entries, reach, target, node, tally, best, salt)
@@ -164,6 +168,41 @@ def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary,
         above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
         if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, target):
             best = _better(best, above / below, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_pair_gini(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Two classes, unweighted, as in most small nodes of any tree: the tally fits in a register."""
+    first, size = tally.present[0], len(entries)
+    firsts = np.int64(tally.totals[first])
+    excess = 0  # size * (the first class's rows on the left, beyond their even share)
+    bar = (best.gain - node.tolerance) * size / 2
+    for index in range(reach):
+        excess += size * (target.labels[entries[index] & ROW_MASK] == first) - firsts
+        above, below = float(excess) ** 2, float((index + 1) * (size - index - 1))
+        if (above >= bar * below) & _may_cut(entries, index, target):
+            best = _better(best, 2 * above / (size * below), index + 1, entries[index], node, salt)
+            bar = (best.gain - node.tolerance) * size / 2
+    return best
+
+
+@inner
+def _scan_pair_entropy(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    first, size, table = tally.present[0], np.uint64(len(entries)), target.entropies
+    firsts, left_firsts = np.uint64(tally.totals[first]), np.uint64(0)
+    for index in range(reach):
+        left_firsts += np.uint64(target.labels[entries[index] & ROW_MASK] == first)
+        left, right, right_firsts = np.uint64(index + 1), size - np.uint64(index + 1), firsts - left_firsts
+        left_cost = table[left] - table[left_firsts] - table[left - left_firsts]
+        right_cost = table[right] - table[right_firsts] - table[right - right_firsts]
+        gain = node.cost - left_cost - right_cost
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+            best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT
+from models.numerics.rows import prefetch_row
 from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS, INT32S
 
 # Kinds of node. At a threshold, values up to it go left; at a subset, its listed levels do.
@@ -12,6 +13,7 @@ MISSING_LEFT, MISSING_RIGHT, SUBSET, LEAF = range(4)
 KIND, COLUMN, RIGHT, MET_MISSING = range(4)  # the columns of `links`
 
 _GROUP = 128
+_LEVELS = 4  # between looks at which rows have arrived
 
 
 @numba.njit(**JIT, inline="always")
@@ -27,31 +29,35 @@ def find_leaves(
     X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
     """A group of rows descends a level at a time, so that their waits for memory overlap."""
-    nodes = np.zeros(len(X), np.uint32)
-    if links[0, KIND] == LEAF:
-        return nodes
-    descending = np.empty(_GROUP, np.uint32)
-    for first in range(0, len(X), _GROUP):
-        count = min(_GROUP, len(X) - first)
-        for place in range(count):
-            descending[place] = first + place
-        while count:
-            remaining = 0
+    leaves = np.empty(len(X), np.uint32)
+    rows, nodes = np.empty(_GROUP, np.uint32), np.empty(_GROUP, np.uint32)
+    count = started = 0
+    while count or started < len(X):
+        while count < _GROUP and started < len(X):
+            rows[count], nodes[count] = started, 0
+            prefetch_row(X, started + _GROUP)
+            count, started = count + 1, started + 1
+        for _ in range(_LEVELS):
             for place in range(count):
-                row = descending[place]
-                node = nodes[row]
-                kind, value = links[node, KIND], X[row, np.uint32(links[node, COLUMN])]
+                node = nodes[place]
+                kind, value = links[node, KIND], X[rows[place], np.uint32(links[node, COLUMN])]
                 if kind == SUBSET:
                     right = not _is_listed(levels, level_starts[node], level_starts[node + 1], value)
+                elif np.isnan(value):
+                    right = kind == MISSING_RIGHT
                 else:
-                    right = (value > thresholds[node]) | (np.isnan(value) & (kind == MISSING_RIGHT))
+                    right = value > thresholds[node]
                 # Arithmetic in place of branches, which would be mispredicted half the time.
-                child = np.uint32(node + 1 + ((links[node, RIGHT] - node - 1) & -np.int64(right)))
-                nodes[row] = child
-                descending[np.uint64(remaining)] = row
-                remaining += links[child, KIND] != LEAF
-            count = remaining
-    return nodes
+                stride = 1 + ((links[node, RIGHT] - node - 1) & -np.int64(right))
+                nodes[place] = node + (stride & -np.int64(kind != LEAF))
+        remaining = np.uint64(0)
+        for place in range(count):
+            row, node = rows[place], nodes[place]
+            leaves[row] = nodes[remaining] = node
+            rows[remaining] = row
+            remaining += np.uint64(links[node, KIND] != LEAF)
+        count = np.int64(remaining)
+    return leaves
 
 
 @numba.njit((types.uint32[::1], INT32S, INT32S, FLOATS, types.int64), **JIT)
