@@ -108,7 +108,7 @@ def fit_encoder(frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding) 
     if recipe.pca:
         encoding = "one-hot"  # level codes and missing cells have no place on an axis
     numbers, codes, levels = split_dates(frame, _date_columns(frame.features))
-    groups = summarise(numbers)
+    groups = summarise(numbers, scale)
     if (groups.highest > LARGEST).any() or (groups.lowest < -LARGEST).any():
         _refuse_too_large(numbers, [feature.name for feature in frame.features if not feature.is_coded])
     types = [feature.type for feature in frame.features if feature.is_coded]

@@ -16,6 +16,7 @@ ROUNDING = 4 * EPSILON  # a column whose relative range is within this is consta
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
 _MEDIAN_SAMPLE = 10_000
 _CACHED_CELLS = 1 << 15
+_SORTED_CELLS = 1 << 18
 _TASK_CELLS = 1 << 19
 
 
@@ -29,8 +30,8 @@ class Summary(NamedTuple):
     deviation: np.ndarray
 
 
-@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
-def _summarise(numbers: np.ndarray, group_rows: int) -> np.ndarray:
+@numba.njit((FLOAT_MATRIX, types.int64, types.boolean), **JIT)
+def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarray:
     """A Summary of each group of rows, which is small enough to stay in cache over its three passes."""
     rows, width = numbers.shape
     groups = (rows + group_rows - 1) // group_rows
@@ -47,6 +48,9 @@ def _summarise(numbers: np.ndarray, group_rows: int) -> np.ndarray:
                 sizes[j] += 1.0 if x == x else 0.0
                 lowest[j] = x if x < low else low
                 highest[j] = x if x > high else high
+        if not moments:
+            mean[:] = lowest
+            continue
         # Measured from the lowest value in units of the range: huge offsets and tiny scales lose nothing.
         inverse = np.empty(width)
         for j in range(width):
@@ -69,12 +73,15 @@ def _summarise(numbers: np.ndarray, group_rows: int) -> np.ndarray:
     return summary
 
 
-def summarise(numbers: np.ndarray) -> Summary:
-    """Summaries of consecutive groups of rows, each field (groups, columns), in one read of the memory."""
+def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
+    """Summaries of consecutive groups of rows, each field (groups, columns), in one read of the memory.
+
+    Means and deviations are worked out only if `scale` uses them.
+    """
     rows, width = numbers.shape
     group_rows = max(_CACHED_CELLS // max(width, 1), 64)
     tasks = blocks(rows, group_rows * (_TASK_CELLS // _CACHED_CELLS))
-    parts = parallel_map(lambda task: _summarise(numbers[task], group_rows), tasks)
+    parts = parallel_map(lambda task: _summarise(numbers[task], group_rows, scale == "standard"), tasks)
     return Summary(*np.concatenate(parts, axis=1))
 
 
@@ -107,9 +114,14 @@ def _medians(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     sample = numbers
     if len(numbers) > _MEDIAN_SAMPLE:
         sample = numbers[np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)]
-    ordered = np.array(sample.T, order="C")
-    ordered.sort(axis=1)
-    medians = (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2
+
+    def of_columns(columns: slice) -> np.ndarray:
+        ordered = np.array(sample[:, columns].T, order="C")
+        ordered.sort(axis=1)
+        return (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2
+
+    parts = blocks(numbers.shape[1], _SORTED_CELLS // len(sample))
+    medians = np.concatenate([np.empty(0), *parallel_map(of_columns, parts)])
     for column in gaps:
         present = numbers[:, column][~np.isnan(numbers[:, column])]
         medians[column] = np.median(present, overwrite_input=True) if len(present) else 0.0
