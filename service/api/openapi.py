@@ -143,7 +143,7 @@ def _refusals(operation: Operation) -> list[int]:
     if operation.query or operation.takes_no_options:
         statuses |= {400, 422}
     if operation.method != "GET":
-        statuses |= {400, 409, 413, 415, 422}
+        statuses |= {400, 408, 409, 413, 415, 422}
     if operation.is_job:
         statuses.add(429)
     return sorted(statuses)

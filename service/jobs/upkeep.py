@@ -19,6 +19,7 @@ from service.store.job_schema import jobs, unfinished_ids
 log = logging.getLogger(__name__)
 
 BEATS_PER_LEASE = 5
+CHECKPOINT_SECONDS = 5
 PRUNE_SECONDS = 600
 PRUNE_BATCH = 500
 DAY = 24 * 3600
@@ -38,6 +39,7 @@ class Upkeep:
         beat_seconds = self._lease_seconds / BEATS_PER_LEASE
         self._heart = self._repeat(self._beat, beat_seconds)
         self._repeat(self._take_over, beat_seconds)
+        self._repeat(self._store.checkpoint, CHECKPOINT_SECONDS)
         self._repeat(self._prune, PRUNE_SECONDS)
 
     def stop(self) -> None:

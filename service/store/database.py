@@ -47,6 +47,7 @@ def _open_sqlite(path: Path) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA wal_autocheckpoint = 0")  # see Database.checkpoint
     connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
     return connection
 
@@ -90,6 +91,16 @@ class Database:
     def ping(self) -> None:
         with self.reading() as connection:
             connection.execute(select(registry.c.changes))
+
+    def checkpoint(self) -> None:
+        """Moves SQLite's write-ahead log into the database, while the write lock keeps commits away.
+
+        Before SQLite 3.51.3, a checkpoint that races with a commit can lose data (the "WAL-reset bug").
+        Its automatic checkpoints take no such lock, so they are off, and job workers call this instead.
+        """
+        if self.is_sqlite:
+            with self.writing(), self._transaction(None) as other:
+                other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,5 +1,7 @@
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import joblib
 import pytest
@@ -173,4 +175,30 @@ def test_the_write_ahead_log_shrinks_again_after_a_large_result(local_store):
         with local_store.writing() as connection:
             connection.execute(insert(job_schema.jobs), job | {"id": id, "result": result})
         sizes.append(log.stat().st_size)
+        local_store.checkpoint()
     assert sizes[1] < 20_000_000 < sizes[0]
+
+
+def test_the_log_reaches_the_database_only_at_a_checkpoint_that_holds_the_write_lock(local_store):
+    path = local_store.settings.data_dir / "classifyd.db"
+    job = {
+        "id": "large",
+        "kind": "compare",
+        "status": "succeeded",
+        "created_at": 0,
+        "result": "0" * 8_000_000,
+    }
+    with local_store.writing() as connection:
+        connection.execute(insert(job_schema.jobs), job)
+    assert path.stat().st_size < 1_000_000
+    locked_out = []
+
+    @event.listens_for(local_store.engine, "before_cursor_execute")
+    def try_to_write(_connection, _cursor, statement, *_):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(path, timeout=0)) as rival, pytest.raises(sqlite3.OperationalError):
+                rival.execute("BEGIN IMMEDIATE")
+            locked_out.append(True)
+
+    local_store.checkpoint()
+    assert locked_out and path.stat().st_size > 8_000_000
