@@ -44,8 +44,8 @@ def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np
             keys[column] = order[np.argsort(values[column][order], kind="stable")]
             _rank(values[own], row_mask, keys[own])
         is_complete = keys[:, -1] >> RANK_SHIFT != MISSING_RANK
-        for column in np.flatnonzero(~is_category[group] & (keys[:, rows // 2] <= ROW_MASK) & is_complete):
-            layouts[group.start + column], keys[column] = SPARSE, keys[column, ::-1]
+        sparse = np.flatnonzero(~is_category[group] & (keys[:, rows // 2] <= ROW_MASK) & is_complete)
+        layouts[group.start + sparse], keys[sparse] = SPARSE, keys[sparse, ::-1]
 
     parallel_map(sort, blocks(columns, max(1, _CELLS_PER_TASK // rows)))
     return entries, layouts

@@ -11,6 +11,8 @@ from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S
 
 _LEAST_SPREAD = 1e-250  # the weight of a column that varies less could overflow
+_CACHED_CELLS = 1 << 16
+_TASK_CELLS = 1 << 19
 
 
 @numba.njit((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX), **JIT)
@@ -62,7 +64,8 @@ class Scatter:
         class_weights = np.bincount(y, self._weights, n_classes)
         self.weights = self._weights / class_weights.sum()  # (n,)
         self.shares = class_weights / class_weights.sum()  # (classes,)
-        self._chunks = blocks(n, max(8192, 8 * width, 8 * n_classes))  # partial sums stay small beside X
+        # Chunks are long enough to repay a thread, and for their partial sums to stay small beside X.
+        self._chunks = blocks(n, max(8192, _TASK_CELLS // width, 8 * width, 8 * n_classes))
 
         # Gaps from a row of the same class are exactly 0 where the class has no spread.
         members = np.empty(n_classes, np.intp)
@@ -103,10 +106,11 @@ class Scatter:
     def within(self) -> np.ndarray:
         """(live, live). The total scatter is this plus between_root' between_root."""
         width = len(self.live)
+        size = max(512, _CACHED_CELLS // self._X.shape[1], width // 2)
 
         def of_chunk(chunk: slice) -> np.ndarray:
             total = np.zeros((width, width))
-            for block in blocks(chunk.stop - chunk.start, max(512, width // 2)):
+            for block in blocks(chunk.stop - chunk.start, size):
                 check_deadline()
                 gaps = self.residuals(slice(chunk.start + block.start, chunk.start + block.stop))
                 total += gaps.T @ gaps

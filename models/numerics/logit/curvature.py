@@ -25,7 +25,7 @@ Inverse = Callable[[np.ndarray], np.ndarray]
 _MOST_CELLS = 9_000_000
 _CHUNK_CELLS = 131_072
 _HESSIAN_UPKEEP = 200_000  # nanoseconds
-_PAYBACK = 2  # a new Hessian may cost this many times the passes since the last
+_PASSES_PER_HESSIAN = 4  # in cost; L-BFGS does nearly as well with an older Hessian
 _FEW_ROWS = 2_000  # sampling fewer saves nothing
 _ROWS_PER_COEFFICIENT = 8
 
@@ -53,9 +53,9 @@ class Curvature:
         self._built_at = 0
 
     def is_due(self) -> bool:
-        """Whether the passes since the last Hessian have cost about as much as the next would."""
+        """Whether the passes since the last Hessian have cost enough to repay the next."""
         spent = (self._objective.passes - self._built_at) * self._pass_cost
-        return _PAYBACK * spent >= self._cost(self._grade, self._least_rows)
+        return spent >= _PASSES_PER_HESSIAN * self._cost(self._grade, self._least_rows)
 
     def inverse(self, point: Point, ridge: float) -> Inverse:
         objective = self._objective
@@ -85,7 +85,7 @@ class Curvature:
 
     def _cost(self, grade: Grade, least_rows: int) -> float:
         if grade == Grade.DIAGONAL:
-            return 20 * self._pass_cost  # overstated: it gains little, and the steps remembered are lost
+            return 10 * self._pass_cost  # overstated: it gains little, and the steps remembered are lost
         side, coefficients = self._side(grade), self._side(Grade.WHOLE)
         if side * coefficients > _MOST_CELLS:
             return math.inf
