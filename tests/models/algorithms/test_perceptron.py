@@ -87,3 +87,12 @@ def test_every_order_is_equally_likely():
 def test_a_spent_time_budget_stops_it():
     with time_budget(0), pytest.raises(OutOfTime):
         train(np.eye(2), [0, 1])
+
+
+def test_mostly_zero_rows_equal_the_textbook_loop_in_every_class():
+    random = np.random.default_rng(0)
+    X, y = random.integers(-3, 4, (60, 80)) * (random.random((60, 80)) < 0.06) * 1.0, np.arange(60) % 3
+    model = train(X, y, epochs=9, shuffle=False).model
+    for label in range(3):
+        plane, _ = naive_perceptron(X, 2 * (y == label) - 1, np.ones(60), 9, True)
+        np.testing.assert_allclose([*model.weights[label], model.intercepts[label]], plane, atol=1e-11)
