@@ -24,8 +24,8 @@ _TASK_CELLS = 1 << 20
 _RUN = 16  # cells tested at once for being all zero
 _LINE = 64  # bytes in a cache line
 _PREFETCHED_BYTES = 16 * _LINE  # of a row; by then the processor has seen the stride
-_INLINED = {"_nrt": False, "forceinline": True}
-_ANY_ORDER = _INLINED | {"fastmath": {"reassoc", "contract"}}
+_INLINED: Any = {"_nrt": False, "forceinline": True}
+_ANY_ORDER: Any = _INLINED | {"fastmath": {"reassoc", "contract"}}
 
 
 def glimpse(X: np.ndarray) -> np.ndarray:

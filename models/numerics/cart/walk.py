@@ -56,7 +56,7 @@ def find_leaves(
             leaves[row] = nodes[remaining] = node
             rows[remaining] = row
             remaining += np.uint64(links[node, KIND] != LEAF)
-        count = np.int64(remaining)
+        count = np.int64(remaining)  # type: ignore[assignment]
     return leaves
 
 
