@@ -1,5 +1,6 @@
 """Exact nearest neighbours, by a tree or by screening, whichever suits the data. Both give one answer."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -63,8 +64,8 @@ def index_fields(X: np.ndarray, metric: int, p: float) -> dict[str, Any]:
     n, width = X.shape
     points, order, nodes, boxes = X, np.empty(0, np.int64), np.empty((0, 0), np.int64), np.empty((0, 0))
     tiles, centre, scale = np.empty((0, 0, 0), np.float32), np.empty(0), 1.0
-    # A tree's work doubles with each column, and screening's with the rows. Boxes bound no cosine.
-    tree_pays = metric != COSINE and (width <= 3 or n >= 2 ** (width + 7))
+    # A tree's work nearly triples with each column; screening's follows the rows. Boxes bound no cosine.
+    tree_pays = metric != COSINE and (width <= 3 or math.log2(n) >= 1.5 * width + 7)
     if metric in screening.METRICS and not tree_pays:
         tiles, centre, scale = screening.build(X, metric)
     else:

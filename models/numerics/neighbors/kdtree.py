@@ -8,6 +8,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.neighbors.distances import (
+    HAMMING,
     distance,
     empty_heaps,
     inlined,
@@ -21,6 +22,8 @@ from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
 # The columns of `nodes`. CHILD is the left child, with the right one after it, or else a kind of leaf.
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
 _LEAF, _LEAF_OF_DUPLICATES = 0, -1
+
+_ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
 
 
 @inlined
@@ -90,7 +93,7 @@ def _distance_to_box(
     """No more than the distance to any row of the node."""
     for j in range(queries.shape[1]):
         corner[0, j] = min(max(queries[query, j], boxes[2 * node, j]), boxes[2 * node + 1, j])
-    return distance(queries, query, corner, 0, metric, p) * (1 - 1e-12)  # pow may round either way
+    return distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN
 
 
 @numba.njit(
@@ -119,19 +122,24 @@ def search(
     """(distances, rows) of each query's k nearest rows, nearest first."""
     gaps, rows = empty_heaps(len(queries), k)
     pending = np.empty(nodes[-1, _DEPTH] + 2, np.int64)  # nodes are made level by level
+    floors = np.zeros(len(pending))  # how far each pending node is in the one column that split it off
     corner = np.empty((1, points.shape[1]))
     for query in range(len(queries)):
-        pending[0], waiting = 0, 1
+        pending[0], floors[0], waiting = 0, 0.0, 1
         while waiting:
             waiting -= 1
-            node = pending[waiting]
-            if _distance_to_box(queries, query, boxes, node, corner, metric, p) > gaps[query, 0]:
+            node, reach = pending[waiting], gaps[query, 0]
+            if metric != HAMMING and floors[waiting] * _ROUNDED_DOWN > reach:
+                continue
+            if node and _distance_to_box(queries, query, boxes, node, corner, metric, p) > reach:
                 continue
             while nodes[node, _CHILD] > 0:
                 left, column = nodes[node, _CHILD], nodes[node, _COLUMN]
-                on_right = int(queries[query, column] > boxes[2 * left + 1, column])
+                to_left = queries[query, column] - boxes[2 * left + 1, column]
+                to_right = boxes[2 * left + 2, column] - queries[query, column]
+                on_right = int(to_right < to_left)
                 node = left + on_right
-                pending[waiting] = left + 1 - on_right
+                pending[waiting], floors[waiting] = left + 1 - on_right, max(to_left, to_right)
                 waiting += 1
             start, stop = nodes[node, _START], nodes[node, _STOP]
             if nodes[node, _CHILD] == _LEAF_OF_DUPLICATES:
