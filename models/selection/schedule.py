@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from models.numerics.pool import free_threads, parallel_map
 
-WORTH_A_THREAD = 0.002  # seconds a fold; quicker ones would only contend for the interpreter
+WORTH_A_THREAD = 0.004  # seconds a fold; quicker ones would only contend for the interpreter
 SIDE_BY_SIDE_BYTES = 400 * 2**20  # beyond this, one fold at a time, each with all the threads
 COPIES_PER_FOLD = 3  # of its encoded rows: the table's, the encoded ones, and the solver's
 
