@@ -1,5 +1,6 @@
 """Prometheus metrics. Each web worker writes its own mapped file; a scrape adds them up."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -30,6 +31,8 @@ _CLASSES = Counter(
     "classifyd_predicted_classes", "Rows by predicted class.", ["model", "class"], registry=None
 )
 _named_models: set[str] = set()
+# Writing a series is slow beside a one-row prediction, so those of one turn of the event loop go together.
+_unwritten_requests: dict[tuple[str, str, int], list[float]] = {}
 
 
 @cache
@@ -38,9 +41,20 @@ def _request_series(method: str, route: str, status: int) -> tuple[Counter, Hist
 
 
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
-    requests, latency = _request_series(method if method in _METHODS else OTHER, route, status)
-    requests.inc()
-    latency.observe(seconds)
+    """Call on the event loop."""
+    if not _unwritten_requests:
+        asyncio.get_running_loop().call_soon(_write_series)
+    _unwritten_requests.setdefault((method, route, status), []).append(seconds)
+
+
+def _write_series() -> None:
+    requests = _unwritten_requests.copy()
+    _unwritten_requests.clear()
+    for (method, route, status), durations in requests.items():
+        count, latency = _request_series(method if method in _METHODS else OTHER, route, status)
+        count.inc(len(durations))
+        for seconds in durations:
+            latency.observe(seconds)
 
 
 class PredictionCounter:

@@ -35,7 +35,7 @@ class WebServer(BaseApplication):
         options = {
             "bind": f"fd://{self.listener}",
             "workers": worker_count(Settings.from_environment()),
-            "worker_class": "uvicorn_worker.UvicornWorker",
+            "worker_class": "service.connection.Worker",
             "control_socket_disable": True,  # its default path is shared by every gunicorn of this user
             "timeout": HUNG_SECONDS,
             "graceful_timeout": DRAIN_SECONDS,

@@ -1,18 +1,17 @@
 """The express lane: a plain, cheap prediction on a loaded model is answered on the event loop.
 
-It never waits and never refuses. Whatever it cannot answer at once goes on to Flask, which uses the same
-gate, table field, protocols and predict operation, and words every refusal.
+It never waits. Whatever it cannot take at once goes on to Flask, which uses the same gate, table field,
+protocols and predict operation.
 """
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from marshmallow import ValidationError
 
 from models.errors import InvalidInput
 from service.api.auth import Gate, Headers
-from service.api.body import IN_MEMORY_BYTES, Body
+from service.api.batching import RowBatcher
 from service.api.protocols.documents import read_document
 from service.api.protocols.inference import infer, split_body
 from service.api.protocols.invocations import invoke, rows_of
@@ -34,28 +33,28 @@ _INVOCATION = Invocation()
 _SMALL_INVOCATION = 32 * 1024  # bytes; the schema visits every column's name
 _PLAIN_TYPES = {b"", b"application/json", b"application/x-www-form-urlencoded"}
 
-Answerer = Callable[[ServedModel, Headers, bytes], Reply | None]
+Answer = Reply | Callable[[], Reply]  # a call must be made, and may raise a refusal
+Answerer = Callable[[ServedModel, Headers, bytes], Answer | None]
 
 
 class ExpressLane:
     def __init__(self, service: Service, gate: Gate) -> None:
         self._service = service
         self._gate = gate
+        self._batcher = RowBatcher(service.limits)
 
-    def answer(self, scope: dict[str, Any], headers: Headers, body: Body) -> tuple[str, Reply] | None:
-        """The route's pattern and the reply, or None to pass the request on."""
-        if scope["method"] != "POST" or scope["query_string"] or b"content-encoding" in headers:
-            return None
-        if body.size > IN_MEMORY_BYTES or not (match := self._match(scope["path"])):
+    def answer(self, path: str, headers: Headers, content: bytes) -> tuple[str, Answer] | None:
+        """For a POST with no query: the route's pattern and the answer, or None to pass the request on."""
+        if b"content-encoding" in headers or not (match := self._match(path)):
             return None
         route, ref, answerer = match
         if not self._gate.recognise("POST", headers) or not (model := self._service.cache.peek(ref)):
             return None
         try:
-            reply = answerer(model, headers, body.read())
+            answer = answerer(model, headers, content)
         except (Refusal, InvalidInput, ValidationError):
             return None
-        return (route, reply) if reply else None
+        return (route, answer) if answer else None
 
     def _match(self, path: str) -> tuple[str, str, Answerer] | None:
         if found := _PREDICT.fullmatch(path):
@@ -68,15 +67,17 @@ class ExpressLane:
             return "/v1/models/{ref}/invocations", found[1], self._invoke
         return None
 
-    def _predict(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
+    def _predict(self, model: ServedModel, headers: Headers, content: bytes) -> Answer | None:
         if not _may_be_json(headers) or b"text/" in headers.get(b"accept", b"").lower():
             return None
         document = parse_json(content)
         if len(document) != 1:
             return None
         rows = check_rows(document.get("rows"))
-        if len(rows) * model.cost_per_row > MAX_COST:
+        if (count := len(rows)) * model.cost_per_row > MAX_COST:
             return None
+        if count == 1:
+            return self._batcher.add(model, document["rows"].first())
         return json_reply(predict(model, frame_of_rows(rows, None, model.schema, self._service.limits)))
 
     def _infer(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:

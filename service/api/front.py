@@ -5,12 +5,14 @@ Then the express lane answers, or Flask does. Request IDs, request metrics and t
 
 import asyncio
 import logging
-import os
+import random
 import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from a2wsgi import WSGIMiddleware
 from flask import Flask
@@ -18,8 +20,9 @@ from flask import Flask
 from service import logs, metrics
 from service.api.auth import Gate, Headers
 from service.api.body import IN_MEMORY_BYTES, Body, too_large
-from service.api.express import ExpressLane
+from service.api.express import Answer, ExpressLane
 from service.api.replies import Reply, error_reply
+from service.connection import Response
 from service.errors import Refusal
 from service.operations.service import Service
 
@@ -60,33 +63,38 @@ class Front:
             return await self._flask(scope, receive, send)
         started = time.perf_counter()
         headers = dict(scope["headers"])
-        given_id = headers.get(b"x-request-id", b"")
-        is_traced = bool(given_id) and _REQUEST_ID.fullmatch(given_id)
-        exchange = Exchange(headers, Body(self._settings), given_id if is_traced else _new_id())
+        given_id = _given_id(headers)
+        exchange = Exchange(headers, Body(self._settings), given_id or _new_id())
         logs.request_id.set(exchange.id.decode())
         try:
             await self._answer(scope, receive, send, exchange)
         finally:
             exchange.body.discard()
-            seconds = time.perf_counter() - started
-            metrics.count_request(scope["method"], exchange.route, exchange.status, seconds)
-            is_routine = exchange.status == 200 and exchange.route.endswith(_PREDICTIONS)
-            if is_traced or not (is_routine or exchange.route in _PROBES):
-                # The route's pattern, not the URL: a query can hold labels.
-                log.info(
-                    "%s %s %d in %.1f ms", scope["method"], exchange.route, exchange.status, seconds * 1e3
-                )
+            _record(scope["method"], exchange.route, exchange.status, started, given_id)
+
+    def answer_at_once(self, url: bytes, headers: Headers, content: bytes) -> Callable[[], Response] | None:
+        """The express lane for a POST that arrived whole, before it becomes an ASGI call."""
+        if b"?" in url or b"#" in url:
+            return None
+        started = time.perf_counter()
+        try:
+            express = self._lane.answer(unquote(url.decode("ascii")), headers, content)
+        except Exception:
+            return None  # Flask meets the same fault, and reports it
+        if not express:
+            return None
+        return partial(_finish, *express, headers, started)
 
     async def _answer(self, scope: Message, receive: Receive, send: Send, exchange: Exchange) -> None:
         try:
             if not await self._receive_body(scope, receive, exchange):
                 return
-            express = self._lane.answer(scope, exchange.headers, exchange.body)
+            express = self._express(scope, exchange)
         except Exception as error:
             return await _send_reply(send, exchange, error_reply(error, scope["path"]))
         if express:
-            exchange.route, reply = express
-            return await _send_reply(send, exchange, reply)
+            exchange.route, answer = express
+            return await _send_reply(send, exchange, _reply_of(exchange.route, answer))
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -95,6 +103,14 @@ class Front:
             await send(message)
 
         await self._flask({**scope, "exchange": exchange}, receive, send_with_id)
+
+    def _express(self, scope: Message, exchange: Exchange) -> tuple[str, Answer] | None:
+        """For the requests that the connection could not offer, such as chunked ones."""
+        if "offered" in scope or scope["method"] != "POST" or scope["query_string"]:
+            return None
+        if exchange.body.size > IN_MEMORY_BYTES:
+            return None
+        return self._lane.answer(scope["path"], exchange.headers, exchange.body.read())
 
     async def _receive_body(self, scope: Message, receive: Receive, exchange: Exchange) -> bool:
         """False if the client left first: half a table must never pass for a whole one."""
@@ -115,6 +131,27 @@ class Front:
         return False
 
 
+def _reply_of(route: str, answer: Answer) -> Reply:
+    try:
+        return answer() if callable(answer) else answer
+    except Exception as error:
+        return error_reply(error, route)
+
+
+def _finish(route: str, answer: Answer, headers: Headers, started: float) -> Response:
+    given_id = _given_id(headers)
+    request_id = given_id or _new_id()
+    logs.request_id.set(request_id.decode())
+    reply = _reply_of(route, answer)
+    _record("POST", route, reply.status, started, given_id)
+    return reply.status, _headers_of(reply, request_id), reply.content
+
+
+def _given_id(headers: Headers) -> bytes | None:
+    given = headers.get(b"x-request-id")
+    return given if given and _REQUEST_ID.fullmatch(given) else None
+
+
 async def _next_chunk(receive: Receive) -> Message:
     try:
         async with asyncio.timeout(STALL_SECONDS):
@@ -124,12 +161,25 @@ async def _next_chunk(receive: Receive) -> Message:
 
 
 def _new_id() -> bytes:
-    return os.urandom(12).hex().encode()
+    return b"%024x" % random.getrandbits(96)
+
+
+def _record(method: str, route: str, status: int, started: float, given_id: bytes | None) -> None:
+    seconds = time.perf_counter() - started
+    metrics.count_request(method, route, status, seconds)
+    if given_id or not ((status == 200 and route.endswith(_PREDICTIONS)) or route in _PROBES):
+        # The route's pattern, not the URL: a query can hold labels.
+        log.info("%s %s %d in %.1f ms", method, route, status, seconds * 1e3)
+
+
+def _headers_of(reply: Reply, request_id: bytes) -> list[tuple[bytes, bytes]]:
+    headers = [(name.encode(), value.encode()) for name, value in reply.headers]
+    headers += ((b"content-length", b"%d" % len(reply.content)), (b"x-request-id", request_id))
+    return headers
 
 
 async def _send_reply(send: Send, exchange: Exchange, reply: Reply) -> None:
     exchange.status = reply.status
-    headers = [(name.encode(), value.encode()) for name, value in reply.headers]
-    headers += ((b"content-length", b"%d" % len(reply.content)), (b"x-request-id", exchange.id))
+    headers = _headers_of(reply, exchange.id)
     await send({"type": "http.response.start", "status": reply.status, "headers": headers})
     await send({"type": "http.response.body", "body": reply.content})

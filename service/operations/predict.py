@@ -7,13 +7,13 @@ import numpy as np
 import orjson
 
 from models import selection
-from models.errors import Notice
+from models.errors import InvalidInput, Notice
 from models.frame import Frame
 from models.pipeline import Prediction
 from service.errors import Refusal
 from service.operations.served import ServedModel
 from service.operations.sources import TableSource
-from service.tables import CsvWriter, Limits, Table, labelled_problem
+from service.tables import CsvWriter, Limits, Table, frame_of_plain_rows, labelled_problem
 
 
 def warnings_of(notices: Iterable[Notice]) -> list[dict[str, str]]:
@@ -23,7 +23,7 @@ def warnings_of(notices: Iterable[Notice]) -> list[dict[str, str]]:
 def run_model(
     model: ServedModel, frame: Frame, threshold: float | None = None, include: tuple[str, ...] = ()
 ) -> Prediction:
-    """Every prediction that is served passes here, whichever door it came through."""
+    """A prediction that is served, and so counted."""
     prediction = model.fitted.predict(frame, threshold, include)
     model.counter.count(prediction.predictions)
     return prediction
@@ -37,16 +37,34 @@ def predict(
     include: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     prediction = run_model(model, frame, threshold, include)
-    answer: dict[str, Any] = {
-        "model": model.id,
-        "predictions": model.labels(prediction.predictions),
-        "classes": model.fitted.classes,
-    }
-    if prediction.probabilities is not None:
-        answer["probabilities"] = prediction.probabilities
-    answer.update(prediction.extras)
-    answer["warnings"] = warnings_of([*notices, *prediction.notices]) if notices or prediction.notices else []
-    return answer
+    warnings = warnings_of([*notices, *prediction.notices]) if notices or prediction.notices else []
+    labels = model.labels(prediction.predictions)
+    return _answer(model, labels, prediction.probabilities, prediction.extras, warnings)
+
+
+def predict_each(model: ServedModel, rows: list[Any], limits: Limits) -> list[dict[str, Any]] | None:
+    """What `predict` answers for each row alone; None if any of them earns a warning or a refusal."""
+    try:
+        frame = frame_of_plain_rows(rows, None, model.schema, limits)
+        if frame is None or (prediction := model.fitted.predict(frame)).notices:
+            return None
+    except (Refusal, InvalidInput):
+        return None
+    model.counter.count(prediction.predictions)
+    labels = model.labels(prediction.predictions)
+    if prediction.probabilities is None:
+        return [_answer(model, [label], None, {}, []) for label in labels]
+    by_row = zip(labels, prediction.probabilities.tolist(), strict=True)
+    return [_answer(model, [label], [probabilities], {}, []) for label, probabilities in by_row]
+
+
+def _answer(
+    model: ServedModel, labels: list[Any], probabilities: Any, extras: dict[str, Any], warnings: list[Any]
+) -> dict[str, Any]:
+    answer = {"model": model.id, "predictions": labels, "classes": model.fitted.classes}
+    if probabilities is not None:
+        answer["probabilities"] = probabilities
+    return {**answer, **extras, "warnings": warnings}
 
 
 def write_csv(

@@ -11,7 +11,7 @@ from service.tables.json_body import JsonRows, parse_json
 from service.tables.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits, Reading, Roles
 from service.tables.problems import Learnable, build_problem, labelled_problem
-from service.tables.quick_rows import frame_of_rows
+from service.tables.quick_rows import frame_of_plain_rows, frame_of_rows
 from service.tables.schema import TableSchema
 from service.tables.table import Table
 from service.tables.warm import warm_up
@@ -28,6 +28,7 @@ __all__ = [
     "TableSchema",
     "build_problem",
     "frame_of",
+    "frame_of_plain_rows",
     "frame_of_rows",
     "label_text",
     "labelled_problem",

@@ -37,10 +37,18 @@ class _Unusual(Exception):
 def frame_of_rows(
     rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
 ) -> Frame:
+    frame = frame_of_plain_rows(rows, columns, schema, limits)
+    return frame_of(table_of_rows(rows, columns, limits), schema) if frame is None else frame
+
+
+def frame_of_plain_rows(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame | None:
+    """None unless each row means what it would mean alone."""
     try:
         return _quick_frame(rows, columns, schema, limits)
     except (_Unusual, KeyError, OverflowError):
-        return frame_of(table_of_rows(rows, columns, limits), schema)
+        return None
 
 
 def _quick_frame(

@@ -12,7 +12,7 @@ def test_an_upload_that_stalls_is_refused_and_its_file_removed(tmp_path, monkeyp
     monkeypatch.setattr(front, "STALL_SECONDS", 0.05)
     uploads = tmp_path / "uploads"
     uploads.mkdir()
-    service = SimpleNamespace(settings=Settings(data_dir=tmp_path))
+    service = SimpleNamespace(settings=Settings(data_dir=tmp_path), limits=None)
     application = front.Front(service, SimpleNamespace(identify=lambda *_: None), None)
     scope = {"type": "http", "method": "POST", "path": "/v1/datasets", "query_string": b"", "headers": []}
     chunks, spooled, sent = [b"0" * (IN_MEMORY_BYTES + 1)], [], []
