@@ -13,11 +13,12 @@ from service.operations.predict import warnings_of
 from service.operations.sources import TableSource
 from service.operations.submit import digest_of
 from service.operations.warm import warm_up
-from service.tables import Limits, TableSchema, build_problem
+from service.tables import Limits, TableSchema, build_problem, release_memory
 
 __all__ = ["HANDLERS", "warm_up"]
 
 DEFAULT_COMPARE_SECONDS = 45
+_CELLS_WORTH_RELEASING = 1_000_000  # the memory of a smaller table is better kept for the next job
 _RECORDED_OPTIONS = (
     "polynomial",
     "pca",
@@ -49,8 +50,12 @@ class Task:
         source = TableSource.of(options, context.upload, context.store)
         table = source.table(limits)
         problem, schema, notices = build_problem(table, roles_of(options), limits)
+        table_rows = len(table)
+        del table
+        if problem.frame.numbers.size + problem.frame.codes.size >= _CELLS_WORTH_RELEASING:
+            release_memory()
         recipes, plan = recipes_of(options, context.settings), plan_of(kind, options, context.settings)
-        return cls(source, problem, schema, notices, len(table), recipes, plan)
+        return cls(source, problem, schema, notices, table_rows, recipes, plan)
 
     def for_table(self, answer: dict[str, Any]) -> dict[str, Any]:
         """Puts out-of-fold predictions on the table's rows, some of which may have had no label."""

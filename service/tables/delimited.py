@@ -126,8 +126,8 @@ class DelimitedText:
         return not self._text.has_padded_quotes(self._delimiter) and not self._text.may_end_in_open_quote()
 
     def _by_arrow(self, whole: bool) -> Iterator[pa.Table]:
-        names, quotes = self._heading.names, self._text.has_quotes
-        body = pa.py_buffer(self._text.data)[self._data_offset() :]
+        names, offset = self._heading.names, self._data_offset()
+        body, quotes = pa.py_buffer(self._text.data)[offset:], self._text.last_quote >= offset
         block = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK)
         options = (
             pyarrow.csv.ReadOptions(
@@ -207,7 +207,9 @@ def _filled(cells: pa.ChunkedArray) -> np.ndarray:
 def _without_blank_rows(part: pa.Table) -> pa.Table:
     blank = np.ones(len(part), bool)
     for cells in part.columns:
-        blank &= ~_filled(cells)
+        # Few rows are still in doubt after the first column.
+        doubtful = np.flatnonzero(blank)
+        blank[doubtful] = ~_filled(cells if len(doubtful) == len(part) else cells.filter(blank))
         if not blank.any():
             return part
     return part.filter(~blank)

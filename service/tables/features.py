@@ -93,7 +93,7 @@ def learn_values(
     unit = common_unit(column) if kind == "number" else ""
     values = values_of(column, kind, conventions, Style(unit=unit), missing)
     convention = conventions.of(column.written if kind == "number" else column, kind)
-    beyond_one = kind == "number" and bool((np.abs(values) > 1).any())
+    beyond_one = kind == "number" and any((np.abs(part) > 1).any() for part in (values[:1000], values))
     return values, Style(convention, unit, beyond_one)
 
 

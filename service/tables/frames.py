@@ -6,7 +6,7 @@ import numpy as np
 
 from models.errors import suggest
 from models.frame import Feature, Frame
-from models.numerics.pool import blocks
+from models.numerics.pool import blocks, parallel_map
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
 from service.tables.column import Coded, Column
@@ -16,7 +16,7 @@ from service.tables.schema import TableSchema
 from service.tables.spelling import listed, quoted
 from service.tables.table import Table
 
-_BLOCK_CELLS = 1 << 16
+_BLOCK_CELLS = 1 << 18
 _MOST_ERRORS = 20
 
 
@@ -52,10 +52,13 @@ def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], c
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
     """Fills blocks of rows that fit the cache: whole columns would each sweep the entire matrix."""
     matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
-    for block in blocks(rows, max(512, _BLOCK_CELLS // max(1, len(columns)))):
+
+    def fill(block: slice) -> None:
         part = matrix[block]
         for index, column in enumerate(columns):
             part[:, index] = column[block]
+
+    parallel_map(fill, blocks(rows, max(512, _BLOCK_CELLS // max(1, len(columns)))))
     return matrix
 
 

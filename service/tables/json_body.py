@@ -20,7 +20,7 @@ MAX_DEPTH = 32  # of the options beside the rows, which recursive code goes on t
 
 _SMALL = 2048  # below this many bytes, plain lists are the quickest way to anything
 _LARGE = 1 << 21  # above this many, Python objects for every cell are worth putting off
-_ARRAY_ROWS = re.compile(rb'"rows"\s*:\s*\[\s*\[')
+_ROWS_START = re.compile(rb'"rows"\s*:\s*\[\s*(.)')
 _MOST_KEYS = 64
 _local = threading.local()
 
@@ -83,7 +83,7 @@ def parse_document(body: bytes) -> Any:
     """Any JSON value. An array, at the top or under "rows", is a JsonRows."""
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
-    if len(body) > _SMALL and (len(body) > _LARGE or _ARRAY_ROWS.search(body)):
+    if len(body) > _SMALL and (len(body) > _LARGE or _has_array_rows(body)):
         try:
             if (document := _parse_lazily(body)) is not None:
                 return document
@@ -96,6 +96,11 @@ def parse_document(body: bytes) -> Any:
     if type(document) is dict and type(rows := document.get("rows")) is list:
         document["rows"] = JsonRows(rows)
     return JsonRows(document) if type(document) is list else document
+
+
+def _has_array_rows(body: bytes) -> bool:
+    start = _ROWS_START.search(body)
+    return start is not None and start[1] == b"["
 
 
 def _parse_lazily(body: bytes) -> Any:

@@ -25,13 +25,14 @@ class SourceText:
             data = data[:].replace(b"\r\r\n", b"\n")
         self.data = data
         self._line_end = b"\n" if b"\n" in data[:_HEAD_BYTES] or data.find(b"\r") < 0 else b"\r"
-        self.has_quotes = data.find(b'"') >= 0
+        self.last_quote = data.rfind(b'"')  # often in the header, which spares the rows all care for quotes
+        self.has_quotes = self.last_quote >= 0
         ends = sum(np.count_nonzero(piece[2:] == ord(self._line_end)) for piece in self._pieces())
         self.line_count = int(ends) + data[:2].count(self._line_end) + (data[-1:] != self._line_end)
 
-    def _pieces(self) -> Iterator[np.ndarray]:
+    def _pieces(self, stop: int | None = None) -> Iterator[np.ndarray]:
         """Each overlaps the one before it by two bytes."""
-        raw = np.frombuffer(self.data, np.uint8)
+        raw = np.frombuffer(self.data, np.uint8)[:stop]
         return (raw[start : start + _STEP + 2] for start in range(0, len(raw), _STEP))
 
     def head(self) -> str:
@@ -65,7 +66,7 @@ class SourceText:
     def has_padded_quotes(self, delimiter: str) -> bool:
         """Whether a cell may start with spaces and then a quote."""
         starts = np.frombuffer(f"{delimiter} \r\n".encode(), np.uint8)
-        for piece in self._pieces() if self.has_quotes else ():
+        for piece in self._pieces(self.last_quote + 1):
             before = piece[:-2][(piece[1:-1] == ord(" ")) & (piece[2:] == ord('"'))]
             if len(before) and np.isin(before, starts).any():
                 return True
