@@ -1,6 +1,7 @@
 """numba's cache of compiled code: a writable place for it, filled once, by one process and its helpers."""
 
 import fcntl
+import gc
 import hashlib
 import logging
 import os
@@ -102,7 +103,11 @@ def warm_up_lock() -> Iterator[None]:
             stamp.truncate(0)
             stamp.write(digest)
             return
-    yield
+    gc.disable()  # loading makes many objects and next to no garbage
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 if __name__ == "__main__":

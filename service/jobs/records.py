@@ -24,6 +24,19 @@ _unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
 _is_part = jobs.c.parent_id == sa.bindparam("parent")
 _CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
 _RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
+_ONE_QUEUED = sa.select(jobs.c.id).where(jobs.c.status == "queued").limit(1)
+_CLAIM = (
+    jobs.update()
+    .where(jobs.c.id == sa.bindparam("job"), _unfinished)
+    .values(
+        status="running",
+        attempt=jobs.c.attempt + 1,
+        interruptions=jobs.c.interruptions + sa.case((jobs.c.status == "running", 1), else_=0),
+        done=None,
+        total=None,
+    )
+    .returning(jobs)
+)
 
 
 class Records:
@@ -36,19 +49,12 @@ class Records:
 
     def claim(self, job_id: str) -> sa.Row | None:
         """Starts a new attempt and returns the row, unless the job has ended."""
-        interrupted = sa.case((jobs.c.status == "running", 1), else_=0)
-        claim = jobs.update().where(jobs.c.id == job_id, _unfinished).returning(jobs)
         with self.store.writing() as connection:
-            return connection.execute(
-                claim.values(
-                    status="running",
-                    attempt=jobs.c.attempt + 1,
-                    interruptions=jobs.c.interruptions + interrupted,
-                    started_at=time.time(),
-                    done=None,
-                    total=None,
-                )
-            ).first()
+            return connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
+
+    def any_queued(self) -> bool:
+        with self.store.reading() as connection:
+            return connection.scalar(_ONE_QUEUED) is not None
 
     def hand_back(self, job_id: str, attempt: int) -> None:
         """For a worker that is shutting down. The next attempt will not count as an interruption."""

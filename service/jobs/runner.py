@@ -49,7 +49,7 @@ class Runner:
         self._records.bell.listen(ENDED, self._hear_of_end)
         start_thread(self._watch)
         for name, freed in self._freed.items():
-            start_thread(_refill_slots, name, freed)
+            start_thread(self._refill_slots, name, freed)
 
     def close(self, grace_seconds: float) -> None:
         """Lets short jobs finish. The rest start again on the next worker."""
@@ -137,12 +137,14 @@ class Runner:
                 self._records.report(job.id, job.attempt, progress)
                 attempt.reported = progress
 
-
-def _refill_slots(name: str, freed: threading.Event) -> None:
-    while freed.wait():
-        freed.clear()
-        for delay in WAKE_DELAYS:
-            freed_again = freed.wait(delay)
-            DBOS.wake_queue(name)
-            if freed_again:
-                break
+    def _refill_slots(self, name: str, freed: threading.Event) -> None:
+        while freed.wait():
+            freed.clear()
+            for delay in WAKE_DELAYS:
+                freed_again = freed.wait(delay)
+                # A poll takes the write lock for milliseconds, which the next submission would wait for.
+                with suppress(Refusal):
+                    if self._records.any_queued():
+                        DBOS.wake_queue(name)
+                if freed_again:
+                    break
