@@ -36,6 +36,9 @@ def _other_calls(calls: Operations) -> Iterator[tuple[str, Pair]]:
     yield "explanations", calls.explain()
     yield "store a dataset", calls.store_dataset()
     yield "batch scoring", calls.score()
+
+
+def _other_formats(calls: Operations) -> Iterator[tuple[str, Pair]]:
     yield "format multipart, train", calls.train("logistic", form=True)
     for extension in FORMATS[1:]:
         yield f"format {extension}, train", calls.train("logistic", extension)
@@ -45,19 +48,23 @@ def _every_call(run: Run, service: Service) -> None:
     iris = Operations(run, service, Table.public(run, "iris", "published/iris.csv", "Species"))
     run.compare("iris: train with default validation", *iris.train("logistic", validate=True), [at_most(0.1)])
     unused = ("PassengerId", "Name", "Ticket", "Cabin")
+    seeded = (
+        Table.seeded(run, "usual 5k", 5000, numbers=8, categories=4),
+        Table.seeded(run, "tenfold 50k", 50_000, numbers=8, categories=4),
+    )
     tables = (
         Table.public(run, "titanic 891", "tables/titanic.csv", "Survived", unused),
         Table.public(run, "telco 7k", "tables/Telco-Customer-Churn.csv", "Churn", ("customerID",)),
-        Table.seeded(run, "usual 5k", 5000, numbers=8, categories=4),
-        Table.seeded(run, "tenfold 50k", 50_000, numbers=8, categories=4),
+        *seeded,
     )
     for table in (*tables, Table.public(run, "adult 33k", "tables/adult-train.csv", "target")):
         calls = Operations(run, service, table)
         for classifier in CLASSIFIERS:
             run.compare(f"{table.name}: train {classifier}", *calls.train(classifier), [_training_target])
-    for table in tables:
-        for name, pair in _other_calls(Operations(run, service, table)):
-            run.compare(f"{table.name}: {name}", *pair, [_no_slower])
+    for pairs, chosen in ((_other_calls, tables), (_other_formats, seeded)):
+        for table in chosen:
+            for name, pair in pairs(Operations(run, service, table)):
+                run.compare(f"{table.name}: {name}", *pair, [_no_slower])
 
 
 def _client(run: Run, service: Service) -> None:

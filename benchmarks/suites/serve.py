@@ -16,20 +16,21 @@ from benchmarks.tables import Table
 from tests.server import wait_until
 
 SIZES = {"one row": 1, "1,000 rows": 1000}
+SAMPLE_SECONDS = 1
 REFS = {"ID": ":1", "alias": "@live"}
 
 Meanwhile = Callable[[], AbstractContextManager[None]]
 
 
 def _entrant(
-    run: Run, make: Callable[[], Load], rounds: int = 3, seconds: int = 2, meanwhile: Meanwhile = nullcontext
+    run: Run, make: Callable[[], Load], rounds: int = 3, meanwhile: Meanwhile = nullcontext
 ) -> Entrant:
     def samples() -> Iterator[Result]:
         load = make()
         load.warm_up()
         for _ in range(run.size(rounds, quick=1)):
             with meanwhile():
-                sample = load.sample(run.size(seconds, quick=1))
+                sample = load.sample(SAMPLE_SECONDS)
             yield sample
 
     return samples
@@ -83,7 +84,7 @@ def _every_classifier(run: Run, service: Service, table: Table) -> None:
     for classifier, size, form, ref in product(CLASSIFIERS, SIZES, ("arrays", "objects"), REFS):
         if ref == "ID" or SIZES[size] == 1:  # finding the model is lost in the time of 1,000 rows
             load = partial(_predicting, service, table, SIZES[size], classifier, form, ref)
-            run.compare(f"{classifier}, {size}, {form}, by {ref}", _entrant(run, load, rounds=1, seconds=1))
+            run.compare(f"{classifier}, {size}, {form}, by {ref}", _entrant(run, load, rounds=1))
 
 
 def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
@@ -95,10 +96,10 @@ def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
         return load
 
     numbers = {
-        f"numbers as {form}": _entrant(run, partial(_predicting, service, numeric, form=form), seconds=1)
+        f"numbers as {form}": _entrant(run, partial(_predicting, service, numeric, form=form))
         for form in ("arrays", "objects")
     }
-    ours = _entrant(run, mixed_load, seconds=1)
+    ours = _entrant(run, mixed_load)
     run.compare("mixed row: an object with categories and nulls", ours, {}, [times(0.7)], numbers)
 
 
@@ -137,7 +138,7 @@ def _mixed_load(run: Run, table: Table) -> None:
     }
     for name, meanwhile in conditions.items():
         targets = [times(0.7)] if "job" in name else []
-        ours, idle = _entrant(run, load, meanwhile=meanwhile), _entrant(run, load, seconds=1)
+        ours, idle = _entrant(run, load, meanwhile=meanwhile), _entrant(run, load)
         run.compare(f"mixed load: one row during {name}", ours, {}, targets, {"idle": idle})
 
 

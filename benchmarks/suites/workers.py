@@ -1,8 +1,8 @@
 """Two job workers against one, on PostgreSQL and S3. Each worker has one core; the web worker, the database
-and the storage share the same cores. Both must give the same quality."""
+and the storage share the same cores. Both must give the same quality. Starting them all takes a minute."""
 
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
@@ -18,7 +18,6 @@ from benchmarks.task import Task
 from tests.cluster import S3, Postgres, find_program
 from tests.server import CLASSIFYD, Server, wait_until
 
-SAMPLES = 2
 TRAINS = 6
 
 
@@ -83,10 +82,9 @@ def measure(run: Run) -> None:
         service.model(table, "lda")  # the first job opens the connections
         return service
 
-    def samples(workers: int, job: Callable[[Service, Table], str]) -> Iterator[Result]:
+    def once(workers: int, job: Callable[[Service, Table], str]) -> list[Result]:
         task = Task(partial(job, cluster(workers), table), str)
-        for _ in range(run.size(SAMPLES, quick=1)):
-            yield Result(task.seconds_a_call(1), quality=task.quality())
+        return [Result(task.seconds_a_call(1), quality=task.quality())]
 
     jobs = {
         "svm grid of 12, 6 folds": _grid,
@@ -94,4 +92,4 @@ def measure(run: Run) -> None:
         f"{TRAINS} svm trains at once": _trains,
     }
     for name, job in jobs.items():
-        run.compare(name, partial(samples, 2, job), baselines={"one worker": partial(samples, 1, job)})
+        run.compare(name, partial(once, 2, job), baselines={"one worker": partial(once, 1, job)})
