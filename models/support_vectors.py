@@ -14,8 +14,8 @@ from models.hyperplanes import Hyperplanes
 from models.margins import margin_width
 from models.numerics.affine import affine
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.pairs import pair_scores, pairs_of, vote
-from models.numerics.kernel.values import ENTRY_WORK, TILE_ROWS, Kernel, kernel_values, rows_per_task
+from models.numerics.kernel.pairs import pair_sums, pairs_of, vote
+from models.numerics.kernel.values import ENTRY_WORK, Kernel, kernel_values, rows_per_task
 from models.numerics.pool import blocks, parallel_map
 from models.space import Space
 
@@ -98,11 +98,7 @@ class Svm:
         check_deadline()
         if self.weights.size:
             return affine(X, self.weights, self.intercepts)
-        scores, rows = np.empty((len(X), len(self.intercepts))), np.arange(len(X))
-        for part in blocks(len(X), TILE_ROWS * (1 + 2048 // (len(self.support) + 1))):  # stays in cache
-            values = kernel_values(X, rows[part], self.panels, self._function)
-            scores[part] = pair_scores(values, self.coefficients, self.starts, self.intercepts)
-        return scores
+        return pair_sums(X, self.panels, self._function, self.coefficients, self.starts) + self.intercepts
 
     def _machine(self, first: int, second: int) -> tuple[np.ndarray, np.ndarray]:
         """A pair's support vectors, as indices into `support` in the order of the rows, and their a y."""

@@ -18,7 +18,7 @@ from models.numerics.hinge.exact import solve_hinges
 from models.numerics.hinge.problem import Hinge, Inseparable
 from models.numerics.kernel.dual import Machine, solve_dual
 from models.numerics.kernel.smo import FEW_ROWS, kernel_sums
-from models.numerics.kernel.values import KernelSums, RememberedKernelSums, pack
+from models.numerics.kernel.values import KernelSums, pack
 from models.numerics.pool import parallel_map
 from models.params import Param, Params
 from models.support_vectors import Svm
@@ -61,12 +61,12 @@ def fit(training: Training, params: Params) -> Svm:
 
 
 def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
-    """Where they fit in memory, the distances between rows are measured once for all candidates."""
+    """Where they fit in memory, the packed rows, and wide rows' distances, serve all candidates."""
     pairs = Pairs(training)
     sums_of: Callable[[Pair], KernelSums] = pairs.sums
     sizes = [len(pairs.by_class[first]) + len(pairs.by_class[second]) for first, second in pairs.all]
     if sum((size + 32) * (size + training.X.shape[1]) for size in sizes) <= FEW_ROWS**2:
-        sums_of = cache(lambda pair: RememberedKernelSums(training.X, pairs.rows(pair)))
+        sums_of = cache(pairs.sums)
     for index in sorted(range(len(candidates)), key=lambda index: candidates[index]["kernel"]):
         model = _fit(pairs, candidates[index], sums_of)
         yield Trial(index, model.predict(held_out), model.converged)

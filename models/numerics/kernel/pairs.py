@@ -8,8 +8,9 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.kernel.values import KERNEL, PANELS, Kernel, inner, kernel_values, tile_rows
 from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
+from models.numerics.signatures import FLOAT_MATRIX, INTEGERS
 
 
 @numba.njit(**JIT, fastmath={"reassoc", "contract"})
@@ -21,21 +22,31 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, INTEGERS, FLOATS), **JIT)
-def pair_scores(
-    values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, intercepts: np.ndarray
-) -> np.ndarray:
-    """(n, pairs) from the kernel values (n, support vectors)."""
-    scores, pair = np.empty((len(values), len(intercepts))), 0
+@inner
+def _weigh(values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, scores: np.ndarray) -> None:
+    """Fills scores (n, pairs) from the kernel values (n, support vectors)."""
+    pair = 0
     for first in range(len(coefficients)):
         a, b = starts[first], starts[first + 1]
         for second in range(first + 1, len(coefficients) + 1):
             c, d = starts[second], starts[second + 1]
             against, favouring = coefficients[second - 1, a:b], coefficients[first, c:d]
             for row in range(len(values)):
-                total = _dot(values[row, a:b], against) + _dot(values[row, c:d], favouring)
-                scores[row, pair] = total + intercepts[pair]
+                scores[row, pair] = _dot(values[row, a:b], against) + _dot(values[row, c:d], favouring)
             pair += 1
+
+
+@numba.njit((FLOAT_MATRIX, PANELS, KERNEL, FLOAT_MATRIX, INTEGERS), **JIT)
+def pair_sums(
+    X: np.ndarray, panels: np.ndarray, kernel: Kernel, coefficients: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """(n, pairs): the scores without their intercepts. Few rows at a time, so their values stay in cache."""
+    scores = np.empty((len(X), len(coefficients) * (len(coefficients) + 1) // 2))
+    step = tile_rows(panels)
+    for start in range(0, len(X), step):
+        stop = min(start + step, len(X))
+        values = kernel_values(X, np.arange(start, stop), panels, kernel)
+        _weigh(values, coefficients, starts, scores[start:stop])
     return scores
 
 

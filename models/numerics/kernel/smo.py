@@ -9,15 +9,23 @@ selection: Fan, Chen and Lin, 2005), and then updates every residual in one pass
 import heapq
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.values import Kernel, KernelSums, RememberedKernelSums, kernel_matrix
+from models.numerics.kernel.values import (
+    KERNEL,
+    Kernel,
+    KernelSums,
+    RememberedKernelSums,
+    kernel_values,
+    pack,
+)
 from models.numerics.pool import JIT, compiled
-from models.numerics.signatures import STATE
+from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, STATE
 
 FEW_ROWS = 4096  # up to here nothing is shrunk, and a square matrix of distances is affordable
 MANY_FEATURES = 32  # from here a distance is quicker read back than computed again
@@ -30,6 +38,7 @@ FLAT = 1e-14  # stands in for a curvature that rounding, or an indefinite kernel
 _INDEX_MASK = (1 << 24) - 1
 _NO_KEY = -(1 << 63)
 _INDICES = types.int64[::1]
+_HOLDING_GIL: dict[str, Any] = {**JIT, "nogil": False}
 
 
 @dataclass
@@ -49,6 +58,13 @@ def kernel_sums(X: np.ndarray, rows: np.ndarray) -> KernelSums:
     return RememberedKernelSums(X, rows) if remember else KernelSums(X, rows)
 
 
+def _set_size(count: int) -> int:
+    """Rows in a working set. A small problem is solved whole, in one round."""
+    if count <= 512:
+        return count
+    return 128 if count <= 2048 else 256 if count <= 8192 else 512
+
+
 @dataclass
 class Smo:
     kernel: Kernel
@@ -60,7 +76,7 @@ class Smo:
         """Improves `dual` in place until its violation is within tolerance (True) or steps run out."""
         state = dual.low, dual.high, dual.coefficients, dual.residuals
         count = len(dual.low)
-        size = 128 if count <= 2048 else 256 if count <= 8192 else 512
+        size = _set_size(count)
         members, rounds = np.empty(0, np.int64), 0
         while True:
             check_deadline()
@@ -75,11 +91,14 @@ class Smo:
                     self._optimise_part(dual, active, max(tolerance, SHRUNK_GAIN * (top - bottom)))
                     rounds -= 1
                     continue
-            members = _working_set(*state, members, size, top, bottom)
-            block = kernel_matrix(dual.sums.X, dual.sums.rows[members], self.kernel)
             target = max(tolerance / 2, ROUND_GAIN * (top - bottom) if count > size else 0.0)
-            moved, changes, steps, gain = _improve(*state, members, block, top, target)
-            dual.residuals -= dual.sums.of(moved, changes, self.kernel)
+            members, block, (moved, changes, steps, gain) = _round(
+                state, dual.sums.X, dual.sums.rows, self.kernel, members, size, top, bottom, target
+            )
+            if count == size:  # the block is the whole matrix
+                dual.residuals -= (changes @ block[moved])[:count]
+            else:
+                dual.residuals -= dual.sums.of(moved, changes, self.kernel)
             self.steps += max(steps, size // 4)
             self.loss.append(self.loss[-1] - gain)
 
@@ -103,7 +122,7 @@ def _key(value: float, index: int) -> int:
     return ((bits ^ ((bits >> 63) & ~_NO_KEY)) & ~_INDEX_MASK) | index  # type: ignore[return-value]
 
 
-@numba.njit((STATE,) * 4, **JIT)
+@numba.njit((STATE,) * 4, **_HOLDING_GIL)  # quicker than handing the GIL over
 def _extremes(
     low: np.ndarray, high: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray
 ) -> tuple[float, float]:
@@ -129,7 +148,7 @@ def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: li
             members.append(key & _INDEX_MASK)
 
 
-@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **JIT)
+@compiled
 def _working_set(
     low: np.ndarray,
     high: np.ndarray,
@@ -159,7 +178,7 @@ def _working_set(
     return np.array(members)
 
 
-@numba.njit((*(STATE,) * 4, _INDICES, types.float64[:, ::1], types.float64, types.float64), **JIT)
+@compiled
 def _improve(
     all_low: np.ndarray,
     all_high: np.ndarray,
@@ -208,3 +227,26 @@ def _improve(
             all_coefficients[row] = c[t]
             count += 1
     return moved[:count], changes[:count], steps, gain
+
+
+@numba.njit(
+    (types.UniTuple(STATE, 4), FLOAT_MATRIX, INTEGERS, KERNEL, _INDICES, types.int64, *(types.float64,) * 3),
+    **JIT,
+)
+def _round(
+    state: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    X: np.ndarray,
+    rows: np.ndarray,
+    kernel: Kernel,
+    previous: np.ndarray,
+    size: int,
+    top: float,
+    bottom: float,
+    target: float,
+) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
+    """A working set, its kernel matrix and its improvement. One call, or threads would queue for the GIL."""
+    low, high, coefficients, residuals = state
+    members = _working_set(low, high, coefficients, residuals, previous, size, top, bottom)
+    chosen = rows[members]
+    block = kernel_values(X, chosen, pack(X, chosen), kernel)
+    return members, block, _improve(low, high, coefficients, residuals, members, block, top, target)

@@ -6,25 +6,37 @@ cancels on unscaled data, and serves only for short, mostly zero rows, whose zer
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.kernel.lanes import (
+    LANES,
+    as_exponent,
+    load,
+    multiply,
+    multiply_add,
+    spread,
+    store,
+    subtract,
+    where_above,
+)
+from models.numerics.pool import JIT, blocks, compiled, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, read_only
 
-TILE_ROWS = 16
-PANEL_WIDTH = 192  # a tile and four features of a panel stay in the first-level cache
-LANES = 32  # panels are padded to whole steps of a vectorised loop
+LINE = 8  # values in a line of the cache
+PANEL_WIDTH = 192  # a tile stays in the first-level cache
+FEATURES_AT_ONCE = 32  # and so do this many features of one run of lanes
+PANEL_STEP = 32  # panels are padded to whole steps of a vectorised loop, and so to whole lanes
 TASK_WORK = 20_000_000  # multiply-adds that are worth a task on the pool
 ENTRY_WORK = 16  # what turning one distance into a kernel value costs, in multiply-adds
 
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _LN2_HIGH, _LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10
-_ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in a float's low bits
+_ROUNDER = 1.5 * 2.0**52 + 1023  # adding it leaves the nearest integer, biased, in the low bits
 _UNDERFLOW = -680.0
 
 
@@ -40,9 +52,12 @@ class Kernel(NamedTuple):
 PRODUCTS, DISTANCES, DISTANCES_BY_PRODUCTS = range(3)
 LINEAR = Kernel(1.0, 0.0, 1, PRODUCTS)
 
-_KERNEL = numba.typeof(LINEAR)
-_PANELS = read_only(types.float64, 3)
-_fused = numba.njit(**JIT, fastmath={"contract"})
+KERNEL = numba.typeof(LINEAR)
+PANELS = read_only(types.float64, 3)
+# For helpers that allocate nothing: counting references to arrays that threads share would slow them.
+_INNER: dict[str, Any] = {**JIT, "fastmath": {"contract"}, "_nrt": False}
+inner = numba.njit(**_INNER)
+_inlined = numba.njit(**_INNER, forceinline=True)
 
 
 def radial_kernel(X: np.ndarray, gamma: float) -> Kernel:
@@ -52,36 +67,82 @@ def radial_kernel(X: np.ndarray, gamma: float) -> Kernel:
     return Kernel(gamma, 0.0, 0, DISTANCES_BY_PRODUCTS if short else DISTANCES)
 
 
+@compiled
+def _aligned(size: int) -> np.ndarray:
+    """Empty values that start on a line of the cache, so that no vector straddles two lines."""
+    spacious = np.empty(size + LINE)
+    start = -(np.int64(spacious.ctypes.data) // 8) % LINE
+    return spacious[start : start + size]
+
+
 @numba.njit((FLOAT_MATRIX, INTEGERS), **JIT, fastmath={"contract"})
 def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """X[rows] as transposed, zero-padded panels: (panels, features and then |x|^2, rows in a panel)."""
     count = max(1, -(-len(rows) // PANEL_WIDTH))
-    width = max(1, -(-len(rows) // (count * LANES))) * LANES
-    panels = np.zeros((count, -(-X.shape[1] // 4) * 4 + 1, width))
-    for position, row in enumerate(rows):
-        panel, column = divmod(position, width)
-        square = 0.0
+    width = max(1, -(-len(rows) // (count * PANEL_STEP))) * PANEL_STEP
+    lines = -(-X.shape[1] // 4) * 4 + 1
+    cells = _aligned(count * lines * width)
+    cells[:] = 0.0
+    panels = cells.reshape(count, lines, width)
+    for start in range(0, len(rows), LINE):
+        panel, column = divmod(start, width)
+        group = rows[start : start + LINE]
         for feature in range(X.shape[1]):
-            x = X[row, feature]
-            if x != 0:
-                panels[panel, feature, column] = x
-                square += x * x
-        panels[panel, -1, column] = square
+            for i in range(len(group)):
+                x = X[np.uint64(group[i]), feature]  # unsigned: no test for a negative index
+                panels[panel, feature, np.uint64(column + i)] = x
+                panels[panel, -1, np.uint64(column + i)] += x * x
     return panels
 
 
-@_fused
-def _new_tile(width: int) -> np.ndarray:
-    return np.empty((TILE_ROWS, width + 8))
+@numba.njit((PANELS,), **JIT)
+def tile_rows(panels: np.ndarray) -> int:
+    """Rows to measure at once: more where a panel outgrows the cache, so that each pass over it does more."""
+    return 16 if panels.shape[1] < 128 else 64
 
 
-@_fused
-def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, measure: int, tile: np.ndarray) -> None:
-    """tile[i, j] = the squared distance, or else the dot product, of X[rows[i]] and the panel's row j."""
+@compiled
+def _new_tile(panels: np.ndarray) -> np.ndarray:
+    rows, width = tile_rows(panels), panels.shape[2] + LINE
+    return _aligned(rows * width).reshape(rows, width)
+
+
+@_inlined
+def _add_squared_gap(total: Any, x: float, z: Any) -> Any:
+    gap = subtract(spread(x), z)
+    return multiply_add(gap, gap, total)
+
+
+@inner
+def _distances(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
+    """Four rows at a time share each load from the panel. A short last group repeats its last row."""
+    features, last = X.shape[1], len(rows) - 1
+    for start in range(0, features, FEATURES_AT_ONCE):
+        span = slice(start, min(start + FEATURES_AT_ONCE, features))
+        for j in range(0, panel.shape[1], LANES):
+            for i in range(0, len(rows), 4):
+                x0, x1 = X[rows[i], span], X[rows[min(i + 1, last)], span]
+                x2, x3 = X[rows[min(i + 2, last)], span], X[rows[min(i + 3, last)], span]
+                sum0 = sum1 = sum2 = sum3 = spread(0.0)
+                if start:
+                    sum0, sum1 = load(tile, i, j), load(tile, i + 1, j)
+                    sum2, sum3 = load(tile, i + 2, j), load(tile, i + 3, j)
+                for k in range(len(x0)):
+                    z = load(panel, start + k, j)
+                    sum0, sum1 = _add_squared_gap(sum0, x0[k], z), _add_squared_gap(sum1, x1[k], z)
+                    sum2, sum3 = _add_squared_gap(sum2, x2[k], z), _add_squared_gap(sum3, x3[k], z)
+                store(tile, i, j, sum0)
+                store(tile, i + 1, j, sum1)
+                store(tile, i + 2, j, sum2)
+                store(tile, i + 3, j, sum3)
+
+
+@inner
+def _products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
+    """Skips the zeros of X. A spare column of the tile gathers |x|^2."""
     features, width = X.shape[1], panel.shape[1]
     for i in range(len(rows)):
-        tile[i, width] = 0.0  # a spare column gathers |x|^2
-        for j in range(width):
+        for j in range(width + 1):
             tile[i, j] = 0.0
     for k in range(0, features, 4):
         for i in range(len(rows)):
@@ -90,74 +151,85 @@ def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, measure: int, t
             x1 = X[row, k + 1] if k + 1 < features else 0.0
             x2 = X[row, k + 2] if k + 2 < features else 0.0
             x3 = X[row, k + 3] if k + 3 < features else 0.0
-            if measure == DISTANCES:
-                for j in range(width):
-                    a, b = x0 - panel[k, j], x1 - panel[k + 1, j]
-                    c, d = x2 - panel[k + 2, j], x3 - panel[k + 3, j]
-                    tile[i, j] = tile[i, j] + a * a + b * b + c * c + d * d
-            elif x0 != 0 or x1 != 0 or x2 != 0 or x3 != 0:
+            if x0 != 0 and x1 != 0 and x2 != 0 and x3 != 0:
                 tile[i, width] = tile[i, width] + x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
                 for j in range(width):
                     total = tile[i, j] + x0 * panel[k, j] + x1 * panel[k + 1, j]
                     tile[i, j] = total + x2 * panel[k + 2, j] + x3 * panel[k + 3, j]
+            elif x0 != 0 or x1 != 0 or x2 != 0 or x3 != 0:
+                for feature in range(k, min(k + 4, features)):
+                    x = X[row, feature]
+                    if x != 0:
+                        tile[i, width] += x * x
+                        for j in range(0, width, LANES):
+                            store(
+                                tile, i, j, multiply_add(spread(x), load(panel, feature, j), load(tile, i, j))
+                            )
+
+
+@inner
+def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, measure: int, tile: np.ndarray) -> None:
+    """tile[i, j] = the squared distance, or else the dot product, of X[rows[i]] and the panel's row j."""
+    if measure == DISTANCES:
+        _distances(X, rows, panel, tile)
+        return
+    _products(X, rows, panel, tile)
     if measure == DISTANCES_BY_PRODUCTS:
+        width = panel.shape[1]
         for i in range(len(rows)):
             square = tile[i, width]
             for j in range(width):
                 tile[i, j] = abs(square + panel[-1, j] - 2 * tile[i, j])
 
 
-@_fused
-def _exp(x: float) -> float:
-    """exp of x <= 0 to the last bit or two, as 2^n exp(r). Unlike the C library's, it vectorises."""
-    shifted = x * (1 / math.log(2)) + _ROUNDER
-    n = shifted - _ROUNDER
-    r = x - n * _LN2_HIGH - n * _LN2_LOW
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * r + coefficient
-    two_to_n = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * two_to_n if x > _UNDERFLOW else 0.0
+@_inlined
+def _exp(x: Any) -> Any:
+    """exp of lanes x <= 0 to the last bit or two, as 2^n exp(r)."""
+    shifted = multiply_add(x, spread(1 / math.log(2)), spread(_ROUNDER))
+    n = subtract(shifted, spread(_ROUNDER))
+    r = multiply_add(n, spread(-_LN2_LOW), multiply_add(n, spread(-_LN2_HIGH), x))
+    series = spread(_EXP_SERIES[0])
+    for power in range(1, len(_EXP_SERIES)):
+        series = multiply_add(series, r, spread(_EXP_SERIES[power]))
+    return where_above(x, spread(_UNDERFLOW), multiply(series, as_exponent(shifted)))
 
 
-@_fused
-def _apply(measured: np.ndarray, kernel: Kernel, values: np.ndarray) -> None:
-    """Turns squared distances or dot products into kernel values."""
+@_inlined
+def _value(measured: Any, kernel: Kernel) -> Any:
+    """Lanes of kernel values, from their squared distances or dot products."""
     gamma, coef0, degree, _ = kernel
     if degree == 0:
-        for j in range(len(values)):
-            values[j] = _exp(-gamma * measured[j])
-        return
-    for j in range(len(values)):
-        values[j] = gamma * measured[j] + coef0
+        return _exp(multiply(spread(-gamma), measured))
+    value = base = multiply_add(spread(gamma), measured, spread(coef0))
     for _ in range(degree - 1):
-        for j in range(len(values)):
-            values[j] *= gamma * measured[j] + coef0
+        value = multiply(value, base)
+    return value
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, _PANELS, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL), **JIT)
 def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel) -> np.ndarray:
     """K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
     count, _, width = panels.shape
-    values = np.empty((len(rows), count, width))
-    tile = _new_tile(width)
-    for start in range(0, len(rows), TILE_ROWS):
-        chunk = rows[start : start + TILE_ROWS]
+    values = _aligned(len(rows) * count * width).reshape(len(rows), count * width)
+    tile = _new_tile(panels)
+    for start in range(0, len(rows), len(tile)):
+        chunk = rows[start : start + len(tile)]
         for panel in range(count):
             _measure(X, chunk, panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
-                _apply(tile[i], kernel, values[start + i, panel])
-    return values.reshape(len(rows), count * width)
+                for j in range(0, width, LANES):
+                    store(values, start + i, panel * width + j, _value(load(tile, i, j), kernel))
+    return values
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, _PANELS, types.int64, INTEGERS, types.float64[:, :, ::1]), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, types.int64, INTEGERS, types.float64[:, :, ::1]), **JIT)
 def _remember(
     X: np.ndarray, rows: np.ndarray, panels: np.ndarray, measure: int, slots: np.ndarray, memory: np.ndarray
 ) -> None:
     count, _, width = panels.shape
-    tile = _new_tile(width)
-    for start in range(0, len(rows), TILE_ROWS):
-        chunk = rows[start : start + TILE_ROWS]
+    tile = _new_tile(panels)
+    for start in range(0, len(rows), len(tile)):
+        chunk = rows[start : start + len(tile)]
         for panel in range(count):
             _measure(X, chunk, panels[panel], measure, tile)
             for i in range(len(chunk)):
@@ -165,38 +237,39 @@ def _remember(
                     memory[slots[start + i], panel, j] = tile[i, j]
 
 
-@_fused
+@inner
 def _add_kernel_row(
-    measured: np.ndarray, kernel: Kernel, coefficient: float, scratch: np.ndarray, sums: np.ndarray
+    measured: np.ndarray, row: int, kernel: Kernel, coefficient: float, sums: np.ndarray, line: int
 ) -> None:
-    _apply(measured, kernel, scratch)
-    for j in range(len(sums)):
-        sums[j] += coefficient * scratch[j]
+    """sums[line] += coefficient * the kernel values of measured[row]."""
+    for j in range(0, sums.shape[1], LANES):
+        value = _value(load(measured, row, j), kernel)
+        store(sums, line, j, multiply_add(spread(coefficient), value, load(sums, line, j)))
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, _PANELS, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, PANELS, KERNEL), **JIT)
 def _fresh_sums(
     X: np.ndarray, rows: np.ndarray, coefficients: np.ndarray, panels: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
     count, _, width = panels.shape
-    sums, tile, scratch = np.zeros((count, width)), _new_tile(width), np.empty(width)
+    sums, tile = np.zeros((count, width)), _new_tile(panels)
     for panel in range(count):
-        for start in range(0, len(rows), TILE_ROWS):
-            chunk = rows[start : start + TILE_ROWS]
+        for start in range(0, len(rows), len(tile)):
+            chunk = rows[start : start + len(tile)]
             _measure(X, chunk, panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
-                _add_kernel_row(tile[i], kernel, coefficients[start + i], scratch, sums[panel])
+                _add_kernel_row(tile, i, kernel, coefficients[start + i], sums, panel)
     return sums.reshape(count * width)
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, _KERNEL), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, KERNEL), **JIT)
 def _remembered_sums(
     memory: np.ndarray, slots: np.ndarray, coefficients: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
-    sums, scratch = np.zeros(memory.shape[1]), np.empty(memory.shape[1])
+    sums = np.zeros((1, memory.shape[1]))
     for i in range(len(slots)):
-        _add_kernel_row(memory[slots[i]], kernel, coefficients[i], scratch, sums)
-    return sums
+        _add_kernel_row(memory, slots[i], kernel, coefficients[i], sums, 0)
+    return sums[0]
 
 
 def _task_size(work_each: int, multiple: int = 1) -> int:
@@ -207,7 +280,7 @@ def _task_size(work_each: int, multiple: int = 1) -> int:
 def rows_per_task(panels: np.ndarray) -> int:
     """How many rows to give `kernel_values` at once."""
     count, features, width = panels.shape
-    return _task_size(count * width * (features + ENTRY_WORK), TILE_ROWS)
+    return _task_size(count * width * (features + ENTRY_WORK), tile_rows(panels))
 
 
 def kernel_matrix(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray:

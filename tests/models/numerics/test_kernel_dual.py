@@ -8,7 +8,14 @@ from models.numerics.clock import OutOfTime, time_budget
 from models.numerics.hinge.problem import Hinge
 from models.numerics.kernel.dual import solve_dual
 from models.numerics.kernel.smo import FEW_ROWS, Smo, kernel_sums
-from models.numerics.kernel.values import PRODUCTS, Kernel, KernelSums, RememberedKernelSums, radial_kernel
+from models.numerics.kernel.values import (
+    PRODUCTS,
+    Kernel,
+    KernelSums,
+    RememberedKernelSums,
+    kernel_matrix,
+    radial_kernel,
+)
 from tests.models.algorithms.margin_problems import DISTORTIONS, mostly_zero, two_classes
 
 
@@ -100,3 +107,21 @@ def test_a_spent_time_budget_ends_the_solver():
     X, signs = two_classes(0, 50, 3)
     with pytest.raises(OutOfTime), time_budget(0):
         solve_dual(kernel_sums(X, np.arange(50)), Hinge(signs, np.ones(50), 1.0), radial_kernel(X, 1.0), 1e-3)
+
+
+def test_rbf_values_are_right_to_the_last_bits_until_they_vanish():
+    X = np.arange(0, 30, 1 / 64)[:, None]  # whose squares are exact
+    values = KernelSums(X, np.arange(len(X))).of(np.array([0]), np.ones(1), radial_kernel(X, 1.0))
+    np.testing.assert_allclose(values, np.exp(-(X[:, 0] ** 2)), rtol=1e-15, atol=1e-290)
+    assert values[0] == 1
+    assert values[-1] == 0
+
+
+@pytest.mark.parametrize("width", [1, 32, 33, 100])
+def test_a_rows_kernel_values_do_not_depend_on_the_rows_beside_it(width):
+    X = np.random.default_rng(0).normal(size=(39, width))
+    rows, kernel = np.arange(len(X)), radial_kernel(X, 1 / width)
+    together = kernel_matrix(X, rows, kernel)[:, : len(X)]
+    alone = [KernelSums(X, rows).of(rows[row : row + 1], np.ones(1), kernel) for row in rows]
+    np.testing.assert_array_equal(together, alone)
+    np.testing.assert_allclose(together, naive_kernel(X, X, kernel), rtol=1e-13)
