@@ -5,7 +5,7 @@ from models.selection.evaluation import evaluate
 from models.selection.metrics import METRICS
 from models.selection.parts import count_parts, run_part
 from models.selection.plan import Plan, Progress
-from models.selection.study import check_request
+from models.selection.study import check_request, choose_metric
 from models.selection.training import Trained, train
 from models.selection.validation import cross_validate
 
@@ -15,6 +15,7 @@ __all__ = [
     "Progress",
     "Trained",
     "check_request",
+    "choose_metric",
     "compare",
     "count_parts",
     "cross_validate",

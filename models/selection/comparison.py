@@ -40,7 +40,7 @@ def compare(
 ) -> dict[str, Any]:
     """`parts`, if given, holds each recipe's `run_contender`, in order."""
     check_plan(plan)
-    metric = choose_metric(problem, plan)
+    metric = choose_metric(plan, problem.classes is None)
     if make_folds(problem, plan).leave_one_out and metric in RANKING:
         raise cannot_choose_by(metric)
     states = parts or _run_in_turn(problem, recipes, plan, time_budget, progress)

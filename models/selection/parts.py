@@ -7,7 +7,7 @@ from models.selection.search import State, batches, fill_nested_sheet
 from models.selection.study import FitCounter, Study
 
 # Cells times fits. Below this, reading the table again and passing answers back cost more than they save.
-WORTH_SPREADING = 20_000_000
+WORTH_SPREADING = 5_000_000
 
 
 def count_parts(problem: Problem, recipe: Recipe, plan: Plan, workers: int) -> int:

@@ -51,7 +51,7 @@ class Study:
     def of(cls, problem: Problem, recipe: Recipe, plan: Plan) -> "Study":
         check_request(recipe, plan)
         rule = decision_rule(problem, recipe)
-        metric = choose_metric(problem, plan)
+        metric = choose_metric(plan, problem.classes is None)
         folds = make_folds(problem, plan)
         rows = folds.fewest_training_rows
         if plan.inner_folds:
@@ -117,9 +117,9 @@ def check_metric(metric: str | None) -> None:
         )
 
 
-def choose_metric(problem: Problem, plan: Plan) -> str:
+def choose_metric(plan: Plan, regression: bool) -> str:
     check_metric(plan.metric)
-    task = "regression" if problem.classes is None else "classification"
+    task = "regression" if regression else "classification"
     if plan.metric is not None and plan.metric not in METRICS[task]:
         raise InvalidInput(
             f"{plan.metric} does not apply to {task}; use one of {', '.join(METRICS[task])}.", field="metric"

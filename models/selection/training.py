@@ -50,7 +50,7 @@ def train(
         return Trained(fitted, None, {}, fitted.notices())
 
     check_request(recipe, plan)
-    choose_metric(problem, plan)
+    choose_metric(plan, problem.classes is None)
     if plan.adaptive and not plan.grid:
         return _fit_then_validate(problem, recipe, plan, progress, parts)
     untuned = None

@@ -43,10 +43,7 @@ def _check(kind: str, options: Options, settings: Settings) -> None:
     skips_validation(options)
     plan = plan_of(kind, options, settings)
     regression = is_regression(options)
-    task = options.get("task", "classification")
-    if plan.metric and plan.metric not in selection.METRICS[task]:
-        usable = ", ".join(selection.METRICS[task])
-        raise InvalidInput(f"{plan.metric} does not apply to {task}; use one of {usable}.", field="metric")
+    selection.choose_metric(plan, regression)
     refusals = []
     for recipe in recipes_of(options, settings):
         try:
