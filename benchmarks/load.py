@@ -28,6 +28,7 @@ class Load:
     rows: int
     pid: int  # whose memory to report
     headers: Mapping[str, str] = field(default_factory=dict)
+    connections: int = 0  # by default 16 for one row, else 2
 
     def warm_up(self) -> None:
         for _ in range(WARM_UP_CALLS):
@@ -39,7 +40,8 @@ class Load:
         """Requests a second for one row, else rows a second. Raises unless every answer was a 2xx."""
         if not shutil.which("wrk"):
             raise Absent("wrk is not installed")
-        command = ["wrk", "--threads=1", f"--connections={16 if self.rows == 1 else 2}", "--timeout=30s"]
+        connections = self.connections or (16 if self.rows == 1 else 2)
+        command = ["wrk", "--threads=1", f"--connections={connections}", "--timeout=30s"]
         command += [f"--duration={seconds}s", f"--script={HERE / 'post.lua'}"]
         command += [f"--header={name}: {value}" for name, value in self.headers.items()]
         peak = Peak(self.pid)

@@ -3,6 +3,7 @@ Latencies are under full load: 16 connections for one row, 2 for 1,000. Any answ
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 
@@ -78,6 +79,12 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
         run.compare(
             f"V2, {size}", _entrant(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
         )
+
+    def alone(make: Callable[[], Load]) -> Entrant:
+        return _entrant(run, lambda: replace(make(), connections=1))
+
+    peers = {name: alone(partial(peer, name, 1)) for name in PEER_SERVERS}
+    run.compare("peers, one row, one connection", alone(partial(_predicting, service, table)), peers)
 
 
 def _every_classifier(run: Run, service: Service, table: Table) -> None:
