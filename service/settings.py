@@ -45,6 +45,10 @@ class Settings:
     def max_body_bytes(self) -> int:
         return self.max_body_mb * MB
 
+    @property
+    def uploads_dir(self) -> Path:
+        return self.data_dir / "uploads"
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         values = {}

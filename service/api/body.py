@@ -21,7 +21,7 @@ def too_large(settings: Settings) -> Refusal:
 
 
 def new_upload(settings: Settings) -> Path:
-    return settings.data_dir / "uploads" / uuid.uuid4().hex
+    return settings.uploads_dir / uuid.uuid4().hex
 
 
 class Body:

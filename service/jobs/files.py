@@ -32,7 +32,7 @@ def _upload_key(job_id: str) -> str:
 class JobFiles:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._folder = store.settings.data_dir / "uploads"
+        self._folder = store.settings.uploads_dir
 
     def keep_upload(self, job_id: str, spooled: Path) -> str:
         """Puts the file where every worker can read it, also after a power cut. Returns its reference."""

@@ -11,7 +11,7 @@ from service.tables import Limits
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        (settings.data_dir / "uploads").mkdir(mode=0o700, exist_ok=True)
+        settings.uploads_dir.mkdir(mode=0o700, exist_ok=True)
         self.limits = Limits.of(settings)
         self.store = Store(settings)
         self.jobs = Jobs(self.store)

@@ -75,7 +75,7 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
             raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
         return operations.predict(model, *source.frame(model.schema, service.limits), threshold, include)
     # Scored to a file first, so that a bad last row is an error and never a cut-off 200.
-    scored = tempfile.TemporaryFile(dir=service.settings.data_dir / "uploads")  # noqa: SIM115  The response closes it.
+    scored = tempfile.TemporaryFile(dir=service.settings.uploads_dir)  # noqa: SIM115  The response closes it.
     notices = operations.write_csv(
         model,
         source.batches(model.schema, service.limits),
