@@ -51,9 +51,12 @@ def _source_digest() -> str:
 
 
 def drop_stale_code(root: Path) -> None:
-    """numba watches a kernel's own file alone, so it would keep the old code of a callee next door."""
+    """numba watches a kernel's own file alone, so it would keep the old code of a callee.
+
+    Callees stand beside their caller, or at the top of `numerics`, which every package shares.
+    """
     for index in root.rglob("__pycache__/*.nbi"):
-        sources = index.parents[1].glob("*.py")
+        sources = [*index.parents[1].glob("*.py"), *root.glob("numerics/*.py")]
         if any(source.stat().st_mtime > index.stat().st_mtime for source in sources):
             index.unlink()
 

@@ -206,7 +206,7 @@ with warm_up_lock(), warm_up_lock():
     assert printed == [b"", b"", b"compiling\n"]
 
 
-def test_compiled_code_is_dropped_when_a_file_beside_its_source_changes(tmp_path):
+def test_compiled_code_is_dropped_when_a_file_that_it_may_call_changes(tmp_path):
     for package, edited_at in (("edited", 30), ("untouched", 10)):
         (tmp_path / package / "__pycache__").mkdir(parents=True)
         for name, moment in (("caller.py", 10), ("callee.py", edited_at), ("__pycache__/caller.nbi", 20)):
@@ -214,6 +214,10 @@ def test_compiled_code_is_dropped_when_a_file_beside_its_source_changes(tmp_path
             os.utime(tmp_path / package / name, (moment, moment))
     drop_stale_code(tmp_path)
     assert [index.parts[-3] for index in tmp_path.rglob("*.nbi")] == ["untouched"]
+    (tmp_path / "numerics").mkdir()
+    (tmp_path / "numerics" / "shared_callee.py").touch()
+    drop_stale_code(tmp_path)
+    assert not list(tmp_path.rglob("*.nbi"))
 
 
 def test_the_compile_cache_moves_to_the_data_folder_only_when_it_cannot_be_written(tmp_path, monkeypatch):
