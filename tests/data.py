@@ -7,6 +7,17 @@ import pytest
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
+# File, classifier, metric, and what scikit-learn scores in five folds on prepared columns.
+REFERENCE_SCORES = [
+    ("Telco-Customer-Churn.csv", "logistic", "roc_auc", 0.845),
+    ("titanic.csv", "logistic", "roc_auc", 0.845),
+    ("bank.csv", "logistic", "roc_auc", 0.889),
+    ("credit.csv", "logistic", "roc_auc", 0.792),
+    ("adult-train.csv", "logistic", "roc_auc", 0.907),
+    ("mushrooms.csv", "tree", "accuracy", 1.0),
+    ("sms_spam.csv", "linear-svm", "accuracy", 0.986),
+]
+
 
 def data_file(name):
     """The path of `tables/titanic.csv` or the like; skips the test, or fails it, if that is absent."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.data import data_file
+from tests.data import REFERENCE_SCORES, data_file
 from tests.http.calls import (
     CLASSIFIERS,
     answer,
@@ -36,18 +36,7 @@ def table(name):
     return data_file(f"tables/{name}")
 
 
-@pytest.mark.parametrize(
-    ("name", "classifier", "metric", "reference"),
-    [
-        ("Telco-Customer-Churn.csv", "logistic", "roc_auc", 0.845),
-        ("titanic.csv", "logistic", "roc_auc", 0.845),
-        ("bank.csv", "logistic", "roc_auc", 0.889),
-        ("credit.csv", "logistic", "roc_auc", 0.792),
-        ("adult-train.csv", "logistic", "roc_auc", 0.907),
-        ("mushrooms.csv", "tree", "accuracy", 1.0),
-        ("sms_spam.csv", "linear-svm", "accuracy", 0.986),
-    ],
-)
+@pytest.mark.parametrize(("name", "classifier", "metric", "reference"), REFERENCE_SCORES)
 def test_defaults_reach_what_scikit_learn_does_on_prepared_columns(
     server, name, classifier, metric, reference
 ):

@@ -5,7 +5,7 @@ import pytest
 from models.problem import Recipe
 from models.selection import Plan, cross_validate
 from service.tables import Reading, Roles, build_problem, labelled_problem, read_file
-from tests.data import data_file
+from tests.data import REFERENCE_SCORES, data_file
 from tests.service.tables.helpers import LIMITS, labels, place, refusal, values
 
 # The target, pandas' options, and the columns that are identifiers or text.
@@ -49,18 +49,7 @@ def test_a_real_table_reads_as_pandas_does_when_told_how(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "classifier", "metric", "reference"),
-    [
-        ("Telco-Customer-Churn.csv", "logistic", "roc_auc", 0.845),
-        ("titanic.csv", "logistic", "roc_auc", 0.845),
-        ("bank.csv", "logistic", "roc_auc", 0.889),
-        ("credit.csv", "logistic", "roc_auc", 0.792),
-        ("adult-train.csv", "logistic", "roc_auc", 0.907),
-        ("mushrooms.csv", "tree", "accuracy", 1.0),
-        ("sms_spam.csv", "linear-svm", "accuracy", 0.986),
-    ],
-)
+@pytest.mark.parametrize(("name", "classifier", "metric", "reference"), REFERENCE_SCORES)
 def test_a_raw_file_reaches_the_score_of_columns_prepared_for_scikit_learn(
     name, classifier, metric, reference
 ):
