@@ -55,6 +55,7 @@ class Attempt:
         self.progress: Progress | None = None
         self.reported: Progress | None = None
         self.abandoned = threading.Event()
+        self.over = threading.Event()
         self.news = threading.Event()  # of its parts
         self._records = records
         self._pool = pool

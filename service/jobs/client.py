@@ -34,6 +34,7 @@ _SUMMARY = sa.select(
     *jobs.c["created_at", "started_at", "progressed_at", "finished_at"],
 ).where(_whole)
 _GET = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == sa.bindparam("id"))
+_INSERT = jobs.insert()
 _WAITING = sa.select(sa.func.count()).where(jobs.c.status == "queued", _whole)
 
 
@@ -75,7 +76,7 @@ class Jobs:
                 if idempotency_key is not None and (first := _first_of_repeats(connection, row)):
                     return first
                 self._check_room(connection)
-                connection.execute(jobs.insert(), {**row, "created_at": time.time()})
+                connection.execute(_INSERT, {**row, "created_at": time.time()})
                 self._queue.enqueue(connection, job_id)
                 inserted = True  # a commit that seems to fail may have landed, so the upload stays
             self._records.bell.ring(QUEUED)

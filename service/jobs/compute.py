@@ -7,8 +7,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,6 @@ from service.jobs import failures
 from service.jobs.context import JobContext, Spread
 from service.jobs.files import JobFiles, root_id
 from service.jobs.pool import PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
-from service.jobs.roster import Roster
 from service.settings import Settings
 from service.store import Store
 
@@ -47,13 +47,12 @@ def main(module_name: str, descriptor: int) -> None:
     store = Store(Settings.from_environment())
     _give_way(store.settings.job_niceness)  # only now: web workers may have waited for this one to compile
     with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
-        worker.send((READY, None))
+        reporter = _Reporter(worker)
+        reporter.answer((READY, None))
         while True:
             task = worker.recv()
             logs.request_id.set(task.request_id)
-            with _reporting(worker) as progress:
-                answer = _answer(module.HANDLERS, store, task, progress)
-            worker.send(answer)
+            reporter.answer(_answer(module.HANDLERS, store, task, reporter.progress))
 
 
 def _give_way(niceness: int) -> None:
@@ -67,27 +66,36 @@ def _give_way(niceness: int) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-@contextmanager
-def _reporting(worker: Connection) -> Iterator[Callable[[int, int], None]]:
-    """Gives a callback that is cheap from any thread: only its latest value is sent, now and then."""
-    latest: tuple[int, int] | None = None
-    finished = threading.Event()
+class _Reporter:
+    """Everything that goes to the worker. Progress is cheap from any thread: only its latest value goes."""
 
-    def progress(done: int, total: int) -> None:
-        nonlocal latest
-        latest = (int(done), int(total))
+    def __init__(self, worker: Connection) -> None:
+        self._worker = worker
+        self._latest: tuple[int, int] | None = None
+        self._has_news = threading.Event()
+        self._sending = threading.Lock()
+        start_thread(self._keep_reporting)
 
-    def send_progress() -> None:
-        last = False
-        while not last:
-            last = finished.wait(PROGRESS_SECONDS)
-            if latest:
-                worker.send((PROGRESS, latest))
+    def progress(self, done: int, total: int) -> None:
+        self._latest = (int(done), int(total))
+        self._has_news.set()
 
-    sender = start_thread(send_progress)
-    yield progress
-    finished.set()
-    sender.join()
+    def answer(self, message: tuple[str, Any]) -> None:
+        with self._sending:
+            self._send_progress()
+            self._latest = None
+            self._worker.send(message)
+
+    def _keep_reporting(self) -> None:
+        while self._has_news.wait():
+            time.sleep(PROGRESS_SECONDS)
+            self._has_news.clear()
+            with self._sending:
+                self._send_progress()
+
+    def _send_progress(self) -> None:
+        if self._latest:
+            self._worker.send((PROGRESS, self._latest))
 
 
 def _answer(
@@ -120,7 +128,6 @@ def _run(
         settings=store.settings,
         store=store,
         upload=files.open_upload(task.job_id, task.upload) if task.upload else None,
-        workers=max(1, Roster(store).count()),
         parts=None if task.parts is None else [files.load_part(receipt) for receipt in task.parts],
         progress=progress,
         deadline=task.deadline,

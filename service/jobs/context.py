@@ -4,9 +4,11 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from service.jobs.roster import Roster
 from service.settings import Settings
 from service.store import Store
 
@@ -19,10 +21,14 @@ class JobContext:
     settings: Settings
     store: Store
     upload: Path | None = None
-    workers: int = 1  # that are alive, this one included
     parts: list[Any] | None = None  # the states of the parts, in order, after the handler answered Spread
     progress: Callable[[int, int], None] = lambda _done, _total: None
     deadline: float = math.inf  # on the monotonic clock
+
+    @cached_property
+    def workers(self) -> int:
+        """How many are alive, this one included."""
+        return max(1, Roster(self.store).count())
 
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()

@@ -1,7 +1,5 @@
 """The DBOS queues, on the service's own database. A workflow's ID and only argument is its job's ID."""
 
-from typing import Any
-
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
 
@@ -60,16 +58,11 @@ def launch(store: Store, worker_id: str) -> None:
     }
     if store.is_sqlite:
         # Opened as the store opens it: DBOS would answer a missing file by creating an empty one.
-        config["system_database_engine"] = engine = Database(store.settings).engine
-        sa.event.listen(engine, "connect", _skip_fsync)
+        # If a power cut loses its last notes on who ran what, a workflow runs again: that is harmless.
+        config["system_database_engine"] = Database(store.settings, durable=False).engine
     DBOS(config=config)
     # Before the launch, which would find them only a second later. One part uses all of a worker's cores.
     client = Sender(store).client
     client.register_queue(JOBS, worker_concurrency=store.settings.job_slots, on_conflict="always_update")
     client.register_queue(PARTS, worker_concurrency=1, on_conflict="always_update")
     DBOS.launch()
-
-
-def _skip_fsync(connection: Any, _record: object) -> None:
-    """If a power cut loses DBOS's last notes on who ran what, a workflow runs again: that is harmless."""
-    connection.execute("PRAGMA synchronous=NORMAL")

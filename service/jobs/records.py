@@ -15,7 +15,8 @@ from service.jobs.bell import ENDED, Bell
 from service.jobs.context import Spread
 from service.jobs.files import JobFiles
 from service.store import Store
-from service.store.job_schema import UNFINISHED, job_totals, jobs
+from service.store.database import Database
+from service.store.job_schema import UNFINISHED, job_totals, job_workers, jobs
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,19 @@ _unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
 _is_part = jobs.c.parent_id == sa.bindparam("parent")
 _CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
 _RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
-_ONE_QUEUED = sa.select(jobs.c.id).where(jobs.c.status == "queued").limit(1)
-_CLAIM = (
+_ONE_QUEUED = (
+    sa.select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.created_at < sa.bindparam("before")).limit(1)
+)
+# Built once: building a statement costs more than running it. Its other parameters are the columns to set.
+_CHANGE = jobs.update().where(
+    jobs.c.id == sa.bindparam("job"),
+    _unfinished,
+    jobs.c.attempt == sa.func.coalesce(sa.bindparam("by", type_=sa.Integer), jobs.c.attempt),
+)
+_END = _CHANGE.returning(*jobs.c["id", "parent_id", "kind", "upload", "started_at"])
+_END_UNPUBLISHED = _END.where(~jobs.c.published)
+_CLAIMING = (
     jobs.update()
-    .where(jobs.c.id == sa.bindparam("job"), _unfinished)
     .values(
         status="running",
         attempt=jobs.c.attempt + 1,
@@ -36,6 +46,14 @@ _CLAIM = (
         total=None,
     )
     .returning(jobs)
+)
+_CLAIM = _CLAIMING.where(jobs.c.id == sa.bindparam("job"), _unfinished)
+_waiting = jobs.alias("waiting")
+_CLAIM_OLDEST = _CLAIMING.where(
+    jobs.c.id == sa.select(sa.func.min(_waiting.c.id)).where(_waiting.c.status == "queued").scalar_subquery(),
+    jobs.c.status == "queued",
+    jobs.c.parent_id.is_(None),
+    sa.select(sa.func.count()).select_from(job_workers).scalar_subquery() == 1,
 )
 
 
@@ -46,15 +64,22 @@ class Records:
         self.store = store
         self.bell = Bell(store)
         self.files = JobFiles(store)
+        # If a power cut loses a note of who runs a job or how far it is, the job runs again anyway.
+        self._notes = Database(store.settings, durable=False) if store.is_sqlite else store
 
     def claim(self, job_id: str) -> sa.Row | None:
         """Starts a new attempt and returns the row, unless the job has ended."""
-        with self.store.writing() as connection:
+        with self._notes.writing() as connection:
             return connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
 
-    def any_queued(self) -> bool:
+    def claim_oldest_if_alone(self) -> sa.Row | None:
+        """As `claim`, for the job that is next in the queue, provided that there is just one worker."""
+        with self._notes.writing() as connection:
+            return connection.execute(_CLAIM_OLDEST, {"started_at": time.time()}).first()
+
+    def any_queued(self, before: float) -> bool:
         with self.store.reading() as connection:
-            return connection.scalar(_ONE_QUEUED) is not None
+            return connection.scalar(_ONE_QUEUED, {"before": before}) is not None
 
     def hand_back(self, job_id: str, attempt: int) -> None:
         """For a worker that is shutting down. The next attempt will not count as an interruption."""
@@ -81,7 +106,8 @@ class Records:
         ]
         with self.store.writing() as connection:
             # Locks the job's row, so that a cancel either comes first or finds the parts.
-            held = connection.execute(_change(job.id, job.attempt).values(progressed_at=time.time())).rowcount
+            touch = {"job": job.id, "by": job.attempt, "progressed_at": time.time()}
+            held = connection.execute(_CHANGE, touch).rowcount
             if (
                 held
                 and rows
@@ -98,31 +124,28 @@ class Records:
         self, job_id: str, result: bytes, attempt: int | None = None, progress: Progress | None = None
     ) -> None:
         completed = _progress_values((progress[1], progress[1])) if progress else {}
-        self._end(_change(job_id, attempt), "succeeded", result=result.decode(), **completed)
+        self._end(_END, job_id, attempt, "succeeded", result=result.decode(), **completed)
 
     def fail(self, job_id: str, reason: Refusal, attempt: int | None = None, status: str = "failed") -> None:
         """Ends the job badly, unless it has already published its model: that is a success."""
-        change, error = _change(job_id, attempt), json.dumps(reason.document())
-        if self._end(change.where(~jobs.c.published), status, error=error):
+        error = json.dumps(reason.document())
+        if self._end(_END_UNPUBLISHED, job_id, attempt, status, error=error):
             return
         if record := self.store.models.published_by(job_id):
             self.succeed(job_id, orjson.dumps(record), attempt)
         else:  # ended already, or its version has been deleted since
-            self._end(change, status, error=error)
+            self._end(_END, job_id, attempt, status, error=error)
 
     def _update(self, job_id: str, attempt: int, /, **values: Any) -> None:
-        with self.store.writing() as connection:
-            connection.execute(_change(job_id, attempt).values(**values))
+        with self._notes.writing() as connection:
+            connection.execute(_CHANGE, {"job": job_id, "by": attempt, **values})
 
-    def _end(self, change: sa.Update, status: str, **values: Any) -> bool:
+    def _end(self, change: sa.Update, job_id: str, attempt: int | None, status: str, **values: Any) -> bool:
         now = time.time()
         ending = {"finished_at": now, "request": None}  # a request can hold labels, and is needed no more
         with self.store.writing() as connection:
-            job = connection.execute(
-                change.values(status=status, **ending, **values).returning(
-                    *jobs.c["id", "parent_id", "kind", "upload", "started_at"]
-                )
-            ).first()
+            which = {"job": job_id, "by": attempt}
+            job = connection.execute(change, {**which, "status": status, **ending, **values}).first()
             if job is None:
                 return False
             seconds = max(0.0, now - (job.started_at or now))
@@ -136,11 +159,6 @@ class Records:
             self.files.discard(job.id, job.upload, map(json.loads, receipts))
         log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})
         return True
-
-
-def _change(job_id: str, attempt: int | None) -> sa.Update:
-    change = jobs.update().where(jobs.c.id == job_id, _unfinished)
-    return change if attempt is None else change.where(jobs.c.attempt == attempt)
 
 
 def _progress_values(progress: Progress) -> dict[str, Any]:

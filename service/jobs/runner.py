@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
+import sqlalchemy as sa
 from dbos import DBOS, SetWorkflowID
 
 from service import logs
@@ -24,6 +25,7 @@ MOST_INTERRUPTIONS = 3
 WATCH_SECONDS = 0.25
 # DBOS frees a slot some time after the workflow returns, and offers no call for that moment.
 WAKE_DELAYS = (0.004, 0.012, 0.04, 0.15)
+DEQUEUE_SECONDS = 0.03  # more than DBOS takes to start a job for which it has room
 
 
 class Runner:
@@ -33,6 +35,7 @@ class Runner:
         self._records = records
         self._pool = pool
         self._attempts: set[Attempt] = set()
+        self._claiming = threading.Lock()
         self._closing = False
         self._look = threading.Event()
         self._freed = {name: threading.Event() for name in (queue.JOBS, queue.PARTS)}
@@ -45,7 +48,7 @@ class Runner:
 
     def start(self) -> None:
         """Call once DBOS is launched."""
-        self._records.bell.listen(QUEUED, lambda name: DBOS.wake_queue(name or queue.JOBS))
+        self._records.bell.listen(QUEUED, self._hear_of_work)
         self._records.bell.listen(ENDED, self._hear_of_end)
         start_thread(self._watch)
         for name, freed in self._freed.items():
@@ -64,18 +67,38 @@ class Runner:
         for attempt in unfinished:
             self._records.hand_back(attempt.job.id, attempt.job.attempt)
 
+    def _hear_of_work(self, name: str) -> None:
+        if name != queue.PARTS:
+            self._start_early()
+        DBOS.wake_queue(name or queue.JOBS)
+
+    def _start_early(self) -> None:
+        """DBOS takes about as long to start a workflow as a small job takes to run.
+
+        A worker that is idle and alone knows that the next job will be its own, and so starts it meanwhile.
+        """
+        with self._claiming, suppress(Refusal):
+            if not (self._attempts or self._closing) and (job := self._records.claim_oldest_if_alone()):
+                start_thread(self._see_through, self._new_attempt(job))
+
     def _run(self, job_id: str) -> None:
         self._stay_pending_if_closing()
-        if job := patiently(self._records.claim, job_id):
-            logs.request_id.set(job.request_id)
-            attempt = Attempt(job, self._records, self._pool)
-            self._attempts.add(attempt)
-            try:
-                self._see_through(attempt)
-            finally:
-                self._attempts.remove(attempt)
+        with self._claiming:
+            early = next((attempt for attempt in self._attempts.copy() if attempt.job.id == job_id), None)
+            job = None if early else patiently(self._records.claim, job_id)
+            attempt = self._new_attempt(job) if job else None
+        if early:
+            early.over.wait()
+            return self._run(job_id)  # finds the job ended, unless that attempt was abandoned
+        if attempt:
+            self._see_through(attempt)
         self._stay_pending_if_closing()
         self._freed[queue.JOBS if job_id == root_id(job_id) else queue.PARTS].set()
+
+    def _new_attempt(self, job: sa.Row) -> Attempt:
+        attempt = Attempt(job, self._records, self._pool)
+        self._attempts.add(attempt)
+        return attempt
 
     def _stay_pending_if_closing(self) -> None:
         """A workflow that returned would count as done; one left pending is taken over."""
@@ -84,6 +107,7 @@ class Runner:
 
     def _see_through(self, attempt: Attempt) -> None:
         job = attempt.job
+        logs.request_id.set(job.request_id)
         try:
             result = self._result(attempt)
             patiently(self._records.succeed, job.id, result, job.attempt, attempt.progress)
@@ -94,6 +118,9 @@ class Runner:
         except Exception:
             log.exception("A job met an internal error", extra={"job_id": root_id(job.id)})
             patiently(self._records.fail, job.id, failures.unexpected(root_id(job.id)), job.attempt)
+        finally:
+            self._attempts.remove(attempt)
+            attempt.over.set()
 
     def _result(self, attempt: Attempt) -> bytes:
         job, records = attempt.job, self._records
@@ -143,8 +170,9 @@ class Runner:
             for delay in WAKE_DELAYS:
                 freed_again = freed.wait(delay)
                 # A poll takes the write lock for milliseconds, which the next submission would wait for.
+                # A job that has only just come has rung the bell itself.
                 with suppress(Refusal):
-                    if self._records.any_queued():
+                    if self._records.any_queued(before=time.time() - min(delay, DEQUEUE_SECONDS)):
                         DBOS.wake_queue(name)
                 if freed_again:
                     break

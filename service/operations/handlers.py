@@ -70,7 +70,7 @@ class Task:
 
 
 def _spread_grid(context: JobContext, kind: str, options: Options, task: Task) -> Spread | None:
-    if context.parts is not None or context.workers < 2 or skips_validation(options):
+    if context.parts is not None or skips_validation(options) or context.workers < 2:
         return None
     count = selection.count_parts(task.problem, task.recipes[0], task.plan, context.workers)
     parts = [{"kind": kind, "options": options, "part": part, "count": count} for part in range(count)]

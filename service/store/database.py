@@ -36,7 +36,7 @@ def database_url(settings: Settings) -> URL:
         ) from None
 
 
-def _open_sqlite(path: Path) -> sqlite3.Connection:
+def _open_sqlite(path: Path, durable: bool) -> sqlite3.Connection:
     # With mode=rw, a file that has gone is an outage, and never a new, empty database.
     connection = sqlite3.connect(
         f"{path.as_uri()}?mode=rw",
@@ -46,16 +46,16 @@ def _open_sqlite(path: Path) -> sqlite3.Connection:
         check_same_thread=False,
     )
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA wal_autocheckpoint = 0")  # see Database.checkpoint
     connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
     return connection
 
 
-def _create_engine(url: URL, patient: bool) -> Engine:
+def _create_engine(url: URL, patient: bool, durable: bool) -> Engine:
     if url.drivername == "sqlite":
         path = Path(str(url.database))
-        return create_engine(url, creator=lambda: _open_sqlite(path), hide_parameters=True, **POOL)
+        return create_engine(url, creator=lambda: _open_sqlite(path, durable), hide_parameters=True, **POOL)
     from service.store.postgres import bound_waits  # psycopg is loaded only where it is used
 
     arguments = {"connect_timeout": CONNECT_SECONDS}
@@ -74,10 +74,13 @@ def _is_outage(error: exc.SQLAlchemyError) -> bool:
 class Database:
     """An engine whose outages are refusals with status 503."""
 
-    def __init__(self, settings: Settings, patient: bool = False) -> None:
-        """A `patient` one lets PostgreSQL take any time over a statement."""
+    def __init__(self, settings: Settings, patient: bool = False, durable: bool = True) -> None:
+        """A `patient` one lets PostgreSQL take any time over a statement.
+
+        Unless `durable`, SQLite's commits do not wait for the disk, so a power cut may undo the last ones.
+        """
         self.settings = settings
-        self.engine = _create_engine(database_url(settings), patient)
+        self.engine = _create_engine(database_url(settings), patient, durable)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._last_fault = ""
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from service.errors import Refusal
 from service.store.blobs import Blobs, DamagedBlob
@@ -13,6 +13,10 @@ from service.store.database import Database
 from service.store.housekeeping import Housekeeping
 from service.store.pages import Record, number_cursor, page, scalars_of
 from service.store.schema import datasets, registry, timestamp
+
+_BY_ID = select(datasets).where(datasets.c.id == bindparam("id"))
+_CHANGES = select(registry.c.changes)
+_INSERT = insert(datasets)
 
 
 class Datasets:
@@ -36,9 +40,9 @@ class Datasets:
             stored = _lookup(connection, id)
             if stored is None:
                 record = {"id": id} | record | {"id": id, "created_at": timestamp()}
-                position = connection.scalar(select(registry.c.changes))
+                position = connection.scalar(_CHANGES)
                 row = {"id": id, "position": position, "reading": reading, "record": record}
-                connection.execute(insert(datasets), {**row, **file, "summary": _summary(record)})
+                connection.execute(_INSERT, {**row, **file, "summary": _summary(record)})
                 return record
             # Otherwise another upload has just stored a sound copy, which a job may be reading.
             mending = earlier is not None and stored.blob == earlier.blob
@@ -80,7 +84,7 @@ def _summary(record: Record) -> Record:
 def _lookup(connection: Connection, id: str) -> Row[Any] | None:
     if not id.isprintable():  # PostgreSQL refuses text that holds a NUL
         return None
-    return connection.execute(select(datasets).where(datasets.c.id == id)).first()
+    return connection.execute(_BY_ID, {"id": id}).first()
 
 
 def _find(connection: Connection, id: str) -> Row[Any]:

@@ -11,6 +11,7 @@ from service.errors import Refusal
 from service.jobs import failures
 from service.jobs.context import Spread
 from service.jobs.records import Records
+from service.jobs.roster import Roster
 from service.store.job_schema import jobs as job_rows
 from tests.service.jobs.rig import Caller
 
@@ -155,3 +156,19 @@ def test_submitting_without_a_database_is_a_503_that_keeps_no_file(local_setting
         assert not caller.leftovers()
         away.rename(path)
         assert caller.jobs.get(caller.submit("echo"))["status"] == "queued"
+
+
+def test_only_a_lone_worker_may_claim_ahead_of_the_queue_and_it_gets_the_oldest_job(caller):
+    records, roster = Records(caller.store), Roster(caller.store)
+    cancelled, first, second = (caller.submit("echo") for _ in range(3))
+    caller.jobs.cancel(cancelled)
+    roster.renew("one")
+    roster.renew("another")
+    assert records.claim_oldest_if_alone() is None
+    roster.remove("another")
+    claimed = [records.claim_oldest_if_alone() for _ in range(3)]
+    assert [job and (job.id, job.attempt, job.interruptions) for job in claimed] == [
+        (first, 1, 0),
+        (second, 1, 0),
+        None,
+    ]

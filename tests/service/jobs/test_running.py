@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from service import logs
+from service.jobs.queue import Sender
 from service.settings import Settings
 from tests.service.jobs.rig import eventually, is_gone, nth_run, runs, working
 
@@ -43,6 +44,17 @@ def test_compute_runs_niced_in_the_parents_session_without_the_working_directory
     assert not {"", ".", str(home)} & set(seen["path"])
     assert seen["workers"] == 1 and not seen["has_dbos"]
     assert 3000 < seen["seconds_left"] < 3600
+
+
+def test_jobs_that_start_ahead_of_their_workflows_run_once_and_free_their_slots(caller, tmp_path):
+    gate, workflows = tmp_path / "gate", Sender(caller.store).client
+    quick = [caller.run("gated", log=tmp_path / f"log{number}")["id"] for number in range(10)]
+    slow = caller.submit("gated", log=tmp_path / "log", gate=gate)
+    eventually(lambda: workflows.list_workflows(workflow_ids=[slow], status="PENDING"))
+    gate.touch()
+    eventually(lambda: len(workflows.list_workflows(workflow_ids=[*quick, slow], status="SUCCESS")) == 11)
+    assert caller.jobs.get(slow)["status"] == "succeeded"
+    assert [len(runs(log)) for log in tmp_path.glob("log*")] == [1] * 11
 
 
 def test_progress_shows_while_a_job_runs(caller, tmp_path):
