@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,7 +99,13 @@ class Operations:
         def script_options() -> dict[str, Any]:
             return {"path": self.table.file(), "out": self._out}
 
-        return self._pair(lambda: self._upload("/v1/datasets"), "store_dataset", script_options)
+        def task() -> Task:
+            # Blank lines make each upload new: a table that is stored already would not be written again.
+            content = self.table.file().read_bytes()
+            uploads = (content + b"\n" * blank_lines for blank_lines in count())
+            return Task(lambda: self.service.call("POST", "/v1/datasets", data=next(uploads)))
+
+        return self._pair(task, "store_dataset", script_options)
 
     def score(self, training: Table | None = None) -> Pair:
         def script_options() -> dict[str, Any]:
