@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from io import BufferedRandom, BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,22 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from service.errors import Refusal
+from service.settings import MB
 from service.store import artifacts
 from service.store.blobs import Blobs, DamagedBlob, verify
 from service.store.files import disk_faults, durable_file, sha256_of
 
 log = logging.getLogger(__name__)
+
+ANSWER_SECONDS = 20
+# obstore's wait for an answer includes the sending of the request, and it sends up to 60 MB at once.
+LARGE_UPLOAD_SECONDS = 600
+LARGE_UPLOAD_BYTES = 1 * MB
+_ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
+
+
+def _first_line(error: BaseError) -> str:
+    return str(error).partition("\n")[0]
 
 
 @contextmanager
@@ -24,10 +36,39 @@ def _bucket_faults() -> Iterator[None]:
     try:
         yield
     except BaseError as error:
-        log.warning("S3 storage is unavailable: %s", str(error).partition("\n")[0])
+        log.warning("S3 storage is unavailable: %s", _first_line(error))
         raise Refusal(
             503, "S3 storage is unavailable. Try again; the service's log has the cause."
         ) from error
+
+
+def _open_bucket(url: str, answer_seconds: int) -> S3Store:
+    # Left without keys, obstore would ask the cloud's metadata address for some.
+    if not (os.environ.get("AWS_ACCESS_KEY_ID") and os.environ.get("AWS_SECRET_ACCESS_KEY")):
+        raise Refusal(
+            422,
+            "S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; "
+            "for a server other than Amazon's, set AWS_ENDPOINT_URL too.",
+        )
+    endpoints = {name: os.environ[name] for name in _ENDPOINT_VARIABLES if name in os.environ}
+    for name, endpoint in endpoints.items():
+        if not endpoint.startswith(("http://", "https://")):  # obstore would panic at its first request
+            raise Refusal(422, f"{name} must start with https:// or http://. For Amazon's S3, unset it.")
+    try:
+        return S3Store.from_url(
+            url,
+            disable_bulk_delete=True,  # which some S3 servers lack, and obstore would use even for one file
+            client_options={
+                "allow_http": any(endpoint.startswith("http://") for endpoint in endpoints.values()),
+                "connect_timeout": "3s",
+                "read_timeout": timedelta(seconds=answer_seconds),
+                "timeout": "1h",
+            },
+            retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=5)},
+        )
+    except BaseError as error:
+        cause = _first_line(error)
+        raise Refusal(422, f"CLASSIFYD_STORAGE_URL or an AWS_ variable cannot be used: {cause}") from None
 
 
 class BucketBlobs(Blobs):
@@ -35,37 +76,17 @@ class BucketBlobs(Blobs):
 
     def __init__(self, url: str, copies: Path) -> None:
         super().__init__(copies)
-        # Left without keys, obstore would ask the cloud's metadata address for some.
-        if not (os.environ.get("AWS_ACCESS_KEY_ID") and os.environ.get("AWS_SECRET_ACCESS_KEY")):
-            raise Refusal(
-                422,
-                "S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; "
-                "for a server other than Amazon's, set AWS_ENDPOINT_URL too.",
-            )
-        endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT", "")
-        with _bucket_faults():
-            self._bucket = S3Store.from_url(
-                url,
-                client_options={
-                    "allow_http": endpoint.startswith("http://"),
-                    "connect_timeout": "3s",
-                    "read_timeout": "20s",
-                    "timeout": "1h",
-                },
-                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=5)},
-            )
+        self._bucket = _open_bucket(url, ANSWER_SECONDS)
+        self._patient_bucket = _open_bucket(url, LARGE_UPLOAD_SECONDS)
 
     def put_file(self, key: str, path: Path) -> str:
-        with disk_faults(), _bucket_faults(), path.open("rb") as file:
-            self._bucket.put(key, path)
-            return sha256_of(file)
+        with disk_faults(), path.open("rb") as file:
+            return self._upload(key, file)
 
     def put_state(self, key: str, state: Any) -> str:
-        with disk_faults(), _bucket_faults(), durable_file(self._path(key)) as file:
+        with disk_faults(), durable_file(self._path(key)) as file:
             artifacts.dump(state, file)
-            file.seek(0)
-            self._bucket.put(key, file)
-            return sha256_of(file)
+            return self._upload(key, file)
 
     def local_path(self, key: str, sha256: str) -> Path:
         try:
@@ -93,6 +114,19 @@ class BucketBlobs(Blobs):
         with disk_faults(), _bucket_faults():
             found = self._bucket.list(prefix).collect()
         return {entry["path"]: entry["last_modified"].timestamp() for entry in found}
+
+    def _upload(self, key: str, file: BufferedReader | BufferedRandom) -> str:
+        sha256 = sha256_of(file)
+        bucket = self._patient_bucket if file.tell() > LARGE_UPLOAD_BYTES else self._bucket
+        file.seek(0)
+        with _bucket_faults():
+            try:
+                bucket.put(key, file)
+            except FileNotFoundError:
+                raise Refusal(
+                    503, "The S3 bucket of CLASSIFYD_STORAGE_URL does not exist. Create it."
+                ) from None
+        return sha256
 
     def _download(self, key: str, sha256: str) -> Path:
         with disk_faults(), _bucket_faults():

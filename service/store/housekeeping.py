@@ -65,9 +65,7 @@ class Housekeeping:
         """Removes what crashes have left behind."""
         self._sweep_orphans()
         self._sweep_job_files()
-        for key, written in self._blobs.local_files():
-            if key.endswith(PARTIAL_SUFFIX) and time.time() - written > ORPHAN_SECONDS:
-                self._blobs.remove_local_file(key)
+        self._sweep_partial_files()
         if self._blobs.is_remote:
             self.trim_copies()
 
@@ -100,6 +98,13 @@ class Housekeeping:
         for key in old:
             if _job_of(key) not in unfinished:
                 self._blobs.delete(key)
+
+    def _sweep_partial_files(self) -> None:
+        # One lies unchanged while it is uploaded, which can last for as long as its job may.
+        abandoned = time.time() - self._database.settings.max_job_seconds - ORPHAN_SECONDS
+        for key, written in self._blobs.local_files():
+            if key.endswith(PARTIAL_SUFFIX) and written < abandoned:
+                self._blobs.remove_local_file(key)
 
     def _older_than(self, folder: str, seconds: float) -> list[str]:
         return [
