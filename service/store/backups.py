@@ -18,10 +18,11 @@ from service.store.blobs import Blobs, DamagedBlob
 from service.store.database import SQLITE_FILE, Database
 from service.store.files import disk_faults, durable_file
 from service.store.housekeeping import registered_blobs
-from service.store.migration import migrate
+from service.store.migration import apply_schema, migrate
 from service.store.store import Store
 
 REGISTRY_FILE = "registry.db"  # written last: a backup without it is unfinished
+ROWS_AT_ONCE = 200
 TABLES = (
     schema.version_counters,
     schema.versions,
@@ -51,7 +52,7 @@ def restore(settings: Settings, source: Path) -> None:
     with disk_faults(), tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
         shutil.copyfile(source / REGISTRY_FILE, saved.data_dir / SQLITE_FILE)
-        migrate(saved)
+        apply_schema(saved)
         migrate(settings)
         with (
             closing(Database(saved)) as database,
@@ -70,7 +71,7 @@ def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
     """False if a file was deleted before its turn came. Files already copied serve the next try."""
     with tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
-        migrate(saved)
+        apply_schema(saved)
         with closing(Database(saved)) as database, database.writing() as rows, store.reading() as connection:
             if not store.is_sqlite:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -106,7 +107,9 @@ def _copy_rows(source: Connection, target: Connection) -> None:
     changes = source.execute(select(schema.registry.c.changes)).scalar_one()
     target.execute(update(schema.registry).values(changes=schema.registry.c.changes + changes))
     for table in TABLES:
-        for rows in source.execute(select(table)).mappings().partitions(200):
+        # Else PostgreSQL would send the whole table as one answer, which must come within one time-out.
+        query = select(table).execution_options(yield_per=ROWS_AT_ONCE)
+        for rows in source.execute(query).mappings().partitions(ROWS_AT_ONCE):
             target.execute(insert(table), [dict(row) for row in rows])
 
 

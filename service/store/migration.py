@@ -1,9 +1,10 @@
 """Creates the database, or brings it up to this release's schema."""
 
 import fcntl
+import sqlite3
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exc, func, select
 
 from service.errors import Refusal
 from service.settings import Settings
@@ -11,10 +12,24 @@ from service.store.database import SQLITE_FILE, Database
 from service.store.files import disk_faults
 
 ADVISORY_LOCK = 0x636C6173  # any number that every machine agrees on
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING, which the store and DBOS both use
+_INSUFFICIENT_PRIVILEGE = "42501"
 
 
 def migrate(settings: Settings) -> None:
     """Safe to call from many processes and machines at once."""
+    if not settings.database_url and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise Refusal(
+            422,
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the store needs {oldest} or later. "
+            "Use another Python, or set CLASSIFYD_DATABASE_URL.",
+        )
+    apply_schema(settings)
+
+
+def apply_schema(settings: Settings) -> None:
+    """Enough for a backup's registry, which is only copied to and from, and so suits any SQLite."""
     database = Database(settings, patient=True)
     try:
         with disk_faults():
@@ -25,6 +40,11 @@ def migrate(settings: Settings) -> None:
             if not database.is_sqlite:
                 connection.execute(select(func.pg_advisory_xact_lock(ADVISORY_LOCK)))
             _upgrade(connection)
+    except exc.ProgrammingError as error:
+        if getattr(error.orig, "sqlstate", None) != _INSUFFICIENT_PRIVILEGE:
+            raise
+        message = "The role in CLASSIFYD_DATABASE_URL may not create tables. Make it the database's owner."
+        raise Refusal(422, message) from None
     finally:
         database.close()
 

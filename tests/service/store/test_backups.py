@@ -1,7 +1,10 @@
+import sqlite3
+
+import pytest
 from sqlalchemy import insert, select
 
 from service.settings import Settings
-from service.store import backup, backups, job_schema, restore
+from service.store import backup, backups, database, job_schema, migrate, restore
 from tests.service.store.helpers import blob_path, cache_of, publish, refused
 
 
@@ -87,3 +90,28 @@ def test_a_mistyped_data_folder_gives_no_empty_backup(tmp_path):
     with refused(404, "holds no store"):
         backup(Settings(data_dir=tmp_path / "typo"), tmp_path / "backup")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.cluster
+def test_a_table_that_takes_longer_to_read_than_one_answer_may_is_backed_up(
+    cluster_settings, tmp_path, open_store, monkeypatch
+):
+    store = open_store(cluster_settings)
+    for number in range(20):
+        store.keys.create(f"app {number}", "predict")
+    with store.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE api_keys RENAME TO quick")
+        connection.exec_driver_sql("CREATE VIEW api_keys AS SELECT *, pg_sleep(0.15)::text FROM quick")
+    monkeypatch.setattr(database, "WAIT_SECONDS", 2)
+    monkeypatch.setattr(backups, "ROWS_AT_ONCE", 1)
+    backup(cluster_settings, tmp_path / "backup")
+    restore(Settings(data_dir=tmp_path / "new"), tmp_path / "backup")
+    assert len(open_store(Settings(data_dir=tmp_path / "new")).keys.list()) == 20
+
+
+def test_too_old_a_sqlite_may_hold_a_backup_but_no_store(local_store, tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    backup(local_store.settings, tmp_path / "backup")
+    assert (tmp_path / "backup" / backups.REGISTRY_FILE).exists()
+    with refused(422, r"needs 3\.35 or later"):
+        migrate(Settings(data_dir=tmp_path / "new"))

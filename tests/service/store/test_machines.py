@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import psutil
+import psycopg
 import pytest
 
 from service.settings import Settings
-from service.store import database
+from service.store import database, migrate
 from tests.cluster import S3, Postgres
 from tests.server import wait_until
 from tests.service.store.helpers import blob_path, cache_of, publish, refused
@@ -114,3 +115,12 @@ def test_a_storage_outage_is_a_refusal_that_publishes_nothing(tmp_path, open_sto
                     call()
             assert cache_of(store).get("churn")["version"] == 1
         assert publish(store)["version"] == 2
+
+
+def test_a_role_that_may_not_create_tables_is_told_so(postgres, tmp_path):
+    url = postgres.new_database()
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CREATE ROLE guest LOGIN")
+        connection.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")  # the default from PostgreSQL 15
+    with refused(422, "owner"):
+        migrate(Settings(data_dir=tmp_path, database_url=url.replace("//classifyd@", "//guest@")))
