@@ -124,10 +124,11 @@ def _value_text(value: Any) -> str:
 
 
 def _loss(model: ServedModel, _: Axes) -> Content:
-    counts_mistakes = model.fitted.classifier == "perceptron"
+    """A solver that records integers is counting its mistakes."""
+    loss = np.asarray(model.fitted.model.loss)
     return {
-        "loss": np.array(model.fitted.model.loss, np.float64),
-        "measure": "Mistakes in an epoch" if counts_mistakes else "Objective",
+        "loss": loss,
+        "measure": "Mistakes in an epoch" if loss.dtype.kind == "i" else "Objective",
         "converged": model.fitted.converged,
     }
 

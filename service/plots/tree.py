@@ -3,6 +3,7 @@
 import heapq
 from typing import Any
 
+from models.algorithms.tree.nodes import Nodes
 from service.operations.served import ServedModel
 
 MOST_TIPS = 14
@@ -10,7 +11,7 @@ MOST_DEPTH = 4
 
 
 def is_tree(model: ServedModel) -> bool:
-    return model.fitted.classifier == "tree"
+    return isinstance(model.fitted.model, Nodes)
 
 
 def has_splits(model: ServedModel) -> bool:

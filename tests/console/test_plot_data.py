@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,10 +11,11 @@ from sklearn.svm import SVC
 
 from models.algorithms import ALGORITHMS
 from models.frame import Feature, Frame
-from models.pipeline import fit
+from models.pipeline import Fitted, fit
 from models.problem import Problem, Recipe
 from service.operations.plot_data import plot_data_of
 from service.plots import regions, weights
+from service.plots.kinds import KINDS
 
 
 def served(frame, y, classifier, **recipe):
@@ -92,3 +94,23 @@ def test_every_model_that_describes_hyperplanes_has_its_weights_drawn(classifier
     X, _ = overlapping(30)
     model = served(Frame.of_numbers(X), np.arange(30) % classes, classifier, params=params)
     assert weights.has_planes(model) == ("hyperplanes" in model.fitted.inspect())
+
+
+def renamed(classifier):
+    """A stored and loaded model, as if a new algorithm had made it."""
+    X, y = overlapping()
+    model = served(Frame.of_numbers(X), y, classifier)
+    model.fitted = replace(Fitted.from_state(model.fitted.to_state()), classifier="newcomer")
+    return model
+
+
+def test_a_tree_is_drawn_whichever_algorithm_grew_it():
+    model = renamed("tree")
+    assert KINDS["tree"].applies(model) and KINDS["importance"].applies(model)
+    assert KINDS["tree"].content(model, {})["root"]["rows"] == 150
+
+
+@pytest.mark.parametrize("classifier", ["perceptron", "logistic", "linear-svm", "svm"])
+def test_a_loss_is_labelled_by_what_was_recorded(classifier):
+    measure = KINDS["loss"].content(renamed(classifier), {})["measure"]
+    assert measure == ("Mistakes in an epoch" if classifier == "perceptron" else "Objective")

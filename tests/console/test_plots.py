@@ -85,6 +85,8 @@ def test_a_kind_that_the_version_lacks_names_those_that_it_has(server, awkward):
 def test_a_copy_stays_good_until_the_ref_means_another_version(server, awkward):
     kept = {"If-None-Match": server.get(f"/v1/models/{awkward}:1/plots/roc.svg").headers["ETag"]}
     assert server.get(f"/v1/models/{awkward}:1/plots/roc.svg", headers=kept).status_code == 304
+    weakened = {"If-None-Match": f"W/{kept['If-None-Match']}"}
+    assert server.get(f"/v1/models/{awkward}:1/plots/roc.svg", headers=weakened).status_code == 304
     assert server.get(f"/v1/models/{awkward}/plots/roc.svg", headers=kept).status_code == 200
 
 

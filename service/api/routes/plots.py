@@ -89,7 +89,7 @@ def _image(ref: str, kind: str, query: dict[str, str], format: str) -> Response:
     # A version never changes, so a browser need only ask whether it may still show its copy.
     tag = digest_of(_RELEASE, model.id, model.record["created_at"], kind, axes, format)[:32]
     headers = {"Cache-Control": "private, no-cache", "ETag": f'"{tag}"', "Content-Security-Policy": _POLICY}
-    if tag in request.if_none_match:
+    if request.if_none_match.contains_weak(tag):  # a proxy that compresses the image weakens its tag
         return Response(status=304, headers=headers)
     image = _painter().draw(kind, KINDS[kind].content(model, axes), format)
     return Response(image, headers=headers, mimetype=_MEDIA_TYPES[format])
