@@ -9,9 +9,15 @@ from flask import request
 from service.api.context import current_service
 
 
+def _origin() -> str:
+    """uvicorn heeds a proxy on loopback only. Behind any other, a command would send its key in clear."""
+    is_secure = request.is_secure or request.headers.get("X-Forwarded-Proto", "").startswith("https")
+    return f"{'https' if is_secure else 'http'}://{request.host}"
+
+
 def curl(path: str, body: Any = None, *, method: str | None = None, options: str = "") -> str:
     """`options` are the shell's words, as they stand. The key itself is never shown."""
-    lines = ["curl " + (f"-X {method} " if method else "") + shlex.quote(request.host_url + path[1:])]
+    lines = ["curl " + (f"-X {method} " if method else "") + shlex.quote(_origin() + path)]
     if not current_service().settings.no_auth:
         lines.append('-H "Authorization: Bearer $CLASSIFYD_API_KEY"')
     if body is not None:

@@ -2,6 +2,8 @@ import html
 import json
 import re
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -232,3 +234,11 @@ def test_aliases_move_roll_back_and_refuse_a_stale_page(server, admin):
 def test_errors_are_pages(admin, path, status):
     page = admin.get(path)
     assert (page.status_code, page.headers["Content-Type"]) == (status, "text/html; charset=utf-8")
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_commands_keep_the_scheme_of_a_proxy_at_another_address(server, scheme):
+    headers = {"Authorization": f"Bearer {server.key}", "Host": "models.test", "X-Forwarded-Proto": scheme}
+    with closing(HTTPConnection("127.0.0.1", server.port, source_address=("127.0.0.2", 0))) as proxy:
+        proxy.request("GET", "/console/models", headers=headers)
+        assert f"curl {scheme}://models.test/v1/models " in proxy.getresponse().read().decode()
