@@ -6,7 +6,7 @@ from typing import NamedTuple
 from service.errors import Refusal
 
 NAME = r"[a-z0-9][a-z0-9_-]{0,62}"
-REF = re.compile(rf"({NAME})(?::([1-9][0-9]{{0,8}})|@({NAME}))?")
+REF = rf"{NAME}(:[1-9][0-9]{{0,8}}|@{NAME})?"
 
 
 class Ref(NamedTuple):
@@ -16,11 +16,11 @@ class Ref(NamedTuple):
 
 
 def parse_ref(text: str) -> Ref:
-    match = REF.fullmatch(text)
-    if match is None:
+    if not re.fullmatch(REF, text):
         raise Refusal(404, f"{text[:140]!r} names no model. Write NAME, NAME:VERSION or NAME@ALIAS.")
-    name, version, alias = match.groups()
-    return Ref(name, int(version) if version else None, alias)
+    name, _, alias = text.partition("@")
+    name, _, version = name.partition(":")
+    return Ref(name, int(version) if version else None, alias or None)
 
 
 def is_name(text: str) -> bool:

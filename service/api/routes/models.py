@@ -27,7 +27,7 @@ _PAGE = answers.page_of(answers.VersionSummary)
 @resource.operation("GET /v1/models", scope="predict", query=ModelsQuery, answers={200: _PAGE})
 def list_models(query: dict[str, Any]) -> dict[str, Any]:
     """List models by name, each as its newest version."""
-    return current_service().store.models.list_models(after=query.pop("after", None), **query)
+    return current_service().store.models.list_models(**query)
 
 
 @resource.operation(
@@ -35,7 +35,7 @@ def list_models(query: dict[str, Any]) -> dict[str, Any]:
 )
 def list_versions(name: str, query: dict[str, Any]) -> dict[str, Any]:
     """List a model's versions."""
-    return current_service().store.models.list_versions(name, after=query.pop("after", None), **query)
+    return current_service().store.models.list_versions(name, **query)
 
 
 @resource.operation("GET /v1/models/{ref}", scope="predict", answers={200: answers.Version})

@@ -4,10 +4,9 @@ from marshmallow import fields
 from marshmallow.validate import Length, Range
 
 from service.api.schemas.fields import Boolean, Choice, Labels, Matching, Number, Rows, Schema, doc
-from service.store.names import NAME
+from service.store.names import REF
 
 NAME_RULE = "Must be 1 to 63 lower-case letters, digits, '_' or '-', and start with a letter or digit."
-REF = f"{NAME}(:[1-9][0-9]{{0,8}}|@{NAME})?"
 REF_HELP = "A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version)."
 DATASET_ID = "[0-9a-f]{32}"
 
