@@ -47,7 +47,7 @@ class Relaying(BaseHTTPRequestHandler):
         if fate != "lose":
             self.answer(real.status_code, {}, real.content)
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def answer(self, status, headers, content):
         self.send_response(status)

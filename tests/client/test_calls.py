@@ -69,8 +69,8 @@ def test_a_release_and_its_rollback(client):
 def test_lists_follow_their_pages(client):
     for _ in range(3):
         client.train("lda", name="client-pages", **TINY)
-    client._http.session.params = {"limit": 2}
-    assert [each["version"] for each in client.versions("client-pages")] == [3, 2, 1]
+    in_twos = client._items("/v1/models/client-pages/versions", limit="2")
+    assert [each["version"] for each in in_twos] == [3, 2, 1]
 
 
 def test_errors_carry_their_place(server, client, tmp_path):
@@ -89,6 +89,24 @@ def test_the_key_may_end_in_a_newline_and_netrc_does_not_replace_it(server, tmp_
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login someone password other")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     assert len(list(Client(f"{server.url}/", f"{server.key}\n").classifiers())) == 7
+
+
+def test_a_proxy_named_in_the_environment_is_used_and_its_cookie_returned(relay, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", relay.url)
+    relay.script = [(204, {"Set-Cookie": "replica=2; Path=/"}), (204, {})]
+    client = Client("http://127.0.0.1:9", "key", retries=0)
+    client.delete_model("churn:1"), client.delete_model("churn:2")
+    path, headers = relay.seen[1]
+    assert (path, headers["Cookie"]) == ("http://127.0.0.1:9/v1/models/churn:2", "replica=2")
+
+
+def test_options_may_be_keyed_by_numpy_labels(client):
+    labels = np.array([0, 0, 1, 1])
+    weights = dict(zip(np.unique(labels), np.array([1.0, 3.0]), strict=True))
+    version = client.train("lda", name="client-weights", **TINY | {"labels": labels}, class_weight=weights)
+    assert version["options"]["class_weight"] == {"0": 1, "1": 3}
 
 
 def test_a_lost_answer_makes_no_second_version(server, client, relay, pauses):

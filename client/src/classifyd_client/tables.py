@@ -88,7 +88,7 @@ _strict = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circula
 def _dumps(value: Any) -> str:
     try:
         return _strict.encode(value)
-    except ValueError:
+    except (ValueError, TypeError):  # a NaN, or a key such as a numpy integer
         # An infinity goes as it is, for the service to refuse by its row and column.
         return json.dumps(_without_nan(value), separators=(",", ":"))
 
@@ -99,5 +99,5 @@ def _without_nan(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, dict):
-        return {key: _without_nan(cell) for key, cell in value.items()}
+        return {_without_nan(key): _without_nan(cell) for key, cell in value.items()}
     return list(map(_without_nan, value)) if isinstance(value, list | tuple) else _without_nan(_plain(value))

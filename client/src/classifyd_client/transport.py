@@ -28,12 +28,15 @@ def path_of(*parts: str) -> str:
 class Transport:
     def __init__(self, url: str, key: str | None, timeout: float, retries: int) -> None:
         self._url = url.rstrip("/")
-        self._timeout = (min(_CONNECT_SECONDS, timeout), timeout)
         self._retries = retries
         self.session = session = requests.Session()
         # Read once: requests would scan the environment on every call, and let ~/.netrc replace the key.
         environment = session.merge_environment_settings(self._url, {}, None, None, None)
-        session.proxies, session.verify = dict(environment["proxies"]), environment["verify"]
+        self._sending: dict[str, Any] = {
+            **environment,
+            "timeout": (min(_CONNECT_SECONDS, timeout), timeout),
+            "allow_redirects": False,
+        }
         session.trust_env = False
         if key:
             session.headers["Authorization"] = f"Bearer {key.strip()}"
@@ -43,14 +46,12 @@ class Transport:
         return answer
 
     def send(self, method: str, path: str, **request: Any) -> requests.Response:
-        attempt = 0
+        prepared, attempt = self._prepare(method, path, **request), 0
         while True:
             is_last = attempt >= self._retries
             pause = min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE)
             try:
-                response = self.session.request(
-                    method, self._url + path, timeout=self._timeout, allow_redirects=False, **request
-                )
+                response = self.session.send(prepared, **self._sending)
             except (*_LOST, requests.Timeout) as error:
                 # After a time-out the service may still be at work, and a repeat would only add to it.
                 if is_last or not isinstance(error, _LOST):
@@ -64,6 +65,15 @@ class Transport:
                 pause = max(pause, asked)
             time.sleep(pause * random.uniform(1, 1.25))  # so that callers turned away together return apart
             attempt += 1
+
+    def _prepare(
+        self, method: str, path: str, headers: Mapping[str, str] | None = None, **content: Any
+    ) -> requests.PreparedRequest:
+        """Session.request would merge seven kinds of setting, which takes a fifth of a one-row prediction."""
+        prepared = requests.PreparedRequest()
+        all_headers = {**self.session.headers, **(headers or {})}
+        prepared.prepare(method, self._url + path, all_headers, cookies=self.session.cookies, **content)
+        return prepared
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
