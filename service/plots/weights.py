@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from models.features.dates import split_dates
 from models.hyperplanes import Hyperplanes
 from models.support_vectors import Svm
 from service.operations.plot_data import Sample
@@ -36,19 +37,14 @@ def of_planes(model: ServedModel) -> dict[str, Any]:
 
 
 def _spreads(model: ServedModel) -> np.ndarray:
-    """A number's standard deviation in the sample; for a level or a word, the step from absent to present."""
-    space, numbers = model.fitted.space.unprojected, Sample.of(model).frame.numbers
-    deviations = np.ma.masked_invalid(numbers).std(axis=0).filled(0).tolist()
-    by_name = {
-        feature.name: deviation
-        for feature, deviation in zip(
-            (feature for feature in model.fitted.features if not feature.is_coded), deviations, strict=True
-        )
-        if feature.type == "number"
-    }
-    return np.array(
-        [by_name.get(name) or scale for name, scale in zip(space.names, space.scale, strict=True)]
-    )
+    """A number's or a date's standard deviation; for a level, a gap or a word, the step to being present."""
+    fitted, space = model.fitted, model.fitted.space.unprojected
+    deviations = space.scale[: len(fitted.encoder.number_names)]
+    if fitted.scale != "standard":  # only the sample can tell
+        numbers = split_dates(Sample.of(model).frame, fitted.encoder.dates)[0]
+        in_sample = np.ma.masked_invalid(numbers).std(axis=0).filled(0)
+        deviations = np.where(in_sample > 0, in_sample, deviations)
+    return np.concatenate([deviations, np.ones(len(space.names) - len(deviations))])
 
 
 def of_tree(model: ServedModel) -> dict[str, Any]:

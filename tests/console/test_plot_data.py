@@ -7,6 +7,8 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from models.algorithms import ALGORITHMS
@@ -84,6 +86,26 @@ def test_drawn_weights_do_not_depend_on_a_columns_unit(classifier):
     )
     assert grams["names"] == kilos["names"]
     assert grams["values"] == pytest.approx(kilos["values"], rel=1e-4)
+
+
+def test_drawn_weights_are_those_of_standardised_columns_whatever_the_sample():
+    X, y = overlapping(3000)
+    X[:, 1] = np.exp(2 * X[:, 1])  # whose spread a few rows decide
+    drawn = weights.of_planes(served(Frame.of_numbers(X), y, "logistic"))
+    expected = LogisticRegression(tol=1e-10).fit(scale(X), y).coef_[0]
+    by_name = dict(zip(drawn["names"], drawn["values"][0], strict=True))
+    assert [by_name["x0"], by_name["x1"]] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("scaling", ["none", "minmax", "standard"])
+def test_a_date_is_weighed_by_its_spread_under_any_scaling(scaling):
+    X, y = overlapping()
+    days = np.round(19_000 + 1000 * X[:, :1])
+    frame = replace(Frame.of_numbers(days * 86_400), features=(Feature("when", "date"),))
+    model = served(frame, y, "lda", scale=scaling)
+    drawn, name = weights.of_planes(model), "when (days since 1970)"
+    per_day = model.fitted.inspect()["hyperplanes"][0]["weights"][name]
+    assert drawn["values"][0, drawn["names"].index(name)] == pytest.approx(per_day * days.std())
 
 
 @pytest.mark.parametrize("classes", [2, 3])
