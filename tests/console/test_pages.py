@@ -7,9 +7,11 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
+from flask import Flask, render_template
 
 from models.algorithms import ALGORITHMS
 from service.console import example
+from service.console.app import add_console
 from service.settings import Settings
 from service.store import Store
 from tests.console.tables import BROKEN, LABELS, MARKUP, TARGET, awkward_rows, csv_of, train
@@ -242,3 +244,11 @@ def test_commands_keep_the_scheme_of_a_proxy_at_another_address(server, scheme):
     with closing(HTTPConnection("127.0.0.1", server.port, source_address=("127.0.0.2", 0))) as proxy:
         proxy.request("GET", "/console/models", headers=headers)
         assert f"curl {scheme}://models.test/v1/models " in proxy.getresponse().read().decode()
+
+
+def test_a_new_algorithms_kind_of_reason_is_shown_as_it_is():
+    add_console(app := Flask("console"))
+    outcome = {"prediction": "a", "explanation": {"votes": 7}}
+    with app.test_request_context():
+        page = html.unescape(render_template("answer.html", outcome=outcome, version={"classes": ["a", "b"]}))
+    assert '{"votes":7}' in page and "train key" not in page
