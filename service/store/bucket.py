@@ -24,7 +24,7 @@ ANSWER_SECONDS = 20
 # obstore's wait for an answer includes the sending of the request, and it sends up to 60 MB at once.
 LARGE_UPLOAD_SECONDS = 600
 LARGE_UPLOAD_BYTES = 1 * MB
-_ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
+_ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")  # the first wins
 
 
 def _first_line(error: BaseError) -> str:
@@ -50,16 +50,16 @@ def _open_bucket(url: str, answer_seconds: int) -> S3Store:
             "S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; "
             "for a server other than Amazon's, set AWS_ENDPOINT_URL too.",
         )
-    endpoints = {name: os.environ[name] for name in _ENDPOINT_VARIABLES if name in os.environ}
-    for name, endpoint in endpoints.items():
-        if not endpoint.startswith(("http://", "https://")):  # obstore would panic at its first request
-            raise Refusal(422, f"{name} must start with https:// or http://. For Amazon's S3, unset it.")
+    variable = next((name for name in _ENDPOINT_VARIABLES if name in os.environ), None)
+    scheme = os.environ[variable].partition("://")[0].lower() if variable else "https"
+    if scheme not in ("http", "https"):  # obstore would panic at its first request
+        raise Refusal(422, f"{variable} must start with https:// or http://. For Amazon's S3, unset it.")
     try:
         return S3Store.from_url(
             url,
             disable_bulk_delete=True,  # which some S3 servers lack, and obstore would use even for one file
             client_options={
-                "allow_http": any(endpoint.startswith("http://") for endpoint in endpoints.values()),
+                "allow_http": scheme == "http",
                 "connect_timeout": "3s",
                 "read_timeout": timedelta(seconds=answer_seconds),
                 "timeout": "1h",
