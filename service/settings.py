@@ -27,6 +27,8 @@ class Settings:
     database_url: str = setting("", "A `postgresql://` URL. Unset: SQLite in the data folder.", secret=True)
     storage_url: str = setting("", "An `s3://bucket/prefix` or `file://` URL. Unset: the data folder.")
     model_cache_mb: int = setting(1024, "Loaded models that each web worker keeps, in MB.")
+    # Read by models.numerics.pool, from the variable that the children get.
+    threads: int = setting(0, "Threads that each process computes on; 0 means one per core.", minimum=0)
     job_slots: int = setting(2, "Jobs that each worker runs at once; the last worker to start sets it.")
     job_niceness: int = setting(19, "How far jobs give way to other processes, from 0 to 19.", minimum=0)
     job_memory_mb: int = setting(0, "Memory for one job, in MB; 0 means 80% of the machine's.", minimum=0)

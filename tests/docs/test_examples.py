@@ -1,8 +1,9 @@
-"""The manual's shell examples, run in order against a service like that of `make serve`."""
+"""The manual's shell examples, run in order against the service that each page assumes."""
 
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ pytestmark = pytest.mark.slow
 
 # Examples that install, start or measure something are covered by the tests of those things.
 SETTING_UP = re.compile(r"^(make|pip|docker|classifyd (serve|worker))\b|-m (benchmarks|tests)\b", re.M)
+WITH_KEYS = "docs/operations.md"
 STRICTLY = """
 set -euo pipefail
 curl() { command curl --silent --show-error --fail-with-body "$@"; }
@@ -24,12 +26,12 @@ def script_of(page):
     return "\n".join(code for code in examples_of(page, "sh") if not SETTING_UP.search(code))
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("reader")
+@contextmanager
+def reader(folder, *arguments):
+    """Gives a function that runs a page's commands in `folder`, and returns what they print."""
     (folder / "examples").symlink_to(ROOT / "examples")
     settings = {"CLASSIFYD_JOB_NICENESS": "0", "CLASSIFYD_API_KEY": ""}
-    with Server(folder / "data", "--no-auth", env=settings) as server:
+    with Server(folder / "data", *arguments, env=settings) as server:
         environment = server.env | {"PATH": f"{Path(CLASSIFYD).parent}{os.pathsep}{os.environ['PATH']}"}
 
         def run_page(page):
@@ -39,6 +41,12 @@ def run(tmp_path_factory):
             assert done.returncode == 0, (done.stdout[-1000:], done.stderr)
             return done.stdout.decode(errors="replace")
 
+        yield run_page
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with reader(tmp_path_factory.mktemp("reader"), "--no-auth") as run_page:  # as `make serve`
         yield run_page
 
 
@@ -53,6 +61,12 @@ def test_the_readme_answers_as_it_says(first_steps):
     assert '"validation":{' in first_steps and '"ranking":[{' in first_steps
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES[1:] if script_of(page)])
+@pytest.mark.parametrize("page", [page for page in PAGES[1:] if script_of(page) and page != WITH_KEYS])
 def test_a_pages_commands_succeed(run, first_steps, page):
     run(page)
+
+
+def test_the_operators_commands_succeed_with_keys_on(tmp_path):
+    with reader(tmp_path) as run_page:
+        printed = run_page(WITH_KEYS)
+    assert '{"items":[],"next":null}' in printed and "classifyd_requests_total{" in printed
