@@ -24,7 +24,7 @@ Meanwhile = Callable[[], AbstractContextManager[None]]
 
 
 def _entrant(
-    run: Run, make: Callable[[], Load], rounds: int = 3, meanwhile: Meanwhile = nullcontext
+    run: Run, make: Callable[[], Load], rounds: int = 7, meanwhile: Meanwhile = nullcontext
 ) -> Entrant:
     def samples() -> Iterator[Result]:
         load = make()

@@ -1,5 +1,6 @@
 """The job worker: a process that takes jobs from the queue and runs them in its compute processes."""
 
+import gc
 import logging
 import os
 import signal
@@ -48,6 +49,7 @@ def main(handlers: str) -> None:
     queue.launch(store, worker_id)
     runner.start()
     upkeep.start()
+    gc.freeze()  # or a full collection would now and then hold up a job
     log.info("The job worker is ready", extra={"worker_id": worker_id})
 
     while not signals:

@@ -17,9 +17,9 @@ class ServedModel:
         self.schema = TableSchema.from_state(state["schema"])
         self.plot_data: dict[str, Any] = state["plot_data"]
         self.cost_per_row = self.fitted.cost_per_row
+        self._classes = np.array(self.fitted.classes or (), object)
         self.counter = PredictionCounter(record["name"], self.fitted.classes or ())
 
     def labels(self, predictions: np.ndarray) -> list[Any]:
         """Class indices as the labels that training was sent; regression values as they are."""
-        classes = self.fitted.classes
-        return [classes[index] for index in predictions.tolist()] if classes else predictions.tolist()
+        return (self._classes.take(predictions) if self.fitted.classes else predictions).tolist()
