@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
@@ -27,6 +28,29 @@ class Connection(HttpToolsProtocol):
         self._held_headers: dict[bytes, bytes] = {}
         self._unsent: Callable[[], Response] | None = None
         self._is_idle = self._will_check_idle = False
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        while data:
+            try:
+                return self.parser.feed_data(data)
+            except HttpParserUpgrade as offer:
+                if b"upgrade" not in dict(self.headers):
+                    return self.send_400_response("CONNECT is not served.")
+                data = self._without_upgrade() + data[offer.args[0] :]
+                self.parser = HttpRequestParser(self)
+            except HttpParserError:
+                return self.send_400_response("Invalid HTTP request received.")
+
+    def _without_upgrade(self) -> bytes:
+        """The request's head, to parse again: httptools skips the body of one that offers HTTP/2."""
+        version = self.parser.get_http_version().encode()
+        lines = [b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
+        return b"%b %b HTTP/%b\r\n%b\r\n" % (self.parser.get_method(), self.url, version, b"".join(lines))
+
+    def _should_upgrade(self) -> bool:
+        """Has uvicorn pass over a request that offers an upgrade, until it is parsed again."""
+        return True
 
     def on_message_begin(self) -> None:
         self._is_idle = False
