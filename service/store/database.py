@@ -29,11 +29,13 @@ def database_url(settings: Settings) -> URL:
     if not settings.database_url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         raise Refusal(422, "CLASSIFYD_DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     try:
-        return make_url(settings.database_url).set(drivername="postgresql+psycopg")
+        url = make_url(settings.database_url).set(drivername="postgresql+psycopg")
     except (exc.ArgumentError, ValueError):
         raise Refusal(
             422, "CLASSIFYD_DATABASE_URL must be postgresql://USER:PASSWORD@HOST:PORT/NAME."
         ) from None
+    # From an SQL_ASCII database, which initdb makes in the C locale, text would otherwise come as bytes.
+    return url.update_query_dict({"client_encoding": "utf8"})
 
 
 def _open_sqlite(path: Path, durable: bool) -> sqlite3.Connection:

@@ -124,3 +124,11 @@ def test_a_role_that_may_not_create_tables_is_told_so(postgres, tmp_path):
         connection.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")  # the default from PostgreSQL 15
     with refused(422, "owner"):
         migrate(Settings(data_dir=tmp_path, database_url=url.replace("//classifyd@", "//guest@")))
+
+
+def test_a_database_with_no_encoding_keeps_any_text(postgres, open_store, tmp_path):
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute("CREATE DATABASE plain ENCODING 'SQL_ASCII' TEMPLATE template0")
+    store = open_store(Settings(data_dir=tmp_path, database_url=postgres.url("plain")))
+    store.models.publish("cities", {"classifier": "knn", "classes": ["Köln", "東京"]}, {}, "job")
+    assert store.models.record("cities")["classes"] == ["Köln", "東京"]
