@@ -2,12 +2,13 @@
 
 import errno
 import logging
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import orjson
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from models.errors import InvalidInput
+from models.errors import InvalidInput, Notice
 from service.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,12 @@ class Reply(NamedTuple):
 def json_reply(document: Any, status: int = 200, location: str | None = None) -> Reply:
     content = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
     return Reply(content, status, [*_JSON, ("Location", location)] if location else _JSON)
+
+
+def model_headers(model_id: str, notices: Iterable[Notice]) -> list[tuple[str, str]]:
+    """For an answer whose format has no place for its model and warnings."""
+    codes = ", ".join(dict.fromkeys(notice.code for notice in notices))
+    return [("X-Model", model_id), ("X-Warnings", codes)] if codes else [("X-Model", model_id)]
 
 
 def as_refusal(error: Exception) -> Refusal:

@@ -5,7 +5,7 @@ from typing import Any
 
 from models.errors import Notice
 from models.frame import Frame
-from service.api.replies import Reply, json_reply
+from service.api.replies import Reply, json_reply, model_headers
 from service.errors import Refusal
 from service.operations.predict import run_model
 from service.operations.served import ServedModel
@@ -29,10 +29,7 @@ def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[list[Any], li
 def invoke(model: ServedModel, frame: Frame, notices: Sequence[Notice] = ()) -> Reply:
     prediction = run_model(model, frame)
     reply = json_reply({"predictions": model.labels(prediction.predictions)})
-    headers = [*reply.headers, ("X-Model", model.id)]
-    if codes := dict.fromkeys(notice.code for notice in (*notices, *prediction.notices)):
-        headers.append(("X-Warnings", ", ".join(codes)))
-    return reply._replace(headers=headers)
+    return reply._replace(headers=reply.headers + model_headers(model.id, [*notices, *prediction.notices]))
 
 
 def _names(columns: list[Any] | None, schema: TableSchema) -> list[str] | None:

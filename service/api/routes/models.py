@@ -9,6 +9,7 @@ from werkzeug.wsgi import FileWrapper
 from service.api.auth import require_scope
 from service.api.context import caller, current_service
 from service.api.payload import Payload
+from service.api.replies import model_headers
 from service.api.routing import Resource
 from service.api.schemas import answers
 from service.api.schemas.registry import ModelsQuery, VersionsQuery
@@ -84,9 +85,7 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
         threshold,
         include,
     )
-    headers = {"Content-Length": str(scored.tell()), "X-Model": model.id}
-    if notices:
-        headers["X-Warnings"] = ", ".join(dict.fromkeys(notice.code for notice in notices))
+    headers = [("Content-Length", str(scored.tell())), *model_headers(model.id, notices)]
     scored.seek(0)
     return Response(FileWrapper(scored, MB // 4), headers=headers, mimetype="text/csv")
 
