@@ -38,12 +38,12 @@ def compare(
     progress: Progress | None = None,
     parts: Sequence[State] | None = None,
 ) -> dict[str, Any]:
-    """`parts`, if given, holds each recipe's `run_contender`, in order."""
+    """Given `parts`, each recipe's `run_contender` in order, the budget is for second tries."""
     check_plan(plan)
     metric = choose_metric(plan, problem.classes is None)
     if make_folds(problem, plan).leave_one_out and metric in RANKING:
         raise cannot_choose_by(metric)
-    states = parts or _run_in_turn(problem, recipes, plan, time_budget, progress)
+    states = _run_in_turn(problem, recipes, plan, time_budget, progress, parts)
     contenders = [(recipe.classifier, state) for recipe, state in zip(recipes, states, strict=True)]
     if all("invalid" in state for state in states):  # then the request is at fault, not a classifier
         raise InvalidInput(states[0]["reason"], field=states[0]["invalid"])
@@ -104,10 +104,15 @@ def _tuning(plan: Plan) -> Plan:
 
 
 def _run_in_turn(
-    problem: Problem, recipes: Sequence[Recipe], plan: Plan, budget: float, progress: Progress | None
+    problem: Problem,
+    recipes: Sequence[Recipe],
+    plan: Plan,
+    budget: float,
+    progress: Progress | None,
+    first_tries: Sequence[State] | None,
 ) -> list[State]:
     """Cheap classifiers first, each with an equal share of what is left, so that the dear ones inherit."""
-    states: list[State] = [{} for _ in recipes]
+    states: list[State] = list(first_tries or ({} for _ in recipes))
     with clock.time_budget(budget):
         fits = [_count_fits(problem, recipe, plan) for recipe in recipes]
         counter = FitCounter(progress, sum(fits))
@@ -123,10 +128,13 @@ def _run_in_turn(
                 states[index] = state
             report(fits[index], fits[index])
 
-        costs = [count and count * _probe(problem, r, budget) for r, count in zip(recipes, fits, strict=True)]
-        order = np.argsort(costs, kind="stable").tolist()
-        for turn, index in enumerate(order):
-            run(index, clock.seconds_left() / (len(order) - turn))
+        order = list(range(len(recipes)))
+        if not first_tries:
+            order.sort(
+                key=lambda index: fits[index] and fits[index] * _probe(problem, recipes[index], budget)
+            )
+            for turn, index in enumerate(order):
+                run(index, clock.seconds_left() / (len(order) - turn))
         for index in sorted(order, key=lambda index: "answer" in states[index]):  # the unranked first
             if clock.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("too_little", math.inf):
                 run(index, clock.seconds_left())

@@ -115,11 +115,9 @@ class Attempt:
         return value
 
     def _task(self, parts: list[dict[str, str]] | None) -> Task:
-        job = self.job
-        budget_end = self._deadline - min(
-            RESERVE_SHARE * self._settings.max_job_seconds, MOST_RESERVE_SECONDS
-        )
-        return Task(job.id, job.attempt, job.kind, job.request, job.request_id, job.upload, parts, budget_end)
+        job, limit = self.job, self._settings.max_job_seconds
+        span = self._deadline - limit, self._deadline - min(RESERVE_SHARE * limit, MOST_RESERVE_SECONDS)
+        return Task(job.id, job.attempt, job.kind, job.request, job.request_id, job.upload, parts, *span)
 
     def _converse(self, process: ComputeProcess, task: Task) -> tuple[str, Any]:
         """Touches no database, so the limits hold in an outage too."""

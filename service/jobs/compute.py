@@ -130,6 +130,7 @@ def _run(
         upload=files.open_upload(task.job_id, task.upload) if task.upload else None,
         parts=None if task.parts is None else [files.load_part(receipt) for receipt in task.parts],
         progress=progress,
+        started=task.started,
         deadline=task.deadline,
     )
     with time_budget(context.seconds_left()):

@@ -23,12 +23,16 @@ class JobContext:
     upload: Path | None = None
     parts: list[Any] | None = None  # the states of the parts, in order, after the handler answered Spread
     progress: Callable[[int, int], None] = lambda _done, _total: None
-    deadline: float = math.inf  # on the monotonic clock
+    started: float = 0.0  # on the monotonic clock
+    deadline: float = math.inf
 
     @cached_property
     def workers(self) -> int:
         """How many are alive, this one included."""
         return max(1, Roster(self.store).count())
+
+    def seconds_spent(self) -> float:
+        return time.monotonic() - self.started
 
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()

@@ -33,7 +33,8 @@ class Task(NamedTuple):
     request_id: str | None
     upload: str | None
     parts: list[dict[str, str]] | None
-    deadline: float  # on the monotonic clock, which the processes of a machine share
+    started: float  # on the monotonic clock, which the processes of a machine share
+    deadline: float
 
 
 def memory_limit_mb(settings: Settings) -> int:

@@ -136,6 +136,8 @@ def compare(context: JobContext, options: Options) -> dict[str, Any] | Spread:
         return Spread(
             "contender", [{"options": options, "index": at, "seconds": share} for at in range(contenders)]
         )
+    if context.parts is not None:
+        budget -= context.seconds_spent()
     answer = selection.compare(task.problem, task.recipes, task.plan, budget, context.progress, context.parts)
     return task.with_warnings({**answer, "ranking": [task.for_table(entry) for entry in answer["ranking"]]})
 

@@ -99,6 +99,16 @@ def test_a_grid_cut_short_is_finished_in_the_time_that_others_leave(slow_logisti
     assert (len(answer["ranking"]), answer["warnings"]) == (4, [])
 
 
+def test_a_grid_cut_short_on_another_worker_is_finished_in_the_time_left(slow_logistic):
+    recipes, plan = (
+        [slow_logistic("dear", 1), slow_logistic("cheap", 0)],
+        Plan(grid={"C": [0.01, 0.1, 1, 10]}),
+    )
+    parts = [run_contender(blobs(), recipe, plan, 14) for recipe in recipes]
+    assert warning_codes(compare(blobs(), recipes, plan, -1, parts=parts)) == ["grid_cut_short"]
+    assert compare(blobs(), recipes, plan, 42, parts=parts) == compare(blobs(), recipes, plan, 500)
+
+
 def test_cheap_classifiers_go_first_and_leave_their_time_to_the_dear(slow_logistic):
     recipes = [slow_logistic("dear", 3), slow_logistic("cheap", 0.01)]
     answer = compare(blobs(1100), recipes, Plan(grid={"C": [0.1, 1]}), 56)

@@ -44,6 +44,7 @@ def describe(context, request):
         "niceness": sorted({os.getpriority(os.PRIO_PROCESS, thread) for thread in threads}),
         "session": os.getsid(0),
         "workers": context.workers,
+        "seconds_spent": context.seconds_spent(),
         "seconds_left": context.seconds_left(),
         "has_dbos": "dbos" in sys.modules,
     }

@@ -43,7 +43,7 @@ def test_compute_runs_niced_in_the_parents_session_without_the_working_directory
     assert seen["session"] == caller.parent.process.pid
     assert not {"", ".", str(home)} & set(seen["path"])
     assert seen["workers"] == 1 and not seen["has_dbos"]
-    assert 3000 < seen["seconds_left"] < 3600
+    assert 3000 < seen["seconds_left"] < 3600 and 0 < seen["seconds_spent"] < 600
 
 
 def test_jobs_that_start_ahead_of_their_workflows_run_once_and_free_their_slots(caller, tmp_path):
