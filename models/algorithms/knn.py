@@ -101,18 +101,8 @@ class Knn(NeighborIndex):
     def ballots(self, distances: np.ndarray, positions: np.ndarray) -> np.ndarray:
         return votes.ballots(distances, positions, self.k, self.row_weights, self.by_distance)
 
-    def vote(self, distances: np.ndarray, positions: np.ndarray) -> Outputs:
-        """The answer of the first k of these neighbours."""
-        ballots = self.ballots(distances, positions)
-        if self.n_classes == 0:
-            return Outputs(values=votes.average(ballots, positions, self.y))
-        shares, winners = votes.elect(ballots, positions, self.y, self.n_classes, self.nearest_wins)
-        return Outputs(probabilities=shares, labels=winners)
-
     def predict(self, X: np.ndarray) -> Outputs:
-        return _joined(
-            self.map_blocks(lambda rows: self.vote(*self.nearest(X[rows], self.k)), len(X), self.k)
-        )
+        return _predict_together([self], X)[0]
 
     def neighbors(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(positions among the training rows, distances, targets), each (n, k), nearest first."""
@@ -164,11 +154,26 @@ def _embed(X: np.ndarray, metric: str, mean: np.ndarray, whitener: np.ndarray) -
     return metrics.unit_rows(X) if metric == "cosine" else X
 
 
-def _joined(parts: Sequence[Outputs], order: np.ndarray | slice = slice(None)) -> Outputs:
-    if len(parts) == 1 and isinstance(order, slice):
-        return parts[0]
-    fields = zip(*parts, strict=True)
-    return Outputs(*(None if field[0] is None else np.concatenate(field)[order] for field in fields))
+def _vote(models: Sequence[Knn], distances: np.ndarray, positions: np.ndarray) -> Outputs:
+    """Each model's answer from its first k of these neighbours. Every field has a first axis of models."""
+    y, n_classes, row_weights = models[0].y, models[0].n_classes, models[0].row_weights
+    if n_classes == 0:
+        means = [votes.average(model.ballots(distances, positions), positions, y) for model in models]
+        return Outputs(values=np.array(means))
+    rules = np.array([(model.k, model.by_distance, model.nearest_wins) for model in models], np.int64)
+    shares, winners = votes.elect(distances, positions, rules, row_weights, y, n_classes)
+    return Outputs(probabilities=shares, labels=winners)
+
+
+def _by_model(parts: Sequence[Outputs], order: np.ndarray | slice = slice(None)) -> list[Outputs]:
+    """Joins the `_vote` of each block of rows, and takes the models apart."""
+    _, shares, winners, means = (
+        field[0] if len(field) == 1 or field[0] is None else np.concatenate(field, axis=1)
+        for field in zip(*parts, strict=True)
+    )
+    if means is not None:
+        return [Outputs(values=own[order]) for own in means]
+    return [Outputs(None, shares[model][order], winners[model][order]) for model in range(len(shares))]
 
 
 def check(params: Params, rows: int, regression: bool) -> None:
@@ -224,11 +229,10 @@ def _sharing_a_search(
 def _predict_together(models: Sequence[Knn], X: np.ndarray) -> list[Outputs]:
     widest = max(models, key=lambda model: model.k)
 
-    def answer(rows: slice) -> list[Outputs]:
-        found = widest.nearest(X[rows], widest.k)
-        return [model.vote(*found) for model in models]
+    def answer(rows: slice) -> Outputs:
+        return _vote(models, *widest.nearest(X[rows], widest.k))
 
-    return [_joined(parts) for parts in zip(*widest.map_blocks(answer, len(X), widest.k), strict=True)]
+    return _by_model(widest.map_blocks(answer, len(X), widest.k))
 
 
 def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
@@ -259,14 +263,14 @@ def _leave_out_together(models: Sequence[Knn], X: np.ndarray, rescale: np.ndarra
     voters = widest.y + 1j * widest.row_weights if len(widest.row_weights) else widest.y  # compared as pairs
     refit = np.zeros(len(X), bool)
 
-    def answer(found: Found) -> tuple[np.ndarray, list[Outputs]]:
-        outputs = [model.vote(found.distances, found.rows) for model in models]
+    def answer(found: Found) -> tuple[np.ndarray, Outputs]:
+        outputs = _vote(models, found.distances, found.rows)
         if stretched:
-            for model, output in zip(models, outputs, strict=True):
+            for model, output in zip(models, _by_model([outputs]), strict=True):
                 refit[found.own] |= _left_to_rounding(model, output, found, stretched, voters)
         return found.own, outputs
 
-    def answer_block(rows: slice) -> list[tuple[np.ndarray, list[Outputs]]]:
+    def answer_block(rows: slice) -> list[tuple[np.ndarray, Outputs]]:
         own = np.arange(rows.start, rows.stop)
         if stretched:
             return [answer(found) for found in stretched.nearest_others(own, widest.k)]
@@ -274,7 +278,7 @@ def _leave_out_together(models: Sequence[Knn], X: np.ndarray, rescale: np.ndarra
 
     owns, answers = zip(*chain(*widest.map_blocks(answer_block, len(X), 2 * widest.k)), strict=True)
     order = np.argsort(np.concatenate(owns))
-    return LeftOut([_joined(parts, order) for parts in zip(*answers, strict=True)], refit)
+    return LeftOut(_by_model(answers, order), refit)
 
 
 def leave_one_out(

@@ -13,6 +13,7 @@ EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
 
 NO_ROW = np.iinfo(np.int64).max  # fills a heap at first; it loses every tie
 
+_RUN = np.uint64(16)  # unsigned: no test for a negative index
 _PAIR = (FLOAT_MATRIX, types.int64, FLOAT_MATRIX, types.int64)  # a row of one matrix, and a row of another
 
 # Outside this range a sum of powers may have lost digits to underflow, or overflowed.
@@ -26,10 +27,18 @@ inlined = numba.njit(**_INLINED)
 
 @inlined
 def _squared(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
-    total = 0.0
-    for j in range(A.shape[1]):
-        gap = A[a, j] - B[b, j]
-        total += gap * gap
+    """Summed column by column. A run of equal cells, as in sparse rows, adds nothing and is skipped."""
+    total, width = 0.0, np.uint64(A.shape[1])
+    whole_runs = width - width % _RUN
+    for first in range(np.uint64(0), whole_runs, _RUN):
+        differs = False
+        for j in range(_RUN):
+            differs |= A[a, first + j] != B[b, first + j]
+        if differs:
+            for j in range(_RUN):
+                total += (A[a, first + j] - B[b, first + j]) ** 2
+    for j in range(whole_runs, width):
+        total += (A[a, j] - B[b, j]) ** 2
     return total
 
 

@@ -11,6 +11,8 @@ Hence no row whose a exceeds (k-th smallest a + slack) * growth^2 + slack is amo
 with them. Where float32 cannot tell rows apart, all of them pass, and the search is simply a direct one.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 from numba import types
@@ -27,49 +29,79 @@ from models.numerics.neighbors.distances import (
     replace_farthest,
     sort_heaps,
 )
-from models.numerics.pool import JIT, compiled
+from models.numerics.pool import JIT, blocks, compiled, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, read_only
 
 METRICS = (EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE)
+_SQUARED = (EUCLIDEAN, COSINE)
 
 _TILE = 256  # rows; the rough distances from a block of queries to a tile stay in the cache
 _STRIP = 32  # rows of a tile that one vector comparison rules out
 _FEWEST_FOR_GEMM = 4  # queries; for fewer, packing the tile costs more than the product
+_SPARSE_BELOW = 0.08  # the share of the queries' cells that are not zero, below which GEMM is slower
+_TASK_CELLS = 1 << 19
+_LINE = 16  # float32 values in a line of the cache
 _ROUNDING = 2.0**-23  # twice float32's, which leaves room for the terms of second order
 _UNDERFLOW = 1e-35  # more than float32 loses, per column, near zero
 _FARTHEST = 1e15  # the square of a query beyond this could overflow
 
+_NO_NANS: dict[str, Any] = {**JIT, "fastmath": {"nnan", "nsz"}, "_nrt": False}
 _TILES = read_only(types.float32, 3)
 
 
 @inlined
-def _is_squared(metric: int) -> bool:
-    return metric in (EUCLIDEAN, COSINE)
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b  # one vector instruction, which `max` and its care for NaN is not
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, types.int64), **JIT)
-def _tile(X: np.ndarray, centre: np.ndarray, scale: float, metric: int) -> np.ndarray:
-    n, width = X.shape
-    squared = _is_squared(metric)
-    lines = width + 1 if squared else (width + 3) // 4 * 4
-    tiles = np.zeros(((n + _TILE - 1) // _TILE, lines, _TILE), np.float32)
-    for row in range(n):
-        tile, place, length = row // _TILE, row % _TILE, 0.0
-        for j in range(width):
-            value = (X[row, j] - centre[j]) * scale
-            tiles[tile, j, place] = value
-            length += value * value
-        if squared:
-            tiles[tile, width, place] = length
-    return tiles
+@numba.njit(**JIT, fastmath={"reassoc"})
+def _sum_of_squares(values: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(values)):
+        total += values[j] * values[j]
+    return total
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+def _reach(X: np.ndarray, centre: np.ndarray) -> float:
+    """How far the farthest cell is from its column's centre."""
+    reaches = np.zeros(len(centre))
+    for row in range(len(X)):
+        for j in range(len(centre)):
+            reaches[j] = _larger(abs(X[row, j] - centre[j]), reaches[j])
+    return reaches.max()
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, types.boolean, types.float32[:, :, ::1]), **JIT)
+def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, tiles: np.ndarray) -> None:
+    """A few rows at a time are rounded, and then written a whole line of the cache for each column."""
+    width = X.shape[1]
+    scaled, rounded = np.empty(width), np.empty((_LINE, width + 1), np.float32)
+    for first in range(0, len(X), _LINE):
+        rows, tile, place = X[first : first + _LINE], tiles[first // _TILE], np.uint64(first % _TILE)
+        for i in range(len(rows)):
+            for j in range(width):
+                rounded[i, j] = scaled[j] = (rows[i, j] - centre[j]) * scale
+            rounded[i, width] = _sum_of_squares(scaled)
+        rounded[len(rows) :] = 0
+        for j in range(width + squared):
+            for i in range(np.uint64(_LINE)):
+                tile[j, place + i] = rounded[i, j]
 
 
 def build(X: np.ndarray, metric: int) -> tuple[np.ndarray, np.ndarray, float]:
     """(tiles, centre, scale). A tile has a line per column, then |x|^2, or zeros up to a multiple of 4."""
-    centre = np.median(X[:: len(X) // 64 + 1], axis=0)  # an outlier would drag a mean from every query
-    reach = max((X.max(axis=0) - centre).max(), (centre - X.min(axis=0)).max(), 1e-300)
-    scale = float(1 / reach)
-    return _tile(X, centre, scale, metric), centre, scale
+    n, width = X.shape
+    sample = np.sort(X[:: n // 64 + 1].T)
+    centre = sample[:, sample.shape[1] // 2].copy()  # an outlier would drag a mean from every query
+    squared = metric in _SQUARED
+    tiles = np.zeros((-(-n // _TILE), width + 1 if squared else -(-width // 4) * 4, _TILE), np.float32)
+    tasks = blocks(n, _TILE * max(1, _TASK_CELLS // (_TILE * width)))
+    scale = 1 / max(*parallel_map(lambda rows: _reach(X[rows], centre), tasks), 1e-300)
+    parallel_map(
+        lambda rows: _fill_tiles(X[rows], centre, scale, squared, tiles[rows.start // _TILE :]), tasks
+    )
+    return tiles, centre, scale
 
 
 @compiled
@@ -83,7 +115,7 @@ def _round_queries(
     count, width = queries.shape
     rounded = np.zeros((count, lines), np.float32)
     omitted, slack = np.zeros(count), np.full(count, np.inf)
-    squared = _is_squared(metric)
+    squared = metric in _SQUARED
     for query in range(count):
         total = squares = largest = 0.0
         for j in range(width):
@@ -100,11 +132,6 @@ def _round_queries(
             slack[query] = 2 * _ROUNDING * (total if metric == MANHATTAN else largest)
         slack[query] += width * _UNDERFLOW
     return rounded, omitted, slack
-
-
-@inlined
-def _larger(a: float, b: float) -> float:
-    return a if a > b else b  # one vector instruction, which `max` and its care for NaN is not
 
 
 @compiled
@@ -140,12 +167,79 @@ def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: 
                 rough[query, i] += tile[j, i] * a
 
 
+@compiled
+def _sparse_products(
+    rounded: np.ndarray, cells: tuple[np.ndarray, np.ndarray], tile: np.ndarray, rough: np.ndarray
+) -> None:
+    """rough = rounded @ tile, given the places of the cells of `rounded` that are not zero."""
+    rough[:] = 0
+    for cell in range(len(cells[0])):
+        query, j = cells[0][cell], cells[1][cell]
+        factor = rounded[query, j]
+        for i in range(tile.shape[1]):
+            rough[query, i] += factor * tile[j, i]
+
+
+@numba.njit(**_NO_NANS)
+def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float) -> float:
+    """No less than the k-th smallest of gaps[query, :size], and little more.
+
+    It is found by halving a range of values: counting vectorises, and has no branch to mispredict.
+    """
+    low = high = gaps[query, 0]
+    for place in range(size):
+        low, high = -_larger(-low, -gaps[query, place]), _larger(high, gaps[query, place])
+    within = np.int32(size)
+    while within > k + k // 8 and high - low > slack:
+        middle = np.float32((low + high) / 2)
+        if not low < middle < high:
+            break
+        count = np.int32(0)
+        for place in range(size):
+            count = np.int32(count + (gaps[query, place] <= middle))
+        low, high, within = (low, middle, count) if count >= k else (middle, high, within)
+    return high
+
+
 @inlined
 def _any_within(rough: np.ndarray, query: int, start: int, size: int, limit: float) -> bool:
     found = False
     for i in range(size):
         found |= rough[query, np.uint64(start + i)] <= limit  # unsigned: no test for a negative index
     return found
+
+
+@inlined
+def _hold(
+    rough: np.ndarray,
+    query: int,
+    size: int,
+    limit: float,
+    first_row: int,
+    gaps: np.ndarray,
+    rows: np.ndarray,
+    held: int,
+) -> int:
+    """Appends a tile's rows within the limit to the `held` first of a line. Returns how many it then has."""
+    place = np.uint64(held)
+    for start in range(0, size, _STRIP):
+        if _any_within(rough, query, start, _STRIP, limit):
+            for i in range(np.uint64(start), np.uint64(min(start + _STRIP, size))):
+                gap = rough[query, i]
+                gaps[query, place], rows[query, place] = gap, first_row + np.int64(i)
+                place += np.uint64(gap <= limit)  # a branch here would often be mispredicted
+    return np.int64(place)  # type: ignore[return-value]
+
+
+@inlined
+def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: float) -> int:
+    """Drops the held rows beyond the limit. Returns how many remain."""
+    kept = np.uint64(0)
+    for place in range(held):
+        gap = gaps[query, place]
+        gaps[query, kept], rows[query, kept] = gap, rows[query, place]
+        kept += np.uint64(gap <= limit)
+    return np.int64(kept)  # type: ignore[return-value]
 
 
 @numba.njit((FLOAT_MATRIX, _TILES, FLOATS, types.float64, FLOAT_MATRIX, types.int64, types.int64), **JIT)
@@ -163,16 +257,19 @@ def search(
     rounded, omitted, slack = _round_queries(queries, centre, scale, tiles.shape[1], metric)
     growth = 1 + 4 * (width + 4) * _ROUNDING
     gaps, rows = empty_heaps(count, k)
-    rough_gaps, rough_rows = empty_heaps(count, k)
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
+    is_sparse = metric in _SQUARED and np.count_nonzero(rounded) < _SPARSE_BELOW * rounded.size
+    cells = np.nonzero(rounded if is_sparse else rounded[:0])
     # Rows that pass wait here, since the limit soon falls below most of them.
     room = 4 * k + 2 * _TILE
-    held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.int64)
-    held = np.zeros(count, np.int64)
+    held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
+    held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
 
     for index in range(len(tiles)):
-        if _is_squared(metric) and count >= _FEWEST_FOR_GEMM:
+        if is_sparse:
+            _sparse_products(rounded, cells, tiles[index], rough)
+        elif metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
             np.dot(rounded, tiles[index], rough)
         else:
             _rough_distances(rounded, tiles[index], metric, rough)
@@ -182,27 +279,21 @@ def search(
             limit = limits[query]
             if not last and not _any_within(rough, query, 0, size, limit):
                 continue
-            for start in range(0, size, _STRIP):
-                if not _any_within(rough, query, start, _STRIP, limit):
-                    continue
-                for i in range(start, min(start + _STRIP, size)):
-                    gap, row = np.float64(rough[query, i]), first_row + i
-                    if gap > limit:
-                        continue
-                    held_gaps[query, held[query]], held_rows[query, held[query]] = gap, row
-                    held[query] += 1
-                    if gap < rough_gaps[query, 0]:
-                        replace_farthest(rough_gaps, rough_rows, query, k, gap, row)
-                        reach = (rough_gaps[query, 0] + omitted[query] + slack[query]) * growth * growth
-                        limit = np.float32(reach + slack[query] - omitted[query])
-            limits[query] = limit
-            if last or held[query] > room - _TILE:
-                for place in range(held[query]):
-                    if held_gaps[query, place] <= limit:
-                        row = held_rows[query, place]
-                        exact = distance(queries, query, points, row, metric, 2.0)
-                        if precedes(exact, row, gaps[query, 0], rows[query, 0]):
-                            replace_farthest(gaps, rows, query, k, exact, row)
-                held[query] = 0
+            waiting = _hold(rough, query, size, limit, first_row, held_gaps, held_rows, held[query])
+            if waiting >= due[query] or (last and waiting > k):
+                kth = _at_least_kth(held_gaps, query, waiting, k, slack[query])
+                reach = (kth + omitted[query] + slack[query]) * growth * growth
+                limits[query] = limit = min(limit, np.float32(reach + slack[query] - omitted[query]))
+                waiting = _release(held_gaps, held_rows, query, waiting, limit)
+                due[query] = waiting + k // 2 + 2
+            if last or waiting > room - _TILE:
+                for place in range(waiting):
+                    exact[place] = distance(queries, query, points, held_rows[query, place], metric, 2.0)
+                for place in range(waiting):
+                    row = np.int64(held_rows[query, place])
+                    if precedes(exact[place], row, gaps[query, 0], rows[query, 0]):
+                        replace_farthest(gaps, rows, query, k, exact[place], row)
+                waiting, due[query] = 0, k
+            held[query] = waiting
     sort_heaps(gaps, rows)
     return gaps, rows

@@ -4,8 +4,24 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.neighbors.distances import inlined
 from models.numerics.pool import JIT
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S, INTEGER_MATRIX
+
+
+@inlined
+def _ballot(
+    distances: np.ndarray,
+    rows: np.ndarray,
+    query: int,
+    place: int,
+    row_weights: np.ndarray,
+    by_distance: bool,
+) -> float:
+    nearest, distance = distances[query, 0], distances[query, place]
+    # In proportion to 1/distance, but free of overflow; beside an exact match the rest get 0.
+    weight = nearest / distance if by_distance and distance > nearest else 1.0
+    return weight * row_weights[rows[query, place]] if len(row_weights) else weight
 
 
 @numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, types.int64, FLOATS, types.boolean), **JIT)
@@ -13,39 +29,47 @@ def ballots(
     distances: np.ndarray, rows: np.ndarray, k: int, row_weights: np.ndarray, by_distance: bool
 ) -> np.ndarray:
     """(queries, k): how much each of the first k neighbours counts. Empty `row_weights` are all 1."""
-    result = np.ones((len(rows), k))
+    result = np.empty((len(rows), k))
     for query in range(len(rows)):
-        nearest = distances[query, 0]
         for place in range(k):
-            # In proportion to 1/distance, but free of overflow; beside an exact match the rest get 0.
-            if by_distance and distances[query, place] > nearest:
-                result[query, place] = nearest / distances[query, place]
-            if len(row_weights):
-                result[query, place] *= row_weights[rows[query, place]]
+            result[query, place] = _ballot(distances, rows, query, place, row_weights, by_distance)
     return result
 
 
-@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, INT32S, types.int64, types.boolean), **JIT)
+@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, INTEGER_MATRIX, FLOATS, INT32S, types.int64), **JIT)
 def elect(
-    weights: np.ndarray, rows: np.ndarray, y: np.ndarray, n_classes: int, nearest_wins: bool
+    distances: np.ndarray,
+    rows: np.ndarray,
+    rules: np.ndarray,
+    row_weights: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(each class's share of the `ballots`, the winner). A tie goes to the nearest, or the first, class."""
-    count, k = weights.shape
-    shares, winners = np.zeros((count, n_classes)), np.zeros(count, np.int32)
-    for query in range(count):
-        total = 0.0
-        for place in range(k):
-            shares[query, y[rows[query, place]]] += weights[query, place]
-            total += weights[query, place]
-        winner = y[rows[query, 0]]
-        for label in range(n_classes):
-            shares[query, label] /= total
-        for place in range(1, k):
-            label = y[rows[query, place]]
-            lead = shares[query, label] - shares[query, winner]
-            if lead > 0 or (lead == 0 and not nearest_wins and label < winner):
-                winner = label
-        winners[query] = winner
+    """Each class's share of the `ballots` (rules, queries, classes), and the winners (rules, queries).
+
+    A rule is k, whether to weigh by distance, and whether a tie goes to the nearest class or to the first.
+    One that only adds neighbours to the rule before it carries on from that one's count.
+    """
+    shares = np.empty((len(rules), len(rows), n_classes))
+    winners, tally = np.empty((len(rules), len(rows)), np.int32), np.empty(n_classes)
+    for query in range(len(rows)):
+        counted, total = 0, 0.0
+        for rule in range(len(rules)):
+            k, by_distance, nearest_wins = rules[rule, 0], rules[rule, 1], rules[rule, 2]
+            if rule == 0 or k < counted or by_distance != rules[rule - 1, 1]:
+                tally[:], counted, total = 0.0, 0, 0.0
+            for place in range(counted, k):
+                weight = _ballot(distances, rows, query, place, row_weights, by_distance != 0)
+                tally[y[rows[query, place]]] += weight
+                total += weight
+            counted, largest = k, 0.0
+            for label in range(n_classes):
+                shares[rule, query, label] = tally[label] / total
+                largest = max(largest, shares[rule, query, label])
+            for place in range(k if nearest_wins else n_classes):
+                winners[rule, query] = label = y[rows[query, place]] if nearest_wins else place
+                if shares[rule, query, label] == largest:
+                    break
     return shares, winners
 
 

@@ -201,7 +201,7 @@ def test_a_sweep_gives_each_candidate_its_own_fit(regression):
     ]
     trials = list(KNN.sweep(training, queries, candidates))
     assert sorted(trial.candidate for trial in trials) == list(range(len(candidates)))
-    for position, outputs, _ in trials:
+    for position, outputs, *_ in trials:
         assert_same_outputs(outputs, KNN.fit(training, candidates[position]).predict(queries), tolerance=0)
 
 

@@ -73,6 +73,15 @@ def test_screening_finds_exactly_what_a_full_sort_finds(search, metric):
     np.testing.assert_array_equal(found, nearest_of(NAIVE[metric](queries[:, None] - X), k))
 
 
+@pytest.mark.parametrize("filled", [0.01, 0.05, 1])
+@pytest.mark.parametrize("k", [1, 7, 300])
+def test_screening_is_exact_on_wide_rows_whether_sparse_and_tied_or_dense(filled, k):
+    random = np.random.default_rng(0)
+    X, queries = np.split(random.integers(1, 3, (720, 150)) * (random.random((720, 150)) < filled) / 1, [700])
+    found = screening.search(X, *screening.build(X, distances.EUCLIDEAN), queries, k, distances.EUCLIDEAN)
+    np.testing.assert_array_equal(found, nearest_of(NAIVE[distances.EUCLIDEAN](queries[:, None] - X), k))
+
+
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     searches(),
