@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numba
 import numpy as np
 
 from models.errors import InvalidInput
@@ -15,7 +16,8 @@ from models.numerics.kernel.values import (
     kernel_matrix,
     radial_kernel,
 )
-from models.numerics.pool import blocks
+from models.numerics.pool import JIT
+from models.numerics.signatures import FLOATS
 from models.params import Param, Params, resolve
 
 ROUNDING = 1e-12  # relative to a matrix's size, a difference or an eigenvalue below this counts as 0
@@ -78,10 +80,20 @@ def kernel_of(X: np.ndarray, params: Params) -> Kernel:
     return kernel
 
 
+@numba.njit((FLOATS,), **JIT, fastmath={"reassoc"})
+def _spread(cells: np.ndarray) -> float:
+    """The summed squares about the mean."""
+    total = squares = 0.0
+    for index in range(len(cells)):
+        total += cells[index]
+    mean = total / len(cells)
+    for index in range(len(cells)):
+        squares += (cells[index] - mean) ** 2
+    return squares
+
+
 def _default_gamma(X: np.ndarray) -> float:
-    cells = X.reshape(-1)
-    mean = cells.mean()
-    spread = sum(float(np.square(cells[part] - mean).sum()) for part in blocks(cells.size, 1 << 16)) / len(X)
+    spread = _spread(X.reshape(-1)) / len(X)
     return 1 / spread if spread > 0 and math.isfinite(1 / spread) else 1.0
 
 

@@ -3,8 +3,8 @@
 Maximises sum(a) - sum of a_i a_j y_i y_j K_ij / 2 with 0 <= a <= C and sum(a y) = 0.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -17,9 +17,11 @@ from models.margins import MARGIN_PARAMS, slack_price
 from models.numerics.hinge.exact import solve_hinges
 from models.numerics.hinge.problem import Hinge, Inseparable
 from models.numerics.kernel.dual import Machine, solve_dual
-from models.numerics.kernel.smo import FEW_ROWS, kernel_sums
-from models.numerics.kernel.values import KernelSums, pack
+from models.numerics.kernel.sparse import SparseKernelSums, overlaps_little
+from models.numerics.kernel.sums import FEW_ROWS, MANY_FEATURES, KernelSums, RememberedKernelSums, kernel_sums
+from models.numerics.kernel.values import DISTANCES, Kernel, pack
 from models.numerics.pool import parallel_map
+from models.numerics.rows import Cells, nonzero_cells
 from models.params import Param, Params
 from models.support_vectors import Svm
 
@@ -51,28 +53,50 @@ class Pairs:
     def rows(self, pair: Pair) -> np.ndarray:
         return np.concatenate([self.by_class[pair[0]], self.by_class[pair[1]]])
 
-    def sums(self, pair: Pair) -> KernelSums:
+    def sums(self, pair: Pair, kernel: Kernel) -> KernelSums:
+        if kernel.measure != DISTANCES and self._cells:
+            return SparseKernelSums(self.training.X, self.rows(pair), self._cells)
+        return self._dense_sums(pair)
+
+    def _dense_sums(self, pair: Pair) -> KernelSums:
         return kernel_sums(self.training.X, self.rows(pair))
+
+    @cached_property
+    def _cells(self) -> Cells | None:
+        return nonzero_cells(self.training.X) if overlaps_little(self.training.X) else None
+
+
+class RememberedPairs(Pairs):
+    """Each pair's sums last from one candidate to the next."""
+
+    def __init__(self, training: Training) -> None:
+        super().__init__(training)
+        self._kept: dict[Pair, KernelSums] = {}
+
+    def _dense_sums(self, pair: Pair) -> KernelSums:
+        if pair not in self._kept:
+            self._kept[pair] = RememberedKernelSums(self.training.X, self.rows(pair))
+        return self._kept[pair]
 
 
 def fit(training: Training, params: Params) -> Svm:
-    pairs = Pairs(training)
-    return _fit(pairs, params, pairs.sums)
+    return _fit(Pairs(training), params)
 
 
 def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
-    """Where they fit in memory, the packed rows, and wide rows' distances, serve all candidates."""
-    pairs = Pairs(training)
-    sums_of: Callable[[Pair], KernelSums] = pairs.sums
-    sizes = [len(pairs.by_class[first]) + len(pairs.by_class[second]) for first, second in pairs.all]
-    if sum((size + 32) * (size + training.X.shape[1]) for size in sizes) <= FEW_ROWS**2:
-        sums_of = cache(pairs.sums)
-    for index in sorted(range(len(candidates)), key=lambda index: candidates[index]["kernel"]):
-        model = _fit(pairs, candidates[index], sums_of)
+    """Where they fit in memory, a kernel's values serve each C, and wide rows' distances every kernel."""
+    kernels = [tuple(params[param.name] or 0 for param in KERNEL_PARAMS) for params in candidates]
+    sizes = [first + second for first, second in combinations(np.bincount(training.y).tolist(), 2)]
+    width = training.X.shape[1]
+    affordable = sum((size + 32) * (size + width) for size in sizes) <= FEW_ROWS**2
+    shared = len(set(kernels)) < len(kernels) or width >= MANY_FEATURES
+    pairs = RememberedPairs(training) if affordable and shared else Pairs(training)
+    for index in sorted(range(len(candidates)), key=kernels.__getitem__):
+        model = _fit(pairs, candidates[index])
         yield Trial(index, model.predict(held_out), model.converged)
 
 
-def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) -> Svm:
+def _fit(pairs: Pairs, params: Params) -> Svm:
     training = pairs.training
     kernel, C = kernel_of(training.X, params), slack_price(training, params)
     weights = training.weights_or_ones()
@@ -83,7 +107,7 @@ def _fit(pairs: Pairs, params: Params, sums_of: Callable[[Pair], KernelSums]) ->
         if params["kernel"] == "linear":
             machine, w = _solve_linear(training.X[rows], problem, params["tol"])
         else:
-            machine, w = solve_dual(sums_of(pair), problem, kernel, params["tol"]), np.empty(0)
+            machine, w = solve_dual(pairs.sums(pair, kernel), problem, kernel, params["tol"]), np.empty(0)
         return machine._replace(support=rows[machine.support]), w
 
     try:

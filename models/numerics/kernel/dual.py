@@ -15,7 +15,8 @@ from models.numerics.floats import EPSILON
 from models.numerics.hinge.newton import NewtonSolver
 from models.numerics.hinge.problem import Hinge, Inseparable, best_intercept
 from models.numerics.kernel.smo import Dual, Smo
-from models.numerics.kernel.values import Kernel, KernelSums, kernel_diagonal
+from models.numerics.kernel.sums import KernelSums
+from models.numerics.kernel.values import Kernel, kernel_diagonal
 
 STEPS_PER_ROW = (10, 30, 120, 500, 2000)  # runs of SMO; a leap is tried after each
 PARTIAL_LEAPS = 5

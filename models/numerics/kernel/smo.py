@@ -16,19 +16,11 @@ import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.values import (
-    KERNEL,
-    Kernel,
-    KernelSums,
-    RememberedKernelSums,
-    kernel_values,
-    pack,
-)
+from models.numerics.kernel.sums import FEW_ROWS, KernelSums
+from models.numerics.kernel.values import KERNEL, Kernel, kernel_values, pack
 from models.numerics.pool import JIT, compiled
 from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, STATE
 
-FEW_ROWS = 4096  # up to here nothing is shrunk, and a square matrix of distances is affordable
-MANY_FEATURES = 32  # from here a distance is quicker read back than computed again
 ROUNDS_PER_SHRINK = 4
 STEPS_PER_MEMBER = 20  # bounds a round
 ROUND_GAIN = 0.1  # a round ends when its rows' violation has fallen to this share
@@ -38,6 +30,7 @@ FLAT = 1e-14  # stands in for a curvature that rounding, or an indefinite kernel
 _INDEX_MASK = (1 << 24) - 1
 _NO_KEY = -(1 << 63)
 _INDICES = types.int64[::1]
+_BLOCK = types.float64[:, ::1]
 _HOLDING_GIL: dict[str, Any] = {**JIT, "nogil": False}
 
 
@@ -50,12 +43,6 @@ class Dual:
     high: np.ndarray
     coefficients: np.ndarray
     residuals: np.ndarray
-
-
-def kernel_sums(X: np.ndarray, rows: np.ndarray) -> KernelSums:
-    """The quicker kind of sums for one fit on these rows."""
-    remember = len(rows) <= FEW_ROWS and X.shape[1] >= MANY_FEATURES
-    return RememberedKernelSums(X, rows) if remember else KernelSums(X, rows)
 
 
 def _set_size(count: int) -> int:
@@ -92,8 +79,10 @@ class Smo:
                     rounds -= 1
                     continue
             target = max(tolerance / 2, ROUND_GAIN * (top - bottom) if count > size else 0.0)
-            members, block, (moved, changes, steps, gain) = _round(
-                state, dual.sums.X, dual.sums.rows, self.kernel, members, size, top, bottom, target
+            members = _working_set(*state, members, size, top, bottom)
+            known = dual.sums.square(members, self.kernel)
+            block, (moved, changes, steps, gain) = _round(
+                state, dual.sums.X, dual.sums.rows, self.kernel, members, known, top, target
             )
             if count == size:  # the block is the whole matrix
                 dual.residuals -= (changes @ block[moved])[:count]
@@ -103,16 +92,15 @@ class Smo:
             self.loss.append(self.loss[-1] - gain)
 
     def _optimise_part(self, dual: Dual, active: np.ndarray, tolerance: float) -> None:
-        X, rows = dual.sums.X, dual.sums.rows
         arrays = (dual.low, dual.high, dual.coefficients, dual.residuals)
-        part = Dual(kernel_sums(X, rows[active]), *(array[active] for array in arrays))
+        part = Dual(dual.sums.part(active), *(array[active] for array in arrays))
         self.optimise(part, tolerance)
         changes = part.coefficients - dual.coefficients[active]
         moved = np.flatnonzero(changes)
         dual.coefficients[active], dual.residuals[active] = part.coefficients, part.residuals
         del part
-        idle = KernelSums(X, rows[~active])
-        dual.residuals[~active] -= idle.of_any(rows[active][moved], changes[moved], self.kernel)
+        idle = dual.sums.part(~active)
+        dual.residuals[~active] -= idle.of_any(dual.sums.rows[active][moved], changes[moved], self.kernel)
 
 
 @compiled
@@ -148,7 +136,7 @@ def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: li
             members.append(key & _INDEX_MASK)
 
 
-@compiled
+@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **_HOLDING_GIL)
 def _working_set(
     low: np.ndarray,
     high: np.ndarray,
@@ -230,7 +218,16 @@ def _improve(
 
 
 @numba.njit(
-    (types.UniTuple(STATE, 4), FLOAT_MATRIX, INTEGERS, KERNEL, _INDICES, types.int64, *(types.float64,) * 3),
+    (
+        types.UniTuple(STATE, 4),
+        FLOAT_MATRIX,
+        INTEGERS,
+        KERNEL,
+        _INDICES,
+        _BLOCK,
+        types.float64,
+        types.float64,
+    ),
     **JIT,
 )
 def _round(
@@ -238,15 +235,14 @@ def _round(
     X: np.ndarray,
     rows: np.ndarray,
     kernel: Kernel,
-    previous: np.ndarray,
-    size: int,
+    members: np.ndarray,
+    block: np.ndarray,
     top: float,
-    bottom: float,
     target: float,
-) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
-    """A working set, its kernel matrix and its improvement. One call, or threads would queue for the GIL."""
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
+    """A working set's kernel matrix, if `block` is empty, and its improvement. One call, or threads would
+    queue for the GIL."""
     low, high, coefficients, residuals = state
-    members = _working_set(low, high, coefficients, residuals, previous, size, top, bottom)
-    chosen = rows[members]
-    block = kernel_values(X, chosen, pack(X, chosen), kernel)
-    return members, block, _improve(low, high, coefficients, residuals, members, block, top, target)
+    if not len(block):
+        block = kernel_values(X, rows[members], pack(X, rows[members]), kernel)
+    return block, _improve(low, high, coefficients, residuals, members, block, top, target)

@@ -2,7 +2,7 @@
 
 Each value is summed over the features in one fixed order, so it is the same in any batch and on any thread,
 which BLAS does not promise. Squared distances come from differences. The form |x|^2 + |z|^2 - 2 x.z
-cancels on unscaled data, and serves only for short, mostly zero rows, whose zeros it can skip.
+cancels on unscaled data, and serves only for short rows that are wide, or mostly zeros that it can skip.
 """
 
 import math
@@ -25,15 +25,19 @@ from models.numerics.kernel.lanes import (
     where_above,
 )
 from models.numerics.pool import JIT, blocks, compiled, parallel_map
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, read_only
+from models.numerics.rows import glimpse
+from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, read_only
 
 LINE = 8  # values in a line of the cache
 PANEL_WIDTH = 192  # a tile stays in the first-level cache
-FEATURES_AT_ONCE = 32  # and so do this many features of one run of lanes
+FEATURES_AT_ONCE = 64  # and so do this many features of one run of lanes
 PANEL_STEP = 32  # panels are padded to whole steps of a vectorised loop, and so to whole lanes
 TASK_WORK = 20_000_000  # multiply-adds that are worth a task on the pool
 ENTRY_WORK = 16  # what turning one distance into a kernel value costs, in multiply-adds
 
+_RUN = 16  # cells tested at once for being all zero
+_SKIP_ZEROS_BELOW = 0.25  # the share of cells that are not zero
+_WIDE = 128  # from this many features, dense rows too gain much from products
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _LN2_HIGH, _LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10
 _ROUNDER = 1.5 * 2.0**52 + 1023  # adding it leaves the nearest integer, biased, in the low bits
@@ -62,8 +66,9 @@ _inlined = numba.njit(**_INNER, forceinline=True)
 
 def radial_kernel(X: np.ndarray, gamma: float) -> Kernel:
     """exp(-gamma |x - z|^2), computed in the quickest way that is accurate near the rows X."""
-    mostly_zero = np.count_nonzero(X != 0) < X.size / 8
-    short = mostly_zero and gamma * float(np.einsum("ij,ij->i", X, X).max()) <= 1000
+    sample = glimpse(X)
+    longest = 1000 if np.count_nonzero(sample) < sample.size / 8 else 32 if X.shape[1] >= _WIDE else 0
+    short = longest and gamma * float(np.vecdot(X, X).max()) <= longest
     return Kernel(gamma, 0.0, 0, DISTANCES_BY_PRODUCTS if short else DISTANCES)
 
 
@@ -82,16 +87,16 @@ def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     width = max(1, -(-len(rows) // (count * PANEL_STEP))) * PANEL_STEP
     lines = -(-X.shape[1] // 4) * 4 + 1
     cells = _aligned(count * lines * width)
-    cells[:] = 0.0
     panels = cells.reshape(count, lines, width)
-    for start in range(0, len(rows), LINE):
-        panel, column = divmod(start, width)
+    panels[:, X.shape[1] :] = 0.0
+    for start in range(0, count * width, LINE):
+        panel, column = panels[start // width], np.uint64(start % width)
         group = rows[start : start + LINE]
         for feature in range(X.shape[1]):
-            for i in range(len(group)):
-                x = X[np.uint64(group[i]), feature]  # unsigned: no test for a negative index
-                panels[panel, feature, np.uint64(column + i)] = x
-                panels[panel, -1, np.uint64(column + i)] += x * x
+            for i in range(np.uint64(LINE)):  # unsigned: no test for a negative index
+                x = X[np.uint64(group[i]), feature] if i < len(group) else 0.0
+                panel[feature, column + i] = x
+                panel[lines - 1, column + i] += x * x
     return panels
 
 
@@ -102,35 +107,50 @@ def tile_rows(panels: np.ndarray) -> int:
 
 
 @compiled
-def _new_tile(panels: np.ndarray) -> np.ndarray:
+def new_tile(panels: np.ndarray) -> np.ndarray:
     rows, width = tile_rows(panels), panels.shape[2] + LINE
     return _aligned(rows * width).reshape(rows, width)
 
 
+@numba.njit((FLOAT_MATRIX, INTEGERS, types.int64), **JIT, fastmath={"contract"})
+def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, bool]:
+    """What `measure_tile` needs to know of X[rows]: each |x|^2, and whether they are mostly zeros."""
+    squares, filled = np.zeros(len(rows)), 0
+    for i in range(0 if measure == DISTANCES else len(rows)):
+        square = 0.0
+        for x in X[rows[i]]:
+            square += x * x
+            filled += x != 0
+        squares[i] = square
+    return squares, measure != DISTANCES and filled < _SKIP_ZEROS_BELOW * len(rows) * X.shape[1]
+
+
 @_inlined
-def _add_squared_gap(total: Any, x: float, z: Any) -> Any:
-    gap = subtract(spread(x), z)
-    return multiply_add(gap, gap, total)
+def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
+    if of_gaps:
+        gap = subtract(spread(x), z)
+        return multiply_add(gap, gap, total)
+    return multiply_add(spread(x), z, total)
 
 
-@inner
-def _distances(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
+@_inlined
+def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray, of_gaps: bool) -> None:
     """Four rows at a time share each load from the panel. A short last group repeats its last row."""
     features, last = X.shape[1], len(rows) - 1
     for start in range(0, features, FEATURES_AT_ONCE):
-        span = slice(start, min(start + FEATURES_AT_ONCE, features))
+        stop = min(start + FEATURES_AT_ONCE, features)
         for j in range(0, panel.shape[1], LANES):
             for i in range(0, len(rows), 4):
-                x0, x1 = X[rows[i], span], X[rows[min(i + 1, last)], span]
-                x2, x3 = X[rows[min(i + 2, last)], span], X[rows[min(i + 3, last)], span]
+                a, b = np.uint64(rows[i]), np.uint64(rows[min(i + 1, last)])
+                c, d = np.uint64(rows[min(i + 2, last)]), np.uint64(rows[min(i + 3, last)])
                 sum0 = sum1 = sum2 = sum3 = spread(0.0)
                 if start:
                     sum0, sum1 = load(tile, i, j), load(tile, i + 1, j)
                     sum2, sum3 = load(tile, i + 2, j), load(tile, i + 3, j)
-                for k in range(len(x0)):
-                    z = load(panel, start + k, j)
-                    sum0, sum1 = _add_squared_gap(sum0, x0[k], z), _add_squared_gap(sum1, x1[k], z)
-                    sum2, sum3 = _add_squared_gap(sum2, x2[k], z), _add_squared_gap(sum3, x3[k], z)
+                for feature in range(start, stop):
+                    z, k = load(panel, feature, j), np.uint64(feature)
+                    sum0, sum1 = _add_term(sum0, X[a, k], z, of_gaps), _add_term(sum1, X[b, k], z, of_gaps)
+                    sum2, sum3 = _add_term(sum2, X[c, k], z, of_gaps), _add_term(sum3, X[d, k], z, of_gaps)
                 store(tile, i, j, sum0)
                 store(tile, i + 1, j, sum1)
                 store(tile, i + 2, j, sum2)
@@ -138,48 +158,54 @@ def _distances(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndar
 
 
 @inner
-def _products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
-    """Skips the zeros of X. A spare column of the tile gathers |x|^2."""
+def _sparse_products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
+    """The same products, bit for bit, skipping the zeros of X."""
     features, width = X.shape[1], panel.shape[1]
     for i in range(len(rows)):
-        for j in range(width + 1):
-            tile[i, j] = 0.0
-    for k in range(0, features, 4):
-        for i in range(len(rows)):
-            row = rows[i]
-            x0 = X[row, k]
-            x1 = X[row, k + 1] if k + 1 < features else 0.0
-            x2 = X[row, k + 2] if k + 2 < features else 0.0
-            x3 = X[row, k + 3] if k + 3 < features else 0.0
-            if x0 != 0 and x1 != 0 and x2 != 0 and x3 != 0:
-                tile[i, width] = tile[i, width] + x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
-                for j in range(width):
-                    total = tile[i, j] + x0 * panel[k, j] + x1 * panel[k + 1, j]
-                    tile[i, j] = total + x2 * panel[k + 2, j] + x3 * panel[k + 3, j]
-            elif x0 != 0 or x1 != 0 or x2 != 0 or x3 != 0:
-                for feature in range(k, min(k + 4, features)):
-                    x = X[row, feature]
-                    if x != 0:
-                        tile[i, width] += x * x
-                        for j in range(0, width, LANES):
-                            store(
-                                tile, i, j, multiply_add(spread(x), load(panel, feature, j), load(tile, i, j))
-                            )
+        row = rows[i]
+        for j in range(0, width, LANES):
+            store(tile, i, j, spread(0.0))
+        for first in range(0, features, _RUN):
+            if first + _RUN <= features:
+                is_filled = False
+                for offset in range(_RUN):
+                    is_filled |= X[row, np.uint64(first + offset)] != 0
+                if not is_filled:
+                    continue
+            for feature in range(first, min(first + _RUN, features)):
+                x = X[row, feature]
+                if x != 0:
+                    for j in range(0, width, LANES):
+                        store(tile, i, j, multiply_add(spread(x), load(panel, feature, j), load(tile, i, j)))
+
+
+@_inlined
+def to_distances(products: np.ndarray, line: int, square: float, squares: np.ndarray) -> None:
+    """Turns a line of x.z into |x - z|^2, given |x|^2 and each |z|^2."""
+    for j in range(len(squares)):
+        products[line, j] = abs(square + squares[j] - 2 * products[line, j])
 
 
 @inner
-def _measure(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, measure: int, tile: np.ndarray) -> None:
+def measure_tile(
+    X: np.ndarray,
+    rows: np.ndarray,
+    squares: np.ndarray,
+    is_sparse: bool,
+    panel: np.ndarray,
+    measure: int,
+    tile: np.ndarray,
+) -> None:
     """tile[i, j] = the squared distance, or else the dot product, of X[rows[i]] and the panel's row j."""
     if measure == DISTANCES:
-        _distances(X, rows, panel, tile)
-        return
-    _products(X, rows, panel, tile)
+        _sum_terms(X, rows, panel, tile, True)
+    elif is_sparse:
+        _sparse_products(X, rows, panel, tile)
+    else:
+        _sum_terms(X, rows, panel, tile, False)
     if measure == DISTANCES_BY_PRODUCTS:
-        width = panel.shape[1]
         for i in range(len(rows)):
-            square = tile[i, width]
-            for j in range(width):
-                tile[i, j] = abs(square + panel[-1, j] - 2 * tile[i, j])
+            to_distances(tile, i, squares[i], panel[-1])
 
 
 @_inlined
@@ -195,7 +221,7 @@ def _exp(x: Any) -> Any:
 
 
 @_inlined
-def _value(measured: Any, kernel: Kernel) -> Any:
+def value_of(measured: Any, kernel: Kernel) -> Any:
     """Lanes of kernel values, from their squared distances or dot products."""
     gamma, coef0, degree, _ = kernel
     if degree == 0:
@@ -206,73 +232,32 @@ def _value(measured: Any, kernel: Kernel) -> Any:
     return value
 
 
+@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL, types.float64[:, ::1]), **JIT)
+def write_values(
+    X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel, values: np.ndarray
+) -> None:
+    """Fills the first columns of `values` with K(X[rows], the packed rows and their padding)."""
+    count, _, width = panels.shape
+    tile, (squares, is_sparse) = new_tile(panels), survey(X, rows, kernel.measure)
+    for start in range(0, len(rows), len(tile)):
+        chunk = rows[start : start + len(tile)]
+        for panel in range(count):
+            measure_tile(X, chunk, squares[start:], is_sparse, panels[panel], kernel.measure, tile)
+            for i in range(len(chunk)):
+                for j in range(0, width, LANES):
+                    store(values, start + i, panel * width + j, value_of(load(tile, i, j), kernel))
+
+
 @numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL), **JIT)
 def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel) -> np.ndarray:
     """K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
     count, _, width = panels.shape
     values = _aligned(len(rows) * count * width).reshape(len(rows), count * width)
-    tile = _new_tile(panels)
-    for start in range(0, len(rows), len(tile)):
-        chunk = rows[start : start + len(tile)]
-        for panel in range(count):
-            _measure(X, chunk, panels[panel], kernel.measure, tile)
-            for i in range(len(chunk)):
-                for j in range(0, width, LANES):
-                    store(values, start + i, panel * width + j, _value(load(tile, i, j), kernel))
+    write_values(X, rows, panels, kernel, values)
     return values
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, types.int64, INTEGERS, types.float64[:, :, ::1]), **JIT)
-def _remember(
-    X: np.ndarray, rows: np.ndarray, panels: np.ndarray, measure: int, slots: np.ndarray, memory: np.ndarray
-) -> None:
-    count, _, width = panels.shape
-    tile = _new_tile(panels)
-    for start in range(0, len(rows), len(tile)):
-        chunk = rows[start : start + len(tile)]
-        for panel in range(count):
-            _measure(X, chunk, panels[panel], measure, tile)
-            for i in range(len(chunk)):
-                for j in range(width):
-                    memory[slots[start + i], panel, j] = tile[i, j]
-
-
-@inner
-def _add_kernel_row(
-    measured: np.ndarray, row: int, kernel: Kernel, coefficient: float, sums: np.ndarray, line: int
-) -> None:
-    """sums[line] += coefficient * the kernel values of measured[row]."""
-    for j in range(0, sums.shape[1], LANES):
-        value = _value(load(measured, row, j), kernel)
-        store(sums, line, j, multiply_add(spread(coefficient), value, load(sums, line, j)))
-
-
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, PANELS, KERNEL), **JIT)
-def _fresh_sums(
-    X: np.ndarray, rows: np.ndarray, coefficients: np.ndarray, panels: np.ndarray, kernel: Kernel
-) -> np.ndarray:
-    count, _, width = panels.shape
-    sums, tile = np.zeros((count, width)), _new_tile(panels)
-    for panel in range(count):
-        for start in range(0, len(rows), len(tile)):
-            chunk = rows[start : start + len(tile)]
-            _measure(X, chunk, panels[panel], kernel.measure, tile)
-            for i in range(len(chunk)):
-                _add_kernel_row(tile, i, kernel, coefficients[start + i], sums, panel)
-    return sums.reshape(count * width)
-
-
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, KERNEL), **JIT)
-def _remembered_sums(
-    memory: np.ndarray, slots: np.ndarray, coefficients: np.ndarray, kernel: Kernel
-) -> np.ndarray:
-    sums = np.zeros((1, memory.shape[1]))
-    for i in range(len(slots)):
-        _add_kernel_row(memory, slots[i], kernel, coefficients[i], sums, 0)
-    return sums[0]
-
-
-def _task_size(work_each: int, multiple: int = 1) -> int:
+def task_size(work_each: int, multiple: int = 1) -> int:
     """How many items of this many multiply-adds make one task."""
     return max(1, TASK_WORK // max(1, work_each * multiple)) * multiple
 
@@ -280,7 +265,7 @@ def _task_size(work_each: int, multiple: int = 1) -> int:
 def rows_per_task(panels: np.ndarray) -> int:
     """How many rows to give `kernel_values` at once."""
     count, features, width = panels.shape
-    return _task_size(count * width * (features + ENTRY_WORK), tile_rows(panels))
+    return task_size(count * width * (features + ENTRY_WORK), tile_rows(panels))
 
 
 def kernel_matrix(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray:
@@ -302,58 +287,3 @@ def kernel_diagonal(X: np.ndarray, rows: np.ndarray | slice, kernel: Kernel) -> 
     X = X[rows]
     with np.errstate(over="ignore"):
         return (kernel.gamma * np.einsum("ij,ij->i", X, X) + kernel.coef0) ** kernel.degree
-
-
-class KernelSums:
-    """Weighted sums of kernel values at the rows X[rows], in memory that is linear in their number."""
-
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
-        self.X = X
-        self.rows = rows
-        self.panels = pack(X, rows)
-
-    def of_any(self, sources: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """coefficients @ K(X[sources], X[rows])."""
-        count, features, width = self.panels.shape
-
-        def sums(part: slice) -> np.ndarray:
-            check_deadline()
-            return _fresh_sums(self.X, sources, coefficients, self.panels[part], kernel)
-
-        parts = blocks(count, _task_size(len(sources) * width * (features + ENTRY_WORK)))
-        return np.concatenate(parallel_map(sums, parts))[: len(self.rows)]
-
-    def of(self, positions: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """coefficients @ K(X[rows[positions]], X[rows])."""
-        return self.of_any(self.rows[positions], coefficients, kernel)
-
-
-class RememberedKernelSums(KernelSums):
-    """The same sums, bit for bit, keeping each row's distances or dot products for any later kernel.
-
-    It can grow to a square matrix, so it suits few rows; and it serves one thread at a time.
-    """
-
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
-        super().__init__(X, rows)
-        count, _, width = self.panels.shape
-        self._memory = np.empty((len(rows), count, width))  # filled from the top: the rest costs no pages
-        self._slots = np.full(len(rows), -1)
-        self._filled = 0
-        self._measure = DISTANCES
-
-    def of(self, positions: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        if kernel.measure != self._measure:
-            self._slots[:], self._filled, self._measure = -1, 0, kernel.measure
-        new = positions[self._slots[positions] < 0]
-        slots = np.arange(self._filled, self._filled + len(new))
-
-        def remember(part: slice) -> None:
-            check_deadline()
-            _remember(self.X, self.rows[new[part]], self.panels, kernel.measure, slots[part], self._memory)
-
-        parallel_map(remember, blocks(len(new), rows_per_task(self.panels)))
-        self._slots[new] = slots
-        self._filled += len(new)
-        memory = self._memory.reshape(len(self.rows), -1)
-        return _remembered_sums(memory, self._slots[positions], coefficients, kernel)[: len(self.rows)]

@@ -7,16 +7,18 @@ from scipy.spatial.distance import cdist
 from models.numerics.clock import OutOfTime, time_budget
 from models.numerics.hinge.problem import Hinge
 from models.numerics.kernel.dual import solve_dual
-from models.numerics.kernel.smo import FEW_ROWS, Smo, kernel_sums
+from models.numerics.kernel.smo import Smo
+from models.numerics.kernel.sparse import SparseKernelSums, overlaps_little
+from models.numerics.kernel.sums import FEW_ROWS, KernelSums, RememberedKernelSums, kernel_sums
 from models.numerics.kernel.values import (
+    DISTANCES,
     PRODUCTS,
     Kernel,
-    KernelSums,
-    RememberedKernelSums,
     kernel_matrix,
     radial_kernel,
 )
-from tests.models.algorithms.margin_problems import DISTORTIONS, mostly_zero, two_classes
+from models.numerics.rows import nonzero_cells
+from tests.models.algorithms.margin_problems import DISTORTIONS, two_classes
 
 
 def naive_kernel(A, B, kernel):
@@ -25,9 +27,9 @@ def naive_kernel(A, B, kernel):
     return np.exp(-kernel.gamma * cdist(A, B, "sqeuclidean"))
 
 
-def solve_and_check(X, problem, kernel, tolerance):
+def solve_and_check(X, problem, kernel, tolerance, sums=None):
     signs, weights, C = problem
-    machine = solve_dual(kernel_sums(X, np.arange(len(X))), problem, kernel, tolerance)
+    machine = solve_dual(sums or kernel_sums(X, np.arange(len(X))), problem, kernel, tolerance)
     sums = naive_kernel(X, X[machine.support], kernel) @ machine.coefficients
     a = np.zeros(len(X))
     a[machine.support] = machine.coefficients * signs[machine.support]
@@ -89,18 +91,41 @@ def test_rows_set_aside_by_shrinking_still_meet_the_conditions(monkeypatch):
     assert parts
 
 
-def test_remembered_sums_equal_fresh_ones_as_the_kernel_changes():
-    X, _ = mostly_zero(0, 500, 37)
+@pytest.mark.parametrize("width", [9, 37, 150, 480])
+@pytest.mark.parametrize("filled", [0.04, 1])
+def test_remembered_and_sparse_sums_equal_fresh_ones_as_the_kernel_changes(width, filled):
     random, rows = np.random.default_rng(0), np.arange(30, 480)
+    X = random.normal(size=(500, width)) * (random.random((500, width)) < filled) / np.sqrt(width * filled)
     fresh, remembered = KernelSums(X, rows), RememberedKernelSums(X, rows)
+    sparse = SparseKernelSums(X, rows, nonzero_cells(X))
     kernels = [radial_kernel(X, gamma) for gamma in (0.5, 2.0, 1e4)] + [Kernel(0.5, 1.0, 3, PRODUCTS)]
-    assert len({kernel.measure for kernel in kernels}) == 3
+    assert len({kernel.measure for kernel in kernels}) == (2 if filled == 1 and width < 100 else 3)
     for kernel in kernels * 2:
         positions, coefficients = random.permutation(len(rows))[:300], random.normal(size=300)
-        sums = fresh.of(positions, coefficients, kernel)
-        np.testing.assert_array_equal(remembered.of(positions, coefficients, kernel), sums)
+        sums, square = fresh.of(positions, coefficients, kernel), kernel_matrix(X, rows[positions], kernel)
         expected = coefficients @ naive_kernel(X[rows[positions]], X[rows], kernel)
-        np.testing.assert_allclose(sums, expected, atol=1e-11)
+        np.testing.assert_allclose(sums, expected, atol=1e-11, rtol=1e-12)
+        for other in [remembered] if kernel.measure == DISTANCES else [remembered, sparse]:
+            np.testing.assert_array_equal(other.of(positions, coefficients, kernel), sums)
+            if len(known := other.square(positions, kernel)):
+                np.testing.assert_array_equal(known[:, :300], square[:, :300])
+
+
+def test_many_sparse_rows_meet_the_conditions_through_their_index():
+    random, count = np.random.default_rng(0), FEW_ROWS + 100
+    X = random.random((count, 200)) * (random.random((count, 200)) < 0.02)
+    signs = np.where(X @ random.normal(size=200) + 0.1 * random.normal(size=count) > 0, 1.0, -1.0)
+    assert overlaps_little(X) and not overlaps_little(X + 1)
+    sums = SparseKernelSums(X, np.arange(count), nonzero_cells(X))
+    solve_and_check(X, Hinge(signs, np.ones(count), 1.0), radial_kernel(X, 0.3), 1e-3, sums)
+
+
+def test_wide_rows_with_near_copies_meet_the_conditions_at_a_large_c():
+    X, signs = two_classes(0, 100, 200)
+    X, signs = np.vstack([X, X[:20] + 1e-3]), np.append(signs, -signs[:20])
+    kernel = radial_kernel(X, 1 / (200 * X.var()))
+    assert kernel.measure != DISTANCES and radial_kernel(X + 1e3, kernel.gamma).measure == DISTANCES
+    solve_and_check(X, Hinge(signs, np.ones(120), 1e6), kernel, 1e-3)
 
 
 def test_a_spent_time_budget_ends_the_solver():
@@ -117,7 +142,7 @@ def test_rbf_values_are_right_to_the_last_bits_until_they_vanish():
     assert values[-1] == 0
 
 
-@pytest.mark.parametrize("width", [1, 32, 33, 100])
+@pytest.mark.parametrize("width", [1, 64, 65, 100, 200])
 def test_a_rows_kernel_values_do_not_depend_on_the_rows_beside_it(width):
     X = np.random.default_rng(0).normal(size=(39, width))
     rows, kernel = np.arange(len(X)), radial_kernel(X, 1 / width)
