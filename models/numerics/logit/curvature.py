@@ -23,6 +23,7 @@ from models.numerics.pool import blocks, parallel_map
 Inverse = Callable[[np.ndarray], np.ndarray]
 
 _MOST_CELLS = 9_000_000
+_KEPT_CELLS = 1_000_000
 _CHUNK_CELLS = 131_072
 _HESSIAN_UPKEEP = 200_000  # nanoseconds
 _PASSES_PER_HESSIAN = 4  # in cost; L-BFGS does nearly as well with an older Hessian
@@ -51,6 +52,7 @@ class Curvature:
         self._grade = Grade.DIAGONAL
         self._least_rows = _FEW_ROWS
         self._built_at = 0
+        self._last: np.ndarray | None = None  # the latest Hessian of the loss alone, if it is small
 
     def is_due(self) -> bool:
         """Whether the passes since the last Hessian have cost enough to repay the next."""
@@ -69,7 +71,19 @@ class Curvature:
         if self._cost(self._grade, 2 * size) <= budget / 2:
             self._least_rows = 2 * size
         whole = self._grade == Grade.WHOLE and objective.outputs > 1
-        factors = _inverse_factors(_hessian(objective, point, ridge, size, whole))
+        hessian = _hessian(objective, point, size, whole)
+        self._last = hessian.copy() if hessian.size <= _KEPT_CELLS else None
+        return self._inverse_of(hessian, ridge)
+
+    def last_inverse(self, ridge: float) -> Inverse | None:
+        """From the latest Hessian, under another ridge; None if a new one is called for."""
+        return None if self._last is None or self.is_due() else self._inverse_of(self._last.copy(), ridge)
+
+    def _inverse_of(self, hessian: np.ndarray, ridge: float) -> Inverse:
+        objective, places = self._objective, np.arange(hessian.shape[1])
+        slopes = places[(places + 1) % (objective.design.columns + 1) > 0]
+        hessian[:, slopes, slopes] += ridge
+        factors = _inverse_factors(_finite(hessian))
 
         def solve(gradient: np.ndarray) -> np.ndarray:
             halfway = factors @ gradient.T.reshape(len(factors), -1, 1)
@@ -153,7 +167,7 @@ def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarr
     return rows, times * stride / chances[rows]
 
 
-def _hessian(objective: CrossEntropy, point: Point, ridge: float, size: int, whole: bool) -> np.ndarray:
+def _hessian(objective: CrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
     """(m, d + 1, d + 1) blocks; or, if `whole`, (1, m (d + 1), m (d + 1)) ordered by class."""
     design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
     rows, multiples = _sample(design, point.row_curvatures, size)
@@ -183,13 +197,11 @@ def _hessian(objective: CrossEntropy, point: Point, ridge: float, size: int, who
 
     halves = parallel_map(of_chunks, [share for share in (chunks[::2], chunks[1::2]) if share])
     within, between = (sum(parts[1:], parts[0]) for parts in zip(*halves, strict=True))
-    columns = np.arange(side - 1)
-    within[:, columns, columns] += ridge
     if not whole:
-        return _finite(within)
+        return within
     classes = np.arange(outputs)
     between.reshape(outputs, side, outputs, side)[classes, :, classes, :] = within
-    return _finite(between[None])
+    return between[None]
 
 
 def _inverse_factors(matrices: np.ndarray) -> np.ndarray:

@@ -4,17 +4,16 @@ Both stop on the Newton decrement g'H^-1 g, about twice the distance to the leas
 units alters. See Nocedal and Wright, Numerical Optimization, chapters 3 and 7.
 """
 
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from models.numerics.clock import check_deadline
 from models.numerics.logit.cross_entropy import CrossEntropy, Point
-from models.numerics.logit.curvature import Curvature, Inverse, diagonal_inverse
+from models.numerics.logit.curvature import Curvature, diagonal_inverse
+from models.numerics.logit.secants import Secants
 
 MOST_ITERATIONS = 5_000
-_MEMORY = 10
 _MOST_BACKTRACKS = 60
 _ROUNDING = 1e-13  # of a value summed over many rows
 _GOOD_PROGRESS = 0.03  # while each step cuts the decrement to this share, the Hessian is good enough
@@ -28,14 +27,8 @@ class Descent(NamedTuple):
     converged: bool
 
 
-class Step(NamedTuple):
-    move: np.ndarray
-    gradient_change: np.ndarray
-    curvature: float  # their inner product
-
-
 class Newton:
-    """Remembers between calls how good a Hessian the problem has needed, which helps a warm start."""
+    """Remembers its Hessian between calls, and how good a one has been needed, which helps a warm start."""
 
     def __init__(self, objective: CrossEntropy) -> None:
         self._objective = objective
@@ -44,19 +37,17 @@ class Newton:
     def minimise(self, point: Point, ridge: float, tolerance: float, floor: float = 0.0) -> Descent:
         """Stops when the decrement is at most tolerance * max(value, floor)."""
         values, gradient = [point.value(ridge)], point.gradient(ridge)
-        inverse = self._curvature.inverse(point, ridge)
-        steps: deque[Step] = deque(maxlen=_MEMORY)
+        inverse = self._curvature.last_inverse(ridge) or self._curvature.inverse(point, ridge)
+        steps = Secants(gradient.shape)
         direction = -inverse(gradient)
         decrement = -np.vdot(gradient, direction)
         while len(values) <= MOST_ITERATIONS and not _is_idle(values):
             reached = _line_search(self._objective, point, ridge, direction, decrement)
             if reached is not None:
-                step = _step_between(point, reached, ridge)
-                if step.curvature > 0:
-                    steps.append(step)
+                steps.add(*_step_between(point, reached, ridge))
                 point, gradient = reached, reached.gradient(ridge)
                 values.append(point.value(ridge))
-                direction = -_two_loops(gradient, steps, inverse)
+                direction = -steps.solve(gradient, inverse)
                 previous, decrement = decrement, -np.vdot(gradient, direction)
                 if abs(decrement) <= tolerance * max(values[-1], floor):
                     return Descent(point, values, True)
@@ -90,9 +81,9 @@ class GradientDescent:
             reached = _line_search(self._objective, point, ridge, -length * gradient, slope)
             if reached is None:
                 break
-            step = _step_between(point, reached, ridge)
-            if step.curvature > 0:
-                length = step.curvature / np.vdot(step.gradient_change, step.gradient_change)
+            move, change = _step_between(point, reached, ridge)
+            if (curvature := np.vdot(move, change)) > 0:
+                length = curvature / np.vdot(change, change)
             point = reached
             values.append(point.value(ridge))
         return Descent(point, values, bool(decrement <= max(tolerance, _NEAR_ENOUGH)))
@@ -102,11 +93,12 @@ def _is_idle(values: list[float]) -> bool:
     return len(values) > _MOST_IDLE_STEPS and values[-1] >= values[-1 - _MOST_IDLE_STEPS]
 
 
-def _step_between(start: Point, end: Point, ridge: float) -> Step:
+def _step_between(start: Point, end: Point, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+    """The move, and the change of the gradient."""
     move = end.coefficients - start.coefficients
     change = end.loss_gradient - start.loss_gradient
     change[:-1] += ridge * move[:-1]
-    return Step(move, change, float(np.vdot(move, change)))
+    return move, change
 
 
 def _line_search(
@@ -128,18 +120,3 @@ def _line_search(
         parabola = length * slope / (2 * (rise + length * slope))
         length *= min(parabola, 0.5) if parabola > 0.1 else 0.1
     return None
-
-
-def _two_loops(gradient: np.ndarray, steps: deque[Step], inverse: Inverse) -> np.ndarray:
-    """H^-1 g by L-BFGS: `inverse`, rescaled to fit the last step and corrected by all those remembered."""
-    rest, shares = gradient.copy(), []
-    for step in reversed(steps):
-        shares.append(np.vdot(step.move, rest) / step.curvature)
-        rest -= shares[-1] * step.gradient_change
-    solved = inverse(rest)
-    if steps:
-        change = steps[-1].gradient_change
-        solved *= steps[-1].curvature / np.vdot(change, inverse(change))
-    for step, share in zip(steps, reversed(shares), strict=True):
-        solved += (share - np.vdot(step.gradient_change, solved) / step.curvature) * step.move
-    return solved
