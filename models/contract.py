@@ -77,6 +77,9 @@ class Trial(NamedTuple):
     candidate: int
     outputs: Outputs
     converged: bool
+    # Most candidates lose on their labels alone. Beyond two classes, `outputs` may hold just those, and
+    # this give the whole when asked. It should keep less memory alive than its result takes.
+    in_full: Callable[[], Outputs] | None = None
 
 
 class LeftOut(NamedTuple):

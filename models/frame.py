@@ -56,4 +56,6 @@ class Frame:
         return len(self.numbers)
 
     def take(self, rows: np.ndarray | slice) -> "Frame":
-        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
+        if isinstance(rows, slice) or rows.dtype == bool:
+            return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
+        return replace(self, numbers=self.numbers.take(rows, axis=0), codes=self.codes.take(rows, axis=0))

@@ -103,7 +103,9 @@ class Encoder:
         return X, unseen
 
 
-def fit_encoder(frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
+def fit_encoder(
+    frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding, gaps_to_come: bool = True
+) -> tuple[Encoder, np.ndarray]:
     """The encoder of these rows, and their matrix, which may be the frame's own."""
     if recipe.pca:
         encoding = "one-hot"  # level codes and missing cells have no place on an axis
@@ -123,7 +125,7 @@ def fit_encoder(frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding) 
         frame.features,
         encoding,
         scale,
-        NumberEncoder.fit(numbers, groups, scale, impute=encoding != "raw"),
+        NumberEncoder.fit(numbers, groups, scale, encoding != "raw", gaps_to_come),
         # A calendar part that never varies, such as the hour of plain dates, is left out.
         tuple(each for each in categories if each.column < len(types) or len(each.kept) > 1),
         tuple(

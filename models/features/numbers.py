@@ -109,8 +109,13 @@ def _of_indicators(missing: np.ndarray, rows: int) -> Summary:
     return Summary(rows * ones, np.floor(share), ones, share, np.sqrt(share * (1 - share)))
 
 
-def _medians(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Exact wherever training uses them. A long column with no gap takes that of a fixed sample of rows."""
+def _median(column: np.ndarray) -> float:
+    present = column[~np.isnan(column)]
+    return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
+
+
+def _sample_medians(numbers: np.ndarray) -> np.ndarray:
+    """For the columns with no gap in training. A long one takes the median of a fixed sample of rows."""
     sample = numbers
     if len(numbers) > _MEDIAN_SAMPLE:
         sample = numbers[np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)]
@@ -121,11 +126,7 @@ def _medians(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         return (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2
 
     parts = blocks(numbers.shape[1], _SORTED_CELLS // len(sample))
-    medians = np.concatenate([np.empty(0), *parallel_map(of_columns, parts)])
-    for column in gaps:
-        present = numbers[:, column][~np.isnan(numbers[:, column])]
-        medians[column] = np.median(present, overwrite_input=True) if len(present) else 0.0
-    return medians
+    return np.concatenate([np.empty(0), *parallel_map(of_columns, parts)])
 
 
 def _offset_and_divisor(columns: Summary, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
@@ -172,12 +173,15 @@ class NumberEncoder:
     divisor: np.ndarray  # (p + g,) infinite for a constant column, which then encodes as 0
 
     @classmethod
-    def fit(cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool) -> "NumberEncoder":
+    def fit(
+        cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool, gaps_to_come: bool
+    ) -> "NumberEncoder":
         rows, width = numbers.shape
         missing = rows - groups.sizes.sum(axis=0)
         if impute:
             gaps = np.flatnonzero(missing)
-            fill = _medians(numbers, gaps)
+            fill = _sample_medians(numbers) if gaps_to_come else np.zeros(width)
+            fill[gaps] = [_median(numbers[:, column]) for column in gaps]
             columns = _merged(_with_filled(groups, missing, fill))
         else:
             gaps, fill = np.empty(0, np.int64), np.full(width, np.nan)

@@ -1,6 +1,7 @@
 """Between a problem's classes and a model's: those that occur in its rows, with the positive one last."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -27,6 +28,13 @@ def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: 
         own, probabilities = probabilities, np.zeros((len(probabilities), class_count))
         probabilities[:, order] = own
     return Outputs(scores, probabilities, None if labels is None else np.array(order, np.int32)[labels])
+
+
+def widener(order: tuple[int, ...], class_count: int, positive: int | None) -> Callable[[Outputs], Outputs]:
+    """`widen` for one model's outputs."""
+    if not needs_widening(order, class_count):
+        return lambda outputs: outputs
+    return lambda outputs: widen(outputs, order, class_count, positive)
 
 
 def needs_widening(order: tuple[int, ...], class_count: int) -> bool:

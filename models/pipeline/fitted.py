@@ -20,7 +20,7 @@ from models.numerics.clock import check_deadline
 from models.numerics.pool import JIT, blocks
 from models.numerics.signatures import FLOATS
 from models.pipeline.calibration import Calibration
-from models.pipeline.classes import needs_widening, widen
+from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
 from models.pipeline.options import algorithm_of, resolve_params
 from models.pipeline.prepared import prepare
@@ -187,11 +187,7 @@ class Fitted:
 
     @cached_property
     def _widen(self) -> Callable[[Outputs], Outputs]:
-        class_count = len(self.classes or ())
-        if not needs_widening(self.order, class_count):
-            return lambda outputs: outputs
-        order, positive = self.order, self.rule.positive
-        return lambda outputs: widen(outputs, order, class_count, positive)
+        return widener(self.order, len(self.classes or ()), self.rule.positive)
 
     def _by_blocks(self, frame: Frame, answer: Callable[[Frame], Any]) -> list:
         parts = []

@@ -1,6 +1,8 @@
 """A problem's rows made ready for an algorithm, with the way back to the problem's own terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from models.errors import InvalidInput
 from models.features.encoder import Encoder, fit_encoder
 from models.frame import Frame, Label, label_text
 from models.numerics.floats import LARGEST
-from models.pipeline.classes import needs_widening, row_weights, widen
+from models.pipeline.classes import needs_widening, row_weights, widener
 from models.pipeline.decision import Rule
 from models.pipeline.options import algorithm_of
 from models.problem import Problem, Recipe
@@ -35,22 +37,25 @@ class Prepared:
             error.row = None  # it counts within the held-out rows, which the user never sees
             raise
 
-    def widen(self, outputs: Outputs) -> Outputs:
-        """Over all the problem's classes. An absent one has probability 0 and the lowest score."""
-        if not needs_widening(self.order, len(self.classes)):
-            return outputs
-        return widen(outputs, self.order, len(self.classes), self.rule.positive)
+    @cached_property
+    def widen(self) -> Callable[[Outputs], Outputs]:
+        """To all the problem's classes. An absent one has probability 0 and the lowest score."""
+        return widener(self.order, len(self.classes), self.rule.positive)
 
 
-def prepare(problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule) -> Prepared:
-    """Fits the features on exactly these rows."""
+def prepare(
+    problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule, gaps_to_come: bool = True
+) -> Prepared:
+    """Fits the features on exactly these rows. Without `gaps_to_come`, later rows may lack no number."""
     if not len(problem):
         raise InvalidInput("There are no rows to train on.")
     algorithm = algorithm_of(recipe)
     weights = row_weights(problem, recipe)
     _refuse_too_large(weights, problem, "weight")
     try:
-        encoder, X = fit_encoder(problem.frame, recipe, recipe.scale or algorithm.default_scale, encoding)
+        encoder, X = fit_encoder(
+            problem.frame, recipe, recipe.scale or algorithm.default_scale, encoding, gaps_to_come
+        )
     except InvalidInput as error:
         if error.row is not None:
             error.row = int(problem.row_numbers[error.row])

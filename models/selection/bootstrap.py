@@ -18,6 +18,7 @@ from models.selection.scorecard import Scorecard
 RESAMPLES = 1000
 TAIL = 0.025  # on each side of a 95% interval
 COLUMNS_AT_ONCE = 512
+RESAMPLES_AT_ONCE = 125  # their weights stay in the cache for all the statistics
 
 
 class Estimate(NamedTuple):
@@ -31,6 +32,13 @@ def _multiplicities(units: int) -> np.ndarray:
     drawn = generator().integers(units, size=(RESAMPLES, units))
     cells = drawn + units * np.arange(RESAMPLES)[:, None]
     return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
+
+
+@lru_cache(maxsize=4)
+def _left_out(units: int) -> tuple[np.ndarray, np.ndarray]:
+    """(resamples, units): whether each is never drawn; and in how many resamples that is so."""
+    left_out = _multiplicities(units) == 0
+    return left_out, left_out.sum(axis=0)
 
 
 def resample(by_unit: Tally) -> Tally:
@@ -58,22 +66,27 @@ def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
     choices = resampled_merits([card.tally([metric]) for card in cards], metric, truth.positive).argmax(
         axis=1
     )
-    chosen = np.unique(choices)
-    tallies = parallel_map(Scorecard.tally, [cards[index] for index in chosen])
+    left_out, times_left_out = _left_out(truth.unit_count)
 
-    left_out = (_multiplicities(truth.unit_count) == 0).astype(np.float64)
-    times_left_out = left_out.sum(axis=0)
+    def score_where_chosen(index: int) -> tuple[Tally, np.ndarray, list[tuple[np.ndarray, dict]]]:
+        tally, resamples = cards[index].tally(), np.flatnonzero(choices == index)
+        times_scored, parts = np.zeros(truth.unit_count), []
+        for block in blocks(len(resamples), RESAMPLES_AT_ONCE):
+            scored = left_out[resamples[block]].astype(np.float64)
+            times_scored += scored.sum(axis=0)
+            parts.append((resamples[block], {name: scored @ sums for name, sums in tally.items()}))
+        return tally, times_scored / np.maximum(times_left_out, 1), parts
+
+    chosen = parallel_map(score_where_chosen, np.unique(choices))
     # Starting from one candidate's sums and adding differences keeps whole counts exact where all agree.
-    first = tallies[0]
+    first = chosen[0][0]
     by_unit = {statistic: sums.copy() for statistic, sums in first.items()}
     by_resample = {statistic: np.empty((RESAMPLES, *sums.shape[1:])) for statistic, sums in first.items()}
-    for index, tally in zip(chosen, tallies, strict=True):
-        resamples = choices == index
-        scored = left_out[resamples]
-        share = scored.sum(axis=0) / np.maximum(times_left_out, 1)
+    for tally, share, parts in chosen:
         for statistic, sums in tally.items():
             by_unit[statistic] += ((sums - first[statistic]).T * share).T
-            by_resample[statistic][resamples] = scored @ sums
+            for resamples, part in parts:
+                by_resample[statistic][resamples] = part[statistic]
     return Estimate(by_unit, by_resample)
 
 

@@ -1,7 +1,7 @@
 """Fits candidates fold by fold, features included, through whatever shortcut the algorithm offers."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -111,13 +111,15 @@ class Fitter:
     def _fit_together(self, fold: int, encoding: Encoding, indices: list[int]) -> None:
         study, problem = self.study, self.study.problem
         training_rows = study.folds.training_rows(fold)
-        prepared = prepare(problem.take(training_rows), study.recipe, encoding, study.rule)
         held_out = problem.frame.take(study.folds.held_out_rows(fold))
+        gaps_to_come = np.isnan(held_out.numbers).any()
+        prepared = prepare(
+            problem.take(training_rows), study.recipe, encoding, study.rule, bool(gaps_to_come)
+        )
         if prepared.single_class:
+            outputs = _certain(study, problem.target[training_rows[0]], len(held_out))
             for index in indices:
-                self._record(
-                    index, fold, _certain(study, problem.target[training_rows[0]], len(held_out)), True
-                )
+                self._record(index, fold, Trial(index, outputs, True), lambda outputs: outputs)
             return
         self.encoded_bytes = prepared.training.X.nbytes
         params = [self.candidates[index].params for index in indices]
@@ -125,12 +127,16 @@ class Fitter:
             if isinstance(trial, InvalidInput):
                 self.sheet.failures.setdefault(indices[position], trial)
             else:
-                self._record(indices[position], fold, prepared.widen(trial.outputs), trial.converged)
+                self._record(indices[position], fold, trial, prepared.widen)
 
-    def _record(self, index: int, fold: int, outputs: Outputs, converged: bool) -> None:
-        self.sheet.write(index, self.study.folds.entries(fold), outputs)
+    def _record(self, index: int, fold: int, trial: Trial, widen: Callable[[Outputs], Outputs]) -> None:
+        entries = self.study.folds.entries(fold)
+        if (in_full := trial.in_full) and not self.study.recipe.calibrate:
+            self.sheet.defer(index, entries, widen(trial.outputs), lambda: widen(in_full()))
+        else:
+            self.sheet.write(index, entries, widen(in_full() if in_full else trial.outputs))
         self.sheet.fitted[index, fold] = True
-        self.sheet.unconverged[index, fold] = not converged
+        self.sheet.unconverged[index, fold] = not trial.converged
         self.counter.add(1)
 
 

@@ -10,29 +10,57 @@ import numpy as np
 from models.numerics.pool import JIT, compiled
 from models.numerics.signatures import FLOAT_MATRIX, INTEGERS
 
+_LINE_COLUMNS = 8  # of scores share a line of the cache, and so are copied out together
+
 
 @compiled
-def _rank_class(scores: np.ndarray, member: np.ndarray, influence: np.ndarray) -> tuple[float, float]:
-    """One class against the rest; adds to `influence` (n, 2). Only the members' scores are sorted."""
-    levels = np.sort(scores[member])
-    n_members, n_others = len(levels), len(scores) - len(levels)
-    distinct = 1
+def _distinct(values: np.ndarray) -> np.ndarray:
+    levels, count = np.sort(values), 1
     for level in levels:
-        if level != levels[distinct - 1]:
-            levels[distinct] = level
-            distinct += 1
+        if level != levels[count - 1]:
+            levels[count] = level
+            count += 1
+    return levels[:count]
 
-    # Slot 2d + 1 holds the scores equal to level d; slot 2d, those between it and the level below.
-    slots = np.empty(len(scores), np.int32)
-    counts = np.zeros((2 * distinct + 1, 2))  # others, members
-    for row, score in enumerate(scores):
-        low, size = 0, distinct if score > levels[0] else 1
-        while size > 1:
-            half = size >> 1
-            low += half * (levels[low + half] <= score)
-            size -= half
-        slots[row] = 2 * low + (score >= levels[low]) + (score > levels[low])
-        counts[slots[row], np.int64(member[row])] += 1
+
+@compiled
+def _slots(levels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """2d + 1 for a score equal to level d, and 2d for one between it and the level below.
+
+    The binary searches advance in step, so that none waits for its own last comparison.
+    """
+    slots, size = np.zeros(len(scores), np.uint32), len(levels)
+    while size > 1:
+        half = np.uint32(size >> 1)
+        for place in range(len(scores)):
+            slots[place] += half * np.uint32(levels[slots[place] + half] <= scores[place])
+        size -= size >> 1
+    for place in range(len(scores)):
+        level = levels[slots[place]]
+        slots[place] = 2 * slots[place] + (scores[place] >= level) + (scores[place] > level)
+    return slots
+
+
+@compiled
+def _rank_class(
+    scores: np.ndarray, member: np.ndarray, members_scores: np.ndarray, influence: np.ndarray
+) -> tuple[float, float]:
+    """One class against the rest; adds to `influence` (2, n). Only the members' scores are sorted."""
+    levels = _distinct(members_scores)
+    n_members, n_others, lowest = len(members_scores), len(scores) - len(members_scores), levels[0]
+
+    # Most of the others score no more than the lowest member, and fall in the first two slots unsearched.
+    searched, count, below = np.empty(len(scores), np.uint32), np.uint64(0), 0
+    for row in range(len(scores)):
+        searched[count] = row
+        count += np.uint64(member[row] | (scores[row] > lowest))
+        below += scores[row] < lowest
+    searched = searched[:count]
+    slots = _slots(levels, scores[searched])
+    counts = np.zeros((2 * len(levels) + 1, 2))  # others, members
+    counts[0, 0], counts[1, 0] = below, len(scores) - len(searched) - below
+    for place in range(len(searched)):
+        counts[slots[place], np.uint8(member[searched[place]])] += 1
 
     effects = np.empty((len(counts), 2, 2))  # by slot, by membership, by metric
     members_from, others_from = float(n_members), float(n_others)  # in this slot or above
@@ -57,9 +85,13 @@ def _rank_class(scores: np.ndarray, member: np.ndarray, influence: np.ndarray) -
         effects[slot, 1, 0] = (effects[slot, 1, 0] - auc) / n_members
         effects[slot, 1, 1] = (effects[slot, 1, 1] - average_precision) / n_members
 
-    for row in range(len(slots)):
-        for metric in range(2):
-            influence[row, metric] += effects[slots[row], np.int64(member[row]), metric]
+    for metric in range(2):
+        sums, under, level = influence[metric], effects[0, 0, metric], effects[1, 0, metric]
+        for row in range(len(scores)):
+            effect = under if scores[row] < lowest else level
+            sums[row] += 0.0 if member[row] | (scores[row] > lowest) else effect
+        for place in range(len(searched)):
+            sums[searched[place]] += effects[slots[place], np.uint8(member[searched[place]]), metric]
     return auc, average_precision
 
 
@@ -67,30 +99,31 @@ def _rank_class(scores: np.ndarray, member: np.ndarray, influence: np.ndarray) -
 def rank_folds(
     scores: np.ndarray, truth: np.ndarray, starts: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(folds, 2) AUC and average precision, and (entries, 2) influences on their sums over folds.
+    """(folds, 2) AUC and average precision, and (2, entries) influences on their sums over folds.
 
     Column j of `scores` speaks for `classes[j]`. A fold's value is the mean over the classes that it
     can rank, having both members and others, and NaN if there is none.
     """
     values = np.zeros((len(starts) - 1, 2))
-    influence = np.zeros((len(truth), 2))
+    influence = np.empty((2, len(truth)))
     for fold in range(len(values)):
         start, size = starts[fold], starts[fold + 1] - starts[fold]
-        column_scores, member = np.empty(size), np.empty(size, np.bool_)
-        ranked = 0
+        own_scores, own_truth = scores[start : start + size], truth[start : start + size]
+        columns, sums, ranked = np.empty((_LINE_COLUMNS, size)), np.zeros((2, size)), 0
         for column, label in enumerate(classes):
-            members = 0
-            for row in range(size):
-                column_scores[row] = scores[start + row, column]
-                member[row] = truth[start + row] == label
-                members += member[row]
-            if 0 < members < size:
-                auc, average_precision = _rank_class(column_scores, member, influence[start : start + size])
+            if column % _LINE_COLUMNS == 0:
+                for row in range(size):
+                    for offset in range(min(_LINE_COLUMNS, len(classes) - column)):
+                        columns[offset, row] = own_scores[row, np.uint64(column + offset)]
+            column_scores, member = columns[column % _LINE_COLUMNS], own_truth == label
+            members_scores = column_scores[member]
+            if 0 < len(members_scores) < size:
+                auc, average_precision = _rank_class(column_scores, member, members_scores, sums)
                 values[fold, 0] += auc
                 values[fold, 1] += average_precision
                 ranked += 1
         for metric in range(2):
             values[fold, metric] /= ranked
-            for row in range(start, start + size):
-                influence[row, metric] /= max(ranked, 1)
+            for row in range(size):
+                influence[metric, start + row] = sums[metric, row] / max(ranked, 1)
     return values, influence

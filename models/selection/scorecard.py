@@ -1,6 +1,6 @@
 """Held-out answers set against the truth, summed by the units that the bootstrap resamples."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -92,12 +92,20 @@ class Truth:
 
 
 class Scorecard:
-    """One candidate's statistics by unit, each worked out when first asked for."""
+    """One candidate's statistics by unit, each worked out when first asked for.
 
-    def __init__(self, truth: Truth, answers: Answers) -> None:
+    If there is an `in_full`, `answers` need hold only the predictions: it is asked for any more.
+    """
+
+    def __init__(self, truth: Truth, answers: Answers, in_full: Callable[[], Answers] | None = None) -> None:
         self.truth = truth
-        self.answers = answers
+        self._answers = answers
+        self._in_full = in_full
         self._sums = dict(truth.sums)
+
+    @property
+    def answers(self) -> Answers:
+        return self._in_full() if self._in_full else self._answers
 
     def __getitem__(self, statistic: str) -> np.ndarray:
         if statistic not in self._sums:
@@ -125,7 +133,7 @@ class Scorecard:
         return card
 
     def _sum(self, statistic: str) -> np.ndarray:
-        truth, predictions = self.truth, self.answers.predictions
+        truth, predictions = self.truth, self._answers.predictions
         if statistic in RANKING:
             return self._rankings[1][RANKING.index(statistic)]
         if statistic in NEED_PROBABILITIES:
@@ -148,7 +156,7 @@ class Scorecard:
         target, probabilities = self.truth.target, self.answers.probabilities
         if probabilities is None:
             return np.full(len(target), np.nan)
-        right = probabilities[np.arange(len(target)), target]
+        right = probabilities.take(np.arange(len(target)) * self.truth.n_classes + target)
         if statistic == "log_loss":
             return -np.log(np.maximum(right, SMALLEST_PROBABILITY))
         if self.truth.n_classes == 2:
@@ -167,7 +175,7 @@ class Scorecard:
             return by_fold, [np.full(truth.unit_count, np.nan)] * 2
         reach = len(truth.target) / len(defined)
         means = defined.mean(axis=0)
-        return by_fold, [means[i] * self["rows"] + reach * truth.sum(influence[:, i]) for i in range(2)]
+        return by_fold, [means[i] * self["rows"] + reach * truth.sum(influence[i]) for i in range(2)]
 
 
 def ranking_scores(answers: Answers, positive: int | None) -> np.ndarray:

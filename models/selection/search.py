@@ -14,7 +14,7 @@ from models.selection.fitting import Fitter, fill_sheet
 from models.selection.folds import make_folds
 from models.selection.metrics import BY_NAME
 from models.selection.schedule import run_folds
-from models.selection.scorecard import Answers, Scorecard
+from models.selection.scorecard import Scorecard
 from models.selection.sheet import Sheet, bytes_per_candidate
 from models.selection.study import FitCounter, Study
 
@@ -69,10 +69,9 @@ def _score(study: Study, sheet: Sheet, first: int, found: Search) -> None:
     def score(position: int) -> tuple[Scorecard, float]:
         if study.recipe.calibrate:
             calibrate_across_folds(study, sheet.answers(position))
-        card = Scorecard(truth, sheet.answers(position))
+        card = sheet.card(position)
         return card, card.score(study.metric)
 
-    truth = study.truth
     complete = np.flatnonzero(sheet.fitted.all(axis=1)).tolist()
     for position, (card, value) in zip(complete, parallel_map(score, complete), strict=True):
         found.cards[first + position] = card
@@ -85,12 +84,11 @@ def _score(study: Study, sheet: Sheet, first: int, found: Search) -> None:
 
 
 def _free_answers(found: Search) -> None:
-    """Keeps a copy of the best candidate's answers and only the sums of the rest, so the sheet can go."""
+    """Keeps the best candidate's answers and only the sums of the rest, so the sheet can go."""
     truth, answers = found.cards[found.best].truth, found.cards[found.best].answers
     summed = parallel_map(Scorecard.without_answers, found.cards.values())
     found.cards = dict(zip(found.cards, summed, strict=True))
-    copies = (None if values is None else values.copy() for values in answers)
-    found.cards[found.best] = Scorecard(truth, Answers._make(copies))
+    found.cards[found.best] = Scorecard(truth, answers)
 
 
 def fill_nested_sheet(study: Study, folds: range, counter: FitCounter) -> Sheet:

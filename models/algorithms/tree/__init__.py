@@ -73,9 +73,10 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
         families[params["criterion"], params["min_samples_leaf"], params["seed"]].append(index)
     for family in families.values():
         growth = Growth(training, [candidates[index] for index in family])
+        deepest = growth.deepest_nodes(held_out)
         for index in family:
             check_deadline()
-            yield Trial(index, growth.tree(candidates[index]).predict(held_out), True)
+            yield growth.trial(index, candidates[index], deepest)
 
 
 def check(params: Params, rows: int, regression: bool) -> None:

@@ -1,15 +1,25 @@
 """From training rows to a grown tree, and from that to each stored tree that is a cut of it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from models.algorithms.tree.model import Tree
-from models.contract import Training
+from models.contract import Outputs, Training, Trial
 from models.numerics.cart import pruning, scan
-from models.numerics.cart.growth import grow
-from models.numerics.cart.leaves import class_shares
-from models.numerics.cart.walk import LEAF, SUBSET
+from models.numerics.cart.growth import grow, midpoints
+from models.numerics.cart.leaves import LeafClasses, likeliest
+from models.numerics.cart.walk import (
+    COLUMN,
+    KIND,
+    LEAF,
+    MET_MISSING,
+    RIGHT,
+    SUBSET,
+    descend,
+    leaf_probabilities,
+)
 from models.params import Params
 
 CRITERIA = {"entropy": scan.ENTROPY, "gini": scan.GINI, "squared-error": scan.SQUARED_ERROR}
@@ -34,15 +44,16 @@ class Growth:
             max(min(each["min_samples_split"] for each in candidates), 2 * shared["min_samples_leaf"]),
             shared["seed"],
         )
+        nodes = self._grown.nodes
+        self._split_rows = (nodes["end"] - nodes["start"]) * (nodes["kind"] != LEAF)  # 0 at a leaf
+        self._depths = nodes["depth"].copy()
 
     def tree(self, params: Params) -> Tree:
         grown, splits = self._grown, self._splits(params)
         kept = pruning.reachable(splits, grown.right)
         nodes = grown.nodes if (whole := kept.all()) else grown.nodes.take(np.flatnonzero(kept))
         splits, right = splits[kept], grown.right if whole else (np.cumsum(kept) - 1)[grown.right[kept]]
-        kinds = np.where(splits, nodes["kind"], LEAF)
-        links = np.column_stack([kinds, nodes["column"], right, nodes["met_missing"]]).astype(np.int32)
-        links[~splits, 1:] = 0
+        links, thresholds, level_starts, levels = self._routes(nodes, splits, right)
         weights, total = nodes["weight"], nodes["weight"][0]
         statistics = [
             nodes["end"] - nodes["start"],
@@ -55,32 +66,52 @@ class Growth:
             self._criterion,
             self._training.n_classes,
             links,
-            self._thresholds(nodes, np.flatnonzero(kinds < SUBSET)),
+            thresholds,
             np.stack(statistics),
-            *self._levels(nodes, np.flatnonzero(kinds == SUBSET)),
+            level_starts,
+            levels,
             *self._classes(nodes, np.flatnonzero(~splits)),
         )
 
+    def deepest_nodes(self, X: np.ndarray) -> np.ndarray:
+        """Each row's leaf of the grown tree. This one walk serves every cut."""
+        return descend(X, *self._routes(self._grown.nodes, self._split_rows > 0, self._grown.right))
+
+    def trial(self, candidate: int, params: Params, deepest: np.ndarray) -> Trial:
+        """What `tree(params)` predicts for the rows that have these `deepest_nodes`."""
+        nodes, n_classes = self._grown.nodes, self._training.n_classes
+        leaves, reached = pruning.cut_leaves(self._splits(params), self._grown.right, deepest)
+        if not n_classes:
+            return Trial(candidate, Outputs(values=nodes["mean"][leaves][reached]), True)
+        starts, classes, shares = self._leaf_classes.shares(nodes["start"][leaves])
+
+        labels = likeliest(starts, classes, shares).take(reached) if n_classes > 2 else None
+
+        def in_full() -> Outputs:
+            return Outputs(None, leaf_probabilities(reached, starts, classes, shares, n_classes), labels)
+
+        if labels is None or 2 * len(shares) + len(reached) > len(reached) * n_classes:  # the larger to keep
+            return Trial(candidate, in_full(), True)
+        return Trial(candidate, Outputs(labels=labels), True, in_full)
+
+    def _routes(self, nodes: np.ndarray, splits: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
+        """What a walk reads: links, thresholds, level starts and levels."""
+        links = np.empty((len(nodes), 4), np.int32)
+        links[:, KIND] = kinds = np.where(splits, nodes["kind"], LEAF)
+        for place, values in ((COLUMN, nodes["column"]), (RIGHT, right), (MET_MISSING, nodes["met_missing"])):
+            links[:, place] = values * splits
+        thresholds = midpoints(np.ascontiguousarray(self._training.X), nodes, kinds < SUBSET)
+        return links, thresholds, *self._levels(nodes, np.flatnonzero(kinds == SUBSET))
+
     def _splits(self, params: Params) -> np.ndarray:
-        nodes = self._grown.nodes
-        splits = (nodes["kind"] != LEAF) & (nodes["end"] - nodes["start"] >= params["min_samples_split"])
+        splits = self._split_rows >= params["min_samples_split"]
         if params["max_depth"]:
-            splits &= nodes["depth"] < params["max_depth"]
+            splits &= self._depths < params["max_depth"]
         if params["max_leaves"]:
             splits = pruning.best_first(self._grown, splits, params["max_leaves"])
         if params["ccp_alpha"]:
             splits = pruning.cost_complexity(self._grown, splits, params["ccp_alpha"])
         return splits
-
-    def _thresholds(self, nodes: np.ndarray, numeric: np.ndarray) -> np.ndarray:
-        """Midpoints; infinite where a split only parts the missing values from the rest."""
-        rows = nodes["rows_at_cut"][numeric]
-        below, above = self._training.X[rows, nodes["column"][numeric, None]].T
-        midpoints = below / 2 + above / 2
-        thresholds = np.zeros(len(nodes))
-        # Between adjacent floats the midpoint can round up, which would send both values left.
-        thresholds[numeric] = np.where(rows[:, 1] < 0, np.inf, np.where(midpoints < above, midpoints, below))
-        return thresholds
 
     def _levels(self, nodes: np.ndarray, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The levels among the rows that each subset split sent left."""
@@ -94,12 +125,16 @@ class Growth:
         return _starts(np.bincount(owners, minlength=len(nodes))), codes.astype(np.int32)
 
     def _classes(self, nodes: np.ndarray, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        counts, rows = np.zeros(len(nodes), np.int32), self._grown.rows
+        counts = np.zeros(len(nodes), np.int32)
         if not self._training.n_classes:
             return _starts(counts[:0]), counts[:0].copy(), np.empty(0)
-        bounds = np.append(nodes["start"][leaves], len(rows))
-        counts[leaves], classes, shares = class_shares(rows, bounds, self._target, self._training.n_classes)
+        starts, classes, shares = self._leaf_classes.shares(nodes["start"][leaves])
+        counts[leaves] = np.diff(starts)
         return _starts(counts), classes, shares
+
+    @cached_property
+    def _leaf_classes(self) -> LeafClasses:
+        return LeafClasses(self._grown, self._target, self._training.n_classes)
 
 
 def _starts(counts: np.ndarray) -> np.ndarray:

@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.numerics.cart.walk import COLUMN, KIND, LEAF, RIGHT, find_leaves
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.cart.walk import COLUMN, KIND, LEAF, RIGHT, descend
 
 # The rows of `statistics`. Weight and gain are shares of the training rows' whole weight.
 ROWS, WEIGHT, IMPURITY, GAIN, MEAN = range(5)
-
-_TASK_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -27,12 +24,7 @@ class Nodes:
     shares: np.ndarray
 
     def leaves_of(self, X: np.ndarray) -> np.ndarray:
-        X, arrays = np.ascontiguousarray(X), (self.links, self.thresholds, self.level_starts, self.levels)
-        if len(X) <= _TASK_ROWS:
-            return find_leaves(X, *arrays)
-        return np.concatenate(
-            parallel_map(lambda rows: find_leaves(X[rows], *arrays), blocks(len(X), _TASK_ROWS))
-        )
+        return descend(X, self.links, self.thresholds, self.level_starts, self.levels)
 
     def is_leaf(self, node: int) -> bool:
         return self.links.item(node, KIND) == LEAF

@@ -6,6 +6,7 @@ a hash of the seed and the path to it; so neither threads nor a limit on depth c
 
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from models.numerics.cart.inner import inner
@@ -15,7 +16,8 @@ from models.numerics.cart.sorting import CATEGORY, ROW_MASK, SPARSE, sort_column
 from models.numerics.cart.spans import fill_in_rows, is_constant, is_missing, live_length, partition
 from models.numerics.cart.walk import LEAF, MISSING_LEFT, MISSING_RIGHT, SUBSET
 from models.numerics.clock import check_deadline
-from models.numerics.pool import compiled, free_threads, parallel_map
+from models.numerics.pool import JIT, compiled, free_threads, parallel_map
+from models.numerics.signatures import FLOAT_MATRIX
 
 NODE = np.dtype(
     [
@@ -116,6 +118,19 @@ def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.nda
         nodes.view(_NODE_BYTES)[own] = part.view(_NODE_BYTES)
         right[own] = first_starting[part["middle"]]
     return nodes, right
+
+
+@numba.njit((FLOAT_MATRIX, numba.from_dtype(NODE)[::1], numba.boolean[::1]), **JIT)
+def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
+    """Each numeric split's threshold; infinite where it only parts the missing values from the rest."""
+    thresholds = np.zeros(len(nodes))
+    for index in np.flatnonzero(is_numeric):
+        node = nodes[index]
+        below, above = X[node.rows_at_cut[0], node.column], X[node.rows_at_cut[1], node.column]
+        midpoint = below / 2 + above / 2
+        # Between adjacent floats the midpoint can round up, which would send both values left.
+        thresholds[index] = np.inf if node.rows_at_cut[1] < 0 else midpoint if midpoint < above else below
+    return thresholds
 
 
 def _tally(classes: int) -> Tally:

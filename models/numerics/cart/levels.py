@@ -13,10 +13,9 @@ from models.numerics.cart.scan import (
     Summary,
     Tally,
     Target,
-    class_gain,
-    class_term,
     deviation_of,
     right_weight,
+    tallied_gain,
     weight_of,
 )
 from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
@@ -119,12 +118,9 @@ def _best_subset(
             left_sum += sign * sums[level, 0]
             gain = left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
         else:
-            left_terms = right_terms = 0.0
             for label in classes:
                 tally.left[label] += sign * sums[level, label]
-                left_terms += class_term(target.criterion, tally.left[label])
-                right_terms += class_term(target.criterion, tally.totals[label] - tally.left[label])
-            gain = class_gain(target.criterion, node, left_weight, left_terms, right_terms)
+            gain = tallied_gain(target.criterion, node, tally)
         if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= target.least_leaf:
             best, best_gain = subset, gain
     return best

@@ -1,4 +1,4 @@
-"""Which splits of a grown tree to keep. Each function takes and returns a mask over its nodes."""
+"""Which splits of a grown tree to keep. A choice of splits is a mask over its nodes."""
 
 import heapq
 
@@ -47,6 +47,18 @@ def reachable(splits: np.ndarray, right: np.ndarray) -> np.ndarray:
         if reached[node] and splits[node]:
             reached[node + 1] = reached[right[node]] = True
     return reached
+
+
+@compiled
+def cut_leaves(splits: np.ndarray, right: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The leaves that `splits` leave, and which of those is at or above each of `nodes`."""
+    remains = reachable(splits, right)
+    leaves, latest, count = np.empty(len(splits), np.int64), np.empty(len(splits), np.uint32), 0
+    for node in range(len(splits)):
+        leaves[count] = node
+        count += remains[node] and not splits[node]
+        latest[node] = count - 1  # in preorder, what was cut from below a leaf comes straight after it
+    return leaves[:count], latest[nodes]
 
 
 def warm_up() -> None:

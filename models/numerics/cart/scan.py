@@ -14,6 +14,7 @@ from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
 
 ENTROPY, GINI, SQUARED_ERROR = range(3)
 _LEAST_SHARE = 1e-8  # the right side's weight comes from a subtraction: below this share it is unreliable
+_RUN_UPKEEP = 8  # what the end of a run of equal values costs, in classes
 
 
 class Target(NamedTuple):
@@ -128,12 +129,24 @@ def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
 
 @inlined
 def scan(
-    entries: np.ndarray, live: int, target: Target, node: Summary, tally: Tally, rival: Cut, salt: int
+    entries: np.ndarray,
+    live: int,
+    ranks: int,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+    rival: Cut,
+    salt: int,
 ) -> Cut:
-    """The best cut between two ranks, no further than `live`, if it beats `rival`; else one at position 0."""
+    """The best cut between two ranks, no further than `live`, if it beats `rival`; else one at position 0.
+
+    The entries hold at most `ranks` distinct values.
+    """
     best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
         return _scan_values(entries, reach, target, node, best, salt)
+    if ranks * (node.classes + _RUN_UPKEEP) < 2 * reach:
+        return _scan_runs(entries, reach, target, node, tally, best, salt)
     if node.classes == 2 and not len(target.weights):
         if target.criterion == GINI:
             return _scan_pair_gini(entries, reach, target, node, tally, best, salt)
@@ -168,6 +181,33 @@ def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary,
         above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
         if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, target):
             best = _better(best, above / below, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_runs(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Few distinct values: rows are only tallied, and the cost is worked out afresh where a cut may fall."""
+    classes, table, counts = tally.present[: node.classes], target.entropies, tally.counts
+    for label in classes:
+        tally.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, tally.totals[label]
+    for index in range(reach):
+        row = entries[index] & ROW_MASK
+        if len(table):
+            counts[target.labels[row], 0] += 1
+        else:
+            tally.left[target.labels[row]] += weight_of(target, row)
+        if not _may_cut(entries, index, target):
+            continue
+        if len(table):
+            gain = node.cost - table[index + 1] - table[np.uint64(len(entries) - index - 1)]
+            for label in classes:
+                gain += table[counts[label, 0]] + table[counts[label, 1] - counts[label, 0]]
+        else:
+            gain = tallied_gain(target.criterion, node, tally)
+        if gain >= best.gain - node.tolerance:
+            best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 
@@ -248,14 +288,25 @@ def _scan_weights(
         right_terms += right - terms[label, 1]
         terms[label, 0], terms[label, 1] = left, right
         if _may_cut(entries, index, target):
-            gain = class_gain(criterion, node, left_weight, left_terms, right_terms)
+            gain = _class_gain(criterion, node, left_weight, left_terms, right_terms)
             if gain >= best.gain - node.tolerance:
                 best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 
 @inner
-def class_gain(
+def tallied_gain(criterion: int, node: Summary, tally: Tally) -> float:
+    """The gain of sending `tally.left` left."""
+    left_weight = left_terms = right_terms = 0.0
+    for label in tally.present[: node.classes]:
+        left_weight += tally.left[label]
+        left_terms += class_term(criterion, tally.left[label])
+        right_terms += class_term(criterion, tally.totals[label] - tally.left[label])
+    return _class_gain(criterion, node, left_weight, left_terms, right_terms)
+
+
+@inner
+def _class_gain(
     criterion: int, node: Summary, left_weight: float, left_terms: float, right_terms: float
 ) -> float:
     left_cost = class_cost(criterion, left_weight, left_terms)

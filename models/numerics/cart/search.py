@@ -42,16 +42,15 @@ def best_split(
         if is_constant(ordered):
             continue
         salt = mix(key, -1 - column)
-        if layouts[column] == CATEGORY and not _has_two_ranks_at_most(ordered):
+        if layouts[column] == CATEGORY and _most_ranks(ordered) > 2:  # two levels part in one way only
             best = _best_subset(ordered, column, target, node, tally, best, salt, spare)
             continue
+        live, ranks = live_length(ordered, layouts[column]), _most_ranks(ordered)
         for ordering in range(2 if is_missing(ordered[-1]) else 1):
             if ordering == _MISSING_FIRST:
                 _put_missing_first(ordered, spare)
                 ordered = spare[: end - start]
-            cut = scan(
-                ordered, live_length(ordered, layouts[column]), target, node, tally, best.cut, salt + ordering
-            )
+            cut = scan(ordered, live, ranks, target, node, tally, best.cut, salt + ordering)
             if cut.position:
                 best = Split(cut, column, ordering)
     return best
@@ -68,7 +67,7 @@ def arrange(
     out: np.ndarray,
 ) -> None:
     """Writes one column's entries in the ordering that `best_split` chose."""
-    if layout == CATEGORY and not _has_two_ranks_at_most(ordered):
+    if layout == CATEGORY and _most_ranks(ordered) > 2:
         bounds, orders = level_orders(ordered, target, node, tally)
         _put_levels_in_order(ordered, bounds, orders[ordering], out)
     elif ordering == _MISSING_FIRST:
@@ -78,9 +77,9 @@ def arrange(
 
 
 @inner
-def _has_two_ranks_at_most(ordered: np.ndarray) -> bool:
-    """A quick test that may miss some: with no rank between the ends, there is only one subset."""
-    return (ordered[-1] >> RANK_SHIFT) - (ordered[0] >> RANK_SHIFT) <= 1
+def _most_ranks(ordered: np.ndarray) -> int:
+    """No fewer than the distinct values, from a look at the two ends alone."""
+    return abs((ordered[-1] >> RANK_SHIFT) - (ordered[0] >> RANK_SHIFT)) + 1
 
 
 @allocating
@@ -95,9 +94,10 @@ def _best_subset(
     spare: np.ndarray,
 ) -> Split:
     bounds, orders = level_orders(ordered, target, node, tally)
+    rows, levels = len(ordered), len(bounds) - 1
     for ordering in range(len(orders)):
         _put_levels_in_order(ordered, bounds, orders[ordering], spare)
-        cut = scan(spare[: len(ordered)], len(ordered), target, node, tally, best.cut, salt + ordering)
+        cut = scan(spare[:rows], rows, levels, target, node, tally, best.cut, salt + ordering)
         if cut.position:
             best = Split(cut, column, ordering)
     return best

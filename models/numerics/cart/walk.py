@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numba import types
 
-from models.numerics.pool import JIT
+from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.rows import prefetch_row
 from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS, INT32S
 
@@ -12,6 +12,7 @@ from models.numerics.signatures import CODES, FLOAT_MATRIX, FLOATS, INT32S
 MISSING_LEFT, MISSING_RIGHT, SUBSET, LEAF = range(4)
 KIND, COLUMN, RIGHT, MET_MISSING = range(4)  # the columns of `links`
 
+_TASK_ROWS = 8192
 _GROUP = 128
 _LEVELS = 4  # between looks at which rows have arrived
 
@@ -25,7 +26,7 @@ def _is_listed(levels: np.ndarray, low: int, high: int, code: float) -> bool:
 
 
 @numba.njit((FLOAT_MATRIX, CODES, FLOATS, INT32S, INT32S), **JIT)
-def find_leaves(
+def _find_leaves(
     X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
     """A group of rows descends a level at a time, so that their waits for memory overlap."""
@@ -58,6 +59,16 @@ def find_leaves(
             remaining += np.uint64(links[node, KIND] != LEAF)
         count = np.int64(remaining)  # type: ignore[assignment]
     return leaves
+
+
+def descend(X: np.ndarray, *routes: np.ndarray) -> np.ndarray:
+    """Each row's leaf. `routes` are the links, thresholds, level starts and levels."""
+    X = np.ascontiguousarray(X)
+    if len(X) <= _TASK_ROWS:
+        return _find_leaves(X, *routes)
+    return np.concatenate(
+        parallel_map(lambda rows: _find_leaves(X[rows], *routes), blocks(len(X), _TASK_ROWS))
+    )
 
 
 @numba.njit((types.uint32[::1], INT32S, INT32S, FLOATS, types.int64), **JIT)

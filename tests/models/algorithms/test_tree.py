@@ -96,6 +96,17 @@ def test_every_split_is_best_among_columns_that_mostly_hold_their_least_value(se
     assert_every_split_is_best(tree, training, least_leaf)
 
 
+@pytest.mark.parametrize("criterion", ["entropy", "gini"])
+@pytest.mark.parametrize(("classes", "weighted", "least_leaf"), [(2, False, 1), (5, False, 9), (3, True, 4)])
+def test_every_split_is_best_among_long_runs_of_equal_values(criterion, classes, weighted, least_leaf):
+    rng = np.random.default_rng(classes)
+    X = np.column_stack([rng.integers(0, 4, (400, 2)), rng.integers(-4, 3, 400).clip(0)])
+    weights = rng.uniform(1, 3, 400) if weighted else None
+    training = training_of(X, rng.integers(0, classes, 400), weights, [0, 4, 0])
+    params = resolve(ALGORITHM.params, {"criterion": criterion, "min_samples_leaf": least_leaf})
+    assert_every_split_is_best(ALGORITHM.fit(training, params), training, least_leaf)
+
+
 @pytest.mark.parametrize("regression", [False, True])
 def test_the_subset_of_many_levels_is_exact_for_two_classes_and_for_regression(regression):
     rng = np.random.default_rng(0)
@@ -250,9 +261,12 @@ def test_a_sweep_equals_refitting_to_the_last_bit(classes, weighted):
     trials = list(ALGORITHM.sweep(training, held_out, candidates))
     assert sorted(trial.candidate for trial in trials) == list(range(len(grid)))
     for trial in trials:
-        np.testing.assert_equal(
-            trial.outputs, ALGORITHM.fit(training, candidates[trial.candidate]).predict(held_out)
-        )
+        refitted = ALGORITHM.fit(training, candidates[trial.candidate]).predict(held_out)
+        outputs = trial.in_full() if trial.in_full else trial.outputs
+        np.testing.assert_equal(outputs._replace(labels=None), refitted)
+        if classes > 2:
+            np.testing.assert_equal(trial.outputs.labels, refitted.probabilities.argmax(axis=1))
+    assert any(trial.in_full for trial in trials) == (classes > 2)
 
 
 @pytest.mark.parametrize("classes", [0, 3])

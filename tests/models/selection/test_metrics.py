@@ -92,7 +92,7 @@ def test_influences_are_the_derivatives_by_each_rows_weight():
     _, influence = rank_folds(probabilities, y.astype(np.int32), np.array([0, 20]), np.arange(3))
     for column, metric in enumerate((oracle.roc_auc_score, oracle.average_precision_score)):
         values = [metric(np.eye(3)[y], probabilities, sample_weight=w) for w in 1 + 1e-6 * np.eye(21, 20)]
-        assert influence[:, column] == pytest.approx((np.array(values[:20]) - values[20]) / 1e-6, abs=1e-6)
+        assert influence[column] == pytest.approx((np.array(values[:20]) - values[20]) / 1e-6, abs=1e-6)
 
 
 @pytest.mark.parametrize("rows", [300, 5000])

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.algorithms import ALGORITHMS
 from models.pipeline import fit
 from models.problem import Recipe
 from models.selection import Plan, cross_validate, fitting
@@ -115,6 +116,25 @@ def test_leave_one_out_equals_refitting(classifier, grid, problem, options):
 def test_regression_equals_refitting(classifier, plan, problem):
     problem = replace(problem, classes=None, target=problem.frame.numbers[:, 0] ** 2 + problem.target)
     assert_equal_to_refitting(problem, Recipe(classifier), plan)
+
+
+@pytest.mark.parametrize(
+    ("options", "plan"),
+    [
+        ({}, {}),
+        ({}, {"metric": "log_loss"}),
+        ({}, {"inner_folds": 2}),
+        ({"calibrate": True}, {"inner_folds": 2}),
+        ({"class_weight": "balanced"}, {"repeats": 2}),
+    ],
+)
+def test_probabilities_left_until_needed_change_no_answer(options, plan, monkeypatch):
+    problem = blobs(300, 6)
+    problem.target[0], problem.target[1:] = 5, problem.target[1:] % 5  # one fold trains without a class
+    recipe, plan = Recipe("tree", **options), Plan(3, grid={"max_depth": [1, 3, 5]}, predictions=True, **plan)
+    swept = cross_validate(problem, recipe, plan)
+    monkeypatch.setitem(ALGORITHMS, "tree", replace(ALGORITHMS["tree"], sweep=None))
+    assert swept == cross_validate(problem, recipe, plan)
 
 
 @pytest.mark.parametrize("classifier", ["knn", "lda"])
