@@ -1,6 +1,6 @@
 """A column's cells as they were sent, before a type is chosen for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -9,12 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.frame import MISSING_CODE, label_text
+from models.numerics.pool import parallel_map
 from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
-from service.tables.spelling import clean, quoted
+from service.tables.scan.records import Fields, strings_of
+from service.tables.spelling import ASCII_PADDING, MISSING_MARKS, clean, quoted
 
 Value = TypeVar("Value")
+
+_GLANCE = 8  # rows
+_ROWS_WORTH_THREADS = 20_000
 
 
 class _kept(Generic[Value]):
@@ -52,19 +57,27 @@ class Coded(NamedTuple):
     texts: list[str]
     codes: np.ndarray
 
-    def respelled(self, texts: Sequence[str]) -> "Coded":
-        """With a new text for each old one. Equal ones merge, and empty ones become missing."""
-        if texts == self.texts and all(texts):
-            return self
+    @classmethod
+    def of(cls, texts: list[str], codes: np.ndarray) -> "Coded":
+        """Equal texts merge, and empty ones become missing."""
+        if all(texts) and len(set(texts)) == len(texts):
+            return cls(texts, codes)
         index = {"": MISSING_CODE}
         renumbered = [index.setdefault(text, len(index) - 1) for text in texts]
-        return Coded(list(index)[1:], np.array([*renumbered, MISSING_CODE], np.int32)[self.codes])
+        return cls(list(index)[1:], np.array([*renumbered, MISSING_CODE], np.int32)[codes])
+
+    def respelled(self, texts: list[str]) -> "Coded":
+        """With a new text for each old one."""
+        return self if texts == self.texts else Coded.of(texts, self.codes)
 
     def without(self, missing: frozenset[str]) -> "Coded":
         return self.respelled(["" if text in missing else text for text in self.texts]) if missing else self
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def filled(self) -> int:
+        return int(np.count_nonzero(self.codes >= 0))
 
     def first_row(self, code: int) -> int:
         return int(np.argmax(self.codes == code))
@@ -75,7 +88,7 @@ class Column:
     """`cells` are strings, integers, float64 or booleans, null where missing. Readings are kept once made."""
 
     name: str
-    cells: pa.ChunkedArray
+    source: Any  # what holds the cells: here, the cells themselves
     origin: Origin
     # Cells of several types are held as text. These are the ones sent as numbers (NaN elsewhere),
     # which no decimal mark may reinterpret.
@@ -83,11 +96,23 @@ class Column:
     fault: tuple[int, str] | None = None  # a row and a message, raised only if the column is used
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.source)
+
+    @_kept
+    def cells(self) -> pa.ChunkedArray:
+        return self.source
 
     @property
     def is_text(self) -> bool:
         return pa.types.is_string(self.cells.type)
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether any cell of a text column is more than padding."""
+        return bool(pc.max(pc.binary_length(pc.ascii_trim(self.cells, ASCII_PADDING))).as_py())
+
+    def cell(self, row: int) -> Any:
+        return self.slice(row, row + 1).cells[0].as_py()
 
     def refusal(self, row: int, message: str) -> Refusal:
         return self.origin.refusal(int(row), self.name, message)
@@ -103,7 +128,11 @@ class Column:
     def slice(self, start: int, stop: int) -> "Column":
         exact = None if self.exact is None else self.exact[start:stop]
         origin = self.origin._replace(first_row=self.origin.first_row + start)
-        return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
+        return replace(self, source=self.source[start:stop], exact=exact, origin=origin)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        exact = None if self.exact is None else self.exact[rows]
+        return replace(self, source=self.cells.take(rows), exact=exact)
 
     @property
     def written(self) -> "Column":
@@ -113,26 +142,39 @@ class Column:
     @_kept
     def _without_exact(self) -> "Column":
         assert self.exact is not None
-        return replace(self, cells=pc.if_else(pa.array(np.isnan(self.exact)), self.cells, None), exact=None)
+        return replace(self, source=pc.if_else(pa.array(np.isnan(self.exact)), self.cells, None), exact=None)
 
     @_kept
     def coded(self) -> Coded:
+        cells, codes = self._dictionary()
+        distinct = cells.to_numpy(zero_copy_only=False).tolist()
+        return Coded.of(list(map(clean if self.is_text else label_text, distinct)), codes)
+
+    def _dictionary(self) -> tuple[pa.Array, np.ndarray]:
+        """Few cells, none of them null, and each row's index into them or MISSING_CODE."""
         encoded = self.cells.dictionary_encode().combine_chunks()
-        distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
-        raw = Coded(distinct, encoded.indices.fill_null(MISSING_CODE).to_numpy())
-        return raw.respelled(list(map(clean if self.is_text else label_text, raw.texts)))
+        return encoded.dictionary, encoded.indices.fill_null(MISSING_CODE).to_numpy()
+
+    @_kept
+    def _first_texts(self) -> list[str]:
+        """A glance at these spares a column of words the casts, which are slow to fail."""
+        texts = map(clean, filter(None, self.slice(0, _GLANCE).cells.to_pylist()))
+        return [text for text in texts if text and text.lower() not in MISSING_MARKS]
 
     @_kept
     def plain_numbers(self) -> PlainNumbers | None:
+        return self._plain_numbers()
+
+    def _plain_numbers(self) -> PlainNumbers | None:
         if self.is_text:
-            return cast_numbers(self.cells)
+            return cast_numbers(self.cells) if all(map(read_number, self._first_texts)) else None
         if pa.types.is_boolean(self.cells.type):
             return None
         return PlainNumbers(self.cells.to_numpy().astype(np.float64, copy=False), None, False)
 
     @_kept
     def plain_dates(self) -> np.ndarray | None:
-        return cast_dates(self.cells) if self.is_text else None
+        return cast_dates(self.cells) if self.is_text and all(map(read_date, self._first_texts)) else None
 
     @_kept
     def numbers(self) -> list[Number | None]:
@@ -143,6 +185,33 @@ class Column:
     def dates(self) -> list[tuple[float, float] | None]:
         """Of each distinct text."""
         return [read_date(text) for text in self.coded.texts]
+
+
+class ScannedColumn(Column):
+    """Text whose numbers are read already. Its strings are copied out of the file only if they are needed."""
+
+    source: Fields
+
+    @_kept
+    def cells(self) -> pa.ChunkedArray:
+        return pa.chunked_array([strings_of(self.source.spans)])
+
+    @property
+    def is_text(self) -> bool:
+        return True
+
+    def _dictionary(self) -> tuple[pa.Array, np.ndarray]:
+        spans, codes = self.source.spans.distinct()
+        return strings_of(spans, nullable=False), codes
+
+    def _plain_numbers(self) -> PlainNumbers | None:
+        return self.source.numbers() or super()._plain_numbers()
+
+
+def map_columns(function: Callable[[Column], Value], columns: Sequence[Column]) -> Iterable[Value]:
+    """On all cores if the columns are long."""
+    is_long = columns and len(columns[0]) > _ROWS_WORTH_THREADS
+    return parallel_map(function, columns) if is_long else map(function, columns)
 
 
 def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column:

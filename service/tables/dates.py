@@ -37,6 +37,8 @@ _FORMS = [
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
+# How every form starts, which spares most other texts a trial of each.
+_DATE_LIKE = re.compile(r"\d|(?:[a-z]{3,}+[.,]*+[- ]){1,2}\d", re.ASCII | re.IGNORECASE)
 _EPOCH = date(1970, 1, 1).toordinal()
 _FIRST_SECOND = (date.min.toordinal() - _EPOCH) * 86400
 _LONGEST = 64
@@ -44,7 +46,7 @@ _LONGEST = 64
 
 def read_date(text: str) -> tuple[float, float] | None:
     """A cleaned text's value day first and month first; NaN under an order that makes no date of it."""
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or not _DATE_LIKE.match(text):
         return None
     lowered = text.lower()
     match = next(filter(None, (form.fullmatch(lowered) for form in _FORMS)), None)

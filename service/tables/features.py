@@ -6,10 +6,9 @@ import numpy as np
 
 from models.errors import Notice
 from models.frame import ColumnType, Feature, Frame
-from models.numerics.pool import parallel_map
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
-from service.tables.column import Coded, Column
+from service.tables.column import Coded, Column, map_columns
 from service.tables.conventions import Conventions
 from service.tables.frames import assemble
 from service.tables.inference import common_unit, infer_type, is_identifier
@@ -18,7 +17,6 @@ from service.tables.schema import Style
 from service.tables.spelling import boolean_levels, listed, quoted
 from service.tables.table import Table
 
-_ROWS_WORTH_THREADS = 20_000
 _LEVELS_WORTH_COMPARING = 1000
 
 
@@ -41,11 +39,8 @@ def choose_features(
     def type_of(column: Column) -> ColumnType:
         return types.get(column.checked()) or infer_type(column, missing)
 
-    kinds = (
-        parallel_map(type_of, candidates) if len(table) > _ROWS_WORTH_THREADS else map(type_of, candidates)
-    )
     typed, notices = [], []
-    for column, kind in zip(candidates, kinds, strict=True):
+    for column, kind in zip(candidates, map_columns(type_of, candidates), strict=True):
         if roles.features is None and column not in types and is_identifier(column, kind):
             message = (
                 f"The column {quoted(column.name)} differs in every row, like an identifier, and was "

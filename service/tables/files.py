@@ -24,8 +24,9 @@ from service.tables.foreign_rows import column_sums, refuse_totals_row
 from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.json_tables import json_batches
 from service.tables.options import Limits, Reading
+from service.tables.scan.grid import Content
 from service.tables.schema import TableSchema
-from service.tables.source_text import Content, SourceText
+from service.tables.source_text import SourceText
 from service.tables.table import Table
 from service.tables.workbook import read_workbook
 
@@ -113,7 +114,7 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
     if not re.search(rb"\S", text):
         raise Refusal.at(422, "The file is empty.")
     if _JSON_START.match(text) and not reading.delimiter:
-        return lambda whole: json_batches(text[:], reading, limits, whole)
+        return lambda whole: json_batches(text, reading, limits, whole)
     delimited = DelimitedText(SourceText(text), reading, limits, schema)
     return lambda whole: (
         replace(table, layout={**table.layout, "encoding": encoding}) for table in delimited.batches(whole)
@@ -131,7 +132,9 @@ def _content(path: Path, limits: Limits) -> Content:
             return content
         size = path.stat().st_size
         limits.check_unpacked(size)
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAPPED_FROM else file.read()
+        if size < _MAPPED_FROM:
+            return path.read_bytes()  # unlike `file`, which would copy it behind what was peeked at
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _as_utf8(content: Content, encoding: str | None) -> tuple[Content, str]:

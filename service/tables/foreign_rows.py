@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from service.tables.spelling import fold
+from service.tables.numbers import read_number
+from service.tables.spelling import MISSING_MARKS, fold
 from service.tables.table import Table
 
 _WORDS = frozenset({"total", "totals", "grand total", "sum", "subtotal", "summe", "gesamt"})
@@ -14,10 +15,10 @@ def refuse_repeated_header(table: Table) -> None:
     first = table.columns[0]
     if table.is_json or len(table.columns) < 2 or not first.is_text:
         return
+    if not (read_number(first.name) or fold(first.name) in MISSING_MARKS) and first.plain_numbers:
+        return
     row = pc.index(first.cells, first.name).as_py()
-    if row >= 0 and all(
-        fold(str(column.cells[row].as_py())) == fold(column.name) for column in table.columns
-    ):
+    if row >= 0 and all(fold(str(column.cell(row))) == fold(column.name) for column in table.columns):
         raise first.refusal(row, "this row repeats the header. Remove it.")
 
 
@@ -31,7 +32,7 @@ def refuse_totals_row(table: Table, numbers: np.ndarray, earlier_sums: np.ndarra
     if table.is_json or table.columns[0].origin.first_row + len(table) < 3:
         return
     for column in table.columns[:3]:
-        last = column.cells[-1].as_py()
+        last = column.cell(len(table) - 1)
         if isinstance(last, str) and fold(last).rstrip(":") in _WORDS:
             sums = column_sums(numbers[:-1], earlier_sums)
             if (np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any():

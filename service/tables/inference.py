@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
         return "number"
     if _could_be(sample, read_date) and _is_dates(column, missing):
         return "date"
-    return "text" if _is_prose(sample, len(texts), int(column.coded.counts().sum())) else "category"
+    return "text" if _is_prose(sample, len(texts), column.coded.filled()) else "category"
 
 
 def _sample(texts: Sequence[str]) -> Sequence[str]:
@@ -55,7 +56,8 @@ def _sample(texts: Sequence[str]) -> Sequence[str]:
 
 def _could_be(sample: Sequence[str], read: Callable[[str], object]) -> bool:
     """Spares a column of words the reading of its every text."""
-    return bool(sample) and 2 * sum(read(text) is not None for text in sample) >= len(sample)
+    failures = filterfalse(read, sample)
+    return bool(sample) and next(islice(failures, len(sample) // 2, None), None) is None
 
 
 def _present(column: Column, missing: frozenset[str]) -> list[int]:
@@ -119,7 +121,7 @@ def _is_prose(sample: Sequence[str], distinct: int, cells: int) -> bool:
 
 
 def _mean_words(sample: Sequence[str], counts: Callable[[str], bool]) -> float:
-    return sum(counts(word) for text in sample for word in text.split()) / max(1, len(sample))
+    return sum(map(counts, " ".join(sample).split())) / max(1, len(sample))
 
 
 def common_unit(column: Column) -> str:
@@ -143,9 +145,8 @@ def is_identifier(column: Column, kind: ColumnType) -> bool:
         filled = plain.values[~np.isnan(plain.values)]
         if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
             return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
-    texts, codes = column.coded
-    count = int(np.count_nonzero(codes >= 0))
-    return len(texts) == count and 2 * count > len(column) and not any(" " in text for text in texts)
+    texts, count = column.coded.texts, column.coded.filled()
+    return len(texts) == count and 2 * count > len(column) and " " not in "".join(texts)
 
 
 def _is_id_name(name: str) -> bool:

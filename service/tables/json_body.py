@@ -4,69 +4,92 @@ import codecs
 import json
 import math
 import re
-import threading
-from collections.abc import Iterator
-from itertools import islice
+import secrets
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import orjson
 import simdjson
 
 from service.errors import Refusal
 from service.tables.column import cell_refusal
+from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
+from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_rows
 
 MAX_DEPTH = 32  # of the options beside the rows, which recursive code goes on to read
+BATCH_PIECES = 4
 
-_SMALL = 2048  # below this many bytes, plain lists are the quickest way to anything
-_LARGE = 1 << 21  # above this many, Python objects for every cell are worth putting off
-_ROWS_START = re.compile(rb'"rows"\s*:\s*\[\s*(.)')
-_MOST_KEYS = 64
-_local = threading.local()
+_SMALL = 4096  # up to this many bytes, plain lists are the quickest way to anything
+_LARGE = 1 << 21  # above this many, a fault is not worth a second reading
+_FILLED_ARRAY = rb"(\[)[ \t\r\n]*+(?=[^\]])"
+_TOP_ARRAY = re.compile(rb"\s*" + _FILLED_ARRAY)
+_ROWS_ARRAY = re.compile(rb'"rows"\s*:\s*' + _FILLED_ARRAY)
+_STAND_IN = secrets.token_hex(16)  # for the rows, while the rest of their document is read
 
 
 class JsonRows:
-    """An array of rows. `flat` promises that no row holds a nested array."""
+    """An array of rows."""
 
-    __slots__ = ("_flat", "_rows")
+    __slots__ = ("_rows",)
 
-    def __init__(self, rows: Any, flat: bool = False) -> None:
+    def __init__(self, rows: list[Any]) -> None:
         self._rows = rows
-        self._flat = flat
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def to_list(self) -> list[Any]:
-        return self._rows if type(self._rows) is list else self._rows.as_list()
+        return self._rows
+
+    def first(self) -> Any:
+        return self.to_list()[0]
 
     def text(self) -> bytes:
         """The array as compact JSON."""
-        if type(self._rows) is not list:
-            return self._rows.mini
         try:
-            return orjson.dumps(self._rows)
+            return orjson.dumps(self.to_list())
         except orjson.JSONEncodeError:
             raise _too_deep() from None
 
-    def batches(self, size: int) -> Iterator[list[Any]]:
-        rows = map(_plain, self._rows)
-        while batch := list(islice(rows, size)):
-            yield batch
+    def batches(self) -> Iterator["JsonRows"]:
+        yield self
 
-    def first(self) -> Any:
-        return _plain(self._rows[0])
+    def scanned(self) -> ScannedRows | None:
+        """The rows with no Python object for a number, if they are many, flat and alike."""
+        return None
 
-    def matrix(self) -> np.ndarray | None:
-        """The rows with no Python object for a cell, if they are equally long arrays of numbers."""
-        if not self._flat:
-            return None
+
+class _UnreadRows(JsonRows):
+    """Still in their document. They are parsed a piece at a time, and only then checked."""
+
+    __slots__ = ("_body", "_pieces")
+
+    def __init__(self, body: Content, pieces: Sequence[Piece]) -> None:
+        self._body, self._pieces = body, pieces
+
+    def __len__(self) -> int:
+        return sum(piece.rows for piece in self._pieces)
+
+    def to_list(self) -> list[Any]:
+        return [row for piece in self._pieces for row in _rows_of(self._body, piece)]
+
+    def text(self) -> bytes:
+        return b"[%b]" % b",".join(self._compact(piece)[1:-1] for piece in self._pieces)
+
+    def _compact(self, piece: Piece) -> bytes:
         try:
-            cells = self._rows.as_buffer(of_type="d")  # refuses all but numbers, yet flattens any shape
-            (width,) = set(map(len, self._rows))
-        except (TypeError, ValueError):
-            return None
-        return np.frombuffer(cells).reshape(-1, width) if width else None
+            rows: Any = simdjson.Parser().parse(b"[%b]" % self._body[piece.start : piece.stop])
+            if len(rows):
+                return rows.mini
+        except (ValueError, RuntimeError):
+            pass  # orjson reads integers of any length, and says where a fault is
+        return JsonRows(_rows_of(self._body, piece)).text()
+
+    def batches(self) -> Iterator[JsonRows]:
+        return (_UnreadRows(self._body, pieces) for pieces in groups_of(self._pieces, BATCH_PIECES))
+
+    def scanned(self) -> ScannedRows | None:
+        return scan_rows(self._body, self._pieces, lines=False)
 
 
 def parse_json(body: bytes) -> dict[str, Any]:
@@ -79,67 +102,55 @@ def parse_json(body: bytes) -> dict[str, Any]:
     return document
 
 
-def parse_document(body: bytes) -> Any:
+def parse_document(body: Content) -> Any:
     """Any JSON value. An array, at the top or under "rows", is a JsonRows."""
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
-    if len(body) > _SMALL and (len(body) > _LARGE or _has_array_rows(body)):
-        try:
-            if (document := _parse_lazily(body)) is not None:
-                return document
-        except (ValueError, RuntimeError, KeyError):
-            pass  # orjson reads integers of any length, and says where a fault is
-    try:
-        document = orjson.loads(body)
-    except orjson.JSONDecodeError as error:
-        raise _unreadable(body, error) from None
+    if len(body) > _SMALL and (document := _parse_around_rows(body)) is not None:
+        return document
+    document = _loads(body[:], body)
     if type(document) is dict and type(rows := document.get("rows")) is list:
         document["rows"] = JsonRows(rows)
     return JsonRows(document) if type(document) is list else document
 
 
-def _has_array_rows(body: bytes) -> bool:
-    start = _ROWS_START.search(body)
-    return start is not None and start[1] == b"["
-
-
-def _parse_lazily(body: bytes) -> Any:
-    root = _simdjson_root(body)
-    if isinstance(root, simdjson.Array):
-        return JsonRows(root, _is_flat(body, len(root), {}))
-    if not isinstance(root, simdjson.Object) or len(root) > _MOST_KEYS or len(set(root)) < len(root):
+def _parse_around_rows(body: Content) -> Any:
+    """None unless the document has rows."""
+    if not (array := _TOP_ARRAY.match(body) or _ROWS_ARRAY.search(body)):
         return None
-    rows = root["rows"]
-    if not isinstance(rows, simdjson.Array):
-        return None
-    others = {key: _plain(root[key]) for key in root if key != "rows"}
-    _refuse_deep(list(others.values()))
-    return {**others, "rows": JsonRows(rows, _is_flat(body, len(rows), others))}
-
-
-def _simdjson_root(body: bytes) -> Any:
-    """A thread reuses its parser's buffers, unless a document of that parser is still alive."""
-    if len(body) > _LARGE:
-        return simdjson.Parser().parse(body)
+    pieces = pieces_of_array(body, array.end())
+    if any(piece.stop - piece.start > LONGEST_LINE for piece in pieces):
+        message = f"The JSON has a row of more than {LONGEST_LINE:,} bytes, or one that never closes."
+        raise Refusal.at(413, message)
+    start, stop = array.start(1), pieces[-1].stop
+    rest = b'%b["%b"%b' % (body[:start], _STAND_IN.encode(), body[stop:])
     try:
-        return _local.parser.parse(body)
-    except (AttributeError, RuntimeError):
-        _local.parser = simdjson.Parser()
-        return _local.parser.parse(body)
+        document = orjson.loads(rest)
+    except orjson.JSONDecodeError:
+        for piece in pieces:  # a fault among the rows may have hidden their end
+            _rows_of(body, piece)
+        document = _loads(rest, body, start, len(body) - len(rest))
+    if document == [_STAND_IN]:
+        return _UnreadRows(body, pieces)
+    if type(document) is dict and document.get("rows") == [_STAND_IN]:
+        return {**document, "rows": _UnreadRows(body, pieces)}
+    return None
 
 
-def _is_flat(body: bytes, rows: int, others: dict[str, Any]) -> bool:
-    """Whether the body opens one array a row, one around them, and no more than `others` account for."""
-    if b"\\" in body and b"\\u005" in body:  # an escaped bracket would spoil the count
-        return False
-    opened = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("["))
-    return bool(opened == 1 + rows + orjson.dumps(others).count(b"["))
+def _rows_of(body: Content, piece: Piece) -> list[Any]:
+    opening = b"[0,"  # after which a piece with nothing in it is a fault
+    return _loads(b"%b%b]" % (opening, body[piece.start : piece.stop]), body, 0, piece.start - len(opening))[
+        1:
+    ]
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, simdjson.Array):
-        return value.as_list()
-    return value.as_dict() if isinstance(value, simdjson.Object) else value
+def _loads(text: bytes, body: Content, shifted_from: int = 0, shift: int = 0) -> Any:
+    """`text` is made of `body`, in which its bytes from `shifted_from` on stand `shift` later."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        place = len(error.doc[: error.pos].encode())
+        raise _unreadable(body, max(0, place + shift * (place >= shifted_from)), error.msg) from None
 
 
 def _refuse_deep(values: list[Any]) -> None:
@@ -159,17 +170,22 @@ def _too_deep() -> Refusal:
     return Refusal.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
 
 
-def _unreadable(body: bytes, error: orjson.JSONDecodeError) -> Refusal:
-    message = f"The JSON cannot be read at line {error.lineno}, character {error.colno}: {error.msg}."
+def _unreadable(body: Content, place: int, fault: str) -> Refusal:
+    before = body[:place]
+    line, character = (
+        before.count(b"\n") + 1,
+        len(before[before.rfind(b"\n") + 1 :].decode(errors="ignore")) + 1,
+    )
+    message = f"The JSON cannot be read at line {line}, character {character}: {fault}."
     if (
-        not error.doc.startswith(("NaN", "Infinity", "-Infinity"), max(0, error.pos))
-        and "infinity" not in error.msg
+        not body[place : place + 9].startswith((b"NaN", b"Infinity", b"-Infinity"))
+        and "infinity" not in fault
     ):
-        return Refusal.at(400, message, line=error.lineno)
+        return Refusal.at(400, message, line=line)
     advice = "JSON has no NaN and no infinite number. Send null for a missing cell."
-    if len(body) <= _LARGE and (place := _first_undefined_cell(body)):
-        return cell_refusal(*place, error.lineno, advice, status=400)
-    return Refusal.at(400, f"{message} {advice}", line=error.lineno)
+    if len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
+        return cell_refusal(*cell, line, advice, status=400)
+    return Refusal.at(400, f"{message} {advice}", line=line)
 
 
 def _first_undefined_cell(body: bytes) -> tuple[int, str] | None:

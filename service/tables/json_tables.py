@@ -1,8 +1,6 @@
 """Tables from rows or columns of Python values: JSON, JSON Lines and tensors."""
 
-import io
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -13,14 +11,15 @@ import pyarrow as pa
 
 from service.errors import Refusal
 from service.tables.column import Column, Origin, column_of_arrow, column_of_values
-from service.tables.json_body import JsonRows, parse_document
+from service.tables.json_body import BATCH_PIECES, JsonRows, parse_document
 from service.tables.options import Limits, Reading
+from service.tables.scan.grid import LONGEST_LINE, Content, first_line, groups_of, pieces_of_lines
+from service.tables.scan.json_rows import ScannedRows, scan_rows
+from service.tables.source_text import text_lines
 from service.tables.spelling import clean
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 
-_LARGEST_EXACT_INTEGER = 2.0**53
 _SPARSEST = 20  # cells of the table for each cell sent, beyond which its rows share too few keys
-_FIRST_LINE = re.compile(rb"\s*([^\r\n]*)\s*")
 BATCH_CELLS = 500_000
 _ABSENT_KEY = "the key is absent. Send null for a missing cell, or train with the column in `exclude`."
 
@@ -50,7 +49,7 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
     return Table(built, {"format": "json", "header": True})
 
 
-def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
+def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
     """A file that holds a request body, an array of rows, or one row a line."""
     lines = _is_json_lines(data)
     rows, document = (None, {}) if lines else _rows_of_document(data)
@@ -60,14 +59,12 @@ def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> 
     if not isinstance(labels := document.get("labels"), list | None):
         raise Refusal.at(422, "`labels` must be a list.", field="labels")
 
-    batches: Iterator[Any]
+    batches: Iterable[JsonRows | ScannedRows | list[Any]]
     if rows is None:
-        parsed = islice(_parse_lines(data), limits.max_rows + 1)
-        size = None if whole else _batch_rows(next(_parse_lines(data)))
-        batches = iter(lambda: list(islice(parsed, size)), [])
+        batches = _batches_of_lines(data, limits, whole)
     else:
         limits.check_shape(len(rows), 0)
-        batches = iter([rows]) if whole or not len(rows) else rows.batches(_batch_rows(rows.first()))
+        batches = [rows] if whole else rows.batches()
     origin = Origin(0, (lambda row: next(islice(_numbered_lines(data), row, None))[0]) if lines else None)
     for batch in batches:
         table = _table(batch, names, limits, origin)
@@ -76,23 +73,39 @@ def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> 
         origin = origin._replace(first_row=origin.first_row + len(table))
 
 
+def _batches_of_lines(data: Content, limits: Limits, whole: bool) -> Iterator[ScannedRows | list[Any]]:
+    pieces, done = pieces_of_lines(data)[0], 0
+    limits.check_shape(sum(piece.rows for piece in pieces), 0)
+    for group in groups_of(pieces, len(pieces) if whole else BATCH_PIECES):
+        if not (rows := scan_rows(data, group, lines=True)):
+            break  # orjson takes over from the first row that the scanner has not delivered
+        yield rows
+        done += len(rows)
+    else:
+        return
+    parsed = islice(_parse_lines(data), done, None)
+    size = None if whole else _batch_rows(next(_parse_lines(data)))
+    yield from iter(lambda: list(islice(parsed, size)), [])
+
+
 def _batch_rows(first: Any) -> int:
     return max(1, BATCH_CELLS // max(8, len(first) if isinstance(first, list | dict) else 1))
 
 
-def _is_json_lines(data: bytes) -> bool:
+def _is_json_lines(data: Content) -> bool:
     """Whether the first line is a whole value, with more after it."""
-    first = _FIRST_LINE.match(data)
-    if not first or first.end() == len(data):
+    first = first_line(data)
+    second = first_line(data, first.stop)
+    if second.start == len(data) or first.stop - first.start >= LONGEST_LINE:
         return False
     try:
-        orjson.loads(first[1])
+        orjson.loads(data[first])
     except orjson.JSONDecodeError:
-        return first[1].rstrip().endswith(b"}") and data[first.end() :][:1] == b"{"
+        return data[first].rstrip().endswith(b"}") and data[second.start] == ord("{")
     return True
 
 
-def _rows_of_document(data: bytes) -> tuple[JsonRows, dict[str, Any]]:
+def _rows_of_document(data: Content) -> tuple[JsonRows, dict[str, Any]]:
     document = parse_document(data)
     if isinstance(document, JsonRows):
         return document, {}
@@ -104,12 +117,12 @@ def _rows_of_document(data: bytes) -> tuple[JsonRows, dict[str, Any]]:
     return JsonRows([document]), {}
 
 
-def _numbered_lines(data: bytes) -> Iterator[tuple[int, str]]:
-    lines = enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1)
+def _numbered_lines(data: Content) -> Iterator[tuple[int, str]]:
+    lines = enumerate(text_lines(data), 1)
     return ((number, line) for number, line in lines if not line.isspace())
 
 
-def _parse_lines(data: bytes) -> Iterator[Any]:
+def _parse_lines(data: Content) -> Iterator[Any]:
     for row, (number, line) in enumerate(_numbered_lines(data)):
         try:
             yield orjson.loads(line)
@@ -118,17 +131,16 @@ def _parse_lines(data: bytes) -> Iterator[Any]:
             raise Refusal.at(400, message, row=row, line=number) from None
 
 
-def _table(rows: JsonRows | list[Any], names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
+def _table(
+    rows: JsonRows | ScannedRows | list[Any], names: Sequence[str] | None, limits: Limits, origin: Origin
+) -> Table:
     if not len(rows):
         raise no_rows()
     limits.check_shape(origin.first_row + len(rows), 0)
     if isinstance(rows, JsonRows):
-        matrix = rows.matrix()
-        fits = matrix is not None and (names is None or len(names) == matrix.shape[1])
-        if matrix is not None and fits and max(matrix.max(), -matrix.min()) < _LARGEST_EXACT_INTEGER:
-            limits.check_shape(*matrix.shape)
-            return _of_matrix(matrix, names, origin)
-        rows = rows.to_list()
+        rows = rows.scanned() or rows.to_list()
+    if isinstance(rows, ScannedRows):
+        return _of_scanned(rows, names, limits, origin)
     kind = type(rows[0])
     if kind not in (list, dict) or len(set(map(type, rows))) > 1:
         row = next(
@@ -141,13 +153,40 @@ def _table(rows: JsonRows | list[Any], names: Sequence[str] | None, limits: Limi
     return Table(columns, {"format": "json", "header": kind is dict or names is not None})
 
 
-def _of_matrix(matrix: np.ndarray, names: Sequence[str] | None, origin: Origin) -> Table:
+def _of_scanned(rows: ScannedRows, names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
+    width = len(rows.values)
+    limits.check_shape(len(rows), width)
     columns = []
-    for index, name in enumerate(distinct_names(names or positional_names(matrix.shape[1]))):
-        values = np.ascontiguousarray(matrix[:, index])
-        whole = values.astype(np.int64)
-        columns.append(column_of_arrow(name, pa.array(whole if (whole == values).all() else values), origin))
-    return Table(columns, {"format": "json", "header": names is not None})
+    for index, name in enumerate(
+        _key_names(rows.keys) if rows.keys else _array_names([width], names, origin)
+    ):
+        if rows.holds_numbers[index]:
+            cells = pa.array(rows.values[index], from_pandas=True)  # which takes NaN for null
+            typed = cells.cast(pa.int64()) if rows.holds_integers(index) else cells
+            columns.append(Column(name, pa.chunked_array([typed]), origin))
+        else:
+            distinct, codes = rows.cells(index)
+            columns.append(column_of_values(name, distinct, origin).take(codes))
+    return Table(columns, {"format": "json", "header": bool(rows.keys) or names is not None})
+
+
+def _array_names(lengths: list[int], names: Sequence[str] | None, origin: Origin) -> list[str]:
+    """Refuses rows of these lengths unless they fit each other and the names."""
+    width = lengths[0] if names is None else len(names)
+    if set(lengths) != {width}:
+        row = next(row for row, length in enumerate(lengths) if length != width)
+        against = "the first row has" if names is None else "`columns` names"
+        raise origin.refusal(row, None, f"there are {lengths[row]} values, but {against} {width}.")
+    return distinct_names(names or positional_names(width))
+
+
+def _key_names(keys: Iterable[str]) -> list[str]:
+    """Cleaned, unless that would make two alike."""
+    names, taken = [], set(keys)
+    for key in keys:
+        names.append(key if clean(key) in taken else clean(key))
+        taken.add(names[-1])
+    return names
 
 
 def _of_arrays(
@@ -155,12 +194,8 @@ def _of_arrays(
 ) -> list[Column]:
     width = len(rows[0] if names is None else names)
     limits.check_shape(len(rows), width)
-    if set(map(len, rows)) != {width}:
-        row = next(row for row, cells in enumerate(rows) if len(cells) != width)
-        against = "the first row has" if names is None else "`columns` names"
-        raise origin.refusal(row, None, f"there are {len(rows[row])} values, but {against} {width}.")
+    names = _array_names(list(map(len, rows)), names, origin)
     cells = list(chain.from_iterable(rows))
-    names = distinct_names(names or positional_names(width))
     return [column_of_values(name, cells[index::width], origin) for index, name in enumerate(names)]
 
 
@@ -173,10 +208,7 @@ def _of_objects(rows: list[dict[str, Any]], limits: Limits, origin: Origin) -> l
             422, "The rows have few keys in common. Every row must carry every column.", field="rows"
         )
     columns = []
-    taken = set(keys)
-    for key in keys:
-        name = key if clean(key) in taken else clean(key)
-        taken.add(name)
+    for key, name in zip(keys, _key_names(keys), strict=True):
         column = column_of_values(name, [row.get(key) for row in rows], origin)
         if sent < len(rows) * len(keys) and (
             lacking := [index for index, row in enumerate(rows) if key not in row]

@@ -49,7 +49,7 @@ def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
     numeric = bool(numbers) and all(numbers)
     regress = " To predict a number, set `task` to 'regression' (tree or knn)."
     decimals = numeric and any(float(np.fmax(number[0], number[1])) % 1 for number in numbers if number)
-    rows = np.count_nonzero(coded.codes >= 0)
+    rows = coded.filled()
     if decimals and (len(texts) > _MANY_DECIMALS or 2 * len(texts) > rows):
         message = f"The target has {len(texts):,} distinct decimals in {rows:,} rows, so no classes.{regress}"
     elif len(texts) > limits.max_classes:
@@ -64,7 +64,7 @@ def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
 
 
 def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
-    texts, kind = coded.texts, column.cells.type
+    texts = coded.texts
     integers = all(map(_PLAIN_INTEGER.fullmatch, texts))
     if not as_sent:
         return [int(text) for text in texts] if integers else list(texts)
@@ -77,6 +77,7 @@ def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
             return [text == "true" for text in texts]
         message = "the labels are of several JSON types. Send them all as strings, numbers or booleans."
         raise column.refusal(labelled[np.argmax(is_number != is_number[0])], message)
+    kind = column.cells.type
     if pa.types.is_boolean(kind):
         return [text == "true" for text in texts]
     if column.is_text:

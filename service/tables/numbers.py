@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from service.tables.spelling import MISSING_MARKS
+from service.tables.spelling import USUAL_MISSING_MARKS
 
 DECIMAL_MARKS = (".", ",")
 
@@ -35,7 +35,7 @@ _UNGROUP = str.maketrans("", "", ".,' ")
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
 _IS_CURRENCY = re.compile(_CURRENCY)
 _LONGEST = 400
-_MARKS = sorted({spell(mark) for mark in MISSING_MARKS for spell in (str.lower, str.upper)} | {"", "NaN"})
+_MARKS = ["", *USUAL_MISSING_MARKS]
 
 
 class Number(NamedTuple):
@@ -50,6 +50,8 @@ def read_number(text: str) -> Number | None:
     """Takes a cleaned text. A percentage is a fraction, as in a spreadsheet."""
     if len(text) > _LONGEST:
         return None
+    if text.isascii() and text.isdigit():
+        return Number(float(text), float(text))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     bracketed = text[:1] == "(" and text[-1:] == ")"

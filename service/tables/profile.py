@@ -9,7 +9,7 @@ from models.errors import Notice
 from models.frame import ColumnType
 from service.errors import Refusal
 from service.tables.cells import values_of
-from service.tables.column import Column
+from service.tables.column import Column, map_columns
 from service.tables.conventions import CHOICES, Conventions
 from service.tables.inference import StrayCell, common_unit, infer_type, is_identifier
 from service.tables.options import Reading
@@ -23,32 +23,37 @@ def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
 ) -> tuple[list[dict[str, Any]], list[Notice]]:
     """What training would refuse is a warning here: its options, or leaving the column out, can mend it."""
-    notices = []
-    typed: list[tuple[Column, ColumnType]] = []
-    doubted = set()
-    for column in columns:
+    inferred = dict(zip(columns, map_columns(_type_or_stray, columns), strict=True))
+    faults: dict[Column, Refusal] = {
+        column: found for column, found in inferred.items() if isinstance(found, StrayCell)
+    }
+    kinds = {
+        column: found.kind if isinstance(found, StrayCell) else found for column, found in inferred.items()
+    }
+    conventions = Conventions(reading, delimiter, kinds.items)
+    values = {}
+    for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
         try:
-            typed.append((column, infer_type(column, frozenset())))
-        except StrayCell as stray:
-            typed.append((column, stray.kind))
-            doubted.add(column.name)
-            notices.append(Notice("unreadable_column", stray.detail))
-    conventions = Conventions(reading, delimiter, lambda: typed)
-    profiles = []
-    for column, kind in typed:
-        summary = None
-        try:
-            column.checked()
-            if kind in CHOICES and column.name not in doubted:
+            if column.checked() not in faults and kind in CHOICES:
                 style = Style(unit=common_unit(column) if kind == "number" else "")
-                summary = _of_values(values_of(column, kind, conventions, style, frozenset()), kind)
+                values[column] = values_of(column, kind, conventions, style, frozenset())
         except Refusal as refusal:
-            notices.append(Notice("unreadable_column", refusal.detail))
-        identifier = is_identifier(column, kind)
-        profiles.append(
-            {"name": column.name, "type": kind, **(summary or _of_levels(column)), "identifier": identifier}
-        )
-    return profiles, notices
+            faults[column] = refusal
+
+    def profile(column: Column) -> dict[str, Any]:
+        kind = kinds[column]
+        summary = _of_values(values[column], kind) if column in values else _of_levels(column)
+        return {"name": column.name, "type": kind, **summary, "identifier": is_identifier(column, kind)}
+
+    notices = [Notice("unreadable_column", fault.detail) for fault in faults.values()]
+    return list(map_columns(profile, columns)), notices
+
+
+def _type_or_stray(column: Column) -> ColumnType | StrayCell:
+    try:
+        return infer_type(column, frozenset())
+    except StrayCell as stray:
+        return stray
 
 
 def _of_values(values: np.ndarray, kind: str) -> dict[str, Any]:

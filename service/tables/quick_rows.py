@@ -6,7 +6,7 @@ and the general path answers, so that the two differ in nothing but time.
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -20,12 +20,14 @@ from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows
 from service.tables.json_tables import table_of_rows
 from service.tables.options import Limits
+from service.tables.scan.json_rows import ScannedRows
 from service.tables.schema import Style, TableSchema
 from service.tables.spelling import MISSING_MARKS, clean
 
 _NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
 _STRINGS = frozenset({str, type(None)})
 _BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,30})?")
+_EVERY = slice(None)
 _MOST_REMEMBERED = 256
 _LONGEST_REMEMBERED = 64
 
@@ -59,17 +61,37 @@ def _quick_frame(
     if not count:
         raise _Unusual
     if isinstance(rows, JsonRows):
-        if schema.all_numbers and (matrix := rows.matrix()) is not None:
-            limits.check_shape(*matrix.shape)
-            order = _positions(columns, matrix.shape[1], schema)
-            return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
+        if count > 1 and (scanned := rows.scanned()):
+            return _of_scanned(scanned, columns, schema, limits)
         rows = rows.to_list()
     ordered = _in_feature_order(rows, columns, schema, limits)
     if schema.all_numbers:
         cells = ordered[0] if count == 1 else list(chain.from_iterable(ordered))
         if _NUMBERS.issuperset(map(type, cells)):
             return _frame(schema, _finite(cells).reshape(count, -1))
-    return _of_one_row(ordered[0], schema) if count == 1 else _of_columns(ordered, schema)
+    if count == 1:
+        return _of_one_row(ordered[0], schema)
+    return _of_columns(((cells, _EVERY) for cells in zip(*ordered, strict=True)), count, schema)
+
+
+def _of_scanned(
+    rows: ScannedRows, columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    width = len(rows.values)
+    limits.check_shape(len(rows), width)
+    if rows.keys:
+        order = list(map(dict(zip(rows.keys, range(width), strict=True)).__getitem__, schema.names))
+    else:
+        order = _positions(columns, width, schema) or list(range(width))
+    if schema.all_numbers and all(map(rows.holds_numbers.__getitem__, order)):
+        return _frame(schema, np.ascontiguousarray(rows.values[order].T))
+    indexed = (
+        (rows.values[index], _EVERY)
+        if feature.type == "number" and rows.holds_numbers[index]
+        else rows.cells(index)
+        for index, feature in zip(order, schema.features, strict=True)
+    )
+    return _of_columns(indexed, len(rows), schema)
 
 
 def _positions(columns: Sequence[str] | None, width: int, schema: TableSchema) -> list[int] | None:
@@ -120,16 +142,16 @@ def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
     return _frame(schema, _finite(numbers)[None], np.array([codes], np.int32), levels)
 
 
-def _of_columns(rows: list[Sequence[Any]], schema: TableSchema) -> Frame:
-    numbers: list[Sequence[float | None]] = []
-    codes, levels = [], []
+def _of_columns(columns: Iterable[tuple[Any, np.ndarray | slice]], count: int, schema: TableSchema) -> Frame:
+    """Each column is some cells, and the index that picks each row's from them."""
+    numbers, codes, levels = [], [], []
     missing = schema.missing
-    for cells, (kind, style, _) in zip(zip(*rows, strict=True), schema.readers, strict=True):
-        types = set(map(type, cells))
-        if kind == "number" and types <= _NUMBERS:
-            numbers.append(cells)
-        elif kind in ("number", "date"):
-            numbers.append([_value(cell, kind, style, missing) for cell in cells])
+    for (cells, rows), (kind, style, _) in zip(columns, schema.readers, strict=True):
+        types = {float} if isinstance(cells, np.ndarray) else set(map(type, cells))
+        if kind in ("number", "date"):
+            if kind == "date" or not types <= _NUMBERS:
+                cells = [_value(cell, kind, style, missing) for cell in cells]
+            numbers.append(np.asarray(cells, np.float64)[rows])
         else:
             if not types <= _STRINGS:  # as keys, true and 1 would be one
                 cells = tuple(map(_text, cells))
@@ -138,11 +160,11 @@ def _of_columns(rows: list[Sequence[Any]], schema: TableSchema) -> Frame:
                 cell: index.setdefault(_level(cell, kind, style, missing), len(index) - 1)
                 for cell in dict.fromkeys(cells)
             }
-            codes.append(list(map(code_of.__getitem__, cells)))
+            codes.append(np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))[rows])
             levels.append(list(index)[1:])
-    matrix = np.ascontiguousarray(_finite(numbers).reshape(-1, len(rows)).T)
+    matrix = np.ascontiguousarray(_finite(numbers).reshape(-1, count).T)
     return _frame(
-        schema, matrix, np.ascontiguousarray(np.array(codes, np.int32).reshape(-1, len(rows)).T), levels
+        schema, matrix, np.ascontiguousarray(np.array(codes, np.int32).reshape(-1, count).T), levels
     )
 
 

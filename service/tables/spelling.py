@@ -7,6 +7,8 @@ from itertools import islice
 
 # Missing in a column of numbers or dates, in any letter case. Elsewhere they are levels: NA is Namibia.
 MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "?", "-", "#n/a"})
+# Their spellings that the quick readers of whole columns look for.
+USUAL_MISSING_MARKS = sorted({*MISSING_MARKS, *map(str.upper, MISSING_MARKS), "NaN"})
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("f", "t"), ("n", "y"), ("off", "on"))
 TRUTH = {word: truth for pair in (*BOOLEAN_PAIRS, ("0", "1")) for truth, word in enumerate(pair)}

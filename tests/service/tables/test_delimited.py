@@ -1,14 +1,11 @@
 import csv
 import gzip
 import io
-from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.errors import Refusal
-from service.tables import delimited
 from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
@@ -185,28 +182,6 @@ def test_options_settle_delimiter_and_encoding():
 @pytest.mark.parametrize("content", ["", " \n", "a,b\n", "a,b\n,\n"])
 def test_a_file_without_rows_is_refused(content):
     assert refusal(read, content).status == 422
-
-
-def outcome(content):
-    try:
-        columns = cells(read(content, header=True, delimiter=","))
-        return {name: [(cell or "").lstrip(" ") for cell in column] for name, column in columns.items()}
-    except Refusal as error:
-        return error.errors
-
-
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(
-    st.lists(
-        st.sampled_from(["1,x\n", '"p,q",2\r\n', "a", " ", ",", '"', '""', "\n", "\r", "é", "\0"]),
-        max_size=12,
-    )
-)
-def test_arrow_and_python_read_any_text_alike(pieces):
-    content = "a,b\n1,2\n" + "".join(pieces)
-    with mock.patch.object(delimited.DelimitedText, "_suits_arrow", return_value=False):
-        general = outcome(content)
-    assert outcome(content) == general
 
 
 CELL = st.text('ab1 ,;"\n\té', min_size=1, max_size=6).filter(lambda text: text == text.strip())

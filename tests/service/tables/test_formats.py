@@ -13,6 +13,7 @@ import pytest
 
 from service.errors import Refusal
 from service.tables import Limits, columnar, delimited, files, json_tables, label_text, table_of_rows, warm_up
+from service.tables.scan import grid
 from tests.service.tables.helpers import (
     ask,
     cells,
@@ -206,7 +207,7 @@ def test_rows_with_few_keys_in_common_are_refused_before_they_fill_a_grid():
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(grid, "PIECE_BYTES", 8)
     monkeypatch.setattr(files, "BATCH_ROWS", 3)
     for module in (delimited, json_tables, columnar):
         monkeypatch.setattr(module, "BATCH_CELLS", 16)

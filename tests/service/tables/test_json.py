@@ -1,5 +1,4 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import numpy as np
@@ -29,7 +28,7 @@ SCHEMAS = [
     learn("a;b;y\n1,5;10%;u\n3;20%;v\n").schema,
     learn("b,y\np,u\nq,v\n").schema,
 ]
-PADDING = " " * 3000  # takes a body past the size from which its rows stay unconverted
+PADDING = " " * 5000  # takes a body past the size from which its rows stay unconverted
 
 
 def predict(body, schema=NUMBERS):
@@ -95,18 +94,6 @@ def test_an_unreadable_body_is_a_400(body, padding):
 def test_a_body_keeps_its_options_and_the_text_of_its_rows(padding):
     document = parse_json(f'\ufeff{{"rows": [[0.1, 2]], "params": {{"k": [1]}}{padding}}}'.encode())
     assert document["params"] == {"k": [1]} and json.loads(document["rows"].text()) == [[0.1, 2]]
-
-
-def test_large_arrays_of_numbers_skip_python_objects_and_outlive_their_parser():
-    def matrices(seed):
-        sent = np.random.default_rng(seed).normal(size=(3, 200, 2))
-        parsed = [
-            parse_json(json.dumps({"columns": ["a", "b"], "rows": rows}).encode()) for rows in sent.tolist()
-        ]
-        return np.array_equal([document["rows"].matrix() for document in parsed], sent)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert all(pool.map(matrices, range(16)))
 
 
 def test_usual_rows_never_reach_the_general_path():

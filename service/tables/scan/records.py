@@ -1,0 +1,247 @@
+"""The scanner of delimited text: one row a line, cells as Python's csv module reads them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from service.tables.numbers import PlainNumbers
+from service.tables.scan.characters import (
+    CR,
+    ONES,
+    QUOTE,
+    SPACE,
+    TAB,
+    WORD,
+    byte_at,
+    bytes_before,
+    flags_above,
+    flags_equal,
+    inlined,
+    is_line_end,
+    kernel,
+    word_at,
+    word_between,
+    word_of,
+)
+from service.tables.scan.grid import Content, Piece, scan
+from service.tables.scan.numerals import (
+    LEADING_ZERO,
+    SETTLED,
+    TEXT,
+    WITH_COMMA,
+    WITH_POINT,
+    number_at,
+    read_short_numbers,
+    short_text,
+)
+from service.tables.scan.spans import Spans, look_ahead
+from service.tables.spelling import USUAL_MISSING_MARKS
+
+_MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
+_MARKS = {0: None, WITH_POINT: ".", WITH_COMMA: ","}
+
+
+@dataclass(frozen=True, eq=False)
+class Fields:
+    """A column that is still in its file, and what the scanner has read of it."""
+
+    spans: Spans
+    values: np.ndarray
+    traits: int
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice) -> "Fields":
+        return Fields(self.spans[rows], self.values[rows], self.traits)
+
+    def numbers(self) -> PlainNumbers | None:
+        """None unless the scanner read every cell, and they leave no doubt about the decimal mark."""
+        marks = self.traits & (WITH_POINT | WITH_COMMA)
+        if self.traits & TEXT or marks not in _MARKS or (marks and not self.traits & SETTLED):
+            return None
+        return PlainNumbers(self.values, _MARKS[marks], not marks and bool(self.traits & LEADING_ZERO))
+
+
+def strings_of(spans: Spans, nullable: bool = True) -> pa.Array:
+    """If `nullable`, null where empty."""
+    text, offsets = spans.room(), np.zeros(len(spans) + 1, np.int32)
+    _unquote(spans.data, spans.starts, spans.following, text, offsets)
+    filled = pa.py_buffer(np.packbits(offsets[1:] > offsets[:-1], bitorder="little")) if nullable else None
+    return pa.StringArray.from_buffers(len(spans), pa.py_buffer(offsets), pa.py_buffer(text), filled)
+
+
+def can_scan(delimiter: str | None) -> bool:
+    """Spaces have rules of their own."""
+    return bool(delimiter and delimiter.isascii() and " " not in delimiter)
+
+
+def scan_records(
+    content: Content, pieces: Sequence[Piece], width: int, delimiter: str
+) -> list[Fields] | None:
+    """Without the blank rows. None if a row is ragged, or a quote does not close on its line."""
+    if (grid := scan(content, pieces, width, True, _scan, ord(delimiter))) is None:
+        return None
+    return [Fields(grid.spans(index), grid.values[index], grid.traits[index]) for index in range(width)]
+
+
+@kernel
+def _scan(
+    data: np.ndarray,
+    at: int,
+    stop: int,
+    first_row: int,
+    end_row: int,
+    starts: np.ndarray,
+    following: np.ndarray,
+    values: np.ndarray,
+    traits: np.ndarray,
+    delimiter: int,
+) -> int:
+    width, row = len(traits), first_row
+    while at < stop and row < end_row:
+        if is_line_end(data[at]):
+            at += 1
+            continue
+        starts[0, row] = at
+        for column in range(width):
+            end = _field_end(data, at, stop, delimiter)
+            if end < 0 or (byte_at(data, end, stop) == delimiter) == (column == width - 1):
+                return -1
+            following[column, np.uint64(row)] = at = end + 1
+        row += not _is_blank(data, starts, following, row)
+    rows = slice(first_row, row)
+    for column in range(width if row > first_row else 0):
+        traits[column] = _read_numbers(
+            data, starts[column][rows], following[column][rows], values[column][rows]
+        )
+    return row
+
+
+@kernel
+def _read_numbers(data: np.ndarray, starts: np.ndarray, following: np.ndarray, values: np.ndarray) -> int:
+    """Fills `values`, unless it meets text; returns the traits."""
+    if _number(data, np.int64(starts[0]), following[0] - 1)[1] & TEXT:
+        return TEXT
+    for row in range(len(starts)):
+        values[row] = short_text(data, np.int64(starts[row]), following[row] - 1)
+    traits = read_short_numbers(values)
+    for row in range(len(starts)):
+        if math.isnan(values[row]):
+            values[row], shown = _number(data, np.int64(starts[row]), following[row] - 1)
+            traits |= shown
+            if shown & TEXT:
+                break
+    return traits
+
+
+@inlined
+def _after_spaces(data: np.ndarray, at: int, stop: int) -> int:
+    while byte_at(data, at, stop) == SPACE:
+        at += 1
+    return at
+
+
+@inlined
+def _field_end(data: np.ndarray, at: int, stop: int, delimiter: int) -> int:
+    """-1 if the line ends within quotes."""
+    if byte_at(data, at, stop) <= QUOTE:
+        at = _after_spaces(data, at, stop)
+        while byte_at(data, at, stop) == QUOTE:  # a doubled quote closes and opens again
+            at = _find(data, at + 1, stop, QUOTE)
+            if byte_at(data, at, stop) != QUOTE:
+                return -1
+            at += 1
+    return _find(data, at, stop, delimiter)
+
+
+@inlined
+def _find(data: np.ndarray, at: int, stop: int, wanted: int) -> int:
+    """The next `wanted` byte or line end."""
+    while at + WORD <= stop:
+        word = word_at(data, at)
+        found = flags_equal(word, wanted) | flags_above(word, CR) ^ ONES
+        if found:
+            at += bytes_before(found)
+            break
+        at += WORD
+    while byte_at(data, at, stop) != wanted and not is_line_end(byte_at(data, at, stop)):
+        at += 1
+    return at
+
+
+@inlined
+def _is_padding(byte: int) -> bool:
+    return byte in (0, SPACE) or TAB <= byte <= CR
+
+
+@inlined
+def _trimmed_end(data: np.ndarray, start: int, stop: int) -> int:
+    while stop > start and _is_padding(data[stop - 1]):
+        stop -= 1
+    return stop
+
+
+@inlined
+def _unwrapped(data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """A field within its padding and its outer quotes."""
+    start = _after_spaces(data, start, stop)
+    stop = _trimmed_end(data, start, stop)
+    if stop - start > 1 and data[start] == QUOTE and data[stop - 1] == QUOTE:
+        start, stop = start + 1, _trimmed_end(data, start + 1, stop - 1)
+    while start < stop and _is_padding(data[start]):
+        start += 1
+    return start, stop
+
+
+@kernel
+def _number(data: np.ndarray, start: int, stop: int) -> tuple[float, int]:
+    """The value and traits of any field."""
+    start, stop = _unwrapped(data, start, stop)
+    if start == stop:
+        return math.nan, 0
+    value, shown = number_at(data, start, stop)
+    if not shown & TEXT:
+        return value, shown
+    if stop - start < WORD:
+        key = word_between(data, start, stop)
+        for missing in _MISSING_KEYS:
+            if key == missing:
+                return math.nan, 0
+    return math.nan, TEXT
+
+
+@inlined
+def _is_blank(data: np.ndarray, starts: np.ndarray, following: np.ndarray, row: int) -> bool:
+    for column in range(len(starts)):
+        start, stop = _unwrapped(data, np.int64(starts[column, row]), following[column, row] - 1)
+        if start < stop:
+            return False
+    return True
+
+
+@kernel
+def _unquote(
+    data: np.ndarray, starts: np.ndarray, following: np.ndarray, text: np.ndarray, offsets: np.ndarray
+) -> None:
+    size = 0
+    for row in range(len(starts)):
+        look_ahead(data, starts, row)
+        stop = following[row] - 1
+        at = _after_spaces(data, np.int64(starts[row]), stop)
+        quoted = byte_at(data, at, stop) == QUOTE
+        at += quoted
+        while at < stop:
+            byte = data[np.uint64(at)]
+            at += 1
+            if quoted and byte == QUOTE:
+                quoted = byte_at(data, at, stop) == QUOTE
+                if not quoted:
+                    continue
+                at += 1
+            text[np.uint64(size)] = byte
+            size += 1
+        offsets[row + 1] = size
