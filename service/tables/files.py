@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import numpy as np
@@ -22,13 +23,14 @@ from service.tables.conventions import Conventions
 from service.tables.delimited import DelimitedText
 from service.tables.foreign_rows import column_sums, refuse_totals_row
 from service.tables.frames import frame_of_batch, named, typed_columns
-from service.tables.json_tables import json_batches
+from service.tables.json_body import JsonRows
+from service.tables.json_tables import json_batches, row_batches
 from service.tables.options import Limits, Reading
 from service.tables.scan.grid import Content
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText
 from service.tables.table import Table
-from service.tables.workbook import read_workbook
+from service.tables.workbook import workbook_batches
 
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
@@ -75,8 +77,17 @@ def score_file(
     path: Path | str, reading: Reading, limits: Limits, schema: TableSchema
 ) -> Iterator[tuple[Table, Frame]]:
     """The file's rows in order, a batch at a time."""
-    batches = _open(_content(Path(path), limits), reading, limits, schema)
+    return _scored(_open(_content(Path(path), limits), reading, limits, schema), reading, schema)
 
+
+def score_rows(
+    rows: JsonRows | list[Any], reading: Reading, limits: Limits, schema: TableSchema
+) -> Iterator[tuple[Table, Frame]]:
+    """As `score_file`, for the rows of a request."""
+    return _scored(lambda _: row_batches(rows, reading, limits), reading, schema)
+
+
+def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator[tuple[Table, Frame]]:
     def survey() -> Iterator[tuple[Column, str]]:
         return (typed for table in batches(False) for typed in typed_columns(table, schema))
 
@@ -105,8 +116,7 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
     if start.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
         return lambda whole: columnar_batches(pa.py_buffer(content), "arrow", reading, limits, whole)
     if start.startswith(b"PK\x03\x04"):
-        sheet = read_workbook(content[:], reading, limits, schema)
-        return lambda whole: iter([sheet])
+        return lambda whole: workbook_batches(content[:], reading, limits, schema, whole)
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
             raise Refusal.at(415, f"The file is {description}. {_FORMATS}")

@@ -23,6 +23,8 @@ _SPARSEST = 20  # cells of the table for each cell sent, beyond which its rows s
 BATCH_CELLS = 500_000
 _ABSENT_KEY = "the key is absent. Send null for a missing cell, or train with the column in `exclude`."
 
+Rows = JsonRows | ScannedRows | list[Any]
+
 
 def table_of_rows(rows: JsonRows | list[Any], columns: Sequence[str] | None, limits: Limits) -> Table:
     return _table(rows, columns, limits, Origin())
@@ -59,17 +61,28 @@ def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -
     if not isinstance(labels := document.get("labels"), list | None):
         raise Refusal.at(422, "`labels` must be a list.", field="labels")
 
-    batches: Iterable[JsonRows | ScannedRows | list[Any]]
     if rows is None:
-        batches = _batches_of_lines(data, limits, whole)
+        origin = Origin(0, lambda row: next(islice(_numbered_lines(data), row, None))[0])
+        tables = _tables(_batches_of_lines(data, limits, whole), names, limits, origin)
     else:
         limits.check_shape(len(rows), 0)
-        batches = [rows] if whole else rows.batches()
-    origin = Origin(0, (lambda row: next(islice(_numbered_lines(data), row, None))[0]) if lines else None)
-    for batch in batches:
-        table = _table(batch, names, limits, origin)
+        tables = _tables([rows] if whole else rows.batches(), names, limits, Origin())
+    for table in tables:
         layout = {**table.layout, "format": "jsonl" if lines else "json"}
         yield replace(table, layout=layout, reading=reading, labels=labels)
+
+
+def row_batches(rows: JsonRows | list[Any], reading: Reading, limits: Limits) -> Iterator[Table]:
+    limits.check_shape(len(rows), 0)
+    batches = rows.batches() if isinstance(rows, JsonRows) else [rows]
+    return (replace(table, reading=reading) for table in _tables(batches, reading.columns, limits, Origin()))
+
+
+def _tables(
+    batches: Iterable[Rows], names: Sequence[str] | None, limits: Limits, origin: Origin
+) -> Iterator[Table]:
+    for batch in batches:
+        yield (table := _table(batch, names, limits, origin))
         origin = origin._replace(first_row=origin.first_row + len(table))
 
 
@@ -131,9 +144,7 @@ def _parse_lines(data: Content) -> Iterator[Any]:
             raise Refusal.at(400, message, row=row, line=number) from None
 
 
-def _table(
-    rows: JsonRows | ScannedRows | list[Any], names: Sequence[str] | None, limits: Limits, origin: Origin
-) -> Table:
+def _table(rows: Rows, names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
     if not len(rows):
         raise no_rows()
     limits.check_shape(origin.first_row + len(rows), 0)

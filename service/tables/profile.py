@@ -58,13 +58,13 @@ def _type_or_stray(column: Column) -> ColumnType | StrayCell:
 
 def _of_values(values: np.ndarray, kind: str) -> dict[str, Any]:
     distinct = np.unique(values[~np.isnan(values)])
-    show = float if kind == "number" else _iso
+    show = float if kind == "number" else iso_date
     low, high = (show(distinct[0]), show(distinct[-1])) if len(distinct) else (None, None)
     missing = int(np.isnan(values).sum())
     return {"missing": missing, "distinct": len(distinct), "min": low, "max": high, "top_levels": []}
 
 
-def _iso(seconds: float) -> str:
+def iso_date(seconds: float) -> str:
     return str(np.datetime64(round(seconds), "s")).removesuffix("T00:00:00")
 
 

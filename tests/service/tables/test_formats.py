@@ -6,13 +6,27 @@ import zipfile
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
+import psutil
 import pyarrow as pa
 import pyarrow.ipc
 import pyarrow.parquet
 import pytest
 
 from service.errors import Refusal
-from service.tables import Limits, columnar, delimited, files, json_tables, label_text, table_of_rows, warm_up
+from service.tables import (
+    Limits,
+    Reading,
+    columnar,
+    delimited,
+    files,
+    json_tables,
+    label_text,
+    parse_json,
+    score_rows,
+    table_of_rows,
+    warm_up,
+)
+from service.tables import workbook as sheets
 from service.tables.scan import grid
 from tests.service.tables.helpers import (
     ask,
@@ -209,7 +223,7 @@ def test_rows_with_few_keys_in_common_are_refused_before_they_fill_a_grid():
 def small_batches(monkeypatch):
     monkeypatch.setattr(grid, "PIECE_BYTES", 8)
     monkeypatch.setattr(files, "BATCH_ROWS", 3)
-    for module in (delimited, json_tables, columnar):
+    for module in (delimited, json_tables, columnar, sheets):
         monkeypatch.setattr(module, "BATCH_CELLS", 16)
 
 
@@ -221,6 +235,29 @@ def joined(batches):
 def test_batches_of_any_format_add_up_to_the_file(name, small_batches):
     batches = score(FILES[name], learn(FILES["csv"]).schema)
     assert len(batches) > 1 and joined(batches) == EXPECTED
+
+
+def test_a_large_workbook_is_scored_from_a_process_that_does_not_stay(monkeypatch):
+    monkeypatch.setattr(sheets, "LARGE_BYTES", 0)
+    monkeypatch.setattr(sheets, "SheetTable", None)  # in this process
+    schema, before = learn(FILES["csv"]).schema, psutil.Process().children()
+    assert joined(score(FILES["xlsx"], schema)) == EXPECTED
+    numbers = learn("n,c,y\n1,p,a\n2,q,b\n").schema
+    bad_cell = workbook(data=[["n", "c"], [1, "p"], [], ["abc", "q"]])
+    assert place(refusal(score, bad_cell, numbers)) == {"row": 1, "column": "n", "line": 4}
+    assert place(refusal(score, bad_cell, numbers, sheet="other")) == {"field": "sheet"}
+    assert psutil.Process().children() == before
+
+
+def test_the_rows_of_a_request_are_scored_in_batches(small_batches):
+    schema = learn("n,y\n1,a\n2,b\n").schema
+
+    def batches(cells):
+        rows = parse_json(json.dumps({"rows": [[cell] for cell in cells]}).encode())["rows"]
+        return [values(frame) for _, frame in score_rows(rows, Reading(), Limits(), schema)]
+
+    assert joined(batches(range(900))) == {"n": list(range(900))}
+    assert place(refusal(batches, [*range(900), "abc"])) == {"row": 900, "column": "n"}
 
 
 def test_a_late_cell_settles_the_meaning_of_early_batches(small_batches):
