@@ -38,17 +38,46 @@ def free_threads() -> int:
 
 
 @cache
-def _executor(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, "compute", initializer=lambda: setattr(_inside, "pool", True))
+def _executor(helpers: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(helpers, "compute", initializer=lambda: setattr(_inside, "pool", True))
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`function` of each item, in order. Only the outermost call spreads; nested ones run in place."""
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None
+) -> list[Result]:
+    """`function` of each item, in order. Only the outermost call spreads; nested ones run in place.
+
+    The caller takes items too, so it never waits for a helper to wake. After a failure no item is started,
+    and the earliest item's error is raised once none is still at work.
+    """
     work = list(items)
-    if len(work) < 2 or (threads := free_threads()) == 1:
+    if len(work) < 2 or (threads := min(free_threads(), len(work), most_threads or len(work))) == 1:
         return [function(item) for item in work]
-    context = copy_context()  # carries the caller's time budget
-    return list(_executor(threads).map(lambda item: context.copy().run(function, item), work))
+    results: list[Any] = [None] * len(work)
+    failures: dict[int, BaseException] = {}
+    places = iter(range(len(work)))
+
+    def take_items() -> None:
+        while not failures and (place := next(places, None)) is not None:
+            try:
+                results[place] = function(work[place])
+            except BaseException as error:
+                failures[place] = error
+
+    executor = _executor(thread_count() - 1)
+    # The context carries the caller's time budget.
+    helpers = [executor.submit(copy_context().run, take_items) for _ in range(threads - 1)]
+    _inside.pool = True
+    try:
+        take_items()
+    finally:
+        _inside.pool = False
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    if failures:
+        raise failures.pop(min(failures))
+    return results
 
 
 def blocks(total: int, size: int) -> list[slice]:
