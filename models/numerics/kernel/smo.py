@@ -30,7 +30,6 @@ FLAT = 1e-14  # stands in for a curvature that rounding, or an indefinite kernel
 _INDEX_MASK = (1 << 24) - 1
 _NO_KEY = -(1 << 63)
 _INDICES = types.int64[::1]
-_BLOCK = types.float64[:, ::1]
 _HOLDING_GIL: dict[str, Any] = {**JIT, "nogil": False}
 
 
@@ -79,11 +78,14 @@ class Smo:
                     rounds -= 1
                     continue
             target = max(tolerance / 2, ROUND_GAIN * (top - bottom) if count > size else 0.0)
-            members = _working_set(*state, members, size, top, bottom)
-            known = dual.sums.square(members, self.kernel)
-            block, (moved, changes, steps, gain) = _round(
-                state, dual.sums.X, dual.sums.rows, self.kernel, members, known, top, target
-            )
+            if dual.sums.has_square:
+                members = _working_set(*state, members, size, top, bottom)
+                block = dual.sums.square(members, self.kernel)
+                moved, changes, steps, gain = _improve(*state, members, block, top, target)
+            else:
+                members, block, (moved, changes, steps, gain) = _round(
+                    state, dual.sums.X, dual.sums.rows, self.kernel, members, size, top, bottom, target
+                )
             if count == size:  # the block is the whole matrix
                 dual.residuals -= (changes @ block[moved])[:count]
             else:
@@ -136,7 +138,7 @@ def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: li
             members.append(key & _INDEX_MASK)
 
 
-@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **_HOLDING_GIL)
+@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **JIT)
 def _working_set(
     low: np.ndarray,
     high: np.ndarray,
@@ -166,7 +168,7 @@ def _working_set(
     return np.array(members)
 
 
-@compiled
+@numba.njit((*(STATE,) * 4, _INDICES, FLOAT_MATRIX, types.float64, types.float64), **JIT)
 def _improve(
     all_low: np.ndarray,
     all_high: np.ndarray,
@@ -218,16 +220,7 @@ def _improve(
 
 
 @numba.njit(
-    (
-        types.UniTuple(STATE, 4),
-        FLOAT_MATRIX,
-        INTEGERS,
-        KERNEL,
-        _INDICES,
-        _BLOCK,
-        types.float64,
-        types.float64,
-    ),
+    (types.UniTuple(STATE, 4), FLOAT_MATRIX, INTEGERS, KERNEL, _INDICES, types.int64, *(types.float64,) * 3),
     **JIT,
 )
 def _round(
@@ -235,14 +228,15 @@ def _round(
     X: np.ndarray,
     rows: np.ndarray,
     kernel: Kernel,
-    members: np.ndarray,
-    block: np.ndarray,
+    previous: np.ndarray,
+    size: int,
     top: float,
+    bottom: float,
     target: float,
-) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
-    """A working set's kernel matrix, if `block` is empty, and its improvement. One call, or threads would
-    queue for the GIL."""
+) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
+    """A working set, its kernel matrix and its improvement. One call, or threads would queue for the GIL."""
     low, high, coefficients, residuals = state
-    if not len(block):
-        block = kernel_values(X, rows[members], pack(X, rows[members]), kernel)
-    return block, _improve(low, high, coefficients, residuals, members, block, top, target)
+    members = _working_set(low, high, coefficients, residuals, previous, size, top, bottom)
+    chosen = rows[members]
+    block = kernel_values(X, chosen, pack(X, chosen), kernel)
+    return members, block, _improve(low, high, coefficients, residuals, members, block, top, target)

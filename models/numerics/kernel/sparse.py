@@ -8,7 +8,6 @@ import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.lanes import LANES
 from models.numerics.kernel.sums import KernelSums, add_kernel_row, to_values
 from models.numerics.kernel.values import (
     DISTANCES_BY_PRODUCTS,
@@ -19,6 +18,7 @@ from models.numerics.kernel.values import (
     task_size,
     to_distances,
 )
+from models.numerics.lanes import LANES
 from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.rows import CELLS, Cells, glimpse
 from models.numerics.signatures import FLOATS, INTEGERS
@@ -92,6 +92,8 @@ def _square(cells: Cells, rows: np.ndarray, features: int, kernel: Kernel) -> np
 
 class SparseKernelSums(KernelSums):
     """For kernels that are computed from dot products. `cells` are those of all of X."""
+
+    has_square = True
 
     def __init__(self, X: np.ndarray, rows: np.ndarray, cells: Cells) -> None:
         super().__init__(X, rows)

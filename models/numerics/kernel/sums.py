@@ -10,7 +10,6 @@ import numba
 import numpy as np
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.lanes import LANES, load, multiply_add, spread, store
 from models.numerics.kernel.values import (
     ENTRY_WORK,
     KERNEL,
@@ -27,6 +26,7 @@ from models.numerics.kernel.values import (
     value_of,
     write_values,
 )
+from models.numerics.lanes import LANES, load, multiply_add, store
 from models.numerics.pool import JIT, blocks, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 
@@ -42,7 +42,7 @@ def add_kernel_row(
     """sums[line] += coefficient * the kernel values of measured[row]."""
     for j in range(0, sums.shape[1], LANES):
         value = value_of(load(measured, row, j), kernel)
-        store(sums, line, j, multiply_add(spread(coefficient), value, load(sums, line, j)))
+        store(sums, line, j, multiply_add(coefficient, value, load(sums, line, j)))
 
 
 @inner
@@ -94,6 +94,8 @@ def _remembered_square(
 class KernelSums:
     """Weighted sums of kernel values at the rows X[rows], in memory that is linear in their number."""
 
+    has_square = False  # whether `square` offers a quicker way than computing from X
+
     def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
         self.X = X
         self.rows = rows
@@ -107,8 +109,8 @@ class KernelSums:
         return kernel_sums(self.X, self.rows[positions])
 
     def square(self, positions: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """The padded kernel matrix of these rows; empty unless there is a quicker way than from X."""
-        return np.empty((0, 0))
+        """The padded kernel matrix of these rows, if `has_square`."""
+        raise NotImplementedError
 
     def of_any(self, sources: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
         """coefficients @ K(X[sources], X[rows])."""
@@ -141,10 +143,9 @@ class RememberedKernelSums(KernelSums):
         self._slots = np.full(len(rows), -1)
         self._filled = 0
         self._kept = LINEAR
+        self.has_square = X.shape[1] >= _GATHERED_FEATURES
 
     def square(self, positions: np.ndarray, kernel: Kernel) -> np.ndarray:
-        if self.X.shape[1] < _GATHERED_FEATURES:
-            return super().square(positions, kernel)
         rest = self._remember(positions, kernel)
         return _remembered_square(self._memory, self._slots[positions], positions, rest)
 

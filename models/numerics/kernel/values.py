@@ -5,7 +5,6 @@ which BLAS does not promise. Squared distances come from differences. The form |
 cancels on unscaled data, and serves only for short rows that are wide, or mostly zeros that it can skip.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numba
@@ -13,17 +12,8 @@ import numpy as np
 from numba import types
 
 from models.numerics.clock import check_deadline
-from models.numerics.kernel.lanes import (
-    LANES,
-    as_exponent,
-    load,
-    multiply,
-    multiply_add,
-    spread,
-    store,
-    subtract,
-    where_above,
-)
+from models.numerics.elementary import exp_of_negative
+from models.numerics.lanes import LANES, load, multiply, multiply_add, store, subtract, zeros
 from models.numerics.pool import JIT, blocks, compiled, parallel_map
 from models.numerics.rows import glimpse
 from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, read_only
@@ -38,10 +28,6 @@ ENTRY_WORK = 16  # what turning one distance into a kernel value costs, in multi
 _RUN = 16  # cells tested at once for being all zero
 _SKIP_ZEROS_BELOW = 0.25  # the share of cells that are not zero
 _WIDE = 128  # from this many features, dense rows too gain much from products
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-_LN2_HIGH, _LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10
-_ROUNDER = 1.5 * 2.0**52 + 1023  # adding it leaves the nearest integer, biased, in the low bits
-_UNDERFLOW = -680.0
 
 
 class Kernel(NamedTuple):
@@ -128,9 +114,9 @@ def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, b
 @_inlined
 def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
     if of_gaps:
-        gap = subtract(spread(x), z)
+        gap = subtract(x, z)
         return multiply_add(gap, gap, total)
-    return multiply_add(spread(x), z, total)
+    return multiply_add(x, z, total)
 
 
 @_inlined
@@ -143,7 +129,7 @@ def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndar
             for i in range(0, len(rows), 4):
                 a, b = np.uint64(rows[i]), np.uint64(rows[min(i + 1, last)])
                 c, d = np.uint64(rows[min(i + 2, last)]), np.uint64(rows[min(i + 3, last)])
-                sum0 = sum1 = sum2 = sum3 = spread(0.0)
+                sum0 = sum1 = sum2 = sum3 = zeros()
                 if start:
                     sum0, sum1 = load(tile, i, j), load(tile, i + 1, j)
                     sum2, sum3 = load(tile, i + 2, j), load(tile, i + 3, j)
@@ -164,7 +150,7 @@ def _sparse_products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: n
     for i in range(len(rows)):
         row = rows[i]
         for j in range(0, width, LANES):
-            store(tile, i, j, spread(0.0))
+            store(tile, i, j, zeros())
         for first in range(0, features, _RUN):
             if first + _RUN <= features:
                 is_filled = False
@@ -176,7 +162,7 @@ def _sparse_products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: n
                 x = X[row, feature]
                 if x != 0:
                     for j in range(0, width, LANES):
-                        store(tile, i, j, multiply_add(spread(x), load(panel, feature, j), load(tile, i, j)))
+                        store(tile, i, j, multiply_add(x, load(panel, feature, j), load(tile, i, j)))
 
 
 @_inlined
@@ -209,24 +195,12 @@ def measure_tile(
 
 
 @_inlined
-def _exp(x: Any) -> Any:
-    """exp of lanes x <= 0 to the last bit or two, as 2^n exp(r)."""
-    shifted = multiply_add(x, spread(1 / math.log(2)), spread(_ROUNDER))
-    n = subtract(shifted, spread(_ROUNDER))
-    r = multiply_add(n, spread(-_LN2_LOW), multiply_add(n, spread(-_LN2_HIGH), x))
-    series = spread(_EXP_SERIES[0])
-    for power in range(1, len(_EXP_SERIES)):
-        series = multiply_add(series, r, spread(_EXP_SERIES[power]))
-    return where_above(x, spread(_UNDERFLOW), multiply(series, as_exponent(shifted)))
-
-
-@_inlined
 def value_of(measured: Any, kernel: Kernel) -> Any:
     """Lanes of kernel values, from their squared distances or dot products."""
     gamma, coef0, degree, _ = kernel
     if degree == 0:
-        return _exp(multiply(spread(-gamma), measured))
-    value = base = multiply_add(spread(gamma), measured, spread(coef0))
+        return exp_of_negative(multiply(-gamma, measured))
+    value = base = multiply_add(gamma, measured, coef0)
     for _ in range(degree - 1):
         value = multiply(value, base)
     return value

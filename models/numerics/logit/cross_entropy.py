@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.logit.design import Block, Design
-from models.numerics.logit.sigmoid import STIFFNESS, add_rows, to_residuals
+from models.numerics.logit.sigmoid import SCRATCH, STIFFNESS, add_rows, to_residuals
 from models.numerics.pool import blocks, compiled
 
 
@@ -62,7 +62,8 @@ class CrossEntropy:
             y, weights = self.y[rows], self.weights[rows]
             work = block @ slopes  # scores, then residuals
             if self.outputs == 1:
-                to_residuals(work.ravel(), intercepts[0], y, weights, curvatures[rows], sums.ravel())
+                losses = np.empty(len(y))
+                to_residuals(work.ravel(), intercepts[0], y, weights, curvatures[rows], losses, sums.ravel())
             else:
                 loss = _subtract_largest(work, intercepts, y, weights)
                 np.exp(work, out=work)  # numpy's is vectorised; numba's is not
@@ -73,7 +74,10 @@ class CrossEntropy:
         def of_dense_pair(rows: slice, block: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, 1))
             y, weights = self.y[rows], self.weights[rows]
-            add_rows(block, slopes.ravel(), intercepts[0], y, weights, curvatures[rows], sums.ravel())
+            scratch = np.empty(SCRATCH)
+            add_rows(
+                block, slopes.ravel(), intercepts[0], y, weights, curvatures[rows], scratch, sums.ravel()
+            )
             return sums
 
         design = self.design

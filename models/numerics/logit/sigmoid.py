@@ -1,21 +1,26 @@
 """The cross-entropy of two classes over some rows. `sums` holds the gradient in w, in b, then the loss."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numba import types
 
 from models.numerics.elementary import exp_of_negative, log1p_of_share
 from models.numerics.pool import JIT
-from models.numerics.rows import prefetch_row
+from models.numerics.rows import add_row, prefetch_row, row_dot
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INT32S, STATE
 
 # A row that is confidently wrong pulls hard but has no curvature, which would send a Newton step far away.
 # So Hessians, which only steer, count p (1 - p) + STIFFNESS * (p - y)^2.
 STIFFNESS = 0.02
 
-_CACHED_CELLS = 3072  # rows are taken this many cells at a time, to be in the first cache when read again
+SCRATCH = 512
+_CACHED_CELLS = 4096  # rows are taken this many cells at a time, to be in the first cache when read again
 
-_any_order = numba.njit(**JIT, fastmath={"reassoc", "contract"})
+# Counting references to the slices of so few rows would cost a third as much as their arithmetic.
+_UNCOUNTED: dict[str, Any] = {**JIT, "_nrt": False}
+_any_order = numba.njit(**_UNCOUNTED, fastmath={"reassoc", "contract"})
 
 
 @_any_order
@@ -39,7 +44,7 @@ def _write_scores(X: np.ndarray, slopes: np.ndarray, scores: np.ndarray) -> None
             d += slopes[j] * X[row + 3, j]
         scores[row], scores[row + 1], scores[row + 2], scores[row + 3] = a, b, c, d
     for row in range(len(X) // 4 * 4, len(X)):
-        scores[row] = np.dot(slopes, X[row])
+        scores[row] = row_dot(X, row, slopes)
 
 
 @_any_order
@@ -53,21 +58,20 @@ def _add_multiples(X: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None
         for j in range(X.shape[1]):
             sums[j] += a * X[row, j] + b * X[row + 1, j] + c * X[row + 2, j] + d * X[row + 3, j]
     for row in range(len(X) // 4 * 4, len(X)):
-        for j in range(X.shape[1]):
-            sums[j] += factors[row] * X[row, j]
+        add_row(X, row, factors[row], sums)
 
 
-@numba.njit((STATE, types.float64, INT32S, FLOATS, STATE, STATE), **JIT)
+@numba.njit((STATE, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
 def to_residuals(
     scores: np.ndarray,
     intercept: float,
     y: np.ndarray,
     weights: np.ndarray,
     curvatures: np.ndarray,
+    losses: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Overwrites the scores with weight * (p - y), and adds to the last two `sums`."""
-    losses = np.empty(len(y))
+    """Overwrites the scores with weight * (p - y), and adds to the last two `sums`. `losses` is scratch."""
     for row in range(len(y)):
         sign, weight = 2.0 * y[row] - 1.0, weights[row]
         margin = sign * (scores[row] + intercept)
@@ -78,10 +82,10 @@ def to_residuals(
         scores[row] = -sign * weight * miss
         curvatures[row] = weight * (odds * likelier * likelier + STIFFNESS * miss * miss)
     sums[-2] += _total(scores)
-    sums[-1] += _total(losses)
+    sums[-1] += _total(losses[: len(y)])
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, INT32S, FLOATS, STATE, STATE), **JIT)
+@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
 def add_rows(
     X: np.ndarray,
     slopes: np.ndarray,
@@ -89,14 +93,14 @@ def add_rows(
     y: np.ndarray,
     weights: np.ndarray,
     curvatures: np.ndarray,
+    scratch: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Adds to all `sums` in one read of the memory."""
-    size = 32 * max(1, _CACHED_CELLS // (32 * X.shape[1]))
-    work = np.empty(size)
+    """Adds to all `sums` in one read of the memory. `scratch` holds SCRATCH values."""
+    size = min(32 * max(1, _CACHED_CELLS // (32 * X.shape[1])), SCRATCH // 2)
     for start in range(0, len(X), size):
-        end = min(start + size, len(X))
-        scores = work[: end - start]
-        _write_scores(X[start:end], slopes, scores)
-        to_residuals(scores, intercept, y[start:end], weights[start:end], curvatures[start:end], sums)
-        _add_multiples(X[start:end], scores, sums)
+        rows = slice(start, min(start + size, len(X)))
+        scores, losses = scratch[: rows.stop - start], scratch[size:]
+        _write_scores(X[rows], slopes, scores)
+        to_residuals(scores, intercept, y[rows], weights[rows], curvatures[rows], losses, sums)
+        _add_multiples(X[rows], scores, sums)

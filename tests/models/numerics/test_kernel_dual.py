@@ -107,8 +107,8 @@ def test_remembered_and_sparse_sums_equal_fresh_ones_as_the_kernel_changes(width
         np.testing.assert_allclose(sums, expected, atol=1e-11, rtol=1e-12)
         for other in [remembered] if kernel.measure == DISTANCES else [remembered, sparse]:
             np.testing.assert_array_equal(other.of(positions, coefficients, kernel), sums)
-            if len(known := other.square(positions, kernel)):
-                np.testing.assert_array_equal(known[:, :300], square[:, :300])
+            if other.has_square:
+                np.testing.assert_array_equal(other.square(positions, kernel)[:, :300], square[:, :300])
 
 
 def test_many_sparse_rows_meet_the_conditions_through_their_index():

@@ -53,62 +53,69 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     return types.void(matrix, types.intp, types.intp, _LANES), generate
 
 
+def _each_lane(kinds: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+    """An instruction on numbers, or on lanes if any argument is: a number then stands in every lane."""
+    on_lanes = _LANES in kinds
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        given = zip(signature.args, arguments, strict=True)
+        return emit(
+            builder, *(_spread(builder, x) if on_lanes and kind != _LANES else x for kind, x in given)
+        )
+
+    result = _LANES if on_lanes else types.float64
+    return result(*(kind if kind == _LANES else types.float64 for kind in kinds)), generate
+
+
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
+
+
 @_instructions
-def spread(_: Any, value: Any) -> Any:
-    """`value` in every lane."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
-
-    return _LANES(types.float64), generate
+def zeros(_: Any) -> Any:
+    return _LANES(), lambda *_: _VECTOR(None)
 
 
 @_instructions
 def subtract(_: Any, a: Any, b: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.fsub(*arguments)
-
-    return _LANES(_LANES, _LANES), generate
+    return _each_lane((a, b), ir.IRBuilder.fsub)
 
 
 @_instructions
 def multiply(_: Any, a: Any, b: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.fmul(*arguments)
-
-    return _LANES(_LANES, _LANES), generate
+    return _each_lane((a, b), ir.IRBuilder.fmul)
 
 
 @_instructions
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a b + c, rounded once where the processor can."""
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f64")
-        return builder.call(function, arguments)
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = values[0].type
+        name = f"llvm.fmuladd.v{LANES}f64" if kind == _VECTOR else "llvm.fmuladd.f64"
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * 3), name)
+        return builder.call(function, values)
 
-    return _LANES(_LANES, _LANES, _LANES), generate
+    return _each_lane((a, b, c), emit)
 
 
 @_instructions
-def as_exponent(_: Any, lanes: Any) -> Any:
+def as_exponent(_: Any, values: Any) -> Any:
     """2^(n - 1023), where n is the whole number in each value's last twelve bits."""
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        bits = ir.VectorType(ir.IntType(64), LANES)
-        return builder.bitcast(builder.shl(builder.bitcast(arguments[0], bits), bits([52] * LANES)), _VECTOR)
+    def emit(builder: Any, value: Any) -> Any:
+        bits = ir.VectorType(ir.IntType(64), LANES) if value.type == _VECTOR else ir.IntType(64)
+        return builder.bitcast(builder.shl(builder.bitcast(value, bits), bits(52)), value.type)
 
-    return _LANES(_LANES), generate
+    return _each_lane((values,), emit)
 
 
 @_instructions
-def where_above(_: Any, tested: Any, floor: Any, lanes: Any) -> Any:
-    """`lanes` where tested > floor, and 0 elsewhere."""
+def where_above(_: Any, tested: Any, floor: Any, values: Any) -> Any:
+    """`values` where tested > floor, and 0 elsewhere."""
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        above = builder.fcmp_ordered(">", *arguments[:2])
-        return builder.select(above, arguments[2], _VECTOR([0.0] * LANES))
+    def emit(builder: Any, tested: Any, floor: Any, value: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", tested, floor), value, value.type(None))
 
-    return _LANES(_LANES, _LANES, _LANES), generate
+    return _each_lane((tested, floor, values), emit)
