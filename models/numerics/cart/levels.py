@@ -2,20 +2,22 @@
 
 For two classes and for regression, the best subset is a cut of the levels ordered by their mean target
 (Fisher, 1958; Breiman and others, 1984). That fails for more classes, and where leaves have a least size.
-Then every subset of a few levels is tried; many levels are ordered by each of the commonest classes in turn.
+Then every subset of a few levels is tried. Many levels are ordered by each of the commonest classes in turn;
+or, with no third class, a second order starts with the best subset that is just large enough.
 """
 
 import numpy as np
 
 from models.numerics.cart.inner import allocating, inner
+from models.numerics.cart.knapsack import best_small_side
 from models.numerics.cart.scan import (
     SQUARED_ERROR,
     Summary,
     Tally,
     Target,
     deviation_of,
-    right_weight,
     tallied_gain,
+    value_gain,
     weight_of,
 )
 from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
@@ -38,15 +40,31 @@ def level_orders(
     for place, label in enumerate(classes):
         rarity[place] = -tally.totals[label]
     commonest = np.argsort(rarity)
-    orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 1, levels), np.int64)
-    means = np.empty(levels)
-    for order in range(len(orders)):
+    orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 2, levels), np.int64)
+    weights, sums = np.empty(levels), np.empty(levels)
+    for order in range(len(orders) if node.classes > 2 else 1):
         label = classes[commonest[order]] if node.classes else 0
         for level in range(levels):
-            means[level] = _mean(entries[bounds[level] : bounds[level + 1]], target, node, label)
-        for place, level in enumerate(np.argsort(means)):
+            weights[level], sums[level] = _totals(
+                entries[bounds[level] : bounds[level + 1]], target, node, label
+            )
+        for place, level in enumerate(np.argsort(sums / weights)):
             orders[order, place] = level
-    return bounds, orders
+    if node.classes > 2:
+        return bounds, orders
+    side = best_small_side(bounds[1:] - bounds[:-1], weights, sums, orders[0], label, target, node, tally)
+    _put_first(side, orders[1])
+    return bounds, orders[: 2 if side.any() else 1]
+
+
+@inner
+def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
+    first, last = 0, len(order) - 1
+    for level in range(len(order)):
+        if chosen[level]:
+            order[first], first = level, first + 1
+        else:
+            order[last], last = level, last - 1
 
 
 @allocating
@@ -61,15 +79,15 @@ def _bounds(entries: np.ndarray) -> np.ndarray:
 
 
 @inner
-def _mean(entries: np.ndarray, target: Target, node: Summary, label: int) -> float:
-    """The mean target, or the share of class `label`."""
+def _totals(entries: np.ndarray, target: Target, node: Summary, label: int) -> tuple[float, float]:
+    """The weight; and the weighted deviations, or the weight of class `label`."""
     weight = total = 0.0
     for entry in entries:
         row = entry & ROW_MASK
         value = deviation_of(target, node, row) if node.classes == 0 else target.labels[row] == label
         weight += weight_of(target, row)
         total += weight_of(target, row) * value
-    return total / weight
+    return weight, total
 
 
 @allocating
@@ -87,12 +105,8 @@ def _best_subset_first(
             else:
                 sums[level, target.labels[row]] += weight_of(target, row)
     subset = _best_subset(bounds, weights, sums, target, node, tally)
-    order, first, last = np.empty((1, levels), np.int64), 0, levels - 1
-    for level in range(levels):
-        if subset >> level & 1:
-            order[0, first], first = level, first + 1
-        else:
-            order[0, last], last = level, last - 1
+    order = np.empty((1, levels), np.int64)
+    _put_first(subset >> np.arange(levels) & 1, order[0])
     return order
 
 
@@ -116,7 +130,7 @@ def _best_subset(
         left_weight += sign * weights[level]
         if target.criterion == SQUARED_ERROR:
             left_sum += sign * sums[level, 0]
-            gain = left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
+            gain = value_gain(node, left_weight, left_sum)
         else:
             for label in classes:
                 tally.left[label] += sign * sums[level, label]

@@ -295,6 +295,12 @@ def _scan_weights(
 
 
 @inner
+def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
+    """The gain of sending left rows whose weighted deviations have this sum."""
+    return left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
+
+
+@inner
 def tallied_gain(criterion: int, node: Summary, tally: Tally) -> float:
     """The gain of sending `tally.left` left."""
     left_weight = left_terms = right_terms = 0.0

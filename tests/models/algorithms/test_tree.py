@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import entr
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from models.algorithms.tree import ALGORITHM
@@ -113,6 +114,40 @@ def test_the_subset_of_many_levels_is_exact_for_two_classes_and_for_regression(r
     y = rng.normal(size=70) if regression else rng.integers(0, 2, 70)
     training = training_of(np.arange(70)[:, None] % 12, y, rng.uniform(1, 3, 70), [12])
     assert_every_split_is_best(ALGORITHM.fit(training, resolve(ALGORITHM.params, {})), training, 1)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    seed=st.integers(0, 10**6),
+    criterion=st.sampled_from(["entropy", "gini", "squared-error"]),
+    least_leaf=st.integers(2, 30),
+    class_weight=st.sampled_from([1, 3.7]),
+)
+def test_the_subset_of_many_levels_is_exact_under_a_least_leaf_size(
+    seed, criterion, least_leaf, class_weight
+):
+    rng = np.random.default_rng(seed)
+    codes = np.repeat(np.arange(12), rng.geometric(0.2, 12))
+    y, weights = rng.standard_cauchy(12)[codes] + rng.normal(size=len(codes)), np.ones(len(codes))
+    if criterion != "squared-error":
+        y = (y > np.quantile(y, rng.uniform(0.5, 0.95))).astype(int)
+        weights[y == 1] = class_weight
+    tree = fit(
+        codes[:, None], y, weights, [12], criterion=criterion, min_samples_leaf=least_leaf, max_depth=1
+    )
+
+    left = (np.arange(1, 2**11)[:, None] >> codes & 1).astype(bool)
+    left = left[(left.sum(axis=1) >= least_leaf) & ((~left).sum(axis=1) >= least_leaf)]
+    remaining = 0
+    for side in left * weights, ~left * weights:
+        weight = side.sum(axis=1)
+        mean = side @ y / weight
+        impurity = (
+            entr(mean) + entr(abs(1 - mean)) if criterion == "entropy" else side @ y**2 / weight - mean**2
+        )
+        remaining += weight * impurity * {"entropy": 1 / np.log(2), "gini": 2}.get(criterion, 1)
+    best = cost(y, weights, criterion) - remaining.min() if len(left) else 0
+    assert tree.statistics[GAIN, 0] * weights.sum() == pytest.approx(best, rel=1e-7, abs=1e-7)
 
 
 def test_many_levels_and_many_classes_are_told_apart_with_a_leaf_for_each_class():
