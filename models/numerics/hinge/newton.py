@@ -16,6 +16,7 @@ from scipy.linalg.lapack import dposv
 from models.numerics.clock import check_deadline
 from models.numerics.hinge.problem import Hinge, Inseparable, Solution, certify, stationarity_error
 from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.rows import glimpse
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
 
 GAP = 1e-8
@@ -26,6 +27,7 @@ MAX_STAGE_STEPS = 100
 STALLED_STAGES = 6
 RIDGE = 1e-13  # of the Hessian's diagonal; keeps it definite where rounding has swallowed the penalty
 TOUCHING = 1e-9  # convex hulls this close, relative to each column's range, count as meeting
+CENTRED = 0.5  # a mean within this many deviations of zero costs the Hessian no digit
 BLOCK_CELLS = 1 << 19
 
 
@@ -35,7 +37,10 @@ class NewtonSolver:
     def __init__(self, X: np.ndarray, intercept: bool) -> None:
         rows, width = X.shape
         mean = X.mean(axis=0)
-        self.centre = mean if intercept else np.zeros(width)
+        self.one = float(intercept)  # each row's last entry, which goes with b and is not stored
+        # Standardised rows need no shift, and so no copy.
+        is_centred = (np.abs(mean) <= CENTRED * glimpse(X).std(axis=0)).all()
+        self.centre = mean if intercept and not is_centred else np.zeros(width)
         # An orthonormal change of basis leaves |w| alone. It drops the directions that no row spans, or
         # puts an offset that cannot be subtracted into one column, where it harms the Hessian no more.
         self.basis = None
@@ -44,19 +49,15 @@ class NewtonSolver:
         elif not intercept:
             order = np.argsort(-np.abs(mean))  # largest first, so that no small column is mixed with it
             self.basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
-        self.X = np.empty((rows, min(rows, width) + 1))
-        self.X[:, -1] = intercept
-        if self.basis is None:
-            np.subtract(X, self.centre, out=self.X[:, :-1])
-        else:
-            self.X[:, :-1] = (X - self.centre) @ self.basis
-        self.reach = np.maximum(self.X.max(axis=0), -self.X.min(axis=0))
-        self.mean_square = float(np.einsum("ij,ij->", self.X[:, :-1], self.X[:, :-1])) / rows
+        X = X - self.centre if self.centre.any() else X
+        self.X = np.ascontiguousarray(X if self.basis is None else X @ self.basis)
+        self.reach = np.append(np.maximum(self.X.max(axis=0), -self.X.min(axis=0)), self.one)
+        self.mean_square = float(np.vdot(self.X, self.X)) / rows
 
     @np.errstate(over="ignore", invalid="ignore")  # absurd scales end as not converged
     def solve(self, problem: Hinge, tolerance: float = VIOLATION) -> Solution:
         signs, weights, C = problem
-        plane = np.zeros(self.X.shape[1])  # w, then b
+        plane = np.zeros(len(self.reach))  # w, then b
         levels, shortfalls = np.zeros(len(signs)), np.ones(len(signs))  # a level is a / weight, unclipped
         stiffness = min(C / 2, 1 / max(self.mean_square * weights.mean(), 1e-250))
         loss: list[float] = []
@@ -67,7 +68,7 @@ class NewtonSolver:
             steps += stage_steps
             np.clip(levels, 0, C, out=levels)
             multipliers = weights * levels
-            shortfalls = 1 - signs * (self.X @ plane)
+            shortfalls = 1 - signs * (self.X @ plane[:-1] + self.one * plane[-1])
             gradient = self._gradient(problem, multipliers, plane)
             mass = multipliers.sum()
             error = stationarity_error(gradient, self.reach, mass, plane[-1])
@@ -91,7 +92,7 @@ class NewtonSolver:
         return Solution(w, b, multipliers, proof.primal, proof.dual, loss, optimal)
 
     def _gradient(self, problem: Hinge, multipliers: np.ndarray, plane: np.ndarray) -> np.ndarray:
-        gradient = -_signed_sum(self.X, problem.signs, multipliers)
+        gradient = -_signed_sum(self.X, self.one, problem.signs, multipliers)
         gradient[:-1] += plane[:-1]
         return gradient
 
@@ -109,7 +110,9 @@ class NewtonSolver:
                 return step
             ramp = np.flatnonzero((levels > 0) & (levels < C))
             direction = self._direction(ramp, weights, stiffness, gradient)
-            crossings, mass = _take_step(self.X, *problem, stiffness, direction, levels, plane, gradient)
+            crossings, mass = _take_step(
+                self.X, self.one, *problem, stiffness, direction, levels, plane, gradient
+            )
             settled = 0 if crossings else settled + 1
         return MAX_STAGE_STEPS
 
@@ -120,7 +123,7 @@ class NewtonSolver:
 
         def curvature(part: slice) -> np.ndarray:
             check_deadline()
-            rows = _scaled_rows(self.X, ramp[part], weights, stiffness)
+            rows = _scaled_rows(self.X, self.one, ramp[part], weights, stiffness)
             return rows.T @ rows
 
         hessian = np.zeros((size, size))
@@ -141,28 +144,38 @@ class NewtonSolver:
         return -gradient / diagonal
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, FLOATS), **JIT)
-def _signed_sum(X: np.ndarray, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
+@numba.njit(**JIT, inline="always")
+def _add(total: float, lost: float, term: float) -> tuple[float, float]:
+    """Kahan's sum: the new total, and what its rounding lost."""
+    term -= lost
+    summed = total + term
+    return summed, (summed - total) - term
+
+
+@numba.njit((FLOAT_MATRIX, types.float64, FLOATS, FLOATS), **JIT)
+def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     """sum(a y x), compensated: a class's terms alone can be far larger than the total."""
-    total, lost = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    width = X.shape[1]
+    total, lost = np.zeros(width + 1), np.zeros(width + 1)
     for i in range(len(X)):
         if multipliers[i] != 0:
             coefficient = multipliers[i] * signs[i]
-            for j in range(X.shape[1]):
-                term = coefficient * X[i, j] - lost[j]
-                summed = total[j] + term
-                lost[j] = (summed - total[j]) - term
-                total[j] = summed
+            for j in range(width):
+                total[j], lost[j] = _add(total[j], lost[j], coefficient * X[i, j])
+            total[width], lost[width] = _add(total[width], lost[width], coefficient * one)
     return total
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, types.float64), **JIT)
-def _scaled_rows(X: np.ndarray, rows: np.ndarray, weights: np.ndarray, stiffness: float) -> np.ndarray:
-    scaled = np.empty((len(rows), X.shape[1]))
+@numba.njit((FLOAT_MATRIX, types.float64, INTEGERS, FLOATS, types.float64), **JIT)
+def _scaled_rows(
+    X: np.ndarray, one: float, rows: np.ndarray, weights: np.ndarray, stiffness: float
+) -> np.ndarray:
+    scaled = np.empty((len(rows), X.shape[1] + 1))
     for position, row in enumerate(rows):
         factor = math.sqrt(stiffness * weights[row])
         for j in range(X.shape[1]):
             scaled[position, j] = factor * X[row, j]
+        scaled[position, -1] = factor * one
     return scaled
 
 
@@ -212,9 +225,12 @@ def _line_search(
     return low
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, FLOATS, types.float64, types.float64, FLOATS, STATE, STATE, STATE), **JIT)
+@numba.njit(
+    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 3), **JIT
+)
 def _take_step(
     X: np.ndarray,
+    one: float,
     signs: np.ndarray,
     weights: np.ndarray,
     C: float,
@@ -225,9 +241,9 @@ def _take_step(
     gradient: np.ndarray,
 ) -> tuple[int, float]:
     """Moves to the minimum along `direction`. Returns how many rows met or left the ramp, and sum(a)."""
-    gains = np.dot(X, direction)
+    gains = np.dot(X, direction[:-1])
     for i in range(len(X)):
-        gains[i] *= signs[i]
+        gains[i] = signs[i] * (gains[i] + one * direction[-1])
     norm = np.dot(direction[:-1], direction[:-1])
     length = _line_search(levels, gains, weights, C, stiffness, np.dot(gradient, direction), norm)
     for j in range(len(plane)):
@@ -242,6 +258,7 @@ def _take_step(
         if after != before:
             crossings += min(before, after) == 0 or max(before, after) == C
             change = (after - before) * weights[i] * signs[i]
-            for j in range(len(plane)):
+            for j in range(X.shape[1]):
                 gradient[j] -= change * X[i, j]
+            gradient[-1] -= change * one
     return crossings, mass
