@@ -1,8 +1,8 @@
 """A typed table in memory: what the reader produces and the feature encoders consume."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,8 @@ class Frame:
     numbers: np.ndarray
     codes: np.ndarray
     levels: tuple[Sequence[str], ...] = ()
+    # What training has worked out from a column's levels. Frames taken from this one share it, as folds do.
+    derived: dict[int, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of_numbers(cls, matrix: np.ndarray) -> "Frame":

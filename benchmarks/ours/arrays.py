@@ -1,5 +1,6 @@
 """Fitting, predicting and validating through the pipeline that the service uses."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -45,7 +46,8 @@ def fit(path: str, classifier: str, params: dict[str, Any], then_predict: bool =
     recipe, queries = Recipe(classifier, params, scale="none"), _frame(data.X_test)
 
     def work() -> pipeline.Fitted:
-        fitted = pipeline.fit(problem, recipe)
+        unseen = replace(problem.frame, derived={})  # or only the first call would split the texts
+        fitted = pipeline.fit(replace(problem, frame=unseen), recipe)
         if then_predict:
             fitted.predict(queries)
         return fitted

@@ -1,7 +1,6 @@
 """Text columns: TF-IDF over the most frequent terms, with each row scaled to unit length."""
 
 import re
-import threading
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +23,15 @@ MOST_TERMS = 2000
 # A term is a word, a currency sign, or one character of a script that is written without spaces.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}$£€¥]")
+_ASCII_SPACING = str.maketrans(
+    {code: chr(code).lower() if _TERM.match(chr(code)) else " " for code in range(128)}
+)
+
+
+def split_terms(text: str) -> list[str]:
+    if text.isascii():  # the same terms, several times sooner
+        return text.replace("$", " $ ").translate(_ASCII_SPACING).split()
+    return _TERM.findall(text.casefold())
 
 
 class Corpus(NamedTuple):
@@ -38,35 +46,23 @@ class Corpus(NamedTuple):
         numbering: dict[str, int] = defaultdict(count().__next__)
         starts, tokens = array("q", [0]), array("q")
         for text in texts:
-            tokens.extend(map(numbering.__getitem__, _TERM.findall(text.casefold())))
+            tokens.extend(map(numbering.__getitem__, split_terms(text)))
             starts.append(len(tokens))
             if len(starts) % 4096 == 0:
                 check_deadline()
         return cls(list(numbering), np.asarray(starts), np.asarray(tokens))
 
 
-class _TrainingCorpora:
-    """The tokenised columns of the table last trained on. Its folds share its `levels`, so they find them."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._latest: tuple[object, dict[int, Corpus]] = (None, {})
-
-    def find(self, frame: Frame, column: int) -> Corpus | None:
-        levels, corpora = self._latest
-        return corpora.get(column) if levels is frame.levels else None
-
-    def get(self, frame: Frame, column: int) -> Corpus:
-        with self._lock:
-            if self._latest[0] is not frame.levels:
-                self._latest = (frame.levels, {})
-            corpora = self._latest[1]
-            if column not in corpora:
-                corpora[column] = Corpus.of(frame.levels[column])
-            return corpora[column]
+def _known_corpus(frame: Frame, column: int) -> Corpus | None:
+    texts, corpus = frame.derived.get(column, (None, None))
+    return corpus if texts is frame.levels[column] else None
 
 
-_corpora = _TrainingCorpora()
+def _training_corpus(frame: Frame, column: int) -> Corpus:
+    """A table's texts are split once for all its folds."""
+    corpus = _known_corpus(frame, column) or Corpus.of(frame.levels[column])
+    frame.derived[column] = frame.levels[column], corpus
+    return corpus
 
 
 @numba.njit((INTEGERS, INTEGERS, INTEGERS, types.int64), **JIT)
@@ -118,7 +114,7 @@ class Text:
 
     @classmethod
     def fit(cls, frame: Frame, column: int, allowance: int) -> "Text":
-        corpus = _corpora.get(frame, column)
+        corpus = _training_corpus(frame, column)
         rows_by_text, _ = occurrences(frame.codes[:, column], len(frame.levels[column]))
         rows = _rows_by_term(corpus.starts, corpus.tokens, rows_by_text, len(corpus.terms))
         kept = most_frequent(corpus.terms, rows, allowance, least=2)
@@ -132,7 +128,7 @@ class Text:
     def write(self, frame: Frame, X: np.ndarray, start: int) -> None:
         """Fills the columns of X from `start`, which must hold zeros."""
         codes, texts = frame.codes[:, self.column], frame.levels[self.column]
-        corpus = _corpora.find(frame, self.column)
+        corpus = _known_corpus(frame, self.column)
         if corpus is None:
             if len(texts) > len(codes):
                 codes, texts = used_levels(codes, texts)

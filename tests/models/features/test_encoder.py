@@ -16,7 +16,7 @@ from models.contract import UNSEEN_CODE
 from models.errors import InvalidInput
 from models.features.encoder import fit_encoder
 from models.features.naming import space_of
-from models.features.text import Corpus
+from models.features.text import Corpus, split_terms
 from models.frame import Feature, Frame
 from models.problem import Recipe
 from tests.models.features.frames import frame_of
@@ -139,6 +139,12 @@ def test_text_is_scikit_learns_tf_idf():
     np.testing.assert_allclose(X, oracle.fit_transform([text or "" for text in texts]).toarray())
     np.testing.assert_allclose(encoder.encode(frame_of({"t": later}))[0], oracle.transform(later).toarray())
     assert names(encoder) == [f"t:{term}" for term in oracle.get_feature_names_out()]
+
+
+def test_ascii_text_splits_as_any_other_does():
+    for codes in np.random.default_rng(0).integers(0, 128, (300, 40)):
+        text = "".join(map(chr, codes))
+        assert [*split_terms(text), "é"] == split_terms(f"{text} É")
 
 
 def test_folds_share_the_tokenising_but_not_the_terms(monkeypatch):
