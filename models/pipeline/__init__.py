@@ -5,13 +5,12 @@ from models.pipeline.decision import Rule, check_decision, decision_rule
 from models.pipeline.fitted import Fitted, Prediction, fit
 from models.pipeline.left_out import leave_one_out_rescale
 from models.pipeline.options import algorithm_of, gives_probabilities, resolve_params
-from models.pipeline.prepared import Prepared, prepare
+from models.pipeline.prepared import prepare
 
 __all__ = [
     "Calibration",
     "Fitted",
     "Prediction",
-    "Prepared",
     "Rule",
     "algorithm_of",
     "calibration_input",

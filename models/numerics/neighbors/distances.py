@@ -26,7 +26,7 @@ inlined = numba.njit(**_INLINED)
 
 
 @inlined
-def _squared(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     """Summed column by column. A run of equal cells, as in sparse rows, adds nothing and is skipped."""
     total, width = 0.0, np.uint64(A.shape[1])
     whole_runs = width - width % _RUN
@@ -72,7 +72,7 @@ def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float
     """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
     total = 0.0
     if metric == EUCLIDEAN:
-        total = _squared(A, a, B, b)
+        total = squared_distance(A, a, B, b)
         return np.sqrt(total) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
     if metric == MINKOWSKI:
         total = _sum_of_powers(A, a, B, b, p, 1.0)
@@ -91,7 +91,14 @@ def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float
     for j in range(A.shape[1]):
         total += A[a, j] * B[b, j]
     # Both forms are 1 - cos: the first is exactly 0 for parallel rows, the second 1 for orthogonal ones.
-    return _squared(A, a, B, b) / 2 if total > 0.5 else 1 - total
+    return squared_distance(A, a, B, b) / 2 if total > 0.5 else 1 - total
+
+
+@inlined
+def squared_reach(reach: float) -> float:
+    """A `squared_distance` above this is that of a Euclidean `distance` above `reach`."""
+    square = reach * reach * (1 + 1e-12)
+    return square if _SMALLEST_SUM < square < _LARGEST_SUM else np.inf
 
 
 @numba.njit((FLOAT_MATRIX,), **JIT)
@@ -120,7 +127,7 @@ def precedes(gap: float, row: int, other_gap: float, other_row: int) -> bool:
     return gap < other_gap or (gap == other_gap and row < other_row)
 
 
-@compiled
+@inlined
 def replace_farthest(gaps: np.ndarray, rows: np.ndarray, query: int, size: int, gap: float, row: int) -> None:
     """Puts (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
     hole, child = 0, 1

@@ -50,7 +50,7 @@ class NeighborIndex:
         """`function` of each block of the queries, on the pool. Searching one block is a short step."""
         if queries <= 1:
             return [function(slice(0, queries))]
-        size = min(1024, 10**8 // self.search_cost)
+        size = min(512, 10**8 // self.search_cost)
         if len(self.tiles):  # a tile that outgrows the cache should serve more queries each time it is read
             size = 128 if self.points.shape[1] < 512 else 256
 

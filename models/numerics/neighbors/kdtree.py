@@ -8,6 +8,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.neighbors.distances import (
+    EUCLIDEAN,
     HAMMING,
     distance,
     empty_heaps,
@@ -15,6 +16,8 @@ from models.numerics.neighbors.distances import (
     precedes,
     replace_farthest,
     sort_heaps,
+    squared_distance,
+    squared_reach,
 )
 from models.numerics.pool import JIT, compiled
 from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
@@ -23,6 +26,7 @@ from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
 _LEAF, _LEAF_OF_DUPLICATES = 0, -1
 
+_GROUP = 32  # rows of a leaf that are sifted at once
 _ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
 
 
@@ -96,6 +100,24 @@ def _distance_to_box(
     return distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN
 
 
+@inlined
+def _within(
+    queries: np.ndarray,
+    query: int,
+    points: np.ndarray,
+    start: int,
+    stop: int,
+    limit: float,
+    passed: np.ndarray,
+) -> int:
+    """Lists the rows whose squared distance is within the limit, with no root and no branch. Counts them."""
+    count = 0
+    for place in range(np.uint64(start), np.uint64(stop)):
+        passed[np.uint64(count)] = place
+        count += limit == np.inf or squared_distance(queries, np.uint64(query), points, place) <= limit
+    return count
+
+
 @numba.njit(
     (
         FLOAT_MATRIX,
@@ -123,7 +145,7 @@ def search(
     gaps, rows = empty_heaps(len(queries), k)
     pending = np.empty(nodes[-1, _DEPTH] + 2, np.int64)  # nodes are made level by level
     floors = np.zeros(len(pending))  # how far each pending node is in the one column that split it off
-    corner = np.empty((1, points.shape[1]))
+    corner, passed = np.empty((1, points.shape[1])), np.empty(_GROUP, np.uint64)
     for query in range(len(queries)):
         pending[0], floors[0], waiting = 0, 0.0, 1
         while waiting:
@@ -144,9 +166,13 @@ def search(
             start, stop = nodes[node, _START], nodes[node, _STOP]
             if nodes[node, _CHILD] == _LEAF_OF_DUPLICATES:
                 stop = min(stop, start + k)
-            for place in range(start, stop):
-                gap = distance(queries, query, points, place, metric, p)
-                if precedes(gap, order[place], gaps[query, 0], rows[query, 0]):
-                    replace_farthest(gaps, rows, query, k, gap, order[place])
+            for first in range(start, stop, _GROUP):
+                limit = squared_reach(gaps[query, 0]) if metric == EUCLIDEAN else np.inf
+                count = _within(queries, query, points, first, min(first + _GROUP, stop), limit, passed)
+                for index in range(count):
+                    place = passed[index]
+                    gap = distance(queries, query, points, place, metric, p)
+                    if precedes(gap, order[place], gaps[query, 0], rows[query, 0]):
+                        replace_farthest(gaps, rows, query, k, gap, order[place])
     sort_heaps(gaps, rows)
     return gaps, rows

@@ -45,8 +45,14 @@ _ROUNDING = 2.0**-23  # twice float32's, which leaves room for the terms of seco
 _UNDERFLOW = 1e-35  # more than float32 loses, per column, near zero
 _FARTHEST = 1e15  # the square of a query beyond this could overflow
 
+_ANY_ORDER: dict[str, Any] = {**JIT, "fastmath": {"nnan", "nsz", "reassoc"}, "_nrt": False}
 _NO_NANS: dict[str, Any] = {**JIT, "fastmath": {"nnan", "nsz"}, "_nrt": False}
 _TILES = read_only(types.float32, 3)
+
+
+@numba.njit(**JIT, fastmath=False, forceinline=True)  # scaling before the shift would lose its digits
+def _in_units(value: float, centre: float, scale: float) -> float:
+    return (value - centre) * scale
 
 
 @inlined
@@ -54,12 +60,14 @@ def _larger(a: float, b: float) -> float:
     return a if a > b else b  # one vector instruction, which `max` and its care for NaN is not
 
 
-@numba.njit(**JIT, fastmath={"reassoc"})
-def _sum_of_squares(values: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(values)):
-        total += values[j] * values[j]
-    return total
+@numba.njit(**_ANY_ORDER)
+def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.ndarray) -> float:
+    """Fills `rounded` with the row in the units of the tiles, and returns its |x|^2."""
+    squares = 0.0
+    for j in range(len(row)):
+        rounded[j] = value = _in_units(row[j], centre[j], scale)
+        squares += value * value
+    return squares
 
 
 @numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
@@ -76,13 +84,11 @@ def _reach(X: np.ndarray, centre: np.ndarray) -> float:
 def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, tiles: np.ndarray) -> None:
     """A few rows at a time are rounded, and then written a whole line of the cache for each column."""
     width = X.shape[1]
-    scaled, rounded = np.empty(width), np.empty((_LINE, width + 1), np.float32)
+    rounded = np.empty((_LINE, width + 1), np.float32)
     for first in range(0, len(X), _LINE):
         rows, tile, place = X[first : first + _LINE], tiles[first // _TILE], np.uint64(first % _TILE)
         for i in range(len(rows)):
-            for j in range(width):
-                rounded[i, j] = scaled[j] = (rows[i, j] - centre[j]) * scale
-            rounded[i, width] = _sum_of_squares(scaled)
+            rounded[i, width] = _round_row(rows[i], centre, scale, rounded[i])
         rounded[len(rows) :] = 0
         for j in range(width + squared):
             for i in range(np.uint64(_LINE)):
@@ -117,18 +123,19 @@ def _round_queries(
     omitted, slack = np.zeros(count), np.full(count, np.inf)
     squared = metric in _SQUARED
     for query in range(count):
-        total = squares = largest = 0.0
-        for j in range(width):
-            size = abs(queries[query, j] - centre[j]) * scale
-            total, squares, largest = total + size, squares + size * size, max(largest, size)
-        if largest > _FARTHEST:
+        squares = _round_row(queries[query], centre, scale, rounded[query])
+        if squares > _FARTHEST**2:
+            rounded[query] = 0
             continue
-        for j in range(width):
-            rounded[query, j] = (queries[query, j] - centre[j]) * scale * (-2.0 if squared else 1.0)
         if squared:
+            for j in range(width):
+                rounded[query, j] *= np.float32(-2)
             rounded[query, width], omitted[query] = 1.0, squares
             slack[query] = 4 * (width + 4) * _ROUNDING * squares
         else:
+            total = largest = 0.0
+            for value in rounded[query]:
+                total, largest = total + abs(value), max(largest, abs(value))
             slack[query] = 2 * _ROUNDING * (total if metric == MANHATTAN else largest)
         slack[query] += width * _UNDERFLOW
     return rounded, omitted, slack
@@ -168,13 +175,26 @@ def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: 
 
 
 @compiled
-def _sparse_products(
-    rounded: np.ndarray, cells: tuple[np.ndarray, np.ndarray], tile: np.ndarray, rough: np.ndarray
-) -> None:
-    """rough = rounded @ tile, given the places of the cells of `rounded` that are not zero."""
-    rough[:] = 0
-    for cell in range(len(cells[0])):
-        query, j = cells[0][cell], cells[1][cell]
+def _few_cells(rounded: np.ndarray) -> np.ndarray:
+    """Column * queries + query of each cell that is not zero, ascending; empty if they are not few."""
+    count, lines = rounded.shape
+    cells, filled = np.empty(int(_SPARSE_BELOW * rounded.size) + lines, np.int64), 0
+    for query in range(count):
+        for j in range(lines):
+            if rounded[query, j] != 0:
+                cells[filled] = j * count + query
+                filled += 1
+        if filled > _SPARSE_BELOW * rounded.size:
+            return cells[:0]
+    return np.sort(cells[:filled])
+
+
+@compiled
+def _sparse_products(rounded: np.ndarray, cells: np.ndarray, tile: np.ndarray, rough: np.ndarray) -> None:
+    """rough = rounded @ tile, reading the tile's lines in order, and only those that `cells` need."""
+    rough.fill(0)
+    for cell in cells:
+        j, query = divmod(np.uint64(cell), np.uint64(len(rounded)))
         factor = rounded[query, j]
         for i in range(tile.shape[1]):
             rough[query, i] += factor * tile[j, i]
@@ -259,15 +279,14 @@ def search(
     gaps, rows = empty_heaps(count, k)
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
-    is_sparse = metric in _SQUARED and np.count_nonzero(rounded) < _SPARSE_BELOW * rounded.size
-    cells = np.nonzero(rounded if is_sparse else rounded[:0])
+    cells = _few_cells(rounded if metric in _SQUARED else rounded[:0])
     # Rows that pass wait here, since the limit soon falls below most of them.
     room = 4 * k + 2 * _TILE
     held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
     held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
 
     for index in range(len(tiles)):
-        if is_sparse:
+        if len(cells):
             _sparse_products(rounded, cells, tiles[index], rough)
         elif metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
             np.dot(rounded, tiles[index], rough)
