@@ -1,6 +1,7 @@
 """A column's cells as values of a chosen type: the one meaning of a cell, which every shortcut must match."""
 
 import math
+import re
 from decimal import Decimal
 from functools import lru_cache
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from service.tables.column import Coded, Column
 from service.tables.conventions import CHOICES, Conventions, readings_of
+from service.tables.dates import read_date
 from service.tables.numbers import is_word, read_number
 from service.tables.schema import Style
 from service.tables.spelling import MISSING_MARKS, level_of, quoted
+
+_SERIAL_DATE = re.compile(r"[0-9]{5}([.,][0-9]+)?")  # days since 1900, or since 1904: the cell does not tell
 
 
 def is_missing_value(text: str, missing: frozenset[str]) -> bool:
@@ -67,6 +71,14 @@ def level_or_blank(text: str, kind: str, style: Style, missing: frozenset[str]) 
     return "" if missing and (text in missing or level in missing) else level
 
 
+def _way_out(text: str, kind: str) -> str:
+    if kind == "date" and _SERIAL_DATE.fullmatch(text):
+        return "If it is a spreadsheet's serial number for one, format the column as dates and save it again"
+    if kind == "number" and read_date(text):
+        return "It is a date, but the column's type is number. Train on dates, not on their serial numbers"
+    return "Correct it, or list it in `missing` when training if it means no value"
+
+
 def _parse(
     column: Column, kind: str, convention: str | None, style: Style, missing: frozenset[str]
 ) -> np.ndarray:
@@ -78,7 +90,7 @@ def _parse(
             continue
         unit = getattr(reading, "unit", "")
         if reading is None or (unit != style.unit and is_word(unit)):
-            fault = f"is not a {kind}. Correct it, or list it in `missing` when training if it means no value"
+            fault = f"is not a {kind}. {_way_out(text, kind)}"
         elif math.isnan(reading[side]):
             option = "decimal" if kind == "number" else "date_order"
             fault = f"does not fit the column's `{option}`, {convention!r}. Write the whole column in one way"

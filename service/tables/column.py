@@ -201,7 +201,7 @@ class ScannedColumn(Column):
         return True
 
     def _dictionary(self) -> tuple[pa.Array, np.ndarray]:
-        spans, codes = self.source.spans.distinct()
+        spans, codes = self.source.distinct()
         return strings_of(spans, nullable=False), codes
 
     def _plain_numbers(self) -> PlainNumbers | None:

@@ -1,5 +1,6 @@
 """Which columns of a training table are features, and how each is written."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -93,17 +94,19 @@ def learn_values(
 
 
 def similar_levels(name: str, levels: Coded) -> list[Notice]:
-    """Levels that differ only in letter case or a final full stop may be one, mistyped; or may not.
+    """Levels that differ only in letter case, width or a final full stop may be one, mistyped; or not.
 
     The warning gives rows and quotes no cell, since any key may read a model's record.
     """
     seen: dict[str, int] = {}
     for code, level in enumerate(levels.texts) if len(levels.texts) <= _LEVELS_WORTH_COMPARING else ():
-        if (twin := seen.setdefault(level.casefold().rstrip("."), code)) != code:
+        if (
+            twin := seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), code)
+        ) != code:
             first, second = sorted(map(levels.first_row, (twin, code)))
             message = (
-                f"In {quoted(name)}, rows {first} and {second} differ only in letter case or a final "
-                "full stop, and count as different values."
+                f"In {quoted(name)}, rows {first} and {second} differ only in letter case, width or a "
+                "final full stop, and count as different values."
             )
             return [Notice("similar_levels", message)]
     return []

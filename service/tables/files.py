@@ -17,7 +17,7 @@ import pyarrow as pa
 from models.frame import Frame
 from models.numerics.pool import blocks
 from service.errors import Refusal
-from service.tables.column import Column
+from service.tables.column import Column, ScannedColumn
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
 from service.tables.delimited import DelimitedText
@@ -39,6 +39,7 @@ _MAPPED_FROM = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_MESS = 0.7  # a column of € or £ signs scores up to about 0.6; other scripts read as cp1252 score more
 _JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
+_FENCE = re.compile(rb"\s*(```|~~~)[\w \t]*[\r\n]")
 _NO_TABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     b"%PDF-": "a PDF",
@@ -62,7 +63,7 @@ def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableS
     """A model's `schema` helps to find the header, and names the columns of a file without one."""
     content = _content(Path(path), limits)
     table = next(_open(content, reading, limits, schema)(True))
-    if isinstance(content, mmap.mmap):
+    if isinstance(content, mmap.mmap) and not isinstance(table.columns[0], ScannedColumn):
         content.madvise(mmap.MADV_DONTNEED)  # only an error's line number will need it again
         release_memory()
     return named(table, schema, whole_rows=True) if schema and not table.is_json else table
@@ -123,6 +124,9 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
     text, encoding = _as_utf8(content, reading.encoding)
     if not re.search(rb"\S", text):
         raise Refusal.at(422, "The file is empty.")
+    if _FENCE.match(text):
+        message = "The file starts with a Markdown code fence. Remove that line, and the fence at the end."
+        raise Refusal.at(422, message, line=1)
     if _JSON_START.match(text) and not reading.delimiter:
         return lambda whole: json_batches(text, reading, limits, whole)
     delimited = DelimitedText(SourceText(text), reading, limits, schema)

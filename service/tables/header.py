@@ -1,5 +1,6 @@
 """Where the table starts in a grid of cells, and what its columns are called: for text and sheets alike."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _MOST_TITLES = 40
 _MOST_NOTES = 12
 _COLUMNS_JUDGED = 100
 _CELLS_JUDGED = 7
+_RULE = re.compile(r":?-{3}[-+]*:?|:-+:?|-+:")
 
 
 class Line(NamedTuple):
@@ -56,7 +58,14 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
         expected = schema and len(top) in (len(schema.features), len(schema.columns))
         used = len(top) if expected else max(_filled_width(line.cells) for line in sample[start:])
         optional = list(range(used, len(top)))
-    return Heading(names, frozenset(optional), start + has_header, start, has_header, is_named)
+    first_data = start + has_header
+    is_ruled = has_header and any(_is_rule(line.cells) for line in sample[first_data : first_data + 1])
+    return Heading(names, frozenset(optional), first_data + is_ruled, start + is_ruled, has_header, is_named)
+
+
+def _is_rule(row: list[str]) -> bool:
+    """As Markdown and database shells draw under a header."""
+    return all(map(_RULE.fullmatch, filter(None, row)))
 
 
 def _filled_width(row: list[str]) -> int:

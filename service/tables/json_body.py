@@ -13,6 +13,7 @@ import simdjson
 
 from service.errors import Refusal
 from service.tables.column import cell_refusal
+from service.tables.options import Limits
 from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
 from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_rows
 
@@ -24,6 +25,7 @@ _LARGE = 1 << 21  # above this many, a fault is not worth a second reading
 _FILLED_ARRAY = rb"(\[)[ \t\r\n]*+(?=[^\]])"
 _TOP_ARRAY = re.compile(rb"\s*" + _FILLED_ARRAY)
 _ROWS_ARRAY = re.compile(rb'"rows"\s*:\s*' + _FILLED_ARRAY)
+_NOT_FINITE = "JSON has no NaN and no infinite number. Send null for a missing cell."
 _STAND_IN = secrets.token_hex(16)  # for the rows, while the rest of their document is read
 
 
@@ -54,7 +56,7 @@ class JsonRows:
     def batches(self) -> Iterator["JsonRows"]:
         yield self
 
-    def scanned(self) -> ScannedRows | None:
+    def scanned(self, limits: Limits) -> ScannedRows | None:
         """The rows with no Python object for a number, if they are many, flat and alike."""
         return None
 
@@ -88,8 +90,8 @@ class _UnreadRows(JsonRows):
     def batches(self) -> Iterator[JsonRows]:
         return (_UnreadRows(self._body, pieces) for pieces in groups_of(self._pieces, BATCH_PIECES))
 
-    def scanned(self) -> ScannedRows | None:
-        return scan_rows(self._body, self._pieces, lines=False)
+    def scanned(self, limits: Limits) -> ScannedRows | None:
+        return scan_rows(self._body, self._pieces, lines=False, limits=limits)
 
 
 def parse_json(body: bytes) -> dict[str, Any]:
@@ -139,9 +141,8 @@ def _parse_around_rows(body: Content) -> Any:
 
 def _rows_of(body: Content, piece: Piece) -> list[Any]:
     opening = b"[0,"  # after which a piece with nothing in it is a fault
-    return _loads(b"%b%b]" % (opening, body[piece.start : piece.stop]), body, 0, piece.start - len(opening))[
-        1:
-    ]
+    text = b"%b%b]" % (opening, body[piece.start : piece.stop])
+    return _loads(text, body, 0, piece.start - len(opening))[1:]
 
 
 def _loads(text: bytes, body: Content, shifted_from: int = 0, shift: int = 0) -> Any:
@@ -172,20 +173,23 @@ def _too_deep() -> Refusal:
 
 def _unreadable(body: Content, place: int, fault: str) -> Refusal:
     before = body[:place]
-    line, character = (
-        before.count(b"\n") + 1,
-        len(before[before.rfind(b"\n") + 1 :].decode(errors="ignore")) + 1,
-    )
-    message = f"The JSON cannot be read at line {line}, character {character}: {fault}."
-    if (
-        not body[place : place + 9].startswith((b"NaN", b"Infinity", b"-Infinity"))
-        and "infinity" not in fault
-    ):
-        return Refusal.at(400, message, line=line)
-    advice = "JSON has no NaN and no infinite number. Send null for a missing cell."
-    if len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
+    line = before.count(b"\n") + 1
+    character = len(before.rpartition(b"\n")[2].decode(errors="ignore")) + 1
+    advice = advice_on(body[place : place + 9].decode(errors="ignore"), fault)
+    if advice == _NOT_FINITE and len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
         return cell_refusal(*cell, line, advice, status=400)
-    return Refusal.at(400, f"{message} {advice}", line=line)
+    return Refusal.at(400, syntax_message(line, character, fault, advice), line=line)
+
+
+def syntax_message(line: int, character: int, fault: str, advice: str) -> str:
+    return f"The JSON cannot be read at line {line}, character {character}: {fault}. {advice}".rstrip()
+
+
+def advice_on(unread: str, fault: str) -> str:
+    """`unread` is the text from where orjson reported the `fault`."""
+    if unread.startswith(("NaN", "Infinity", "-Infinity")) or "infinity" in fault:
+        return _NOT_FINITE
+    return "JSON has no comments. Remove it." if unread.startswith(("//", "/*", "#")) else ""
 
 
 def _first_undefined_cell(body: bytes) -> tuple[int, str] | None:

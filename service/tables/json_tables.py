@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from service.errors import Refusal
 from service.tables.column import Column, Origin, column_of_arrow, column_of_values
-from service.tables.json_body import BATCH_PIECES, JsonRows, parse_document
+from service.tables.json_body import BATCH_PIECES, JsonRows, advice_on, parse_document, syntax_message
 from service.tables.options import Limits, Reading
 from service.tables.scan.grid import LONGEST_LINE, Content, first_line, groups_of, pieces_of_lines
 from service.tables.scan.json_rows import ScannedRows, scan_rows
@@ -90,7 +90,7 @@ def _batches_of_lines(data: Content, limits: Limits, whole: bool) -> Iterator[Sc
     pieces, done = pieces_of_lines(data)[0], 0
     limits.check_shape(sum(piece.rows for piece in pieces), 0)
     for group in groups_of(pieces, len(pieces) if whole else BATCH_PIECES):
-        if not (rows := scan_rows(data, group, lines=True)):
+        if not (rows := scan_rows(data, group, lines=True, limits=limits)):
             break  # orjson takes over from the first row that the scanner has not delivered
         yield rows
         done += len(rows)
@@ -140,7 +140,7 @@ def _parse_lines(data: Content) -> Iterator[Any]:
         try:
             yield orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            message = f"The JSON cannot be read at line {number}, character {error.colno}: {error.msg}."
+            message = syntax_message(number, error.colno, error.msg, advice_on(line[error.pos :], error.msg))
             raise Refusal.at(400, message, row=row, line=number) from None
 
 
@@ -149,7 +149,7 @@ def _table(rows: Rows, names: Sequence[str] | None, limits: Limits, origin: Orig
         raise no_rows()
     limits.check_shape(origin.first_row + len(rows), 0)
     if isinstance(rows, JsonRows):
-        rows = rows.scanned() or rows.to_list()
+        rows = rows.scanned(limits) or rows.to_list()
     if isinstance(rows, ScannedRows):
         return _of_scanned(rows, names, limits, origin)
     kind = type(rows[0])

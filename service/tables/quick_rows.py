@@ -61,7 +61,7 @@ def _quick_frame(
     if not count:
         raise _Unusual
     if isinstance(rows, JsonRows):
-        if count > 1 and (scanned := rows.scanned()):
+        if count > 1 and (scanned := rows.scanned(limits)):
             return _of_scanned(scanned, columns, schema, limits)
         rows = rows.to_list()
     ordered = _in_feature_order(rows, columns, schema, limits)

@@ -33,7 +33,7 @@ class Grid(NamedTuple):
     data: np.ndarray
     starts: np.ndarray  # (columns, rows), and so is `following`: as in Spans
     following: np.ndarray
-    values: np.ndarray  # (columns, rows): NaN where missing; undefined in a column with the trait TEXT
+    values: np.ndarray  # (columns, rows): NaN where missing; no numbers in a column with the trait TEXT
     traits: list[int]
 
     def spans(self, column: int) -> Spans:
@@ -98,9 +98,9 @@ def scan(
     content: Content,
     pieces: Sequence[Piece],
     width: int,
-    adjoining: bool,
     scanner: Callable[..., int],
     *options: Any,
+    adjoining: bool,
 ) -> Grid | None:
     """None if `scanner` gives up on any of these consecutive pieces.
 

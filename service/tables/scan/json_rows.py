@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from service.tables.options import Limits
 from service.tables.scan import grid
 from service.tables.scan.characters import (
     COMMA,
@@ -90,7 +91,7 @@ def pieces_of_array(content: Content, start: int) -> list[Piece]:
         start = stop + 1
 
 
-def scan_rows(content: Content, pieces: Sequence[Piece], lines: bool) -> ScannedRows | None:
+def scan_rows(content: Content, pieces: Sequence[Piece], lines: bool, limits: Limits) -> ScannedRows | None:
     """With `lines`, line ends divide the rows; otherwise commas do."""
     start = pieces[0].start
     end = first_line(content, start).stop if lines else _walk(bytes_of(content), start, 0)[0]
@@ -102,8 +103,9 @@ def scan_rows(content: Content, pieces: Sequence[Piece], lines: bool) -> Scanned
         is_object = type(first) is dict
         if type(first) not in (dict, list) or not first or len(keys) != is_object * len(first):
             return None
+        limits.check_shape(0, len(first))
         key_text, key_edges = bytes_of(b"".join(keys)), np.array([0, *accumulate(map(len, keys))])
-        scanned = scan(content, pieces, len(first), False, _scan, key_text, key_edges, lines)
+        scanned = scan(content, pieces, len(first), _scan, key_text, key_edges, lines, adjoining=False)
         return scanned and ScannedRows(list(first) if is_object else None, scanned)
     except orjson.JSONDecodeError:
         return None

@@ -179,13 +179,8 @@ def _rounding_error(left: float, right: float, product: float) -> float:
     """Exactly left * right - product (Dekker, 1971)."""
     left_high, left_low = _halves(left)
     right_high, right_low = _halves(right)
-    return (
-        left_high * right_high
-        - product
-        + left_high * right_low
-        + left_low * right_high
-        + left_low * right_low
-    )
+    error = left_high * right_high - product
+    return error + left_high * right_low + left_low * right_high + left_low * right_low
 
 
 @inlined

@@ -29,6 +29,7 @@ from service.tables.scan.characters import (
 from service.tables.scan.grid import Content, Piece, scan
 from service.tables.scan.numerals import (
     LEADING_ZERO,
+    NUMBER,
     SETTLED,
     TEXT,
     WITH_COMMA,
@@ -37,7 +38,7 @@ from service.tables.scan.numerals import (
     read_short_numbers,
     short_text,
 )
-from service.tables.scan.spans import Spans, look_ahead
+from service.tables.scan.spans import Spans, fill_keys, look_ahead
 from service.tables.spelling import USUAL_MISSING_MARKS
 
 _MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
@@ -57,6 +58,9 @@ class Fields:
 
     def __getitem__(self, rows: slice) -> "Fields":
         return Fields(self.spans[rows], self.values[rows], self.traits)
+
+    def distinct(self) -> tuple[Spans, np.ndarray]:
+        return self.spans.distinct(self.values.view(np.int64) if self.traits == TEXT else None)
 
     def numbers(self) -> PlainNumbers | None:
         """None unless the scanner read every cell, and they leave no doubt about the decimal mark."""
@@ -83,7 +87,7 @@ def scan_records(
     content: Content, pieces: Sequence[Piece], width: int, delimiter: str
 ) -> list[Fields] | None:
     """Without the blank rows. None if a row is ragged, or a quote does not close on its line."""
-    if (grid := scan(content, pieces, width, True, _scan, ord(delimiter))) is None:
+    if (grid := scan(content, pieces, width, _scan, ord(delimiter), adjoining=True)) is None:
         return None
     return [Fields(grid.spans(index), grid.values[index], grid.traits[index]) for index in range(width)]
 
@@ -123,12 +127,13 @@ def _scan(
 
 @kernel
 def _read_numbers(data: np.ndarray, starts: np.ndarray, following: np.ndarray, values: np.ndarray) -> int:
-    """Fills `values`, unless it meets text; returns the traits."""
-    if _number(data, np.int64(starts[0]), following[0] - 1)[1] & TEXT:
+    """Fills `values` and returns the traits. Evident text gets its keys there instead, and TEXT alone."""
+    if _starts_with_text(data, starts, following):
+        fill_keys(data, starts, following, values.view(np.int64))
         return TEXT
     for row in range(len(starts)):
         values[row] = short_text(data, np.int64(starts[row]), following[row] - 1)
-    traits = read_short_numbers(values)
+    traits = NUMBER | read_short_numbers(values)
     for row in range(len(starts)):
         if math.isnan(values[row]):
             values[row], shown = _number(data, np.int64(starts[row]), following[row] - 1)
@@ -136,6 +141,16 @@ def _read_numbers(data: np.ndarray, starts: np.ndarray, following: np.ndarray, v
             if shown & TEXT:
                 break
     return traits
+
+
+@inlined
+def _starts_with_text(data: np.ndarray, starts: np.ndarray, following: np.ndarray) -> bool:
+    """After any missing cells."""
+    for row in range(len(starts)):
+        shown = _number(data, np.int64(starts[row]), following[row] - 1)[1]
+        if shown:
+            return shown == TEXT
+    return False
 
 
 @inlined

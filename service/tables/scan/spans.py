@@ -7,7 +7,7 @@ import numpy as np
 from models.numerics.rows import prefetch
 from service.tables.scan.characters import WORD, are_equal, inlined, kernel, word_at, word_between
 
-_ROWS_AHEAD = 16
+_ROWS_AHEAD = 48
 _SPREAD = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio, as a signed word
 
 
@@ -29,12 +29,17 @@ class Spans:
         """A buffer for the cells, their delimiters and one byte more."""
         return np.empty(int((self.following - self.starts).sum()) + 1, np.uint8)
 
-    def distinct(self) -> tuple["Spans", np.ndarray]:
-        """Those that differ in their bytes, in order of first appearance, and each row's index into them."""
+    def distinct(self, keys: np.ndarray | None = None) -> tuple["Spans", np.ndarray]:
+        """Those that differ in their bytes, in order of first appearance, and each row's index into them.
+
+        `keys` are from `fill_keys`, if that was run while the text was still in the cache.
+        """
+        if keys is None:
+            fill_keys(self.data, self.starts, self.following, keys := np.empty(len(self), np.int64))
         codes, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
-        keys, bits = np.empty(len(self), np.int64), len(self).bit_length() + 1
+        bits = len(self).bit_length() + 1
         slots = np.zeros(1 << bits, np.int32)
-        count = _number_distinct(self.data, self.starts, self.following, bits, slots, keys, firsts, codes)
+        count = _number_distinct(self.data, self.starts, self.following, keys, bits, slots, firsts, codes)
         return self[firsts[:count]], codes
 
 
@@ -44,15 +49,17 @@ def look_ahead(data: np.ndarray, starts: np.ndarray, row: int) -> None:
     prefetch(np.int64(data.ctypes.data) + starts[np.uint64(min(row + _ROWS_AHEAD, len(starts) - 1))])
 
 
-@inlined
-def _key(data: np.ndarray, at: int, length: int) -> int:
-    """A hash of the bytes. Those of a word or less are their own."""
-    key, stop = 0, at + length
-    while stop - at > WORD:
-        key = (key ^ word_at(data, at)) * _SPREAD
-        key ^= key >> 32
-        at += WORD
-    return key ^ word_between(data, at, stop)
+@kernel
+def fill_keys(data: np.ndarray, starts: np.ndarray, following: np.ndarray, keys: np.ndarray) -> None:
+    """A hash of each cell. The bytes of one that fits a word are their own."""
+    for row in range(len(starts)):
+        look_ahead(data, starts, row)
+        key, at, stop = 0, np.int64(starts[row]), following[row] - 1
+        while stop - at > WORD:
+            key = (key ^ word_at(data, at)) * _SPREAD
+            key ^= key >> 32
+            at += WORD
+        keys[row] = key ^ word_between(data, at, stop)
 
 
 @kernel
@@ -60,28 +67,27 @@ def _number_distinct(
     data: np.ndarray,
     starts: np.ndarray,
     following: np.ndarray,
+    keys: np.ndarray,
     bits: int,
     slots: np.ndarray,
-    keys: np.ndarray,
     firsts: np.ndarray,
     codes: np.ndarray,
 ) -> int:
-    """Fills `codes`, and each code's key and first row. `slots` is a hash table of codes plus one."""
+    """Fills `codes`, and each code's first row. `slots` is a hash table of codes plus one."""
     count = 0
     for row in range(len(starts)):
-        look_ahead(data, starts, row)
         start, length = np.int64(starts[row]), following[row] - starts[row] - 1
-        key = _key(data, start, length)
-        slot = key * _SPREAD >> (64 - bits) & (len(slots) - 1)
+        if length > WORD:
+            look_ahead(data, starts, row)
+        slot = np.uint64(keys[row] * _SPREAD) >> np.uint64(64 - bits)
         while slots[slot]:
-            code = slots[slot] - 1
-            other = np.int64(starts[firsts[code]])
-            alike = keys[code] == key and following[firsts[code]] - other - 1 == length
-            if alike and (length <= WORD or are_equal(data, start, data, other, length)):
+            first = np.uint64(firsts[np.uint64(slots[slot] - 1)])
+            alike = keys[first] == keys[row] and following[first] - starts[first] - 1 == length
+            if alike and (length <= WORD or are_equal(data, start, data, np.int64(starts[first]), length)):
                 break
-            slot = (slot + 1) & (len(slots) - 1)
+            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
         if not slots[slot]:
-            slots[slot], keys[count], firsts[count] = count + 1, key, row
+            slots[slot], firsts[count] = count + 1, row
             count += 1
         codes[row] = slots[slot] - 1
     return count

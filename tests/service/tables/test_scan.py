@@ -255,7 +255,7 @@ def test_a_regular_file_never_reaches_a_general_reader(name, monkeypatch):
 
 
 def test_warming_up_compiles_every_scanner_for_good():
-    kernels = [grid.count_lines, records._scan, records._unquote, spans._number_distinct]
+    kernels = [grid.count_lines, records._scan, records._unquote, spans.fill_keys, spans._number_distinct]
     kernels += [json_rows._walk, json_rows._scan, json_rows._join]
     warm_up()
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
@@ -265,5 +265,5 @@ def test_warming_up_compiles_every_scanner_for_good():
         json.dumps([[1, "a"]] * 999),
     ):
         read(content).profile()
-    parse_json(bytearray(json.dumps({"rows": ROWS}).encode()))["rows"].scanned()
+    parse_json(bytearray(json.dumps({"rows": ROWS}).encode()))["rows"].scanned(LIMITS)
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
