@@ -20,6 +20,7 @@ from service.tables import (
     frame_of_rows,
     read_file,
     score_file,
+    score_rows,
     table_of_rows,
 )
 
@@ -67,12 +68,11 @@ class TableSource:
         return frame_of(table, schema), table.notices
 
     def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
-        """The table in order, in bounded memory if it is a file."""
+        """The table in order, in bounded memory."""
         if self.file:
             yield from score_file(self.file, self.reading, limits, schema)
         else:
-            table = self.table(limits)
-            yield table, frame_of(table, schema)
+            yield from score_rows(self.rows or [], self.reading, limits, schema)
 
 
 def file_sha256(path: Path) -> str:
