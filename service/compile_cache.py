@@ -22,6 +22,7 @@ from service.children import die_with_parent, spawn, usable_cores
 log = logging.getLogger(__name__)
 
 _MODELS = Path(models.__file__).parent
+_KERNEL_FOLDERS = (_MODELS, Path(__file__).with_name("tables") / "scan")
 _locked: ContextVar[bool] = ContextVar("locked", default=False)
 
 
@@ -44,19 +45,18 @@ def cache_environment(data_dir: Path) -> dict[str, str]:
 
 def _source_digest() -> str:
     """Changes whenever numba would compile again."""
-    stamps = [
-        (str(path), path.stat().st_mtime, path.stat().st_size) for path in sorted(_MODELS.rglob("*.py"))
-    ]
+    sources = sorted(path for folder in _KERNEL_FOLDERS for path in folder.rglob("*.py"))
+    stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in sources]
     return hashlib.sha256(repr((sys.version, version("numba"), stamps)).encode()).hexdigest()
 
 
-def drop_stale_code(root: Path) -> None:
+def drop_stale_code(root: Path, shared: Path) -> None:
     """numba watches a kernel's own file alone, so it would keep the old code of a callee.
 
-    Callees stand beside their caller, or at the top of `numerics`, which every package shares.
+    Callees stand beside their caller, or in the folder that is `shared` by every package.
     """
     for index in root.rglob("__pycache__/*.nbi"):
-        sources = [*index.parents[1].glob("*.py"), *root.glob("numerics/*.py")]
+        sources = [*index.parents[1].glob("*.py"), *shared.glob("*.py")]
         if any(source.stat().st_mtime > index.stat().st_mtime for source in sources):
             index.unlink()
 
@@ -71,14 +71,15 @@ def load_package(name: str) -> None:
 
 def _compile_on_all_cores() -> None:
     """numba compiles on one thread, so each family of kernels gets a process."""
-    families = [found.name for found in pkgutil.iter_modules([str(_MODELS / "numerics")]) if found.ispkg]
+    modules = pkgutil.iter_modules([str(_MODELS / "numerics")], "models.numerics.")
+    families = [found.name for found in modules if found.ispkg]
 
     def compile_package(name: str) -> None:
         # Whatever fails here fails again, and is reported, when the caller imports it.
         spawn(__name__, name, environment={}, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL).wait()
 
     with ThreadPoolExecutor(usable_cores()) as pool:
-        pool.map(compile_package, [*(f"models.numerics.{name}" for name in families), "models.features"])
+        pool.map(compile_package, [*families, "service.tables", "models.features"])
 
 
 @contextmanager
@@ -96,7 +97,8 @@ def warm_up_lock() -> Iterator[None]:
         if stamp.read() != digest:
             log.info("Compiling the numerical code. This takes about a minute, once per installation.")
             if _folder().is_relative_to(_MODELS):
-                drop_stale_code(_MODELS)
+                for folder in _KERNEL_FOLDERS:
+                    drop_stale_code(folder, shared=_MODELS / "numerics")
             _compile_on_all_cores()
             token = _locked.set(True)
             try:

@@ -4,8 +4,6 @@ import math
 import re
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from models.frame import MISSING_CODE
 from service.console.formats import plain
 from service.console.forms import Fields
@@ -13,7 +11,7 @@ from service.operations.plot_data import Sample
 from service.operations.predict import predict
 from service.operations.served import ServedModel
 from service.operations.sources import TableSource
-from service.tables import Limits, Reading
+from service.tables import Limits, Reading, iso_date
 
 MOST_FEATURES = 1000  # a wider model gets no form
 _MOST_OPTIONS = 100
@@ -58,7 +56,7 @@ def _typical_texts(model: ServedModel) -> dict[str, str]:
         if math.isnan(number):
             continue
         if types[name] == "date":
-            texts[name] = str(np.datetime64(round(number), "s")).removesuffix("T00:00:00")
+            texts[name] = iso_date(number)
         else:
             texts[name] = plain(number)
     for name, code, levels in zip(encoder.coded_names, row.codes[0], row.levels, strict=True):
