@@ -17,7 +17,7 @@ from numba import types
 
 from models.numerics.clock import check_deadline
 from models.numerics.kernel.sums import FEW_ROWS, KernelSums
-from models.numerics.kernel.values import KERNEL, Kernel, kernel_values, pack
+from models.numerics.kernel.values import KERNEL, Kernel, kernel_square
 from models.numerics.pool import JIT, compiled
 from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, STATE
 
@@ -237,6 +237,5 @@ def _round(
     """A working set, its kernel matrix and its improvement. One call, or threads would queue for the GIL."""
     low, high, coefficients, residuals = state
     members = _working_set(low, high, coefficients, residuals, previous, size, top, bottom)
-    chosen = rows[members]
-    block = kernel_values(X, chosen, pack(X, chosen), kernel)
+    block = kernel_square(X, rows[members], kernel)
     return members, block, _improve(low, high, coefficients, residuals, members, block, top, target)

@@ -25,6 +25,7 @@ PANEL_STEP = 32  # panels are padded to whole steps of a vectorised loop, and so
 TASK_WORK = 20_000_000  # multiply-adds that are worth a task on the pool
 ENTRY_WORK = 16  # what turning one distance into a kernel value costs, in multiply-adds
 
+_PACKING_WORK = 64  # what packing one cell costs, in multiply-adds
 _RUN = 16  # cells tested at once for being all zero
 _SKIP_ZEROS_BELOW = 0.25  # the share of cells that are not zero
 _WIDE = 128  # from this many features, dense rows too gain much from products
@@ -66,14 +67,17 @@ def _aligned(size: int) -> np.ndarray:
     return spacious[start : start + size]
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS), **JIT, fastmath={"contract"})
-def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """X[rows] as transposed, zero-padded panels: (panels, features and then |x|^2, rows in a panel)."""
-    count = max(1, -(-len(rows) // PANEL_WIDTH))
-    width = max(1, -(-len(rows) // (count * PANEL_STEP))) * PANEL_STEP
-    lines = -(-X.shape[1] // 4) * 4 + 1
-    cells = _aligned(count * lines * width)
-    panels = cells.reshape(count, lines, width)
+@numba.njit((types.int64, types.int64), **JIT)
+def _empty_panels(rows: int, features: int) -> np.ndarray:
+    count = max(1, -(-rows // PANEL_WIDTH))
+    width = max(1, -(-rows // (count * PANEL_STEP))) * PANEL_STEP
+    lines = -(-features // 4) * 4 + 1
+    return _aligned(count * lines * width).reshape(count, lines, width)
+
+
+@numba.njit((FLOAT_MATRIX, INTEGERS, types.float64[:, :, ::1]), **JIT, fastmath={"contract"})
+def _fill_panels(X: np.ndarray, rows: np.ndarray, panels: np.ndarray) -> None:
+    count, lines, width = panels.shape
     panels[:, X.shape[1] :] = 0.0
     for start in range(0, count * width, LINE):
         panel, column = panels[start // width], np.uint64(start % width)
@@ -83,6 +87,14 @@ def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
                 x = X[np.uint64(group[i]), feature] if i < len(group) else 0.0
                 panel[feature, column + i] = x
                 panel[lines - 1, column + i] += x * x
+
+
+def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """X[rows] as transposed, zero-padded panels: (panels, features and then |x|^2, rows in a panel)."""
+    panels = _empty_panels(len(rows), X.shape[1])
+    count, lines, width = panels.shape
+    parts = blocks(count, task_size(lines * width * _PACKING_WORK))
+    parallel_map(lambda part: _fill_panels(X, rows[part.start * width :], panels[part]), parts)
     return panels
 
 
@@ -229,6 +241,14 @@ def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: K
     values = _aligned(len(rows) * count * width).reshape(len(rows), count * width)
     write_values(X, rows, panels, kernel, values)
     return values
+
+
+@compiled
+def kernel_square(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray:
+    """`kernel_matrix` of a few rows, for kernels to call."""
+    panels = _empty_panels(len(rows), X.shape[1])
+    _fill_panels(X, rows, panels)
+    return kernel_values(X, rows, panels, kernel)
 
 
 def task_size(work_each: int, multiple: int = 1) -> int:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from enum import IntEnum
 
+import numba
 import numpy as np
 from scipy.linalg import lapack
 from scipy.special import expit, softmax
@@ -18,7 +19,8 @@ from models.numerics.clock import check_deadline
 from models.numerics.logit.cross_entropy import CrossEntropy, Point
 from models.numerics.logit.design import Block, Design
 from models.numerics.logit.sigmoid import STIFFNESS
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.signatures import FLOAT_MATRIX, FLOATS
 
 Inverse = Callable[[np.ndarray], np.ndarray]
 
@@ -117,18 +119,46 @@ def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inv
         spread *= objective.weights[rows, None]
         return np.vstack([transposed @ spread, transposed**2 @ spread, spread.sum(axis=0)])
 
-    sums = _finite(objective.design.total(moments))
+    def dense_moments(rows: slice, block: np.ndarray) -> np.ndarray:
+        return _moments(block, point.row_curvatures[rows])[:, None]
+
+    design = objective.design
+    sums = _finite(design.dense_total(dense_moments) if objective.is_fused else design.total(moments))
     mass = np.where(sums[-1] > 0, sums[-1], 1.0)
-    firsts, seconds = np.split(sums[:-1], 2)
+    firsts, seconds = np.split(np.ascontiguousarray(sums[:-1]), 2)
     means = firsts / mass
     diagonal = np.maximum(seconds - means * firsts, 1e-12 * seconds) + ridge
     diagonal[diagonal == 0] = 1.0
 
     def solve(gradient: np.ndarray) -> np.ndarray:
-        step = (gradient[:-1] - means * gradient[-1]) / diagonal
-        return np.vstack([step, gradient[-1] / mass - (means * step).sum(axis=0)])
+        return _solve_diagonal(np.ascontiguousarray(gradient), means, diagonal, mass)
 
     return _summing_to_zero(solve) if objective.outputs > 1 else solve
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+def _moments(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each column's weighted sum, then each one's weighted sum of squares, then the whole weight."""
+    firsts, seconds = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for row, weight in enumerate(weights):
+        for j in range(X.shape[1]):
+            firsts[j] += weight * X[row, j]
+            seconds[j] += weight * X[row, j] ** 2
+    return np.concatenate((firsts, seconds, np.full(1, weights.sum())))
+
+
+@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+def _solve_diagonal(
+    gradient: np.ndarray, means: np.ndarray, diagonal: np.ndarray, mass: np.ndarray
+) -> np.ndarray:
+    step = np.empty(gradient.shape)
+    for k in range(len(mass)):
+        pull, shift = gradient[-1, k], 0.0
+        for j in range(len(means)):
+            step[j, k] = (gradient[j, k] - means[j, k] * pull) / diagonal[j, k]
+            shift += means[j, k] * step[j, k]
+        step[-1, k] = pull / mass[k] - shift
+    return step
 
 
 def _summing_to_zero(solve: Inverse) -> Inverse:

@@ -67,13 +67,18 @@ def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
     return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
 
 
+@inlined
+def root(square: float, A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    """The Euclidean distance of two rows, given their `squared_distance`."""
+    return np.sqrt(square) if _SMALLEST_SUM < square < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
+
+
 @numba.njit((*_PAIR, types.int64, types.float64), **_INLINED)
 def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
     """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
     total = 0.0
     if metric == EUCLIDEAN:
-        total = squared_distance(A, a, B, b)
-        return np.sqrt(total) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
+        return root(squared_distance(A, a, B, b), A, a, B, b)
     if metric == MINKOWSKI:
         total = _sum_of_powers(A, a, B, b, p, 1.0)
         return total ** (1 / p) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, p)

@@ -15,6 +15,7 @@ from models.numerics.neighbors.distances import (
     inlined,
     precedes,
     replace_farthest,
+    root,
     sort_heaps,
     squared_distance,
     squared_reach,
@@ -26,7 +27,7 @@ from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
 _LEAF, _LEAF_OF_DUPLICATES = 0, -1
 
-_GROUP = 32  # rows of a leaf that are sifted at once
+_GROUP = 32  # the largest leaf whose rows are sifted
 _ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
 
 
@@ -91,31 +92,31 @@ def build(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 @inlined
-def _distance_to_box(
-    queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray, metric: int, p: float
-) -> float:
-    """No more than the distance to any row of the node."""
+def _nearest_corner(
+    queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray
+) -> None:
+    """The point of the node's box that is nearest to the query."""
+    low, high = np.uint64(2 * node), np.uint64(2 * node + 1)
     for j in range(queries.shape[1]):
-        corner[0, j] = min(max(queries[query, j], boxes[2 * node, j]), boxes[2 * node + 1, j])
-    return distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN
+        corner[0, j] = min(max(queries[query, j], boxes[low, j]), boxes[high, j])
 
 
 @inlined
-def _within(
-    queries: np.ndarray,
-    query: int,
-    points: np.ndarray,
-    start: int,
-    stop: int,
-    limit: float,
-    passed: np.ndarray,
-) -> int:
-    """Lists the rows whose squared distance is within the limit, with no root and no branch. Counts them."""
-    count = 0
-    for place in range(np.uint64(start), np.uint64(stop)):
-        passed[np.uint64(count)] = place
-        count += limit == np.inf or squared_distance(queries, np.uint64(query), points, place) <= limit
-    return count
+def _nearer_child(
+    queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
+) -> tuple[int, int, float]:
+    """That child, the other one, and how far the other is in the column that parts them."""
+    left, column = nodes[np.uint64(node), _CHILD], np.uint64(nodes[np.uint64(node), _COLUMN])
+    to_left = queries[query, column] - boxes[np.uint64(2 * left + 1), column]
+    to_right = boxes[np.uint64(2 * left + 2), column] - queries[query, column]
+    on_right = int(to_right < to_left)
+    return left + on_right, left + 1 - on_right, max(to_left, to_right)
+
+
+@inlined
+def _offer(gaps: np.ndarray, rows: np.ndarray, query: int, gap: float, row: int) -> None:
+    if precedes(gap, row, gaps[query, 0], rows[query, 0]):
+        replace_farthest(gaps, rows, query, gaps.shape[1], gap, row)
 
 
 @numba.njit(
@@ -145,7 +146,8 @@ def search(
     gaps, rows = empty_heaps(len(queries), k)
     pending = np.empty(nodes[-1, _DEPTH] + 2, np.int64)  # nodes are made level by level
     floors = np.zeros(len(pending))  # how far each pending node is in the one column that split it off
-    corner, passed = np.empty((1, points.shape[1])), np.empty(_GROUP, np.uint64)
+    corner = np.empty((1, points.shape[1]))
+    passed, squares = np.empty(_GROUP, np.uint64), np.empty(_GROUP)
     for query in range(len(queries)):
         pending[0], floors[0], waiting = 0, 0.0, 1
         while waiting:
@@ -153,26 +155,33 @@ def search(
             node, reach = pending[waiting], gaps[query, 0]
             if metric != HAMMING and floors[waiting] * _ROUNDED_DOWN > reach:
                 continue
-            if node and _distance_to_box(queries, query, boxes, node, corner, metric, p) > reach:
+            _nearest_corner(queries, query, boxes, node, corner)
+            limit = squared_reach(reach) if metric == EUCLIDEAN else np.inf
+            if limit < np.inf:
+                if squared_distance(queries, query, corner, 0) > limit:
+                    continue
+            elif node and distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN > reach:
                 continue
-            while nodes[node, _CHILD] > 0:
-                left, column = nodes[node, _CHILD], nodes[node, _COLUMN]
-                to_left = queries[query, column] - boxes[2 * left + 1, column]
-                to_right = boxes[2 * left + 2, column] - queries[query, column]
-                on_right = int(to_right < to_left)
-                node = left + on_right
-                pending[waiting], floors[waiting] = left + 1 - on_right, max(to_left, to_right)
-                waiting += 1
+            while nodes[np.uint64(node), _CHILD] > 0:
+                node, pending[waiting], floors[waiting] = _nearer_child(queries, query, nodes, boxes, node)
+                waiting += (metric == HAMMING) | (floors[waiting] * _ROUNDED_DOWN <= reach)
             start, stop = nodes[node, _START], nodes[node, _STOP]
             if nodes[node, _CHILD] == _LEAF_OF_DUPLICATES:
                 stop = min(stop, start + k)
-            for first in range(start, stop, _GROUP):
-                limit = squared_reach(gaps[query, 0]) if metric == EUCLIDEAN else np.inf
-                count = _within(queries, query, points, first, min(first + _GROUP, stop), limit, passed)
-                for index in range(count):
-                    place = passed[index]
-                    gap = distance(queries, query, points, place, metric, p)
-                    if precedes(gap, order[place], gaps[query, 0], rows[query, 0]):
-                        replace_farthest(gaps, rows, query, k, gap, order[place])
+            if metric != EUCLIDEAN or stop - start > _GROUP:
+                for place in range(start, stop):
+                    _offer(
+                        gaps, rows, query, distance(queries, query, points, place, metric, p), order[place]
+                    )
+                continue
+            count = 0  # the rows within the limit are listed first, with no root and no branch
+            for place in range(np.uint64(start), np.uint64(stop)):
+                square = squared_distance(queries, query, points, place)
+                passed[np.uint64(count)], squares[np.uint64(count)] = place, square
+                count += square <= limit
+            for i in range(count):
+                _offer(
+                    gaps, rows, query, root(squares[i], queries, query, points, passed[i]), order[passed[i]]
+                )
     sort_heaps(gaps, rows)
     return gaps, rows
