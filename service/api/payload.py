@@ -27,7 +27,7 @@ from service.tables import parse_json
 _FILE_TYPES = re.compile(r"text/(csv|tab-separated-values)|application/(x-)?(ndjson|jsonl|jsonlines)")
 _UNSUPPORTED_TYPES = re.compile(r"(image|audio|video)/.*|(application|text)/(xml|html|pdf)")
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*([{\[]?)")
-_JSON_LINES = re.compile(rb"\}[ \t\r]*\n\s*\{")  # never occurs within one JSON document
+_JSON_LINES = re.compile(rb"\}[ \t]*[\r\n]\s*\{")  # never occurs within one JSON document
 
 
 class SpoolingRequest(Request):

@@ -62,6 +62,7 @@ ORDINARY = {
     ),
     "json": JSON,
     "json in utf-16": JSON.encode("utf-16"),
+    "json lines that end in CR": JSON_LINES.replace("\n", "\r"),
     "json lines": JSON_LINES.replace("\n", "\r\n\r\n"),
     "xlsx": workbook(data=[["Customers"], [], NAMES, *ROWS]),
 }
