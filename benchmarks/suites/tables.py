@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.contender import our_task, peer_task
 from benchmarks.load import repeating
@@ -14,7 +15,7 @@ from benchmarks.processes import Peak
 from benchmarks.results import Result, at_most, times
 from benchmarks.run import Run
 from benchmarks.servers import Service
-from benchmarks.tables import Table
+from benchmarks.tables import TARGET, Table, seeded_frame
 
 PROBE_PAUSE_SECONDS = 0.005
 STALL_SECONDS = 0.1
@@ -30,6 +31,11 @@ def _reading(run: Run, table: Table) -> None:
     }
     ours = our_task(run, "reading:read_csv", partial(options, target=table.target))
     run.compare(f"read a 100 MB CSV of {table.name}", ours, peers, [times(1, "pandas")])
+
+
+def _thirds(frame: pd.DataFrame) -> pd.DataFrame:
+    """Computed numbers, which pandas writes with all their digits."""
+    return (frame / 3).assign(**{TARGET: frame[TARGET]})
 
 
 def _scoring(run: Run) -> None:
@@ -71,4 +77,7 @@ def _scoring(run: Run) -> None:
 def measure(run: Run) -> None:
     _reading(run, Table.seeded(run, "numbers", 450_000, numbers=30))
     _reading(run, Table.seeded(run, "numbers, categories and gaps", 500_000, numbers=20, categories=10))
+    _reading(
+        run, Table(run, "17-digit numbers", lambda: _thirds(seeded_frame(run.size(170_000), numbers=30)))
+    )
     _scoring(run)

@@ -81,7 +81,7 @@ class ExpressLane:
         return json_reply(predict(model, frame_of_rows(rows, None, model.schema, self._service.limits)))
 
     def _infer(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
-        request, binary = split_body(headers, content)
+        request, binary = split_body(model, headers, content)
         if (
             not is_plain_inference(request)
             or request["inputs"][0]["shape"][0] * model.cost_per_row > MAX_COST

@@ -8,11 +8,12 @@ from models.frame import label_text
 from service.tables.files import read_file, release_memory, score_file, score_rows
 from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows, parse_json
+from service.tables.json_matrix import matrix_of
 from service.tables.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits, Reading, Roles
 from service.tables.problems import Learnable, build_problem, labelled_problem
 from service.tables.profile import iso_date
-from service.tables.quick_rows import frame_of_plain_rows, frame_of_rows
+from service.tables.quick_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
 from service.tables.schema import TableSchema
 from service.tables.table import Table
 from service.tables.warm import warm_up
@@ -29,11 +30,13 @@ __all__ = [
     "TableSchema",
     "build_problem",
     "frame_of",
+    "frame_of_matrix",
     "frame_of_plain_rows",
     "frame_of_rows",
     "iso_date",
     "label_text",
     "labelled_problem",
+    "matrix_of",
     "parse_json",
     "read_file",
     "release_memory",

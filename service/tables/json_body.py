@@ -8,11 +8,13 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import orjson
 import simdjson
 
 from service.errors import Refusal
 from service.tables.column import cell_refusal
+from service.tables.json_matrix import MOST_MATRIX_BYTES, matrix_of
 from service.tables.options import Limits
 from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
 from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_rows
@@ -25,6 +27,7 @@ _LARGE = 1 << 21  # above this many, a fault is not worth a second reading
 _FILLED_ARRAY = rb"(\[)[ \t\r\n]*+(?=[^\]])"
 _TOP_ARRAY = re.compile(rb"\s*" + _FILLED_ARRAY)
 _ROWS_ARRAY = re.compile(rb'"rows"\s*:\s*' + _FILLED_ARRAY)
+_LONG_NUMERALS = re.compile(rb"\[[^\]]{0,1000}?[0-9]{8}")  # early in the first row
 _NOT_FINITE = "JSON has no NaN and no infinite number. Send null for a missing cell."
 _STAND_IN = secrets.token_hex(16)  # for the rows, while the rest of their document is read
 
@@ -60,6 +63,10 @@ class JsonRows:
         """The rows with no Python object for a number, if they are many, flat and alike."""
         return None
 
+    def matrix(self) -> np.ndarray | None:
+        """The rows as numbers, where that is quicker than `scanned`."""
+        return None
+
 
 class _UnreadRows(JsonRows):
     """Still in their document. They are parsed a piece at a time, and only then checked."""
@@ -92,6 +99,13 @@ class _UnreadRows(JsonRows):
 
     def scanned(self, limits: Limits) -> ScannedRows | None:
         return scan_rows(self._body, self._pieces, lines=False, limits=limits)
+
+    def matrix(self) -> np.ndarray | None:
+        """The scanner is the quicker with short numerals, and simdjson with long ones."""
+        start, stop = self._pieces[0].start, self._pieces[-1].stop
+        if stop - start > MOST_MATRIX_BYTES or not _LONG_NUMERALS.match(self._body, start):
+            return None
+        return matrix_of(b"[%b]" % self._body[start:stop])
 
 
 def parse_json(body: bytes) -> dict[str, Any]:

@@ -7,6 +7,7 @@ and the general path answers, so that the two differ in nothing but time.
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -18,7 +19,7 @@ from service.tables.cells import level_or_blank, missing_numbers
 from service.tables.dates import read_date
 from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows
-from service.tables.json_tables import table_of_rows
+from service.tables.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits
 from service.tables.scan.json_rows import ScannedRows
 from service.tables.schema import Style, TableSchema
@@ -43,6 +44,14 @@ def frame_of_rows(
     return frame_of(table_of_rows(rows, columns, limits), schema) if frame is None else frame
 
 
+def frame_of_matrix(matrix: np.ndarray, schema: TableSchema, limits: Limits) -> Frame:
+    """Its columns are the model's features, in order."""
+    if schema.all_numbers and matrix.dtype.kind in "fiu":
+        with suppress(_Unusual):
+            return _frame(schema, _finite(matrix))
+    return frame_of(table_of_columns(dict(zip(schema.names, matrix.T, strict=True)), limits), schema)
+
+
 def frame_of_plain_rows(
     rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
 ) -> Frame | None:
@@ -61,6 +70,10 @@ def _quick_frame(
     if not count:
         raise _Unusual
     if isinstance(rows, JsonRows):
+        if schema.all_numbers and (matrix := rows.matrix()) is not None:
+            limits.check_shape(*matrix.shape)
+            order = _positions(columns, matrix.shape[1], schema)
+            return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
         if count > 1 and (scanned := rows.scanned(limits)):
             return _of_scanned(scanned, columns, schema, limits)
         rows = rows.to_list()
@@ -195,7 +208,7 @@ def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float
     raise _Unusual
 
 
-def _finite(cells: Sequence[Any]) -> np.ndarray:
+def _finite(cells: Sequence[Any] | np.ndarray) -> np.ndarray:
     numbers = np.array(cells, np.float64)
     if np.count_nonzero(np.isinf(numbers)):
         raise _Unusual

@@ -3,6 +3,7 @@
 import json
 import struct
 
+import numpy as np
 import pytest
 
 from tests.protocols.conftest import POINTS, ROWS, predict
@@ -123,3 +124,20 @@ def test_a_refusal_names_its_cause_in_the_protocols_form(server, points, sent, s
 def test_an_unknown_model_is_a_404(server, points, path):
     answer = server.post(f"/v2/models/{path.format(points)}/infer", **inputs(matrix()))
     assert answer.status_code == 404 and list(answer.json()) == ["error"]
+
+
+@pytest.mark.parametrize("odd", [0.25, 2**63, 10**30, None, float("nan"), "1.5", "]", True, [1.5], {}, ...])
+@pytest.mark.parametrize("query", ["", "?past-the-lane"])
+def test_a_long_tensor_is_answered_as_its_rows_are(server, points, odd, query):
+    rows = np.random.default_rng(0).uniform(0, 9, (400, 2)).tolist()
+    rows[300][1:] = [] if odd is ... else [odd]
+    tensor = matrix(shape=[400, 2], data=[cell for row in rows for cell in row])
+    decoy = {"data": [1.5] * 800}
+    sent = [{"inputs": [tensor], "parameters": decoy}, {"parameters": decoy, "inputs": [tensor]}]
+    plain = json.dumps({"rows": rows}).replace("NaN", "null")
+    expected = server.post(f"/v1/models/{points}/predict", data=plain)
+    for request in sent:
+        answer = server.post(f"/v2/models/{points}/infer{query}", data=json.dumps(request))
+        assert answer.status_code == expected.status_code
+        if answer.ok:
+            assert answer.json()["outputs"][1]["data"] == np.ravel(expected.json()["probabilities"]).tolist()

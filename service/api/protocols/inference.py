@@ -4,19 +4,28 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import orjson
 
 from models.frame import Frame, Label
 from models.pipeline import Prediction
 from service.api.auth import Headers
 from service.api.protocols import tensors
-from service.api.protocols.documents import read_document
+from service.api.protocols.documents import read_document, read_numeric_inference
 from service.api.protocols.tensors import Cells, Tensor
 from service.api.replies import Reply, json_reply
 from service.errors import Refusal
 from service.operations.predict import run_model
 from service.operations.served import ServedModel
-from service.tables import Limits, TableSchema, frame_of, frame_of_rows, label_text, table_of_columns
+from service.tables import (
+    Limits,
+    TableSchema,
+    frame_of,
+    frame_of_matrix,
+    frame_of_rows,
+    label_text,
+    table_of_columns,
+)
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 
@@ -24,14 +33,17 @@ _JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
 _FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
 
 
-def split_body(headers: Headers, content: bytes) -> tuple[dict[str, Any], memoryview]:
+def split_body(model: ServedModel, headers: Headers, content: bytes) -> tuple[dict[str, Any], memoryview]:
     """The request's JSON, and the binary tensors after it."""
     length = len(content)
     if (declared := headers.get(_JSON_LENGTH_KEY)) is not None:
         if not declared.isdigit() or len(declared) > 18 or int(declared) > length:
             raise Refusal.at(400, f"{JSON_LENGTH} must be the length of the JSON that starts the body.")
         length = int(declared)
-    return read_document(content[:length]), memoryview(content)[length:]
+    text = content[:length]
+    # To a category, a whole number is not the same as the nearest float.
+    numeric = read_numeric_inference(text) if model.schema.all_numbers else None
+    return numeric or read_document(text), memoryview(content)[length:]
 
 
 def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limits: Limits) -> Reply:
@@ -89,7 +101,10 @@ def _frame(inputs: list[Tensor], binary: memoryview, schema: TableSchema, limits
     names = schema.names if is_matrix else _column_names(inputs, count)
     limits.check_shape(count, len(names))
     decoded = tensors.decode(inputs, binary)
-    if count * len(names) > _FEW_CELLS and (binary or not is_matrix):
+    is_large = count * len(names) > _FEW_CELLS
+    if is_matrix and isinstance(decoded[0], np.ndarray) and (is_large or schema.all_numbers):
+        return frame_of_matrix(decoded[0].reshape(count, width), schema, limits)
+    if is_large and (binary or not is_matrix):
         columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
         return frame_of(table_of_columns(dict(zip(names, columns, strict=True)), limits), schema)
     lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]

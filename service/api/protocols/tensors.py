@@ -59,11 +59,11 @@ def refusal(tensor: Tensor, fault: str, status: int = 422) -> Refusal:
     return Refusal.at(status, f"The input {tensor['name']!r:.80} {fault}", field="inputs")
 
 
-def _of_json(tensor: Tensor) -> list[Any]:
-    data: list[Any] | None = tensor.get("data")
+def _of_json(tensor: Tensor) -> Cells:
+    data: Cells | None = tensor.get("data")
     if data is None:
         raise refusal(tensor, "needs `data`, or the parameter binary_data_size.")
-    if not data or type(data[0]) is not list:
+    if not len(data) or type(data[0]) is not list:
         return data
     width = math.prod(tensor["shape"][1:])
     if any(type(row) is not list or len(row) != width for row in data):

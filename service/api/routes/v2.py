@@ -90,7 +90,7 @@ def _add_model_routes(path: str, noun: str) -> None:
         `Inference-Header-Content-Length` gives the JSON's length.
         """
         model, exchange = _model(**parts), current_exchange()
-        request, binary = inference.split_body(exchange.headers, exchange.body.read())
+        request, binary = inference.split_body(model, exchange.headers, exchange.body.read())
         return inference.infer(model, load(_REQUEST, request), binary, current_service().limits)
 
 

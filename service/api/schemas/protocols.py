@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import marshmallow
+import numpy as np
 from marshmallow import ValidationError, fields, validates_schema
 from marshmallow.fields import Dict, List, Nested, String
 from marshmallow.validate import Length, Range
@@ -26,7 +27,7 @@ class TensorData(fields.Field[Any]):
     json_schema: ClassVar = {"type": ["array", "null"], "items": {"anyOf": [*CELL["anyOf"], _CELLS]}}
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list | np.ndarray):
             return value
         raise ValidationError("Must be a list of values, row after row.")
 
@@ -99,7 +100,7 @@ def _is_plain_input(tensor: Any) -> bool:
         and 1 <= len(shape) <= 2
         and type(shape[0]) is type(shape[-1]) is int
         and 1 <= min(shape) <= max(shape) <= _MOST_VALUES
-        and type(tensor.get("data", [])) is list
+        and type(tensor.get("data", [])) in (list, np.ndarray)
         and type(size := parameters.get("binary_data_size", 0)) is int
         and size >= 0
         and isinstance(parameters.get("content_type"), str | None)

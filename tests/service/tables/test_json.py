@@ -134,6 +134,28 @@ def test_the_quick_path_gives_the_answers_and_refusals_of_the_general_one(data, 
     assert outcome(lambda: frame_of(table_of_rows(lazy, columns, LIMITS), schema)) == general
 
 
+@pytest.mark.parametrize("columns", [None, ["b", "a"], ["a"]])
+@pytest.mark.parametrize(
+    "rest",
+    [
+        [[1, 2**63]],
+        [[1, 10**30]],
+        [[1], [2, 3, 4]],
+        [[[1], 2]],
+        [[[1, 2], []]],
+        [1, 2],
+        [[1, None]],
+        [[1, True]],
+    ],
+)
+def test_rows_of_long_numerals_give_the_answers_and_refusals_of_the_general_path(rest, columns):
+    rows = [[1 / 3, -2 / 7], *rest]
+    lazy = parse_json((json.dumps({"rows": rows}) + PADDING).encode())["rows"]
+    assert (lazy.matrix() is not None) == (rest == [[1, 2**63]])
+    general = outcome(lambda: frame_of(table_of_rows(rows, columns, LIMITS), NUMBERS))
+    assert outcome(lambda: frame_of_rows(lazy, columns, NUMBERS, LIMITS)) == general
+
+
 def test_tensors_take_nan_for_a_missing_cell():
     table = table_of_columns({"b": np.array([np.nan, 2], np.float32), "a": [float("nan"), "3"]}, LIMITS)
     assert values(frame_of(table, NUMBERS)) == {"a": [None, 3], "b": [None, 2]}
