@@ -74,6 +74,7 @@ def strings_of(spans: Spans, nullable: bool = True) -> pa.Array:
     """If `nullable`, null where empty."""
     text, offsets = spans.room(), np.zeros(len(spans) + 1, np.int32)
     _unquote(spans.data, spans.starts, spans.following, text, offsets)
+    text = text[: offsets[-1]]  # the rest was never written, and `cast_numbers` searches the whole buffer
     filled = pa.py_buffer(np.packbits(offsets[1:] > offsets[:-1], bitorder="little")) if nullable else None
     return pa.StringArray.from_buffers(len(spans), pa.py_buffer(offsets), pa.py_buffer(text), filled)
 

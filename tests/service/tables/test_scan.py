@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from decimal import Decimal
 from unittest import mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,6 +82,14 @@ def test_a_scanned_number_is_the_nearest_float():
     }
     assert len(scanned) > 0.9 * len(texts)
     assert {text: value.hex() for text, value in scanned.items()} == {t: float(t).hex() for t in scanned}
+
+
+@pytest.mark.parametrize("stale", b".,")
+def test_what_a_buffer_held_before_does_not_change_a_columns_type(stale, monkeypatch):
+    room = spans.Spans.room
+    monkeypatch.setattr(spans.Spans, "room", lambda self: np.full_like(room(self), stale))
+    content = "id,size,y\n" + "".join(f"{10**21 + row},{row % 7},{row % 2}\n" for row in range(60))
+    assert learn(content).schema.names == ["size"]
 
 
 PIECES = st.sampled_from([1, 16, 1 << 19])
