@@ -60,15 +60,22 @@ def _is_large(data: bytes) -> bool:
 def _batches_apart(*arguments: Any) -> Iterator[Table]:
     """Loading a sheet takes 70 bytes a cell or more, all at once, which a web worker cannot spare."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with spawn("service.tables.workbook_child", environment={}, **pipes) as child:
-        assert child.stdin and child.stdout
-        try:
-            pickle.dump(arguments, child.stdin)
-            child.stdin.close()
-            while isinstance(sent := pickle.load(child.stdout), Table):
-                yield sent
-        finally:
-            child.kill()
+    try:
+        with spawn("service.tables.workbook_child", environment={}, **pipes) as child:
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump(arguments, child.stdin)
+                child.stdin.close()
+                while isinstance(sent := pickle.load(child.stdout), Table):
+                    yield sent
+            finally:
+                child.kill()
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        message = (
+            "The process that reads the workbook was stopped, perhaps for lack of memory. "
+            "Try again, or send the sheet as CSV."
+        )
+        raise Refusal.at(503, message) from None
     if sent:
         raise Refusal.from_document(sent)
 

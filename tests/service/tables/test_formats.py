@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import random
+import signal
 import zipfile
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -22,6 +23,7 @@ from service.tables import (
     json_tables,
     label_text,
     parse_json,
+    score_file,
     score_rows,
     table_of_rows,
     warm_up,
@@ -37,6 +39,7 @@ from tests.service.tables.helpers import (
     read,
     refusal,
     score,
+    through_file,
     values,
     workbook,
 )
@@ -247,6 +250,32 @@ def test_a_large_workbook_is_scored_from_a_process_that_does_not_stay(monkeypatc
     assert place(refusal(score, bad_cell, numbers)) == {"row": 1, "column": "n", "line": 4}
     assert place(refusal(score, bad_cell, numbers, sheet="other")) == {"field": "sheet"}
     assert psutil.Process().children() == before
+
+
+def signalled_scoring(monkeypatch, number):
+    """Signals the workbook's process after the first batch, while the second is too large for the pipe."""
+    monkeypatch.setattr(sheets, "LARGE_BYTES", 0)
+    schema, before = learn("n,y\n1,a\n2,b\n").schema, psutil.Process().children()
+    header = ["n", *(f"c{index}" for index in range(999))]
+    content = workbook(data=[header, *([row, "x" * 4000] for row in range(200))])
+
+    def count_rows(path):
+        batches = score_file(path, Reading(), Limits(), schema)
+        first, _ = next(batches)
+        (child,) = set(psutil.Process().children()) - set(before)
+        child.send_signal(number)
+        return len(first) + sum(len(table) for table, _ in batches)
+
+    return through_file(content, count_rows)
+
+
+def test_a_workbook_is_scored_to_its_end_while_the_service_stops(monkeypatch):
+    assert signalled_scoring(monkeypatch, signal.SIGTERM) == 200
+
+
+def test_a_killed_workbook_process_is_named_as_the_cause(monkeypatch):
+    error = refusal(signalled_scoring, monkeypatch, signal.SIGKILL)
+    assert error.status == 503 and "memory" in error.detail
 
 
 def test_the_rows_of_a_request_are_scored_in_batches(small_batches):
