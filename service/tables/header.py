@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from service.errors import Refusal
@@ -59,13 +60,16 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
         used = len(top) if expected else max(_filled_width(line.cells) for line in sample[start:])
         optional = list(range(used, len(top)))
     first_data = start + has_header
-    is_ruled = has_header and any(_is_rule(line.cells) for line in sample[first_data : first_data + 1])
+    below = sample[first_data : first_data + 1]
+    is_ruled = has_header and any(_is_rule(line.cells, sample[start].cells, schema) for line in below)
     return Heading(names, frozenset(optional), first_data + is_ruled, start + is_ruled, has_header, is_named)
 
 
-def _is_rule(row: list[str]) -> bool:
-    """As Markdown and database shells draw under a header."""
-    return all(map(_RULE.fullmatch, filter(None, row)))
+def _is_rule(row: list[str], header: list[str], schema: TableSchema | None) -> bool:
+    """As Markdown and database shells draw under a header. Dashes that may stand for no value are a case."""
+    if len(header) == 1 or (schema and schema.missing.intersection(filter(None, row))):
+        return False
+    return all(_RULE.fullmatch(cell) for cell, name in zip_longest(row, header[: len(row)]) if cell or name)
 
 
 def _filled_width(row: list[str]) -> int:

@@ -24,9 +24,7 @@ def profile_columns(
 ) -> tuple[list[dict[str, Any]], list[Notice]]:
     """What training would refuse is a warning here: its options, or leaving the column out, can mend it."""
     inferred = dict(zip(columns, map_columns(_type_or_stray, columns), strict=True))
-    faults: dict[Column, Refusal] = {
-        column: found for column, found in inferred.items() if isinstance(found, StrayCell)
-    }
+    faults: list[Refusal] = [found for found in inferred.values() if isinstance(found, StrayCell)]
     kinds = {
         column: found.kind if isinstance(found, StrayCell) else found for column, found in inferred.items()
     }
@@ -34,18 +32,18 @@ def profile_columns(
     values = {}
     for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
         try:
-            if column.checked() not in faults and kind in CHOICES:
+            if inferred[column.checked()] in CHOICES:
                 style = Style(unit=common_unit(column) if kind == "number" else "")
                 values[column] = values_of(column, kind, conventions, style, frozenset())
         except Refusal as refusal:
-            faults[column] = refusal
+            faults.append(refusal)
 
     def profile(column: Column) -> dict[str, Any]:
         kind = kinds[column]
         summary = _of_values(values[column], kind) if column in values else _of_levels(column)
         return {"name": column.name, "type": kind, **summary, "identifier": is_identifier(column, kind)}
 
-    notices = [Notice("unreadable_column", fault.detail) for fault in faults.values()]
+    notices = [Notice("unreadable_column", fault.detail) for fault in faults]
     return list(map_columns(profile, columns)), notices
 
 

@@ -193,3 +193,14 @@ def test_whatever_a_csv_writer_wrote_comes_back(rows, delimiter):
     stream = io.StringIO()
     csv.writer(stream, delimiter=delimiter).writerows([("left", "right"), *rows])
     assert list(zip(*cells(read(stream.getvalue(), header=True)).values(), strict=True)) == rows
+
+
+@pytest.mark.parametrize("content", ["a,b\n---,---\n1,2\n", "| a | b |\n|---|--:|\n| 1 | 2 |\n"])
+def test_a_rule_under_the_header_is_no_row(content):
+    assert ask(content, learn("a,b,y\n1,2,p\n3,4,q\n").schema) == {"a": [1], "b": [2]}
+
+
+def test_dashes_that_stand_for_no_value_keep_their_row():
+    schema = learn("a,b,y\n1,2,p\n3,4,q\n", missing=["---"]).schema
+    assert ask("a,b\n---,---\n1,2\n", schema) == {"a": [None, 1], "b": [None, 2]}
+    assert len(read("a,b\n---,\nx,2\n", header=True)) == len(read("a\n---\nx\n", header=True)) == 2
