@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.algorithms.tree.model import Tree
+from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, WEIGHT
 from models.contract import Outputs, Training, Trial
 from models.numerics.cart import pruning, scan
 from models.numerics.cart.growth import grow, midpoints
@@ -20,10 +21,12 @@ from models.numerics.cart.walk import (
     descend,
     leaf_probabilities,
 )
+from models.numerics.pool import blocks, parallel_map
 from models.params import Params
 
 CRITERIA = {"entropy": scan.ENTROPY, "gini": scan.GINI, "squared-error": scan.SQUARED_ERROR}
 
+_CACHED_NODES = 8192  # stay in the cache while each of their fields is read
 _LIGHTEST = 1e-100  # beside a heaviest row of about 1: no weight, nor its square, may round to zero
 
 
@@ -54,20 +57,23 @@ class Growth:
         nodes = grown.nodes if (whole := kept.all()) else grown.nodes.take(np.flatnonzero(kept))
         splits, right = splits[kept], grown.right if whole else (np.cumsum(kept) - 1)[grown.right[kept]]
         links, thresholds, level_starts, levels = self._routes(nodes, splits, right)
-        weights, total = nodes["weight"], nodes["weight"][0]
-        statistics = [
-            nodes["end"] - nodes["start"],
-            weights / total,
-            nodes["cost"] / weights,
-            nodes["gain"] * splits / total,
-            nodes["mean"],
-        ]
+        statistics, total = np.empty((5, len(nodes))), nodes["weight"][0]
+
+        def describe(block: slice) -> None:
+            part = nodes[block]
+            statistics[ROWS, block] = part["end"] - part["start"]
+            statistics[WEIGHT, block] = part["weight"] / total
+            statistics[IMPURITY, block] = part["cost"] / part["weight"]
+            statistics[GAIN, block] = part["gain"] * splits[block] / total
+            statistics[MEAN, block] = part["mean"]
+
+        parallel_map(describe, blocks(len(nodes), _CACHED_NODES))
         return Tree(
             self._criterion,
             self._training.n_classes,
             links,
             thresholds,
-            np.stack(statistics),
+            statistics,
             level_starts,
             levels,
             *self._classes(nodes, np.flatnonzero(~splits)),
@@ -96,12 +102,19 @@ class Growth:
 
     def _routes(self, nodes: np.ndarray, splits: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
         """What a walk reads: links, thresholds, level starts and levels."""
-        links = np.empty((len(nodes), 4), np.int32)
-        links[:, KIND] = kinds = np.where(splits, nodes["kind"], LEAF)
-        for place, values in ((COLUMN, nodes["column"]), (RIGHT, right), (MET_MISSING, nodes["met_missing"])):
-            links[:, place] = values * splits
-        thresholds = midpoints(np.ascontiguousarray(self._training.X), nodes, kinds < SUBSET)
-        return links, thresholds, *self._levels(nodes, np.flatnonzero(kinds == SUBSET))
+        X = np.ascontiguousarray(self._training.X)
+        links, thresholds = np.empty((len(nodes), 4), np.int32), np.empty(len(nodes))
+
+        def route(block: slice) -> None:
+            part, is_split = nodes[block], splits[block]
+            links[block, KIND] = kinds = np.where(is_split, part["kind"], LEAF)
+            links[block, COLUMN] = part["column"] * is_split
+            links[block, RIGHT] = right[block] * is_split
+            links[block, MET_MISSING] = part["met_missing"] * is_split
+            thresholds[block] = midpoints(X, part, kinds < SUBSET)
+
+        parallel_map(route, blocks(len(nodes), _CACHED_NODES))
+        return links, thresholds, *self._levels(nodes, np.flatnonzero(links[:, KIND] == SUBSET))
 
     def _splits(self, params: Params) -> np.ndarray:
         splits = self._split_rows >= params["min_samples_split"]

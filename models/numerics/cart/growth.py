@@ -114,9 +114,13 @@ def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.nda
     first_starting = np.cumsum(starting) - starting
     nodes, right = np.empty(len(keys), NODE), np.empty(len(keys), np.intp)
     ends = np.cumsum([len(part) for part in parts])
-    for part, own in zip(parts, np.split(places, ends[:-1]), strict=True):
+
+    def put(part: np.ndarray, own: np.ndarray) -> None:
         nodes.view(_NODE_BYTES)[own] = part.view(_NODE_BYTES)
         right[own] = first_starting[part["middle"]]
+
+    pairs = zip(parts, np.split(places, ends[:-1]), strict=True)
+    parallel_map(lambda pair: put(*pair), pairs, most_threads=1 if len(keys) < _MOST_NODES else None)
     return nodes, right
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.cart.inner import inlined, inner
+from models.numerics.cart.inner import inlined, inner, merged
 from models.numerics.cart.sorting import RANK_SHIFT, ROW_MASK
 
 ENTROPY, GINI, SQUARED_ERROR = range(3)
@@ -170,12 +170,30 @@ def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
     return ((entries[last_left] ^ entries[last_left + 1]) > ROW_MASK) & (last_left + 1 >= target.least_leaf)
 
 
-@inner
+@merged
 def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
+    if len(target.weights):
+        return _scan_weighted_values(entries, reach, target, node, best, salt)
+    left_rows = left_sum = 0.0
+    bar = (best.gain - node.tolerance) / node.weight
+    for index in range(reach):
+        left_rows += 1.0
+        left_sum += deviation_of(target, node, entries[index] & ROW_MASK)
+        above, below = left_sum * left_sum, left_rows * (node.weight - left_rows)
+        if above >= bar * below and _may_cut(entries, index, target):
+            best = _better(best, above * node.weight / below, index + 1, entries[index], node, salt)
+            bar = (best.gain - node.tolerance) / node.weight
+    return best
+
+
+@inner
+def _scan_weighted_values(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int
+) -> Cut:
     left_weight = left_sum = 0.0
     for index in range(reach):
         row = entries[index] & ROW_MASK
-        weight = weight_of(target, row)
+        weight = target.weights[row]
         left_weight += weight
         left_sum += weight * deviation_of(target, node, row)
         above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
