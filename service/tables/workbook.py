@@ -3,6 +3,7 @@
 import datetime
 import io
 import pickle
+import signal
 import subprocess
 import zipfile
 import zlib
@@ -59,9 +60,8 @@ def _is_large(data: bytes) -> bool:
 
 def _batches_apart(*arguments: Any) -> Iterator[Table]:
     """Loading a sheet takes 70 bytes a cell or more, all at once, which a web worker cannot spare."""
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     try:
-        with spawn("service.tables.workbook_child", environment={}, **pipes) as child:
+        with _start_child() as child:
             assert child.stdin and child.stdout
             try:
                 pickle.dump(arguments, child.stdin)
@@ -78,6 +78,16 @@ def _batches_apart(*arguments: Any) -> Iterator[Table]:
         raise Refusal.at(503, message) from None
     if sent:
         raise Refusal.from_document(sent)
+
+
+def _start_child() -> subprocess.Popen:
+    """It inherits a blocked SIGTERM, which may be sent to the whole service and lets open requests finish."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        return spawn("service.tables.workbook_child", environment={}, **pipes)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 class SheetTable:

@@ -1,7 +1,6 @@
 """The process in which a large workbook is read for scoring."""
 
 import pickle
-import signal
 import sys
 
 from service.children import die_with_parent
@@ -12,7 +11,6 @@ from service.tables.workbook import SheetTable
 def main() -> None:
     """Takes the arguments of a SheetTable. Gives each batch, then None or the document of a refusal."""
     die_with_parent()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # sent to the whole service, it lets open requests finish
     ending = None
     try:
         for table in SheetTable(*pickle.load(sys.stdin.buffer)).batches(whole=False):
