@@ -13,13 +13,17 @@ from models.numerics.pool import parallel_map
 from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
+from service.tables.scan.grid import bytes_of
 from service.tables.scan.records import Fields, strings_of
+from service.tables.scan.spans import Spans
 from service.tables.spelling import ASCII_PADDING, MISSING_MARKS, clean, quoted
 
 Value = TypeVar("Value")
 
 _GLANCE = 8  # rows
 _ROWS_WORTH_THREADS = 20_000
+_MANY_ROWS = 5000
+_ROWS_TO_REPEAT = 500  # within which most columns that are no identifiers show it
 
 
 class _kept(Generic[Value]):
@@ -156,6 +160,14 @@ class Column:
         return encoded.dictionary, encoded.indices.fill_null(MISSING_CODE).to_numpy()
 
     @_kept
+    def unique_words(self) -> pa.ChunkedArray | None:
+        """The cells of a long column, if each is another word of ASCII. Coding those would be slow."""
+        if len(self) < _MANY_ROWS or not self.is_text:
+            return None
+        is_unique = all(_are_unique_words(column.cells) for column in (self.slice(0, _ROWS_TO_REPEAT), self))
+        return self.cells if is_unique else None
+
+    @_kept
     def _first_texts(self) -> list[str]:
         """A glance at these spares a column of words the casts, which are slow to fail."""
         texts = map(clean, filter(None, self.slice(0, _GLANCE).cells.to_pylist()))
@@ -206,6 +218,19 @@ class ScannedColumn(Column):
 
     def _plain_numbers(self) -> PlainNumbers | None:
         return self.source.numbers() or super()._plain_numbers()
+
+
+def _are_unique_words(cells: pa.ChunkedArray) -> bool:
+    """Very rarely, it may say no of words that are."""
+    strings = pa.concat_arrays(cells.chunks)  # whose buffers start at its first cell
+    _, offsets, data = strings.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(strings) + 1)
+    if strings.null_count or not np.diff(edges).all():
+        return False
+    text = bytes_of(data)[: edges[-1]]
+    if text.min() < ord("!") or text.max() > ord("~"):
+        return False
+    return bool(np.diff(np.sort(Spans(text, edges[:-1].copy(), edges[1:] + 1).keys())).all())
 
 
 def map_columns(function: Callable[[Column], Value], columns: Sequence[Column]) -> Iterable[Value]:

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import filterfalse, islice
+from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from models.frame import ColumnType
 from service.errors import Refusal
@@ -14,6 +16,8 @@ from service.tables.column import Column
 from service.tables.dates import read_date
 from service.tables.numbers import is_word, read_number
 from service.tables.spelling import quoted
+
+Texts = TypeVar("Texts", list[str], pa.ChunkedArray)
 
 SHORT_LIST = 12  # up to this many distinct numbers, with words among them, can be a category: 0, 1, 2, 3+
 IDENTIFIER_ROWS = 50
@@ -41,16 +45,18 @@ def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
         return "category" if plain.zero_padded else "number"
     if column.plain_dates is not None:
         return "date"
-    texts = column.coded.texts
-    sample = [text for text in _sample(texts) if not is_missing_value(text, missing)]
+    words = column.unique_words
+    texts = _sample(column.coded.texts) if words is None else _sample(words).to_pylist()
+    sample = [text for text in texts if not is_missing_value(text, missing)]
     if _could_be(sample, read_number) and _is_numbers(column, missing):
         return "number"
     if _could_be(sample, read_date) and _is_dates(column, missing):
         return "date"
-    return "text" if _is_prose(sample, len(texts), column.coded.filled()) else "category"
+    is_prose = words is None and _is_prose(sample, len(column.coded.texts), column.coded.filled())
+    return "text" if is_prose else "category"
 
 
-def _sample(texts: Sequence[str]) -> Sequence[str]:
+def _sample(texts: Texts) -> Texts:
     return texts[:: max(1, len(texts) // _SAMPLE)]
 
 
@@ -145,6 +151,8 @@ def is_identifier(column: Column, kind: ColumnType) -> bool:
         filled = plain.values[~np.isnan(plain.values)]
         if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
             return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
+    if column.unique_words is not None:
+        return True
     texts, count = column.coded.texts, column.coded.filled()
     return len(texts) == count and 2 * count > len(column) and " " not in "".join(texts)
 

@@ -29,13 +29,17 @@ class Spans:
         """A buffer for the cells, their delimiters and one byte more."""
         return np.empty(int((self.following - self.starts).sum()) + 1, np.uint8)
 
+    def keys(self) -> np.ndarray:
+        """Equal for equal cells, and seldom for others."""
+        fill_keys(self.data, self.starts, self.following, keys := np.empty(len(self), np.int64))
+        return keys
+
     def distinct(self, keys: np.ndarray | None = None) -> tuple["Spans", np.ndarray]:
         """Those that differ in their bytes, in order of first appearance, and each row's index into them.
 
         `keys` are from `fill_keys`, if that was run while the text was still in the cache.
         """
-        if keys is None:
-            fill_keys(self.data, self.starts, self.following, keys := np.empty(len(self), np.int64))
+        keys = self.keys() if keys is None else keys
         codes, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         bits = len(self).bit_length() + 1
         slots = np.zeros(1 << bits, np.int32)

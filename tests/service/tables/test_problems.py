@@ -5,6 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
+from service.errors import Refusal
 from service.tables import Limits, Roles, TableSchema, build_problem, labelled_problem, table_of_rows
 from tests.service.tables.helpers import (
     LIMITS,
@@ -240,3 +241,23 @@ def test_a_profile_describes_each_column_and_warns_where_training_would_refuse()
 def test_a_column_without_values_is_kept_with_a_warning():
     problem, _, notices = learn("x,e,y\n1,,a\n2,,b\n")
     assert values(problem.frame)["e"] == [None, None] and codes(notices) == ["empty_column"]
+
+
+@pytest.mark.parametrize("form", ["C-{}", "{}", "00{}", "{}.5", "{} kg", "{}kg", "é{}", "word {} more"])
+@pytest.mark.parametrize("odd", ["X-1", "", " C-7 ", '"C-7"', "C-7", "a b", "NA", "\tX"])
+def test_the_shortcut_for_long_identifiers_changes_nothing(form, odd, monkeypatch):
+    cells = [*map(form.format, range(599)), odd]
+    text = "id,x,y\n" + "".join(f"{cell},{row % 7},{row % 2}\n" for row, cell in enumerate(cells))
+
+    def outcome():
+        try:
+            learned = learn(text)
+        except Refusal as error:
+            return error.document()
+        return learned.schema.features, learned.notices
+
+    plain = outcome()
+    monkeypatch.setattr("service.tables.column._MANY_ROWS", 0)
+    assert outcome() == plain
+    if form == "C-{}":
+        assert (read(text).columns[0].unique_words is not None) == (odd in ("X-1", "NA"))
