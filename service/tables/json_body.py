@@ -155,7 +155,8 @@ def _parse_around_rows(body: Content) -> Any:
 
 def _rows_of(body: Content, piece: Piece) -> list[Any]:
     opening = b"[0,"  # after which a piece with nothing in it is a fault
-    text = b"%b%b]" % (opening, body[piece.start : piece.stop])
+    closing = b"]" if piece.stop < len(body) else b""  # or a body cut short would show some other fault
+    text = b"%b%b%b" % (opening, body[piece.start : piece.stop], closing)
     return _loads(text, body, 0, piece.start - len(opening))[1:]
 
 

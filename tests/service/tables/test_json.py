@@ -90,6 +90,11 @@ def test_an_unreadable_body_is_a_400(body, padding):
     assert refusal(parse_json, (body + padding).encode()).status == 400
 
 
+@pytest.mark.parametrize("ending", ["", '{"a": 1', '{"a": 1}', '{"a": 1}, {"a"'])
+def test_a_large_body_that_is_cut_short_is_called_so(ending):
+    assert "end of data" in refusal(parse_json, ('{"rows": [' + '{"a": 1}, ' * 900 + ending).encode()).detail
+
+
 @pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
 def test_a_body_keeps_its_options_and_the_text_of_its_rows(padding):
     document = parse_json(f'\ufeff{{"rows": [[0.1, 2]], "params": {{"k": [1]}}{padding}}}'.encode())
