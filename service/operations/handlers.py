@@ -19,6 +19,7 @@ __all__ = ["HANDLERS", "warm_up"]
 
 DEFAULT_COMPARE_SECONDS = 45
 _CELLS_WORTH_RELEASING = 1_000_000  # the memory of a smaller table is better kept for the next job
+_BYTES_WORTH_RELEASING = 20_000_000
 _RECORDED_OPTIONS = (
     "polynomial",
     "pca",
@@ -48,6 +49,8 @@ class Task:
     def read(cls, context: JobContext, kind: str, options: Options) -> "Task":
         limits = Limits.of(context.settings)
         source = TableSource.of(options, context.upload, context.store)
+        if source.file and source.file.stat().st_size >= _BYTES_WORTH_RELEASING:
+            release_memory()  # what earlier jobs have left
         table = source.table(limits)
         problem, schema, notices = build_problem(table, roles_of(options), limits)
         table_rows = len(table)

@@ -1,6 +1,7 @@
 """A file of any format, told by its content, as one table or as batches to score."""
 
 import codecs
+import ctypes
 import gzip
 import mmap
 import re
@@ -70,8 +71,10 @@ def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableS
 
 
 def release_memory() -> None:
-    """Call after dropping a large table: Arrow keeps freed memory for itself, where numpy cannot use it."""
+    """Call after dropping a large table: Arrow and glibc keep freed memory that no large array can use."""
     pa.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def score_file(
