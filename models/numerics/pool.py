@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numba
@@ -66,7 +66,8 @@ def parallel_map(
 
     executor = _executor(thread_count() - 1)
     # The context carries the caller's time budget.
-    helpers = [executor.submit(copy_context().run, take_items) for _ in range(threads - 1)]
+    turns: list[Callable[[], None]] = [partial(copy_context().run, take_items) for _ in range(threads - 1)]
+    helpers = [executor.submit(lambda: turns.pop()()) for _ in range(threads - 1)]
     _inside.pool = True
     try:
         take_items()
@@ -75,8 +76,12 @@ def parallel_map(
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    turns.clear()  # a cancelled helper stays queued while others keep the pool busy: it must hold nothing
     if failures:
-        raise failures.pop(min(failures))
+        try:
+            raise failures[min(failures)]
+        finally:
+            failures.clear()  # or their frames, and the rows in those, would wait for a collection
     return results
 
 

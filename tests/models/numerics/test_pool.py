@@ -1,5 +1,9 @@
+import gc
 import threading
+import weakref
+from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from models.numerics.clock import seconds_left, time_budget
@@ -38,3 +42,34 @@ def test_the_earliest_error_is_raised_and_no_later_item_is_started():
 
 def test_items_held_to_one_thread_may_each_spread():
     assert parallel_map(lambda _: free_threads(), range(2), most_threads=1) == [3, 3]
+
+
+def test_a_call_beside_a_long_one_neither_waits_nor_leaves_its_results_in_the_queue():
+    all_busy, release = threading.Barrier(4, timeout=60), threading.Event()
+    long = threading.Thread(
+        target=parallel_map, args=(lambda _: (all_busy.wait(), release.wait(60)), range(3))
+    )
+    long.start()
+    all_busy.wait()
+    result = weakref.ref(parallel_map(np.zeros, [1, 1])[0])
+    is_freed = result() is None
+    release.set()
+    long.join()
+    assert is_freed
+
+
+def test_errors_that_are_not_raised_free_their_frames_without_a_collection():
+    together, held = threading.Barrier(3, timeout=60), weakref.WeakValueDictionary()
+
+    def fail(item):
+        held[item] = rows = np.zeros(1)
+        together.wait()
+        raise ValueError(len(rows))
+
+    gc.disable()
+    try:
+        with suppress(ValueError):
+            parallel_map(fail, range(3))
+        assert not held
+    finally:
+        gc.enable()
