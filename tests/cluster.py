@@ -11,6 +11,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -151,8 +152,12 @@ class S3(Daemon):
         )
 
     def answers(self):
+        """For its first 15 s, SeaweedFS takes a first write but stalls or fails those that follow."""
+        client = self.client()
         try:
-            self.client().put("ready", b"ready" * 1000)
+            client.put("ready", b"ready" * 1000)
+            with ThreadPoolExecutor(4) as threads:
+                list(threads.map(lambda number: client.put(f"ready-{number}", b"ready"), range(4)))
         except (BaseError, FileNotFoundError):
             return False
         return True
