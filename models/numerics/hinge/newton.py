@@ -12,11 +12,12 @@ import numba
 import numpy as np
 from numba import types
 from scipy.linalg.lapack import dposv
+from scipy.sparse import csr_array
 
 from models.numerics.clock import check_deadline
 from models.numerics.hinge.problem import Hinge, Inseparable, Solution, certify, stationarity_error
 from models.numerics.pool import JIT, blocks, parallel_map
-from models.numerics.rows import glimpse
+from models.numerics.rows import compact, glimpse
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
 
 GAP = 1e-8
@@ -38,9 +39,10 @@ class NewtonSolver:
         rows, width = X.shape
         mean = X.mean(axis=0)
         self.one = float(intercept)  # each row's last entry, which goes with b and is not stored
-        # Standardised rows need no shift, and so no copy.
-        is_centred = (np.abs(mean) <= CENTRED * glimpse(X).std(axis=0)).all()
-        self.centre = mean if intercept and not is_centred else np.zeros(width)
+        # Standardised columns need no shift, and so no copy. Nor do indicators, whose zeros save time.
+        sample = glimpse(X)
+        is_centred = (np.abs(mean) <= CENTRED * sample.std(axis=0)) | _is_indicator(sample, mean)
+        self.centre = np.where(is_centred | (not intercept), 0.0, mean)
         # An orthonormal change of basis leaves |w| alone. It drops the directions that no row spans, or
         # puts an offset that cannot be subtracted into one column, where it harms the Hessian no more.
         self.basis = None
@@ -51,6 +53,8 @@ class NewtonSolver:
             self.basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
         X = X - self.centre if self.centre.any() else X
         self.X = np.ascontiguousarray(X if self.basis is None else X @ self.basis)
+        cells = compact(self.X) if self.X.size > BLOCK_CELLS else self.X
+        self._factor = csr_array(cells, shape=self.X.shape) if isinstance(cells, tuple) else cells
         self.reach = np.append(np.maximum(self.X.max(axis=0), -self.X.min(axis=0)), self.one)
         self.mean_square = float(np.vdot(self.X, self.X)) / rows
 
@@ -68,7 +72,7 @@ class NewtonSolver:
             steps += stage_steps
             np.clip(levels, 0, C, out=levels)
             multipliers = weights * levels
-            shortfalls = 1 - signs * (self.X @ plane[:-1] + self.one * plane[-1])
+            shortfalls = 1 - signs * (self._factor @ plane[:-1] + self.one * plane[-1])
             gradient = self._gradient(problem, multipliers, plane)
             mass = multipliers.sum()
             error = stationarity_error(gradient, self.reach, mass, plane[-1])
@@ -110,8 +114,9 @@ class NewtonSolver:
                 return step
             ramp = np.flatnonzero((levels > 0) & (levels < C))
             direction = self._direction(ramp, weights, stiffness, gradient)
+            gains = self._factor @ direction[:-1]
             crossings, mass = _take_step(
-                self.X, self.one, *problem, stiffness, direction, levels, plane, gradient
+                self.X, self.one, *problem, stiffness, direction, gains, levels, plane, gradient
             )
             settled = 0 if crossings else settled + 1
         return MAX_STAGE_STEPS
@@ -142,6 +147,11 @@ class NewtonSolver:
                 return direction
             ridge *= 100
         return -gradient / diagonal
+
+
+def _is_indicator(sample: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """By column. One that is nearly always 1 would be hard to tell from the intercept."""
+    return ((sample == 0) | (sample == 1)).all(axis=0) & (mean >= 0) & (mean <= 0.95)
 
 
 @numba.njit(**JIT, inline="always")
@@ -226,7 +236,7 @@ def _line_search(
 
 
 @numba.njit(
-    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 3), **JIT
+    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 4), **JIT
 )
 def _take_step(
     X: np.ndarray,
@@ -236,12 +246,15 @@ def _take_step(
     C: float,
     stiffness: float,
     direction: np.ndarray,
+    gains: np.ndarray,
     levels: np.ndarray,
     plane: np.ndarray,
     gradient: np.ndarray,
 ) -> tuple[int, float]:
-    """Moves to the minimum along `direction`. Returns how many rows met or left the ramp, and sum(a)."""
-    gains = np.dot(X, direction[:-1])
+    """Moves to the minimum along `direction`. Returns how many rows met or left the ramp, and sum(a).
+
+    `gains` comes as the rows' products with the direction's w.
+    """
     for i in range(len(X)):
         gains[i] = signs[i] * (gains[i] + one * direction[-1])
     norm = np.dot(direction[:-1], direction[:-1])

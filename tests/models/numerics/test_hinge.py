@@ -93,3 +93,16 @@ def test_a_spent_time_budget_ends_the_solver(shape):
     X, signs = two_classes(0, *shape)
     with pytest.raises(OutOfTime), time_budget(0):
         solve_hinges(X, [Hinge(signs, np.ones(len(X)), 1.0)])
+
+
+@pytest.mark.parametrize("C", [1e-2, 1, 1e4])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_newton_is_optimal_on_many_rows_of_indicators_beside_an_offset_number(C, offset):
+    random = np.random.default_rng(0)
+    shares = np.append(0.9, np.full(29, 0.1 / 29))
+    levels = [np.eye(30)[random.choice(30, 6000, p=shares)] for _ in range(3)]
+    X = np.column_stack([random.normal(size=6000), *levels])
+    signs = np.sign(X @ random.normal(size=91) + random.normal(size=6000))
+    X[:, 0] += offset
+    problem = Hinge(signs, np.ones(6000), C)
+    assert_optimal(X, problem, NewtonSolver(X, True).solve(problem), True, 1e-5)
