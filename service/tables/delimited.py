@@ -1,10 +1,11 @@
 """Delimited text to columns of strings.
 
-The scanner reads a regular file. Python's csv module reads the rest (aligned columns, cells that span
-lines, uneven padding), and finds the line of a fault.
+The scanner reads a regular file. Python's csv module reads the rest (aligned columns, stray quotes,
+uneven padding), and finds the line of a fault.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ from service.tables import dialect
 from service.tables.column import Column, Origin, ScannedColumn, cell_refusal
 from service.tables.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import groups_of, pieces_from
-from service.tables.scan.records import Fields, can_scan, scan_records, strings_of
+from service.tables.scan.grid import Content, Piece, groups_of, pieces_from, pieces_of_lines
+from service.tables.scan.records import Fields, can_scan, one_row_a_line, scan_records, strings_of
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText, text_lines
 from service.tables.spelling import ASCII_PADDING, clean
@@ -62,6 +63,7 @@ class DelimitedText:
         self._least_width = max(set(range(self._width)) - heading.optional, default=0) + 1
         start = self._data_offset()
         self._pieces = pieces_from(text.data, text.pieces, start)
+        self._one_row_a_line = cache(partial(one_row_a_line, text.data))  # one copy for all passes
         self._lines = sum(piece.rows for piece in self._pieces)
         if not self._is_surely_within_limits() and text.data.find(b'"', start) < 0:
             limits.check_shape(self._lines, self._least_width)
@@ -116,14 +118,9 @@ class DelimitedText:
     def _parts(self, whole: bool) -> Iterator[_Part]:
         done = 0
         if self._delimiter and self._width > 1 and can_scan(self._delimiter):
-            at_once = whole and self._is_surely_within_limits()  # no need to count rows as they come
-            size = (
-                len(self._pieces) if at_once else BATCH_PIECES * min(8, 1 + self._width // _COLUMNS_A_BATCH)
-            )
-            for pieces in groups_of(self._pieces, size):
-                if not (columns := scan_records(self._text.data, pieces, self._width, self._delimiter)):
+            for part in self._scanned_parts(self._text.data, self._pieces, self._delimiter, whole):
+                if part is None:
                     break  # Python takes over from the first row that the scanner has not delivered
-                part = _Part(columns, sum(piece.rows for piece in pieces))
                 yield part
                 done += part.rows
             else:
@@ -133,6 +130,21 @@ class DelimitedText:
             cells = [cell or None for row in batch if self._is_case(row) for cell in row]
             strings = (cells[index :: self._width] for index in range(self._width))
             yield _Part([pa.chunked_array([column], pa.string()) for column in strings], len(batch))
+
+    def _scanned_parts(
+        self, data: Content, pieces: Sequence[Piece], delimiter: str, whole: bool
+    ) -> Iterator[_Part | None]:
+        """Ends with None if the scanner gives up."""
+        at_once = whole and self._is_surely_within_limits()  # no need to count rows as they come
+        size = len(pieces) if at_once else BATCH_PIECES * min(8, 1 + self._width // _COLUMNS_A_BATCH)
+        for group in groups_of(pieces, size):
+            if columns := scan_records(data, group, self._width, delimiter):
+                yield _Part(columns, sum(piece.rows for piece in group))
+            elif data is self._text.data and (rest := self._one_row_a_line(group[0].start, delimiter)):
+                yield from self._scanned_parts(rest, pieces_of_lines(rest)[0], delimiter, whole)
+                return
+            else:
+                yield None
 
     def _data_offset(self) -> int:
         first, _ = next(self._rows(), (None, None))

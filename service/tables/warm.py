@@ -10,7 +10,7 @@ from service.tables.problems import build_problem
 from service.tables.scan.json_rows import pieces_of_array
 from service.tables.writer import CsvWriter
 
-_CSV = b"size,day,colour,label\n1.5,2020-01-01,red,a\nNA,2020-01-02,blue,b\n"
+_CSV = b'size,day,colour,label\n1.5,2020-01-01,red,a\nNA,2020-01-02,"dark\nblue",b\n'
 _JSON_LINES = b'{"size": 1.5, "colour": "red", "label": 0}\n{"size": null, "colour": "blue", "label": 1}\n'
 
 

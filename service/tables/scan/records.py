@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow as pa
 from service.tables.numbers import PlainNumbers
 from service.tables.scan.characters import (
     CR,
+    LF,
     ONES,
     QUOTE,
     SPACE,
@@ -26,7 +28,7 @@ from service.tables.scan.characters import (
     word_between,
     word_of,
 )
-from service.tables.scan.grid import Content, Piece, scan
+from service.tables.scan.grid import Content, Piece, bytes_of, scan
 from service.tables.scan.numerals import (
     LEADING_ZERO,
     NUMBER,
@@ -42,6 +44,7 @@ from service.tables.scan.spans import Spans, fill_keys, look_ahead
 from service.tables.spelling import USUAL_MISSING_MARKS
 
 _MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
+_HIDDEN_LF, _HIDDEN_CR = 0xFE, 0xFF  # bytes that UTF-8 never holds
 _MARKS = {0: None, WITH_POINT: ".", WITH_COMMA: ","}
 
 
@@ -91,6 +94,50 @@ def scan_records(
     if (grid := scan(content, pieces, width, _scan, ord(delimiter), adjoining=True)) is None:
         return None
     return [Fields(grid.spans(index), grid.values[index], grid.traits[index]) for index in range(width)]
+
+
+def one_row_a_line(content: Content, start: int, delimiter: str) -> Content | None:
+    """A copy from the row at `start` on, in which the line ends within cells are hidden from the scanner.
+
+    None if there are none, or if any quoted cell is irregular: a stray quote would swallow rows.
+    """
+    if content.find(b'"', start) < 0:
+        return None
+    copy = bytes_of(content)[start:].copy()
+    return cast(Content, copy.data) if _hide_line_ends(copy, ord(delimiter)) else None
+
+
+@kernel
+def _hide_line_ends(data: np.ndarray, delimiter: int) -> bool:
+    at, stop, any_hidden = 0, len(data), False
+    while at < stop:
+        at = _after_spaces(data, at, stop)
+        if byte_at(data, at, stop) == QUOTE:
+            start, hidden = at + 1, False
+            while byte_at(data, at, stop) == QUOTE:  # a doubled quote closes and opens again
+                at = _find(data, at + 1, stop, QUOTE)
+                while at < stop and data[at] != QUOTE:
+                    if not hidden and _trimmed_end(data, start, at) == start and _is_empty(data, at, stop):
+                        return False  # its row may be a blank one
+                    data[at], hidden = _HIDDEN_LF if data[at] == LF else _HIDDEN_CR, True
+                    at = _find(data, at + 1, stop, QUOTE)
+                if at == stop:
+                    return False
+                at += 1
+            any_hidden |= hidden
+            at = _after_spaces(data, at, stop)
+            if byte_at(data, at, stop) != delimiter and not is_line_end(byte_at(data, at, stop)):
+                return False
+        at = _find(data, at, stop, delimiter) + 1
+    return any_hidden
+
+
+@inlined
+def _is_empty(data: np.ndarray, at: int, stop: int) -> bool:
+    """Whether nothing but padding comes before the next quote."""
+    while at < stop and _is_padding(data[at]):
+        at += 1
+    return byte_at(data, at, stop) == QUOTE
 
 
 @kernel
@@ -258,6 +305,6 @@ def _unquote(
                 if not quoted:
                     continue
                 at += 1
-            text[np.uint64(size)] = byte
+            text[np.uint64(size)] = byte if byte < _HIDDEN_LF else LF if byte == _HIDDEN_LF else CR
             size += 1
         offsets[row + 1] = size

@@ -276,3 +276,28 @@ def test_warming_up_compiles_every_scanner_for_good():
         read(content).profile()
     parse_json(bytearray(json.dumps({"rows": ROWS}).encode()))["rows"].scanned(LIMITS)
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
+
+
+SPANNING = ['"a\nb"', '"a\r\nb"', '"\n\nc,d"', '"1\n"', '"e ""f""\rg" ', ' "é\n;"', '"a b"', "a", "1", ""]
+BROKEN = ['"\n"', '" \n\t"', '"a\nb"c', '"open', '5" nail', '"x"y', '"\n""', "a,b"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_cells_that_span_lines_are_read_as_the_general_reader_reads_them(seed):
+    draw = random.Random(seed)
+    choices = 6 * SPANNING + draw.sample(BROKEN, seed % 2)
+    rows = [",".join([*draw.choices(choices, k=2), draw.choice(["u", "v", ""])]) for _ in range(30)]
+    content = draw.choice(["\n", "\r\n", "\n\n"]).join(["a,b,y", "p,q,u", "r,s,v", *rows])
+    schema = learn("a,b,y\np,q,u\nr,s,v\n").schema
+
+    def scored():
+        return [row for batch in score(content, schema) for row in zip(*batch.values(), strict=True)]
+
+    for use in (lambda: everything(content), scored):
+        assert_alike(use, draw.choice([1, 16, 1 << 19]))
+
+
+def test_cells_that_span_lines_stay_with_the_scanner():
+    table = read('note,y\n"one\r\ntwo",u\n"three",v\n')
+    assert isinstance(table.columns[0], column.ScannedColumn)
+    assert table.columns[0].cells.to_pylist() == ["one\r\ntwo", "three"]
