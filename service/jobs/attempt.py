@@ -116,8 +116,11 @@ class Attempt:
 
     def _task(self, parts: list[dict[str, str]] | None) -> Task:
         job, limit = self.job, self._settings.max_job_seconds
-        span = self._deadline - limit, self._deadline - min(RESERVE_SHARE * limit, MOST_RESERVE_SECONDS)
-        return Task(job.id, job.attempt, job.kind, job.request, job.request_id, job.upload, parts, *span)
+        started = self._deadline - limit
+        budget_end = self._deadline - min(RESERVE_SHARE * limit, MOST_RESERVE_SECONDS)
+        return Task(
+            job.id, job.attempt, job.kind, job.request, job.request_id, job.upload, parts, started, budget_end
+        )
 
     def _converse(self, process: ComputeProcess, task: Task) -> tuple[str, Any]:
         """Touches no database, so the limits hold in an outage too."""

@@ -53,8 +53,9 @@ class NewtonSolver:
             self.basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
         X = X - self.centre if self.centre.any() else X
         self.X = np.ascontiguousarray(X if self.basis is None else X @ self.basis)
+        # For products alone: without its zeros, if X is mostly those.
         cells = compact(self.X) if self.X.size > BLOCK_CELLS else self.X
-        self._factor = csr_array(cells, shape=self.X.shape) if isinstance(cells, tuple) else cells
+        self._quick_X = csr_array(cells, shape=self.X.shape) if isinstance(cells, tuple) else cells
         self.reach = np.append(np.maximum(self.X.max(axis=0), -self.X.min(axis=0)), self.one)
         self.mean_square = float(np.vdot(self.X, self.X)) / rows
 
@@ -72,7 +73,7 @@ class NewtonSolver:
             steps += stage_steps
             np.clip(levels, 0, C, out=levels)
             multipliers = weights * levels
-            shortfalls = 1 - signs * (self._factor @ plane[:-1] + self.one * plane[-1])
+            shortfalls = 1 - signs * (self._quick_X @ plane[:-1] + self.one * plane[-1])
             gradient = self._gradient(problem, multipliers, plane)
             mass = multipliers.sum()
             error = stationarity_error(gradient, self.reach, mass, plane[-1])
@@ -114,7 +115,7 @@ class NewtonSolver:
                 return step
             ramp = np.flatnonzero((levels > 0) & (levels < C))
             direction = self._direction(ramp, weights, stiffness, gradient)
-            gains = self._factor @ direction[:-1]
+            gains = self._quick_X @ direction[:-1]
             crossings, mass = _take_step(
                 self.X, self.one, *problem, stiffness, direction, gains, levels, plane, gradient
             )
