@@ -1,7 +1,7 @@
 """Tells other processes at once that the database has changed.
 
-A ring may be lost, so every listener also polls, slowly. A message is a job's ID, or empty for
-"look at everything". PostgreSQL carries rings between machines; beside SQLite, named pipes do.
+A ring may be lost, so every listener also polls, slowly. A message is a job's ID, a queue's name, or
+empty for "look at everything". PostgreSQL carries rings between machines; beside SQLite, named pipes do.
 """
 
 import errno

@@ -79,7 +79,7 @@ class Jobs:
                 connection.execute(_INSERT, {**row, "created_at": time.time()})
                 self._queue.enqueue(connection, job_id)
                 inserted = True  # a commit that seems to fail may have landed, so the upload stays
-            self._records.bell.ring(QUEUED)
+            self._records.bell.ring(QUEUED, job_id)
             return job_id
         finally:
             if upload:

@@ -25,9 +25,7 @@ _unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
 _is_part = jobs.c.parent_id == sa.bindparam("parent")
 _CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
 _RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
-_ONE_QUEUED = (
-    sa.select(jobs.c.id).where(jobs.c.status == "queued", jobs.c.created_at < sa.bindparam("before")).limit(1)
-)
+_ONE_QUEUED = sa.select(jobs.c.id).where(jobs.c.status == "queued").limit(1)
 # Built once: building a statement costs more than running it. Its other parameters are the columns to set.
 _CHANGE = jobs.update().where(
     jobs.c.id == sa.bindparam("job"),
@@ -48,11 +46,11 @@ _CLAIMING = (
     .returning(jobs)
 )
 _CLAIM = _CLAIMING.where(jobs.c.id == sa.bindparam("job"), _unfinished)
-_waiting = jobs.alias("waiting")
-_CLAIM_OLDEST = _CLAIMING.where(
-    jobs.c.id == sa.select(sa.func.min(_waiting.c.id)).where(_waiting.c.status == "queued").scalar_subquery(),
+_other = jobs.alias("other")
+_CLAIM_ALONE = _CLAIMING.where(
+    jobs.c.id == sa.bindparam("job"),
     jobs.c.status == "queued",
-    jobs.c.parent_id.is_(None),
+    ~sa.exists().where(_other.c.id != jobs.c.id, sa.or_(*(_other.c.status == each for each in UNFINISHED))),
     sa.select(sa.func.count()).select_from(job_workers).scalar_subquery() == 1,
 )
 
@@ -72,14 +70,14 @@ class Records:
         with self._notes.writing() as connection:
             return connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
 
-    def claim_oldest_if_alone(self) -> sa.Row | None:
-        """As `claim`, for the job that is next in the queue, provided that there is just one worker."""
+    def claim_if_alone(self, job_id: str) -> sa.Row | None:
+        """As `claim`, provided that the job waits, no other is unfinished, and there is just one worker."""
         with self._notes.writing() as connection:
-            return connection.execute(_CLAIM_OLDEST, {"started_at": time.time()}).first()
+            return connection.execute(_CLAIM_ALONE, {"job": job_id, "started_at": time.time()}).first()
 
-    def any_queued(self, before: float) -> bool:
+    def any_queued(self) -> bool:
         with self.store.reading() as connection:
-            return connection.scalar(_ONE_QUEUED, {"before": before}) is not None
+            return connection.scalar(_ONE_QUEUED) is not None
 
     def hand_back(self, job_id: str, attempt: int) -> None:
         """For a worker that is shutting down. The next attempt will not count as an interruption."""

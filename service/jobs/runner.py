@@ -25,7 +25,6 @@ MOST_INTERRUPTIONS = 3
 WATCH_SECONDS = 0.25
 # DBOS frees a slot some time after the workflow returns, and offers no call for that moment.
 WAKE_DELAYS = (0.004, 0.012, 0.04, 0.15)
-DEQUEUE_SECONDS = 0.03  # more than DBOS takes to start a job for which it has room
 
 
 class Runner:
@@ -67,18 +66,19 @@ class Runner:
         for attempt in unfinished:
             self._records.hand_back(attempt.job.id, attempt.job.attempt)
 
-    def _hear_of_work(self, name: str) -> None:
-        if name != queue.PARTS:
-            self._start_early()
-        DBOS.wake_queue(name or queue.JOBS)
+    def _hear_of_work(self, message: str) -> None:
+        if message not in ("", queue.JOBS, queue.PARTS):
+            self._start_early(message)
+        DBOS.wake_queue(queue.PARTS if message == queue.PARTS else queue.JOBS)
 
-    def _start_early(self) -> None:
+    def _start_early(self, job_id: str) -> None:
         """DBOS takes about as long to start a workflow as a small job takes to run.
 
-        A worker that is idle and alone knows that the next job will be its own, and so starts it meanwhile.
+        The only job can go only to the only worker, which therefore starts it meanwhile. It must have
+        just been submitted: an older one may have lost the workflow that holds its slot and recovers it.
         """
         with self._claiming, suppress(Refusal):
-            if not (self._attempts or self._closing) and (job := self._records.claim_oldest_if_alone()):
+            if not (self._attempts or self._closing) and (job := self._records.claim_if_alone(job_id)):
                 start_thread(self._see_through, self._new_attempt(job))
 
     def _run(self, job_id: str) -> None:
@@ -170,9 +170,8 @@ class Runner:
             for delay in WAKE_DELAYS:
                 freed_again = freed.wait(delay)
                 # A poll takes the write lock for milliseconds, which the next submission would wait for.
-                # A job that has only just come has rung the bell itself.
                 with suppress(Refusal):
-                    if self._records.any_queued(before=time.time() - min(delay, DEQUEUE_SECONDS)):
+                    if self._records.any_queued():
                         DBOS.wake_queue(name)
                 if freed_again:
                     break

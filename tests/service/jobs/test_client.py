@@ -158,17 +158,18 @@ def test_submitting_without_a_database_is_a_503_that_keeps_no_file(local_setting
         assert caller.jobs.get(caller.submit("echo"))["status"] == "queued"
 
 
-def test_only_a_lone_worker_may_claim_ahead_of_the_queue_and_it_gets_the_oldest_job(caller):
+def test_only_the_only_job_is_claimed_ahead_of_the_queue_and_by_the_only_worker(caller):
     records, roster = Records(caller.store), Roster(caller.store)
-    cancelled, first, second = (caller.submit("echo") for _ in range(3))
-    caller.jobs.cancel(cancelled)
     roster.renew("one")
+    older, newer = caller.submit("echo"), caller.submit("echo")
+    assert records.claim_if_alone(newer) is None
+    records.claim(older)  # as a dead worker would leave it, to be recovered into a slot
+    assert records.claim_if_alone(newer) is None
+    caller.jobs.cancel(older)
+    assert records.claim_if_alone(older) is None
     roster.renew("another")
-    assert records.claim_oldest_if_alone() is None
+    assert records.claim_if_alone(newer) is None
     roster.remove("another")
-    claimed = [records.claim_oldest_if_alone() for _ in range(3)]
-    assert [job and (job.id, job.attempt, job.interruptions) for job in claimed] == [
-        (first, 1, 0),
-        (second, 1, 0),
-        None,
-    ]
+    job = records.claim_if_alone(newer)
+    assert (job.id, job.attempt, job.interruptions) == (newer, 1, 0)
+    assert records.claim_if_alone(newer) is None

@@ -98,6 +98,19 @@ def test_kills_at_random_moments_lose_no_job_and_publish_none_twice(any_settings
         assert caller.store.models.record("m")["version"] == 48
 
 
+def test_an_idle_worker_starts_no_job_that_has_lost_its_workflow(local_settings, tmp_path):
+    log, gate = tmp_path / "log", tmp_path / "gate"
+    with working(replace(local_settings, job_slots=1)) as caller:
+        first = caller.submit("gated", log=log, gate=gate)
+        nth_run(log, 1)
+        lost = caller.submit("gated", log=log, gate=gate)
+        Sender(caller.store).client.cancel_workflow(lost)
+        gate.touch()
+        caller.finish(first)
+        assert [caller.run("echo")["status"] for _ in range(3)] == ["succeeded"] * 3
+        assert caller.jobs.get(lost)["started_at"] is None
+
+
 @pytest.mark.slow
 def test_old_records_and_stray_uploads_are_pruned_but_totals_stay(local_settings):
     with Caller(local_settings) as caller:
