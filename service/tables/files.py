@@ -3,7 +3,6 @@
 import codecs
 import ctypes
 import gzip
-import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,7 +17,7 @@ import pyarrow as pa
 from models.frame import Frame
 from models.numerics.pool import blocks
 from service.errors import Refusal
-from service.tables.column import Column, ScannedColumn
+from service.tables.column import Column
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
 from service.tables.delimited import DelimitedText
@@ -27,7 +26,6 @@ from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.json_body import JsonRows
 from service.tables.json_tables import json_batches, row_batches
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import Content
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText
 from service.tables.table import Table
@@ -36,9 +34,7 @@ from service.tables.workbook import workbook_batches
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
 BATCH_ROWS = 65_536
-_MAPPED_FROM = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MOST_MESS = 0.7  # a column of € or £ signs scores up to about 0.6; other scripts read as cp1252 score more
 _JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
 _FENCE = re.compile(rb"\s*(```|~~~)[\w \t]*[\r\n]")
 _NO_TABLE = {
@@ -62,11 +58,7 @@ _FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain
 
 def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableSchema | None = None) -> Table:
     """A model's `schema` helps to find the header, and names the columns of a file without one."""
-    content = _content(Path(path), limits)
-    table = next(_open(content, reading, limits, schema)(True))
-    if isinstance(content, mmap.mmap) and not isinstance(table.columns[0], ScannedColumn):
-        content.madvise(mmap.MADV_DONTNEED)  # only an error's line number will need it again
-        release_memory()
+    table = next(_open(_content(Path(path), limits), reading, limits, schema)(True))
     return named(table, schema, whole_rows=True) if schema and not table.is_json else table
 
 
@@ -113,14 +105,14 @@ def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator
         refuse_totals_row(*last)
 
 
-def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
+def _open(content: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
     start = content[:16]
     if start.startswith(b"PAR1") and (content[-4:] == b"PAR1" or start[4:5] == b"\x15"):
         return lambda whole: columnar_batches(pa.py_buffer(content), "parquet", reading, limits, whole)
     if start.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
         return lambda whole: columnar_batches(pa.py_buffer(content), "arrow", reading, limits, whole)
     if start.startswith(b"PK\x03\x04"):
-        return lambda whole: workbook_batches(content[:], reading, limits, schema, whole)
+        return lambda whole: workbook_batches(content, reading, limits, schema, whole)
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
             raise Refusal.at(415, f"The file is {description}. {_FORMATS}")
@@ -138,7 +130,7 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
     )
 
 
-def _content(path: Path, limits: Limits) -> Content:
+def _content(path: Path, limits: Limits) -> bytes:
     with path.open("rb") as file:
         if file.peek(2)[:2] == b"\x1f\x8b":
             try:
@@ -147,39 +139,35 @@ def _content(path: Path, limits: Limits) -> Content:
                 raise Refusal.at(400, "The gzip file is damaged or cut short.") from None
             limits.check_unpacked(len(content))
             return content
-        size = path.stat().st_size
-        limits.check_unpacked(size)
-        if size < _MAPPED_FROM:
-            return path.read_bytes()  # unlike `file`, which would copy it behind what was peeked at
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    limits.check_unpacked(path.stat().st_size)
+    return path.read_bytes()
 
 
-def _as_utf8(content: Content, encoding: str | None) -> tuple[Content, str]:
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
     if encoding:
         try:
-            text = str(content, encoding)
-            return text.removeprefix("\ufeff").encode(), encoding
+            return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
         except (LookupError, ValueError):
             message = (
                 f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
             )
             raise Refusal.at(422, message, field="encoding") from None
-    if _is_utf8(content):  # as it stands, with no copy of a large file
-        return content[3:] if content[:3] == codecs.BOM_UTF8 else content, "utf_8"
-    match = charset_normalizer.from_bytes(content[:], cp_isolation=_ENCODINGS, threshold=_MOST_MESS).best()
-    if match is None or b"\0" in content[:2]:  # UTF-16 with no byte-order mark
+    # With no chunk to judge by its looks, the first encoding that fits wins. By looks, "€5" is not UTF-8.
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None or _is_garbled(content, match.encoding):
         message = f"The file is not UTF-8, UTF-16 or Windows-1252. If it is text, set `encoding`. {_FORMATS}"
         raise Refusal.at(400, message, field="encoding")
-    return str(match).removeprefix("\ufeff").encode(), match.encoding
+    text = content if match.encoding == "utf_8" else match.output()
+    return text.removeprefix(codecs.BOM_UTF8), match.encoding
 
 
-def _is_utf8(content: Content) -> bool:
-    offsets = pa.py_buffer(np.array([0, len(content)], np.int64))
-    try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(content)]).validate(
-            full=True
-        )
-    except pa.ArrowInvalid:
-        return False
-    return b"\0" not in content[:2]
+def _is_garbled(content: bytes, encoding: str) -> bool:
+    """UTF-16 with no byte-order mark passes for UTF-8, and other scripts for Windows-1252.
+
+    Western text has its accents and signs in ones and twos, where other scripts have whole words.
+    """
+    runs = re.findall(rb"[\x80-\xff]+", content[: 1 << 20]) if encoding == "cp1252" else []
+    return b"\0" in content[:2] or sum(len(set(run)) > 2 for run in runs) > len(runs) / 2

@@ -160,12 +160,29 @@ def test_other_delimiters_inside_cells_do_not_mislead():
     assert cells(read("note\tn\nso, yes  and no\t1\nwell, no  or yes\t2\n"))["n"] == ["1", "2"]
 
 
-def test_currency_signs_pass_for_windows_1252_but_other_encodings_are_not_guessed():
-    assert cells(read(("price;n\n" + "€12,50;1\n£3;2\n" * 9).encode("cp1252")))["price"][:2] == [
-        "€12,50",
-        "£3",
-    ]
-    for content in (("town,n\n" + "Москва,1\n" * 9).encode("cp1251"), CLEAN.encode("utf-16-le")):
+WESTERN_WORDS = ["€5", "£££££", "±2", "20°C", "É", "été", "Größe", "¿qué?", "jäääär", "þýða á mál", "“a”"]
+OTHER_WORDS = ["✓", "✗", "да", "نعم", "כן", "δψ", "ใช่", "Việt", "北京", "😀"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_by_its_bytes_however_odd_it_looks(encoding):
+    for word in WESTERN_WORDS + (OTHER_WORDS if encoding != "cp1252" else []):
+        for rows in (1, 9, 300):
+            content = ("note,n\n" + f"{word},1\n" * rows).encode(encoding)
+            assert cells(read(content))["note"] == [word] * rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_last_row_of_a_large_file_settles_its_encoding(encoding):
+    # From ten million bytes on, charset-normalizer decodes in another way.
+    content = "note,n\n" + f"{'charset=utf-8 ' * 100}.,1\n" * 7500 + "café,2\n"
+    assert cells(read(content.encode(encoding)))["note"][-1] == "café"
+
+
+def test_other_encodings_are_not_guessed():
+    towns = {"cp1251": "Москва", "cp1253": "Θεσσαλονίκη", "cp1255": "ירושלים", "gbk": "北京"}
+    files = [f"town,n\n{town},1\n".encode(encoding) for encoding, town in towns.items()]
+    for content in (*files, CLEAN.encode("utf-16-le"), CLEAN.encode("utf-16-be")):
         assert place(refusal(read, content)) == {"field": "encoding"}
 
 
