@@ -6,6 +6,13 @@ from typing import Any
 
 from models.errors import InvalidInput
 
+_RENAMED_IN_PYTHON_3_13 = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}
+
+
+def title_of(status: int) -> str:
+    """The same under every Python, as answers and openapi.yaml must be."""
+    return _RENAMED_IN_PYTHON_3_13.get(status) or HTTPStatus(status).phrase
+
 
 class Refusal(Exception):
     """A request that cannot be served. Each of `errors` has a `message` and says where the fault is."""
@@ -33,7 +40,7 @@ class Refusal(Exception):
     def document(self) -> dict[str, Any]:
         return {
             "type": "about:blank",
-            "title": HTTPStatus(self.status).phrase,
+            "title": title_of(self.status),
             "status": self.status,
             "detail": self.detail,
             "errors": self.errors,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cache
-from http import HTTPStatus
 from importlib.metadata import version
 from inspect import cleandoc
 from typing import Any
@@ -17,6 +16,7 @@ from service.api.routes import RESOURCES
 from service.api.routing import PATH_PARTS, Content, Operation
 from service.api.schemas.answers import Problem
 from service.api.schemas.fields import Either
+from service.errors import title_of
 
 _INTRODUCTION = """Turns a table into a validated, versioned classifier.
 
@@ -127,7 +127,7 @@ def _request_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]
 
 
 def _response(status: int, content: Content) -> dict[str, Any]:
-    response: dict[str, Any] = {"description": HTTPStatus(status).phrase}
+    response: dict[str, Any] = {"description": title_of(status)}
     if content is not None:
         by_type = content if isinstance(content, Mapping) else {"application/json": content}
         response["content"] = {media_type: {"schema": schema} for media_type, schema in by_type.items()}

@@ -1,7 +1,6 @@
 """Adds the console to the Flask application, with what its pages share: headers, errors and signing in."""
 
 import re
-from http import HTTPStatus
 from pathlib import Path
 
 from flask import Blueprint, Flask, Response, g, redirect, render_template, request, send_from_directory
@@ -13,7 +12,7 @@ from service.api.replies import as_refusal
 from service.api.routing import needs
 from service.console import datasets, formats, jobs, learning, models, versions
 from service.console.forms import submitted
-from service.errors import Refusal
+from service.errors import Refusal, title_of
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -51,7 +50,7 @@ def _error_page(error: Exception) -> ResponseReturnValue:
     refusal = as_refusal(error)
     if refusal.status == 401:
         return _sign_in_page(request.full_path.removesuffix("?") if request.method == "GET" else "/")
-    title = HTTPStatus(refusal.status).phrase.capitalize()
+    title = title_of(refusal.status).capitalize()
     return render_template("error.html", title=title, error=refusal.document()), refusal.status
 
 

@@ -2,7 +2,6 @@
 
 import importlib.metadata
 from collections.abc import Callable, Mapping
-from http import HTTPStatus
 from typing import Any
 
 from service.api.context import current_exchange, current_service
@@ -11,6 +10,7 @@ from service.api.protocols import inference
 from service.api.replies import Reply
 from service.api.routing import Resource
 from service.api.schemas import protocols as messages
+from service.errors import title_of
 from service.operations.served import ServedModel
 
 resource = Resource("v2", __name__)
@@ -32,7 +32,7 @@ def _operation(
     contents = {200: answer} | dict.fromkeys(sorted(refusals), messages.InferenceError)
     overrides: dict[str, Any] = {
         "responses": {
-            str(status): {"description": HTTPStatus(status).phrase, **described(content)}
+            str(status): {"description": title_of(status), **described(content)}
             for status, content in contents.items()
         }
     }
