@@ -11,8 +11,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 from sqlalchemy import Row
 
+from service.errors import Refusal
 from service.settings import MB
-from service.store.blobs import DamagedBlob
 from service.store.changes import Mirror
 from service.store.pages import Record
 from service.store.store import Store
@@ -56,7 +56,7 @@ class ModelCache(Generic[T]):
         while True:
             try:
                 return self._load(version)
-            except DamagedBlob:
+            except Refusal:
                 # The ref may have moved on, and the version been deleted, since it was looked up.
                 failed, version = version, self._store.models.locate(ref)
                 if version.id == failed.id:

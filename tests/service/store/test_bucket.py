@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from service.settings import Settings
-from service.store import bucket
+from service.store import artifacts, bucket
 from tests.service.store.helpers import cache_of, publish, refused
 from tests.service.store.test_faults import age_files
 
@@ -74,6 +74,19 @@ def test_a_sweep_spares_a_model_that_has_been_uploading_for_long(stand_in, store
     store = store_at()
     stand_in.during_upload = lambda: (age_files(store, store.settings.max_job_seconds), store.sweep())
     assert publish(store, weights=[7.0])["version"] == 1
+    assert cache_of(store).get("churn")["weights"] == [7.0]
+
+
+def test_a_copy_that_is_trimmed_while_it_loads_is_fetched_again(store_at, monkeypatch):
+    store, load = store_at(), artifacts.load
+    publish(store, weights=[7.0])
+
+    def trim_then_load(path):
+        monkeypatch.setattr(artifacts, "load", load)
+        path.unlink()  # as a trim does that saw the copy before its row was committed
+        return load(path)
+
+    monkeypatch.setattr(artifacts, "load", trim_then_load)
     assert cache_of(store).get("churn")["weights"] == [7.0]
 
 

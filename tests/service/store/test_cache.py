@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import psutil
+import pytest
 
+from service.errors import Refusal
 from service.settings import MB
 from service.store import ModelCache, artifacts
 from tests.server import wait_until
@@ -70,6 +72,25 @@ def test_no_request_fails_or_goes_back_while_releases_replace_each_other(store, 
         finally:
             finished.set()
     assert [reader.result() for reader in readers] == [None] * 3
+
+
+@pytest.mark.parametrize("step", ["load_state", "load"])
+def test_a_version_replaced_while_it_loads_gives_way_to_the_next(store, monkeypatch, step):
+    publish(store), publish(store)
+    store.aliases.set("churn", "live", 1, "ada")
+    owner = store.blobs if step == "load_state" else artifacts
+
+    def replace_then_load(*arguments):
+        monkeypatch.setattr(owner, step, load)
+        store.aliases.set("churn", "live", 2, "ada")
+        store.models.delete("churn:1")
+        if owner is store.blobs:
+            raise Refusal(503, "As when S3 breaks off the download of a deleted file.")
+        return load(*arguments)
+
+    load = getattr(owner, step)
+    monkeypatch.setattr(owner, step, replace_then_load)
+    assert cache_of(store).get("churn@live")["version"] == 2
 
 
 def test_requests_that_arrive_together_load_a_model_once(local_store):
