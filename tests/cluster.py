@@ -8,11 +8,9 @@ import pwd
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
@@ -20,7 +18,7 @@ import pytest
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from tests.server import wait_until
+from tests.server import free_port, wait_until
 
 TOOLS = Path(__file__).parents[1] / ".tools" / "conda" / "bin"
 BUCKET = "classifyd"
@@ -30,12 +28,6 @@ def find_program(name):
     """On PATH, among the tools that `.ci/run` installs, or where Debian keeps PostgreSQL's; else None."""
     folders = [os.environ["PATH"], TOOLS, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)]
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
 
 
 class Daemon:
@@ -84,7 +76,7 @@ class Postgres(Daemon):
 
     def __init__(self):
         super().__init__("postgres")
-        (self.port,) = free_ports(1)
+        self.port = free_port()
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             user = pwd.getpwnam("nobody")
             os.chown(self.folder, user.pw_uid, user.pw_gid)
@@ -121,7 +113,7 @@ class S3(Daemon):
         names = [
             f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
         ]
-        self.ports = dict(zip(names, free_ports(len(names)), strict=True))
+        self.ports = {name: free_port() for name in names}
         self.environment = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.ports['s3.port']}",
             "AWS_ACCESS_KEY_ID": "dummy-id",

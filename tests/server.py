@@ -6,8 +6,10 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import requests
 
 CLASSIFYD = str(Path(sys.executable).with_name("classifyd"))
@@ -15,9 +17,15 @@ ADMIN_KEY = "test-admin-key-0123456789abcdef"
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """On Linux it stays reserved: a server may listen there, but no other process is handed it by chance."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    if sys.platform == "linux":
+        holder.detach()
+    holder.close()
+    return port
 
 
 def clean_environment(**extra):
@@ -33,6 +41,25 @@ def wait_until(condition, seconds=60, every=0.05):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
         time.sleep(every)
     return value
+
+
+def is_gone(process):
+    """A process shows as a zombie while its other threads are still dying, and hold its sockets and locks."""
+    try:
+        process = psutil.Process(process) if isinstance(process, int) else process
+        return not process.is_running() or (
+            process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        )
+    except psutil.NoSuchProcess:
+        return True
+
+
+def kill_together(processes):
+    """All are stopped first, so that none takes up the work of another and is then killed over it too."""
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
 
 
 class Server:

@@ -14,7 +14,7 @@ from service.children import describe_exit
 from service.errors import Refusal
 from service.jobs import failures
 from service.jobs.context import Spread
-from service.jobs.pool import PROGRESS, REFUSED, ComputeProcess, Pool, Task, memory_limit_mb
+from service.jobs.pool import BEGUN, PROGRESS, REFUSED, ComputeProcess, Pool, Task, memory_limit_mb
 from service.jobs.records import Progress, Records
 from service.settings import MB
 
@@ -57,6 +57,7 @@ class Attempt:
         self.abandoned = threading.Event()
         self.over = threading.Event()
         self.news = threading.Event()  # of its parts
+        self._has_begun = False  # whether the latest process got its task
         self._records = records
         self._pool = pool
         self._settings = records.store.settings
@@ -94,11 +95,22 @@ class Attempt:
             self.news.wait(PARTS_POLL_SECONDS)
 
     def _compute_once(self, parts: list[dict[str, str]] | None) -> bytes | Spread:
+        """Processes that are killed together take a while to go, so any may be handed out as it dies."""
+        for _ in range(self._pool.most):
+            try:
+                return self._compute_in_next_process(parts)
+            except Crashed:
+                if self._has_begun:
+                    raise
+        return self._compute_in_next_process(parts)
+
+    def _compute_in_next_process(self, parts: list[dict[str, str]] | None) -> bytes | Spread:
         asked_at = time.monotonic()
         process = self._pool.take(self.abandoned.is_set)
         if process is None:
             raise Abandoned
         self._deadline += time.monotonic() - asked_at  # waiting for a warm-up is not the job's time
+        self._has_begun = False
         try:
             word, value = self._converse(process, self._task(parts))
         except (EOFError, OSError):
@@ -129,9 +141,11 @@ class Attempt:
         while True:
             if process.connection.poll(CHECK_SECONDS):
                 word, value = process.connection.recv()
-                if word != PROGRESS:
+                if word == BEGUN:
+                    self._has_begun = True
+                elif word != PROGRESS:
                     return word, value
-                if task.parts is None:  # else the parts' progress stands
+                elif task.parts is None:  # else the parts' progress stands
                     self.progress = value
             self._check_limits()
             if process.resident_bytes() - process.warm_bytes > limit_mb * MB:

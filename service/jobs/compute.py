@@ -26,7 +26,7 @@ from service.errors import Refusal
 from service.jobs import failures
 from service.jobs.context import JobContext, Spread
 from service.jobs.files import JobFiles, root_id
-from service.jobs.pool import PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
+from service.jobs.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
 from service.settings import Settings
 from service.store import Store
 
@@ -51,6 +51,7 @@ def main(module_name: str, descriptor: int) -> None:
         reporter.answer((READY, None))
         while True:
             task = worker.recv()
+            reporter.answer((BEGUN, None))
             logs.request_id.set(task.request_id)
             reporter.answer(_answer(module.HANDLERS, store, task, reporter.progress))
 

@@ -19,7 +19,7 @@ from service.settings import MB, Settings
 log = logging.getLogger(__name__)
 
 # A compute process sends pairs: one of these words, and a value.
-READY, PROGRESS, RESULT, SPREAD, REFUSED = "ready", "progress", "result", "spread", "refused"
+READY, BEGUN, PROGRESS, RESULT, SPREAD, REFUSED = "ready", "begun", "progress", "result", "spread", "refused"
 BLOATED_BYTES = 1024 * MB  # a process that keeps this much after a job is replaced
 MEMORY_SHARE = 0.8
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -97,8 +97,8 @@ class Pool:
     def __init__(self, handlers: str, most: int) -> None:
         self.warm = threading.Event()
         self.cannot_start = threading.Event()
+        self.most = most
         self._handlers = handlers
-        self._most = most
         self._wanted = 2
         self._all: set[ComputeProcess] = set()
         self._busy: set[ComputeProcess] = set()
@@ -115,7 +115,7 @@ class Pool:
                 if self._idle:
                     process = self._idle.pop()
                     self._busy.add(process)
-                    self._wanted = min(self._most, max(self._wanted, len(self._busy) + 1))
+                    self._wanted = min(self.most, max(self._wanted, len(self._busy) + 1))
                     self._changed.notify_all()
                     return process
                 self._changed.wait(0.1)

@@ -57,8 +57,10 @@ class Runner:
         """Lets short jobs finish. The rest start again on the next worker."""
         self._closing = True
         deadline = time.monotonic() + grace_seconds
-        while self._attempts and time.monotonic() < deadline:
-            time.sleep(0.02)
+        with self._claiming:  # a claim that is under way ends first, so that its job is not overlooked
+            claimed = self._attempts.copy()
+        for attempt in claimed:
+            attempt.over.wait(deadline - time.monotonic())
         unfinished = self._attempts.copy()
         for attempt in unfinished:
             attempt.abandoned.set()
@@ -82,18 +84,19 @@ class Runner:
                 start_thread(self._see_through, self._new_attempt(job))
 
     def _run(self, job_id: str) -> None:
-        self._stay_pending_if_closing()
-        with self._claiming:
-            early = next((attempt for attempt in self._attempts.copy() if attempt.job.id == job_id), None)
-            job = None if early else patiently(self._records.claim, job_id)
-            attempt = self._new_attempt(job) if job else None
-        if early:
-            early.over.wait()
-            return self._run(job_id)  # finds the job ended, unless that attempt was abandoned
-        if attempt:
+        if attempt := patiently(self._claim, job_id):
             self._see_through(attempt)
         self._stay_pending_if_closing()
         self._freed[queue.JOBS if job_id == root_id(job_id) else queue.PARTS].set()
+
+    def _claim(self, job_id: str) -> Attempt | None:
+        while True:
+            with self._claiming:
+                early = next((attempt for attempt in self._attempts.copy() if attempt.job.id == job_id), None)
+                if early is None:
+                    job = None if self._closing else self._records.claim(job_id)
+                    return self._new_attempt(job) if job else None
+            early.over.wait()  # the job has then ended, unless that attempt was abandoned
 
     def _new_attempt(self, job: sa.Row) -> Attempt:
         attempt = Attempt(job, self._records, self._pool)

@@ -32,7 +32,7 @@ class Upkeep:
         self._roster = roster
         self._worker_id = worker_id
         self._lease_seconds = self._store.settings.worker_lease_seconds
-        self._last_beat = self._beating_since = time.monotonic()
+        self._beats = (time.monotonic(),) * 2  # the first and the last since the latest gap
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -62,18 +62,21 @@ class Upkeep:
 
     def _beat(self) -> None:
         self._roster.renew(self._worker_id)
-        now = time.monotonic()
-        if now - self._last_beat > self._lease_seconds / 2:
-            self._beating_since = now
-        self._last_beat = now
+        (first, last), now = self._beats, time.monotonic()
+        self._beats = (now if now - last > self._lease_seconds / 2 else first, now)
+
+    def _steady_since(self) -> float | None:
+        """After an outage every lease has run out, so the others first get the time to renew theirs."""
+        first, last = self._beats
+        return first if time.monotonic() - last < self._lease_seconds / 2 < last - first else None
 
     def _take_over(self) -> None:
-        # After an outage every lease has run out, so the others first get the time to renew theirs.
-        steady = self._last_beat - self._beating_since > self._lease_seconds / 2
-        recent = time.monotonic() - self._last_beat < self._lease_seconds / 2
         # In this order, since a worker is on the roster before it takes any work.
         holders = self._workers_with_work()
-        census = self._roster.census(trust_leases=steady and recent)
+        steady_since = self._steady_since()
+        census = self._roster.census(trust_leases=steady_since is not None)
+        if steady_since not in (None, self._steady_since()):  # the answer had to wait for an outage to end
+            return
         dead = [worker for worker in {*holders, *census} - {self._worker_id} if not census.get(worker)]
         if dead and (taken := DBOS.recover_workflows(dead)):
             log.warning("Queued %d jobs again, whose worker is gone.", len(taken))

@@ -96,13 +96,6 @@ def processes(server, kind):
     return found.get(kind, [])
 
 
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 @contextmanager
 def connection_to_each_worker(server):
     """Two kept-alive sessions. Each connects while one worker is suspended, so reaches the other."""

@@ -18,7 +18,6 @@ from tests.operations.helpers import (
     ROWS,
     SETTINGS,
     ended,
-    is_gone,
     job,
     ok,
     predict,
@@ -28,7 +27,7 @@ from tests.operations.helpers import (
     train_for_ages,
     versions,
 )
-from tests.server import Server, wait_until
+from tests.server import Server, is_gone, kill_together, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -55,8 +54,7 @@ def test_every_accepted_training_is_published_once_despite_kill_9(victim, kind):
     time.sleep(random.Random(kind).uniform(0, 0.3))
     assert job(victim, accepted[-1])["status"] in ("queued", "running")
     killed, web_workers = processes(victim, kind), processes(victim, "web worker")
-    for process in killed:
-        process.kill()
+    kill_together(killed)
     wait_until(lambda: all(map(is_gone, killed)))
     if kind == "gunicorn":
         wait_until(lambda: all(map(is_gone, web_workers)))

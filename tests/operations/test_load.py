@@ -12,7 +12,6 @@ from tests.operations.helpers import (
     ROWS,
     at_once,
     connection_to_each_worker,
-    is_gone,
     job,
     ok,
     predict,
@@ -21,7 +20,7 @@ from tests.operations.helpers import (
     train_for_ages,
     versions,
 )
-from tests.server import wait_until
+from tests.server import is_gone, wait_until
 
 pytestmark = pytest.mark.slow
 

@@ -17,14 +17,13 @@ import requests
 from service import supervisor
 from service.compile_cache import cache_environment, drop_stale_code
 from service.settings import Settings
-from tests.server import free_port
+from tests.server import free_port, is_gone
 from tests.service.jobs.rig import (
     HANDLERS,
     PATIENCE,
     ROOT,
     Parent,
     eventually,
-    is_gone,
     nth_run,
     unused_cache,
 )

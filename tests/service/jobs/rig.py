@@ -14,7 +14,7 @@ from service.compile_cache import _source_digest
 from service.jobs import Jobs
 from service.jobs.queue import migrate_queue
 from service.store import Store, migrate
-from tests.server import clean_environment, wait_until
+from tests.server import clean_environment, is_gone, wait_until
 
 ROOT = Path(__file__).parents[3]
 HANDLERS = "tests.service.jobs.handlers"
@@ -34,14 +34,6 @@ def eventually(condition):
     return wait_until(condition, PATIENCE)
 
 
-def is_gone(process):
-    try:
-        process = psutil.Process(process) if isinstance(process, int) else process
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def runs(log):
     """The process IDs that have run a handler."""
     return [int(pid) for pid in log.read_text().split()] if log.exists() else []
@@ -55,8 +47,18 @@ def nth_run(log, number):
 def unused_cache(folder):
     """A compile cache that counts as warm. These handlers use no kernel, so none need be compiled."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "warm-up.lock").write_text(_source_digest())
+    if not (stamp := folder / "warm-up.lock").exists():  # else a running worker may be reading it
+        stamp.write_text(_source_digest())
     return str(folder)
+
+
+def environment_of(settings):
+    return {
+        **settings.as_environment(),
+        "PYTHONPATH": str(ROOT),
+        "NUMBA_CACHE_DIR": unused_cache(settings.data_dir.with_name("compiled")),
+        "CLASSIFYD_JOB_NICENESS": "0",  # or a busy machine would starve the jobs
+    }
 
 
 class Parent:
@@ -64,11 +66,8 @@ class Parent:
 
     def __init__(self, settings, *call, cwd=None, env=None):
         self.log_path = settings.data_dir.with_name(f"{settings.data_dir.name}.log")
-        cache = unused_cache(settings.data_dir.with_name("compiled"))
-        variables = {**settings.as_environment(), "PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": cache}
-        variables["CLASSIFYD_JOB_NICENESS"] = "0"  # or a busy machine would starve the jobs
         self.command = [sys.executable, "-P", "-c", PROGRAM, *(call or ("work", HANDLERS))]
-        self.environment, self.cwd = clean_environment(**variables | (env or {})), cwd
+        self.environment, self.cwd = clean_environment(**environment_of(settings) | (env or {})), cwd
         self.start()
 
     def start(self):

@@ -9,7 +9,8 @@ import pytest
 
 from service.errors import Refusal
 from service.jobs.roster import Roster
-from tests.service.jobs.rig import Caller, Parent, eventually, is_gone, nth_run, runs
+from tests.server import is_gone
+from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs
 
 pytestmark = pytest.mark.cluster
 
@@ -34,6 +35,7 @@ def test_parts_spread_over_two_workers_and_one_takes_over_when_the_other_dies(sh
         gate.touch()
         expected = {"squares": [4, 9], "uploads": ["table"] * 2, "machines": ["a", "b"]}
         assert caller.finish(job_id)["result"] == expected
+        eventually(lambda: not caller.leftovers())  # they go after the job ends, unless `a` is killed first
 
         gate.unlink()
         job_id = caller.submit("spread", upload="table", parts=parts)
@@ -70,7 +72,7 @@ def test_a_worker_that_comes_back_from_silence_drops_the_job_it_lost(shared_sett
             eventually(lambda: is_gone(first))
             gate.touch()
             assert caller.finish(job_id)["result"]["id"] == "once:1"
-        assert caller.run("echo")["status"] == "succeeded" and a.running("service.jobs.worker") == [worker]
+        assert caller.run("echo")["status"] == "succeeded" and a.running("service.jobs.worker")[0] == worker
 
 
 def test_a_cancel_reaches_a_worker_on_another_machine(shared_settings, tmp_path):

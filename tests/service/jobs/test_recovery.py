@@ -2,18 +2,17 @@
 
 import os
 import random
-import signal
 import time
-from contextlib import suppress
 from dataclasses import replace
 
-import psutil
 import pytest
 
+from service.jobs.bell import Bell
 from service.jobs.queue import Sender
 from service.jobs.records import Records
 from service.store.job_schema import jobs as job_rows
-from tests.service.jobs.rig import Caller, Parent, eventually, is_gone, nth_run, runs, working
+from tests.server import is_gone, kill_together
+from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs, working
 
 DAY = 24 * 3600
 
@@ -88,23 +87,24 @@ def test_kills_at_random_moments_lose_no_job_and_publish_none_twice(any_settings
             if victim == "parent":
                 caller.parent.kill()
                 caller.parent.start()
-                continue
-            for process in caller.parent.running(victim):
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(signal.SIGKILL)
+            else:
+                kill_together(caller.parent.running(victim))
         finished = [caller.finish(job_id) for job_id in submitted]
         assert {job["status"] for job in finished} == {"succeeded"}
         assert sorted(job["result"]["version"] for job in finished) == list(range(1, 49))
         assert caller.store.models.record("m")["version"] == 48
 
 
-def test_an_idle_worker_starts_no_job_that_has_lost_its_workflow(local_settings, tmp_path):
+def test_an_idle_worker_starts_no_job_that_has_lost_its_workflow(local_settings, tmp_path, monkeypatch):
     log, gate = tmp_path / "log", tmp_path / "gate"
     with working(replace(local_settings, job_slots=1)) as caller:
         first = caller.submit("gated", log=log, gate=gate)
-        nth_run(log, 1)
-        lost = caller.submit("gated", log=log, gate=gate)
-        Sender(caller.store).client.cancel_workflow(lost)
+        workflows = Sender(caller.store).client
+        eventually(lambda: workflows.list_workflows(workflow_ids=[first], status="PENDING"))
+        with monkeypatch.context() as silence:  # a ring that was heard late would show the job as new
+            silence.setattr(Bell, "ring", lambda *_: None)
+            lost = caller.submit("gated", log=log, gate=gate)
+        workflows.cancel_workflow(lost)
         gate.touch()
         caller.finish(first)
         assert [caller.run("echo")["status"] for _ in range(3)] == ["succeeded"] * 3

@@ -9,7 +9,8 @@ import pytest
 from service import logs
 from service.jobs.queue import Sender
 from service.settings import Settings
-from tests.service.jobs.rig import eventually, is_gone, nth_run, runs, working
+from tests.server import is_gone
+from tests.service.jobs.rig import eventually, nth_run, runs, working
 
 
 @pytest.fixture(scope="module")
