@@ -30,6 +30,7 @@ def page(browser, server):
     page.get_by_label("API key").fill(server.key)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("From a table to a classifier")
+    page.wait_for_load_state()  # a page shows before its script has run
     yield page
     context.close()
     assert faults == []
@@ -91,6 +92,7 @@ def test_a_comparison_shows_its_progress_and_can_be_cancelled(page, server):
     page.get_by_role("button", name="Upload").click()
     page.get_by_text("More options").click()
     page.get_by_label("Seconds for the comparison").fill("600")
+    page.get_by_label("Further options").fill('{"cv": {"repeats": 100}}')  # or it could end before the cancel
     page.get_by_role("button", name="Compare classifiers").click()
     job, status = page.locator("[data-job]").get_attribute("data-job"), page.get_by_role("status")
     expect(status).to_contain_text("fits")
@@ -109,6 +111,8 @@ def test_a_dropped_file_leads_to_a_form_that_sends_only_what_applies(page):
     page.get_by_role("button", name="Set up one myself").click()
     page.get_by_role("link", name="svm", exact=True).click()
     gamma, command = page.locator("[name='params.gamma']"), page.locator(".command")
+    gamma.wait_for()
+    page.wait_for_load_state()
     gamma.fill("0.5")
     gamma.blur()
     expect(command).to_contain_text('"params": {"gamma": 0.5}')

@@ -188,11 +188,17 @@ def test_keys_and_cells_never_reach_the_log(service, keys):
         predict(service, "private", key=cell, headers={"X-Request-Id": "trace-2"}),
     ]
     assert all(400 <= answer.status_code < 500 for answer in refused)
-    wait_until(lambda: "trace-2" in service.log_path.read_text())
+
+    def told(request_id):
+        entries = log_entries(service.log_path)
+        return " ".join(entry["message"] for entry in entries if entry.get("request_id") == request_id)
+
+    # Each process logs after it has answered.
+    for message in ("Job succeeded", "POST /v1/models/{ref}/predict 200"):
+        wait_until(lambda message=message: message in told("trace-1"))
+    wait_until(lambda: told("trace-2"))
     log = service.log_path.read_text()
     assert [secret for secret in (cell, service.key, *keys.values()) if secret in log] == []
-    told = " ".join(e["message"] for e in log_entries(service.log_path) if e.get("request_id") == "trace-1")
-    assert "Job succeeded" in told and "POST /v1/models/{ref}/predict 200" in told
 
 
 def test_an_untraced_prediction_is_not_logged(service, keys):

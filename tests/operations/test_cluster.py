@@ -125,9 +125,9 @@ def test_work_spreads_with_the_result_of_one_worker_even_if_one_dies_for_good(cl
         assert result(start_grid(here)) == grid
         assert result(start_compare(here)) == comparison
         both = (cluster.worker, second)
-        assert sum(parts_run_by(machine, "grid-part") for machine in both) == 2
-        contenders = [parts_run_by(machine, "contender") for machine in both]
-        assert sum(contenders) == 7 and all(contenders)
+        for kind, count in (("grid-part", 2), ("contender", 7)):  # a part is logged after it has ended
+            wait_until(lambda kind=kind, count=count: sum(parts_run_by(each, kind) for each in both) == count)
+        assert all(parts_run_by(machine, "contender") for machine in both)
 
         job_id = start_compare(here)
         wait_until(lambda: job(here, job_id)["progress"], every=0.01)

@@ -50,13 +50,12 @@ def test_a_fit_past_the_memory_limit_fails_alone(cramped):
 def disk_filled(server, spare_bytes):
     if not server.data_dir.is_mount():
         pytest.skip("this user may not mount a tmpfs")
-    space, filler = os.statvfs(server.data_dir), server.data_dir / "filler"
+    filler = server.data_dir / "filler"
     try:
-        filler.write_bytes(bytes(max(0, space.f_bavail * space.f_frsize - spare_bytes - 65536)))
-        if not spare_bytes:
-            with pytest.raises(OSError), filler.open("ab", buffering=0) as file:
-                while True:
-                    file.write(bytes(4096))
+        with pytest.raises(OSError), filler.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(1 << 20))
+        os.truncate(filler, filler.stat().st_size - spare_bytes)
         yield
     finally:
         filler.unlink()

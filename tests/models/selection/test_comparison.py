@@ -1,5 +1,4 @@
 import json
-import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -23,7 +22,7 @@ def names(entries):
 @pytest.fixture
 def slow_logistic(monkeypatch):
     """Registers classifiers whose every fit takes some seconds of a clock that nothing else moves."""
-    now = [time.monotonic()]
+    now = [0.0]
     fake = SimpleNamespace(monotonic=lambda: now[0], perf_counter=lambda: now[0])
     monkeypatch.setattr(clock, "time", fake)
     monkeypatch.setattr(comparison, "time", fake)

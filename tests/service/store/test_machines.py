@@ -74,6 +74,7 @@ def frozen(server):
     """Connections stay open, and nothing answers."""
     parent = psutil.Process(server.process.pid)
     parent.send_signal(signal.SIGSTOP)
+    wait_until(lambda: parent.status() == psutil.STATUS_STOPPED)  # from now on no child comes or goes
     children = parent.children()
     try:
         for child in children:
