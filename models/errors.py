@@ -1,7 +1,8 @@
 """What the mathematics says about input it cannot use, or can use only with a caveat."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -15,6 +16,17 @@ class InvalidInput(ValueError):
         self.field = field
         self.row = row
         self.column = column
+
+
+@contextmanager
+def rows_counted_from(first: int) -> Iterator[None]:
+    """Around work on a part of a table, so that an error names the row in the whole."""
+    try:
+        yield
+    except InvalidInput as error:
+        if error.row is not None:
+            error.row += first
+        raise
 
 
 class Notice(NamedTuple):

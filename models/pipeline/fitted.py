@@ -11,7 +11,7 @@ import numpy as np
 
 from models.algorithms import ALGORITHMS
 from models.contract import Algorithm, Outputs
-from models.errors import InvalidInput, Notice
+from models.errors import InvalidInput, Notice, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import space_of
 from models.frame import Feature, Frame, Label
@@ -193,12 +193,8 @@ class Fitted:
         parts = []
         for rows in blocks(len(frame), self._block_rows) or [slice(0, 0)]:
             check_deadline()
-            try:
+            with rows_counted_from(rows.start):
                 parts.append(answer(frame.take(rows)))
-            except InvalidInput as error:
-                if error.row is not None:
-                    error.row += rows.start
-                raise
         return parts
 
     def _predict(self, frame: Frame, threshold: float | None, include: Collection[str]) -> Prediction:

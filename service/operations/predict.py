@@ -1,10 +1,9 @@
-"""What a fitted model does with rows: predict, score to CSV, evaluate and transform."""
+"""What a fitted model does with rows: predict, evaluate and transform."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-import orjson
 
 from models import selection
 from models.errors import InvalidInput, Notice
@@ -13,7 +12,7 @@ from models.pipeline import Prediction
 from service.errors import Refusal
 from service.operations.served import ServedModel
 from service.operations.sources import TableSource
-from service.tables import CsvWriter, Limits, Table, frame_of_plain_rows, labelled_problem
+from service.tables import Limits, frame_of_plain_rows, labelled_problem
 
 
 def warnings_of(notices: Iterable[Notice]) -> list[dict[str, str]]:
@@ -37,9 +36,7 @@ def predict(
     include: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     prediction = run_model(model, frame, threshold, include)
-    warnings = warnings_of([*notices, *prediction.notices]) if notices or prediction.notices else []
-    labels = model.labels(prediction.predictions)
-    return _answer(model, labels, prediction.probabilities, prediction.extras, warnings)
+    return document(model, by_row(model, prediction), [*notices, *prediction.notices])
 
 
 def predict_each(model: ServedModel, rows: list[Any], limits: Limits) -> list[dict[str, Any]] | None:
@@ -53,57 +50,24 @@ def predict_each(model: ServedModel, rows: list[Any], limits: Limits) -> list[di
     model.counter.count(prediction.predictions)
     labels = model.labels(prediction.predictions)
     if prediction.probabilities is None:
-        return [_answer(model, [label], None, {}, []) for label in labels]
-    by_row = zip(labels, prediction.probabilities.tolist(), strict=True)
-    return [_answer(model, [label], [probabilities], {}, []) for label, probabilities in by_row]
+        return [document(model, {"predictions": [label]}) for label in labels]
+    return [
+        document(model, {"predictions": [label], "probabilities": [probabilities]})
+        for label, probabilities in zip(labels, prediction.probabilities.tolist(), strict=True)
+    ]
 
 
-def _answer(
-    model: ServedModel, labels: list[Any], probabilities: Any, extras: dict[str, Any], warnings: list[Any]
-) -> dict[str, Any]:
-    answer = {"model": model.id, "predictions": labels, "classes": model.fitted.classes}
-    if probabilities is not None:
-        answer["probabilities"] = probabilities
-    return {**answer, **extras, "warnings": warnings}
+def by_row(model: ServedModel, prediction: Prediction) -> dict[str, Any]:
+    """The parts of an answer that have an entry for each row."""
+    arrays: dict[str, Any] = {"predictions": model.labels(prediction.predictions)}
+    if prediction.probabilities is not None:
+        arrays["probabilities"] = prediction.probabilities
+    return arrays | prediction.extras
 
 
-def write_csv(
-    model: ServedModel,
-    batches: Iterable[tuple[Table, Frame]],
-    file: BinaryIO,
-    keep: Sequence[str],
-    threshold: float | None,
-    include: tuple[str, ...],
-) -> list[Notice]:
-    writer = CsvWriter(file)
-    notices = []
-    for table, frame in batches:
-        prediction = run_model(model, frame, threshold, include)
-        kept, own = table.kept(keep), _csv_columns(model, prediction)
-        if clash := kept.keys() & own.keys():
-            raise Refusal.at(
-                422, f"The answer has its own column {min(clash)!r}; rename yours.", field="keep"
-            )
-        writer.write({**kept, **own})
-        notices += table.notices + prediction.notices
-    return notices
-
-
-def _csv_columns(model: ServedModel, prediction: Prediction) -> dict[str, Any]:
-    classes = model.fitted.classes or ()
-    columns: dict[str, Any] = {"prediction": model.labels(prediction.predictions)}
-    singular = {"scores": "score", "distances": "distance", "explanations": "explanation"}
-    for key, values in {"probability": prediction.probabilities, **prediction.extras}.items():
-        name = singular.get(key, key)
-        if isinstance(values, list):
-            columns[name] = [orjson.dumps(value).decode() for value in values]
-        elif values is not None and values.ndim == 1:
-            columns[name] = values
-        elif values is not None:
-            columns |= {
-                f"{name}_{label}": np.ascontiguousarray(values[:, at]) for at, label in enumerate(classes)
-            }
-    return columns
+def document(model: ServedModel, arrays: Mapping[str, Any], notices: Sequence[Notice] = ()) -> dict[str, Any]:
+    head = {"model": model.id, "predictions": arrays["predictions"], "classes": model.fitted.classes}
+    return {**head, **arrays, "warnings": warnings_of(notices) if notices else []}
 
 
 def evaluate(

@@ -11,6 +11,7 @@ from models.frame import Frame
 from service.errors import Refusal
 from service.store import Store
 from service.tables import (
+    BATCH_ROWS,
     JsonRows,
     Limits,
     Reading,
@@ -59,6 +60,10 @@ class TableSource:
         if self.file:
             return read_file(self.file, self.reading, limits, schema)
         return replace(table_of_rows(self.rows or [], self.reading.columns, limits), reading=self.reading)
+
+    def has_few_rows(self) -> bool:
+        """Known to fit one batch. A small file may unpack to any number."""
+        return self.rows is not None and len(self.rows) <= BATCH_ROWS
 
     def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[Notice]]:
         """The model's features, and what was passed over in reading them."""

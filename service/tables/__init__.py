@@ -5,7 +5,7 @@ leaves a `TableSchema`, by which `frame_of` types every later table.
 """
 
 from models.frame import label_text
-from service.tables.files import read_file, release_memory, score_file, score_rows
+from service.tables.files import BATCH_ROWS, read_file, release_memory, score_file, score_rows
 from service.tables.frames import frame_of
 from service.tables.json_body import JsonRows, parse_json
 from service.tables.json_matrix import matrix_of
@@ -20,6 +20,7 @@ from service.tables.warm import warm_up
 from service.tables.writer import CsvWriter
 
 __all__ = [
+    "BATCH_ROWS",
     "CsvWriter",
     "JsonRows",
     "Learnable",

@@ -1,7 +1,7 @@
 """CSV output that a spreadsheet opens without running any of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ _NEEDS_QUOTES = r'[",;\t\r\n]'
 class CsvWriter:
     """Writes batches of columns as UTF-8, with the first batch's names as the header."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._started = False
 

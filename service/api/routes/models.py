@@ -1,12 +1,14 @@
 """Stored versions: their records, and what they can answer."""
 
-import tempfile
+from functools import partial
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from flask import Response, request
 from werkzeug.wsgi import FileWrapper
 
 from service.api.auth import require_scope
+from service.api.body import IN_MEMORY_BYTES
 from service.api.context import caller, current_service
 from service.api.payload import Payload
 from service.api.replies import model_headers
@@ -16,6 +18,7 @@ from service.api.schemas.registry import ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
 from service.errors import Refusal
 from service.operations import predict as operations
+from service.operations import scoring
 from service.operations.served import ServedModel
 from service.settings import MB
 
@@ -71,23 +74,23 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
     include, threshold = tuple(options.get("include", ())), options.get("threshold")
     if model.fitted.reveals_rows(include):
         require_scope(caller(), "train", "Seeing training rows")
-    if request.accept_mimetypes.best_match(["application/json", "text/csv"]) != "text/csv":
-        if "keep" in options:
-            raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
+    as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
+    if "keep" in options and not as_csv:
+        raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
+    if source.has_few_rows() and not as_csv:
         return operations.predict(model, *source.frame(model.schema, service.limits), threshold, include)
     # Scored to a file first, so that a bad last row is an error and never a cut-off 200.
-    scored = tempfile.TemporaryFile(dir=service.settings.uploads_dir)  # noqa: SIM115  The response closes it.
-    notices = operations.write_csv(
-        model,
-        source.batches(model.schema, service.limits),
-        scored,
-        options.get("keep", []),
-        threshold,
-        include,
-    )
-    headers = [("Content-Length", str(scored.tell())), *model_headers(model.id, notices)]
-    scored.seek(0)
-    return Response(FileWrapper(scored, MB // 4), headers=headers, mimetype="text/csv")
+    spool = partial(SpooledTemporaryFile, IN_MEMORY_BYTES, dir=service.settings.uploads_dir)
+    file, headers = spool(), []  # the response closes it
+    scored = scoring.score(model, source.batches(model.schema, service.limits), threshold, include)
+    if as_csv:
+        headers = model_headers(model.id, scoring.write_csv(model, scored, file, options.get("keep", [])))
+    else:
+        scoring.write_json(model, scored, file, spool)
+    headers.append(("Content-Length", str(file.tell())))
+    file.seek(0)
+    kind = "text/csv" if as_csv else "application/json"
+    return Response(FileWrapper(file, MB // 4), headers=headers, mimetype=kind)
 
 
 @resource.operation(
