@@ -10,7 +10,7 @@ from models.contract import Encoding
 from models.errors import InvalidInput
 from models.features.categories import MOST_LEVELS, Category, CategoryWriter
 from models.features.dates import PARTS, split_dates
-from models.features.numbers import NumberEncoder, summarise
+from models.features.numbers import NumberEncoder, are_usable, summarise
 from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
 from models.features.text import MOST_TERMS, Text
@@ -82,7 +82,7 @@ class Encoder:
 
     def encode_unprojected(self, frame: Frame) -> tuple[np.ndarray, list[str]]:
         numbers, codes, levels = split_dates(frame, self.dates)
-        if self.encoding == "raw" and self.changes_nothing:
+        if self.changes_nothing and (self.encoding == "raw" or are_usable(numbers)):
             return numbers, []
         X = (np.empty if self.width == self.numbers.width else np.zeros)((len(numbers), self.width))
         if self.numbers.write(numbers, X):
@@ -113,7 +113,7 @@ def fit_encoder(
     groups = summarise(numbers, scale)
     if (groups.highest > LARGEST).any() or (groups.lowest < -LARGEST).any():
         _refuse_too_large(numbers, [feature.name for feature in frame.features if not feature.is_coded])
-    types = [feature.type for feature in frame.features if feature.is_coded]
+    types = [feature.type for feature in frame.features if feature.is_coded] if frame.levels else []
     allowance = _allowance(frame, types, recipe.max_encoded_cells)
     most_levels = MOST_LEVELS if encoding in ("codes", "raw") else min(allowance, MOST_LEVELS)
     categories = [
@@ -159,6 +159,8 @@ def calendar_part(encoder: Encoder, category: Category) -> tuple[str, str] | Non
 
 
 def _date_columns(features: tuple[Feature, ...]) -> np.ndarray:
+    if not any(feature.type == "date" for feature in features):
+        return np.empty(0, np.int64)
     return np.flatnonzero([feature.type == "date" for feature in features if not feature.is_coded])
 
 

@@ -16,7 +16,8 @@ ROUNDING = 4 * EPSILON  # a column whose relative range is within this is consta
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
 _MEDIAN_SAMPLE = 10_000
 _CACHED_CELLS = 1 << 15
-_SORTED_CELLS = 1 << 18
+_SORTED_CELLS = 1 << 16
+_TILE_ROWS = 32
 _TASK_CELLS = 1 << 19
 
 
@@ -80,7 +81,7 @@ def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
     """
     rows, width = numbers.shape
     group_rows = max(_CACHED_CELLS // max(width, 1), 64)
-    tasks = blocks(rows, group_rows * (_TASK_CELLS // _CACHED_CELLS))
+    tasks = blocks(rows, group_rows * max(_TASK_CELLS // (group_rows * max(width, 1)), 1))
     parts = parallel_map(lambda task: _summarise(numbers[task], group_rows, scale == "standard"), tasks)
     return Summary(*np.concatenate(parts, axis=1))
 
@@ -114,16 +115,28 @@ def _median(column: np.ndarray) -> float:
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
+@numba.njit((FLOAT_MATRIX, types.int64, types.int64), **JIT)
+def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
+    """numbers[:, first:stop].T, a few rows at a time, so that each line of the cache is fetched once."""
+    cells = np.empty((stop - first, len(numbers)))
+    for start in range(0, len(numbers), _TILE_ROWS):
+        for j in range(len(cells)):
+            for row in range(np.uint64(start), np.uint64(min(start + _TILE_ROWS, len(numbers)))):
+                cells[j, row] = numbers[row, np.uint64(first + j)]
+    return cells
+
+
 def _sample_medians(numbers: np.ndarray) -> np.ndarray:
     """For the columns with no gap in training. A long one takes the median of a fixed sample of rows."""
     sample = numbers
     if len(numbers) > _MEDIAN_SAMPLE:
-        sample = numbers[np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)]
+        rows = np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)
+        sample = numbers.take(rows, axis=0)
 
     def of_columns(columns: slice) -> np.ndarray:
-        ordered = np.array(sample[:, columns].T, order="C")
-        ordered.sort(axis=1)
-        return (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2
+        cells, middle = _transposed(sample, columns.start, columns.stop), len(sample) // 2
+        cells.partition(middle, axis=1)  # vectorised only when asked for one place
+        return (cells[:, : len(sample) - middle].max(axis=1) + cells[:, middle]) / 2
 
     parts = blocks(numbers.shape[1], _SORTED_CELLS // len(sample))
     return np.concatenate([np.empty(0), *parallel_map(of_columns, parts)])
@@ -161,6 +174,15 @@ def _write(
             j = width + gap
             X[row, j] = ((1.0 if np.isnan(numbers[row, gaps[gap]]) else 0.0) - offset[j]) / divisor[j]
     return too_large
+
+
+@numba.njit((FLOAT_MATRIX,), **JIT)
+def are_usable(numbers: np.ndarray) -> bool:
+    """Whether none is missing or exceeds LARGEST."""
+    cells, usable = numbers.reshape(-1), True
+    for index in range(len(cells)):
+        usable &= abs(cells[index]) <= LARGEST
+    return usable
 
 
 @dataclass(frozen=True)

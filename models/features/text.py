@@ -1,41 +1,40 @@
 """Text columns: TF-IDF over the most frequent terms, with each row scaled to unit length."""
 
 import re
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import numba
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numba import types
 
 from models.features.vocabulary import most_frequent, occurrences, used_levels
 from models.frame import Frame
 from models.numerics.clock import check_deadline
-from models.numerics.pool import JIT
+from models.numerics.pool import JIT, blocks
 from models.numerics.signatures import ENCODED, FLOATS, INTEGERS
 
 MOST_TERMS = 2000
 # A term is a word, a currency sign, or one character of a script that is written without spaces.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}$£€¥]")
-_ASCII_SPACING = str.maketrans(
-    {code: chr(code).lower() if _TERM.match(chr(code)) else " " for code in range(128)}
-)
+_ASCII_SPACING = bytes(code if _TERM.match(chr(code)) else ord(" ") for code in range(256)).lower()
+_TEXTS_PER_STEP = 8192
 
 
-def split_terms(text: str) -> list[str]:
+def spaced_terms(text: str) -> bytes:
+    """The terms in UTF-8, with spaces between them."""
     if text.isascii():  # the same terms, several times sooner
-        return text.replace("$", " $ ").translate(_ASCII_SPACING).split()
-    return _TERM.findall(text.casefold())
+        return text.replace("$", " $ ").encode().translate(_ASCII_SPACING)
+    return " ".join(_TERM.findall(text.casefold())).encode()
 
 
 class Corpus(NamedTuple):
-    """Text i consists of terms[t] for t in tokens[starts[i]:starts[i + 1]]."""
+    """Text i consists of terms[t] for t in tokens[starts[i]:starts[i + 1]]. One with no terms holds ""."""
 
     terms: list[str]
     starts: np.ndarray
@@ -43,14 +42,15 @@ class Corpus(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Corpus":
-        numbering: dict[str, int] = defaultdict(count().__next__)
-        starts, tokens = array("q", [0]), array("q")
-        for text in texts:
-            tokens.extend(map(numbering.__getitem__, split_terms(text)))
-            starts.append(len(tokens))
-            if len(starts) % 4096 == 0:
-                check_deadline()
-        return cls(list(numbering), np.asarray(starts), np.asarray(tokens))
+        parts, starts = [], np.zeros(len(texts) + 1, np.int64)
+        for block in blocks(len(texts), _TEXTS_PER_STEP) or [slice(0, 0)]:
+            check_deadline()
+            spaced = pa.array([spaced_terms(text).strip() for text in texts[block]], pa.large_string())
+            words = pc.ascii_split_whitespace(spaced)
+            starts[block.start : block.stop + 1] = starts[block.start] + np.asarray(words.offsets)
+            parts.append(words.values.dictionary_encode())
+        numbered = pa.concat_arrays(parts)  # which merges their dictionaries
+        return cls(numbered.dictionary.to_pylist(), starts, np.asarray(numbered.indices, np.int64))
 
 
 def _known_corpus(frame: Frame, column: int) -> Corpus | None:
@@ -117,6 +117,8 @@ class Text:
         corpus = _training_corpus(frame, column)
         rows_by_text, _ = occurrences(frame.codes[:, column], len(frame.levels[column]))
         rows = _rows_by_term(corpus.starts, corpus.tokens, rows_by_text, len(corpus.terms))
+        if "" in corpus.terms:
+            rows[corpus.terms.index("")] = 0
         kept = most_frequent(corpus.terms, rows, allowance, least=2)
         idf = 1 + np.log((1 + len(frame)) / (1 + rows[kept]))
         return cls(column, [corpus.terms[term] for term in kept], idf)

@@ -1,6 +1,7 @@
 import re
 import tracemalloc
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from models.contract import UNSEEN_CODE
 from models.errors import InvalidInput
 from models.features.encoder import fit_encoder
 from models.features.naming import space_of
-from models.features.text import Corpus, split_terms
+from models.features.text import Corpus, spaced_terms
 from models.frame import Feature, Frame
 from models.problem import Recipe
 from tests.models.features.frames import frame_of
@@ -63,6 +64,22 @@ def test_a_first_gap_at_prediction_takes_the_median():
     assert encoded({"x0": [1, 2, 4, 100]}, "none")[0].encode(gap)[0].tolist() == [[3]]
     sampled = encoded(np.arange(50_000.0)[:, None] ** 2, "none")[0].encode(gap)[0]
     assert sampled.item() == pytest.approx(25_000**2, rel=0.06)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 333, 600])
+def test_each_column_of_a_wide_table_gets_its_own_median_and_scaling(rows):
+    X = np.random.default_rng(0).lognormal(size=(rows, 2000))
+    gaps = Frame.of_numbers(np.full((1, 2000), np.nan))
+    np.testing.assert_array_equal(encoded(X, "none")[0].encode(gaps)[0][0], np.median(X, axis=0))
+    np.testing.assert_allclose(encoded(X)[1], StandardScaler().fit_transform(X), atol=1e-9)
+
+
+def test_unscaled_numbers_pass_as_they_are_unless_one_is_missing_or_too_large():
+    encoder, _ = encoded({"a": [1, 2, 6], "b": [0, 1, 2]}, "none")
+    assert encoder.encode(frame_of({"a": [7, 8], "b": [-1e100, 3]}))[0].tolist() == [[7, -1e100], [8, 3]]
+    assert encoder.encode(frame_of({"a": [7, 8], "b": [5, None]}))[0].tolist() == [[7, 5], [8, 1]]
+    with pytest.raises(InvalidInput, match="'b' is too large"):
+        encoder.encode(frame_of({"a": [7, 8], "b": [5, -1e101]}))
 
 
 def test_raw_encoding_keeps_gaps():
@@ -144,7 +161,23 @@ def test_text_is_scikit_learns_tf_idf():
 def test_ascii_text_splits_as_any_other_does():
     for codes in np.random.default_rng(0).integers(0, 128, (300, 40)):
         text = "".join(map(chr, codes))
-        assert [*split_terms(text), "é"] == split_terms(f"{text} É")
+        assert f"{spaced_terms(text).decode()} é".split() == spaced_terms(f"{text} É").decode().split()
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.text(list("aB1_ .$\t\x1c\x00\xa0é\ud800"), max_size=8), max_size=6))
+def test_a_corpus_holds_each_texts_terms_in_order(texts):
+    terms, starts, tokens = Corpus.of(texts)
+    found = [[terms[token] for token in tokens[start:stop]] for start, stop in pairwise(starts)]
+    assert found == [re.findall(r"\w+|\$", text.casefold()) or [""] for text in texts]
+    assert len(set(terms)) == len(terms)
+
+
+def test_a_long_corpus_numbers_its_terms_once():
+    texts = [f"w{row % 11_000} and w{row % 7}" for row in range(20_000)]
+    terms, starts, tokens = Corpus.of(texts)
+    assert [" ".join(terms[t] for t in tokens[start:stop]) for start, stop in pairwise(starts)] == texts
+    assert len(terms) == 11_001
 
 
 def test_folds_share_the_tokenising_but_not_the_terms(monkeypatch):
