@@ -26,6 +26,16 @@ inlined = numba.njit(**_INLINED)
 
 
 @inlined
+def larger(a: float, b: float) -> float:
+    return a if a > b else b  # one instruction, which `max` and its care for NaN is not
+
+
+@inlined
+def smaller(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@inlined
 def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     """Summed column by column. A run of equal cells, as in sparse rows, adds nothing and is skipped."""
     total, width = 0.0, np.uint64(A.shape[1])
@@ -40,6 +50,30 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     for j in range(whole_runs, width):
         total += (A[a, j] - B[b, j]) ** 2
     return total
+
+
+@inlined
+def _four_squared_distances(
+    A: np.ndarray, a: int, B: np.ndarray, rows: tuple[int, int, int, int]
+) -> tuple[float, float, float, float]:
+    """The `squared_distance` to each, bit for bit. A lone sum would spend its time awaiting each addition."""
+    b, c, d, e = rows
+    to_b = to_c = to_d = to_e = 0.0
+    width = np.uint64(A.shape[1])
+    for first in range(np.uint64(0), width, _RUN):
+        if first + _RUN <= width:
+            differs = False
+            for offset in range(_RUN):
+                j = first + offset
+                x = A[a, j]
+                differs |= (x != B[b, j]) | (x != B[c, j]) | (x != B[d, j]) | (x != B[e, j])
+            if not differs:
+                continue
+        for j in range(first, min(first + _RUN, width)):
+            x = A[a, j]
+            to_b, to_c = to_b + (x - B[b, j]) ** 2, to_c + (x - B[c, j]) ** 2
+            to_d, to_e = to_d + (x - B[d, j]) ** 2, to_e + (x - B[e, j]) ** 2
+    return to_b, to_c, to_d, to_e
 
 
 @inlined
@@ -100,10 +134,23 @@ def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float
 
 
 @inlined
-def squared_reach(reach: float) -> float:
-    """A `squared_distance` above this is that of a Euclidean `distance` above `reach`."""
-    square = reach * reach * (1 + 1e-12)
-    return square if _SMALLEST_SUM < square < _LARGEST_SUM else np.inf
+def write_distances(
+    A: np.ndarray, a: int, B: np.ndarray, rows: np.ndarray, metric: int, p: float, result: np.ndarray
+) -> None:
+    """The `distance` from row a of A to each of these rows of B."""
+    in_fours = len(rows) // 4 * 4 if metric == EUCLIDEAN else 0
+    for first in range(0, in_fours, 4):
+        four = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        for i, square in enumerate(_four_squared_distances(A, a, B, four)):
+            result[first + i] = root(square, A, a, B, four[i])
+    for place in range(in_fours, len(rows)):
+        result[place] = distance(A, a, B, rows[place], metric, p)
+
+
+@inlined
+def square_limit(square: float) -> float:
+    """A `squared_distance` above this has a larger `root` than any up to `square`."""
+    return larger(square, _SMALLEST_SUM) * (1 + 1e-12) if square < _LARGEST_SUM else np.inf
 
 
 @numba.njit((FLOAT_MATRIX,), **JIT)

@@ -13,12 +13,13 @@ from models.numerics.neighbors.distances import (
     distance,
     empty_heaps,
     inlined,
+    larger,
     precedes,
     replace_farthest,
     root,
+    smaller,
     sort_heaps,
-    squared_distance,
-    squared_reach,
+    square_limit,
 )
 from models.numerics.pool import JIT, compiled
 from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
@@ -27,7 +28,9 @@ from models.numerics.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
 _LEAF, _LEAF_OF_DUPLICATES = 0, -1
 
-_GROUP = 32  # the largest leaf whose rows are sifted
+_TREE = (FLOAT_MATRIX, INTEGERS, INTEGER_MATRIX, FLOAT_MATRIX)  # points, order, nodes and boxes
+_GROUP = 64  # rows that are sifted at once
+_FEW = 32  # neighbours; for more, a heap is quicker than a sorted list
 _ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
 
 
@@ -102,15 +105,15 @@ def _nearest_corner(
 
 
 @inlined
-def _nearer_child(
+def _children(
     queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
 ) -> tuple[int, int, float]:
-    """That child, the other one, and how far the other is in the column that parts them."""
+    """The child on the query's side, the other one, and how far that is in the column that parts them."""
     left, column = nodes[np.uint64(node), _CHILD], np.uint64(nodes[np.uint64(node), _COLUMN])
     to_left = queries[query, column] - boxes[np.uint64(2 * left + 1), column]
-    to_right = boxes[np.uint64(2 * left + 2), column] - queries[query, column]
-    on_right = int(to_right < to_left)
-    return left + on_right, left + 1 - on_right, max(to_left, to_right)
+    if to_left > 0:  # even a branch that is often mispredicted lets the next level load meanwhile
+        return left + 1, left, to_left
+    return left, left + 1, boxes[np.uint64(2 * left + 2), column] - queries[query, column]
 
 
 @inlined
@@ -119,19 +122,102 @@ def _offer(gaps: np.ndarray, rows: np.ndarray, query: int, gap: float, row: int)
         replace_farthest(gaps, rows, query, gaps.shape[1], gap, row)
 
 
-@numba.njit(
-    (
-        FLOAT_MATRIX,
-        INTEGERS,
-        INTEGER_MATRIX,
-        FLOAT_MATRIX,
-        FLOAT_MATRIX,
-        types.int64,
-        types.int64,
-        types.float64,
-    ),
-    **JIT,
-)
+@inlined
+def _offer_held(
+    points: np.ndarray,
+    order: np.ndarray,
+    queries: np.ndarray,
+    query: int,
+    held: np.ndarray,
+    squares: np.ndarray,
+    limit: float,
+    gaps: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    """Offers the `held` points whose `squares` are within the limit. Overwrites both arrays."""
+    kept = np.uint64(0)
+    for i in range(len(held)):
+        square = squares[i]
+        held[kept], squares[kept] = held[i], square
+        kept += np.uint64(square <= limit)
+    for i in range(kept):
+        _offer(gaps, rows, query, root(squares[i], queries, query, points, held[i]), order[held[i]])
+
+
+@compiled
+def _stack(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Room for the nodes that await a visit, and for how far each is in the column that split it off."""
+    size = nodes[-1, _DEPTH] + 2  # nodes are made level by level
+    return np.empty(size, np.int64), np.empty(size)
+
+
+@inlined
+def _leaf_span(nodes: np.ndarray, leaf: int, k: int) -> tuple[int, int]:
+    start, stop = nodes[np.uint64(leaf), _START], nodes[np.uint64(leaf), _STOP]
+    return start, min(stop, start + k) if nodes[np.uint64(leaf), _CHILD] == _LEAF_OF_DUPLICATES else stop
+
+
+@inlined
+def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int) -> float:
+    """No more than the `squared_distance` to any row inside."""
+    total, low, high = 0.0, np.uint64(2 * node), np.uint64(2 * node + 1)
+    for j in range(queries.shape[1]):
+        total += (
+            larger(larger(boxes[low, j] - queries[query, j], queries[query, j] - boxes[high, j]), 0.0) ** 2
+        )
+    return total
+
+
+@inlined
+def _keep_least(least: np.ndarray, value: float) -> None:
+    """Inserts a value among ascending ones, whose largest drops out, with no branch to mispredict."""
+    for place in range(len(least)):
+        least[place], value = smaller(least[place], value), larger(least[place], value)
+
+
+@numba.njit((*_TREE, FLOAT_MATRIX, types.int64), **JIT)
+def _search_by_squares(
+    points: np.ndarray, order: np.ndarray, nodes: np.ndarray, boxes: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows within the limit are held, with no root and no heap: it soon falls below most of them."""
+    gaps, rows = empty_heaps(len(queries), k)
+    pending, floors = _stack(nodes)
+    held, squares = np.empty(2 * _GROUP, np.uint64), np.empty(2 * _GROUP)
+    least = np.empty(k if k <= _FEW else 0)
+    for query in range(len(queries)):
+        pending[0], floors[0], waiting = 0, 0.0, 1
+        least[:], limit, count = np.inf, np.inf, 0
+        while waiting:
+            waiting -= 1
+            node = pending[np.uint64(waiting)]
+            if floors[np.uint64(waiting)] ** 2 > limit or _square_to_box(queries, query, boxes, node) > limit:
+                continue
+            while nodes[np.uint64(node), _CHILD] > 0:
+                top = np.uint64(waiting)
+                node, pending[top], floors[top] = _children(queries, query, nodes, boxes, node)
+                waiting += floors[top] ** 2 <= limit
+            start, stop = _leaf_span(nodes, node, k)
+            for first in range(start, stop, _GROUP):
+                earlier = count
+                for place in range(np.uint64(first), np.uint64(min(first + _GROUP, stop))):
+                    square = 0.0
+                    for j in range(points.shape[1]):
+                        square += (queries[query, j] - points[place, j]) ** 2
+                    held[np.uint64(count)], squares[np.uint64(count)] = place, square
+                    count += square <= limit
+                if len(least):
+                    for i in range(earlier, count):
+                        _keep_least(least, squares[np.uint64(i)])
+                    limit = square_limit(least[k - 1])
+                if count > _GROUP or not len(least):
+                    _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
+                    limit, count = min(limit, square_limit(gaps[query, 0] ** 2)), 0
+        _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
+    sort_heaps(gaps, rows)
+    return gaps, rows
+
+
+@numba.njit((*_TREE, FLOAT_MATRIX, types.int64, types.int64, types.float64), **JIT)
 def search(
     points: np.ndarray,
     order: np.ndarray,
@@ -143,11 +229,11 @@ def search(
     p: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """(distances, rows) of each query's k nearest rows, nearest first."""
+    if metric == EUCLIDEAN:
+        return _search_by_squares(points, order, nodes, boxes, queries, k)
     gaps, rows = empty_heaps(len(queries), k)
-    pending = np.empty(nodes[-1, _DEPTH] + 2, np.int64)  # nodes are made level by level
-    floors = np.zeros(len(pending))  # how far each pending node is in the one column that split it off
+    pending, floors = _stack(nodes)
     corner = np.empty((1, points.shape[1]))
-    passed, squares = np.empty(_GROUP, np.uint64), np.empty(_GROUP)
     for query in range(len(queries)):
         pending[0], floors[0], waiting = 0, 0.0, 1
         while waiting:
@@ -156,32 +242,13 @@ def search(
             if metric != HAMMING and floors[waiting] * _ROUNDED_DOWN > reach:
                 continue
             _nearest_corner(queries, query, boxes, node, corner)
-            limit = squared_reach(reach) if metric == EUCLIDEAN else np.inf
-            if limit < np.inf:
-                if squared_distance(queries, query, corner, 0) > limit:
-                    continue
-            elif node and distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN > reach:
+            if node and distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN > reach:
                 continue
             while nodes[np.uint64(node), _CHILD] > 0:
-                node, pending[waiting], floors[waiting] = _nearer_child(queries, query, nodes, boxes, node)
+                node, pending[waiting], floors[waiting] = _children(queries, query, nodes, boxes, node)
                 waiting += (metric == HAMMING) | (floors[waiting] * _ROUNDED_DOWN <= reach)
-            start, stop = nodes[node, _START], nodes[node, _STOP]
-            if nodes[node, _CHILD] == _LEAF_OF_DUPLICATES:
-                stop = min(stop, start + k)
-            if metric != EUCLIDEAN or stop - start > _GROUP:
-                for place in range(start, stop):
-                    _offer(
-                        gaps, rows, query, distance(queries, query, points, place, metric, p), order[place]
-                    )
-                continue
-            count = 0  # the rows within the limit are listed first, with no root and no branch
-            for place in range(np.uint64(start), np.uint64(stop)):
-                square = squared_distance(queries, query, points, place)
-                passed[np.uint64(count)], squares[np.uint64(count)] = place, square
-                count += square <= limit
-            for i in range(count):
-                _offer(
-                    gaps, rows, query, root(squares[i], queries, query, points, passed[i]), order[passed[i]]
-                )
+            start, stop = _leaf_span(nodes, node, k)
+            for place in range(start, stop):
+                _offer(gaps, rows, query, distance(queries, query, points, place, metric, p), order[place])
     sort_heaps(gaps, rows)
     return gaps, rows

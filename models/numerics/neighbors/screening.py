@@ -22,12 +22,14 @@ from models.numerics.neighbors.distances import (
     COSINE,
     EUCLIDEAN,
     MANHATTAN,
-    distance,
     empty_heaps,
     inlined,
+    larger,
     precedes,
     replace_farthest,
+    smaller,
     sort_heaps,
+    write_distances,
 )
 from models.numerics.pool import JIT, blocks, compiled, parallel_map
 from models.numerics.signatures import FLOAT_MATRIX, FLOATS, read_only
@@ -55,11 +57,6 @@ def _in_units(value: float, centre: float, scale: float) -> float:
     return (value - centre) * scale
 
 
-@inlined
-def _larger(a: float, b: float) -> float:
-    return a if a > b else b  # one vector instruction, which `max` and its care for NaN is not
-
-
 @numba.njit(**_ANY_ORDER)
 def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.ndarray) -> float:
     """Fills `rounded` with the row in the units of the tiles, and returns its |x|^2."""
@@ -76,7 +73,7 @@ def _reach(X: np.ndarray, centre: np.ndarray) -> float:
     reaches = np.zeros(len(centre))
     for row in range(len(X)):
         for j in range(len(centre)):
-            reaches[j] = _larger(abs(X[row, j] - centre[j]), reaches[j])
+            reaches[j] = larger(abs(X[row, j] - centre[j]), reaches[j])
     return reaches.max()
 
 
@@ -161,9 +158,9 @@ def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: 
                     rough[query, i] += first + (abs(tile[j + 2, i] - c) + abs(tile[j + 3, i] - d))
             elif metric == CHEBYSHEV:
                 for i in range(size):
-                    first = _larger(abs(tile[j, i] - a), abs(tile[j + 1, i] - b))
-                    second = _larger(abs(tile[j + 2, i] - c), abs(tile[j + 3, i] - d))
-                    rough[query, i] = _larger(rough[query, i], _larger(first, second))
+                    first = larger(abs(tile[j, i] - a), abs(tile[j + 1, i] - b))
+                    second = larger(abs(tile[j + 2, i] - c), abs(tile[j + 3, i] - d))
+                    rough[query, i] = larger(rough[query, i], larger(first, second))
             else:
                 for i in range(size):
                     first = tile[j, i] * a + tile[j + 1, i] * b
@@ -208,7 +205,7 @@ def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float)
     """
     low = high = gaps[query, 0]
     for place in range(size):
-        low, high = -_larger(-low, -gaps[query, place]), _larger(high, gaps[query, place])
+        low, high = smaller(low, gaps[query, place]), larger(high, gaps[query, place])
     within = np.int32(size)
     while within > k + k // 8 and high - low > slack:
         middle = np.float32((low + high) / 2)
@@ -280,8 +277,9 @@ def search(
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
     cells = _few_cells(rounded if metric in _SQUARED else rounded[:0])
-    # Rows that pass wait here, since the limit soon falls below most of them.
-    room = 4 * k + 2 * _TILE
+    # Rows that pass wait here, since the limit soon falls below most of them. Wide rows cost more to
+    # measure, so more of them may wait: a text ties with all those that share no term with it.
+    room = 4 * k + (2 + min(width // 128, 14)) * _TILE
     held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
     held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
 
@@ -304,10 +302,9 @@ def search(
                 reach = (kth + omitted[query] + slack[query]) * growth * growth
                 limits[query] = limit = min(limit, np.float32(reach + slack[query] - omitted[query]))
                 waiting = _release(held_gaps, held_rows, query, waiting, limit)
-                due[query] = waiting + k // 2 + 2
+                due[query] = waiting + waiting // 2 + 2
             if last or waiting > room - _TILE:
-                for place in range(waiting):
-                    exact[place] = distance(queries, query, points, held_rows[query, place], metric, 2.0)
+                write_distances(queries, query, points, held_rows[query, :waiting], metric, 2.0, exact)
                 for place in range(waiting):
                     row = np.int64(held_rows[query, place])
                     if precedes(exact[place], row, gaps[query, 0], rows[query, 0]):

@@ -57,11 +57,11 @@ def searches(draw):
     return X, queries, min(n, draw(st.sampled_from([1, 2, 5, 40, 1100])))
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
-@given(searches(), st.sampled_from(list(NAIVE)))
-def test_the_tree_finds_exactly_what_a_full_sort_finds(search, metric):
+@settings(max_examples=800, derandomize=True, deadline=None)
+@given(searches(), st.sampled_from([distances.EUCLIDEAN, *NAIVE]), st.sampled_from([5, 24, 200]))
+def test_the_tree_finds_exactly_what_a_full_sort_finds(search, metric, leaf_size):
     X, queries, k = search
-    found = kdtree.search(*kdtree.build(X, 5), queries, k, metric, 2.0)
+    found = kdtree.search(*kdtree.build(X, leaf_size), queries, k, metric, 2.0)
     np.testing.assert_array_equal(found, nearest_of(NAIVE[metric](queries[:, None] - X), k))
 
 
@@ -80,6 +80,13 @@ def test_screening_is_exact_on_wide_rows_whether_sparse_and_tied_or_dense(filled
     X, queries = np.split(random.integers(1, 3, (720, 150)) * (random.random((720, 150)) < filled) / 1, [700])
     found = screening.search(X, *screening.build(X, distances.EUCLIDEAN), queries, k, distances.EUCLIDEAN)
     np.testing.assert_array_equal(found, nearest_of(NAIVE[distances.EUCLIDEAN](queries[:, None] - X), k))
+
+
+def test_screening_is_exact_when_more_wide_rows_tie_than_may_wait():
+    X = np.eye(300)[np.random.default_rng(0).integers(0, 290, 3000)]
+    X[-3:], queries = np.eye(300)[290:293], np.eye(300)[[0, 290, 291, 292, 299]]
+    found = screening.search(X, *screening.build(X, distances.EUCLIDEAN), queries, 5, distances.EUCLIDEAN)
+    np.testing.assert_array_equal(found, nearest_of(NAIVE[distances.EUCLIDEAN](queries[:, None] - X), 5))
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
