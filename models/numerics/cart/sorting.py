@@ -36,13 +36,10 @@ def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np
         keys = entries[group]
         values = np.empty(keys.shape)
         # Sorting integers is several times quicker than an argsort, but the row displaces the value's
-        # last bits. Where those mattered, a merge sort finishes the nearly sorted column in one pass.
+        # last bits. Only rows that agree in all the others need their values looked up.
         _fill_keys(X, group.start, row_mask, values, keys)
         keys.sort()
-        for column in np.flatnonzero(~_rank(values, row_mask, keys)):
-            order, own = keys[column] & ROW_MASK, slice(column, column + 1)
-            keys[column] = order[np.argsort(values[column][order], kind="stable")]
-            _rank(values[own], row_mask, keys[own])
+        _rank(values, row_mask, keys)
         is_complete = keys[:, -1] >> RANK_SHIFT != MISSING_RANK
         sparse = np.flatnonzero(~is_category[group] & (keys[:, rows // 2] <= ROW_MASK) & is_complete)
         layouts[group.start + sparse], keys[sparse] = SPARSE, keys[sparse, ::-1]
@@ -66,18 +63,30 @@ def _fill_keys(X: np.ndarray, first: int, row_mask: int, values: np.ndarray, key
             keys[column, row] = (in_order & ~row_mask) | row
 
 
+@numba.njit(**JIT)
+def _sort_by_value(values: np.ndarray, row_mask: int, keys: np.ndarray) -> None:
+    keys[:] = keys[np.argsort(values[keys & row_mask], kind="mergesort")]
+
+
 @numba.njit((FLOAT_MATRIX, types.int64, _KEYS), **JIT)
-def _rank(values: np.ndarray, row_mask: int, keys: np.ndarray) -> np.ndarray:
-    """Turns sorted keys into entries; returns whether each column's values really ascend."""
-    ascends = np.empty(len(keys), np.bool_)
-    for column in range(len(keys)):
-        rank, previous, in_order = 0, values[column, keys[column, 0] & row_mask], True
-        for position in range(keys.shape[1]):
-            row = keys[column, position] & row_mask
-            value = values[column, np.uint64(row)]
-            rank += value > previous
-            in_order &= not value < previous
-            keys[column, position] = (MISSING_RANK if np.isnan(value) else rank) << RANK_SHIFT | row
-            previous = value
-        ascends[column] = in_order
-    return ascends
+def _rank(all_values: np.ndarray, row_mask: int, all_keys: np.ndarray) -> None:
+    """Turns sorted keys into entries, a run of those that differ in the row alone at a time."""
+    for column in range(len(all_keys)):
+        values, keys = all_values[column], all_keys[column]
+        start, rank = 0, -1
+        while start < len(keys):
+            first, stop, ascends = keys[np.uint64(start)], start + 1, True
+            while stop < len(keys) and keys[np.uint64(stop)] | row_mask == first | row_mask:
+                before, row = keys[np.uint64(stop - 1)] & row_mask, keys[np.uint64(stop)] & row_mask
+                ascends &= not values[np.uint64(row)] < values[np.uint64(before)]
+                stop += 1
+            if not ascends:
+                _sort_by_value(values, row_mask, keys[start:stop])
+            rank, previous = MISSING_RANK if first | row_mask == _MAGNITUDE else rank + 1, np.inf
+            for position in range(np.uint64(start), np.uint64(stop)):
+                row = keys[position] & row_mask
+                if stop - start > 1:
+                    rank += values[np.uint64(row)] > previous
+                    previous = values[np.uint64(row)]
+                keys[position] = rank << RANK_SHIFT | row
+            start = stop
