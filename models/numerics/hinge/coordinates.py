@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from models.numerics.clock import check_deadline
 from models.numerics.hinge.problem import Hinge, Solution, certify, stationarity_error
+from models.numerics.mistakes import shuffle
 from models.numerics.pool import JIT
 from models.numerics.rows import ROW_TYPES, Rows, add_row, compact, row_dot
 from models.numerics.signatures import FLOATS, INTEGERS, STATE
@@ -54,7 +55,7 @@ class CoordinateSolver:
             check_deadline()
             cells = int(self.lengths[active].sum())
             for _ in range(min(self.epochs, 2 << check)):
-                generator.shuffle(active)
+                shuffle(active, generator.random(len(active)))
                 _epoch(self.rows, self.squares, signs, limits, self.coupling, active, multipliers, plane)
                 visited += cells
             coefficients = multipliers * signs
