@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 import orjson
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.matrices import Synthetic
@@ -19,6 +21,12 @@ from benchmarks.run import Run
 TARGET = "label"
 
 _WORDS = np.array(["north", "south", "east", "west", "centre"])
+_LEVELS = [
+    ["Yes", "No"],
+    ["Yes", "No", "No internet service"],
+    ["Month-to-month", "One year", "Two years"],
+    ["Electronic check", "Mailed check", "Bank transfer (automatic)", "Card"],
+]
 
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -52,6 +60,39 @@ def seeded_frame(rows: int, numbers: int, categories: int = 0) -> pd.DataFrame:
         for name in frame.columns[::3]:
             frame[name] = frame[name].mask(random.random(rows) < 0.1)
     return frame.assign(**{TARGET: data.y})
+
+
+def message_frame(rows: int, pause: str = ", ") -> pd.DataFrame:
+    """Distinct messages beside four numbers. A third hold a `pause`, and one in twenty an accent."""
+    random = np.random.default_rng(2)
+    letters = np.array(list(ascii_lowercase))
+    words = pa.array(["".join(random.choice(letters, size)) for size in random.integers(2, 9, 5000)])
+
+    def phrases() -> pa.Array:
+        edges = np.append(0, random.integers(3, 16, rows).cumsum())
+        drawn = words.take(random.integers(len(words), size=edges[-1]))
+        return pc.binary_join(pa.ListArray.from_arrays(edges, drawn), " ")
+
+    joints = pa.array([" ", pause, " à "]).take(random.choice(3, rows, p=[0.62, 0.33, 0.05]))
+    messages = pc.binary_join_element_wise(phrases(), phrases(), joints)
+    return seeded_frame(rows, numbers=4).assign(message=messages.to_pandas())
+
+
+def timestamp_frame(rows: int) -> pd.DataFrame:
+    """Two columns of times to the second, beside four numbers."""
+    seconds = np.random.default_rng(3).integers(1_500_000_000, 1_800_000_000, (2, rows))
+    opened, closed = np.sort(seconds, axis=0).astype("datetime64[s]")
+    return seeded_frame(rows, numbers=4).assign(opened=opened, closed=closed)
+
+
+def customer_frame(rows: int) -> pd.DataFrame:
+    """An identifier, sixteen categories and three numbers."""
+    random = np.random.default_rng(4)
+    frame = seeded_frame(rows, numbers=3)
+    frame.insert(0, "customer", "C-" + pd.Series(random.permutation(rows) + 10**7).astype(str))
+    for index, levels in enumerate(4 * _LEVELS):
+        frame[f"c{index}"] = pa.array(levels).take(random.integers(len(levels), size=rows)).to_pandas()
+    return frame
 
 
 @dataclass

@@ -15,7 +15,7 @@ from benchmarks.processes import Peak
 from benchmarks.results import Result, at_most, times
 from benchmarks.run import Run
 from benchmarks.servers import Service
-from benchmarks.tables import TARGET, Table, seeded_frame
+from benchmarks.tables import TARGET, Table, customer_frame, message_frame, seeded_frame, timestamp_frame
 
 PROBE_PAUSE_SECONDS = 0.005
 STALL_SECONDS = 0.1
@@ -80,4 +80,8 @@ def measure(run: Run) -> None:
     _reading(
         run, Table(run, "17-digit numbers", lambda: _thirds(seeded_frame(run.size(170_000), numbers=30)))
     )
+    _reading(run, Table(run, "categories and an identifier", lambda: customer_frame(run.size(520_000))))
+    _reading(run, Table(run, "timestamps", lambda: timestamp_frame(run.size(1_400_000))))
+    _reading(run, Table(run, "messages", lambda: message_frame(run.size(700_000))))
+    _reading(run, Table(run, "messages with line ends", lambda: message_frame(run.size(700_000), ".\n")))
     _scoring(run)
