@@ -63,6 +63,11 @@ def values_of(
 def levels_of(column: Column, kind: str, style: Style, missing: frozenset[str]) -> Coded:
     """Categories or texts."""
     coded = column.checked().coded
+    if kind == "text":
+        return coded.without(missing)
+    coded = coded._replace(texts=list(coded.texts))  # a model looks each level up by its code
+    if not (missing or style.booleans or ".0" in "".join(coded.texts)):
+        return coded
     return coded.respelled([level_or_blank(text, kind, style, missing) for text in coded.texts])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,21 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.frame import MISSING_CODE, label_text
-from models.numerics.pool import parallel_map
+from models.numerics.pool import blocks, parallel_map
 from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
-from service.tables.scan.grid import bytes_of
-from service.tables.scan.records import Fields, strings_of
+from service.tables.scan.records import CHUNK_ROWS, Fields, chunks_of, strings_of
 from service.tables.scan.spans import Spans
-from service.tables.spelling import ASCII_PADDING, MISSING_MARKS, clean, quoted
+from service.tables.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
+from service.tables.texts import PackedTexts, listed_cells, packed_texts
 
 Value = TypeVar("Value")
 
 _GLANCE = 8  # rows
 _ROWS_WORTH_THREADS = 20_000
-_MANY_ROWS = 5000
-_ROWS_TO_REPEAT = 500  # within which most columns that are no identifiers show it
+_TEXTS_WORTH_PACKING = 5000
 
 
 class _kept(Generic[Value]):
@@ -58,7 +58,7 @@ def cell_refusal(row: int, column: str | None, line: int | None, message: str, s
 class Coded(NamedTuple):
     """Distinct texts in order of first appearance, and each row's index into them or MISSING_CODE."""
 
-    texts: list[str]
+    texts: Sequence[str]
     codes: np.ndarray
 
     @classmethod
@@ -82,6 +82,9 @@ class Coded(NamedTuple):
 
     def filled(self) -> int:
         return int(np.count_nonzero(self.codes >= 0))
+
+    def has_spaces(self) -> bool:
+        return self.texts.hold(" ") if isinstance(self.texts, PackedTexts) else " " in "".join(self.texts)
 
     def first_row(self, code: int) -> int:
         return int(np.argmax(self.codes == code))
@@ -116,7 +119,10 @@ class Column:
         return bool(pc.max(pc.binary_length(pc.ascii_trim(self.cells, ASCII_PADDING))).as_py())
 
     def cell(self, row: int) -> Any:
-        return self.slice(row, row + 1).cells[0].as_py()
+        return self.cells_at(slice(row, row + 1))[0]
+
+    def cells_at(self, rows: slice) -> list[Any]:
+        return self.cells[rows].to_pylist()
 
     def refusal(self, row: int, message: str) -> Refusal:
         return self.origin.refusal(int(row), self.name, message)
@@ -150,27 +156,24 @@ class Column:
 
     @_kept
     def coded(self) -> Coded:
-        cells, codes = self._dictionary()
-        distinct = cells.to_numpy(zero_copy_only=False).tolist()
-        return Coded.of(list(map(clean if self.is_text else label_text, distinct)), codes)
-
-    def _dictionary(self) -> tuple[pa.Array, np.ndarray]:
-        """Few cells, none of them null, and each row's index into them or MISSING_CODE."""
-        encoded = self.cells.dictionary_encode().combine_chunks()
-        return encoded.dictionary, encoded.indices.fill_null(MISSING_CODE).to_numpy()
+        cells, codes = self.dictionary
+        cells = chunks_of(cells, nullable=False) if isinstance(cells, Spans) else cells
+        if self.is_text and len(cells) >= _TEXTS_WORTH_PACKING:
+            return Coded(*packed_texts(cells, codes))
+        distinct = list(chain.from_iterable(map(listed_cells, cells.chunks)))
+        return Coded.of(clean_all(distinct) if self.is_text else list(map(label_text, distinct)), codes)
 
     @_kept
-    def unique_words(self) -> pa.ChunkedArray | None:
-        """The cells of a long column, if each is another word of ASCII. Coding those would be slow."""
-        if len(self) < _MANY_ROWS or not self.is_text:
-            return None
-        is_unique = all(_are_unique_words(column.cells) for column in (self.slice(0, _ROWS_TO_REPEAT), self))
-        return self.cells if is_unique else None
+    def dictionary(self) -> tuple[pa.ChunkedArray | Spans, np.ndarray]:
+        """Cells that differ, none of them null, and each row's index into them or MISSING_CODE."""
+        encoded = self.cells.dictionary_encode().combine_chunks()
+        chunks = [encoded.dictionary[rows] for rows in blocks(len(encoded.dictionary), CHUNK_ROWS)]
+        return pa.chunked_array(chunks, self.cells.type), encoded.indices.fill_null(MISSING_CODE).to_numpy()
 
     @_kept
     def _first_texts(self) -> list[str]:
         """A glance at these spares a column of words the casts, which are slow to fail."""
-        texts = map(clean, filter(None, self.slice(0, _GLANCE).cells.to_pylist()))
+        texts = map(clean, filter(None, self.cells_at(slice(_GLANCE))))
         return [text for text in texts if text and text.lower() not in MISSING_MARKS]
 
     @_kept
@@ -186,7 +189,11 @@ class Column:
 
     @_kept
     def plain_dates(self) -> np.ndarray | None:
-        return cast_dates(self.cells) if self.is_text and all(map(read_date, self._first_texts)) else None
+        return cast_dates(self.cells) if self.starts_with_dates else None
+
+    @_kept
+    def starts_with_dates(self) -> bool:
+        return self.is_text and all(map(read_date, self._first_texts))
 
     @_kept
     def numbers(self) -> list[Number | None]:
@@ -206,37 +213,37 @@ class ScannedColumn(Column):
 
     @_kept
     def cells(self) -> pa.ChunkedArray:
-        return pa.chunked_array([strings_of(self.source.spans)])
+        return chunks_of(self.source.spans)
 
     @property
     def is_text(self) -> bool:
         return True
 
-    def _dictionary(self) -> tuple[pa.Array, np.ndarray]:
-        spans, codes = self.source.distinct()
-        return strings_of(spans, nullable=False), codes
+    def cells_at(self, rows: slice) -> list[Any]:
+        return strings_of(self.source.spans[rows]).to_pylist()
+
+    @_kept
+    def dictionary(self) -> tuple[Spans, np.ndarray]:
+        return self.source.distinct()
 
     def _plain_numbers(self) -> PlainNumbers | None:
         return self.source.numbers() or super()._plain_numbers()
-
-
-def _are_unique_words(cells: pa.ChunkedArray) -> bool:
-    """Very rarely, it may say no of words that are."""
-    strings = pa.concat_arrays(cells.chunks)  # whose buffers start at its first cell
-    _, offsets, data = strings.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(strings) + 1)
-    if strings.null_count or not np.diff(edges).all():
-        return False
-    text = bytes_of(data)[: edges[-1]]
-    if text.min() < ord("!") or text.max() > ord("~"):
-        return False
-    return bool(np.diff(np.sort(Spans(text, edges[:-1].copy(), edges[1:] + 1).keys())).all())
 
 
 def map_columns(function: Callable[[Column], Value], columns: Sequence[Column]) -> Iterable[Value]:
     """On all cores if the columns are long."""
     is_long = columns and len(columns[0]) > _ROWS_WORTH_THREADS
     return parallel_map(function, columns) if is_long else map(function, columns)
+
+
+def read_ahead(features: Sequence[Column], labels: Column | None) -> None:
+    """Does on all cores what takes one core a column. The rest of typing spreads each column's chunks."""
+
+    def read(column: Column) -> object:
+        is_coded = column is labels or not (column.plain_numbers or column.starts_with_dates)
+        return is_coded and column.dictionary
+
+    list(map_columns(read, [*features, labels] if labels else features))
 
 
 def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column:

@@ -3,9 +3,12 @@
 import math
 import re
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
+
+from models.numerics.pool import parallel_map
 
 DATE_ORDERS = ("dmy", "mdy")
 
@@ -91,9 +94,13 @@ def cast_dates(cells: pa.ChunkedArray) -> np.ndarray | None:
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         try:
             cells[:32].cast(kind)
-            stamps = cells.cast(kind).to_numpy()
+            seconds = np.concatenate(parallel_map(partial(_cast_seconds, kind=kind), cells.chunks))
         except pa.ArrowInvalid:
             continue
-        seconds = np.where(np.isnat(stamps), np.nan, stamps.view(np.int64) / 1e6)
         return None if (seconds < _FIRST_SECOND).any() else seconds
     return None
+
+
+def _cast_seconds(texts: pa.Array, kind: pa.DataType) -> np.ndarray:
+    stamps = texts.cast(kind).to_numpy(zero_copy_only=False)
+    return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64) / 1e6)

@@ -20,7 +20,7 @@ from service.tables.scan.grid import Content, Piece, groups_of, pieces_from, pie
 from service.tables.scan.records import Fields, can_scan, one_row_a_line, scan_records, strings_of
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText, text_lines
-from service.tables.spelling import ASCII_PADDING, clean
+from service.tables.spelling import ASCII_PADDING, clean_all
 from service.tables.table import Table, no_rows
 
 BATCH_PIECES = 8
@@ -97,7 +97,7 @@ class DelimitedText:
         sample: list[Line] = []
         for number, cells in self._records(checked=False):
             self._limits.check_shape(0, len(cells))
-            if any(cleaned := list(map(clean, cells))):
+            if any(cleaned := clean_all(cells)):
                 sample.append(Line(number, cleaned))
                 if len(sample) >= max(8, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(cells))):
                     break

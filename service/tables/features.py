@@ -1,7 +1,8 @@
 """Which columns of a training table are features, and how each is written."""
 
-import unicodedata
 from collections.abc import Sequence
+from functools import partial
+from unicodedata import normalize
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from models.errors import Notice
 from models.frame import ColumnType, Feature, Frame
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
-from service.tables.column import Coded, Column, map_columns
+from service.tables.column import Coded, Column, read_ahead
 from service.tables.conventions import Conventions
 from service.tables.frames import assemble
 from service.tables.inference import common_unit, infer_type, is_identifier
@@ -36,12 +37,11 @@ def choose_features(
                 422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
             )
     candidates = [column for column in candidates if column not in excluded]
-
-    def type_of(column: Column) -> ColumnType:
-        return types.get(column.checked()) or infer_type(column, missing)
+    read_ahead(candidates, None if roles.task == "regression" else target)
+    kinds = [types.get(column.checked()) or infer_type(column, missing) for column in candidates]
 
     typed, notices = [], []
-    for column, kind in zip(candidates, map_columns(type_of, candidates), strict=True):
+    for column, kind in zip(candidates, kinds, strict=True):
         if roles.features is None and column not in types and is_identifier(column, kind):
             message = (
                 f"The column {quoted(column.name)} differs in every row, like an identifier, and was "
@@ -98,11 +98,12 @@ def similar_levels(name: str, levels: Coded) -> list[Notice]:
 
     The warning gives rows and quotes no cell, since any key may read a model's record.
     """
+    if len(levels.texts) > _LEVELS_WORTH_COMPARING:
+        return []
+    folded = [text.casefold().rstrip(".") for text in map(partial(normalize, "NFKC"), levels.texts)]
     seen: dict[str, int] = {}
-    for code, level in enumerate(levels.texts) if len(levels.texts) <= _LEVELS_WORTH_COMPARING else ():
-        if (
-            twin := seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), code)
-        ) != code:
+    for code, level in enumerate(folded) if len(set(folded)) < len(folded) else ():
+        if (twin := seen.setdefault(level, code)) != code:
             first, second = sorted(map(levels.first_row, (twin, code)))
             message = (
                 f"In {quoted(name)}, rows {first} and {second} differ only in letter case, width or a "

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from service.tables.column import Column
 from service.tables.numbers import read_number
 from service.tables.spelling import MISSING_MARKS, fold
 from service.tables.table import Table
@@ -15,11 +16,16 @@ def refuse_repeated_header(table: Table) -> None:
     first = table.columns[0]
     if table.is_json or len(table.columns) < 2 or not first.is_text:
         return
-    if not (read_number(first.name) or fold(first.name) in MISSING_MARKS) and first.plain_numbers:
+    if any(map(_cannot_hold_its_name, table.columns)):
         return
     row = pc.index(first.cells, first.name).as_py()
     if row >= 0 and all(fold(str(column.cell(row))) == fold(column.name) for column in table.columns):
         raise first.refusal(row, "this row repeats the header. Remove it.")
+
+
+def _cannot_hold_its_name(column: Column) -> bool:
+    is_word = not read_number(column.name) and fold(column.name) not in MISSING_MARKS
+    return is_word and column.is_text and column.plain_numbers is not None
 
 
 def column_sums(numbers: np.ndarray, earlier_sums: np.ndarray | float) -> np.ndarray:

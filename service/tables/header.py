@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import chain, compress, zip_longest
 from typing import NamedTuple
 
 from service.errors import Refusal
@@ -147,8 +147,8 @@ def _are_values(cells: list[str]) -> bool:
 
 def _first_of_table(rows: Sequence[list[str]]) -> int:
     """The header if there is one, else the first row of data. Titles and notes fill fewer cells."""
-    filled = [{index for index, cell in enumerate(row) if cell} for row in rows]
-    uses = Counter(index for cells in filled for index in cells)
+    filled = [set(compress(range(len(row)), row)) for row in rows]
+    uses = Counter(chain.from_iterable(filled))
     used = {index for index, count in uses.items() if 2 * count >= len(rows) or count > _MOST_TITLES // 4}
     if len(rows) <= _MOST_TITLES:
         used |= filled[-1]
@@ -171,14 +171,10 @@ def _is_value(text: str) -> bool:
 
 def _columns_below(row: list[str], below: Sequence[list[str]]) -> list[tuple[str, list[str]]]:
     """Each filled cell of `row`, with the filled cells under it. Wide tables are judged by both ends."""
-    others = [other for other in below if other != row]
+    columns = list(zip_longest(row, *(other for other in below if other != row)))[: len(row)]
     half = _COLUMNS_JUDGED // 2
-    indices = [index for index in range(len(row)) if index < half or index >= len(row) - half]
-    return [
-        (row[index], [other[index] for other in others if index < len(other) and other[index]])
-        for index in indices
-        if row[index]
-    ]
+    del columns[half:-half]
+    return [(cell, list(filter(None, cells))) for cell, *cells in columns if cell]
 
 
 def _repeats(row: list[str], below: Sequence[list[str]]) -> bool:

@@ -4,25 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import filterfalse, islice
-from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from models.frame import ColumnType
 from service.errors import Refusal
 from service.tables.cells import is_missing_value
-from service.tables.column import Column
+from service.tables.column import Coded, Column
 from service.tables.dates import read_date
 from service.tables.numbers import is_word, read_number
 from service.tables.spelling import quoted
-
-Texts = TypeVar("Texts", list[str], pa.ChunkedArray)
 
 SHORT_LIST = 12  # up to this many distinct numbers, with words among them, can be a category: 0, 1, 2, 3+
 IDENTIFIER_ROWS = 50
 
 _SAMPLE = 256
+_DIGIT_OR_FOREIGN = re.compile(r"[^\x00-/:-\x7f]")  # which every number and date holds
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
@@ -45,19 +42,14 @@ def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
         return "category" if plain.zero_padded else "number"
     if column.plain_dates is not None:
         return "date"
-    words = column.unique_words
-    texts = _sample(column.coded.texts) if words is None else _sample(words).to_pylist()
+    texts = column.coded.texts[:: max(1, len(column.coded.texts) // _SAMPLE)]
     sample = [text for text in texts if not is_missing_value(text, missing)]
-    if _could_be(sample, read_number) and _is_numbers(column, missing):
-        return "number"
-    if _could_be(sample, read_date) and _is_dates(column, missing):
-        return "date"
-    is_prose = words is None and _is_prose(sample, len(column.coded.texts), column.coded.filled())
-    return "text" if is_prose else "category"
-
-
-def _sample(texts: Texts) -> Texts:
-    return texts[:: max(1, len(texts) // _SAMPLE)]
+    if _DIGIT_OR_FOREIGN.search("".join(sample)):
+        if _could_be(sample, read_number) and _is_numbers(column, missing):
+            return "number"
+        if _could_be(sample, read_date) and _is_dates(column, missing):
+            return "date"
+    return "text" if _is_prose(sample, column.coded) else "category"
 
 
 def _could_be(sample: Sequence[str], read: Callable[[str], object]) -> bool:
@@ -71,7 +63,7 @@ def _present(column: Column, missing: frozenset[str]) -> list[int]:
 
 
 def _is_numbers(column: Column, missing: frozenset[str]) -> bool:
-    texts, numbers, present = column.coded.texts, column.numbers, _present(column, missing)
+    texts, numbers, present = list(column.coded.texts), column.numbers, _present(column, missing)
     unit = common_unit(column)
     fitting = {
         code: number
@@ -116,14 +108,15 @@ def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitt
         raise stray
 
 
-def _is_prose(sample: Sequence[str], distinct: int, cells: int) -> bool:
+def _is_prose(sample: Sequence[str], coded: Coded) -> bool:
     """The longer the texts, the more of them may repeat."""
-    words = _mean_words(sample, bool)
-    return (
-        (words >= 6 and distinct > SHORT_LIST)
-        or (words >= 3 and distinct > 3 and (2 * distinct > cells or distinct > 1000))
-        or (distinct >= IDENTIFIER_ROWS and 2 * distinct > cells and _mean_words(sample, str.isalpha) >= 1.5)
+    words, distinct = _mean_words(sample, bool), len(coded.texts)
+    if (words >= 6 and distinct > SHORT_LIST) or (words >= 3 and distinct > 1000):
+        return True
+    is_wordy = (words >= 3 and distinct > 3) or (
+        distinct >= IDENTIFIER_ROWS and _mean_words(sample, str.isalpha) >= 1.5
     )
+    return is_wordy and 2 * distinct > coded.filled()
 
 
 def _mean_words(sample: Sequence[str], counts: Callable[[str], bool]) -> float:
@@ -151,10 +144,9 @@ def is_identifier(column: Column, kind: ColumnType) -> bool:
         filled = plain.values[~np.isnan(plain.values)]
         if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
             return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
-    if column.unique_words is not None:
-        return True
-    texts, count = column.coded.texts, column.coded.filled()
-    return len(texts) == count and 2 * count > len(column) and " " not in "".join(texts)
+    coded = column.coded
+    count = len(coded.texts)
+    return 2 * count > len(column) and count == coded.filled() and not coded.has_spaces()
 
 
 def _is_id_name(name: str) -> bool:

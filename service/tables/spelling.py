@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, repeat
 
 # Missing in a column of numbers or dates, in any letter case. Elsewhere they are levels: NA is Namibia.
 MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "?", "-", "#n/a"})
@@ -15,6 +15,12 @@ TRUTH = {word: truth for pair in (*BOOLEAN_PAIRS, ("0", "1")) for truth, word in
 
 ASCII_PADDING = " \t\r\n\v\f\0"
 _PADDING = ASCII_PADDING + "\u2002\u2003\u2009\u200b\u3000\ufeff"
+# Letters and signs that `clean` never changes: Latin, Cyrillic, punctuation, kana, Han, Hangul and emoji.
+_STABLE = (
+    "\xa1-\u02ff\u0400-\u0482\u2010-\u2027\u20ac\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff"
+    "\uac00-\ud7a3\U0001f300-\U0001faff"
+)
+MAY_NEED_CLEANING = rf"^[\x00- ]|[\x00- ]$|[^\x00-\x7f{_STABLE}]"
 _WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?[1-9][0-9]*|0)\.0+")
 
 
@@ -23,6 +29,13 @@ def clean(text: str) -> str:
     if text.isascii():
         return text.strip(ASCII_PADDING)
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").strip(_PADDING)
+
+
+def clean_all(texts: Sequence[str]) -> list[str]:
+    """As `clean` of each, and much sooner if all are ASCII."""
+    if all(map(str.isascii, texts)):
+        return list(map(str.strip, texts, repeat(ASCII_PADDING)))
+    return list(map(clean, texts))
 
 
 def level_of(text: str, booleans: Sequence[str] = ()) -> str:

@@ -1,4 +1,7 @@
-"""Bytes one at a time, or eight at a time as a word: a little-endian integer, whose first byte is lowest."""
+"""Bytes one at a time, eight at a time as a word, or a block at a time in vector lanes.
+
+A word is a little-endian integer, whose first byte is lowest. Places in a block are the bits of an integer.
+"""
 
 from typing import Any
 
@@ -19,6 +22,7 @@ inlined = numba.njit(**_OPTIONS, forceinline=True)
 TAB, LF, CR, SPACE, QUOTE, PLUS, COMMA, MINUS, POINT, ZERO = b'\t\n\r "+,-.0'
 
 WORD = 8
+BLOCK = 64
 ONES = 0x0101010101010101  # times a byte, that byte in every place
 
 
@@ -39,15 +43,44 @@ def wrapping_sum(left: int, right: int) -> Any:
     return np.int64(np.uint64(left) + np.uint64(right))
 
 
+_BLOCK = ir.VectorType(ir.IntType(8), BLOCK)
+
+
+def _pointer(context: Any, builder: Any, kind: Any, place: Any, to: Any) -> Any:
+    """With no check: the callers of these intrinsics make sure that the whole word or block exists."""
+    array, at = place
+    address = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+    return builder.bitcast(address, to.as_pointer())
+
+
 def _emit_word_at(typing_context: Any, data: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(context.make_array(data)(context, builder, arguments[0]).data, [arguments[1]])
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+        return builder.load(_pointer(context, builder, data, arguments, ir.IntType(64)), align=1)
 
     return types.int64(data, types.int64), generate
 
 
-word_at: Any = intrinsic(_emit_word_at)  # the caller makes sure that all eight bytes exist
+def _emit_places_of(typing_context: Any, data: Any, at: Any, byte: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = builder.load(_pointer(context, builder, data, arguments[:2], _BLOCK), align=1)
+        first = builder.insert_element(_BLOCK(None), arguments[2], ir.IntType(32)(0))
+        everywhere = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), BLOCK)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", block, everywhere), ir.IntType(BLOCK))
+
+    return types.int64(data, types.int64, types.uint8), generate
+
+
+def _emit_copy_block(typing_context: Any, data: Any, at: Any, target: Any, to: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = builder.load(_pointer(context, builder, data, arguments[:2], _BLOCK), align=1)
+        builder.store(block, _pointer(context, builder, target, arguments[2:], _BLOCK), align=1)
+
+    return types.void(data, types.int64, target, types.int64), generate
+
+
+word_at: Any = intrinsic(_emit_word_at)
+places_of: Any = intrinsic(_emit_places_of)
+copy_block: Any = intrinsic(_emit_copy_block)
 
 
 def word_of(text: str) -> int:
@@ -78,9 +111,15 @@ def count_flags(flags: int) -> int:
 
 
 @inlined
+def first_place(places: int) -> int:
+    """BLOCK if there is none."""
+    return trailing_zeros(places)  # type: ignore[call-arg]
+
+
+@inlined
 def bytes_before(flags: int) -> int:
     """How many precede the first flag; WORD if there is none."""
-    return trailing_zeros(flags) >> 3  # type: ignore[call-arg]
+    return first_place(flags) >> 3
 
 
 @inlined

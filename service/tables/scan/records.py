@@ -3,30 +3,31 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 
+from models.numerics.pool import blocks, parallel_map
 from service.tables.numbers import PlainNumbers
 from service.tables.scan.characters import (
+    BLOCK,
     CR,
     LF,
-    ONES,
     QUOTE,
     SPACE,
     TAB,
     WORD,
     byte_at,
-    bytes_before,
-    flags_above,
-    flags_equal,
+    copy_block,
+    first_place,
     inlined,
     is_line_end,
     kernel,
-    word_at,
+    places_of,
     word_between,
     word_of,
+    wrapping_sum,
 )
 from service.tables.scan.grid import Content, Piece, bytes_of, scan
 from service.tables.scan.numerals import (
@@ -40,11 +41,12 @@ from service.tables.scan.numerals import (
     read_short_numbers,
     short_text,
 )
-from service.tables.scan.spans import Spans, fill_keys, look_ahead
+from service.tables.scan.spans import Spans, fill_keys, look_ahead, no_recent_keys
 from service.tables.spelling import USUAL_MISSING_MARKS
 
 _MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
 _HIDDEN_LF, _HIDDEN_CR = 0xFE, 0xFF  # bytes that UTF-8 never holds
+CHUNK_ROWS = 1 << 14
 _MARKS = {0: None, WITH_POINT: ".", WITH_COMMA: ","}
 
 
@@ -82,6 +84,12 @@ def strings_of(spans: Spans, nullable: bool = True) -> pa.Array:
     return pa.StringArray.from_buffers(len(spans), pa.py_buffer(offsets), pa.py_buffer(text), filled)
 
 
+def chunks_of(spans: Spans, nullable: bool = True) -> pa.ChunkedArray:
+    """`strings_of` on all cores."""
+    chunks = parallel_map(lambda rows: strings_of(spans[rows], nullable), blocks(len(spans), CHUNK_ROWS))
+    return pa.chunked_array(chunks, pa.string())
+
+
 def can_scan(delimiter: str | None) -> bool:
     """Spaces have rules of their own."""
     return bool(delimiter and delimiter.isascii() and " " not in delimiter)
@@ -91,7 +99,11 @@ def scan_records(
     content: Content, pieces: Sequence[Piece], width: int, delimiter: str
 ) -> list[Fields] | None:
     """Without the blank rows. None if a row is ragged, or a quote does not close on its line."""
-    if (grid := scan(content, pieces, width, _scan, ord(delimiter), adjoining=True)) is None:
+
+    def scanner(*piece: Any) -> int:
+        return _scan(*piece, ord(delimiter), no_recent_keys())
+
+    if (grid := scan(content, pieces, width, scanner, adjoining=True)) is None:
         return None
     return [Fields(grid.spans(index), grid.values[index], grid.traits[index]) for index in range(width)]
 
@@ -152,42 +164,58 @@ def _scan(
     values: np.ndarray,
     traits: np.ndarray,
     delimiter: int,
+    recent: np.ndarray,
 ) -> int:
     width, row = len(traits), first_row
     while at < stop and row < end_row:
         if is_line_end(data[at]):
             at += 1
             continue
-        starts[0, row] = at
+        starts[0, row] = block = at
+        ends = _ends(data, block, stop, delimiter)  # those not yet passed
         for column in range(width):
-            end = _field_end(data, at, stop, delimiter)
-            if end < 0 or (byte_at(data, end, stop) == delimiter) == (column == width - 1):
+            if byte_at(data, at, stop) in (SPACE, QUOTE):
+                block = _after_quotes(data, at, stop)
+                if block < 0:
+                    return -1
+                ends = _ends(data, block, stop, delimiter)
+            while not ends:
+                block += BLOCK
+                ends = _ends(data, block, stop, delimiter)
+            end = block + first_place(ends)
+            ends &= wrapping_sum(ends, -1)
+            if (byte_at(data, end, stop) == delimiter) == (column == width - 1):
                 return -1
             following[column, np.uint64(row)] = at = end + 1
         row += not _is_blank(data, starts, following, row)
     rows = slice(first_row, row)
     for column in range(width if row > first_row else 0):
         traits[column] = _read_numbers(
-            data, starts[column][rows], following[column][rows], values[column][rows]
+            data, starts[column][rows], following[column][rows], values[column][rows], recent
         )
     return row
 
 
 @kernel
-def _read_numbers(data: np.ndarray, starts: np.ndarray, following: np.ndarray, values: np.ndarray) -> int:
+def _read_numbers(
+    data: np.ndarray, starts: np.ndarray, following: np.ndarray, values: np.ndarray, recent: np.ndarray
+) -> int:
     """Fills `values` and returns the traits. Evident text gets its keys there instead, and TEXT alone."""
     if _starts_with_text(data, starts, following):
-        fill_keys(data, starts, following, values.view(np.int64))
+        fill_keys(data, starts, following, values.view(np.int64), recent)
         return TEXT
     for row in range(len(starts)):
         values[row] = short_text(data, np.int64(starts[row]), following[row] - 1)
     traits = NUMBER | read_short_numbers(values)
-    for row in range(len(starts)):
-        if math.isnan(values[row]):
-            values[row], shown = _number(data, np.int64(starts[row]), following[row] - 1)
+    for first in range(0, len(starts), BLOCK):
+        unread = 0  # a bit a row: a branch on each would often be mispredicted
+        for place in range(min(BLOCK, len(starts) - first)):
+            unread |= math.isnan(values[np.uint64(first + place)]) << place
+        while unread and not traits & TEXT:
+            at = np.uint64(first + first_place(unread))
+            values[at], shown = _number(data, np.int64(starts[at]), following[at] - 1)
             traits |= shown
-            if shown & TEXT:
-                break
+            unread &= wrapping_sum(unread, -1)
     return traits
 
 
@@ -209,31 +237,35 @@ def _after_spaces(data: np.ndarray, at: int, stop: int) -> int:
 
 
 @inlined
-def _field_end(data: np.ndarray, at: int, stop: int, delimiter: int) -> int:
-    """-1 if the line ends within quotes."""
-    if byte_at(data, at, stop) <= QUOTE:
-        at = _after_spaces(data, at, stop)
-        while byte_at(data, at, stop) == QUOTE:  # a doubled quote closes and opens again
-            at = _find(data, at + 1, stop, QUOTE)
-            if byte_at(data, at, stop) != QUOTE:
-                return -1
-            at += 1
-    return _find(data, at, stop, delimiter)
+def _after_quotes(data: np.ndarray, at: int, stop: int) -> int:
+    """-1 if the line ends within them."""
+    at = _after_spaces(data, at, stop)
+    while byte_at(data, at, stop) == QUOTE:  # a doubled quote closes and opens again
+        at = _find(data, at + 1, stop, QUOTE)
+        if byte_at(data, at, stop) != QUOTE:
+            return -1
+        at += 1
+    return at
 
 
 @inlined
 def _find(data: np.ndarray, at: int, stop: int, wanted: int) -> int:
     """The next `wanted` byte or line end."""
-    while at + WORD <= stop:
-        word = word_at(data, at)
-        found = flags_equal(word, wanted) | flags_above(word, CR) ^ ONES
-        if found:
-            at += bytes_before(found)
-            break
-        at += WORD
-    while byte_at(data, at, stop) != wanted and not is_line_end(byte_at(data, at, stop)):
-        at += 1
-    return at
+    while not _ends(data, at, stop, wanted):
+        at += BLOCK
+    return at + first_place(_ends(data, at, stop, wanted))
+
+
+@inlined
+def _ends(data: np.ndarray, at: int, stop: int, wanted: int) -> int:
+    """The places of `wanted` bytes and line ends in the block from `at`."""
+    if at + BLOCK <= stop:
+        return places_of(data, at, wanted) | places_of(data, at, LF) | places_of(data, at, CR)
+    found = 0
+    for place in range(BLOCK):
+        byte = byte_at(data, at + place, stop)
+        found |= ((byte == wanted) | is_line_end(byte)) << place
+    return found
 
 
 @inlined
@@ -298,6 +330,13 @@ def _unquote(
         quoted = byte_at(data, at, stop) == QUOTE
         at += quoted
         while at < stop:
+            if at + BLOCK <= len(data) and size + BLOCK <= len(text):
+                copy_block(data, at, text, size)
+                hidden = places_of(data, at, _HIDDEN_LF) | places_of(data, at, _HIDDEN_CR)
+                plain = min(first_place(places_of(data, at, QUOTE) | hidden), stop - at)
+                if plain:
+                    at, size = at + plain, size + plain
+                    continue
             byte = data[np.uint64(at)]
             at += 1
             if quoted and byte == QUOTE:

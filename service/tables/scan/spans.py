@@ -5,9 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.numerics.rows import prefetch
-from service.tables.scan.characters import WORD, are_equal, inlined, kernel, word_at, word_between
+from service.tables.scan.characters import (
+    ONES,
+    SPACE,
+    WORD,
+    are_equal,
+    inlined,
+    kernel,
+    word_at,
+    word_between,
+)
 
 _ROWS_AHEAD = 48
+_FEW_BITS = 14
+_RECENT = 1024
 _SPREAD = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio, as a signed word
 
 
@@ -29,22 +40,31 @@ class Spans:
         """A buffer for the cells, their delimiters and one byte more."""
         return np.empty(int((self.following - self.starts).sum()) + 1, np.uint8)
 
-    def keys(self) -> np.ndarray:
-        """Equal for equal cells, and seldom for others."""
-        fill_keys(self.data, self.starts, self.following, keys := np.empty(len(self), np.int64))
-        return keys
+    def hashes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of each cell, 0 if it is empty; and whether it is ASCII with no space or control code at an end."""
+        hashes, are_bare = np.empty(len(self), np.int64), np.empty(len(self), np.bool_)
+        _fill_hashes(self.data, self.starts, self.following, hashes, are_bare)
+        return hashes, are_bare
 
     def distinct(self, keys: np.ndarray | None = None) -> tuple["Spans", np.ndarray]:
         """Those that differ in their bytes, in order of first appearance, and each row's index into them.
 
         `keys` are from `fill_keys`, if that was run while the text was still in the cache.
         """
-        keys = self.keys() if keys is None else keys
+        cells = self.data, self.starts, self.following
+        if keys is None:
+            fill_keys(*cells, keys := np.empty(len(self), np.int64), no_recent_keys())
         codes, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
-        bits = len(self).bit_length() + 1
-        slots = np.zeros(1 << bits, np.int32)
-        count = _number_distinct(self.data, self.starts, self.following, keys, bits, slots, firsts, codes)
+        enough = len(self).bit_length() + 1
+        for bits in (min(_FEW_BITS, enough), enough):  # most columns fit a table that stays in the cache
+            count = _number_distinct(*cells, keys, bits, np.zeros(1 << bits, np.int32), firsts, codes)
+            if count >= 0:
+                break
         return self[firsts[:count]], codes
+
+
+def no_recent_keys() -> np.ndarray:
+    return np.zeros(_RECENT, np.int64)
 
 
 @inlined
@@ -53,17 +73,49 @@ def look_ahead(data: np.ndarray, starts: np.ndarray, row: int) -> None:
     prefetch(np.int64(data.ctypes.data) + starts[np.uint64(min(row + _ROWS_AHEAD, len(starts) - 1))])
 
 
+@inlined
+def _hash(data: np.ndarray, at: int, stop: int) -> tuple[int, int]:
+    """And the union of the words' bits. The bytes of a cell that fits a word are their own hash."""
+    mixed = union = 0
+    while stop - at > WORD:
+        mixed = (mixed ^ word_at(data, at)) * _SPREAD
+        mixed ^= mixed >> 32
+        union |= word_at(data, at)
+        at += WORD
+    last = word_between(data, at, stop)
+    return mixed ^ last, union | last
+
+
 @kernel
-def fill_keys(data: np.ndarray, starts: np.ndarray, following: np.ndarray, keys: np.ndarray) -> None:
-    """A hash of each cell. The bytes of one that fits a word are their own."""
+def _fill_hashes(
+    data: np.ndarray, starts: np.ndarray, following: np.ndarray, hashes: np.ndarray, are_bare: np.ndarray
+) -> None:
+    for row in range(len(starts)):
+        start, stop = np.int64(starts[row]), following[row] - 1
+        hashes[row], union = _hash(data, start, stop)
+        are_bare[row] = start < stop and min(data[start], data[stop - 1]) > SPACE and not union >> 7 & ONES
+
+
+@kernel
+def fill_keys(
+    data: np.ndarray, starts: np.ndarray, following: np.ndarray, keys: np.ndarray, recent: np.ndarray
+) -> None:
+    """Cells of one length and one key are equal, so a repeat needs no second look at the text.
+
+    A short cell's key is its bytes. A longer one's is 32 bits of its hash above a place that has its bytes:
+    that of a `recent` key if it can be, or else its own.
+    """
     for row in range(len(starts)):
         look_ahead(data, starts, row)
-        key, at, stop = 0, np.int64(starts[row]), following[row] - 1
-        while stop - at > WORD:
-            key = (key ^ word_at(data, at)) * _SPREAD
-            key ^= key >> 32
-            at += WORD
-        keys[row] = key ^ word_between(data, at, stop)
+        start, length = np.int64(starts[row]), following[row] - starts[row] - 1
+        key = _hash(data, start, start + length)[0]
+        if length > WORD:
+            half = key * _SPREAD >> 32
+            slot = np.uint64(half & _RECENT - 1)
+            key, place = recent[slot], recent[slot] & 0xFFFFFFFF
+            if key >> 32 != half or place > start or not are_equal(data, start, data, place, length):
+                key = recent[slot] = half << 32 | start
+        keys[row] = key
 
 
 @kernel
@@ -77,21 +129,34 @@ def _number_distinct(
     firsts: np.ndarray,
     codes: np.ndarray,
 ) -> int:
-    """Fills `codes`, and each code's first row. `slots` is a hash table of codes plus one."""
+    """Fills `codes`, and each code's first row. `slots` is a hash table of rows plus one; -1 if it fills."""
     count = 0
     for row in range(len(starts)):
+        if bits > _FEW_BITS:
+            ahead = min(row + _ROWS_AHEAD, len(starts) - 1)
+            slot = _slot_of(keys[ahead], following[ahead] - starts[ahead] - 1, bits)
+            prefetch(np.int64(slots.ctypes.data) + slots.itemsize * np.int64(slot))
         start, length = np.int64(starts[row]), following[row] - starts[row] - 1
-        if length > WORD:
-            look_ahead(data, starts, row)
-        slot = np.uint64(keys[row] * _SPREAD) >> np.uint64(64 - bits)
+        slot = _slot_of(keys[row], length, bits)
         while slots[slot]:
-            first = np.uint64(firsts[np.uint64(slots[slot] - 1)])
-            alike = keys[first] == keys[row] and following[first] - starts[first] - 1 == length
-            if alike and (length <= WORD or are_equal(data, start, data, np.int64(starts[first]), length)):
-                break
+            other = np.uint64(slots[slot] - 1)
+            if keys[other] >> 32 == keys[row] >> 32 and following[other] - starts[other] - 1 == length:
+                if keys[other] == keys[row]:
+                    break
+                if are_equal(data, start, data, np.int64(starts[other]), length):
+                    slots[slot] = row + 1  # the rows to come are likelier to have this one's key
+                    break
             slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
-        if not slots[slot]:
-            slots[slot], firsts[count] = count + 1, row
+        if slots[slot]:
+            codes[row] = codes[other]
+        elif 2 * count < len(slots):
+            slots[slot], codes[row], firsts[count] = row + 1, count, row
             count += 1
-        codes[row] = slots[slot] - 1
+        else:
+            return -1
     return count
+
+
+@inlined
+def _slot_of(key: int, length: int, bits: int) -> np.uint64:
+    return np.uint64((key >> 32 * (length > WORD)) * _SPREAD) >> np.uint64(64 - bits)

@@ -245,7 +245,7 @@ def test_a_column_without_values_is_kept_with_a_warning():
 
 @pytest.mark.parametrize("form", ["C-{}", "{}", "00{}", "{}.5", "{} kg", "{}kg", "é{}", "word {} more"])
 @pytest.mark.parametrize("odd", ["X-1", "", " C-7 ", '"C-7"', "C-7", "a b", "NA", "\tX"])
-def test_the_shortcut_for_long_identifiers_changes_nothing(form, odd, monkeypatch):
+def test_packing_a_columns_many_texts_changes_nothing(form, odd, monkeypatch):
     cells = [*map(form.format, range(599)), odd]
     text = "id,x,y\n" + "".join(f"{cell},{row % 7},{row % 2}\n" for row, cell in enumerate(cells))
 
@@ -254,10 +254,8 @@ def test_the_shortcut_for_long_identifiers_changes_nothing(form, odd, monkeypatc
             learned = learn(text)
         except Refusal as error:
             return error.document()
-        return learned.schema.features, learned.notices
+        return learned.schema, values(learned.problem.frame), learned.notices
 
     plain = outcome()
-    monkeypatch.setattr("service.tables.column._MANY_ROWS", 0)
+    monkeypatch.setattr("service.tables.column._TEXTS_WORTH_PACKING", 0)
     assert outcome() == plain
-    if form == "C-{}":
-        assert (read(text).columns[0].unique_words is not None) == (odd in ("X-1", "NA"))
