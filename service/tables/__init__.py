@@ -7,7 +7,7 @@ leaves a `TableSchema`, by which `frame_of` types every later table.
 from models.frame import label_text
 from service.tables.files import BATCH_ROWS, read_file, release_memory, score_file, score_rows
 from service.tables.frames import frame_of
-from service.tables.json_body import JsonRows, parse_json
+from service.tables.json_body import STAND_IN, JsonRows, parse_json, with_stand_in
 from service.tables.json_matrix import matrix_of
 from service.tables.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits, Reading, Roles
@@ -21,6 +21,7 @@ from service.tables.writer import CsvWriter
 
 __all__ = [
     "BATCH_ROWS",
+    "STAND_IN",
     "CsvWriter",
     "JsonRows",
     "Learnable",
@@ -46,4 +47,5 @@ __all__ = [
     "table_of_columns",
     "table_of_rows",
     "warm_up",
+    "with_stand_in",
 ]

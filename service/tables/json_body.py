@@ -21,6 +21,7 @@ from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_row
 
 MAX_DEPTH = 32  # of the options beside the rows, which recursive code goes on to read
 BATCH_PIECES = 4
+STAND_IN = [secrets.token_hex(16)]  # for a long array, while the rest of its document is read
 
 _SMALL = 4096  # up to this many bytes, plain lists are the quickest way to anything
 _LARGE = 1 << 21  # above this many, a fault is not worth a second reading
@@ -29,7 +30,6 @@ _TOP_ARRAY = re.compile(rb"\s*" + _FILLED_ARRAY)
 _ROWS_ARRAY = re.compile(rb'"rows"\s*:\s*' + _FILLED_ARRAY)
 _LONG_NUMERALS = re.compile(rb"\[[^\]]{0,1000}?[0-9]{8}")  # early in the first row
 _NOT_FINITE = "JSON has no NaN and no infinite number. Send null for a missing cell."
-_STAND_IN = secrets.token_hex(16)  # for the rows, while the rest of their document is read
 
 
 class JsonRows:
@@ -130,6 +130,11 @@ def parse_document(body: bytes) -> Any:
     return JsonRows(document) if type(document) is list else document
 
 
+def with_stand_in(body: bytes, start: int, stop: int) -> bytes:
+    """The document in which the array whose elements lie between these places reads as STAND_IN."""
+    return b'%b"%b"%b' % (body[:start], STAND_IN[0].encode(), body[stop:])
+
+
 def _parse_around_rows(body: bytes) -> Any:
     """None unless the document has rows."""
     if not (array := _TOP_ARRAY.match(body) or _ROWS_ARRAY.search(body)):
@@ -138,17 +143,17 @@ def _parse_around_rows(body: bytes) -> Any:
     if any(piece.stop - piece.start > LONGEST_LINE for piece in pieces):
         message = f"The JSON has a row of more than {LONGEST_LINE:,} bytes, or one that never closes."
         raise Refusal.at(413, message)
-    start, stop = array.start(1), pieces[-1].stop
-    rest = b'%b["%b"%b' % (body[:start], _STAND_IN.encode(), body[stop:])
+    start = array.start(1)
+    rest = with_stand_in(body, start + 1, pieces[-1].stop)
     try:
         document = orjson.loads(rest)
     except orjson.JSONDecodeError:
         for piece in pieces:  # a fault among the rows may have hidden their end
             _rows_of(body, piece)
         document = _loads(rest, body, start, len(body) - len(rest))
-    if document == [_STAND_IN]:
+    if document == STAND_IN:
         return _UnreadRows(body, pieces)
-    if type(document) is dict and document.get("rows") == [_STAND_IN]:
+    if type(document) is dict and document.get("rows") == STAND_IN:
         return {**document, "rows": _UnreadRows(body, pieces)}
     return None
 

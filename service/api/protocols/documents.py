@@ -1,16 +1,14 @@
 """JSON as Python callers of these protocols write it: a missing number is a bare NaN."""
 
 import re
-import secrets
 from typing import Any
 
 import orjson
 
-from service.tables import matrix_of, parse_json
+from service.tables import STAND_IN, matrix_of, parse_json, with_stand_in
 
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN')
 _FLAT_DATA = re.compile(rb'"data"\s*:\s*\[(?=\s*[-0-9])')
-_STAND_IN = secrets.token_hex(16)  # for the numbers, while the rest of their document is read
 _SMALL = 4096  # up to this many bytes, a list is the quickest
 
 
@@ -30,9 +28,9 @@ def read_numeric_inference(content: bytes) -> dict[str, Any] | None:
         return None
     start, stop = data.end(), content.find(b"]", data.end())
     try:
-        request = orjson.loads(b'%b"%b"%b' % (content[:start], _STAND_IN.encode(), content[stop:]))
+        request = orjson.loads(with_stand_in(content, start, stop))
         (tensor,) = request["inputs"]
-        if tensor["data"] != [_STAND_IN] or (row := matrix_of(b"[[%b]]" % content[start:stop])) is None:
+        if tensor["data"] != STAND_IN or (row := matrix_of(b"[[%b]]" % content[start:stop])) is None:
             return None
     except (ValueError, TypeError, KeyError):
         return None

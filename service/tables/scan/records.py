@@ -95,9 +95,7 @@ def can_scan(delimiter: str | None) -> bool:
     return bool(delimiter and delimiter.isascii() and " " not in delimiter)
 
 
-def scan_records(
-    content: bytes, pieces: Sequence[Piece], width: int, delimiter: str
-) -> list[Fields] | None:
+def scan_records(content: bytes, pieces: Sequence[Piece], width: int, delimiter: str) -> list[Fields] | None:
     """Without the blank rows. None if a row is ragged, or a quote does not close on its line."""
 
     def scanner(*piece: Any) -> int:
