@@ -1,6 +1,13 @@
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from tests.server import Server
+
+
+@pytest.fixture(autouse=True)
+def same_examples_in_every_run(monkeypatch):
+    """Even when derandomized, Hypothesis draws constants from whichever of our modules are imported."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.fixture(scope="session")

@@ -95,10 +95,10 @@ class DelimitedText:
 
     def _sample(self) -> list[Line]:
         sample: list[Line] = []
-        for number, cells in self._records(checked=False):
+        for place, (number, cells) in enumerate(self._records(checked=False)):
             self._limits.check_shape(0, len(cells))
             if any(cleaned := clean_all(cells)):
-                sample.append(Line(number, cleaned))
+                sample.append(Line(number, place, cleaned))
                 if len(sample) >= max(8, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(cells))):
                     break
         return sample

@@ -1,7 +1,6 @@
 """Delimited text as records, and the search for its delimiter."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,8 @@ _BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "whitespace": SPACES, "co
 _GAP = re.compile(r"[ \t]{2,}|\t")
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
 _LONE_NAME = re.compile(r"\s*[^\s#]+ *\r?\n *\S")  # one word, with no blank line to make it a title
+# Under any delimiter: plain text, quoted cells (the last may be cut off) and stray quotes, up to a line end.
+_RECORD = re.compile(r'(?:[^"\r\n]++|(?<![^\t;|,\r\n])"(?:[^"]++|"")*+(?:"(?![^\t;|, \r\n])|\Z)|")++')
 _LINES_JUDGED = 60
 
 csv.field_size_limit(2**31 - 1)
@@ -82,7 +83,7 @@ def given_delimiter(option: str) -> str:
 
 def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
     """The one that gives most rows the same width; None for a single column."""
-    lines = list(islice((line for line in io.StringIO(head, newline="") if line.strip()), _LINES_JUDGED))
+    lines = list(islice(_one_line_a_record(head), _LINES_JUDGED))
     if not lines or _is_one_column(lines, schema):
         return None
     best, best_score, best_width = None, 0, 0
@@ -103,6 +104,12 @@ def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
         if score > best_score:
             best, best_score, best_width = delimiter, score, width
     return best
+
+
+def _one_line_a_record(head: str) -> Iterator[str]:
+    """Or the lines inside cells would outvote the rows, with whatever delimiter they happen to hold."""
+    texts = (record[0].replace("\r", "").replace("\n", "") for record in _RECORD.finditer(head))
+    return (text + "\n" for text in texts if text.strip())
 
 
 def _is_one_column(lines: list[str], schema: TableSchema | None) -> bool:

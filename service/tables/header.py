@@ -24,6 +24,7 @@ _RULE = re.compile(r":?-{3}[-+]*:?|:-+:?|-+:")
 
 class Line(NamedTuple):
     number: int
+    place: int  # among all rows, blank ones too; unlike `number`, a cell that spans lines does not move it
     cells: list[str]  # cleaned, and not all blank
 
 
@@ -130,7 +131,7 @@ def _names_after_gap(sample: Sequence[Line]) -> int:
     """Words over numbers after a blank row are the header, however wide the notes above them; else 0."""
     for index in range(1, min(len(sample) - 1, _MOST_NOTES)):
         row, below = sample[index].cells, [line.cells for line in sample[index + 1 :][:_CELLS_JUDGED]]
-        if sample[index].number - sample[index - 1].number == 1 or row == sample[0].cells:
+        if sample[index].place - sample[index - 1].place == 1 or row == sample[0].cells:
             continue
         if sum(map(bool, row)) < max(sum(map(bool, other)) for other in below) or any(map(_is_value, row)):
             continue

@@ -103,7 +103,7 @@ class SheetTable:
             raise Refusal.at(
                 400, "The workbook is damaged or locked. Save it again as xlsx or CSV."
             ) from None
-        sample = [Line(number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
+        sample = [Line(number, number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
         self._heading = heading = find_heading(sample, reading, schema)
         if heading.first_data == len(sample):
             raise no_rows()

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -210,6 +211,20 @@ def test_whatever_a_csv_writer_wrote_comes_back(rows, delimiter):
     stream = io.StringIO()
     csv.writer(stream, delimiter=delimiter).writerows([("left", "right"), *rows])
     assert list(zip(*cells(read(stream.getvalue(), header=True)).values(), strict=True)) == rows
+
+
+@pytest.mark.parametrize("lines", [3, 100, 3000])
+@pytest.mark.parametrize(("delimiter", "inside"), list(permutations(",;\t|", 2)))
+def test_the_lines_inside_cells_do_not_choose_the_delimiter(delimiter, inside, lines):
+    rows = [("c", f"int x{inside}\n" * lines + f"return{inside}") for _ in range(9)]
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter).writerows([("language", "code"), *rows])
+    assert cells(read(stream.getvalue(), header=True)) == {"language": ["c"] * 9, "code": [rows[0][1]] * 9}
+
+
+def test_a_cell_that_spans_lines_is_no_gap_above_a_header():
+    table = read('note,stars\n"good,\nreally",5\nso-so,unrated\nbad,1\nfine,4\n')
+    assert cells(table)["stars"] == ["5", "unrated", "1", "4"]
 
 
 @pytest.mark.parametrize("content", ["a,b\n---,---\n1,2\n", "| a | b |\n|---|--:|\n| 1 | 2 |\n"])
