@@ -41,7 +41,7 @@ _FORMS = [
     )
 ]
 # How every form starts, which spares most other texts a trial of each.
-_DATE_LIKE = re.compile(r"\d|(?:[a-z]{3,}+[.,]*+[- ]){1,2}\d", re.ASCII | re.IGNORECASE)
+_DATE_LIKE = re.compile(r"\d++\D|\d{8}|(?:[a-z]{3,}+[.,]*+[- ]){1,2}\d", re.ASCII | re.IGNORECASE)
 _EPOCH = date(1970, 1, 1).toordinal()
 _FIRST_SECOND = (date.min.toordinal() - _EPOCH) * 86400
 _LONGEST = 64
@@ -102,5 +102,4 @@ def cast_dates(cells: pa.ChunkedArray) -> np.ndarray | None:
 
 
 def _cast_seconds(texts: pa.Array, kind: pa.DataType) -> np.ndarray:
-    stamps = texts.cast(kind).to_numpy(zero_copy_only=False)
-    return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64) / 1e6)
+    return texts.cast(kind).view(pa.int64()).to_numpy(zero_copy_only=False) / 1e6  # NaN where null

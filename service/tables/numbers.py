@@ -51,7 +51,7 @@ def read_number(text: str) -> Number | None:
     if len(text) > _LONGEST:
         return None
     if text.isascii() and text.isdigit():
-        return Number(float(text), float(text))
+        return Number(whole := float(text), whole)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     bracketed = text[:1] == "(" and text[-1:] == ")"

@@ -54,7 +54,8 @@ _TENS_LOW = np.array([float(ten - Fraction(float(ten))) for ten in _TENS])
 @inlined
 def short_text(data: np.ndarray, start: int, stop: int) -> float:
     """A cell as `read_short_numbers` takes it: its word, in the bits of a float."""
-    return np.int64(word_between(data, start, stop) if stop - start <= WORD else 0).view(np.float64)
+    word = word_between(data, start, min(stop, start + WORD))
+    return np.int64(word * (stop - start <= WORD)).view(np.float64)
 
 
 @kernel

@@ -102,15 +102,15 @@ def fill_keys(
 ) -> None:
     """Cells of one length and one key are equal, so a repeat needs no second look at the text.
 
-    A short cell's key is its bytes. A longer one's is 32 bits of its hash above a place that has its bytes:
-    that of a `recent` key if it can be, or else its own.
+    The upper half of a key is a hash. A short cell's whole key is its bytes, mixed with no loss. The lower
+    half of a longer one's is a place that has its bytes: that of a `recent` key if it can be, or its own.
     """
     for row in range(len(starts)):
         look_ahead(data, starts, row)
         start, length = np.int64(starts[row]), following[row] - starts[row] - 1
-        key = _hash(data, start, start + length)[0]
+        key = _hash(data, start, start + length)[0] * _SPREAD
         if length > WORD:
-            half = key * _SPREAD >> 32
+            half = key >> 32
             slot = np.uint64(half & _RECENT - 1)
             key, place = recent[slot], recent[slot] & 0xFFFFFFFF
             if key >> 32 != half or place > start or not are_equal(data, start, data, place, length):
@@ -133,11 +133,10 @@ def _number_distinct(
     count = 0
     for row in range(len(starts)):
         if bits > _FEW_BITS:
-            ahead = min(row + _ROWS_AHEAD, len(starts) - 1)
-            slot = _slot_of(keys[ahead], following[ahead] - starts[ahead] - 1, bits)
-            prefetch(np.int64(slots.ctypes.data) + slots.itemsize * np.int64(slot))
+            ahead = _slot_of(keys[np.uint64(min(row + _ROWS_AHEAD, len(starts) - 1))], bits)
+            prefetch(np.int64(slots.ctypes.data) + slots.itemsize * np.int64(ahead))
         start, length = np.int64(starts[row]), following[row] - starts[row] - 1
-        slot = _slot_of(keys[row], length, bits)
+        slot = _slot_of(keys[row], bits)
         while slots[slot]:
             other = np.uint64(slots[slot] - 1)
             if keys[other] >> 32 == keys[row] >> 32 and following[other] - starts[other] - 1 == length:
@@ -158,5 +157,5 @@ def _number_distinct(
 
 
 @inlined
-def _slot_of(key: int, length: int, bits: int) -> np.uint64:
-    return np.uint64((key >> 32 * (length > WORD)) * _SPREAD) >> np.uint64(64 - bits)
+def _slot_of(key: int, bits: int) -> np.uint64:
+    return np.uint64(key) >> np.uint64(64 - bits)
