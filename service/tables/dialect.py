@@ -17,6 +17,7 @@ _NO_DELIMITER = "\udc00"  # no decoded text holds it
 _BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "whitespace": SPACES, "comma": ",", "semicolon": ";"}
 _GAP = re.compile(r"[ \t]{2,}|\t")
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
+_TITLE = re.compile(r"\s*[^\t;|,\r\n]+(\r?\n){2}\s*\S")  # with a blank line under it
 _LONE_NAME = re.compile(r"\s*[^\s#]+ *\r?\n *\S")  # one word, with no blank line to make it a title
 # Under any delimiter: plain text, quoted cells (the last may be cut off) and stray quotes, up to a line end.
 _RECORD = re.compile(r'(?:[^"\r\n]++|(?<![^\t;|,\r\n])"(?:[^"]++|"")*+(?:"(?![^\t;|, \r\n])|\Z)|")++')
@@ -86,6 +87,8 @@ def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
     lines = list(islice(_one_line_a_record(head), _LINES_JUDGED))
     if not lines or _is_one_column(lines, schema):
         return None
+    if _TITLE.match(head):  # or it would vote for spaces
+        del lines[0]
     best, best_score, best_width = None, 0, 0
     # A comma turns up inside the cells of other files more often than the reverse, so it loses ties.
     for delimiter in ("\t", ";", "|", ",", SPACES, WIDE_GAPS):

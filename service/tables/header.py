@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, compress, zip_longest
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _MOST_TITLES = 40
 _MOST_NOTES = 12
 _COLUMNS_JUDGED = 100
 _CELLS_JUDGED = 7
+_DIGITS = re.compile(r"[0-9]+")
 _RULE = re.compile(r":?-{3}[-+]*:?|:-+:?|-+:")
 
 
@@ -128,17 +130,28 @@ def _first_of_full_length(rows: Sequence[list[str]]) -> int:
 
 
 def _names_after_gap(sample: Sequence[Line]) -> int:
-    """Words over numbers after a blank row are the header, however wide the notes above them; else 0."""
+    """New words after a blank row are the header, if under a title or over numbers; else 0."""
+    rows = [line.cells for line in sample]
     for index in range(1, min(len(sample) - 1, _MOST_NOTES)):
-        row, below = sample[index].cells, [line.cells for line in sample[index + 1 :][:_CELLS_JUDGED]]
-        if sample[index].place - sample[index - 1].place == 1 or row == sample[0].cells:
+        row, below = rows[index], rows[index + 1 :][:_CELLS_JUDGED]
+        if sample[index].place - sample[index - 1].place == 1 or row == rows[0]:
             continue
         if sum(map(bool, row)) < max(sum(map(bool, other)) for other in below) or any(map(_is_value, row)):
             continue
+        if _resembles(row, rows[index + 1 :]):
+            continue
+        if sum(map(bool, row)) > 1 and not any(cell for above in rows[:index] for cell in above[1:]):
+            return index
         columns = _columns_below(row, below)
         if any(cell.lower() not in MISSING_MARKS and _are_values(cells) for cell, cells in columns):
             return index
     return 0
+
+
+def _resembles(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a cell comes again in its column, with any digits."""
+    columns = _columns_below(row, below)
+    return any(_DIGITS.sub("0", cell) in map(partial(_DIGITS.sub, "0"), cells) for cell, cells in columns)
 
 
 def _are_values(cells: list[str]) -> bool:

@@ -227,6 +227,22 @@ def test_a_cell_that_spans_lines_is_no_gap_above_a_header():
     assert cells(table)["stars"] == ["5", "unrated", "1", "4"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "doors,id\n2,C-1\n\nmore,C-22\n3,C-3\n4,C-4\n",
+        "doors,kind\n2,red\n\nmore,blue\n3,red\n4,red\n5,green\nmore,red\n",
+        "Customer report;\n;\nkind;note\nred;\nblue;\ngreen;\n",
+        'Customer report 2026\n\n"kind"\t"note"\t"who"\n"red"\t"so so"\t"Jo"\n"blue"\t"fine"\t"Al"\n',
+        "Customer report 2026\r\n\r\nid;when\r\n10:30 PM;\r\n",
+    ],
+)
+def test_blank_rows_and_a_title_change_nothing(content):
+    rows = [line for line in content.splitlines(keepends=True) if line.strip(";\r\n")]
+    clean = "".join(row for row in rows if not row.startswith("Customer"))
+    assert cells(read(content)) == cells(read(clean))
+
+
 @pytest.mark.parametrize("content", ["a,b\n---,---\n1,2\n", "| a | b |\n|---|--:|\n| 1 | 2 |\n"])
 def test_a_rule_under_the_header_is_no_row(content):
     assert ask(content, learn("a,b,y\n1,2,p\n3,4,q\n").schema) == {"a": [1], "b": [2]}
