@@ -47,13 +47,6 @@ class Frame:
     # What training has worked out from a column's levels. Frames taken from this one share it, as folds do.
     derived: dict[int, Any] = field(default_factory=dict, compare=False, repr=False)
 
-    @classmethod
-    def of_numbers(cls, matrix: np.ndarray) -> "Frame":
-        """A frame of number columns named x0, x1..."""
-        numbers = np.ascontiguousarray(matrix, dtype=np.float64)
-        features = tuple(Feature(f"x{index}", "number") for index in range(numbers.shape[1]))
-        return cls(features, numbers, np.empty((len(numbers), 0), np.int32))
-
     def __len__(self) -> int:
         return len(self.numbers)
 

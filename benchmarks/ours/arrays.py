@@ -13,13 +13,14 @@ from models import pipeline, selection
 from models.frame import Feature, Frame
 from models.problem import Problem, Recipe
 from service.operations import warm
+from tests.models.features.frames import frame_of_numbers
 
 _warm_up_once = cache(warm.warm_up)
 
 
 def _frame(X: np.ndarray) -> Frame:
     if X.ndim == 2:
-        return Frame.of_numbers(X)
+        return frame_of_numbers(X)
     texts, codes = np.unique(X, return_inverse=True)
     features = (Feature("text", "text"),)
     return Frame(features, np.empty((len(X), 0)), codes.astype(np.int32)[:, None], (texts.tolist(),))

@@ -18,6 +18,7 @@ from models.problem import Problem, Recipe
 from service.operations.plot_data import plot_data_of
 from service.plots import regions, weights
 from service.plots.kinds import KINDS
+from tests.models.features.frames import frame_of_numbers
 
 
 def served(frame, y, classifier, **recipe):
@@ -34,12 +35,12 @@ def overlapping(rows=150, columns=2):
 @pytest.mark.parametrize("shape", [(20_000, 5), (400, 1000)])
 def test_what_is_kept_stays_small(shape):
     X, y = overlapping(*shape)
-    assert len(pickle.dumps(served(Frame.of_numbers(X), y, "knn").plot_data)) < 170_000
+    assert len(pickle.dumps(served(frame_of_numbers(X), y, "knn").plot_data)) < 170_000
 
 
 def test_no_free_text_is_kept():
     X, y = overlapping(40)
-    features = (*Frame.of_numbers(X).features, Feature("note", "text"), Feature("town", "category"))
+    features = (*frame_of_numbers(X).features, Feature("note", "text"), Feature("town", "category"))
     codes = np.column_stack([np.arange(40), y]).astype(np.int32)
     frame = Frame(features, X, codes, ([f"private note {row}" for row in range(40)], ["Oslo", "Lima"]))
     kept = served(frame, y, "lda").plot_data
@@ -50,7 +51,7 @@ def test_no_free_text_is_kept():
 
 def test_the_axes_are_those_of_scikit_learn():
     X, y = load_iris(return_X_y=True)
-    projections = served(Frame.of_numbers(X), y, "lda").plot_data["sample"]["projections"]
+    projections = served(frame_of_numbers(X), y, "lda").plot_data["sample"]["projections"]
     for ours, theirs in zip(projections, (LinearDiscriminantAnalysis(), PCA(2)), strict=True):
         for axis, expected in zip(ours["coordinates"].T, theirs.fit_transform(X, y).T, strict=True):
             assert abs(np.corrcoef(axis, expected)[0, 1]) == pytest.approx(1)
@@ -61,7 +62,7 @@ def test_the_axes_are_those_of_scikit_learn():
 @pytest.mark.parametrize(("classifier", "params"), [("linear-svm", {}), ("svm", {"kernel": "linear"})])
 def test_regions_margins_and_support_vectors_are_those_of_scikit_learn(classifier, params, positive):
     X, y = overlapping()
-    model = served(Frame.of_numbers(X), y, classifier, params=params, scale="none", positive=positive)
+    model = served(frame_of_numbers(X), y, classifier, params=params, scale="none", positive=positive)
     drawn, oracle = regions.over(model, "x1", "x0"), SVC(kernel="linear", tol=1e-8).fit(X, y)
     across, up = np.meshgrid(drawn["x"]["steps"], drawn["y"]["steps"])
     scores = oracle.decision_function(np.column_stack([up.ravel(), across.ravel()])).reshape(up.shape)
@@ -73,7 +74,7 @@ def test_regions_margins_and_support_vectors_are_those_of_scikit_learn(classifie
 def test_the_default_axes_are_the_columns_that_tell_the_classes_apart():
     X, y = overlapping()
     noise = np.random.default_rng(1).normal(size=(150, 3))
-    model = served(Frame.of_numbers(np.column_stack([noise, np.ones(150), X])), y, "knn")
+    model = served(frame_of_numbers(np.column_stack([noise, np.ones(150), X])), y, "knn")
     choices = regions.choices(model)
     assert set(choices[:2]) == {"x4", "x5"} and "x3" not in choices
 
@@ -82,7 +83,7 @@ def test_the_default_axes_are_the_columns_that_tell_the_classes_apart():
 def test_drawn_weights_do_not_depend_on_a_columns_unit(classifier):
     X, y = overlapping()
     grams, kilos = (
-        weights.of_planes(served(Frame.of_numbers(X * unit), y, classifier)) for unit in ([1000, 1], 1)
+        weights.of_planes(served(frame_of_numbers(X * unit), y, classifier)) for unit in ([1000, 1], 1)
     )
     assert grams["names"] == kilos["names"]
     assert grams["values"] == pytest.approx(kilos["values"], rel=1e-4)
@@ -91,7 +92,7 @@ def test_drawn_weights_do_not_depend_on_a_columns_unit(classifier):
 def test_drawn_weights_are_those_of_standardised_columns_whatever_the_sample():
     X, y = overlapping(3000)
     X[:, 1] = np.exp(2 * X[:, 1])  # whose spread a few rows decide
-    drawn = weights.of_planes(served(Frame.of_numbers(X), y, "logistic"))
+    drawn = weights.of_planes(served(frame_of_numbers(X), y, "logistic"))
     expected = LogisticRegression(tol=1e-10).fit(scale(X), y).coef_[0]
     by_name = dict(zip(drawn["names"], drawn["values"][0], strict=True))
     assert [by_name["x0"], by_name["x1"]] == pytest.approx(expected, rel=1e-3)
@@ -101,7 +102,7 @@ def test_drawn_weights_are_those_of_standardised_columns_whatever_the_sample():
 def test_a_date_is_weighed_by_its_spread_under_any_scaling(scaling):
     X, y = overlapping()
     days = np.round(19_000 + 1000 * X[:, :1])
-    frame = replace(Frame.of_numbers(days * 86_400), features=(Feature("when", "date"),))
+    frame = replace(frame_of_numbers(days * 86_400), features=(Feature("when", "date"),))
     model = served(frame, y, "lda", scale=scaling)
     drawn, name = weights.of_planes(model), "when (days since 1970)"
     per_day = model.fitted.inspect()["hyperplanes"][0]["weights"][name]
@@ -114,14 +115,14 @@ def test_a_date_is_weighed_by_its_spread_under_any_scaling(scaling):
 )
 def test_every_model_that_describes_hyperplanes_has_its_weights_drawn(classifier, params, classes):
     X, _ = overlapping(30)
-    model = served(Frame.of_numbers(X), np.arange(30) % classes, classifier, params=params)
+    model = served(frame_of_numbers(X), np.arange(30) % classes, classifier, params=params)
     assert weights.has_planes(model) == ("hyperplanes" in model.fitted.inspect())
 
 
 def renamed(classifier):
     """A stored and loaded model, as if a new algorithm had made it."""
     X, y = overlapping()
-    model = served(Frame.of_numbers(X), y, classifier)
+    model = served(frame_of_numbers(X), y, classifier)
     model.fitted = replace(Fitted.from_state(model.fitted.to_state()), classifier="newcomer")
     return model
 

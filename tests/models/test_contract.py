@@ -10,11 +10,10 @@ from numba.core import event
 
 from models.algorithms import ALGORITHMS
 from models.errors import InvalidInput
-from models.frame import Frame
 from models.params import resolve
 from models.pipeline import Fitted, decision_rule, fit, prepare
 from models.problem import Recipe
-from tests.models.features.frames import frame_of, mixed_problem, problem_of
+from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
 
 every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
 every_regressor = pytest.mark.parametrize(
@@ -237,7 +236,7 @@ def test_a_table_that_tells_nothing_gives_all_rows_one_answer(name, classes, cel
 def test_an_extreme_row_gets_a_finite_answer_or_a_refusal_that_names_it(name, scale, size):
     fitted = fit(problem_of(*blobs(classes=3)), Recipe(name, scale=scale))
     try:
-        assert_plain(answers(fitted, Frame.of_numbers(np.array([[0, 0, 0], [size, -size, size]]))))
+        assert_plain(answers(fitted, frame_of_numbers(np.array([[0, 0, 0], [size, -size, size]]))))
     except InvalidInput as refusal:
         assert refusal.row == 1
 
@@ -266,7 +265,7 @@ def test_a_heavy_class_wins_the_rows_in_dispute(name, heavy):
     X, y = np.repeat(np.arange(30.0), 2)[:, None], np.arange(60) % 2
     by_class = fit(problem_of(X, y), Recipe(name, class_weight={str(heavy): 20}))
     by_row = fit(problem_of(X, y, np.where(y == heavy, 20.0, 1.0)), Recipe(name))
-    frame = Frame.of_numbers(X)
+    frame = frame_of_numbers(X)
     assert np.mean(by_class.predict(frame).predictions == heavy) > 0.9
     assert answers(by_class, frame) == answers(by_row, frame)
 

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 import scipy.special
 
-from models.frame import Frame
 from models.hyperplanes import Hyperplanes, softmax
 from models.pipeline import fit
 from models.problem import Recipe
-from tests.models.features.frames import mixed_problem, problem_of
+from tests.models.features.frames import frame_of_numbers, mixed_problem, problem_of
 
 
 @pytest.mark.parametrize("width", [1, 3, 4, 11, 64])
@@ -35,7 +34,7 @@ def test_described_weights_give_the_scores_from_raw_cells(options):
     fitted = fit(problem_of(X, X[:, 0] > 100), Recipe("perceptron", **options))
     (plane,) = fitted.inspect()["hyperplanes"]
     w, b = np.array([plane["weights"][f"x{j}"] for j in range(3)]), plane["intercept"]
-    scores = fitted.predict(Frame.of_numbers(X), include=["scores"]).extras["scores"]
+    scores = fitted.predict(frame_of_numbers(X), include=["scores"]).extras["scores"]
     np.testing.assert_allclose(X @ w + b, scores, rtol=1e-9)
     np.testing.assert_allclose(list(plane["unit_normal"].values()), w / np.linalg.norm(w))
     assert plane["origin_distance"] == pytest.approx(b / np.linalg.norm(w))

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from models.frame import Frame
 from models.pipeline import fit
 from models.problem import Recipe
-from tests.models.features.frames import problem_of
+from tests.models.features.frames import frame_of_numbers, problem_of
 
 DISTORTIONS = {
     "plain": lambda X, random: X,
@@ -38,4 +37,4 @@ def train(classifier, X, y, params, weights=None, scale="none"):
 
 
 def ask(fitted, X, extra):
-    return fitted.predict(Frame.of_numbers(np.array(X, np.float64)), include=(extra,)).extras[extra]
+    return fitted.predict(frame_of_numbers(np.array(X, np.float64)), include=(extra,)).extras[extra]

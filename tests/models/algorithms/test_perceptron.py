@@ -6,12 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
-from models.frame import Frame
 from models.numerics.clock import OutOfTime, time_budget
 from models.numerics.mistakes import shuffle
 from models.pipeline import fit
 from models.problem import Recipe
-from tests.models.features.frames import problem_of
+from tests.models.features.frames import frame_of_numbers, problem_of
 
 
 def train(X, y, weights=None, **params):
@@ -57,7 +56,7 @@ def test_separable_rows_are_separated_within_novikoffs_bound():
     X = X[np.abs(X[:, 0]) > 0.1]
     fitted = train(X, X[:, 0] > 0, epochs=1000)
     learned = fitted.inspect()
-    np.testing.assert_array_equal(fitted.predict(Frame.of_numbers(X)).predictions, X[:, 0] > 0)
+    np.testing.assert_array_equal(fitted.predict(frame_of_numbers(X)).predictions, X[:, 0] > 0)
     assert learned["separated"] and learned["loss"][-1] == 0 and len(learned["loss"]) == learned["epochs"]
     assert learned["updates"] <= 5 / 0.1**2
 

@@ -8,11 +8,11 @@ from sklearn.svm import SVC
 from models.algorithms.svm import ALGORITHM
 from models.contract import Training
 from models.errors import InvalidInput
-from models.frame import Frame
 from models.params import resolve
 from tests.data import data_file
 from tests.models.algorithms import margin_problems
 from tests.models.algorithms.margin_problems import ask, mostly_zero, two_classes
+from tests.models.features.frames import frame_of_numbers
 
 KERNELS = [
     {},
@@ -48,7 +48,7 @@ def test_the_libsvm_guides_figures_are_reproduced(scale, C, gamma, accuracy):
         for part in ("train", "test")
     )
     fitted = train(rows[:, :4], rows[:, 4], scale=scale, C=C, gamma=gamma)
-    predictions = fitted.predict(Frame.of_numbers(asked[:, :4])).predictions
+    predictions = fitted.predict(frame_of_numbers(asked[:, :4])).predictions
     assert 100 * (predictions == asked[:, 4]).mean() == pytest.approx(accuracy)
 
 
@@ -71,7 +71,7 @@ def test_many_classes_vote_as_libsvm_does(params):
     X, y = overlapping(5)
     asked = np.random.default_rng(0).normal(size=(500, 3))
     fitted, oracle = train(X, y, tol=1e-7, **params), libsvm(**params).fit(X, y)
-    prediction = fitted.predict(Frame.of_numbers(asked), include=("scores",))
+    prediction = fitted.predict(frame_of_numbers(asked), include=("scores",))
     np.testing.assert_array_equal(prediction.predictions, oracle.predict(asked))
     np.testing.assert_allclose(prediction.extras["scores"], oracle.decision_function(asked), atol=1e-3)
     assert fitted.inspect()["support_vectors"] == sorted(oracle.support_)
@@ -148,7 +148,7 @@ def test_a_hard_margin_on_inseparable_rows_is_refused(X, y, params):
 def test_an_explanation_is_made_of_the_deciding_machines_terms(classes, kernel):
     X, y = overlapping(classes)
     fitted = train(X, y, kernel=kernel)
-    learned, predictions = fitted.inspect(), fitted.predict(Frame.of_numbers(X[:15])).predictions
+    learned, predictions = fitted.inspect(), fitted.predict(frame_of_numbers(X[:15])).predictions
     for x, prediction, why in zip(X, predictions, ask(fitted, X[:15], "explanations"), strict=False):
         pair = sorted([why["class"], why["against"]])
         [machine] = [found for found in learned.get("pairs", [learned]) if found["classes"] == pair]

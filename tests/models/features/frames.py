@@ -27,10 +27,17 @@ def frame_of(columns, **types):
     )
 
 
+def frame_of_numbers(matrix):
+    """Its columns are named x0, x1..."""
+    numbers = np.ascontiguousarray(matrix, dtype=np.float64)
+    features = tuple(Feature(f"x{index}", "number") for index in range(numbers.shape[1]))
+    return Frame(features, numbers, np.empty((len(numbers), 0), np.int32))
+
+
 def problem_of(table, labels, weights=None, regression=False):
     """`table` is a frame, a matrix or a dict of columns."""
     if not isinstance(table, Frame):
-        table = frame_of(table) if isinstance(table, dict) else Frame.of_numbers(table)
+        table = frame_of(table) if isinstance(table, dict) else frame_of_numbers(table)
     row_numbers = np.arange(len(table))
     if regression:
         return Problem(table, np.array(labels, np.float64), None, row_numbers, weights)

@@ -20,14 +20,14 @@ from models.features.naming import space_of
 from models.features.text import Corpus, spaced_terms
 from models.frame import Feature, Frame
 from models.problem import Recipe
-from tests.models.features.frames import frame_of
+from tests.models.features.frames import frame_of, frame_of_numbers
 
 SCALERS = {"standard": StandardScaler(), "minmax": MinMaxScaler((-1, 1)), "none": FunctionTransformer()}
 
 
 def encoded(table, scale="standard", encoding="one-hot", **options):
     if not isinstance(table, Frame):
-        table = frame_of(table) if isinstance(table, dict) else Frame.of_numbers(table)
+        table = frame_of(table) if isinstance(table, dict) else frame_of_numbers(table)
     return fit_encoder(table, Recipe("logistic", **options), scale, encoding)
 
 
@@ -60,7 +60,7 @@ def test_a_column_constant_up_to_rounding_encodes_as_zero_whatever_it_later_hold
 
 
 def test_a_first_gap_at_prediction_takes_the_median():
-    gap = Frame.of_numbers(np.array([[np.nan]]))
+    gap = frame_of_numbers(np.array([[np.nan]]))
     assert encoded({"x0": [1, 2, 4, 100]}, "none")[0].encode(gap)[0].tolist() == [[3]]
     sampled = encoded(np.arange(50_000.0)[:, None] ** 2, "none")[0].encode(gap)[0]
     assert sampled.item() == pytest.approx(25_000**2, rel=0.06)
@@ -69,7 +69,7 @@ def test_a_first_gap_at_prediction_takes_the_median():
 @pytest.mark.parametrize("rows", [1, 2, 333, 600])
 def test_each_column_of_a_wide_table_gets_its_own_median_and_scaling(rows):
     X = np.random.default_rng(0).lognormal(size=(rows, 2000))
-    gaps = Frame.of_numbers(np.full((1, 2000), np.nan))
+    gaps = frame_of_numbers(np.full((1, 2000), np.nan))
     np.testing.assert_array_equal(encoded(X, "none")[0].encode(gaps)[0][0], np.median(X, axis=0))
     np.testing.assert_allclose(encoded(X)[1], StandardScaler().fit_transform(X), atol=1e-9)
 

@@ -7,12 +7,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from models.errors import InvalidInput
-from models.frame import Frame
 from models.pipeline import Calibration, Fitted, fit
 from models.pipeline import fitted as fitted_module
 from models.problem import Recipe
 from tests.data import data_file
-from tests.models.features.frames import frame_of, mixed_problem, problem_of
+from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
 
 
 def test_a_constant_column_does_not_sway_the_neighbours():
@@ -102,7 +101,7 @@ def test_inspect_gives_the_scaling_behind_polynomial_terms():
 
 
 def test_what_a_model_does_not_offer_is_refused():
-    fitted, frame = fit(problem_of(np.eye(2), [0, 1]), Recipe("perceptron")), Frame.of_numbers(np.eye(2))
+    fitted, frame = fit(problem_of(np.eye(2), [0, 1]), Recipe("perceptron")), frame_of_numbers(np.eye(2))
     with pytest.raises(InvalidInput, match="offers distances, explanations, scores"):
         fitted.predict(frame, include=["neighbors"])
     with pytest.raises(InvalidInput, match="pca"):

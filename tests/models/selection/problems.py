@@ -6,10 +6,11 @@ import numpy as np
 
 from models.frame import Feature, Frame
 from models.problem import Problem
+from tests.models.features.frames import frame_of_numbers
 
 
 def problem_of(X, labels, regression=False, **per_row):
-    frame = Frame.of_numbers(np.asarray(X, float).reshape(len(labels), -1))
+    frame = frame_of_numbers(np.asarray(X, float).reshape(len(labels), -1))
     rows = np.arange(len(labels))
     if regression:
         return Problem(frame, np.asarray(labels, float), None, rows, **per_row)
