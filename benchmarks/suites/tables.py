@@ -1,7 +1,7 @@
 """Large files. Reading includes typing the columns and, on our side, building the matrix that a fit takes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -19,15 +19,16 @@ from benchmarks.tables import TARGET, Table, customer_frame, message_frame, seed
 
 PROBE_PAUSE_SECONDS = 0.005
 STALL_SECONDS = 0.1
+ENGINES = {"pandas": "c", "pyarrow engine": "pyarrow"}
 
 
-def _reading(run: Run, table: Table) -> None:
+def _reading(run: Run, table: Table, peers_named: Iterable[str] = ENGINES) -> None:
     def options(**more: str) -> dict[str, Any]:
         return {"path": table.file(), **more}
 
     peers = {
-        name: peer_task(run, name, "script:read_csv", partial(options, engine=engine))
-        for name, engine in {"pandas": "c", "pyarrow engine": "pyarrow"}.items()
+        name: peer_task(run, name, "script:read_csv", partial(options, engine=ENGINES[name]))
+        for name in peers_named
     }
     ours = our_task(run, "reading:read_csv", partial(options, target=table.target))
     run.compare(f"read a 100 MB CSV of {table.name}", ours, peers, [times(1, "pandas")])
@@ -83,5 +84,6 @@ def measure(run: Run) -> None:
     _reading(run, Table(run, "categories and an identifier", lambda: customer_frame(run.size(520_000))))
     _reading(run, Table(run, "timestamps", lambda: timestamp_frame(run.size(1_400_000))))
     _reading(run, Table(run, "messages", lambda: message_frame(run.size(700_000))))
-    _reading(run, Table(run, "messages with line ends", lambda: message_frame(run.size(700_000), ".\n")))
+    spanning = Table(run, "messages with line ends", lambda: message_frame(run.size(700_000), ".\n"))
+    _reading(run, spanning, ["pandas"])  # whose pyarrow engine fails on such a file
     _scoring(run)
