@@ -75,7 +75,7 @@ class RememberedPairs(Pairs):
 
     def _dense_sums(self, pair: Pair) -> KernelSums:
         if pair not in self._kept:
-            self._kept[pair] = RememberedKernelSums(self.training.X, self.rows(pair))
+            self._kept[pair] = RememberedKernelSums(self.training.X, self.rows(pair), many_kernels=True)
         return self._kept[pair]
 
 

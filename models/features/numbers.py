@@ -9,6 +9,7 @@ from numba import types
 
 from models.numerics.floats import EPSILON, LARGEST
 from models.numerics.pool import JIT, blocks, parallel_map
+from models.numerics.rows import prefetch_cells
 from models.numerics.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
 from models.problem import Scale
 
@@ -17,7 +18,7 @@ _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in i
 _MEDIAN_SAMPLE = 10_000
 _CACHED_CELLS = 1 << 15
 _SORTED_CELLS = 1 << 16
-_TILE_ROWS = 32
+_TILE_ROWS = 16
 _TASK_CELLS = 1 << 19
 
 
@@ -120,6 +121,8 @@ def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
     """numbers[:, first:stop].T, a few rows at a time, so that each line of the cache is fetched once."""
     cells = np.empty((stop - first, len(numbers)))
     for start in range(0, len(numbers), _TILE_ROWS):
+        for coming in range(start + _TILE_ROWS, start + 2 * _TILE_ROWS):
+            prefetch_cells(numbers, coming, first, stop)
         for j in range(len(cells)):
             for row in range(np.uint64(start), np.uint64(min(start + _TILE_ROWS, len(numbers)))):
                 cells[j, row] = numbers[row, np.uint64(first + j)]

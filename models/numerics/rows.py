@@ -69,6 +69,14 @@ def _nonzero_cells(X: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.nd
     return values[:filled].copy(), columns[:filled].copy(), lengths
 
 
+@numba.njit(**JIT, **_INLINED)
+def four_from(rows: np.ndarray, i: int) -> tuple[Any, Any, Any, Any]:
+    """rows[i : i + 4], with the last row repeated past the end."""
+    last = len(rows) - 1
+    a, b, c, d = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)], rows[min(i + 3, last)]
+    return np.uint64(a), np.uint64(b), np.uint64(c), np.uint64(d)
+
+
 def row_dot(rows: Any, row: int, w: np.ndarray) -> float:
     """x . w, where `w` may be longer than the row. Kernels get the twin below."""
     raise TypeError("Only kernels may call this.")
@@ -126,6 +134,13 @@ def _emit_prefetch(typing_context: Any, address: Any) -> Any:
 
 
 prefetch: Any = intrinsic(_emit_prefetch)
+
+
+@numba.njit(**JIT, **_INLINED)
+def prefetch_cells(X: np.ndarray, row: int, first: int, stop: int) -> None:
+    """Starts loading X[row, first:stop], which may lie past the end."""
+    for column in range(first, stop, _LINE // 8):
+        prefetch(np.int64(X.ctypes.data) + 8 * (row * X.shape[1] + column))
 
 
 def prefetch_row(rows: Any, row: int) -> None:

@@ -130,14 +130,15 @@ class KernelSums:
 
 
 class RememberedKernelSums(KernelSums):
-    """Keeps each row's distances or dot products, which serve any later kernel. Narrow rows' cost less than
-    the kernel's function of them, so there its values are kept instead, until the kernel changes.
+    """Keeps each row's kernel values until the kernel changes. For `many_kernels` it keeps the distances or
+    dot products, which serve them all, unless rows are so narrow that those cost less than the function.
 
     It can grow to a square matrix, so it suits few rows; and it serves one thread at a time.
     """
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, rows: np.ndarray, many_kernels: bool) -> None:
         super().__init__(X, rows)
+        self._keeps_values = not many_kernels or X.shape[1] < MANY_FEATURES
         count, _, width = self.panels.shape
         self._memory = np.empty((len(rows), count * width))  # filled from the top: the rest costs no pages
         self._slots = np.full(len(rows), -1)
@@ -156,7 +157,7 @@ class RememberedKernelSums(KernelSums):
     def _remember(self, positions: np.ndarray, kernel: Kernel) -> Kernel:
         """Gives these rows slots in the memory. Returns the function that is still to be applied to it."""
         unchanged = LINEAR._replace(measure=kernel.measure)
-        kept, rest = (kernel, unchanged) if self.X.shape[1] < MANY_FEATURES else (unchanged, kernel)
+        kept, rest = (kernel, unchanged) if self._keeps_values else (unchanged, kernel)
         if kept != self._kept:
             self._slots[:], self._filled, self._kept = -1, 0, kept
         if not self._filled and self.X.shape[1] >= len(self.rows):
@@ -191,4 +192,4 @@ class RememberedKernelSums(KernelSums):
 def kernel_sums(X: np.ndarray, rows: np.ndarray) -> KernelSums:
     """The quicker kind of sums for one fit on these rows."""
     remember = len(rows) <= FEW_ROWS and X.shape[1] >= MANY_FEATURES
-    return RememberedKernelSums(X, rows) if remember else KernelSums(X, rows)
+    return RememberedKernelSums(X, rows, many_kernels=False) if remember else KernelSums(X, rows)

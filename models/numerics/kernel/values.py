@@ -15,7 +15,7 @@ from models.numerics.clock import check_deadline
 from models.numerics.elementary import exp_of_negative
 from models.numerics.lanes import LANES, load, multiply, multiply_add, store, subtract, zeros
 from models.numerics.pool import JIT, blocks, compiled, parallel_map
-from models.numerics.rows import glimpse, prefetch
+from models.numerics.rows import four_from, glimpse, prefetch_cells
 from models.numerics.signatures import FLOAT_MATRIX, INTEGERS, read_only
 
 LINE = 8  # values in a line of the cache
@@ -75,31 +75,18 @@ def _empty_panels(rows: int, features: int) -> np.ndarray:
     return _aligned(count * lines * width).reshape(count, lines, width)
 
 
-@_inlined
-def _four_from(rows: np.ndarray, i: int) -> tuple[Any, Any, Any, Any]:
-    """rows[i : i + 4], with the last row repeated past the end."""
-    last = len(rows) - 1
-    a, b, c, d = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)], rows[min(i + 3, last)]
-    return np.uint64(a), np.uint64(b), np.uint64(c), np.uint64(d)
-
-
 @numba.njit((FLOAT_MATRIX, INTEGERS, types.float64[:, :, ::1]), **JIT, fastmath={"contract"})
 def _fill_panels(X: np.ndarray, rows: np.ndarray, panels: np.ndarray) -> None:
     count, lines, width = panels.shape
     panels[:, X.shape[1] :] = 0.0
-    for index in range(count):
-        panel, own = panels[index], rows[index * width : (index + 1) * width]
-        for start in range(0, X.shape[1], FEATURES_AT_ONCE):
-            # Unsigned: no test for a negative index.
-            first, stop = np.uint64(start), np.uint64(min(start + FEATURES_AT_ONCE, X.shape[1]))
-            for i in range(0, len(own), 4):
-                (a, b, c, d), group = _four_from(own, i), panel[:, i : i + 4]
-                for k in range(first, stop):
-                    group[k, 0], group[k, 1], group[k, 2], group[k, 3] = X[a, k], X[b, k], X[c, k], X[d, k]
-            panel[first:stop, len(own) :] = 0.0
-            for feature in range(first, stop):
-                for i in range(width):
-                    panel[lines - 1, i] += panel[feature, i] * panel[feature, i]
+    for start in range(0, count * width, LINE):
+        panel, column = panels[start // width], np.uint64(start % width)
+        group = rows[start : start + LINE]
+        for feature in range(X.shape[1]):
+            for i in range(np.uint64(LINE)):  # unsigned: no test for a negative index
+                x = X[np.uint64(group[i]), feature] if i < len(group) else 0.0
+                panel[feature, column + i] = x
+                panel[lines - 1, column + i] += x * x
 
 
 def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -128,7 +115,7 @@ def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, b
     """What `measure_tile` needs to know of X[rows]: each |x|^2, and whether they are mostly zeros."""
     squares, filled = np.zeros(len(rows)), 0
     for i in range(0, 0 if measure == DISTANCES else len(rows), 4):
-        a, b, c, d = _four_from(rows, i)  # one sum alone would wait for each addition
+        a, b, c, d = four_from(rows, i)  # one sum alone would wait for each addition
         sum0 = sum1 = sum2 = sum3 = 0.0
         for k in range(X.shape[1]):
             sum0, sum1 = sum0 + X[a, k] * X[a, k], sum1 + X[b, k] * X[b, k]
@@ -149,14 +136,6 @@ def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
 
 
 @_inlined
-def _prefetch_lanes(panel: np.ndarray, first: int, j: int) -> None:
-    """Starts loading the run of lanes at column j, of four features from `first`."""
-    for feature in range(first, first + 4):
-        for column in range(j, j + LANES, LINE):
-            prefetch(np.int64(panel.ctypes.data) + 8 * (feature * panel.shape[1] + column))
-
-
-@_inlined
 def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray, of_gaps: bool) -> None:
     """Four rows at a time share each load from the panel."""
     features = X.shape[1]
@@ -164,9 +143,10 @@ def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndar
         stop = min(start + FEATURES_AT_ONCE, features)
         for j in range(0, panel.shape[1], LANES):
             for i in range(0, len(rows), 4):
-                if stop + i < features:  # each group of rows asks for a share of the features to come
-                    _prefetch_lanes(panel, stop + i, j)
-                a, b, c, d = _four_from(rows, i)
+                # Each group of rows asks for a share of the features to come.
+                for feature in range(stop + i, min(stop + i + 4, features)):
+                    prefetch_cells(panel, feature, j, j + LANES)
+                a, b, c, d = four_from(rows, i)
                 sum0 = sum1 = sum2 = sum3 = zeros()
                 if start:
                     sum0, sum1 = load(tile, i, j), load(tile, i + 1, j)

@@ -96,7 +96,7 @@ def test_rows_set_aside_by_shrinking_still_meet_the_conditions(monkeypatch):
 def test_remembered_and_sparse_sums_equal_fresh_ones_as_the_kernel_changes(width, filled):
     random, rows = np.random.default_rng(0), np.arange(30, 480)
     X = random.normal(size=(500, width)) * (random.random((500, width)) < filled) / np.sqrt(width * filled)
-    fresh, remembered = KernelSums(X, rows), RememberedKernelSums(X, rows)
+    fresh, remembered = KernelSums(X, rows), [RememberedKernelSums(X, rows, many) for many in (False, True)]
     sparse = SparseKernelSums(X, rows, nonzero_cells(X))
     kernels = [radial_kernel(X, gamma) for gamma in (0.5, 2.0, 1e4)] + [Kernel(0.5, 1.0, 3, PRODUCTS)]
     assert len({kernel.measure for kernel in kernels}) == (2 if filled == 1 and width < 100 else 3)
@@ -105,7 +105,7 @@ def test_remembered_and_sparse_sums_equal_fresh_ones_as_the_kernel_changes(width
         sums, square = fresh.of(positions, coefficients, kernel), kernel_matrix(X, rows[positions], kernel)
         expected = coefficients @ naive_kernel(X[rows[positions]], X[rows], kernel)
         np.testing.assert_allclose(sums, expected, atol=1e-11, rtol=1e-12)
-        for other in [remembered] if kernel.measure == DISTANCES else [remembered, sparse]:
+        for other in remembered if kernel.measure == DISTANCES else [*remembered, sparse]:
             np.testing.assert_array_equal(other.of(positions, coefficients, kernel), sums)
             if other.has_square:
                 np.testing.assert_array_equal(other.square(positions, kernel)[:, :300], square[:, :300])
