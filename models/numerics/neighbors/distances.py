@@ -7,6 +7,7 @@ import numpy as np
 from numba import types
 
 from models.numerics.pool import JIT, compiled
+from models.numerics.rows import four_from
 from models.numerics.signatures import FLOAT_MATRIX
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
@@ -138,13 +139,14 @@ def write_distances(
     A: np.ndarray, a: int, B: np.ndarray, rows: np.ndarray, metric: int, p: float, result: np.ndarray
 ) -> None:
     """The `distance` from row a of A to each of these rows of B."""
-    in_fours = len(rows) // 4 * 4 if metric == EUCLIDEAN else 0
-    for first in range(0, in_fours, 4):
-        four = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
-        for i, square in enumerate(_four_squared_distances(A, a, B, four)):
-            result[first + i] = root(square, A, a, B, four[i])
-    for place in range(in_fours, len(rows)):
-        result[place] = distance(A, a, B, rows[place], metric, p)
+    if metric != EUCLIDEAN:
+        for place in range(len(rows)):
+            result[place] = distance(A, a, B, rows[place], metric, p)
+        return
+    for first in range(0, len(rows), 4):
+        squares = _four_squared_distances(A, a, B, four_from(rows, first))
+        for place in range(first, min(first + 4, len(rows))):
+            result[place] = root(squares[place - first], A, a, B, rows[place])
 
 
 @inlined

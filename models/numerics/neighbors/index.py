@@ -10,12 +10,13 @@ import numpy as np
 from models.numerics.clock import check_deadline
 from models.numerics.neighbors import kdtree, screening
 from models.numerics.neighbors.distances import COSINE
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.pool import blocks, free_threads, parallel_map
 
 Result = TypeVar("Result")
 
 _LEAF_SIZE = 24
 _WIDEST_TREE = 16  # columns; beyond them boxes rule out next to nothing
+_LEAST_SHARED_COST = 5_000_000  # less does not repay a thread's wake-up
 CELLS_PER_BLOCK = 2**20  # bounds queries x neighbours, and so memory
 
 
@@ -37,7 +38,7 @@ class NeighborIndex:
         """Roughly the multiply-adds of one query."""
         n, width = self.points.shape
         if len(self.tiles):
-            return n * width // 4
+            return math.ceil(n * width / 4)
         return 4 * width * (n if len(self.nodes) == 1 else min(n, _LEAF_SIZE << width))
 
     def search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,8 +52,10 @@ class NeighborIndex:
         if queries <= 1:
             return [function(slice(0, queries))]
         size = min(512, 10**8 // self.search_cost)
-        if len(self.tiles):  # a tile that outgrows the cache should serve more queries each time it is read
-            size = 128 if self.points.shape[1] < 512 else 256
+        if len(self.tiles):  # a wide tile should serve more queries each time it is read
+            size = 128 if self.points.shape[1] < 100 else 256
+        # No answer depends on its block, so a few costly queries may be shared among the threads.
+        size = min(size, max(math.ceil(queries / free_threads()), _LEAST_SHARED_COST // self.search_cost, 32))
 
         def step(block: slice) -> Result:
             check_deadline()

@@ -277,9 +277,9 @@ def search(
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
     cells = _few_cells(rounded if metric in _SQUARED else rounded[:0])
-    # Rows that pass wait here, since the limit soon falls below most of them. Wide rows cost more to
-    # measure, so more of them may wait: a text ties with all those that share no term with it.
-    room = 4 * k + (2 + min(width // 128, 14)) * _TILE
+    # Rows that pass wait here, since the limit soon falls below most of them. A sparse query needs more
+    # room: until k rows share a column with it, it ties with all those that share none.
+    room = 4 * k + (16 if len(cells) else 2) * _TILE
     held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
     held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
 

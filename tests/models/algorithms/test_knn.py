@@ -240,3 +240,18 @@ def test_leave_one_out_has_one_row_fewer_to_choose_from():
     assert left_out.outputs[0].probabilities[0].tolist() == [1 / 3, 2 / 3]
     with pytest.raises(InvalidInput, match="here 3; got 4"):
         KNN.leave_one_out(training, None, [resolve(KNN.params, {"k": 4})])
+
+
+@pytest.mark.parametrize("width", [3, 120])
+def test_the_threads_that_share_a_batch_change_no_neighbour(width, monkeypatch):
+    X, queries = np.split(np.random.default_rng(0).normal(size=(9150, width)), [9000])
+    model, found = fitted(KNN, X, np.arange(9000) % 2), []
+    for threads in ("1", "4"):
+        monkeypatch.setenv("CLASSIFYD_THREADS", threads)
+        found.append(model.neighbors(queries))
+    np.testing.assert_array_equal(*found)
+
+
+def test_one_row_of_one_column_answers_a_batch_under_cosine():
+    model = fitted(KNN, [2], [7], regression=True, metric="cosine")
+    assert model.predict(column(1, -1)).values.tolist() == [7, 7]

@@ -82,9 +82,9 @@ def test_screening_is_exact_on_wide_rows_whether_sparse_and_tied_or_dense(filled
     np.testing.assert_array_equal(found, nearest_of(NAIVE[distances.EUCLIDEAN](queries[:, None] - X), k))
 
 
-def test_screening_is_exact_when_more_wide_rows_tie_than_may_wait():
-    X = np.eye(300)[np.random.default_rng(0).integers(0, 290, 3000)]
-    X[-3:], queries = np.eye(300)[290:293], np.eye(300)[[0, 290, 291, 292, 299]]
+def test_screening_is_exact_when_more_sparse_rows_tie_than_may_wait():
+    X = np.eye(100)[np.random.default_rng(0).integers(0, 90, 9000)]
+    X[-3:], queries = np.eye(100)[90:93], np.eye(100)[[0, 90, 91, 92, 99]]
     found = screening.search(X, *screening.build(X, distances.EUCLIDEAN), queries, 5, distances.EUCLIDEAN)
     np.testing.assert_array_equal(found, nearest_of(NAIVE[distances.EUCLIDEAN](queries[:, None] - X), 5))
 
