@@ -64,7 +64,8 @@ def assert_gradient_vanishes(model, X, y, C, weights=None):
     assert model.converged
     assert np.abs(residuals.sum(axis=0)).max() <= 1e-6 * size
     gradient = residuals.T @ centred + model.weights / C
-    assert (np.abs(gradient) <= 1e-6 * size * np.abs(centred).max(axis=0) + 1e-12).all()
+    curvature = size * (centred**2).max(axis=0) + 1 / C  # on a tiny column, it is nearly all the penalty's
+    assert (np.abs(gradient) <= 1e-6 * np.sqrt(size * curvature) + 1e-12).all()
 
 
 @pytest.mark.parametrize("solver", ["auto", "gradient-descent"])
