@@ -46,7 +46,7 @@ from service.tables.spelling import USUAL_MISSING_MARKS
 
 _MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
 _HIDDEN_LF, _HIDDEN_CR = 0xFE, 0xFF  # bytes that UTF-8 never holds
-CHUNK_ROWS = 1 << 14
+CHUNK_ROWS = 1 << 16
 _MARKS = {0: None, WITH_POINT: ".", WITH_COMMA: ","}
 
 
