@@ -113,8 +113,7 @@ class NewtonSolver:
             enough = GAP / 100 * min(mass, plane[:-1] @ plane[:-1])
             if settled == 3 or stationarity_error(gradient, self.reach, mass, plane[-1]) <= enough:
                 return step
-            ramp = np.flatnonzero((levels > 0) & (levels < C))
-            direction = self._direction(ramp, weights, stiffness, gradient)
+            direction = self._direction(_on_ramp(levels, C), weights, stiffness, gradient)
             gains = self._quick_X @ direction[:-1]
             crossings, mass = _take_step(
                 self.X, self.one, *problem, stiffness, direction, gains, levels, plane, gradient
@@ -132,22 +131,38 @@ class NewtonSolver:
             rows = _scaled_rows(self.X, self.one, ramp[part], weights, stiffness)
             return rows.T @ rows
 
-        hessian = np.zeros((size, size))
-        parts = blocks(len(ramp), max(BLOCK_CELLS // size, size))
-        for wave in blocks(len(parts), max(2, BLOCK_CELLS // size**2)):
-            for term in parallel_map(curvature, parts[wave]):
-                hessian += term
-        diagonal = hessian.reshape(-1)[:: size + 1]
-        diagonal[:-1] += 1
-        diagonal[-1] = diagonal[-1] or stiffness * 1e-9  # with no row on the ramp, b has no curvature
-        ridge = RIDGE
+        if len(ramp) <= (part_rows := max(BLOCK_CELLS // size, size)):
+            hessian = curvature(slice(None))
+        else:
+            hessian, parts = np.zeros((size, size)), blocks(len(ramp), part_rows)
+            for wave in blocks(len(parts), max(2, BLOCK_CELLS // size**2)):
+                for term in parallel_map(curvature, parts[wave]):
+                    hessian += term
+        hessian[-1, -1] = hessian[-1, -1] or stiffness * 1e-9  # with no row on the ramp, b has no curvature
+        penalty, ridge = 1.0, RIDGE
         while ridge < 1:
-            diagonal *= 1 + ridge
+            _raise_diagonal(hessian, penalty, ridge)
             _, direction, failed = dposv(hessian.T, -gradient)
             if not failed:
                 return direction
-            ridge *= 100
-        return -gradient / diagonal
+            penalty, ridge = 0.0, 100 * ridge
+        return -gradient / hessian.diagonal()
+
+
+@numba.njit((FLOATS, types.float64), **JIT)
+def _on_ramp(levels: np.ndarray, C: float) -> np.ndarray:
+    rows, count = np.empty(len(levels), np.int64), np.uint64(0)
+    for i in range(len(levels)):
+        rows[count] = i
+        count += np.uint64((levels[i] > 0) & (levels[i] < C))
+    return rows[:count]
+
+
+@numba.njit((types.float64[:, ::1], types.float64, types.float64), **JIT)
+def _raise_diagonal(hessian: np.ndarray, penalty: float, ridge: float) -> None:
+    """Adds the penalty, which b is spared, and then the share `ridge` of each entry."""
+    for j in range(len(hessian)):
+        hessian[j, j] = (hessian[j, j] + penalty * (j < len(hessian) - 1)) * (1 + ridge)
 
 
 def _is_indicator(sample: np.ndarray, mean: np.ndarray) -> np.ndarray:
