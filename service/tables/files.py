@@ -1,6 +1,5 @@
 """A file of any format, told by its content, as one table or as batches to score."""
 
-import codecs
 import ctypes
 import gzip
 import re
@@ -10,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 
@@ -20,6 +18,7 @@ from service.errors import Refusal
 from service.tables.column import Column
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
+from service.tables.decoding import FORMATS, as_utf8
 from service.tables.delimited import DelimitedText
 from service.tables.foreign_rows import column_sums, refuse_totals_row
 from service.tables.frames import frame_of_batch, named, typed_columns
@@ -34,7 +33,6 @@ from service.tables.workbook import workbook_batches
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
 BATCH_ROWS = 65_536
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
 _FENCE = re.compile(rb"\s*(```|~~~)[\w \t]*[\r\n]")
 _NO_TABLE = {
@@ -53,7 +51,6 @@ _NO_TABLE = {
     b"<!DOCTYPE": "a web page",
     b"<html": "a web page",
 }
-_FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
 
 
 def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableSchema | None = None) -> Table:
@@ -115,8 +112,8 @@ def _open(content: bytes, reading: Reading, limits: Limits, schema: TableSchema 
         return lambda whole: workbook_batches(content, reading, limits, schema, whole)
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
-            raise Refusal.at(415, f"The file is {description}. {_FORMATS}")
-    text, encoding = _as_utf8(content, reading.encoding)
+            raise Refusal.at(415, f"The file is {description}. {FORMATS}")
+    text, encoding = as_utf8(content, reading.encoding)
     if not re.search(rb"\S", text):
         raise Refusal.at(422, "The file is empty.")
     if _FENCE.match(text):
@@ -141,33 +138,3 @@ def _content(path: Path, limits: Limits) -> bytes:
             return content
     limits.check_unpacked(path.stat().st_size)
     return path.read_bytes()
-
-
-def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
-        except (LookupError, ValueError):
-            message = (
-                f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
-            )
-            raise Refusal.at(422, message, field="encoding") from None
-    # With no chunk to judge by its looks, the first encoding that fits wins. By looks, "€5" is not UTF-8.
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
-    if match is None or _is_garbled(content, match.encoding):
-        message = f"The file is not UTF-8, UTF-16 or Windows-1252. If it is text, set `encoding`. {_FORMATS}"
-        raise Refusal.at(400, message, field="encoding")
-    text = content if match.encoding == "utf_8" else match.output()
-    return text.removeprefix(codecs.BOM_UTF8), match.encoding
-
-
-def _is_garbled(content: bytes, encoding: str) -> bool:
-    """UTF-16 with no byte-order mark passes for UTF-8, and other scripts for Windows-1252.
-
-    Western text has its accents and signs in ones and twos, where other scripts have whole words.
-    """
-    runs = re.findall(rb"[\x80-\xff]+", content[: 1 << 20]) if encoding == "cp1252" else []
-    return b"\0" in content[:2] or sum(len(set(run)) > 2 for run in runs) > len(runs) / 2

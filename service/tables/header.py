@@ -138,8 +138,8 @@ def _names_after_gap(sample: Sequence[Line]) -> int:
             continue
         if sum(map(bool, row)) < max(sum(map(bool, other)) for other in below) or any(map(_is_value, row)):
             continue
-        if _resembles(row, rows[index + 1 :]):
-            continue
+        if any(_is_data(above, below) for above in rows[1:index]) and _resembles(row, rows[index + 1 :]):
+            continue  # a blank row inside the table
         if sum(map(bool, row)) > 1 and not any(cell for above in rows[:index] for cell in above[1:]):
             return index
         columns = _columns_below(row, below)

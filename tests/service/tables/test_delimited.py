@@ -161,7 +161,8 @@ def test_other_delimiters_inside_cells_do_not_mislead():
     assert cells(read("note\tn\nso, yes  and no\t1\nwell, no  or yes\t2\n"))["n"] == ["1", "2"]
 
 
-WESTERN_WORDS = ["€5", "£££££", "±2", "20°C", "É", "été", "Größe", "¿qué?", "jäääär", "þýða á mál", "“a”"]
+WESTERN_WORDS = ["€5", "£££££", "±2", "20°C", "É", "été", "Größe", "¿qué?", "jäääär", "þýðing", "“a”"]
+WESTERN_WORDS += ["«\xa0Été\xa0»", "jusqu\u2019à\xa018h", "12\xa0€", "ação"]
 OTHER_WORDS = ["✓", "✗", "да", "نعم", "כן", "δψ", "ใช่", "Việt", "北京", "😀"]
 
 
@@ -180,11 +181,20 @@ def test_the_last_row_of_a_large_file_settles_its_encoding(encoding):
     assert cells(read(content.encode(encoding)))["note"][-1] == "café"
 
 
-def test_other_encodings_are_not_guessed():
-    towns = {"cp1251": "Москва", "cp1253": "Θεσσαλονίκη", "cp1255": "ירושלים", "gbk": "北京"}
-    files = [f"town,n\n{town},1\n".encode(encoding) for encoding, town in towns.items()]
-    for content in (*files, CLEAN.encode("utf-16-le"), CLEAN.encode("utf-16-be")):
-        assert place(refusal(read, content)) == {"field": "encoding"}
+@pytest.mark.parametrize(
+    "content",
+    [
+        ("town,n\n" + "Москва,1\n").encode("cp1251"),
+        "town,n\n서울,1\n".encode("cp949"),
+        "x,y\n1,是\n2,否\n".encode("gbk"),
+        "x,y\n1,はい\n2,いいえ\n".encode("cp932"),
+        ("city,y\n" + "Zürich,sí\n" * 9).encode() + "Café,no\n".encode("cp1252"),
+        "\ufeffcity,y\n".encode() + "Café,no\n".encode("cp1252"),
+        *("a,b\n1,2\n".encode(encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32")),
+    ],
+)
+def test_other_and_mixed_encodings_are_not_guessed(content):
+    assert place(refusal(read, content)) == {"field": "encoding"}
 
 
 def test_options_settle_delimiter_and_encoding():
@@ -241,6 +251,18 @@ def test_blank_rows_and_a_title_change_nothing(content):
     rows = [line for line in content.splitlines(keepends=True) if line.strip(";\r\n")]
     clean = "".join(row for row in rows if not row.startswith("Customer"))
     assert cells(read(content)) == cells(read(clean))
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("Customers, all regions\n\nage,churn\n" + "31,churn\n45,stay\n" * 5, ["age", "churn"]),
+        ("review\n\ngood thing here\nbad thing there\nnice thing too\n", ["review"]),
+        ("t, y\n" + '1, "a; b\nc; d\ne; f"\n' * 5, ["t", "y"]),
+    ],
+)
+def test_the_header_is_found_among_look_alikes(content, names):
+    assert read(content).names == names
 
 
 @pytest.mark.parametrize("content", ["a,b\n---,---\n1,2\n", "| a | b |\n|---|--:|\n| 1 | 2 |\n"])
