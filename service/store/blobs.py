@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from service.errors import Refusal
 from service.settings import Settings
 from service.store import artifacts
-from service.store.files import disk_faults, durable_file, sha256_of
+from service.store.files import disk_faults, durable_file, sha256_of, sha256_while_syncing
 
 
 class DamagedBlob(Refusal):
@@ -40,12 +40,12 @@ class Blobs:
         """Stores a copy of the file, and returns its SHA-256."""
         with disk_faults(), path.open("rb") as source, durable_file(self._path(key)) as file:
             shutil.copyfileobj(source, file, 1 << 20)
-            return sha256_of(file)
+            return sha256_while_syncing(file)
 
     def put_state(self, key: str, state: Any) -> str:
         with disk_faults(), durable_file(self._path(key)) as file:
             artifacts.dump(state, file)
-            return sha256_of(file)
+            return sha256_while_syncing(file)
 
     def local_path(self, key: str, sha256: str) -> Path:
         """A file on this machine whose checksum has just been verified."""

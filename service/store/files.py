@@ -6,6 +6,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BufferedIOBase, BufferedRandom
 from pathlib import Path
@@ -49,6 +50,16 @@ def durable_file(path: Path) -> Iterator[BufferedRandom]:
 def sha256_of(file: BufferedIOBase) -> str:
     file.seek(0)
     return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256_while_syncing(file: BufferedRandom) -> str:
+    """Of a `durable_file`. The disk takes about as long as the hash, so the two may as well overlap."""
+    file.flush()
+    with ThreadPoolExecutor(1) as disk:
+        synced = disk.submit(os.fsync, file.fileno())
+        sha256 = sha256_of(file)
+        synced.result()  # a failure is reported to one fsync only
+    return sha256
 
 
 def _make_folder(folder: Path) -> None:
