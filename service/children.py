@@ -15,7 +15,7 @@ from typing import Any
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
 _PR_SET_PDEATHSIG = 1
-# Has glibc ask for huge pages, as numpy does. Reading and decoding a large upload is then five times quicker.
+# Has glibc ask for huge pages, as numpy does. Large copies, such as decoding makes, are then much quicker.
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 

@@ -5,11 +5,14 @@ import re
 
 import charset_normalizer
 
+from models.numerics.pool import blocks
 from service.errors import Refusal
+from service.tables.scan.grid import Content
 
 FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BLOCK_BYTES = 1 << 16
 _BYTES_JUDGED = 1 << 18
 _OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]+")
 _NOT_WESTERN = re.compile(
@@ -22,25 +25,30 @@ _NOT_WESTERN = re.compile(
 )
 
 
-def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+def as_utf8(content: Content, given: str | None) -> tuple[Content, str]:
     """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
-        except (LookupError, ValueError):
-            message = (
-                f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
-            )
-            raise Refusal.at(422, message, field="encoding") from None
+    encoding = given or _encoding_of(content)
+    if encoding == "utf_8" and not given:  # read in place
+        return content[3:] if content[:3] == codecs.BOM_UTF8 else content, encoding
+    try:
+        return str(content, encoding).removeprefix("\ufeff").encode(), encoding
+    except (LookupError, ValueError):
+        message = f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
+        raise Refusal.at(422, message, field="encoding") from None
+
+
+def _encoding_of(content: Content) -> str:
+    # The call copies all that it is given, and two bytes of a block of ASCII tell it as much as the rest.
+    parts = (content[block] for block in blocks(len(content), _BLOCK_BYTES))
+    telling = b"".join(part[:2] if part.isascii() else part for part in parts)
     # With no chunk to judge by its looks, the first encoding that fits wins. By looks, "€5" is not UTF-8.
     match = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        telling, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
-    if match is None or _is_garbled(content, match.encoding):
+    if match is None or _is_garbled(telling, match.encoding):
         message = "The file is not UTF-8, UTF-16 or Windows-1252 throughout. If it is text, set `encoding`."
         raise Refusal.at(400, f"{message} {FORMATS}", field="encoding")
-    text = content if match.encoding == "utf_8" else match.output()
-    return text.removeprefix(codecs.BOM_UTF8), match.encoding
+    return match.encoding
 
 
 def _is_garbled(content: bytes, encoding: str) -> bool:

@@ -16,7 +16,7 @@ from service.tables import dialect
 from service.tables.column import Column, Origin, ScannedColumn, cell_refusal
 from service.tables.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import Piece, groups_of, pieces_from, pieces_of_lines
+from service.tables.scan.grid import Content, Piece, groups_of, pieces_from, pieces_of_lines
 from service.tables.scan.records import Fields, can_scan, one_row_a_line, scan_records, strings_of
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText, text_lines
@@ -132,7 +132,7 @@ class DelimitedText:
             yield _Part([pa.chunked_array([column], pa.string()) for column in strings], len(batch))
 
     def _scanned_parts(
-        self, data: bytes, pieces: Sequence[Piece], delimiter: str, whole: bool
+        self, data: Content, pieces: Sequence[Piece], delimiter: str, whole: bool
     ) -> Iterator[_Part | None]:
         """Ends with None if the scanner gives up."""
         at_once = whole and self._is_surely_within_limits()  # no need to count rows as they come

@@ -2,6 +2,7 @@
 
 import ctypes
 import gzip
+import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ import pyarrow as pa
 from models.frame import Frame
 from models.numerics.pool import blocks
 from service.errors import Refusal
-from service.tables.column import Column
+from service.tables.column import Column, ScannedColumn
 from service.tables.columnar import columnar_batches
 from service.tables.conventions import Conventions
 from service.tables.decoding import FORMATS, as_utf8
@@ -25,6 +26,7 @@ from service.tables.frames import frame_of_batch, named, typed_columns
 from service.tables.json_body import JsonRows
 from service.tables.json_tables import json_batches, row_batches
 from service.tables.options import Limits, Reading
+from service.tables.scan.grid import Content
 from service.tables.schema import TableSchema
 from service.tables.source_text import SourceText
 from service.tables.table import Table
@@ -33,6 +35,7 @@ from service.tables.workbook import workbook_batches
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
 BATCH_ROWS = 65_536
+_MAPPED_FROM = 1 << 20
 _JSON_START = re.compile(rb'\s*(//[^\n]*\s*)?(\{\s*["}\']|\[\s*([\[{\]"]|[-0-9.]+\s*,))')
 _FENCE = re.compile(rb"\s*(```|~~~)[\w \t]*[\r\n]")
 _NO_TABLE = {
@@ -55,7 +58,11 @@ _NO_TABLE = {
 
 def read_file(path: Path | str, reading: Reading, limits: Limits, schema: TableSchema | None = None) -> Table:
     """A model's `schema` helps to find the header, and names the columns of a file without one."""
-    table = next(_open(_content(Path(path), limits), reading, limits, schema)(True))
+    content = _content(Path(path), limits)
+    table = next(_open(content, reading, limits, schema)(True))
+    if isinstance(content, mmap.mmap) and not isinstance(table.columns[0], ScannedColumn):
+        content.madvise(mmap.MADV_DONTNEED)  # only an error's line number will need it again
+        release_memory()
     return named(table, schema, whole_rows=True) if schema and not table.is_json else table
 
 
@@ -102,14 +109,14 @@ def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator
         refuse_totals_row(*last)
 
 
-def _open(content: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
+def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:
     start = content[:16]
     if start.startswith(b"PAR1") and (content[-4:] == b"PAR1" or start[4:5] == b"\x15"):
         return lambda whole: columnar_batches(pa.py_buffer(content), "parquet", reading, limits, whole)
     if start.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
         return lambda whole: columnar_batches(pa.py_buffer(content), "arrow", reading, limits, whole)
     if start.startswith(b"PK\x03\x04"):
-        return lambda whole: workbook_batches(content, reading, limits, schema, whole)
+        return lambda whole: workbook_batches(content[:], reading, limits, schema, whole)
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
             raise Refusal.at(415, f"The file is {description}. {FORMATS}")
@@ -127,7 +134,7 @@ def _open(content: bytes, reading: Reading, limits: Limits, schema: TableSchema 
     )
 
 
-def _content(path: Path, limits: Limits) -> bytes:
+def _content(path: Path, limits: Limits) -> Content:
     with path.open("rb") as file:
         if file.peek(2)[:2] == b"\x1f\x8b":
             try:
@@ -136,5 +143,8 @@ def _content(path: Path, limits: Limits) -> bytes:
                 raise Refusal.at(400, "The gzip file is damaged or cut short.") from None
             limits.check_unpacked(len(content))
             return content
-    limits.check_unpacked(path.stat().st_size)
-    return path.read_bytes()
+        size = path.stat().st_size
+        limits.check_unpacked(size)
+        if size < _MAPPED_FROM:
+            return path.read_bytes()  # unlike `file`, which would copy it behind what was peeked at
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

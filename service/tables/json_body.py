@@ -16,7 +16,7 @@ from service.errors import Refusal
 from service.tables.column import cell_refusal
 from service.tables.json_matrix import MOST_MATRIX_BYTES, matrix_of
 from service.tables.options import Limits
-from service.tables.scan.grid import LONGEST_LINE, Piece, groups_of
+from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
 from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_rows
 
 MAX_DEPTH = 32  # of the options beside the rows, which recursive code goes on to read
@@ -73,7 +73,7 @@ class _UnreadRows(JsonRows):
 
     __slots__ = ("_body", "_pieces")
 
-    def __init__(self, body: bytes, pieces: Sequence[Piece]) -> None:
+    def __init__(self, body: Content, pieces: Sequence[Piece]) -> None:
         self._body, self._pieces = body, pieces
 
     def __len__(self) -> int:
@@ -118,24 +118,24 @@ def parse_json(body: bytes) -> dict[str, Any]:
     return document
 
 
-def parse_document(body: bytes) -> Any:
+def parse_document(body: Content) -> Any:
     """Any JSON value. An array, at the top or under "rows", is a JsonRows."""
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
     if len(body) > _SMALL and (document := _parse_around_rows(body)) is not None:
         return document
-    document = _loads(body, body)
+    document = _loads(body[:], body)
     if type(document) is dict and type(rows := document.get("rows")) is list:
         document["rows"] = JsonRows(rows)
     return JsonRows(document) if type(document) is list else document
 
 
-def with_stand_in(body: bytes, start: int, stop: int) -> bytes:
+def with_stand_in(body: Content, start: int, stop: int) -> bytes:
     """The document in which the array whose elements lie between these places reads as STAND_IN."""
     return b'%b"%b"%b' % (body[:start], STAND_IN[0].encode(), body[stop:])
 
 
-def _parse_around_rows(body: bytes) -> Any:
+def _parse_around_rows(body: Content) -> Any:
     """None unless the document has rows."""
     if not (array := _TOP_ARRAY.match(body) or _ROWS_ARRAY.search(body)):
         return None
@@ -158,14 +158,14 @@ def _parse_around_rows(body: bytes) -> Any:
     return None
 
 
-def _rows_of(body: bytes, piece: Piece) -> list[Any]:
+def _rows_of(body: Content, piece: Piece) -> list[Any]:
     opening = b"[0,"  # after which a piece with nothing in it is a fault
     closing = b"]" if piece.stop < len(body) else b""  # or a body cut short would show some other fault
     text = b"%b%b%b" % (opening, body[piece.start : piece.stop], closing)
     return _loads(text, body, 0, piece.start - len(opening))[1:]
 
 
-def _loads(text: bytes, body: bytes, shifted_from: int = 0, shift: int = 0) -> Any:
+def _loads(text: bytes, body: Content, shifted_from: int = 0, shift: int = 0) -> Any:
     """`text` is made of `body`, in which its bytes from `shifted_from` on stand `shift` later."""
     try:
         return orjson.loads(text)
@@ -191,12 +191,12 @@ def _too_deep() -> Refusal:
     return Refusal.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
 
 
-def _unreadable(body: bytes, place: int, fault: str) -> Refusal:
+def _unreadable(body: Content, place: int, fault: str) -> Refusal:
     before = body[:place]
     line = before.count(b"\n") + 1
     character = len(before.rpartition(b"\n")[2].decode(errors="ignore")) + 1
     advice = advice_on(body[place : place + 9].decode(errors="ignore"), fault)
-    if advice == _NOT_FINITE and len(body) <= _LARGE and (cell := _first_undefined_cell(body)):
+    if advice == _NOT_FINITE and len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
         return cell_refusal(*cell, line, advice, status=400)
     return Refusal.at(400, syntax_message(line, character, fault, advice), line=line)
 

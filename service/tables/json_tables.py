@@ -13,7 +13,7 @@ from service.errors import Refusal
 from service.tables.column import Column, Origin, column_of_arrow, column_of_values
 from service.tables.json_body import BATCH_PIECES, JsonRows, advice_on, parse_document, syntax_message
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import LONGEST_LINE, first_line, groups_of, pieces_of_lines
+from service.tables.scan.grid import LONGEST_LINE, Content, first_line, groups_of, pieces_of_lines
 from service.tables.scan.json_rows import ScannedRows, scan_rows
 from service.tables.source_text import text_lines
 from service.tables.spelling import clean
@@ -51,7 +51,7 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
     return Table(built, {"format": "json", "header": True})
 
 
-def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
+def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
     """A file that holds a request body, an array of rows, or one row a line."""
     lines = _is_json_lines(data)
     rows, document = (None, {}) if lines else _rows_of_document(data)
@@ -86,7 +86,7 @@ def _tables(
         origin = origin._replace(first_row=origin.first_row + len(table))
 
 
-def _batches_of_lines(data: bytes, limits: Limits, whole: bool) -> Iterator[ScannedRows | list[Any]]:
+def _batches_of_lines(data: Content, limits: Limits, whole: bool) -> Iterator[ScannedRows | list[Any]]:
     pieces, done = pieces_of_lines(data)[0], 0
     limits.check_shape(sum(piece.rows for piece in pieces), 0)
     for group in groups_of(pieces, len(pieces) if whole else BATCH_PIECES):
@@ -105,7 +105,7 @@ def _batch_rows(first: Any) -> int:
     return max(1, BATCH_CELLS // max(8, len(first) if isinstance(first, list | dict) else 1))
 
 
-def _is_json_lines(data: bytes) -> bool:
+def _is_json_lines(data: Content) -> bool:
     """Whether the first line is a whole value, with more after it."""
     first = first_line(data)
     second = first_line(data, first.stop)
@@ -118,7 +118,7 @@ def _is_json_lines(data: bytes) -> bool:
     return True
 
 
-def _rows_of_document(data: bytes) -> tuple[JsonRows, dict[str, Any]]:
+def _rows_of_document(data: Content) -> tuple[JsonRows, dict[str, Any]]:
     document = parse_document(data)
     if isinstance(document, JsonRows):
         return document, {}
@@ -130,12 +130,12 @@ def _rows_of_document(data: bytes) -> tuple[JsonRows, dict[str, Any]]:
     return JsonRows([document]), {}
 
 
-def _numbered_lines(data: bytes) -> Iterator[tuple[int, str]]:
+def _numbered_lines(data: Content) -> Iterator[tuple[int, str]]:
     lines = enumerate(text_lines(data), 1)
     return ((number, line) for number, line in lines if not line.isspace())
 
 
-def _parse_lines(data: bytes) -> Iterator[Any]:
+def _parse_lines(data: Content) -> Iterator[Any]:
     for row, (number, line) in enumerate(_numbered_lines(data)):
         try:
             yield orjson.loads(line)

@@ -7,7 +7,7 @@ from functools import partial
 import pyarrow as pa
 
 from service.errors import Refusal
-from service.tables.scan.grid import LONGEST_LINE, pieces_of_lines
+from service.tables.scan.grid import LONGEST_LINE, Content, pieces_of_lines
 
 _HEAD_BYTES = 1 << 16
 
@@ -15,9 +15,9 @@ _HEAD_BYTES = 1 << 16
 class SourceText:
     """`data` is UTF-8."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: Content) -> None:
         if b"\r\r\n" in data[:_HEAD_BYTES]:  # line ends that were translated twice
-            data = data.replace(b"\r\r\n", b"\n")
+            data = data[:].replace(b"\r\r\n", b"\n")
         self.data = data
         self._line_end = b"\n" if b"\n" in data[:_HEAD_BYTES] or data.find(b"\r") < 0 else b"\r"
         self.pieces, self.line_ends = pieces_of_lines(data)
@@ -33,7 +33,7 @@ class SourceText:
         return head.decode(errors="ignore")
 
 
-def text_lines(data: bytes) -> Iterator[str]:
+def text_lines(data: Content) -> Iterator[str]:
     """With their ends, of any kind."""
     stream = io.TextIOWrapper(pa.BufferReader(pa.py_buffer(data)), "utf-8", newline="")
     for line in iter(partial(stream.readline, LONGEST_LINE), ""):

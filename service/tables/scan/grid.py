@@ -1,5 +1,6 @@
 """A text cut into pieces of whole rows, and the arrays that a scanner fills from them on all cores."""
 
+import mmap
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -10,6 +11,8 @@ import numpy as np
 from models.numerics.pool import parallel_map
 from service.tables.scan.characters import CR, LF, is_line_end, kernel
 from service.tables.scan.spans import Spans
+
+Content = bytes | mmap.mmap
 
 PIECE_BYTES = 1 << 19
 LONGEST_LINE = 1 << 24
@@ -37,7 +40,7 @@ class Grid(NamedTuple):
         return Spans(self.data, self.starts[column], self.following[column])
 
 
-def bytes_of(content: bytes) -> np.ndarray:
+def bytes_of(content: Content) -> np.ndarray:
     """Always read-only, so that each kernel is compiled once."""
     return np.frombuffer(memoryview(content).toreadonly(), np.uint8)
 
@@ -46,7 +49,7 @@ def _map_pieces(function: Callable[[Any], Any], pieces: Iterable[Any], size: int
     return parallel_map(function, pieces) if size > _BYTES_WORTH_THREADS else list(map(function, pieces))
 
 
-def first_line(content: bytes, start: int = 0) -> slice:
+def first_line(content: Content, start: int = 0) -> slice:
     """The first one from `start` on that is not blank, without its end."""
     start = filled.start() if (filled := _FILLED.search(content, start)) else len(content)
     stop = len(content)
@@ -55,7 +58,7 @@ def first_line(content: bytes, start: int = 0) -> slice:
     return slice(start, stop)
 
 
-def pieces_of_lines(content: bytes) -> tuple[list[Piece], int]:
+def pieces_of_lines(content: Content) -> tuple[list[Piece], int]:
     """Pieces whose rows are the lines that are not empty, and the number of all line ends."""
     cuts = [0]
     while cuts[-1] < len(content):
@@ -67,7 +70,7 @@ def pieces_of_lines(content: bytes) -> tuple[list[Piece], int]:
     return pieces, sum(ends for _, ends in counts)
 
 
-def pieces_from(content: bytes, pieces: Sequence[Piece], start: int) -> list[Piece]:
+def pieces_from(content: Content, pieces: Sequence[Piece], start: int) -> list[Piece]:
     """Those of `pieces_of_lines` from the line at `start` on."""
     first, *others = (piece for piece in pieces if piece.stop > start)
     return [Piece(start, first.stop, count_lines(bytes_of(content)[start : first.stop])[0]), *others]
@@ -92,7 +95,7 @@ def count_lines(data: np.ndarray) -> tuple[int, int]:
 
 
 def scan(
-    content: bytes,
+    content: Content,
     pieces: Sequence[Piece],
     width: int,
     scanner: Callable[..., int],

@@ -33,7 +33,7 @@ from service.tables.scan.characters import (
     word_between,
     word_of,
 )
-from service.tables.scan.grid import Grid, Piece, bytes_of, first_line, scan
+from service.tables.scan.grid import Content, Grid, Piece, bytes_of, first_line, scan
 from service.tables.scan.numerals import (
     LARGEST_EXACT_INTEGER,
     LAX,
@@ -80,7 +80,7 @@ class ScannedRows:
         return orjson.loads(text.data), codes
 
 
-def pieces_of_array(content: bytes, start: int) -> list[Piece]:
+def pieces_of_array(content: Content, start: int) -> list[Piece]:
     """The elements from the first, at `start`, to the array's bracket or else the end of the text."""
     data, pieces = bytes_of(content), []
     while True:
@@ -91,7 +91,7 @@ def pieces_of_array(content: bytes, start: int) -> list[Piece]:
         start = stop + 1
 
 
-def scan_rows(content: bytes, pieces: Sequence[Piece], lines: bool, limits: Limits) -> ScannedRows | None:
+def scan_rows(content: Content, pieces: Sequence[Piece], lines: bool, limits: Limits) -> ScannedRows | None:
     """With `lines`, line ends divide the rows; otherwise commas do."""
     start = pieces[0].start
     end = first_line(content, start).stop if lines else _walk(bytes_of(content), start, 0)[0]

@@ -29,7 +29,7 @@ from service.tables.scan.characters import (
     word_of,
     wrapping_sum,
 )
-from service.tables.scan.grid import Piece, bytes_of, scan
+from service.tables.scan.grid import Content, Piece, bytes_of, scan
 from service.tables.scan.numerals import (
     LEADING_ZERO,
     NUMBER,
@@ -95,7 +95,9 @@ def can_scan(delimiter: str | None) -> bool:
     return bool(delimiter and delimiter.isascii() and " " not in delimiter)
 
 
-def scan_records(content: bytes, pieces: Sequence[Piece], width: int, delimiter: str) -> list[Fields] | None:
+def scan_records(
+    content: Content, pieces: Sequence[Piece], width: int, delimiter: str
+) -> list[Fields] | None:
     """Without the blank rows. None if a row is ragged, or a quote does not close on its line."""
 
     def scanner(*piece: Any) -> int:
@@ -106,7 +108,7 @@ def scan_records(content: bytes, pieces: Sequence[Piece], width: int, delimiter:
     return [Fields(grid.spans(index), grid.values[index], grid.traits[index]) for index in range(width)]
 
 
-def one_row_a_line(content: bytes, start: int, delimiter: str) -> bytes | None:
+def one_row_a_line(content: Content, start: int, delimiter: str) -> Content | None:
     """A copy from the row at `start` on, in which the line ends within cells are hidden from the scanner.
 
     None if there are none, or if any quoted cell is irregular: a stray quote would swallow rows.
@@ -114,7 +116,7 @@ def one_row_a_line(content: bytes, start: int, delimiter: str) -> bytes | None:
     if content.find(b'"', start) < 0:
         return None
     copy = bytes_of(content)[start:].copy()
-    return cast(bytes, copy.data) if _hide_line_ends(copy, ord(delimiter)) else None
+    return cast(Content, copy.data) if _hide_line_ends(copy, ord(delimiter)) else None
 
 
 @kernel

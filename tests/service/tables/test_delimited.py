@@ -1,12 +1,14 @@
 import csv
 import gzip
 import io
+import random
 from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from service.tables import decoding
 from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
@@ -174,11 +176,24 @@ def test_text_is_read_by_its_bytes_however_odd_it_looks(encoding):
             assert cells(read(content))["note"] == [word] * rows
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_last_row_of_a_large_file_settles_its_encoding(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("others", ["charset=utf-8", "£5 a month ok"])
+def test_the_last_row_of_a_large_file_settles_its_encoding(encoding, others):
     # From ten million bytes on, charset-normalizer decodes in another way.
-    content = "note,n\n" + f"{'charset=utf-8 ' * 100}.,1\n" * 7500 + "café,2\n"
+    content = "note,n\n" + f"{others * 110},1\n" * 7500 + "café,2\n"
     assert cells(read(content.encode(encoding)))["note"][-1] == "café"
+
+
+@pytest.mark.parametrize("block_bytes", [2, 4, 6, 16])
+def test_leaving_out_blocks_of_ascii_changes_no_text(block_bytes, monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", block_bytes)
+    chance = random.Random(block_bytes)
+    for _ in range(300):
+        text = "".join(chance.choices(["plain words", "a", " é ", "€"], k=12))
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+            assert decoding.as_utf8(text.encode(encoding), None)[0] == text.encode()
+    for shift in range(16):  # the halves of a character, far apart, are not one
+        assert decoding.as_utf8(b"a" * shift + b"\xc3" + b"a" * 32 + b"\xa9", None)[1] == "cp1252"
 
 
 @pytest.mark.parametrize(
