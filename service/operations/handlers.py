@@ -1,6 +1,6 @@
 """What each kind of job does, in a compute process."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from models import selection
@@ -10,7 +10,7 @@ from service.jobs import JobContext, Spread
 from service.operations.options import Options, plan_of, recipes_of, roles_of, skips_validation
 from service.operations.plot_data import plot_data_of
 from service.operations.predict import warnings_of
-from service.operations.sources import TableSource
+from service.operations.sources import READING_OPTIONS, TableSource
 from service.operations.submit import digest_of
 from service.operations.warm import warm_up
 from service.tables import Limits, TableSchema, build_problem, release_memory
@@ -154,7 +154,9 @@ def contender(context: JobContext, request: Options) -> Any:
 def add_dataset(context: JobContext, options: Options) -> dict[str, Any]:
     source = TableSource.of(options, context.upload, context.store)
     profile = source.table(Limits.of(context.settings)).profile()
-    reading = {name: value for name, value in asdict(source.reading).items() if value is not None}
+    reading = {
+        name: value for name in READING_OPTIONS if (value := getattr(source.reading, name)) is not None
+    }
     sha256 = source.sha256()
     assert source.file
     record = {"name": options.get("name"), "sha256": sha256, **profile}

@@ -25,7 +25,7 @@ from service.tables import (
     table_of_rows,
 )
 
-READING_OPTIONS = tuple(field.name for field in fields(Reading))
+READING_OPTIONS = tuple(field.name for field in fields(Reading) if field.name != "is_stored")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class TableSource:
         if "dataset" in options:
             _refuse_any(reading, "a dataset is read as it was when stored")
             path, reading, record = store.datasets.open(options["dataset"])
-            return cls(Reading(**reading), file=path, dataset=record)
+            return cls(Reading(**reading, is_stored=True), file=path, dataset=record)
         if "rows" in options:
             layout = [name for name in reading if name in ("header", "delimiter", "encoding", "sheet")]
             _refuse_any(layout, "it describes a file, and the table came as `rows`")

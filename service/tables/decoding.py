@@ -7,6 +7,7 @@ import charset_normalizer
 
 from models.numerics.pool import blocks
 from service.errors import Refusal
+from service.tables.options import Reading
 from service.tables.scan.grid import Content
 
 FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
@@ -25,10 +26,10 @@ _NOT_WESTERN = re.compile(
 )
 
 
-def as_utf8(content: Content, given: str | None) -> tuple[Content, str]:
+def as_utf8(content: Content, reading: Reading) -> tuple[Content, str]:
     """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
-    encoding = given or _encoding_of(content)
-    if encoding == "utf_8" and not given:  # read in place
+    encoding = reading.encoding or _encoding_of(content, reading.is_stored)
+    if encoding == "utf_8" and not reading.encoding:  # read in place
         return content[3:] if content[:3] == codecs.BOM_UTF8 else content, encoding
     try:
         return str(content, encoding).removeprefix("\ufeff").encode(), encoding
@@ -37,7 +38,7 @@ def as_utf8(content: Content, given: str | None) -> tuple[Content, str]:
         raise Refusal.at(422, message, field="encoding") from None
 
 
-def _encoding_of(content: Content) -> str:
+def _encoding_of(content: Content, is_stored: bool) -> str:
     # The call copies all that it is given, and two bytes of a block of ASCII tell it as much as the rest.
     parts = (content[block] for block in blocks(len(content), _BLOCK_BYTES))
     telling = b"".join(part[:2] if part.isascii() else part for part in parts)
@@ -45,7 +46,7 @@ def _encoding_of(content: Content) -> str:
     match = charset_normalizer.from_bytes(
         telling, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
-    if match is None or _is_garbled(telling, match.encoding):
+    if match is None or (not is_stored and _is_garbled(telling, match.encoding)):
         message = "The file is not UTF-8, UTF-16 or Windows-1252 throughout. If it is text, set `encoding`."
         raise Refusal.at(400, f"{message} {FORMATS}", field="encoding")
     return match.encoding

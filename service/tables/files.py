@@ -120,7 +120,7 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
             raise Refusal.at(415, f"The file is {description}. {FORMATS}")
-    text, encoding = as_utf8(content, reading.encoding)
+    text, encoding = as_utf8(content, reading)
     if not re.search(rb"\S", text):
         raise Refusal.at(422, "The file is empty.")
     if _FENCE.match(text):

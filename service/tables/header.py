@@ -90,6 +90,8 @@ def _find_start(sample: Sequence[Line], reading: Reading, schema: TableSchema | 
     top, below, line = rows[start], rows[start + 1 :], sample[start].number
     if reading.header or list(map(fold, top)) == list(map(fold, reading.columns or ())):
         return start, True
+    if reading.is_stored and not reading.columns:
+        return start, True
     is_data = _is_data(top, below)
     if is_data and not reading.columns:
         message = (

@@ -19,6 +19,7 @@ class Reading:
     sheet: str | int | None = None
     date_order: str | None = None  # "dmy" or "mdy"
     columns: Sequence[str] | None = None
+    is_stored: bool = False  # a dataset, which must open even if a later release would doubt its file
 
 
 @dataclass(frozen=True)

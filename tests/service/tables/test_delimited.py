@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.tables import decoding
+from service.tables import Reading, decoding
 from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
@@ -191,9 +191,9 @@ def test_leaving_out_blocks_of_ascii_changes_no_text(block_bytes, monkeypatch):
     for _ in range(300):
         text = "".join(chance.choices(["plain words", "a", " é ", "€"], k=12))
         for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
-            assert decoding.as_utf8(text.encode(encoding), None)[0] == text.encode()
+            assert decoding.as_utf8(text.encode(encoding), Reading())[0] == text.encode()
     for shift in range(16):  # the halves of a character, far apart, are not one
-        assert decoding.as_utf8(b"a" * shift + b"\xc3" + b"a" * 32 + b"\xa9", None)[1] == "cp1252"
+        assert decoding.as_utf8(b"a" * shift + b"\xc3" + b"a" * 32 + b"\xa9", Reading())[1] == "cp1252"
 
 
 @pytest.mark.parametrize(
@@ -210,6 +210,13 @@ def test_leaving_out_blocks_of_ascii_changes_no_text(block_bytes, monkeypatch):
 )
 def test_other_and_mixed_encodings_are_not_guessed(content):
     assert place(refusal(read, content)) == {"field": "encoding"}
+
+
+def test_a_stored_dataset_opens_even_if_its_file_would_now_be_refused():
+    garbled, headless = "x,y\n1,да\n2,нет\n".encode("cp1251"), "1,a\n2,b\n3,a\n"
+    assert [refusal(read, content).status for content in (garbled, headless)] == [400, 422]
+    assert cells(read(garbled, is_stored=True))["y"] == ["äà", "íåò"]
+    assert read(headless, is_stored=True).names == ["1", "a"]
 
 
 def test_options_settle_delimiter_and_encoding():
