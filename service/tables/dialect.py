@@ -17,7 +17,8 @@ _NO_DELIMITER = "\udc00"  # no decoded text holds it
 _BY_NAME = {"\\t": "\t", "tab": "\t", "space": SPACES, "whitespace": SPACES, "comma": ",", "semicolon": ";"}
 _GAP = re.compile(r"[ \t]{2,}|\t")
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[\r\n]', re.IGNORECASE)
-_TITLE = re.compile(r"\s*[^\t;|,\r\n]+(\r?\n){2,}[^\t;|,\n]*[\t;|,]")  # a blank line above a delimited one
+# A line with no delimiter, a blank one, and then one with a delimiter.
+_TITLE = re.compile(r"\s*+[^\t;|,\r\n]++(?:\r?\n){2,}+[^\t;|,\n]*+[\t;|,]")
 _LONE_NAME = re.compile(r"\s*[^\s#]+ *\r?\n *\S")  # one word, with no blank line to make it a title
 # Under any delimiter: plain text, quoted cells (the last may be cut off) and stray quotes, up to a line end.
 _OPENS = r"(?:(?<![^\t;|,\r\n])|(?<=[;|,] ))"

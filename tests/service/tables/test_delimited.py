@@ -287,6 +287,11 @@ def test_the_header_is_found_among_look_alikes(content, names):
     assert read(content).names == names
 
 
+@pytest.mark.parametrize("padding", [" \n\n", " " * 500_000], ids=["a line", "half a megabyte"])
+def test_spaces_before_the_header_are_no_title(padding):
+    assert cells(read(padding + "tags,y\na;b,1\nc;d,2\n")) == {"tags": ["a;b", "c;d"], "y": ["1", "2"]}
+
+
 @pytest.mark.parametrize("content", ["a,b\n---,---\n1,2\n", "| a | b |\n|---|--:|\n| 1 | 2 |\n"])
 def test_a_rule_under_the_header_is_no_row(content):
     assert ask(content, learn("a,b,y\n1,2,p\n3,4,q\n").schema) == {"a": [1], "b": [2]}
