@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from models.frame import Label
+from models.data.frame import Label
 
 # Label values are bounded in each process: later models and classes are counted as OTHER.
 MAX_MODELS = 200

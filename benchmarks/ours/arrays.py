@@ -10,8 +10,8 @@ from benchmarks import quality
 from benchmarks.matrices import Split
 from benchmarks.task import Task
 from models import pipeline, selection
-from models.frame import Feature, Frame
-from models.problem import Problem, Recipe
+from models.data.frame import Feature, Frame
+from models.data.problem import Problem, Recipe
 from service.operations import warm
 from tests.models.features.frames import frame_of_numbers
 

@@ -1,7 +1,7 @@
 """The registry: an algorithm is one module, with an `ALGORITHM`, and one line here."""
 
 from models.algorithms import knn, lda, linear_svm, logistic, perceptron, svm, tree
-from models.contract import Algorithm
+from models.algorithms.shared.contract import Algorithm
 
 ALGORITHMS: dict[str, Algorithm] = {
     module.ALGORITHM.name: module.ALGORITHM

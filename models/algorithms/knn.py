@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Algorithm, LeftOut, Outputs, Training, Trial
+from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
+from models.algorithms.shared.params import Param, Params
+from models.data.column_meanings import Space
 from models.errors import InvalidInput, Notice
 from models.numerics.affine import affine
-from models.numerics.covariance.spectra import whitening
-from models.numerics.neighbors import distances as metrics
-from models.numerics.neighbors import votes
-from models.numerics.neighbors.index import NeighborIndex, index_fields
-from models.numerics.neighbors.left_out import Found, Stretched, nearest_others
-from models.params import Param, Params
-from models.space import Space
+from models.numerics.knn import distances as metrics
+from models.numerics.knn import votes
+from models.numerics.knn.index import NeighborIndex, index_fields
+from models.numerics.knn.left_out import Found, Stretched, nearest_others
+from models.numerics.lda.spectra import whitening
 
 DEFAULT_K = 5
 

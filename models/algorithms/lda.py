@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Algorithm, LeftOut, Outputs, Training, Trial
+from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
+from models.algorithms.shared.hyperplanes import Hyperplanes, softmax
+from models.algorithms.shared.params import Param, Params
+from models.data.column_meanings import Space
 from models.errors import InvalidInput, Notice, suggest
-from models.hyperplanes import Hyperplanes, softmax
 from models.numerics.affine import affine
-from models.numerics.covariance.discriminant import ledoit_wolf, sphering_basis, toward_sphere
-from models.numerics.covariance.downdate import left_out_closeness
-from models.numerics.covariance.scatter import Scatter
-from models.numerics.covariance.spectra import principal_axes
-from models.params import Param, Params
-from models.space import Space
+from models.numerics.lda.discriminant import ledoit_wolf, sphering_basis, toward_sphere
+from models.numerics.lda.downdate import left_out_closeness
+from models.numerics.lda.scatter import Scatter
+from models.numerics.lda.spectra import principal_axes
 
 _WIDEST_SCATTER_KEPT = 100  # columns
 _MOST_PCA_AXES = 10

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Algorithm, Outputs, Training
+from models.algorithms.shared.contract import Algorithm, Outputs, Training
+from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
+from models.algorithms.shared.margins import MARGIN_PARAMS, margin_width, slack_price
+from models.algorithms.shared.params import SEED, Param, Params
+from models.data.column_meanings import Space
 from models.errors import InvalidInput, Notice
-from models.figures import json_number, json_numbers, loss_curve
-from models.hyperplanes import Hyperplanes, one_vs_rest
-from models.margins import MARGIN_PARAMS, margin_width, slack_price
-from models.numerics.hinge.descent import Descent
-from models.numerics.hinge.exact import TOLERANCE, solve_hinges
-from models.numerics.hinge.problem import Hinge, Inseparable, Solution
-from models.numerics.pool import parallel_map
-from models.params import SEED, Param, Params
-from models.space import Space
+from models.json_numbers import json_number, json_numbers, loss_curve
+from models.numerics.linear_svm.descent import Descent
+from models.numerics.linear_svm.exact import TOLERANCE, solve_hinges
+from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution
+from models.numerics.runtime.threads import parallel_map
 
 PARAMS = (
     *MARGIN_PARAMS,

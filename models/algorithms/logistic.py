@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Algorithm, Encoding, Outputs, Training, Trial
+from models.algorithms.shared.contract import Algorithm, Outputs, Training, Trial
+from models.algorithms.shared.hyperplanes import Hyperplanes, softmax
+from models.algorithms.shared.params import Param, Params
+from models.data.column_meanings import Space
+from models.data.encodings import Encoding
 from models.errors import Notice
-from models.figures import loss_curve
-from models.hyperplanes import Hyperplanes, softmax
-from models.numerics.logit.cross_entropy import CrossEntropy, Point
-from models.numerics.logit.descent import Descent, GradientDescent, Newton
-from models.params import Param, Params
-from models.space import Space
+from models.json_numbers import loss_curve
+from models.numerics.logistic.cross_entropy import CrossEntropy, Point
+from models.numerics.logistic.descent import Descent, GradientDescent, Newton
 
 PARAMS = (
     Param(

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Algorithm, Outputs, Training
+from models.algorithms.shared.contract import Algorithm, Outputs, Training
+from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
+from models.algorithms.shared.params import SEED, Param, Params
+from models.data.column_meanings import Space
 from models.errors import Notice
-from models.figures import loss_curve
-from models.hyperplanes import Hyperplanes, one_vs_rest
-from models.numerics.clock import check_deadline
-from models.numerics.mistakes import correct_mistakes, shuffle
-from models.numerics.pool import blocks, free_threads, parallel_map
+from models.json_numbers import loss_curve
+from models.numerics.perceptron import correct_mistakes, shuffle
 from models.numerics.rows import Rows, compact
-from models.params import SEED, Param, Params
-from models.space import Space
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 
 PARAMS = (
     Param(

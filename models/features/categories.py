@@ -8,10 +8,10 @@ import numba
 import numpy as np
 from numba import types
 
-from models.contract import UNSEEN_CODE, Encoding
+from models.data.encodings import UNSEEN_CODE, Encoding
 from models.features.vocabulary import most_frequent, occurrences, used_levels
-from models.numerics.pool import JIT
-from models.numerics.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
+from models.numerics.runtime.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
+from models.numerics.runtime.threads import JIT
 
 POOLED = "(rare levels)"
 MOST_LEVELS = 1000

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from models.frame import MISSING_CODE, Frame
-from models.numerics.pool import JIT
-from models.numerics.signatures import CODES, FLOAT_MATRIX, INTEGERS
+from models.data.frame import MISSING_CODE, Frame
+from models.numerics.runtime.signatures import CODES, FLOAT_MATRIX, INTEGERS
+from models.numerics.runtime.threads import JIT
 
 PARTS = {
     "month": tuple(f"{month:02}" for month in range(1, 13)),

@@ -6,7 +6,9 @@ from typing import NoReturn
 
 import numpy as np
 
-from models.contract import Encoding
+from models.data.encodings import Encoding
+from models.data.frame import ColumnType, Feature, Frame
+from models.data.problem import Recipe, Scale
 from models.errors import InvalidInput
 from models.features.categories import MOST_LEVELS, Category, CategoryWriter
 from models.features.dates import PARTS, split_dates
@@ -15,9 +17,7 @@ from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
 from models.features.text import MOST_TERMS, Text
 from models.features.vocabulary import SMALL_VOCABULARY, occurrences
-from models.frame import ColumnType, Feature, Frame
-from models.numerics.floats import LARGEST
-from models.problem import Recipe, Scale
+from models.numerics.runtime.floats import LARGEST
 
 _VOCABULARY_CELLS = 32_000_000  # large vocabularies share this many cells, so more rows mean fewer columns
 _LEAST_ALLOWANCE = 32

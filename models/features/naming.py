@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from models.data.column_meanings import Space
+from models.data.frame import Label
 from models.features.encoder import Encoder, calendar_part
 from models.features.polynomial import product_names
-from models.frame import Label
-from models.space import Space
 
 _Column = tuple[str, str, Sequence[str | None] | None]  # name, source, levels
 

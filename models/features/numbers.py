@@ -7,11 +7,11 @@ import numba
 import numpy as np
 from numba import types
 
-from models.numerics.floats import EPSILON, LARGEST
-from models.numerics.pool import JIT, blocks, parallel_map
+from models.data.problem import Scale
 from models.numerics.rows import prefetch_cells
-from models.numerics.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
-from models.problem import Scale
+from models.numerics.runtime.floats import EPSILON, LARGEST
+from models.numerics.runtime.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
+from models.numerics.runtime.threads import JIT, blocks, parallel_map
 
 ROUNDING = 4 * EPSILON  # a column whose relative range is within this is constant
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow

@@ -7,9 +7,9 @@ import scipy.linalg
 
 from models.errors import InvalidInput
 from models.numerics.affine import affine
-from models.numerics.clock import check_deadline
-from models.numerics.floats import EPSILON
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.floats import EPSILON
+from models.numerics.runtime.threads import blocks, parallel_map
 
 _BLOCK_ROWS = 2048
 

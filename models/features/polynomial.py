@@ -7,9 +7,9 @@ import numba
 import numpy as np
 
 from models.errors import InvalidInput
-from models.numerics.floats import LARGEST
-from models.numerics.pool import JIT
-from models.numerics.signatures import ENCODED, INTEGER_MATRIX
+from models.numerics.runtime.floats import LARGEST
+from models.numerics.runtime.signatures import ENCODED, INTEGER_MATRIX
+from models.numerics.runtime.threads import JIT
 
 HIGHEST_DEGREE = 10
 _MOST_PRODUCTS = 20_000

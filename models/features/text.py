@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import types
 
+from models.data.frame import Frame
 from models.features.vocabulary import most_frequent, occurrences, used_levels
-from models.frame import Frame
-from models.numerics.clock import check_deadline
-from models.numerics.pool import JIT, blocks
-from models.numerics.signatures import ENCODED, FLOATS, INTEGERS
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.signatures import ENCODED, FLOATS, INTEGERS
+from models.numerics.runtime.threads import JIT, blocks
 
 MOST_TERMS = 2000
 # A term is a word, a currency sign, or one character of a script that is written without spaces.

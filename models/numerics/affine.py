@@ -3,8 +3,8 @@
 import numba
 import numpy as np
 
-from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.threads import JIT
 
 
 @numba.njit(**JIT, inline="always")

@@ -9,8 +9,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-from models.numerics.pool import JIT, blocks, parallel_map
-from models.numerics.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.threads import JIT, blocks, parallel_map
 
 SPARSE_BELOW = 0.15  # the share of cells that are not zero
 

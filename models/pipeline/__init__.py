@@ -4,8 +4,8 @@ from models.pipeline.calibration import Calibration, calibration_input
 from models.pipeline.decision import Rule, check_decision, decision_rule
 from models.pipeline.fitted import Fitted, Prediction, fit
 from models.pipeline.left_out import leave_one_out_rescale
-from models.pipeline.options import algorithm_of, gives_probabilities, resolve_params
 from models.pipeline.prepared import prepare
+from models.pipeline.recipe_checks import algorithm_of, gives_probabilities, resolve_params
 
 __all__ = [
     "Calibration",

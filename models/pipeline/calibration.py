@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.contract import Outputs
-from models.hyperplanes import softmax
+from models.algorithms.shared.contract import Outputs
+from models.algorithms.shared.hyperplanes import softmax
 
 _LEAST_PROBABILITY = 1e-6  # a pure leaf or a unanimous vote has finite log-odds
 

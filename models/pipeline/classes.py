@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.contract import Outputs
+from models.algorithms.shared.contract import Outputs
+from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
-from models.pipeline.options import class_index
-from models.problem import Problem, Recipe
+from models.pipeline.recipe_checks import class_index
 
 
 def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: int | None) -> Outputs:

@@ -8,13 +8,13 @@ import numba
 import numpy as np
 from numba import types
 
-from models.contract import Outputs
+from models.algorithms.shared.contract import Outputs
+from models.data.frame import Label, label_text
+from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
-from models.frame import Label, label_text
-from models.numerics.pool import JIT
-from models.numerics.signatures import FLOAT_MATRIX
-from models.pipeline.options import class_index, gives_probabilities
-from models.problem import Problem, Recipe
+from models.numerics.runtime.signatures import FLOAT_MATRIX
+from models.numerics.runtime.threads import JIT
+from models.pipeline.recipe_checks import class_index, gives_probabilities
 
 DEFAULT_THRESHOLD = 0.5
 _EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"))

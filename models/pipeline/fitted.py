@@ -10,23 +10,23 @@ import numba
 import numpy as np
 
 from models.algorithms import ALGORITHMS
-from models.contract import Algorithm, Outputs
+from models.algorithms.shared.contract import Algorithm, Outputs
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.data.column_meanings import Space
+from models.data.frame import Feature, Frame, Label
+from models.data.problem import Problem, Recipe, Scale
 from models.errors import InvalidInput, Notice, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import space_of
-from models.frame import Feature, Frame, Label
-from models.hyperplanes import Hyperplanes
-from models.numerics.clock import check_deadline
-from models.numerics.pool import JIT, blocks
-from models.numerics.signatures import FLOATS
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.signatures import FLOATS
+from models.numerics.runtime.threads import JIT, blocks
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
-from models.pipeline.options import algorithm_of, resolve_params
 from models.pipeline.prepared import prepare
+from models.pipeline.recipe_checks import algorithm_of, resolve_params
 from models.pipeline.state import State, encoder_state, loaded, restore, restore_encoder, state_of
-from models.problem import Problem, Recipe, Scale
-from models.space import Space
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from models.data.problem import Problem, Recipe
 from models.features.dates import split_dates
 from models.features.numbers import ROUNDING
 from models.features.vocabulary import SMALL_VOCABULARY
 from models.pipeline.prepared import Prepared
-from models.problem import Problem, Recipe
 
 _LEAST_VARIANCE_LEFT = 1e-4  # below this share, down-dating a variance cancels too many digits
 

@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from models.contract import Encoding, Outputs, Training
+from models.algorithms.shared.contract import Outputs, Training
+from models.data.encodings import Encoding
+from models.data.frame import Frame, Label, label_text
+from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.features.encoder import Encoder, fit_encoder
-from models.frame import Frame, Label, label_text
-from models.numerics.floats import LARGEST
+from models.numerics.runtime.floats import LARGEST
 from models.pipeline.classes import needs_widening, row_weights, widener
 from models.pipeline.decision import Rule
-from models.pipeline.options import algorithm_of
-from models.problem import Problem, Recipe
+from models.pipeline.recipe_checks import algorithm_of
 
 
 @dataclass(frozen=True)

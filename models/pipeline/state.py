@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from models.data.frame import Feature
 from models.features.categories import Category
 from models.features.encoder import Encoder
 from models.features.numbers import NumberEncoder
 from models.features.pca import Projection
 from models.features.text import Text
-from models.frame import Feature
 
 Part = TypeVar("Part")
 State = dict[str, Any]

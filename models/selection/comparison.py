@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput, Notice
-from models.numerics import clock
+from models.numerics.runtime import deadline as clock
 from models.pipeline import fit
-from models.problem import Problem, Recipe
-from models.selection.bootstrap import TAIL, resampled_merits
-from models.selection.chance import generator
-from models.selection.folds import check_plan, make_folds
-from models.selection.metrics import BY_NAME, RANKING
-from models.selection.notices import DATA_CODES
-from models.selection.plan import Plan, Progress
-from models.selection.search import State
-from models.selection.study import FitCounter, Study, cannot_choose_by, choose_metric
-from models.selection.validation import validate
+from models.selection.cross_validation import validate
+from models.selection.diagnostics.warnings import DATA_CODES
+from models.selection.planning.folds import check_plan, make_folds
+from models.selection.planning.plan import Plan, Progress
+from models.selection.planning.randomness import generator
+from models.selection.planning.study import FitCounter, Study, cannot_choose_by, choose_metric
+from models.selection.running.search import State
+from models.selection.scoring.bootstrap import TAIL, resampled_merits
+from models.selection.scoring.metrics import BY_NAME, RANKING
 
 log = logging.getLogger(__name__)
 

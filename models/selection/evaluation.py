@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from models.data.problem import Problem
 from models.errors import InvalidInput
-from models.numerics.clock import check_deadline
+from models.numerics.runtime.deadline import check_deadline
 from models.pipeline import Fitted
-from models.problem import Problem
-from models.selection.bootstrap import estimate
-from models.selection.chance import generator
-from models.selection.report import summarise
-from models.selection.scorecard import Answers, Scorecard, Truth
+from models.selection.planning.randomness import generator
+from models.selection.scoring.bootstrap import estimate
+from models.selection.scoring.report import summarise
+from models.selection.scoring.scorecard import Answers, Scorecard, Truth
 
 SHUFFLES = 5
 MOST_ROWS = 5000  # for importance; fewer, down to FEWEST_ROWS, where predicting is dear

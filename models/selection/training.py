@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput, Notice
-from models.numerics.clock import OutOfTime, seconds_left, time_budget
+from models.numerics.runtime.deadline import OutOfTime, seconds_left, time_budget
 from models.pipeline import Fitted, fit
-from models.problem import Problem, Recipe
-from models.selection.calibration import fit_calibration
-from models.selection.curves import curves
-from models.selection.fitting import Fitter
-from models.selection.grid import make_candidates
-from models.selection.plan import Plan, Progress
-from models.selection.schedule import run_folds
-from models.selection.search import State
-from models.selection.sheet import Sheet
-from models.selection.study import FitCounter, Study, check_request, choose_metric
-from models.selection.validation import Validation, validate
+from models.selection.cross_validation import Validation, validate
+from models.selection.planning.grid import make_candidates
+from models.selection.planning.plan import Plan, Progress
+from models.selection.planning.study import FitCounter, Study, check_request, choose_metric
+from models.selection.running.calibration import fit_calibration
+from models.selection.running.fitting import Fitter
+from models.selection.running.out_of_fold import Sheet
+from models.selection.running.schedule import run_folds
+from models.selection.running.search import State
+from models.selection.scoring.curves import curves
 
 # Of the time left, what validation may take when a model is due whatever happens.
 SHARE_AFTER_FITTING = 0.8

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from models.frame import MISSING_CODE
+from models.data.frame import MISSING_CODE
 from service.console.formats import plain
 from service.console.forms import Fields
 from service.operations.plot_data import Sample

@@ -18,7 +18,7 @@ import orjson
 import psutil
 
 from models.errors import InvalidInput
-from models.numerics.clock import OutOfTime, time_budget
+from models.numerics.runtime.deadline import OutOfTime, time_budget
 from service import logs
 from service.children import die_with_parent, start_thread
 from service.compile_cache import warm_up_lock

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from models.frame import Feature
-from models.gram import describe_gram, gram_matrix
+from models.algorithms.shared.kernels import describe_gram, gram_matrix
+from models.data.frame import Feature
 from service.errors import Refusal
 from service.operations.sources import TableSource
 from service.tables import Limits, TableSchema, frame_of

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from models import selection
+from models.data.problem import Problem, Recipe
 from models.errors import Notice
-from models.problem import Problem, Recipe
 from service.jobs import JobContext, Spread
 from service.operations.options import Options, plan_of, recipes_of, roles_of, skips_validation
 from service.operations.plot_data import plot_data_of

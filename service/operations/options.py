@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from models.algorithms import ALGORITHMS
-from models.problem import Recipe
+from models.data.problem import Recipe
 from models.selection import Plan
 from service.errors import Refusal
 from service.settings import Settings

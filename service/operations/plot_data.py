@@ -7,11 +7,11 @@ import numpy as np
 
 from models.algorithms.lda import Lda
 from models.algorithms.linear_svm import LinearSvm
-from models.frame import MISSING_CODE, Frame
+from models.algorithms.svm.support_vectors import Svm
+from models.data.frame import MISSING_CODE, Frame
+from models.data.problem import Problem
 from models.numerics.affine import affine
 from models.pipeline import Fitted
-from models.problem import Problem
-from models.support_vectors import Svm
 from service.operations.served import ServedModel
 
 MOST_ROWS = 300

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from models import selection
+from models.data.frame import Frame
 from models.errors import InvalidInput, Notice
-from models.frame import Frame
 from models.pipeline import Prediction
 from service.errors import Refusal
 from service.operations.served import ServedModel

@@ -8,8 +8,8 @@ from typing import IO, Any
 import numpy as np
 import orjson
 
+from models.data.frame import Frame
 from models.errors import Notice, rows_counted_from
-from models.frame import Frame
 from models.pipeline import Prediction
 from service.errors import Refusal
 from service.operations.predict import by_row, document, run_model

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from models.data.frame import Frame
 from models.errors import Notice
-from models.frame import Frame
 from service.errors import Refusal
 from service.store import Store
 from service.tables import (

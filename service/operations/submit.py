@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 
 from models import selection
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import check_decision, resolve_params
-from models.problem import Recipe
 from service.operations.options import Options, is_regression, plan_of, recipes_of, skips_validation
 from service.operations.service import Service
 from service.operations.sources import TableSource, file_sha256

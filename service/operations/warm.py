@@ -6,8 +6,8 @@ import numpy as np
 
 from models import selection
 from models.algorithms import ALGORITHMS
-from models.frame import Feature, Frame
-from models.problem import Problem, Recipe
+from models.data.frame import Feature, Frame
+from models.data.problem import Problem, Recipe
 from service.compile_cache import load_package
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models.frame import MISSING_CODE
+from models.data.frame import MISSING_CODE
 from service.operations.plot_data import Sample
 from service.operations.served import ServedModel
 

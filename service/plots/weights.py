@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.algorithms.svm.support_vectors import Svm
 from models.features.dates import split_dates
-from models.hyperplanes import Hyperplanes
-from models.support_vectors import Svm
 from service.operations.plot_data import Sample
 from service.operations.served import ServedModel
 

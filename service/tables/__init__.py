@@ -4,7 +4,7 @@ A format's reader gives a `Table` of cells as they were written. `build_problem`
 leaves a `TableSchema`, by which `frame_of` types every later table.
 """
 
-from models.frame import label_text
+from models.data.frame import label_text
 from service.tables.files import BATCH_ROWS, read_file, release_memory, score_file, score_rows
 from service.tables.frames import frame_of
 from service.tables.json_body import STAND_IN, JsonRows, parse_json, with_stand_in

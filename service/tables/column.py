@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.frame import MISSING_CODE, label_text
-from models.numerics.pool import blocks, parallel_map
+from models.data.frame import MISSING_CODE, label_text
+from models.numerics.runtime.threads import blocks, parallel_map
 from service.errors import Refusal
 from service.tables.dates import cast_dates, read_date
 from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from models.numerics.pool import parallel_map
+from models.numerics.runtime.threads import parallel_map
 
 DATE_ORDERS = ("dmy", "mdy")
 

@@ -5,7 +5,7 @@ import re
 
 import charset_normalizer
 
-from models.numerics.pool import blocks
+from models.numerics.runtime.threads import blocks
 from service.errors import Refusal
 from service.tables.options import Reading
 from service.tables.scan.grid import Content

@@ -6,8 +6,8 @@ from unicodedata import normalize
 
 import numpy as np
 
+from models.data.frame import ColumnType, Feature, Frame
 from models.errors import Notice
-from models.frame import ColumnType, Feature, Frame
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
 from service.tables.column import Coded, Column, read_ahead

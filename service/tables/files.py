@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from models.frame import Frame
-from models.numerics.pool import blocks
+from models.data.frame import Frame
+from models.numerics.runtime.threads import blocks
 from service.errors import Refusal
 from service.tables.column import Column, ScannedColumn
 from service.tables.columnar import columnar_batches

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from models.data.frame import Feature, Frame
 from models.errors import suggest
-from models.frame import Feature, Frame
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
 from service.tables.column import Coded, Column

@@ -7,7 +7,7 @@ from itertools import filterfalse, islice
 
 import numpy as np
 
-from models.frame import ColumnType
+from models.data.frame import ColumnType
 from service.errors import Refusal
 from service.tables.cells import is_missing_value
 from service.tables.column import Coded, Column

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from models.frame import MISSING_CODE, Label, label_text
+from models.data.frame import MISSING_CODE, Label, label_text
 from service.errors import Refusal
 from service.tables.cells import is_missing_value
 from service.tables.column import Coded, Column

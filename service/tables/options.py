@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from models.frame import ColumnType, Label
+from models.data.frame import ColumnType, Label
 from service.errors import Refusal
 from service.settings import MB, Settings
 

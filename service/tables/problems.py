@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from models.data.frame import Label, label_text
+from models.data.problem import Problem
 from models.errors import Notice
-from models.frame import Label, label_text
-from models.problem import Problem
 from service.errors import Refusal
 from service.tables.cells import levels_of, values_of
 from service.tables.column import Coded, Column, Origin, column_of_values

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from models.data.frame import ColumnType
 from models.errors import Notice
-from models.frame import ColumnType
 from service.errors import Refusal
 from service.tables.cells import values_of
 from service.tables.column import Column, map_columns

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from models.frame import MISSING_CODE, Frame, label_text
+from models.data.frame import MISSING_CODE, Frame, label_text
 from service.tables.cells import level_or_blank, missing_numbers
 from service.tables.dates import read_date
 from service.tables.frames import frame_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from models.frame import Feature
+from models.data.frame import Feature
 
 
 class Style(NamedTuple):

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.frame import MISSING_CODE
-from models.numerics.pool import parallel_map
+from models.data.frame import MISSING_CODE
+from models.numerics.runtime.threads import parallel_map
 from service.tables.scan.grid import bytes_of
 from service.tables.scan.spans import Spans
 from service.tables.spelling import MAY_NEED_CLEANING, clean_all

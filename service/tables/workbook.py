@@ -21,8 +21,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from models.data.frame import label_text
 from models.errors import suggest
-from models.frame import label_text
 from service.children import spawn
 from service.errors import Refusal
 from service.tables.column import Origin, column_of_values

@@ -12,9 +12,9 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from models.algorithms import ALGORITHMS
-from models.frame import Feature, Frame
+from models.data.frame import Feature, Frame
+from models.data.problem import Problem, Recipe
 from models.pipeline import Fitted, fit
-from models.problem import Problem, Recipe
 from service.operations.plot_data import plot_data_of
 from service.plots import regions, weights
 from service.plots.kinds import KINDS

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.pipeline import fit
-from models.problem import Recipe
 from models.selection import Plan, train
 from tests.docs.algorithm_reference import DOCS, PAGE, TABLE, refreshed
-from tests.models import test_contract as contract
+from tests.models.algorithms import test_contract as contract
 from tests.models.features.frames import mixed_problem
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Fitted, fit
-from models.problem import Recipe
 from service import tables
 from service.api.batching import RowBatcher
 from service.errors import Refusal

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from models.algorithms.shared.contract import Algorithm, Training, Trial
+from models.algorithms.shared.params import SEED, Param, Params
 from models.algorithms.tree.fitting import CRITERIA, Growth
 from models.algorithms.tree.model import Tree
-from models.contract import Algorithm, Training, Trial
 from models.errors import InvalidInput
-from models.numerics.clock import check_deadline
-from models.params import SEED, Param, Params
+from models.numerics.runtime.deadline import check_deadline
 
 _MOST = 2**31 - 1
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, Nodes
-from models.numerics.cart.walk import COLUMN, KIND, LEAF, MET_MISSING, MISSING_LEFT, RIGHT, SUBSET
-from models.space import Space
+from models.data.column_meanings import Space
+from models.numerics.tree.walk import COLUMN, KIND, LEAF, MET_MISSING, MISSING_LEFT, RIGHT, SUBSET
 
 _MOST_NODES = 1023
 _MOST_PROBABILITIES = 100_000

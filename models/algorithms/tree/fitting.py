@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from models.algorithms.shared.contract import Outputs, Training, Trial
+from models.algorithms.shared.params import Params
 from models.algorithms.tree.model import Tree
 from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, WEIGHT
-from models.contract import Outputs, Training, Trial
-from models.numerics.cart import pruning, scan
-from models.numerics.cart.growth import grow, midpoints
-from models.numerics.cart.leaves import LeafClasses, likeliest
-from models.numerics.cart.walk import (
+from models.numerics.runtime.threads import blocks, parallel_map
+from models.numerics.tree import pruning, scan
+from models.numerics.tree.growth import grow, midpoints
+from models.numerics.tree.leaves import LeafClasses, likeliest
+from models.numerics.tree.walk import (
     COLUMN,
     KIND,
     LEAF,
@@ -21,8 +23,6 @@ from models.numerics.cart.walk import (
     descend,
     leaf_probabilities,
 )
-from models.numerics.pool import blocks, parallel_map
-from models.params import Params
 
 CRITERIA = {"entropy": scan.ENTROPY, "gini": scan.GINI, "squared-error": scan.SQUARED_ERROR}
 

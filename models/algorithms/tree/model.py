@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from models.algorithms.shared.contract import Outputs
 from models.algorithms.tree import description
 from models.algorithms.tree.nodes import MEAN, Nodes
-from models.contract import Outputs
+from models.data.column_meanings import Space
 from models.errors import Notice
-from models.numerics.cart.walk import leaf_probabilities
-from models.space import Space
+from models.numerics.tree.walk import leaf_probabilities
 
 _COST_PER_LEVEL = 10
 

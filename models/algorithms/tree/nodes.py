@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.numerics.cart.walk import COLUMN, KIND, LEAF, RIGHT, descend
+from models.numerics.tree.walk import COLUMN, KIND, LEAF, RIGHT, descend
 
 # The rows of `statistics`. Weight and gain are shares of the training rows' whole weight.
 ROWS, WEIGHT, IMPURITY, GAIN, MEAN = range(5)

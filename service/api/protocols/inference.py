@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from models.frame import Frame, Label
+from models.data.frame import Frame, Label
 from models.pipeline import Prediction
 from service.api.auth import Headers
 from service.api.protocols import tensors

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from models.data.frame import Frame
 from models.errors import Notice
-from models.frame import Frame
 from service.api.replies import Reply, json_reply, model_headers
 from service.errors import Refusal
 from service.operations.predict import run_model

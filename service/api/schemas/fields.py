@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import marshmallow
 from marshmallow import ValidationError, fields, validate
 
+from models.algorithms.shared.params import Param
 from models.errors import InvalidInput, suggest
-from models.params import Param
 from service.tables import JsonRows
 
 SCALAR = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]}

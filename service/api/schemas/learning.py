@@ -8,8 +8,8 @@ from marshmallow import ValidationError, fields, post_load, validates_schema
 from marshmallow.validate import Length, Range
 
 from models.algorithms import ALGORITHMS
-from models.gram import KERNEL_PARAMS
-from models.params import SEED, Param
+from models.algorithms.shared.kernels import KERNEL_PARAMS
+from models.algorithms.shared.params import SEED, Param
 from models.selection import METRICS
 from service.api.schemas.fields import (
     LARGEST_COUNT,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.numerics.pool import parallel_map
+from models.numerics.runtime.threads import parallel_map
 from service.tables.scan.characters import CR, LF, is_line_end, kernel
 from service.tables.scan.spans import Spans
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
-from models.numerics.pool import blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 from service.tables.numbers import PlainNumbers
 from service.tables.scan.characters import (
     BLOCK,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from models.data.problem import Recipe
 from models.pipeline import fit
-from models.problem import Recipe
 from tests.models.features.frames import frame_of_numbers, problem_of
 
 DISTORTIONS = {

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models import pipeline
-from models.contract import Training
-from models.params import resolve
-from models.problem import Recipe
+from models.algorithms.shared.contract import Training
+from models.algorithms.shared.params import resolve
+from models.data.problem import Recipe
 from tests.data import data_file
 from tests.models.features.frames import problem_of
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from models.algorithms.knn import ALGORITHM as KNN
+from models.algorithms.shared.params import resolve
 from models.errors import InvalidInput
-from models.params import resolve
 from tests.models.algorithms.refitting import (
     assert_same_outputs,
     check_leave_one_out,

@@ -11,9 +11,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from models import pipeline
 from models.algorithms.lda import ALGORITHM as LDA
+from models.algorithms.shared.params import resolve
+from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.params import resolve
-from models.problem import Recipe
 from tests.models.algorithms.refitting import (
     assert_same_outputs,
     check_leave_one_out,

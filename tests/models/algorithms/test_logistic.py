@@ -9,11 +9,11 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
 from models.algorithms.logistic import ALGORITHM
-from models.contract import Training
+from models.algorithms.shared.contract import Training
+from models.algorithms.shared.params import resolve
+from models.data.column_meanings import Space
 from models.errors import InvalidInput
-from models.numerics.clock import OutOfTime, time_budget
-from models.params import resolve
-from models.space import Space
+from models.numerics.runtime.deadline import OutOfTime, time_budget
 from tests.data import data_file
 
 LINE = np.array([[-2.0], [-1.0], [1.0], [2.0]])

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
-from models.numerics.clock import OutOfTime, time_budget
-from models.numerics.mistakes import shuffle
+from models.data.problem import Recipe
+from models.numerics.perceptron import shuffle
+from models.numerics.runtime.deadline import OutOfTime, time_budget
 from models.pipeline import fit
-from models.problem import Recipe
 from tests.models.features.frames import frame_of_numbers, problem_of
 
 

@@ -5,10 +5,10 @@ import pytest
 from sklearn.datasets import make_blobs
 from sklearn.svm import SVC
 
+from models.algorithms.shared.contract import Training
+from models.algorithms.shared.params import resolve
 from models.algorithms.svm import ALGORITHM
-from models.contract import Training
 from models.errors import InvalidInput
-from models.params import resolve
 from tests.data import data_file
 from tests.models.algorithms import margin_problems
 from tests.models.algorithms.margin_problems import ask, mostly_zero, two_classes

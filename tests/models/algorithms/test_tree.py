@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from scipy.special import entr
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from models.algorithms.shared.params import resolve
 from models.algorithms.tree import ALGORITHM
 from models.algorithms.tree.nodes import GAIN, IMPURITY, ROWS
-from models.contract import UNSEEN_CODE
+from models.data.encodings import UNSEEN_CODE
 from models.errors import InvalidInput
-from models.numerics.cart.walk import KIND, LEAF
-from models.numerics.clock import OutOfTime, time_budget
-from models.params import resolve
+from models.numerics.runtime.deadline import OutOfTime, time_budget
+from models.numerics.tree.walk import KIND, LEAF
 from tests.models.algorithms.trees import answers, fit, mixed_table, training_of
 
 

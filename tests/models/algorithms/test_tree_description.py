@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from models.algorithms.shared.params import resolve
 from models.algorithms.tree import ALGORITHM
-from models.params import resolve
-from models.space import Space
+from models.data.column_meanings import Space
 from tests.models.algorithms.trees import fit, mixed_table
 
 COLOURS = ["amber", "blue", "cyan", "teal", None]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from models.algorithms.shared.contract import Training
+from models.algorithms.shared.params import resolve
 from models.algorithms.tree import ALGORITHM
-from models.contract import Training
-from models.params import resolve
 
 
 def training_of(X, y, weights=None, level_counts=None):

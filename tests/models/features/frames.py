@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models.frame import MISSING_CODE, Feature, Frame
-from models.problem import Problem
+from models.data.frame import MISSING_CODE, Feature, Frame
+from models.data.problem import Problem
 
 
 def frame_of(columns, **types):

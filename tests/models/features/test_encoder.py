@@ -13,13 +13,13 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, PolynomialFeatures, StandardScaler
 
-from models.contract import UNSEEN_CODE
+from models.data.encodings import UNSEEN_CODE
+from models.data.frame import Feature, Frame
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.features.encoder import fit_encoder
 from models.features.naming import space_of
 from models.features.text import Corpus, spaced_terms
-from models.frame import Feature, Frame
-from models.problem import Recipe
 from tests.models.features.frames import frame_of, frame_of_numbers
 
 SCALERS = {"standard": StandardScaler(), "minmax": MinMaxScaler((-1, 1)), "none": FunctionTransformer()}

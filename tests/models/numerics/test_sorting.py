@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.numerics.cart.sorting import MISSING_RANK, RANK_SHIFT, ROW_MASK, sort_columns
+from models.numerics.tree.sorting import MISSING_RANK, RANK_SHIFT, ROW_MASK, sort_columns
 
 
 @pytest.mark.parametrize("rows", [1, 2, 127, 128, 5000])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from models.contract import Outputs
+from models.algorithms.shared.contract import Outputs
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Calibration, Rule, calibration_input, decision_rule
-from models.problem import Recipe
 from tests.models.features.frames import problem_of
 
 COSTS = {"false_positive": 1, "false_negative": 9}

@@ -6,10 +6,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Calibration, Fitted, fit
 from models.pipeline import fitted as fitted_module
-from models.problem import Recipe
 from tests.data import data_file
 from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
 

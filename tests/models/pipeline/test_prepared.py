@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.utils.class_weight import compute_sample_weight
 
-from models.contract import Outputs
+from models.algorithms.shared.contract import Outputs
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import decision_rule, leave_one_out_rescale, prepare, resolve_params
-from models.problem import Recipe
 from tests.models.features.frames import mixed_problem, problem_of
 
 

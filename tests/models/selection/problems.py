@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.frame import Feature, Frame
-from models.problem import Problem
+from models.data.frame import Feature, Frame
+from models.data.problem import Problem
 from tests.models.features.frames import frame_of_numbers
 
 

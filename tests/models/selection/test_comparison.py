@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.numerics import clock
-from models.problem import Recipe
+from models.numerics.runtime import deadline as clock
 from models.selection import Plan, compare, comparison, cross_validate, run_contender
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 

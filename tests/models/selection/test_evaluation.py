@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import fit
-from models.problem import Recipe
 from models.selection import evaluate, evaluation
 from tests.models.selection.problems import blobs, line, problem_of, with_category
 

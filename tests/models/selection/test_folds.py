@@ -6,7 +6,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit
 
 from models.errors import InvalidInput
 from models.selection import Plan
-from models.selection.folds import make_folds
+from models.selection.planning.folds import make_folds
 from tests.models.selection.problems import blobs, problem_of
 
 

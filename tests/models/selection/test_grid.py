@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.problem import Recipe
 from models.selection import Plan, check_request, cross_validate
-from models.selection.grid import settings
+from models.selection.planning.grid import settings
 from tests.models.selection.problems import blobs, line
 
 

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from models.selection.bootstrap import estimate
-from models.selection.ranking import rank_folds
-from models.selection.report import summarise
-from models.selection.scorecard import Answers, Scorecard, Truth
+from models.selection.scoring.auc import rank_folds
+from models.selection.scoring.bootstrap import estimate
+from models.selection.scoring.report import summarise
+from models.selection.scoring.scorecard import Answers, Scorecard, Truth
 from tests.models.selection.problems import problem_of
 
 

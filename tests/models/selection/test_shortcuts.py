@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.pipeline import fit
-from models.problem import Recipe
-from models.selection import Plan, cross_validate, fitting
-from models.selection.fitting import fill_sheet
-from models.selection.study import FitCounter, Study
+from models.selection import Plan, cross_validate
+from models.selection.planning.study import FitCounter, Study
+from models.selection.running import fitting
+from models.selection.running.fitting import fill_sheet
 from tests.models.selection.problems import blobs, with_category
 
 GRIDS = {

@@ -8,11 +8,11 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import log_loss
 
 from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.numerics.clock import OutOfTime
-from models.problem import Recipe
+from models.numerics.runtime.deadline import OutOfTime
 from models.selection import Plan, cross_validate, train, training
-from models.selection.fitting import Fitter
+from models.selection.running.fitting import Fitter
 from tests.models.selection.problems import blobs, noise, problem_of
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 
 from models.errors import InvalidInput
-from models.numerics.clock import check_deadline
+from models.numerics.runtime.deadline import check_deadline
 from service.errors import Refusal
 from service.jobs import Spread
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.problem import Recipe
+from models.data.problem import Recipe
 from models.selection import Plan, cross_validate
 from service.tables import Reading, Roles, build_problem, labelled_problem, read_file
 from tests.data import REFERENCE_SCORES, data_file

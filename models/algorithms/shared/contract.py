@@ -1,0 +1,109 @@
+"""What every algorithm receives, offers and returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from models.algorithms.shared.params import Param, Params
+from models.data.column_meanings import Space
+from models.data.encodings import Encoding
+from models.data.problem import Scale
+from models.errors import Notice
+
+
+@dataclass(frozen=True)
+class Training:
+    """Encoded rows. Each class occurs, and there are at least two. An algorithm never writes to them."""
+
+    X: np.ndarray  # (n, d) float64, C order
+    y: np.ndarray  # (n,) int32 in 0..n_classes-1; float64 for regression
+    n_classes: int  # 0 for regression
+    level_counts: np.ndarray  # (d,) int32: how many levels a column of codes has (missing is one), else 0
+    weights: np.ndarray | None = None  # (n,) float64 above zero: class and row weights multiplied
+    class_names: tuple[str, ...] = ()  # every class of the whole problem, as text; a fold may lack some
+    class_positions: tuple[int, ...] = ()  # for each of these rows' classes, its place in class_names
+
+    def weights_or_ones(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+
+class Outputs(NamedTuple):
+    """A model's answer for n rows; it fills what it has."""
+
+    scores: np.ndarray | None = None  # (n,) for two classes, where >= 0 means class 1; else (n, classes)
+    probabilities: np.ndarray | None = None  # (n, classes)
+    labels: np.ndarray | None = None  # (n,) int32, only where a tie rule can differ from the first argmax
+    values: np.ndarray | None = None  # (n,) regression
+
+
+class Model(Protocol):
+    """A fitted model: a frozen dataclass whose fields are arrays, scalars and strings, stored as they are.
+
+    A model may also offer, for encoded rows X:
+    distances(X) -> shaped as scores; transform(X) -> (n, axes); neighbors(X) -> (positions, distances, y).
+    """
+
+    @property
+    def converged(self) -> bool: ...
+
+    @property
+    def cost_per_row(self) -> int:
+        """Roughly the multiply-adds that predicting one row takes."""
+
+    def notices(self) -> list[Notice]:
+        """Warnings about the fit, stopping early included."""
+
+    def predict(self, X: np.ndarray) -> Outputs: ...
+
+    def inspect(self, space: Space) -> dict[str, Any]:
+        """What was learned, as JSON values."""
+
+    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+        """Why each row got its answer, as JSON values."""
+
+
+class Trial(NamedTuple):
+    """One candidate's answer for the held-out rows of one fold."""
+
+    candidate: int
+    outputs: Outputs
+    converged: bool
+    # Most candidates lose on their labels alone. Beyond two classes, `outputs` may hold just those, and
+    # this give the whole when asked. It should keep less memory alive than its result takes.
+    in_full: Callable[[], Outputs] | None = None
+
+
+class LeftOut(NamedTuple):
+    """Each row's answer from a model fitted on all the others."""
+
+    outputs: list[Outputs]  # per candidate
+    refit: np.ndarray  # (n,) bool: rows for which the shortcut is not exact, so the caller refits
+
+
+# sweep(training, held_out_X, candidates) shares work between candidates of one encoding, in any order.
+Sweep = Callable[[Training, np.ndarray, Sequence[Params]], Iterator[Trial]]
+
+# leave_one_out(training, rescale, candidates). Had the features been fitted without row i, encoded column j
+# would be rescale[i, j] times what it is, plus a shift; None means all ones. Returns None to decline.
+LeaveOneOut = Callable[[Training, np.ndarray | None, Sequence[Params]], LeftOut | None]
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    summary: str
+    params: tuple[Param, ...]
+    fit: Callable[[Training, Params], Model]  # takes resolved parameters; raises InvalidInput
+    model_type: type
+    signed: bool  # has scores of its own; with two classes it is then given the positive one as class 1
+    probabilistic: bool
+    regression: bool = False
+    explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see
+    default_scale: Scale = "standard"
+    encoding: Callable[[Params], Encoding] = lambda params: "one-hot"
+    sweep: Sweep | None = None
+    leave_one_out: LeaveOneOut | None = None
+    # Raises InvalidInput for resolved parameters that cannot suit (training rows, is regression).
+    check: Callable[[Params, int, bool], None] | None = None

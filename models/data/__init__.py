@@ -1,0 +1,1 @@
+"""The tables that models learn from: typed columns, labelled rows, and what each encoded column means."""

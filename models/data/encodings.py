@@ -1,0 +1,11 @@
+"""The ways in which a table's columns can become the matrix that an algorithm fits."""
+
+from typing import Literal
+
+# one-hot:   numbers imputed and scaled; a column per category level
+# reference: the same without each category's first level, for unpenalised fits
+# codes:     numbers imputed and scaled; a category is one column of level codes
+# raw:       as codes, but a missing number stays NaN and has no indicator
+Encoding = Literal["one-hot", "reference", "codes", "raw"]
+
+UNSEEN_CODE = -1.0  # in a column of level codes at prediction: a level that training never saw

@@ -1,0 +1,49 @@
+"""What is to be learned (`Problem`) and how (`Recipe`)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from models.data.frame import Frame, Label
+
+Scale = Literal["standard", "minmax", "none"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Labelled rows. Every array has one entry per row of `frame`."""
+
+    frame: Frame
+    target: np.ndarray  # int32 indices into `classes`; float64 values for regression
+    classes: tuple[Label, ...] | None  # sorted; None for regression. A subset of rows may lack some.
+    row_numbers: np.ndarray  # int64 positions in the caller's table, which may have lost unlabelled rows
+    weights: np.ndarray | None = None  # float64, above zero
+    groups: np.ndarray | None = None  # int32 codes; a group stays within one fold
+    times: np.ndarray | None = None  # float64; orders forward-in-time folds
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        per_row = ("target", "row_numbers", "weights", "groups", "times")
+        taken = {name: values[rows] for name in per_row if (values := getattr(self, name)) is not None}
+        return replace(self, frame=self.frame.take(rows), **taken)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A classifier and the options that shape its fit, as the caller gave them."""
+
+    classifier: str
+    params: Mapping[str, Any] = field(default_factory=dict)  # only those given; defaults come later
+    scale: Scale | None = None  # None: the algorithm's default
+    polynomial: int | None = None
+    pca: int | None = None
+    class_weight: Literal["balanced"] | Mapping[str, float] | None = None  # keyed by a label's text
+    positive: Label | None = None
+    threshold: float | None = None
+    costs: Mapping[str, float] | None = None  # false_positive and false_negative
+    calibrate: bool = False
+    max_encoded_cells: int = 200_000_000

@@ -1,0 +1,229 @@
+"""Distances in float64, and the heap that keeps the nearest rows. These define what "exact" means."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.rows import four_from
+from models.numerics.runtime.signatures import FLOAT_MATRIX
+from models.numerics.runtime.threads import JIT, compiled
+
+EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
+
+NO_ROW = np.iinfo(np.int64).max  # fills a heap at first; it loses every tie
+
+_RUN = np.uint64(16)  # unsigned: no test for a negative index
+_PAIR = (FLOAT_MATRIX, types.int64, FLOAT_MATRIX, types.int64)  # a row of one matrix, and a row of another
+
+# Outside this range a sum of powers may have lost digits to underflow, or overflowed.
+_SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
+
+# For helpers of inner loops. They allocate nothing, so they can do without numba's reference counting,
+# whose atomic operations on an array that all threads share would cost more than a short distance.
+_INLINED: dict[str, Any] = {**JIT, "forceinline": True, "_nrt": False}
+inlined = numba.njit(**_INLINED)
+
+
+@inlined
+def larger(a: float, b: float) -> float:
+    return a if a > b else b  # one instruction, which `max` and its care for NaN is not
+
+
+@inlined
+def smaller(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@inlined
+def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    """Summed column by column. A run of equal cells, as in sparse rows, adds nothing and is skipped."""
+    total, width = 0.0, np.uint64(A.shape[1])
+    whole_runs = width - width % _RUN
+    for first in range(np.uint64(0), whole_runs, _RUN):
+        differs = False
+        for j in range(_RUN):
+            differs |= A[a, first + j] != B[b, first + j]
+        if differs:
+            for j in range(_RUN):
+                total += (A[a, first + j] - B[b, first + j]) ** 2
+    for j in range(whole_runs, width):
+        total += (A[a, j] - B[b, j]) ** 2
+    return total
+
+
+@inlined
+def _four_squared_distances(
+    A: np.ndarray, a: int, B: np.ndarray, rows: tuple[int, int, int, int]
+) -> tuple[float, float, float, float]:
+    """The `squared_distance` to each, bit for bit. A lone sum would spend its time awaiting each addition."""
+    b, c, d, e = rows
+    to_b = to_c = to_d = to_e = 0.0
+    width = np.uint64(A.shape[1])
+    for first in range(np.uint64(0), width, _RUN):
+        if first + _RUN <= width:
+            differs = False
+            for offset in range(_RUN):
+                j = first + offset
+                x = A[a, j]
+                differs |= (x != B[b, j]) | (x != B[c, j]) | (x != B[d, j]) | (x != B[e, j])
+            if not differs:
+                continue
+        for j in range(first, min(first + _RUN, width)):
+            x = A[a, j]
+            to_b, to_c = to_b + (x - B[b, j]) ** 2, to_c + (x - B[c, j]) ** 2
+            to_d, to_e = to_d + (x - B[d, j]) ** 2, to_e + (x - B[e, j]) ** 2
+    return to_b, to_c, to_d, to_e
+
+
+@inlined
+def _largest_gap(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    largest = 0.0
+    for j in range(A.shape[1]):
+        largest = max(largest, abs(A[a, j] - B[b, j]))
+    return largest
+
+
+@numba.njit((*_PAIR, types.float64, types.float64), **JIT)
+def _sum_of_powers(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float, unit: float) -> float:
+    whole = int(p) if p <= 8 and p == int(p) else 0  # multiplying is far quicker than pow
+    total = 0.0
+    for j in range(A.shape[1]):
+        gap = abs(A[a, j] - B[b, j]) / unit
+        total += gap**whole if whole else gap**p
+    return total
+
+
+@numba.njit((*_PAIR, types.float64), **JIT)
+def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
+    """The p-norm in units of the largest gap, where no power underflows or overflows."""
+    unit = _largest_gap(A, a, B, b)
+    return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
+
+
+@inlined
+def root(square: float, A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
+    """The Euclidean distance of two rows, given their `squared_distance`."""
+    return np.sqrt(square) if _SMALLEST_SUM < square < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
+
+
+@numba.njit((*_PAIR, types.int64, types.float64), **_INLINED)
+def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
+    """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
+    total = 0.0
+    if metric == EUCLIDEAN:
+        return root(squared_distance(A, a, B, b), A, a, B, b)
+    if metric == MINKOWSKI:
+        total = _sum_of_powers(A, a, B, b, p, 1.0)
+        return total ** (1 / p) if _SMALLEST_SUM < total < _LARGEST_SUM else _rescued(A, a, B, b, p)
+    if metric == CHEBYSHEV:
+        return _largest_gap(A, a, B, b)
+    if metric == MANHATTAN:
+        for j in range(A.shape[1]):
+            total += abs(A[a, j] - B[b, j])
+        return total
+    if metric == HAMMING:
+        differing = 0
+        for j in range(A.shape[1]):
+            differing += A[a, j] != B[b, j]
+        return float(differing)
+    for j in range(A.shape[1]):
+        total += A[a, j] * B[b, j]
+    # Both forms are 1 - cos: the first is exactly 0 for parallel rows, the second 1 for orthogonal ones.
+    return squared_distance(A, a, B, b) / 2 if total > 0.5 else 1 - total
+
+
+@inlined
+def write_distances(
+    A: np.ndarray, a: int, B: np.ndarray, rows: np.ndarray, metric: int, p: float, result: np.ndarray
+) -> None:
+    """The `distance` from row a of A to each of these rows of B."""
+    if metric != EUCLIDEAN:
+        for place in range(len(rows)):
+            result[place] = distance(A, a, B, rows[place], metric, p)
+        return
+    for first in range(0, len(rows), 4):
+        squares = _four_squared_distances(A, a, B, four_from(rows, first))
+        for place in range(first, min(first + 4, len(rows))):
+            result[place] = root(squares[place - first], A, a, B, rows[place])
+
+
+@inlined
+def square_limit(square: float) -> float:
+    """A `squared_distance` above this has a larger `root` than any up to `square`."""
+    return larger(square, _SMALLEST_SUM) * (1 + 1e-12) if square < _LARGEST_SUM else np.inf
+
+
+@numba.njit((FLOAT_MATRIX,), **JIT)
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Rows of length 1. A row of zeros gets an extra axis of its own, at right angles to all others."""
+    rows, width = X.shape
+    result = np.zeros((rows, width + 1))
+    for row in range(rows):
+        largest = squared = 0.0
+        for j in range(width):
+            largest = max(largest, abs(X[row, j]))
+        if largest == 0:
+            result[row, width] = 1.0
+            continue
+        for j in range(width):
+            result[row, j] = X[row, j] / largest
+            squared += result[row, j] ** 2
+        for j in range(width):
+            result[row, j] /= np.sqrt(squared)
+    return result
+
+
+@inlined
+def precedes(gap: float, row: int, other_gap: float, other_row: int) -> bool:
+    """The order of neighbours: by distance, then the earlier row."""
+    return gap < other_gap or (gap == other_gap and row < other_row)
+
+
+@inlined
+def replace_farthest(gaps: np.ndarray, rows: np.ndarray, query: int, size: int, gap: float, row: int) -> None:
+    """Puts (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
+    hole, child = 0, 1
+    while child < size:
+        if child + 1 < size and precedes(
+            gaps[query, child], rows[query, child], gaps[query, child + 1], rows[query, child + 1]
+        ):
+            child += 1
+        if not precedes(gap, row, gaps[query, child], rows[query, child]):
+            break
+        gaps[query, hole], rows[query, hole] = gaps[query, child], rows[query, child]
+        hole, child = child, 2 * child + 1
+    gaps[query, hole], rows[query, hole] = gap, row
+
+
+@compiled
+def empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.full((queries, k), np.inf), np.full((queries, k), NO_ROW)
+
+
+@compiled
+def sort_heaps(gaps: np.ndarray, rows: np.ndarray) -> None:
+    """Orders each heap, nearest first."""
+    for query in range(len(gaps)):
+        for last in range(gaps.shape[1] - 1, 0, -1):
+            gap, row = gaps[query, last], rows[query, last]
+            gaps[query, last], rows[query, last] = gaps[query, 0], rows[query, 0]
+            replace_farthest(gaps, rows, query, last, gap, row)
+
+
+@numba.njit(
+    (FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, types.int64[:, ::1], types.int64, types.float64), **JIT
+)
+def stretched_distances(
+    points: np.ndarray, queries: np.ndarray, stretch: np.ndarray, rows: np.ndarray, metric: int, p: float
+) -> np.ndarray:
+    """From each query to its `rows` of `points`, were each column multiplied by that query's `stretch`."""
+    result = np.empty(rows.shape)
+    gap, origin = np.zeros((1, points.shape[1])), np.zeros((1, points.shape[1]))
+    for query in range(len(queries)):
+        for place in range(rows.shape[1]):
+            for j in range(points.shape[1]):
+                gap[0, j] = (points[rows[query, place], j] - queries[query, j]) * stretch[query, j]
+            result[query, place] = distance(gap, 0, origin, 0, metric, p)
+    return result

@@ -1,0 +1,254 @@
+"""A k-d tree (Friedman, Bentley and Finkel, 1977) that halves each node's bounding box.
+
+Node i holds the rows order[start:stop], inside the box from boxes[2i] to boxes[2i + 1].
+"""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.knn.distances import (
+    EUCLIDEAN,
+    HAMMING,
+    distance,
+    empty_heaps,
+    inlined,
+    larger,
+    precedes,
+    replace_farthest,
+    root,
+    smaller,
+    sort_heaps,
+    square_limit,
+)
+from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
+from models.numerics.runtime.threads import JIT, compiled
+
+# The columns of `nodes`. CHILD is the left child, with the right one after it, or else a kind of leaf.
+_START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
+_LEAF, _LEAF_OF_DUPLICATES = 0, -1
+
+_TREE = (FLOAT_MATRIX, INTEGERS, INTEGER_MATRIX, FLOAT_MATRIX)  # points, order, nodes and boxes
+_GROUP = 64  # rows that are sifted at once
+_FEW = 32  # neighbours; for more, a heap is quicker than a sorted list
+_ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
+
+
+@inlined
+def _start_node(nodes: np.ndarray, node: int, start: int, stop: int, depth: int) -> None:
+    nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH] = start, stop, depth
+    nodes[node, _CHILD], nodes[node, _COLUMN] = _LEAF, 0
+
+
+@compiled
+def _partition(points: np.ndarray, order: np.ndarray, start: int, stop: int, column: int, cut: float) -> int:
+    """Moves the rows at or below `cut` to the front, and returns where the others start."""
+    middle = start
+    for place in range(start, stop):
+        below = points[place, column] <= cut
+        # Swapping every row, rather than those below, spares a branch that cannot be predicted.
+        for j in range(points.shape[1]):
+            points[place, j], points[middle, j] = points[middle, j], points[place, j]
+        order[place], order[middle] = order[middle], order[place]
+        middle += below
+    return middle
+
+
+@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
+def _grow(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    n, width = X.shape
+    points, order = X.copy(), np.arange(n)
+    most = 2 * max(n - leaf_size, 0) + 1
+    nodes, boxes = np.empty((most, 5), np.int64), np.empty((2 * most, width))
+    _start_node(nodes, 0, 0, n, 0)
+    node, count = 0, 1
+    while node < count:
+        start, stop, depth = nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH]
+        column, cut, widest = 0, 0.0, 0.0
+        for j in range(width):
+            low = high = points[start, j]
+            for place in range(start + 1, stop):
+                low, high = min(low, points[place, j]), max(high, points[place, j])
+            boxes[2 * node, j], boxes[2 * node + 1, j] = low, high
+            if high - low > widest:
+                column, cut, widest = j, low + (high - low) / 2, high - low
+                cut = cut if cut < high else low
+        if stop - start > leaf_size and widest == 0:
+            nodes[node, _CHILD] = _LEAF_OF_DUPLICATES
+        elif stop - start > leaf_size:
+            middle = _partition(points, order, start, stop, column, cut)
+            nodes[node, _CHILD], nodes[node, _COLUMN] = count, column
+            _start_node(nodes, count, start, middle, depth + 1)
+            _start_node(nodes, count + 1, middle, stop, depth + 1)
+            count += 2
+        node += 1
+    return points, order, nodes[:count], boxes[: 2 * count]
+
+
+def build(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """(points, order, nodes, boxes), where points is X[order]."""
+    points, order, nodes, boxes = _grow(X, leaf_size)
+    # Of equal rows only the k earliest can be neighbours, so a search reads no further.
+    for start, stop in nodes[nodes[:, _CHILD] == _LEAF_OF_DUPLICATES, :2].tolist():
+        order[start:stop].sort()
+    return points, order, nodes.copy(), boxes.copy()
+
+
+@inlined
+def _nearest_corner(
+    queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray
+) -> None:
+    """The point of the node's box that is nearest to the query."""
+    low, high = np.uint64(2 * node), np.uint64(2 * node + 1)
+    for j in range(queries.shape[1]):
+        corner[0, j] = min(max(queries[query, j], boxes[low, j]), boxes[high, j])
+
+
+@inlined
+def _children(
+    queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
+) -> tuple[int, int, float]:
+    """The child on the query's side, the other one, and how far that is in the column that parts them."""
+    left, column = nodes[np.uint64(node), _CHILD], np.uint64(nodes[np.uint64(node), _COLUMN])
+    to_left = queries[query, column] - boxes[np.uint64(2 * left + 1), column]
+    if to_left > 0:  # even a branch that is often mispredicted lets the next level load meanwhile
+        return left + 1, left, to_left
+    return left, left + 1, boxes[np.uint64(2 * left + 2), column] - queries[query, column]
+
+
+@inlined
+def _offer(gaps: np.ndarray, rows: np.ndarray, query: int, gap: float, row: int) -> None:
+    if precedes(gap, row, gaps[query, 0], rows[query, 0]):
+        replace_farthest(gaps, rows, query, gaps.shape[1], gap, row)
+
+
+@inlined
+def _offer_held(
+    points: np.ndarray,
+    order: np.ndarray,
+    queries: np.ndarray,
+    query: int,
+    held: np.ndarray,
+    squares: np.ndarray,
+    limit: float,
+    gaps: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    """Offers the `held` points whose `squares` are within the limit. Overwrites both arrays."""
+    kept = np.uint64(0)
+    for i in range(len(held)):
+        square = squares[i]
+        held[kept], squares[kept] = held[i], square
+        kept += np.uint64(square <= limit)
+    for i in range(kept):
+        _offer(gaps, rows, query, root(squares[i], queries, query, points, held[i]), order[held[i]])
+
+
+@compiled
+def _stack(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Room for the nodes that await a visit, and for how far each is in the column that split it off."""
+    size = nodes[-1, _DEPTH] + 2  # nodes are made level by level
+    return np.empty(size, np.int64), np.empty(size)
+
+
+@inlined
+def _leaf_span(nodes: np.ndarray, leaf: int, k: int) -> tuple[int, int]:
+    start, stop = nodes[np.uint64(leaf), _START], nodes[np.uint64(leaf), _STOP]
+    return start, min(stop, start + k) if nodes[np.uint64(leaf), _CHILD] == _LEAF_OF_DUPLICATES else stop
+
+
+@inlined
+def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int) -> float:
+    """No more than the `squared_distance` to any row inside."""
+    total, low, high = 0.0, np.uint64(2 * node), np.uint64(2 * node + 1)
+    for j in range(queries.shape[1]):
+        total += (
+            larger(larger(boxes[low, j] - queries[query, j], queries[query, j] - boxes[high, j]), 0.0) ** 2
+        )
+    return total
+
+
+@inlined
+def _keep_least(least: np.ndarray, value: float) -> None:
+    """Inserts a value among ascending ones, whose largest drops out, with no branch to mispredict."""
+    for place in range(len(least)):
+        least[place], value = smaller(least[place], value), larger(least[place], value)
+
+
+@numba.njit((*_TREE, FLOAT_MATRIX, types.int64), **JIT)
+def _search_by_squares(
+    points: np.ndarray, order: np.ndarray, nodes: np.ndarray, boxes: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows within the limit are held, with no root and no heap: it soon falls below most of them."""
+    gaps, rows = empty_heaps(len(queries), k)
+    pending, floors = _stack(nodes)
+    held, squares = np.empty(2 * _GROUP, np.uint64), np.empty(2 * _GROUP)
+    least = np.empty(k if k <= _FEW else 0)
+    for query in range(len(queries)):
+        pending[0], floors[0], waiting = 0, 0.0, 1
+        least[:], limit, count = np.inf, np.inf, 0
+        while waiting:
+            waiting -= 1
+            node = pending[np.uint64(waiting)]
+            if floors[np.uint64(waiting)] ** 2 > limit or _square_to_box(queries, query, boxes, node) > limit:
+                continue
+            while nodes[np.uint64(node), _CHILD] > 0:
+                top = np.uint64(waiting)
+                node, pending[top], floors[top] = _children(queries, query, nodes, boxes, node)
+                waiting += floors[top] ** 2 <= limit
+            start, stop = _leaf_span(nodes, node, k)
+            for first in range(start, stop, _GROUP):
+                earlier = count
+                for place in range(np.uint64(first), np.uint64(min(first + _GROUP, stop))):
+                    square = 0.0
+                    for j in range(points.shape[1]):
+                        square += (queries[query, j] - points[place, j]) ** 2
+                    held[np.uint64(count)], squares[np.uint64(count)] = place, square
+                    count += square <= limit
+                if len(least):
+                    for i in range(earlier, count):
+                        _keep_least(least, squares[np.uint64(i)])
+                    limit = square_limit(least[k - 1])
+                if count > _GROUP or not len(least):
+                    _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
+                    limit, count = min(limit, square_limit(gaps[query, 0] ** 2)), 0
+        _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
+    sort_heaps(gaps, rows)
+    return gaps, rows
+
+
+@numba.njit((*_TREE, FLOAT_MATRIX, types.int64, types.int64, types.float64), **JIT)
+def search(
+    points: np.ndarray,
+    order: np.ndarray,
+    nodes: np.ndarray,
+    boxes: np.ndarray,
+    queries: np.ndarray,
+    k: int,
+    metric: int,
+    p: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """(distances, rows) of each query's k nearest rows, nearest first."""
+    if metric == EUCLIDEAN:
+        return _search_by_squares(points, order, nodes, boxes, queries, k)
+    gaps, rows = empty_heaps(len(queries), k)
+    pending, floors = _stack(nodes)
+    corner = np.empty((1, points.shape[1]))
+    for query in range(len(queries)):
+        pending[0], floors[0], waiting = 0, 0.0, 1
+        while waiting:
+            waiting -= 1
+            node, reach = pending[waiting], gaps[query, 0]
+            if metric != HAMMING and floors[waiting] * _ROUNDED_DOWN > reach:
+                continue
+            _nearest_corner(queries, query, boxes, node, corner)
+            if node and distance(queries, query, corner, 0, metric, p) * _ROUNDED_DOWN > reach:
+                continue
+            while nodes[np.uint64(node), _CHILD] > 0:
+                node, pending[waiting], floors[waiting] = _children(queries, query, nodes, boxes, node)
+                waiting += (metric == HAMMING) | (floors[waiting] * _ROUNDED_DOWN <= reach)
+            start, stop = _leaf_span(nodes, node, k)
+            for place in range(start, stop):
+                _offer(gaps, rows, query, distance(queries, query, points, place, metric, p), order[place])
+    sort_heaps(gaps, rows)
+    return gaps, rows

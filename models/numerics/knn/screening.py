@@ -1,0 +1,315 @@
+"""Exact neighbours at float32 speed: a rough pass rules rows out, and float64 ranks the rest.
+
+Rows are centred, scaled into -1..1 and rounded to float32. Let D be the true distance of a row x from the
+query q in those units (squared, where it is Euclidean), and a the rough one. Rounding errs by a multiple
+of |q| + |x|, or of its square, and |x| is at most |q| plus the distance, so for a `slack` that depends on
+q alone and a `growth` just above 1,
+
+    D <= (a + slack) * growth    and    a <= D * growth + slack.
+
+Hence no row whose a exceeds (k-th smallest a + slack) * growth^2 + slack is among the k nearest, or ties
+with them. Where float32 cannot tell rows apart, all of them pass, and the search is simply a direct one.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.knn.distances import (
+    CHEBYSHEV,
+    COSINE,
+    EUCLIDEAN,
+    MANHATTAN,
+    empty_heaps,
+    inlined,
+    larger,
+    precedes,
+    replace_farthest,
+    smaller,
+    sort_heaps,
+    write_distances,
+)
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, read_only
+from models.numerics.runtime.threads import JIT, blocks, compiled, parallel_map
+
+METRICS = (EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE)
+_SQUARED = (EUCLIDEAN, COSINE)
+
+_TILE = 256  # rows; the rough distances from a block of queries to a tile stay in the cache
+_STRIP = 32  # rows of a tile that one vector comparison rules out
+_FEWEST_FOR_GEMM = 4  # queries; for fewer, packing the tile costs more than the product
+_SPARSE_BELOW = 0.08  # the share of the queries' cells that are not zero, below which GEMM is slower
+_TASK_CELLS = 1 << 19
+_LINE = 16  # float32 values in a line of the cache
+_ROUNDING = 2.0**-23  # twice float32's, which leaves room for the terms of second order
+_UNDERFLOW = 1e-35  # more than float32 loses, per column, near zero
+_FARTHEST = 1e15  # the square of a query beyond this could overflow
+
+_ANY_ORDER: dict[str, Any] = {**JIT, "fastmath": {"nnan", "nsz", "reassoc"}, "_nrt": False}
+_NO_NANS: dict[str, Any] = {**JIT, "fastmath": {"nnan", "nsz"}, "_nrt": False}
+_TILES = read_only(types.float32, 3)
+
+
+@numba.njit(**JIT, fastmath=False, forceinline=True)  # scaling before the shift would lose its digits
+def _in_units(value: float, centre: float, scale: float) -> float:
+    return (value - centre) * scale
+
+
+@numba.njit(**_ANY_ORDER)
+def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.ndarray) -> float:
+    """Fills `rounded` with the row in the units of the tiles, and returns its |x|^2."""
+    squares = 0.0
+    for j in range(len(row)):
+        rounded[j] = value = _in_units(row[j], centre[j], scale)
+        squares += value * value
+    return squares
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+def _reach(X: np.ndarray, centre: np.ndarray) -> float:
+    """How far the farthest cell is from its column's centre."""
+    reaches = np.zeros(len(centre))
+    for row in range(len(X)):
+        for j in range(len(centre)):
+            reaches[j] = larger(abs(X[row, j] - centre[j]), reaches[j])
+    return reaches.max()
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, types.boolean, types.float32[:, :, ::1]), **JIT)
+def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, tiles: np.ndarray) -> None:
+    """A few rows at a time are rounded, and then written a whole line of the cache for each column."""
+    width = X.shape[1]
+    rounded = np.empty((_LINE, width + 1), np.float32)
+    for first in range(0, len(X), _LINE):
+        rows, tile, place = X[first : first + _LINE], tiles[first // _TILE], np.uint64(first % _TILE)
+        for i in range(len(rows)):
+            rounded[i, width] = _round_row(rows[i], centre, scale, rounded[i])
+        rounded[len(rows) :] = 0
+        for j in range(width + squared):
+            for i in range(np.uint64(_LINE)):
+                tile[j, place + i] = rounded[i, j]
+
+
+def build(X: np.ndarray, metric: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """(tiles, centre, scale). A tile has a line per column, then |x|^2, or zeros up to a multiple of 4."""
+    n, width = X.shape
+    sample = np.sort(X[:: n // 64 + 1].T)
+    centre = sample[:, sample.shape[1] // 2].copy()  # an outlier would drag a mean from every query
+    squared = metric in _SQUARED
+    tiles = np.zeros((-(-n // _TILE), width + 1 if squared else -(-width // 4) * 4, _TILE), np.float32)
+    tasks = blocks(n, _TILE * max(1, _TASK_CELLS // (_TILE * width)))
+    scale = 1 / max(*parallel_map(lambda rows: _reach(X[rows], centre), tasks), 1e-300)
+    parallel_map(
+        lambda rows: _fill_tiles(X[rows], centre, scale, squared, tiles[rows.start // _TILE :]), tasks
+    )
+    return tiles, centre, scale
+
+
+@compiled
+def _round_queries(
+    queries: np.ndarray, centre: np.ndarray, scale: float, lines: int, metric: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(rounded queries, what their rough distances leave out, slack).
+
+    A squared distance is |q|^2 + (-2q, 1).(x, |x|^2), and the first term is the same for every row.
+    """
+    count, width = queries.shape
+    rounded = np.zeros((count, lines), np.float32)
+    omitted, slack = np.zeros(count), np.full(count, np.inf)
+    squared = metric in _SQUARED
+    for query in range(count):
+        squares = _round_row(queries[query], centre, scale, rounded[query])
+        if squares > _FARTHEST**2:
+            rounded[query] = 0
+            continue
+        if squared:
+            for j in range(width):
+                rounded[query, j] *= np.float32(-2)
+            rounded[query, width], omitted[query] = 1.0, squares
+            slack[query] = 4 * (width + 4) * _ROUNDING * squares
+        else:
+            total = largest = 0.0
+            for value in rounded[query]:
+                total, largest = total + abs(value), max(largest, abs(value))
+            slack[query] = 2 * _ROUNDING * (total if metric == MANHATTAN else largest)
+        slack[query] += width * _UNDERFLOW
+    return rounded, omitted, slack
+
+
+@compiled
+def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: np.ndarray) -> None:
+    """Fills rough (queries, rows). Taking four columns at a time saves most loads and stores of it."""
+    lines, size = tile.shape
+    for query in range(len(rounded)):
+        for i in range(size):
+            rough[query, i] = 0
+        for j in range(0, lines - 3, 4):
+            a, b, c, d = (
+                rounded[query, j],
+                rounded[query, j + 1],
+                rounded[query, j + 2],
+                rounded[query, j + 3],
+            )
+            if metric == MANHATTAN:
+                for i in range(size):
+                    first = abs(tile[j, i] - a) + abs(tile[j + 1, i] - b)
+                    rough[query, i] += first + (abs(tile[j + 2, i] - c) + abs(tile[j + 3, i] - d))
+            elif metric == CHEBYSHEV:
+                for i in range(size):
+                    first = larger(abs(tile[j, i] - a), abs(tile[j + 1, i] - b))
+                    second = larger(abs(tile[j + 2, i] - c), abs(tile[j + 3, i] - d))
+                    rough[query, i] = larger(rough[query, i], larger(first, second))
+            else:
+                for i in range(size):
+                    first = tile[j, i] * a + tile[j + 1, i] * b
+                    rough[query, i] += first + (tile[j + 2, i] * c + tile[j + 3, i] * d)
+        for j in range(lines - lines % 4, lines):  # only the tiles of a squared distance have such lines
+            a = rounded[query, j]
+            for i in range(size):
+                rough[query, i] += tile[j, i] * a
+
+
+@compiled
+def _few_cells(rounded: np.ndarray) -> np.ndarray:
+    """Column * queries + query of each cell that is not zero, ascending; empty if they are not few."""
+    count, lines = rounded.shape
+    cells, filled = np.empty(int(_SPARSE_BELOW * rounded.size) + lines, np.int64), 0
+    for query in range(count):
+        for j in range(lines):
+            if rounded[query, j] != 0:
+                cells[filled] = j * count + query
+                filled += 1
+        if filled > _SPARSE_BELOW * rounded.size:
+            return cells[:0]
+    return np.sort(cells[:filled])
+
+
+@compiled
+def _sparse_products(rounded: np.ndarray, cells: np.ndarray, tile: np.ndarray, rough: np.ndarray) -> None:
+    """rough = rounded @ tile, reading the tile's lines in order, and only those that `cells` need."""
+    rough.fill(0)
+    for cell in cells:
+        j, query = divmod(np.uint64(cell), np.uint64(len(rounded)))
+        factor = rounded[query, j]
+        for i in range(tile.shape[1]):
+            rough[query, i] += factor * tile[j, i]
+
+
+@numba.njit(**_NO_NANS)
+def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float) -> float:
+    """No less than the k-th smallest of gaps[query, :size], and little more.
+
+    It is found by halving a range of values: counting vectorises, and has no branch to mispredict.
+    """
+    low = high = gaps[query, 0]
+    for place in range(size):
+        low, high = smaller(low, gaps[query, place]), larger(high, gaps[query, place])
+    within = np.int32(size)
+    while within > k + k // 8 and high - low > slack:
+        middle = np.float32((low + high) / 2)
+        if not low < middle < high:
+            break
+        count = np.int32(0)
+        for place in range(size):
+            count = np.int32(count + (gaps[query, place] <= middle))
+        low, high, within = (low, middle, count) if count >= k else (middle, high, within)
+    return high
+
+
+@inlined
+def _any_within(rough: np.ndarray, query: int, start: int, size: int, limit: float) -> bool:
+    found = False
+    for i in range(size):
+        found |= rough[query, np.uint64(start + i)] <= limit  # unsigned: no test for a negative index
+    return found
+
+
+@inlined
+def _hold(
+    rough: np.ndarray,
+    query: int,
+    size: int,
+    limit: float,
+    first_row: int,
+    gaps: np.ndarray,
+    rows: np.ndarray,
+    held: int,
+) -> int:
+    """Appends a tile's rows within the limit to the `held` first of a line. Returns how many it then has."""
+    place = np.uint64(held)
+    for start in range(0, size, _STRIP):
+        if _any_within(rough, query, start, _STRIP, limit):
+            for i in range(np.uint64(start), np.uint64(min(start + _STRIP, size))):
+                gap = rough[query, i]
+                gaps[query, place], rows[query, place] = gap, first_row + np.int64(i)
+                place += np.uint64(gap <= limit)  # a branch here would often be mispredicted
+    return np.int64(place)  # type: ignore[return-value]
+
+
+@inlined
+def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: float) -> int:
+    """Drops the held rows beyond the limit. Returns how many remain."""
+    kept = np.uint64(0)
+    for place in range(held):
+        gap = gaps[query, place]
+        gaps[query, kept], rows[query, kept] = gap, rows[query, place]
+        kept += np.uint64(gap <= limit)
+    return np.int64(kept)  # type: ignore[return-value]
+
+
+@numba.njit((FLOAT_MATRIX, _TILES, FLOATS, types.float64, FLOAT_MATRIX, types.int64, types.int64), **JIT)
+def search(
+    points: np.ndarray,
+    tiles: np.ndarray,
+    centre: np.ndarray,
+    scale: float,
+    queries: np.ndarray,
+    k: int,
+    metric: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """(distances, rows) of each query's k nearest rows, nearest first."""
+    count, width = queries.shape
+    rounded, omitted, slack = _round_queries(queries, centre, scale, tiles.shape[1], metric)
+    growth = 1 + 4 * (width + 4) * _ROUNDING
+    gaps, rows = empty_heaps(count, k)
+    limits = np.full(count, np.inf, np.float32)
+    rough = np.empty((count, tiles.shape[2]), np.float32)
+    cells = _few_cells(rounded if metric in _SQUARED else rounded[:0])
+    # Rows that pass wait here, since the limit soon falls below most of them. A sparse query needs more
+    # room: until k rows share a column with it, it ties with all those that share none.
+    room = 4 * k + (16 if len(cells) else 2) * _TILE
+    held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
+    held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
+
+    for index in range(len(tiles)):
+        if len(cells):
+            _sparse_products(rounded, cells, tiles[index], rough)
+        elif metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
+            np.dot(rounded, tiles[index], rough)
+        else:
+            _rough_distances(rounded, tiles[index], metric, rough)
+        first_row, last = index * _TILE, index == len(tiles) - 1
+        size = min(_TILE, len(points) - first_row)
+        for query in range(count):
+            limit = limits[query]
+            if not last and not _any_within(rough, query, 0, size, limit):
+                continue
+            waiting = _hold(rough, query, size, limit, first_row, held_gaps, held_rows, held[query])
+            if waiting >= due[query] or (last and waiting > k):
+                kth = _at_least_kth(held_gaps, query, waiting, k, slack[query])
+                reach = (kth + omitted[query] + slack[query]) * growth * growth
+                limits[query] = limit = min(limit, np.float32(reach + slack[query] - omitted[query]))
+                waiting = _release(held_gaps, held_rows, query, waiting, limit)
+                due[query] = waiting + waiting // 2 + 2
+            if last or waiting > room - _TILE:
+                write_distances(queries, query, points, held_rows[query, :waiting], metric, 2.0, exact)
+                for place in range(waiting):
+                    row = np.int64(held_rows[query, place])
+                    if precedes(exact[place], row, gaps[query, 0], rows[query, 0]):
+                        replace_farthest(gaps, rows, query, k, exact[place], row)
+                waiting, due[query] = 0, k
+            held[query] = waiting
+    sort_heaps(gaps, rows)
+    return gaps, rows

@@ -1,0 +1,86 @@
+"""From neighbours, nearest first, to an answer."""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.knn.distances import inlined
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S, INTEGER_MATRIX
+from models.numerics.runtime.threads import JIT
+
+
+@inlined
+def _ballot(
+    distances: np.ndarray,
+    rows: np.ndarray,
+    query: int,
+    place: int,
+    row_weights: np.ndarray,
+    by_distance: bool,
+) -> float:
+    nearest, distance = distances[query, 0], distances[query, place]
+    # In proportion to 1/distance, but free of overflow; beside an exact match the rest get 0.
+    weight = nearest / distance if by_distance and distance > nearest else 1.0
+    return weight * row_weights[rows[query, place]] if len(row_weights) else weight
+
+
+@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, types.int64, FLOATS, types.boolean), **JIT)
+def ballots(
+    distances: np.ndarray, rows: np.ndarray, k: int, row_weights: np.ndarray, by_distance: bool
+) -> np.ndarray:
+    """(queries, k): how much each of the first k neighbours counts. Empty `row_weights` are all 1."""
+    result = np.empty((len(rows), k))
+    for query in range(len(rows)):
+        for place in range(k):
+            result[query, place] = _ballot(distances, rows, query, place, row_weights, by_distance)
+    return result
+
+
+@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, INTEGER_MATRIX, FLOATS, INT32S, types.int64), **JIT)
+def elect(
+    distances: np.ndarray,
+    rows: np.ndarray,
+    rules: np.ndarray,
+    row_weights: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's share of the `ballots` (rules, queries, classes), and the winners (rules, queries).
+
+    A rule is k, whether to weigh by distance, and whether a tie goes to the nearest class or to the first.
+    One that only adds neighbours to the rule before it carries on from that one's count.
+    """
+    shares = np.empty((len(rules), len(rows), n_classes))
+    winners, tally = np.empty((len(rules), len(rows)), np.int32), np.empty(n_classes)
+    for query in range(len(rows)):
+        counted, total = 0, 0.0
+        for rule in range(len(rules)):
+            k, by_distance, nearest_wins = rules[rule, 0], rules[rule, 1], rules[rule, 2]
+            if rule == 0 or k < counted or by_distance != rules[rule - 1, 1]:
+                tally[:], counted, total = 0.0, 0, 0.0
+            for place in range(counted, k):
+                weight = _ballot(distances, rows, query, place, row_weights, by_distance != 0)
+                tally[y[rows[query, place]]] += weight
+                total += weight
+            counted, largest = k, 0.0
+            for label in range(n_classes):
+                shares[rule, query, label] = tally[label] / total
+                largest = max(largest, shares[rule, query, label])
+            for place in range(k if nearest_wins else n_classes):
+                winners[rule, query] = label = y[rows[query, place]] if nearest_wins else place
+                if shares[rule, query, label] == largest:
+                    break
+    return shares, winners
+
+
+@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, FLOATS), **JIT)
+def average(weights: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The neighbours' mean target, weighted by their `ballots`."""
+    means = np.empty(len(weights))
+    for query in range(len(weights)):
+        total = weighted = 0.0
+        for place in range(weights.shape[1]):
+            weighted += weights[query, place] * y[rows[query, place]]
+            total += weights[query, place]
+        means[query] = weighted / total
+    return means

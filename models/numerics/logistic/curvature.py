@@ -1,0 +1,260 @@
+"""Inverses of the cross-entropy's Hessian, as exact as the passes made so far can pay for.
+
+Three grades, from cheap to exact: each class's diagonal; each class's block; the whole matrix. The last two
+are built from rows sampled by curvature. They only steer the search: gradients are always exact, so the
+optimum is the same whichever is used.
+"""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+
+import numba
+import numpy as np
+from scipy.linalg import lapack
+from scipy.special import expit, softmax
+
+from models.errors import InvalidInput
+from models.numerics.logistic.cross_entropy import CrossEntropy, Point
+from models.numerics.logistic.design import Block, Design
+from models.numerics.logistic.sigmoid import STIFFNESS
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.threads import JIT, blocks, parallel_map
+
+Inverse = Callable[[np.ndarray], np.ndarray]
+
+_MOST_CELLS = 9_000_000
+_KEPT_CELLS = 1_000_000
+_CHUNK_CELLS = 131_072
+_HESSIAN_UPKEEP = 200_000  # nanoseconds
+_PASSES_PER_HESSIAN = 4  # in cost; L-BFGS does nearly as well with an older Hessian
+_FEW_ROWS = 2_000  # sampling fewer saves nothing
+_ROWS_PER_COEFFICIENT = 8
+
+
+class Grade(IntEnum):
+    DIAGONAL = 0
+    BLOCKS = 1
+    WHOLE = 2
+
+
+class Curvature:
+    """Decides when a new Hessian is worth its cost, and how good a one. Costs are rough nanoseconds, worked
+    out from the shape alone so that no clock affects the result."""
+
+    def __init__(self, objective: CrossEntropy) -> None:
+        self._objective = objective
+        design, outputs = objective.design, objective.outputs
+        if objective.is_fused:
+            self._pass_cost = 40_000 + design.rows * (0.45 * design.columns + 4)
+        else:
+            per_cell = (1.5 + 0.5 * outputs) if design.is_sparse else (0.4 + 0.1 * outputs)
+            self._pass_cost = 100_000 + design.rows * (design.cells_per_row * per_cell + 15 + 3 * outputs)
+        self._grade = Grade.DIAGONAL
+        self._least_rows = _FEW_ROWS
+        self._built_at = 0
+        self._last: np.ndarray | None = None  # the latest Hessian of the loss alone, if it is small
+
+    def is_due(self) -> bool:
+        """Whether the passes since the last Hessian have cost enough to repay the next."""
+        spent = (self._objective.passes - self._built_at) * self._pass_cost
+        return spent >= _PASSES_PER_HESSIAN * self._cost(self._grade, self._least_rows)
+
+    def inverse(self, point: Point, ridge: float) -> Inverse:
+        objective = self._objective
+        self._built_at = objective.passes
+        budget = 1_000_000 + (8 + objective.passes) * self._pass_cost
+        affordable = [grade for grade in Grade if self._cost(grade, self._least_rows) <= budget]
+        self._grade = max([self._grade, *affordable])
+        if self._grade == Grade.DIAGONAL:
+            return diagonal_inverse(objective, point, ridge)
+        size = self._sample_size(self._grade, self._least_rows)
+        if self._cost(self._grade, 2 * size) <= budget / 2:
+            self._least_rows = 2 * size
+        whole = self._grade == Grade.WHOLE and objective.outputs > 1
+        hessian = _hessian(objective, point, size, whole)
+        self._last = hessian.copy() if hessian.size <= _KEPT_CELLS else None
+        return self._inverse_of(hessian, ridge)
+
+    def last_inverse(self, ridge: float) -> Inverse | None:
+        """From the latest Hessian, under another ridge; None if a new one is called for."""
+        return None if self._last is None or self.is_due() else self._inverse_of(self._last.copy(), ridge)
+
+    def _inverse_of(self, hessian: np.ndarray, ridge: float) -> Inverse:
+        objective, places = self._objective, np.arange(hessian.shape[1])
+        slopes = places[(places + 1) % (objective.design.columns + 1) > 0]
+        hessian[:, slopes, slopes] += ridge
+        factors = _inverse_factors(_finite(hessian))
+
+        def solve(gradient: np.ndarray) -> np.ndarray:
+            halfway = factors @ gradient.T.reshape(len(factors), -1, 1)
+            return (factors.mT @ halfway).reshape(objective.outputs, -1).T
+
+        return _summing_to_zero(solve) if objective.outputs > 1 else solve
+
+    def _side(self, grade: Grade) -> int:
+        return (self._objective.design.columns + 1) * (self._objective.outputs if grade == Grade.WHOLE else 1)
+
+    def _sample_size(self, grade: Grade, least_rows: int) -> int:
+        return min(self._objective.design.rows, max(least_rows, _ROWS_PER_COEFFICIENT * self._side(grade)))
+
+    def _cost(self, grade: Grade, least_rows: int) -> float:
+        if grade == Grade.DIAGONAL:
+            return 10 * self._pass_cost  # overstated: it gains little, and the steps remembered are lost
+        side, coefficients = self._side(grade), self._side(Grade.WHOLE)
+        if side * coefficients > _MOST_CELLS:
+            return math.inf
+        sampling = _HESSIAN_UPKEEP + 8 * self._objective.design.rows
+        per_coefficient = self._sample_size(grade, least_rows) * (3 + 0.02 * side) + 0.04 * side**2
+        return sampling + coefficients * per_coefficient
+
+
+def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inverse:
+    """Jacobi scaling of columns centred on their curvature-weighted means, which frees the intercepts."""
+    slopes, intercepts = point.coefficients[:-1], point.coefficients[-1]
+
+    def moments(rows: slice, block: Block, transposed: Block) -> np.ndarray:
+        spread = _probabilities(block @ slopes + intercepts, objective.y[rows])[1]
+        spread *= objective.weights[rows, None]
+        return np.vstack([transposed @ spread, transposed**2 @ spread, spread.sum(axis=0)])
+
+    def dense_moments(rows: slice, block: np.ndarray) -> np.ndarray:
+        return _moments(block, point.row_curvatures[rows])[:, None]
+
+    design = objective.design
+    sums = _finite(design.dense_total(dense_moments) if objective.is_fused else design.total(moments))
+    mass = np.where(sums[-1] > 0, sums[-1], 1.0)
+    firsts, seconds = np.split(np.ascontiguousarray(sums[:-1]), 2)
+    means = firsts / mass
+    diagonal = np.maximum(seconds - means * firsts, 1e-12 * seconds) + ridge
+    diagonal[diagonal == 0] = 1.0
+
+    def solve(gradient: np.ndarray) -> np.ndarray:
+        return _solve_diagonal(np.ascontiguousarray(gradient), means, diagonal, mass)
+
+    return _summing_to_zero(solve) if objective.outputs > 1 else solve
+
+
+@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+def _moments(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each column's weighted sum, then each one's weighted sum of squares, then the whole weight."""
+    firsts, seconds = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for row, weight in enumerate(weights):
+        for j in range(X.shape[1]):
+            firsts[j] += weight * X[row, j]
+            seconds[j] += weight * X[row, j] ** 2
+    return np.concatenate((firsts, seconds, np.full(1, weights.sum())))
+
+
+@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+def _solve_diagonal(
+    gradient: np.ndarray, means: np.ndarray, diagonal: np.ndarray, mass: np.ndarray
+) -> np.ndarray:
+    step = np.empty(gradient.shape)
+    for k in range(len(mass)):
+        pull, shift = gradient[-1, k], 0.0
+        for j in range(len(means)):
+            step[j, k] = (gradient[j, k] - means[j, k] * pull) / diagonal[j, k]
+            shift += means[j, k] * step[j, k]
+        step[-1, k] = pull / mass[k] - shift
+    return step
+
+
+def _summing_to_zero(solve: Inverse) -> Inverse:
+    def centred(gradient: np.ndarray) -> np.ndarray:
+        step = solve(gradient)
+        return step - step.sum(axis=1, keepdims=True) / step.shape[1]
+
+    return centred
+
+
+def _probabilities(scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """p and the stiffened p (1 - p), for (n, m) scores."""
+    if scores.shape[1] == 1:
+        p, q = expit(scores), expit(-scores)
+        return p, p * q + STIFFNESS * np.where(y[:, None] == 1, q, p) ** 2
+    p = softmax(scores, axis=1)
+    misses = p - (y[:, None] == np.arange(p.shape[1]))
+    return p, p * (1 - p) + STIFFNESS * misses**2 + 1e-15  # 1 - p is known no better than that
+
+
+def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `size` rows, drawn in proportion to their curvature, and how many rows each stands for."""
+    if size >= design.rows or not (total := curvatures.sum()):
+        return np.arange(design.rows), np.ones(design.rows)
+    chances = curvatures
+    if design.has_rare_cells:
+        # A rare level that the sample missed would look flat and draw a huge step: they share half the draws.
+        masses = design.rare_cells.T @ curvatures
+        boosts = total / np.maximum(masses, 1e-30 * total) / max(1, np.count_nonzero(masses))
+        chances = curvatures * (1 + design.rare_cells @ boosts)
+    running = np.cumsum(chances)
+    stride = running[-1] / size
+    # One draw in each stratum: even, yet out of step with any period in the rows.
+    draws = (np.arange(size) + np.random.default_rng(0).uniform(0.001, 0.999, size)) * stride
+    rows, times = np.unique(np.searchsorted(running, draws), return_counts=True)
+    return rows, times * stride / chances[rows]
+
+
+def _hessian(objective: CrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
+    """(m, d + 1, d + 1) blocks; or, if `whole`, (1, m (d + 1), m (d + 1)) ordered by class."""
+    design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
+    rows, multiples = _sample(design, point.row_curvatures, size)
+    weights = multiples * objective.weights[rows]
+    chunks = blocks(len(rows), max(512, _CHUNK_CELLS // (side * outputs if whole else side)))
+
+    def of_chunks(share: list[slice]) -> tuple[np.ndarray, np.ndarray]:
+        within = np.zeros((outputs, side, side))
+        between = np.zeros((outputs * side, outputs * side) if whole else 0)
+        for chunk in share:
+            check_deadline()
+            if outputs == 1:  # the pass has left each row's curvature behind
+                scaled = design.with_ones(
+                    rows[chunk], np.sqrt(multiples[chunk] * point.row_curvatures[rows[chunk]])
+                )
+                within[0] += scaled.T @ scaled
+                continue
+            X = design.with_ones(rows[chunk])
+            p, spread = _probabilities(X @ point.coefficients, objective.y[rows[chunk]])
+            for k, root in enumerate(np.sqrt(spread.T * weights[chunk])):
+                scaled = X * root[:, None]
+                within[k] += scaled.T @ scaled
+            if whole:
+                scaled = np.einsum("ik,ij->ikj", p * np.sqrt(weights[chunk, None]), X).reshape(len(X), -1)
+                between -= scaled.T @ scaled
+        return within, between
+
+    halves = parallel_map(of_chunks, [share for share in (chunks[::2], chunks[1::2]) if share])
+    within, between = (sum(parts[1:], parts[0]) for parts in zip(*halves, strict=True))
+    if not whole:
+        return within
+    classes = np.arange(outputs)
+    between.reshape(outputs, side, outputs, side)[classes, :, classes, :] = within
+    return between[None]
+
+
+def _inverse_factors(matrices: np.ndarray) -> np.ndarray:
+    """Overwrites each matrix H with an F for which F'F is its inverse, nudged where H is singular."""
+    for matrix in matrices:
+        diagonal = matrix.diagonal()
+        scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
+        matrix *= scale
+        matrix *= scale[:, None]
+        failed, nudge = True, 1e-13
+        while failed:
+            check_deadline()
+            np.fill_diagonal(matrix, 1 + nudge)
+            lower, failed = lapack.dpotrf(matrix.T, lower=True)
+            nudge *= 100
+        matrix[:] = lapack.dtrtri(lower, lower=True, overwrite_c=True)[0] * scale
+    return matrices
+
+
+def _finite(sums: np.ndarray) -> np.ndarray:
+    if not np.isfinite(sums).all():
+        raise InvalidInput(
+            "The features are too large to fit: their squares overflow. Set scale to 'standard'.",
+            field="scale",
+        )
+    return sums

@@ -1,0 +1,49 @@
+"""One epoch of mistake-driven learning: where y f(x) <= 0, w += y x and b += y (Rosenblatt, 1958)."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.rows import ROW_TYPES, add_row, prefetch, prefetch_row, row_dot
+from models.numerics.runtime.signatures import FLOATS, INTEGERS, STATE
+from models.numerics.runtime.threads import JIT
+
+_ROWS_AHEAD = 8
+
+
+@numba.njit((types.int64[::1], FLOATS), **JIT)
+def shuffle(order: np.ndarray, uniform: np.ndarray) -> None:
+    """Fisher-Yates in place, from one draw in [0, 1) per position; a few times faster than numpy's."""
+    for position in range(1, len(order)):
+        other = min(int(uniform[position] * (position + 1)), position)
+        order[position], order[other] = order[other], order[position]
+
+
+@numba.njit([(rows, FLOATS, INTEGERS, types.int64, STATE, STATE) for rows in ROW_TYPES], **JIT)
+def correct_mistakes(
+    X: Any, steps: np.ndarray, order: np.ndarray, visited: int, plane: np.ndarray, lag: np.ndarray
+) -> int:
+    """Visits the rows in `order` and returns how many were wrong. `steps` are y times the row's weight.
+
+    `plane` is w followed by b. `lag` sums each update times the number of visits before it, so that after
+    T visits the mean of all T planes is plane - lag / T.
+    """
+    width = len(plane) - 1
+    mistakes = 0
+    for position in range(len(order)):
+        coming = order[min(position + _ROWS_AHEAD, len(order) - 1)]
+        prefetch(np.int64(steps.ctypes.data) + 8 * coming)
+        prefetch_row(X, coming)
+        row = order[position]
+        step, score = steps[row], row_dot(X, row, plane) + plane[width]
+        if np.copysign(1.0, step) * score > 0:
+            continue
+        mistakes += 1
+        late_step = step * (visited + position)
+        add_row(X, row, step, plane)
+        add_row(X, row, late_step, lag)
+        plane[width] += step
+        lag[width] += late_step
+    return mistakes

@@ -1,0 +1,1 @@
+"""Vector arithmetic for compiled code. No other package may write LLVM intrinsics."""

@@ -1,0 +1,78 @@
+"""One-vs-one arithmetic. Pairs run (0, 1), (0, 2) ... (1, 2) ...; a score >= 0 is a vote for the later class.
+
+Support vectors are sorted by class, and class c's are starts[c]:starts[c + 1]. Each has one coefficient
+for each other class, in the order of the classes with its own left out.
+"""
+
+import numba
+import numpy as np
+from numba import types
+
+from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS
+from models.numerics.runtime.threads import JIT
+from models.numerics.svm.values import KERNEL, PANELS, Kernel, inner, kernel_values, tile_rows
+
+
+@numba.njit(**JIT, fastmath={"reassoc", "contract"})
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    """The order of this sum follows its length alone, so a row's score is the same in any batch."""
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
+
+
+@inner
+def _weigh(values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, scores: np.ndarray) -> None:
+    """Fills scores (n, pairs) from the kernel values (n, support vectors)."""
+    pair = 0
+    for first in range(len(coefficients)):
+        a, b = starts[first], starts[first + 1]
+        for second in range(first + 1, len(coefficients) + 1):
+            c, d = starts[second], starts[second + 1]
+            against, favouring = coefficients[second - 1, a:b], coefficients[first, c:d]
+            for row in range(len(values)):
+                scores[row, pair] = _dot(values[row, a:b], against) + _dot(values[row, c:d], favouring)
+            pair += 1
+
+
+@numba.njit((FLOAT_MATRIX, PANELS, KERNEL, FLOAT_MATRIX, INTEGERS), **JIT)
+def pair_sums(
+    X: np.ndarray, panels: np.ndarray, kernel: Kernel, coefficients: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """(n, pairs): the scores without their intercepts. Few rows at a time, so their values stay in cache."""
+    scores = np.empty((len(X), len(coefficients) * (len(coefficients) + 1) // 2))
+    step = tile_rows(panels)
+    for start in range(0, len(X), step):
+        stop = min(start + step, len(X))
+        values = kernel_values(X, np.arange(start, stop), panels, kernel)
+        _weigh(values, coefficients, starts, scores[start:stop])
+    return scores
+
+
+@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
+def vote(scores: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's first class with the most votes; and each class's votes, plus under 1/3 for its leads."""
+    labels, totals = np.zeros(len(scores), np.int32), np.zeros((len(scores), classes))
+    for row in range(len(scores)):
+        votes, leads, pair = totals[row], np.zeros(classes), 0
+        for first in range(classes):
+            for second in range(first + 1, classes):
+                score = scores[row, pair]
+                votes[second if score >= 0 else first] += 1
+                leads[first] -= score
+                leads[second] += score
+                pair += 1
+        for index in range(classes):
+            if votes[index] > votes[labels[row]]:
+                labels[row] = index
+        for index in range(classes):
+            votes[index] += leads[index] / (3 * (abs(leads[index]) + 1))
+    return labels, totals
+
+
+def pairs_of(own: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The pair of `own` with each other class, and the sign that turns its score in favour of `own`."""
+    others = np.delete(np.arange(classes), own)
+    first, second = np.minimum(others, own), np.maximum(others, own)
+    return first * (2 * classes - first - 3) // 2 + second - 1, np.where(others < own, 1.0, -1.0)

@@ -1,0 +1,80 @@
+"""The best subset of many levels where the least leaf size forbids the best cut of their order.
+
+For two classes and for regression, the gain is convex in a side's totals. So unless the best allowed subset
+is a cut of the order, one of its sides holds a level that it needs only to reach the least size: without its
+largest level, that side is too small. And among sides of one size, the best has the least or the greatest
+sum. A knapsack over the sizes below the least finds both. Rows with weights of their own break that last
+step, and the result is then a good subset, not surely the best.
+"""
+
+import numpy as np
+
+from models.numerics.runtime.inner import allocating, inner
+from models.numerics.tree.scan import Summary, Tally, Target, tallied_gain, value_gain
+
+_MOST_CELLS = 1 << 25  # levels times the least size
+
+
+@inner
+def _gain(weight: float, total: float, label: int, target: Target, node: Summary, tally: Tally) -> float:
+    if not node.classes:
+        return value_gain(node, weight, total)
+    for each in tally.present[:2]:
+        tally.left[each] = total if each == label else weight - total
+    return tallied_gain(target.criterion, node, tally)
+
+
+@allocating
+def best_small_side(
+    sizes: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    order: np.ndarray,
+    label: int,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+) -> np.ndarray:
+    """A mask of levels, all false if no subset beats the allowed cuts of `order`.
+
+    `sums` are each level's weighted deviations, or its weight in class `label`.
+    """
+    least, rows, side = target.least_leaf, sizes.sum(), np.zeros(len(sizes), np.bool_)
+    if min(sizes[order[0]], sizes[order[-1]]) >= least or len(sizes) * least > _MOST_CELLS:
+        return side
+    best = forbidden = -np.inf
+    size, weight, total = 0, 0.0, 0.0
+    for level in order[:-1]:
+        size, weight, total = size + sizes[level], weight + weights[level], total + sums[level]
+        gain = _gain(weight, total, label, target, node, tally)
+        if least <= size <= rows - least:
+            best = max(best, gain)
+        else:
+            forbidden = max(forbidden, gain)
+    if forbidden <= best:
+        return side
+
+    by_size = np.argsort(sizes)
+    for sign in (-1.0, 1.0):
+        # For each size below the least: the greatest signed sum of the levels so far, and their weight.
+        extremes, loads = np.full(least, -np.inf), np.zeros(least)
+        taken = np.zeros((len(sizes), least), np.bool_)
+        extremes[0], last, rest = 0.0, -1, 0
+        for place, level in enumerate(by_size):
+            for held in range(least - 1, -1, -1):
+                size, weight = held + sizes[level], loads[held] + weights[level]
+                extreme = extremes[held] + sign * sums[level]
+                if size < least:
+                    if extreme > extremes[size]:
+                        extremes[size], loads[size], taken[place, size] = extreme, weight, True
+                elif size <= rows - least and extreme > -np.inf:
+                    gain = _gain(weight, sign * extreme, label, target, node, tally)
+                    if gain > best + node.tolerance:
+                        best, last, rest = gain, place, held
+        if last >= 0:
+            side[:] = False
+            for place in range(last, -1, -1):
+                if place == last or taken[place, rest]:
+                    side[by_size[place]] = True
+                    rest -= sizes[by_size[place]] if place < last else 0
+    return side

@@ -1,0 +1,140 @@
+"""Orders of a category's levels in which a single cut gives a good subset.
+
+For two classes and for regression, the best subset is a cut of the levels ordered by their mean target
+(Fisher, 1958; Breiman and others, 1984). That fails for more classes, and where leaves have a least size.
+Then every subset of a few levels is tried. Many levels are ordered by each of the commonest classes in turn;
+or, with no third class, a second order starts with the best subset that is just large enough.
+"""
+
+import numpy as np
+
+from models.numerics.runtime.inner import allocating, inner
+from models.numerics.tree.knapsack import best_small_side
+from models.numerics.tree.scan import (
+    SQUARED_ERROR,
+    Summary,
+    Tally,
+    Target,
+    deviation_of,
+    tallied_gain,
+    value_gain,
+    weight_of,
+)
+from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
+
+FEW_LEVELS = 10
+_MOST_ORDERS = 8
+
+
+@allocating
+def level_orders(
+    entries: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where each level's entries start (and the last ends), and the (orders, levels) worth scanning."""
+    bounds = _bounds(entries)
+    levels = len(bounds) - 1
+    if levels <= FEW_LEVELS and (node.classes > 2 or target.least_leaf > 1):
+        return bounds, _best_subset_first(entries, bounds, target, node, tally)
+    classes = tally.present[: node.classes]
+    rarity = np.empty(len(classes))
+    for place, label in enumerate(classes):
+        rarity[place] = -tally.totals[label]
+    commonest = np.argsort(rarity)
+    orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 2, levels), np.int64)
+    weights, sums = np.empty(levels), np.empty(levels)
+    for order in range(len(orders) if node.classes > 2 else 1):
+        label = classes[commonest[order]] if node.classes else 0
+        for level in range(levels):
+            weights[level], sums[level] = _totals(
+                entries[bounds[level] : bounds[level + 1]], target, node, label
+            )
+        for place, level in enumerate(np.argsort(sums / weights)):
+            orders[order, place] = level
+    if node.classes > 2:
+        return bounds, orders
+    side = best_small_side(bounds[1:] - bounds[:-1], weights, sums, orders[0], label, target, node, tally)
+    _put_first(side, orders[1])
+    return bounds, orders[: 2 if side.any() else 1]
+
+
+@inner
+def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
+    first, last = 0, len(order) - 1
+    for level in range(len(order)):
+        if chosen[level]:
+            order[first], first = level, first + 1
+        else:
+            order[last], last = level, last - 1
+
+
+@allocating
+def _bounds(entries: np.ndarray) -> np.ndarray:
+    bounds = np.empty((entries[-1] >> RANK_SHIFT) - (entries[0] >> RANK_SHIFT) + 2, np.int64)
+    bounds[0], levels = 0, 1
+    for index in range(1, len(entries)):
+        bounds[levels] = index
+        levels += (entries[index] ^ entries[index - 1]) > ROW_MASK
+    bounds[levels] = len(entries)
+    return bounds[: levels + 1]
+
+
+@inner
+def _totals(entries: np.ndarray, target: Target, node: Summary, label: int) -> tuple[float, float]:
+    """The weight; and the weighted deviations, or the weight of class `label`."""
+    weight = total = 0.0
+    for entry in entries:
+        row = entry & ROW_MASK
+        value = deviation_of(target, node, row) if node.classes == 0 else target.labels[row] == label
+        weight += weight_of(target, row)
+        total += weight_of(target, row) * value
+    return weight, total
+
+
+@allocating
+def _best_subset_first(
+    entries: np.ndarray, bounds: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> np.ndarray:
+    levels = len(bounds) - 1
+    weights, sums = np.zeros(levels), np.zeros((levels, len(tally.totals)))
+    for level in range(levels):
+        for entry in entries[bounds[level] : bounds[level + 1]]:
+            row = entry & ROW_MASK
+            weights[level] += weight_of(target, row)
+            if target.criterion == SQUARED_ERROR:
+                sums[level, 0] += weight_of(target, row) * deviation_of(target, node, row)
+            else:
+                sums[level, target.labels[row]] += weight_of(target, row)
+    subset = _best_subset(bounds, weights, sums, target, node, tally)
+    order = np.empty((1, levels), np.int64)
+    _put_first(subset >> np.arange(levels) & 1, order[0])
+    return order
+
+
+@inner
+def _best_subset(
+    bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, target: Target, node: Summary, tally: Tally
+) -> int:
+    """A bit for each level. Subsets come in Gray's order, in which one level changes side at a time."""
+    classes = tally.present[: node.classes]
+    for label in classes:
+        tally.left[label] = 0.0
+    best, best_gain = 0, -np.inf
+    subset, left_rows, left_weight, left_sum = 0, 0, 0.0, 0.0
+    for step in range(1, 1 << (len(weights) - 1)):
+        level = 0
+        while not step >> level & 1:
+            level += 1
+        subset ^= 1 << level
+        sign = 1 if subset >> level & 1 else -1
+        left_rows += sign * (bounds[level + 1] - bounds[level])
+        left_weight += sign * weights[level]
+        if target.criterion == SQUARED_ERROR:
+            left_sum += sign * sums[level, 0]
+            gain = value_gain(node, left_weight, left_sum)
+        else:
+            for label in classes:
+                tally.left[label] += sign * sums[level, label]
+            gain = tallied_gain(target.criterion, node, tally)
+        if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= target.least_leaf:
+            best, best_gain = subset, gain
+    return best

@@ -1,0 +1,338 @@
+"""Impurity, and the best place to cut one ordering of a node's rows in two.
+
+A node's cost is its weight times its impurity; a cut's gain is the cost that it removes. Each scan moves
+rows from right to left one at a time and keeps the cost up to date, whatever the number of classes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.runtime.inner import inlined, inner, merged
+from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
+
+ENTROPY, GINI, SQUARED_ERROR = range(3)
+_LEAST_SHARE = 1e-8  # the right side's weight comes from a subtraction: below this share it is unreliable
+_RUN_UPKEEP = 8  # what the end of a run of equal values costs, in classes
+
+
+class Target(NamedTuple):
+    criterion: int
+    labels: np.ndarray  # (n,) uint32; empty for regression
+    values: np.ndarray  # (n,) for regression, else empty
+    weights: np.ndarray  # (n,) of about 1; empty if all are equal
+    entropies: np.ndarray  # c log2 c for c = 0..n
+    least_leaf: int
+
+
+class Tally(NamedTuple):
+    """Working arrays with a place for each class. Only those in `present` are read or reset."""
+
+    present: np.ndarray  # the node's classes come first
+    totals: np.ndarray  # the node's weight in each class; zero for the others
+    left: np.ndarray
+    terms: np.ndarray  # (classes, 2): the left and right sides' terms of the impurity
+    counts: np.ndarray  # (classes, 2) uint32: rows on the left and on the right
+
+
+class Summary(NamedTuple):
+    weight: float
+    cost: float
+    is_pure: bool
+    classes: int  # how many are present
+    origin: float  # the mean is origin + shift, kept apart so that a huge offset costs no digits
+    shift: float
+    tolerance: float  # gains this close are equal but for rounding
+
+
+class Cut(NamedTuple):
+    gain: float
+    priority: int  # a hash that settles equal gains
+    position: int  # how many rows go left; 0 if there is no cut
+
+
+@inner
+def mix(key: int, number: int) -> int:
+    """A hash of both, by SplitMix64's finaliser."""
+    bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@inner
+def weight_of(target: Target, row: int) -> float:
+    return target.weights[row] if len(target.weights) else 1.0
+
+
+@inner
+def class_term(criterion: int, weight: float) -> float:
+    """What one class adds to the sum that `class_cost` takes."""
+    if criterion == GINI:
+        return weight * weight
+    return weight * math.log2(weight) if weight > 0 else 0.0
+
+
+@inner
+def class_cost(criterion: int, weight: float, terms: float) -> float:
+    return weight - terms / weight if criterion == GINI else class_term(ENTROPY, weight) - terms
+
+
+@inner
+def right_weight(node: Summary, left_weight: float) -> float:
+    return max(node.weight - left_weight, _LEAST_SHARE * node.weight)
+
+
+@inner
+def deviation_of(target: Target, node: Summary, row: int) -> float:
+    return target.values[row] - node.origin - node.shift
+
+
+@inner
+def summarise(entries: np.ndarray, target: Target, tally: Tally) -> Summary:
+    """Also fills `tally.present` and `tally.totals`; the caller zeroes the totals after use."""
+    if target.criterion == SQUARED_ERROR:
+        return _summarise_values(entries, target)
+    classes = 0
+    for entry in entries:
+        label = target.labels[entry & ROW_MASK]
+        if tally.totals[label] == 0:
+            tally.present[classes] = label
+            classes += 1
+        tally.totals[label] += weight_of(target, entry & ROW_MASK)
+    weight = terms = 0.0
+    for label in tally.present[:classes]:
+        weight += tally.totals[label]
+        terms += class_term(target.criterion, tally.totals[label])
+    cost = max(class_cost(target.criterion, weight, terms), 0.0) if classes > 1 else 0.0
+    tolerance = 1e-13 * weight * (10 + abs(math.log2(weight)))
+    return Summary(weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
+
+
+@inner
+def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
+    origin = target.values[entries[0] & ROW_MASK]
+    weight = total = cost = 0.0
+    is_pure = True
+    for entry in entries:
+        row = entry & ROW_MASK
+        weight += weight_of(target, row)
+        total += weight_of(target, row) * (target.values[row] - origin)
+        is_pure &= target.values[row] == origin
+    shift = total / weight
+    for entry in entries:
+        row = entry & ROW_MASK
+        cost += weight_of(target, row) * (target.values[row] - origin - shift) ** 2
+    return Summary(weight, cost, is_pure, 0, origin, shift, 1e-12 * cost)
+
+
+@inlined
+def scan(
+    entries: np.ndarray,
+    live: int,
+    ranks: int,
+    target: Target,
+    node: Summary,
+    tally: Tally,
+    rival: Cut,
+    salt: int,
+) -> Cut:
+    """The best cut between two ranks, no further than `live`, if it beats `rival`; else one at position 0.
+
+    The entries hold at most `ranks` distinct values.
+    """
+    best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
+    if target.criterion == SQUARED_ERROR:
+        return _scan_values(entries, reach, target, node, best, salt)
+    if ranks * (node.classes + _RUN_UPKEEP) < 2 * reach:
+        return _scan_runs(entries, reach, target, node, tally, best, salt)
+    if node.classes == 2 and not len(target.weights):
+        if target.criterion == GINI:
+            return _scan_pair_gini(entries, reach, target, node, tally, best, salt)
+        return _scan_pair_entropy(entries, reach, target, node, tally, best, salt)
+    if target.criterion == ENTROPY and not len(target.weights):
+        return _scan_counts(entries, reach, target, node, tally, best, salt)
+    return _scan_weights(entries, reach, target, node, tally, best, salt)
+
+
+@inner
+def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, salt: int) -> Cut:
+    """Takes a gain that is at least equal to the best one."""
+    priority = mix(salt, entry >> RANK_SHIFT)
+    if gain > best.gain + node.tolerance or priority > best.priority:
+        return Cut(max(gain, best.gain), priority, position)
+    return best
+
+
+@inner
+def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
+    return ((entries[last_left] ^ entries[last_left + 1]) > ROW_MASK) & (last_left + 1 >= target.least_leaf)
+
+
+@merged
+def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
+    if len(target.weights):
+        return _scan_weighted_values(entries, reach, target, node, best, salt)
+    left_rows = left_sum = 0.0
+    bar = (best.gain - node.tolerance) / node.weight
+    for index in range(reach):
+        left_rows += 1.0
+        left_sum += deviation_of(target, node, entries[index] & ROW_MASK)
+        above, below = left_sum * left_sum, left_rows * (node.weight - left_rows)
+        if above >= bar * below and _may_cut(entries, index, target):
+            best = _better(best, above * node.weight / below, index + 1, entries[index], node, salt)
+            bar = (best.gain - node.tolerance) / node.weight
+    return best
+
+
+@inner
+def _scan_weighted_values(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int
+) -> Cut:
+    left_weight = left_sum = 0.0
+    for index in range(reach):
+        row = entries[index] & ROW_MASK
+        weight = target.weights[row]
+        left_weight += weight
+        left_sum += weight * deviation_of(target, node, row)
+        above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
+        if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, target):
+            best = _better(best, above / below, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_runs(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Few distinct values: rows are only tallied, and the cost is worked out afresh where a cut may fall."""
+    classes, table, counts = tally.present[: node.classes], target.entropies, tally.counts
+    for label in classes:
+        tally.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, tally.totals[label]
+    for index in range(reach):
+        row = entries[index] & ROW_MASK
+        if len(table):
+            counts[target.labels[row], 0] += 1
+        else:
+            tally.left[target.labels[row]] += weight_of(target, row)
+        if not _may_cut(entries, index, target):
+            continue
+        if len(table):
+            gain = node.cost - table[index + 1] - table[np.uint64(len(entries) - index - 1)]
+            for label in classes:
+                gain += table[counts[label, 0]] + table[counts[label, 1] - counts[label, 0]]
+        else:
+            gain = tallied_gain(target.criterion, node, tally)
+        if gain >= best.gain - node.tolerance:
+            best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_pair_gini(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Two classes, unweighted, as in most small nodes of any tree: the tally fits in a register."""
+    first, size = tally.present[0], len(entries)
+    firsts = np.int64(tally.totals[first])
+    excess = 0  # size * (the first class's rows on the left, beyond their even share)
+    bar = (best.gain - node.tolerance) * size / 2
+    for index in range(reach):
+        excess += size * (target.labels[entries[index] & ROW_MASK] == first) - firsts
+        above, below = float(excess) ** 2, float((index + 1) * (size - index - 1))
+        if (above >= bar * below) & _may_cut(entries, index, target):
+            best = _better(best, 2 * above / (size * below), index + 1, entries[index], node, salt)
+            bar = (best.gain - node.tolerance) * size / 2
+    return best
+
+
+@inner
+def _scan_pair_entropy(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    first, size, table = tally.present[0], np.uint64(len(entries)), target.entropies
+    firsts, left_firsts = np.uint64(tally.totals[first]), np.uint64(0)
+    for index in range(reach):
+        left_firsts += np.uint64(target.labels[entries[index] & ROW_MASK] == first)
+        left, right, right_firsts = np.uint64(index + 1), size - np.uint64(index + 1), firsts - left_firsts
+        left_cost = table[left] - table[left_firsts] - table[left - left_firsts]
+        right_cost = table[right] - table[right_firsts] - table[right - right_firsts]
+        gain = node.cost - left_cost - right_cost
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+            best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_counts(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    """Entropy of unweighted rows, whose logarithms can all be looked up."""
+    counts, table, size = tally.counts, target.entropies, len(entries)
+    for label in tally.present[: node.classes]:
+        counts[label, 0], counts[label, 1] = 0, tally.totals[label]
+    terms = table[size]
+    one = np.uint64(1)  # unsigned indices need no check for being negative
+    for index in range(reach):
+        label = target.labels[entries[index] & ROW_MASK]
+        left, right = counts[label, 0], counts[label, 1]
+        counts[label, 0], counts[label, 1] = left + one, right - one
+        terms += (table[left + one] - table[left]) - (table[right] - table[right - one])
+        gain = terms - table[index + 1] - table[np.uint64(size - index - 1)]
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+            best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def _scan_weights(
+    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+) -> Cut:
+    criterion, terms = target.criterion, tally.terms
+    left_weight = left_terms = right_terms = 0.0
+    for label in tally.present[: node.classes]:
+        tally.left[label] = terms[label, 0] = 0.0
+        terms[label, 1] = class_term(criterion, tally.totals[label])
+        right_terms += terms[label, 1]
+    for index in range(reach):
+        row = entries[index] & ROW_MASK
+        label, weight = target.labels[row], weight_of(target, row)
+        left_weight += weight
+        tally.left[label] += weight
+        left = class_term(criterion, tally.left[label])
+        right = class_term(criterion, tally.totals[label] - tally.left[label])
+        left_terms += left - terms[label, 0]
+        right_terms += right - terms[label, 1]
+        terms[label, 0], terms[label, 1] = left, right
+        if _may_cut(entries, index, target):
+            gain = _class_gain(criterion, node, left_weight, left_terms, right_terms)
+            if gain >= best.gain - node.tolerance:
+                best = _better(best, gain, index + 1, entries[index], node, salt)
+    return best
+
+
+@inner
+def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
+    """The gain of sending left rows whose weighted deviations have this sum."""
+    return left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
+
+
+@inner
+def tallied_gain(criterion: int, node: Summary, tally: Tally) -> float:
+    """The gain of sending `tally.left` left."""
+    left_weight = left_terms = right_terms = 0.0
+    for label in tally.present[: node.classes]:
+        left_weight += tally.left[label]
+        left_terms += class_term(criterion, tally.left[label])
+        right_terms += class_term(criterion, tally.totals[label] - tally.left[label])
+    return _class_gain(criterion, node, left_weight, left_terms, right_terms)
+
+
+@inner
+def _class_gain(
+    criterion: int, node: Summary, left_weight: float, left_terms: float, right_terms: float
+) -> float:
+    left_cost = class_cost(criterion, left_weight, left_terms)
+    right_cost = class_cost(criterion, right_weight(node, left_weight), right_terms)
+    return node.cost - left_cost - max(right_cost, 0.0)

@@ -1,0 +1,1 @@
+"""Finds reasons to doubt a validation, and words them as warnings."""

@@ -1,0 +1,135 @@
+"""A problem, a recipe and a plan, checked and worked out into folds and candidates before any fitting."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.algorithms.shared.contract import Algorithm
+from models.data.problem import Problem, Recipe
+from models.errors import InvalidInput, suggest
+from models.pipeline import Rule, algorithm_of, decision_rule, gives_probabilities
+from models.selection.planning.folds import Folds, check_plan, make_folds
+from models.selection.planning.grid import Candidate, make_candidates, settings
+from models.selection.planning.plan import Plan, Progress
+from models.selection.scoring.metrics import BY_NAME, METRICS, NEED_PROBABILITIES, RANKING
+from models.selection.scoring.scorecard import Truth
+
+
+class FitCounter:
+    """Reports fits, from any thread, as a count that only rises."""
+
+    def __init__(self, progress: Progress | None, total: int) -> None:
+        self._progress = progress
+        self._total = total
+        self._done = 0
+        self._lock = threading.Lock()
+        self.add(0)
+
+    def add(self, fits: int) -> None:
+        if self._progress:
+            with self._lock:
+                self._done = min(self._done + fits, self._total)
+                self._progress(self._done, self._total)
+
+    def finish(self) -> None:
+        self.add(self._total)
+
+
+@dataclass(frozen=True)
+class Study:
+    problem: Problem
+    recipe: Recipe
+    plan: Plan
+    rule: Rule
+    metric: str
+    folds: Folds
+    candidates: list[Candidate]
+
+    @classmethod
+    def of(cls, problem: Problem, recipe: Recipe, plan: Plan) -> "Study":
+        check_request(recipe, plan)
+        rule = decision_rule(problem, recipe)
+        metric = choose_metric(plan, problem.classes is None)
+        folds = make_folds(problem, plan)
+        rows = folds.fewest_training_rows
+        if plan.inner_folds:
+            if plan.inner_folds > rows:
+                raise InvalidInput(
+                    f"{plan.inner_folds} inner folds need as many rows; the smallest fold trains on {rows}.",
+                    field="cv.inner_folds",
+                )
+            if plan.grid:
+                inner = plan.inner_folds
+                rows = max(rows // (inner + 1), 1) if folds.forward else rows * (inner - 1) // inner
+        context = f" The smallest fold trains on {rows:,} of the table's {len(problem):,} rows."
+        candidates = make_candidates(recipe, plan, rows, problem.classes is None, context)
+        if folds.leave_one_out and metric in RANKING and len(candidates) > 1:
+            raise cannot_choose_by(metric)
+        return cls(problem, recipe, plan, rule, metric, folds, candidates)
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return algorithm_of(self.recipe)
+
+    @property
+    def nested(self) -> bool:
+        return bool(self.plan.inner_folds) and (len(self.candidates) > 1 or self.recipe.calibrate)
+
+    @property
+    def fits_per_fold(self) -> int:
+        inner = len(self.candidates) * (self.plan.inner_folds or 0) + 1 if self.nested else 0
+        return len(self.candidates) + inner
+
+    @property
+    def fits(self) -> int:
+        return len(self.folds) * self.fits_per_fold
+
+    @cached_property
+    def truth(self) -> Truth:
+        """Under leave-one-out, one fold of all the rows: a row alone cannot be ranked."""
+        starts = np.array([0, len(self.problem)]) if self.folds.leave_one_out else self.folds.starts
+        return Truth.of(self.problem, self.folds.rows, starts, self.rule.positive, self.recipe.costs)
+
+
+def check_request(recipe: Recipe, plan: Plan) -> None:
+    """Refuses what is wrong whatever the data."""
+    check_plan(plan)
+    candidates = settings(recipe, plan)
+    check_metric(plan.metric)
+    if plan.metric in NEED_PROBABILITIES and not gives_probabilities(recipe):
+        raise InvalidInput(
+            f"{plan.metric} needs probabilities, which {recipe.classifier} has only with calibrate.",
+            field="metric",
+        )
+    if plan.metric == "cost" and not recipe.costs:
+        raise InvalidInput("The metric cost needs the option costs.", field="metric")
+    if plan.folds == "loo" and plan.metric in RANKING and len(candidates) > 1:
+        raise cannot_choose_by(plan.metric)
+
+
+def check_metric(metric: str | None) -> None:
+    if metric is not None and metric not in BY_NAME:
+        raise InvalidInput(
+            f"Unknown metric {metric!r:.80}.{suggest(metric, BY_NAME)} Known: {', '.join(BY_NAME)}.",
+            field="metric",
+        )
+
+
+def choose_metric(plan: Plan, regression: bool) -> str:
+    check_metric(plan.metric)
+    task = "regression" if regression else "classification"
+    if plan.metric is not None and plan.metric not in METRICS[task]:
+        raise InvalidInput(
+            f"{plan.metric} does not apply to {task}; use one of {', '.join(METRICS[task])}.", field="metric"
+        )
+    return plan.metric or METRICS[task][0]
+
+
+def cannot_choose_by(metric: str) -> InvalidInput:
+    return InvalidInput(
+        f"Leave-one-out must pool scores from different fits, which can bias {metric} badly, so it cannot "
+        "choose by it. Give cv.folds a number, or use another metric.",
+        field="metric",
+    )

@@ -1,0 +1,1 @@
+"""Fits the candidates fold by fold, and collects their out-of-fold answers."""

@@ -1,0 +1,103 @@
+"""Where out-of-fold answers are collected: some candidates by all entries."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from models.algorithms.shared.contract import Outputs
+from models.errors import InvalidInput
+from models.pipeline import calibration_input
+from models.selection.planning.study import Study
+from models.selection.scoring.scorecard import Answers, Scorecard
+
+Entries = slice | np.ndarray
+
+
+def bytes_per_candidate(study: Study) -> int:
+    return len(study.folds.rows) * sum(
+        np.dtype(dtype).itemsize * int(np.prod(shape)) for shape, dtype in _layout(study).values()
+    )
+
+
+def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
+    """The shape and type of what is kept for one entry."""
+    if study.problem.classes is None:
+        return {"predictions": ((), np.float64)}
+    n_classes, algorithm, calibrate = len(study.problem.classes), study.algorithm, study.recipe.calibrate
+    layout: dict[str, tuple[tuple[int, ...], type]] = {"predictions": ((), np.int32)}
+    if calibrate or not algorithm.probabilistic or (algorithm.signed and n_classes == 2):
+        layout["scores"] = (() if n_classes == 2 else (n_classes,), np.float64)
+    if calibrate or algorithm.probabilistic:
+        layout["probabilities"] = ((n_classes,), np.float64)
+    return layout
+
+
+class Sheet:
+    """Threads may write at once, each to its own folds."""
+
+    def __init__(self, study: Study, candidates: int) -> None:
+        self.study = study
+        self._layout = _layout(study)
+        self._arrays: list[dict[str, np.ndarray]] = [{} for _ in range(candidates)]
+        self.fitted = np.zeros((candidates, len(study.folds)), bool)
+        self.unconverged = np.zeros_like(self.fitted)
+        self.failures: dict[int, InvalidInput] = {}
+        self._deferred: list[list[tuple[Entries, Callable[[], Outputs]]]] = [[] for _ in range(candidates)]
+
+    def write(self, candidate: int, entries: Entries, outputs: Outputs) -> None:
+        """`outputs` covers all of the problem's classes."""
+        self._array(candidate, "predictions")[entries] = self.study.rule.decide(outputs)
+        if "scores" in self._layout:
+            self._array(candidate, "scores")[entries] = calibration_input(outputs, self.study.rule.positive)
+        if outputs.probabilities is not None:
+            self._array(candidate, "probabilities")[entries] = outputs.probabilities
+
+    def defer(
+        self, candidate: int, entries: Entries, labels: Outputs, in_full: Callable[[], Outputs]
+    ) -> None:
+        """Writes the labels now, and the rest when `answers` is first called."""
+        self._array(candidate, "predictions")[entries] = self.study.rule.decide(labels)
+        self._deferred[candidate].append((entries, in_full))
+
+    def answers(self, candidate: int) -> Answers:
+        while self._deferred[candidate]:
+            entries, in_full = self._deferred[candidate].pop()
+            self.write(candidate, entries, in_full())
+        return Answers(**{name: self._array(candidate, name) for name in self._layout})
+
+    def card(self, candidate: int) -> Scorecard:
+        """What was deferred stays so for as long as the card's statistics need only the predictions."""
+        predictions = Answers(self._array(candidate, "predictions"))
+        return Scorecard(self.study.truth, predictions, lambda: self.answers(candidate))
+
+    def _array(self, candidate: int, name: str) -> np.ndarray:
+        """Made when first needed; of two threads that race to make it, both get the same one."""
+        arrays, (shape, dtype) = self._arrays[candidate], self._layout[name]
+        if name not in arrays:
+            arrays.setdefault(name, np.zeros((len(self.study.folds.rows), *shape), dtype))
+        return arrays[name]
+
+    def to_state(self, folds: range) -> dict[str, Any]:
+        entries = self._entries(folds)
+        answers = [self.answers(candidate) for candidate in range(len(self.fitted))]
+        return {
+            "folds": [folds.start, folds.stop],
+            "arrays": {
+                name: np.stack([getattr(each, name)[entries] for each in answers]) for name in self._layout
+            },
+            "flags": np.stack([self.fitted, self.unconverged])[:, :, folds.start : folds.stop],
+            "failures": [[index, str(error), error.field] for index, error in self.failures.items()],
+        }
+
+    def merge(self, state: dict[str, Any]) -> None:
+        folds = range(*state["folds"])
+        for name, values in state["arrays"].items():
+            for candidate, own in enumerate(values):
+                self._array(candidate, name)[self._entries(folds)] = own
+        self.fitted[:, folds], self.unconverged[:, folds] = state["flags"]
+        for index, message, field in state["failures"]:
+            self.failures.setdefault(index, InvalidInput(message, field=field))
+
+    def _entries(self, folds: range) -> slice:
+        return slice(self.study.folds.starts[folds.start], self.study.folds.starts[folds.stop])

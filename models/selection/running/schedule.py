@@ -1,0 +1,21 @@
+"""Runs folds side by side where that pays and memory allows."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from models.numerics.runtime.threads import parallel_map
+
+WORTH_A_THREAD = 0.004  # seconds a fold; quicker ones would only contend for the interpreter
+SIDE_BY_SIDE_BYTES = 400 * 2**20  # beyond this, one fold at a time, each with all the threads
+COPIES_PER_FOLD = 3  # of its encoded rows: the table's, the encoded ones, and the solver's
+
+
+def run_folds(run: Callable[[int], int], folds: Sequence[int]) -> None:
+    """Calls `run`, which returns the bytes of its encoded rows, on each fold. The first shows their cost."""
+    if not folds:
+        return
+    started = time.perf_counter()
+    encoded_bytes = run(folds[0])
+    worthwhile = time.perf_counter() - started > WORTH_A_THREAD
+    affordable = SIDE_BY_SIDE_BYTES // (COPIES_PER_FOLD * encoded_bytes + 1)
+    parallel_map(run, folds[1:], most_threads=max(affordable, 1) if worthwhile else 1)

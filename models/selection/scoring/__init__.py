@@ -1,0 +1,1 @@
+"""Turns held-out answers into metrics, intervals, curves and reports."""

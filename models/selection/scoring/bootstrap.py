@@ -1,0 +1,99 @@
+"""Intervals, and the correction for tuning, from resampling a scorecard's units.
+
+The correction is that of Tsamardinos, Greasidou and Borboudakis (2018): each resample chooses its own
+best candidate, which is then scored on the units that the resample left out.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.runtime.threads import blocks, parallel_map
+from models.selection.planning.randomness import generator
+from models.selection.scoring.metrics import BY_NAME, Tally
+from models.selection.scoring.scorecard import Scorecard
+
+RESAMPLES = 1000
+TAIL = 0.025  # on each side of a 95% interval
+COLUMNS_AT_ONCE = 512
+RESAMPLES_AT_ONCE = 125  # their weights stay in the cache for all the statistics
+
+
+class Estimate(NamedTuple):
+    by_unit: Tally
+    by_resample: Tally
+
+
+@lru_cache(maxsize=4)
+def _multiplicities(units: int) -> np.ndarray:
+    """(resamples, units): how often each is drawn. Always the same, so that comparisons are paired."""
+    drawn = generator().integers(units, size=(RESAMPLES, units))
+    cells = drawn + units * np.arange(RESAMPLES)[:, None]
+    return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
+
+
+@lru_cache(maxsize=4)
+def _left_out(units: int) -> tuple[np.ndarray, np.ndarray]:
+    """(resamples, units): whether each is never drawn; and in how many resamples that is so."""
+    left_out = _multiplicities(units) == 0
+    return left_out, left_out.sum(axis=0)
+
+
+def resample(by_unit: Tally) -> Tally:
+    return {
+        statistic: np.tensordot(_multiplicities(len(sums)), sums, 1) for statistic, sums in by_unit.items()
+    }
+
+
+def resampled_merits(tallies: Sequence[Tally], metric: str, positive: int | None) -> np.ndarray:
+    """(resamples, tallies), where more is better."""
+    measure = BY_NAME[metric]
+    width = sum(tallies[0][name][0].size for name in measure.statistics)
+    merits = []
+    for block in blocks(len(tallies), max(COLUMNS_AT_ONCE // width, 1)):
+        stacked = {name: np.stack([each[name] for each in tallies[block]], 1) for name in measure.statistics}
+        merits.append(measure.merit(measure(resample(stacked), positive)))
+    return np.hstack(merits)
+
+
+def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
+    """How well the candidate that is best by `metric` will do, allowing for its having been chosen."""
+    if len(cards) == 1:
+        return Estimate(cards[0].tally(), resample(cards[0].tally()))
+    truth = cards[0].truth
+    choices = resampled_merits([card.tally([metric]) for card in cards], metric, truth.positive).argmax(
+        axis=1
+    )
+    left_out, times_left_out = _left_out(truth.unit_count)
+
+    def score_where_chosen(index: int) -> tuple[Tally, np.ndarray, list[tuple[np.ndarray, dict]]]:
+        tally, resamples = cards[index].tally(), np.flatnonzero(choices == index)
+        times_scored, parts = np.zeros(truth.unit_count), []
+        for block in blocks(len(resamples), RESAMPLES_AT_ONCE):
+            scored = left_out[resamples[block]].astype(np.float64)
+            times_scored += scored.sum(axis=0)
+            parts.append((resamples[block], {name: scored @ sums for name, sums in tally.items()}))
+        return tally, times_scored / np.maximum(times_left_out, 1), parts
+
+    chosen = parallel_map(score_where_chosen, np.unique(choices))
+    # Starting from one candidate's sums and adding differences keeps whole counts exact where all agree.
+    first = chosen[0][0]
+    by_unit = {statistic: sums.copy() for statistic, sums in first.items()}
+    by_resample = {statistic: np.empty((RESAMPLES, *sums.shape[1:])) for statistic, sums in first.items()}
+    for tally, share, parts in chosen:
+        for statistic, sums in tally.items():
+            by_unit[statistic] += ((sums - first[statistic]).T * share).T
+            for resamples, part in parts:
+                by_resample[statistic][resamples] = part[statistic]
+    return Estimate(by_unit, by_resample)
+
+
+def interval(value: float, resampled: np.ndarray) -> list[float] | None:
+    """The central 95% of the resamples in which the metric is defined, stretched to hold `value`."""
+    ordered = np.sort(resampled[np.isfinite(resampled)])
+    if not np.isfinite(value) or not len(ordered):
+        return None
+    cut = int(TAIL * len(ordered))
+    return [min(float(ordered[cut]), value), max(float(ordered[-1 - cut]), value)]
