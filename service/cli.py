@@ -54,7 +54,7 @@ def _settings(flags: dict[str, Any]) -> Settings:
 @contextmanager
 def _store(flags: dict[str, Any], may_create: bool = False) -> Iterator["Store"]:
     from service.store import Store, migrate
-    from service.store.database import SQLITE_FILE
+    from service.store.database.connection import SQLITE_FILE
 
     settings = _settings(flags)
     # Most likely the command was run from another folder than the service.
@@ -82,7 +82,7 @@ def main() -> None:
 @_flags("host", "port", "data_dir", "workers", "no_worker", "no_auth")
 def serve(**flags: Any) -> None:
     """Serve HTTP and run jobs."""
-    from service import supervisor
+    from service.server import supervisor
 
     supervisor.serve(_settings(flags))
 
@@ -91,7 +91,7 @@ def serve(**flags: Any) -> None:
 @_flags("data_dir")
 def worker(**flags: Any) -> None:
     """Run jobs only."""
-    from service import supervisor
+    from service.server import supervisor
 
     supervisor.work(_settings(flags))
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput, Notice
-from models.numerics.runtime import deadline as clock
+from models.numerics.runtime import deadline
 from models.pipeline import fit
 from models.selection.cross_validation import validate
 from models.selection.diagnostics.warnings import DATA_CODES
@@ -83,11 +83,11 @@ def run_contender(
     """One classifier's answer, or the reason that it has none. Without a grid in the plan it is "auto"."""
     try:
         study = Study.of(problem, recipe, _tuning(plan))
-        with clock.time_budget(seconds):
+        with deadline.time_budget(seconds):
             validation = validate(study, FitCounter(progress, study.fits), hurried=True)
     except InvalidInput as error:
         return {"reason": str(error), "invalid": error.field}
-    except clock.OutOfTime:
+    except deadline.OutOfTime:
         return {"reason": f"It did not finish in {seconds:.3g} s; raise time_budget.", "too_little": seconds}
     except MemoryError:
         return {"reason": "It ran out of memory."}
@@ -113,7 +113,7 @@ def _run_in_turn(
 ) -> list[State]:
     """Cheap classifiers first, each with an equal share of what is left, so that the dear ones inherit."""
     states: list[State] = list(first_tries or ({} for _ in recipes))
-    with clock.time_budget(budget):
+    with deadline.time_budget(budget):
         fits = [_count_fits(problem, recipe, plan) for recipe in recipes]
         counter = FitCounter(progress, sum(fits))
         reported = [0] * len(recipes)
@@ -134,10 +134,10 @@ def _run_in_turn(
                 key=lambda index: fits[index] and fits[index] * _probe(problem, recipes[index], budget)
             )
             for turn, index in enumerate(order):
-                run(index, clock.seconds_left() / (len(order) - turn))
+                run(index, deadline.seconds_left() / (len(order) - turn))
         for index in sorted(order, key=lambda index: "answer" in states[index]):  # the unranked first
-            if clock.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("too_little", math.inf):
-                run(index, clock.seconds_left())
+            if deadline.seconds_left() > WORTH_ANOTHER_TRY * states[index].get("too_little", math.inf):
+                run(index, deadline.seconds_left())
     return states
 
 
@@ -156,7 +156,7 @@ def _probe(problem: Problem, recipe: Recipe, budget: float) -> float:
     plain = replace(recipe, calibrate=False, threshold=None, costs=None)
     started = time.perf_counter()
     try:
-        with clock.time_budget(PROBE_SHARE * budget):
+        with deadline.time_budget(PROBE_SHARE * budget):
             fit(sample, plain).predict(sample.frame)
     except Exception:  # it goes last, where its own run will say what is wrong
         return math.inf

@@ -8,7 +8,7 @@ from service.operations.service import Service
 from service.store import Key
 
 if TYPE_CHECKING:
-    from service.api.front import Exchange
+    from service.api.asgi.front import Exchange
 
 
 def current_service() -> Service:

@@ -15,8 +15,8 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.formparser import FormDataParser
 from werkzeug.utils import cached_property
 
+from service.api.asgi.body import new_upload
 from service.api.auth import require_scope
-from service.api.body import new_upload
 from service.api.context import caller, current_exchange, current_service
 from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
 from service.errors import Refusal

@@ -16,7 +16,7 @@ from service.api.schemas.fields import Schema
 from service.api.schemas.tables import DATASET_ID, NAME_RULE, REF, REF_HELP
 from service.errors import Refusal
 from service.plots.kinds import KINDS
-from service.store.names import NAME
+from service.store.registry.names import NAME
 
 View = TypeVar("View", bound=Callable[..., Any])
 Content = type[marshmallow.Schema] | Mapping[str, Any] | None  # JSON; or schemas by media type; or nothing

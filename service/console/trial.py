@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from models.data.frame import MISSING_CODE
 from service.console.formats import plain
 from service.console.forms import Fields
-from service.operations.plot_data import Sample
-from service.operations.predict import predict
-from service.operations.served import ServedModel
+from service.operations.learning.plot_data import Sample
+from service.operations.serving.predict import predict
+from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
 from service.tables import Limits, Reading, iso_date
 

@@ -14,7 +14,7 @@ from service.console import trial
 from service.console.commands import curl
 from service.console.forms import submitted
 from service.errors import Refusal
-from service.operations.served import ServedModel
+from service.operations.serving.served_model import ServedModel
 from service.plots.kinds import chosen_axes
 
 pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<number>")

@@ -20,10 +20,10 @@ from service.children import service_is_closing
 from service.errors import Refusal
 from service.jobs import failures
 from service.jobs.bell import ENDED, QUEUED, QUIET_SECONDS
+from service.jobs.leases import Roster
 from service.jobs.records import Records
-from service.jobs.roster import Roster
 from service.store import Store
-from service.store.job_schema import UNFINISHED, job_totals, jobs
+from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 
 IDEMPOTENCY_SECONDS = 24 * 3600
 _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock

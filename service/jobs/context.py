@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from service.jobs.roster import Roster
+from service.jobs.leases import Roster
 from service.settings import Settings
 from service.store import Store
 

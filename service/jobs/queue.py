@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
 
 from service.store import Store
-from service.store.database import Database
+from service.store.database.connection import Database
 
 APPLICATION = "classifyd"
 # Constant, because DBOS leaves the workflows of any other version pending for ever.

@@ -13,10 +13,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 from service.errors import Refusal
 from service.jobs.bell import ENDED, Bell
 from service.jobs.context import Spread
-from service.jobs.files import JobFiles
+from service.jobs.spool import JobFiles
 from service.store import Store
-from service.store.database import Database
-from service.store.job_schema import UNFINISHED, job_totals, job_workers, jobs
+from service.store.database.connection import Database
+from service.store.database.job_schema import UNFINISHED, job_totals, job_workers, jobs
 
 log = logging.getLogger(__name__)
 

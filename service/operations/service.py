@@ -2,7 +2,7 @@
 
 from service.errors import Refusal
 from service.jobs import Jobs
-from service.operations.served import ServedModel
+from service.operations.serving.served_model import ServedModel
 from service.settings import Settings
 from service.store import ModelCache, Store
 from service.tables import Limits

@@ -8,8 +8,8 @@ import numpy as np
 
 from models.errors import suggest
 from service.errors import Refusal
-from service.operations.plot_data import Sample
-from service.operations.served import ServedModel
+from service.operations.learning.plot_data import Sample
+from service.operations.serving.served_model import ServedModel
 from service.plots import regions, tree, weights
 
 Content = dict[str, Any]

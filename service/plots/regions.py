@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from models.data.frame import MISSING_CODE
-from service.operations.plot_data import Sample
-from service.operations.served import ServedModel
+from service.operations.learning.plot_data import Sample
+from service.operations.serving.served_model import ServedModel
 
 MOST_LEVELS = 12
 MOST_CHOICES = 500  # of a wide table's columns, those that are ranked to find the best two

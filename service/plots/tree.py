@@ -4,7 +4,7 @@ import heapq
 from typing import Any
 
 from models.algorithms.tree.nodes import Nodes
-from service.operations.served import ServedModel
+from service.operations.serving.served_model import ServedModel
 
 MOST_TIPS = 14
 MOST_DEPTH = 4

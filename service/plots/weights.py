@@ -7,8 +7,8 @@ import numpy as np
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.algorithms.svm.support_vectors import Svm
 from models.features.dates import split_dates
-from service.operations.plot_data import Sample
-from service.operations.served import ServedModel
+from service.operations.learning.plot_data import Sample
+from service.operations.serving.served_model import ServedModel
 
 MOST_COLUMNS = 20
 MOST_CLASSES = 30

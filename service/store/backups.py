@@ -13,12 +13,12 @@ from sqlalchemy import Connection, insert, select, update
 
 from service.errors import Refusal
 from service.settings import Settings
-from service.store import schema
-from service.store.blobs import Blobs, DamagedBlob
-from service.store.database import SQLITE_FILE, Database
-from service.store.files import disk_faults, durable_file
+from service.store.blobs.folder import Blobs, DamagedBlob
+from service.store.database import schema
+from service.store.database.connection import SQLITE_FILE, Database
+from service.store.database.migration import apply_schema, migrate
+from service.store.durable_files import disk_faults, durable_file
 from service.store.housekeeping import registered_blobs
-from service.store.migration import apply_schema, migrate
 from service.store.store import Store
 
 REGISTRY_FILE = "registry.db"  # written last: a backup without it is unfinished

@@ -13,12 +13,12 @@ from functools import cached_property
 from sqlalchemy import Connection, select, union_all
 
 from service.errors import Refusal
-from service.store import job_schema
-from service.store.blobs import Blobs
-from service.store.changes import Changes
-from service.store.database import Database
-from service.store.files import PARTIAL_SUFFIX
-from service.store.schema import datasets, registry, versions
+from service.store.blobs.folder import Blobs
+from service.store.database import job_schema
+from service.store.database.changes import Changes
+from service.store.database.connection import Database
+from service.store.database.schema import datasets, registry, versions
+from service.store.durable_files import PARTIAL_SUFFIX
 
 REGISTERED_FOLDERS = ("models", "datasets")
 ORPHAN_SECONDS = 300

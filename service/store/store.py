@@ -1,14 +1,14 @@
 """Everything that the service keeps, behind one object."""
 
 from service.settings import Settings
-from service.store.aliases import Aliases
-from service.store.blobs import open_blobs
-from service.store.changes import Changes, Mirror
-from service.store.database import Database
-from service.store.datasets import Datasets
+from service.store.blobs.folder import open_blobs
+from service.store.database.changes import Changes, Mirror
+from service.store.database.connection import Database
 from service.store.housekeeping import Housekeeping
-from service.store.keys import Keys
-from service.store.versions import Models
+from service.store.registry.aliases import Aliases
+from service.store.registry.datasets import Datasets
+from service.store.registry.keys import Keys
+from service.store.registry.versions import Models
 
 
 class Store(Database):

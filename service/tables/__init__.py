@@ -5,19 +5,19 @@ leaves a `TableSchema`, by which `frame_of` types every later table.
 """
 
 from models.data.frame import label_text
-from service.tables.files import BATCH_ROWS, read_file, release_memory, score_file, score_rows
-from service.tables.frames import frame_of
-from service.tables.json_body import STAND_IN, JsonRows, parse_json, with_stand_in
-from service.tables.json_matrix import matrix_of
-from service.tables.json_tables import table_of_columns, table_of_rows
+from service.tables.csv_writer import CsvWriter
+from service.tables.formats.json_body import STAND_IN, JsonRows, parse_json, with_stand_in
+from service.tables.formats.json_matrix import matrix_of
+from service.tables.formats.json_tables import table_of_columns, table_of_rows
+from service.tables.formats.reader import BATCH_ROWS, read_file, release_memory, score_file, score_rows
 from service.tables.options import Limits, Reading, Roles
-from service.tables.problems import Learnable, build_problem, labelled_problem
+from service.tables.predicting.json_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
+from service.tables.predicting.typed_columns import frame_of
 from service.tables.profile import iso_date
-from service.tables.quick_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
 from service.tables.schema import TableSchema
 from service.tables.table import Table
+from service.tables.training.problems import Learnable, build_problem, labelled_problem
 from service.tables.warm import warm_up
-from service.tables.writer import CsvWriter
 
 __all__ = [
     "BATCH_ROWS",

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from models.data.frame import MISSING_CODE, label_text
 from models.numerics.runtime.threads import blocks, parallel_map
 from service.errors import Refusal
-from service.tables.dates import cast_dates, read_date
-from service.tables.numbers import Number, PlainNumbers, cast_numbers, read_number
+from service.tables.cells.dates import cast_dates, read_date
+from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
+from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
 from service.tables.scan.records import CHUNK_ROWS, Fields, chunks_of, strings_of
 from service.tables.scan.spans import Spans
-from service.tables.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
 from service.tables.texts import PackedTexts, listed_cells, packed_texts
 
 Value = TypeVar("Value")

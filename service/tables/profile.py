@@ -8,12 +8,12 @@ import numpy as np
 from models.data.frame import ColumnType
 from models.errors import Notice
 from service.errors import Refusal
-from service.tables.cells import values_of
+from service.tables.cells.conventions import CHOICES, Conventions
+from service.tables.cells.values import values_of
 from service.tables.column import Column, map_columns
-from service.tables.conventions import CHOICES, Conventions
-from service.tables.inference import StrayCell, common_unit, infer_type, is_identifier
 from service.tables.options import Reading
 from service.tables.schema import Style
+from service.tables.training.column_types import StrayCell, common_unit, infer_type, is_identifier
 
 TOP_LEVELS = 10
 _LEVEL_LENGTH = 200

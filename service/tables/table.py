@@ -8,10 +8,10 @@ from typing import Any
 
 from models.errors import Notice, suggest
 from service.errors import Refusal
+from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Column
 from service.tables.options import Reading
 from service.tables.profile import profile_columns
-from service.tables.spelling import clean, fold, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from models.data.frame import MISSING_CODE
 from models.numerics.runtime.threads import parallel_map
+from service.tables.cells.spelling import MAY_NEED_CLEANING, clean_all
 from service.tables.scan.grid import bytes_of
 from service.tables.scan.spans import Spans
-from service.tables.spelling import MAY_NEED_CLEANING, clean_all
 
 
 class PackedTexts(Sequence[str]):

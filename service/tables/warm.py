@@ -4,11 +4,11 @@ import io
 import tempfile
 from pathlib import Path
 
-from service.tables.files import read_file, score_file
+from service.tables.csv_writer import CsvWriter
+from service.tables.formats.reader import read_file, score_file
 from service.tables.options import Limits, Reading, Roles
-from service.tables.problems import build_problem
 from service.tables.scan.json_rows import pieces_of_array
-from service.tables.writer import CsvWriter
+from service.tables.training.problems import build_problem
 
 _CSV = b'size,day,colour,label\n1.5,2020-01-01,red,a\nNA,2020-01-02,"dark\nblue",b\n'
 _JSON_LINES = b'{"size": 1.5, "colour": "red", "label": 0}\n{"size": null, "colour": "blue", "label": 1}\n'

@@ -15,7 +15,7 @@ from models.algorithms import ALGORITHMS
 from models.data.frame import Feature, Frame
 from models.data.problem import Problem, Recipe
 from models.pipeline import Fitted, fit
-from service.operations.plot_data import plot_data_of
+from service.operations.learning.plot_data import plot_data_of
 from service.plots import regions, weights
 from service.plots.kinds import KINDS
 from tests.models.features.frames import frame_of_numbers

@@ -3,8 +3,8 @@
 import asyncio
 from types import SimpleNamespace
 
-from service.api import front
-from service.api.body import IN_MEMORY_BYTES
+from service.api.asgi import front
+from service.api.asgi.body import IN_MEMORY_BYTES
 from service.settings import Settings
 
 

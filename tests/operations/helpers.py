@@ -87,9 +87,9 @@ def processes(server, kind):
             command = child.cmdline()
             web = "gunicorn" if child.ppid() == parent.pid else "web worker"
             kinds = {
-                "service.web": web,
-                "service.jobs.worker": "job worker",
-                "service.jobs.compute": "compute",
+                "service.server.gunicorn": web,
+                "service.jobs.worker.main": "job worker",
+                "service.jobs.compute.process": "compute",
             }
             for module in kinds.keys() & command:
                 found.setdefault(kinds[module], []).append(child)

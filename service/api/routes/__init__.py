@@ -1,7 +1,8 @@
 """One blueprint for each resource, in the order that the API's description lists them."""
 
-from service.api.routes import aliases, classifiers, datasets, health, jobs, mlflow, models, plots, v2
+from service.api.routes import aliases, classifiers, datasets, health, jobs, kserve, mlflow, models, plots
 
 RESOURCES = [
-    module.resource for module in (classifiers, models, plots, aliases, datasets, jobs, v2, mlflow, health)
+    module.resource
+    for module in (classifiers, models, plots, aliases, datasets, jobs, kserve, mlflow, health)
 ]

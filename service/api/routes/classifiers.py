@@ -13,7 +13,8 @@ from service.api.schemas.answers import Classifier, Comparison, Gram, Validation
 from service.api.schemas.learning import CompareRequest, GramRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
 from service.errors import Refusal
-from service.operations import catalogue, gram
+from service.operations import catalogue
+from service.operations.learning import gram
 
 resource = Resource("classifiers", __name__)
 

@@ -13,7 +13,7 @@ from service.api.routing import Resource
 from service.api.schemas.answers import Job, page_of
 from service.api.schemas.registry import JobsQuery
 from service.errors import Refusal
-from service.operations.submit import submit
+from service.operations.learning.submit import submit
 
 resource = Resource("jobs", __name__)
 

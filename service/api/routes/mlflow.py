@@ -5,7 +5,7 @@ from flask import request
 from service.api.context import current_exchange, current_service
 from service.api.payload import load
 from service.api.protocols.documents import read_document
-from service.api.protocols.invocations import invoke, rows_of
+from service.api.protocols.mlflow import invoke, rows_of
 from service.api.replies import Reply
 from service.api.routing import Resource
 from service.api.schemas.protocols import Invocation, InvocationAnswer

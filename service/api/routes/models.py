@@ -7,8 +7,8 @@ from typing import Any
 from flask import Response, request
 from werkzeug.wsgi import FileWrapper
 
+from service.api.asgi.body import IN_MEMORY_BYTES
 from service.api.auth import require_scope
-from service.api.body import IN_MEMORY_BYTES
 from service.api.context import caller, current_service
 from service.api.payload import Payload
 from service.api.replies import model_headers
@@ -17,9 +17,9 @@ from service.api.schemas import answers
 from service.api.schemas.registry import ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
 from service.errors import Refusal
-from service.operations import predict as operations
-from service.operations import scoring
-from service.operations.served import ServedModel
+from service.operations.serving import predict as operations
+from service.operations.serving import predict_file as scoring
+from service.operations.serving.served_model import ServedModel
 from service.settings import MB
 
 resource = Resource("models", __name__)

@@ -11,7 +11,7 @@ from service.api.context import current_service
 from service.api.routing import Resource
 from service.api.schemas.answers import Answer, page_of
 from service.api.schemas.fields import Choice, Schema, doc
-from service.operations.submit import digest_of
+from service.operations.learning.submit import digest_of
 from service.plots.kinds import KINDS, chosen_axes, kinds_of
 from service.plots.painter import Painter
 

@@ -27,7 +27,7 @@ from service.api.schemas.fields import (
     doc,
 )
 from service.api.schemas.tables import NAME_RULE, AnyTable, LabelledTable, column_names, threshold_field
-from service.store.names import NAME
+from service.store.registry.names import NAME
 
 _POSITIVE = Range(min=0, min_inclusive=False)
 _FOLD_COUNT = Range(2, LARGEST_COUNT)

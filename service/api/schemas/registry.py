@@ -6,7 +6,7 @@ from marshmallow.validate import Range
 from models.algorithms import ALGORITHMS
 from service.api.schemas.fields import Choice, Integer, Matching, Schema, doc
 from service.api.schemas.tables import NAME_RULE
-from service.store.names import NAME
+from service.store.registry.names import NAME
 
 JOB_STATUSES = ("queued", "running", "succeeded", "failed", "cancelled")
 _VERSION = Range(1, 999_999_999)

@@ -4,7 +4,7 @@ from marshmallow import fields
 from marshmallow.validate import Length, Range
 
 from service.api.schemas.fields import Boolean, Choice, Labels, Matching, Number, Rows, Schema, doc
-from service.store.names import REF
+from service.store.registry.names import REF
 
 NAME_RULE = "Must be 1 to 63 lower-case letters, digits, '_' or '-', and start with a letter or digit."
 REF_HELP = "A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version)."

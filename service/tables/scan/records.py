@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from models.numerics.runtime.threads import blocks, parallel_map
-from service.tables.numbers import PlainNumbers
+from service.tables.cells.numbers import PlainNumbers
+from service.tables.cells.spelling import USUAL_MISSING_MARKS
 from service.tables.scan.characters import (
     BLOCK,
     CR,
@@ -42,7 +43,6 @@ from service.tables.scan.numerals import (
     short_text,
 )
 from service.tables.scan.spans import Spans, fill_keys, look_ahead, no_recent_keys
-from service.tables.spelling import USUAL_MISSING_MARKS
 
 _MISSING_KEYS = np.array([word_of(mark) for mark in USUAL_MISSING_MARKS])
 _HIDDEN_LF, _HIDDEN_CR = 0xFE, 0xFF  # bytes that UTF-8 never holds

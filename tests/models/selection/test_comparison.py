@@ -8,7 +8,7 @@ import pytest
 from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.numerics.runtime import deadline as clock
+from models.numerics.runtime import deadline
 from models.selection import Plan, compare, comparison, cross_validate, run_contender
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 
@@ -24,15 +24,15 @@ def slow_logistic(monkeypatch):
     """Registers classifiers whose every fit takes some seconds of a clock that nothing else moves."""
     now = [0.0]
     fake = SimpleNamespace(monotonic=lambda: now[0], perf_counter=lambda: now[0])
-    monkeypatch.setattr(clock, "time", fake)
+    monkeypatch.setattr(deadline, "time", fake)
     monkeypatch.setattr(comparison, "time", fake)
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     logistic = ALGORITHMS["logistic"]
 
     def register(name, seconds):
         def fit(training, params):
-            now[0] += min(seconds, max(clock.seconds_left(), 0))
-            clock.check_deadline()
+            now[0] += min(seconds, max(deadline.seconds_left(), 0))
+            deadline.check_deadline()
             return logistic.fit(training, params)
 
         monkeypatch.setitem(ALGORITHMS, name, replace(logistic, name=name, fit=fit, sweep=None))
@@ -117,8 +117,8 @@ def test_cheap_classifiers_go_first_and_leave_their_time_to_the_dear(slow_logist
 
 def test_time_that_others_leave_gives_a_second_try_and_the_hopeless_are_reported(slow_logistic):
     recipes = [slow_logistic("dear", 3), slow_logistic("hopeless", 1000), slow_logistic("cheap", 0.01)]
-    with clock.time_budget(1000):
+    with deadline.time_budget(1000):
         answer = compare(blobs(), recipes, Plan(grid={}), 40)
-        assert clock.seconds_left() >= 960
+        assert deadline.seconds_left() >= 960
     assert (sorted(names(answer["ranking"])), names(answer["unranked"])) == (["cheap", "dear"], ["hopeless"])
     assert "time_budget" in answer["unranked"][0]["reason"]

@@ -21,7 +21,7 @@ HANDLERS = "tests.service.jobs.handlers"
 PATIENCE = 180
 PROGRAM = """
 import sys, click
-from service import supervisor
+from service.server import supervisor
 from service.settings import Settings
 try:
     getattr(supervisor, sys.argv[1])(Settings.from_environment(), *sys.argv[2:])

@@ -10,9 +10,9 @@ import pytest
 from service.errors import Refusal
 from service.jobs import failures
 from service.jobs.context import Spread
+from service.jobs.leases import Roster
 from service.jobs.records import Records
-from service.jobs.roster import Roster
-from service.store.job_schema import jobs as job_rows
+from service.store.database.job_schema import jobs as job_rows
 from tests.service.jobs.rig import Caller
 
 

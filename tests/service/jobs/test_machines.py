@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from service.errors import Refusal
-from service.jobs.roster import Roster
+from service.jobs.leases import Roster
 from tests.server import is_gone
 from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs
 
@@ -72,7 +72,9 @@ def test_a_worker_that_comes_back_from_silence_drops_the_job_it_lost(shared_sett
             eventually(lambda: is_gone(first))
             gate.touch()
             assert caller.finish(job_id)["result"]["id"] == "once:1"
-        assert caller.run("echo")["status"] == "succeeded" and a.running("service.jobs.worker")[0] == worker
+        assert (
+            caller.run("echo")["status"] == "succeeded" and a.running("service.jobs.worker.main")[0] == worker
+        )
 
 
 def test_a_cancel_reaches_a_worker_on_another_machine(shared_settings, tmp_path):

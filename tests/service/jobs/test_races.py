@@ -9,13 +9,13 @@ import pytest
 
 from service.children import start_thread
 from service.errors import Refusal
-from service.jobs import upkeep
-from service.jobs.attempt import Attempt
-from service.jobs.pool import Pool
+from service.jobs.compute.pool import Pool
+from service.jobs.leases import Roster
 from service.jobs.records import Records
-from service.jobs.roster import Roster
-from service.jobs.runner import Runner
-from service.store.job_schema import job_workers
+from service.jobs.worker import maintenance
+from service.jobs.worker.attempt import Attempt
+from service.jobs.worker.runner import Runner
+from service.store.database.job_schema import job_workers
 from tests.service.jobs.rig import HANDLERS, PATIENCE, Caller, environment_of, runs
 
 
@@ -92,13 +92,13 @@ def test_a_lease_that_ran_out_in_an_outage_costs_no_worker_its_jobs(caller, monk
     """The outage begins and ends in the middle of a look for dead workers."""
     now, taken_from, roster = [0.0], [], Roster(caller.store)
     lease = caller.settings.worker_lease_seconds
-    monkeypatch.setattr(upkeep, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
-    monkeypatch.setattr(upkeep.DBOS, "recover_workflows", taken_from.extend)
-    watcher, census = upkeep.Upkeep(Records(caller.store), roster, "watcher"), roster.census
+    monkeypatch.setattr(maintenance, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
+    monkeypatch.setattr(maintenance.DBOS, "recover_workflows", taken_from.extend)
+    watcher, census = maintenance.Upkeep(Records(caller.store), roster, "watcher"), roster.census
 
     def beat(times):
         for _ in range(times):
-            now[0] += lease / upkeep.BEATS_PER_LEASE
+            now[0] += lease / maintenance.BEATS_PER_LEASE
             watcher._beat()
 
     def census_after_an_outage(**options):

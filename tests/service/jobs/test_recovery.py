@@ -10,7 +10,7 @@ import pytest
 from service.jobs.bell import Bell
 from service.jobs.queue import Sender
 from service.jobs.records import Records
-from service.store.job_schema import jobs as job_rows
+from service.store.database.job_schema import jobs as job_rows
 from tests.server import is_gone, kill_together
 from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs, working
 
@@ -18,7 +18,7 @@ DAY = 24 * 3600
 
 
 def worker_of(caller):
-    return caller.parent.running("service.jobs.worker")[0]
+    return caller.parent.running("service.jobs.worker.main")[0]
 
 
 def test_a_killed_worker_leaves_no_orphan_and_its_job_finishes_once(local_settings, tmp_path):
@@ -79,7 +79,7 @@ def test_a_spread_job_keeps_its_finished_parts_when_its_worker_dies(local_settin
 def test_kills_at_random_moments_lose_no_job_and_publish_none_twice(any_settings, tmp_path):
     chance, submitted = random.Random(0), []
     with working(any_settings) as caller:
-        for victim in ("service.jobs.compute", "service.jobs.worker", "parent") * 2:
+        for victim in ("service.jobs.compute.process", "service.jobs.worker.main", "parent") * 2:
             batch = [caller.submit("publish", name="m", log=tmp_path / "log") for _ in range(8)]
             submitted += batch
             caller.finish(batch[0])

@@ -96,7 +96,7 @@ def test_an_unexpected_exception_logs_its_frames_and_never_its_cell(caller):
 def test_cancel_kills_native_code_and_a_spare_takes_the_next_job(caller, tmp_path):
     job_id = caller.submit("stuck", upload="rows", log=tmp_path / "log")
     stuck = nth_run(tmp_path / "log", 1)
-    eventually(lambda: len(caller.parent.running("service.jobs.compute")) > 1)
+    eventually(lambda: len(caller.parent.running("service.jobs.compute.process")) > 1)
     job = caller.jobs.cancel(job_id)
     assert (job["status"], job["error"]["status"]) == ("cancelled", 409)
     eventually(lambda: is_gone(stuck))
@@ -139,7 +139,7 @@ def test_a_job_that_always_crashes_fails_with_its_reason(caller, tmp_path, numbe
 @pytest.mark.slow
 def test_idle_processes_that_are_killed_cost_no_job(caller):
     caller.run("echo")
-    for process in caller.parent.running("service.jobs.compute"):
+    for process in caller.parent.running("service.jobs.compute.process"):
         os.kill(process.pid, signal.SIGKILL)
         eventually(lambda process=process: is_gone(process))
     assert caller.run("echo")["status"] == "succeeded"

@@ -4,7 +4,9 @@ import pytest
 from sqlalchemy import insert, select
 
 from service.settings import Settings
-from service.store import backup, backups, database, job_schema, migrate, restore
+from service.store import backup, backups, migrate, restore
+from service.store.database import connection as database
+from service.store.database import job_schema
 from tests.service.store.helpers import blob_path, cache_of, publish, refused
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from service.settings import Settings
-from service.store import artifacts, bucket
+from service.store.blobs import artifacts, bucket
 from tests.service.store.helpers import cache_of, publish, refused
 from tests.service.store.test_faults import age_files
 

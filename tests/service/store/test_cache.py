@@ -9,7 +9,8 @@ import pytest
 
 from service.errors import Refusal
 from service.settings import MB
-from service.store import ModelCache, artifacts
+from service.store import ModelCache
+from service.store.blobs import artifacts
 from tests.server import wait_until
 from tests.service.store.helpers import blob_path, cache_of, publish, refused, run_python
 

@@ -10,7 +10,8 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import event, insert, text
 
 from service.settings import Settings
-from service.store import Store, housekeeping, job_schema, migrate, schema
+from service.store import Store, housekeeping, migrate
+from service.store.database import job_schema, schema
 from tests.service.store.helpers import blob_path, cache_of, publish, refused, run_python
 
 
@@ -41,7 +42,7 @@ def test_a_damaged_artifact_is_refused_before_it_is_unpickled(local_store, monke
 def test_a_crash_while_publishing_leaves_no_version_and_is_swept_up(local_store, dies_in):
     publish(local_store)
     code = f"""
-from service.store import job_schema
+from service.store.database import job_schema
 {dies_in} = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 store.models.publish("churn", {{"classifier": "svm"}}, {{}}, "job")
 """

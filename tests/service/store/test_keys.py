@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from service.store.keys import SCOPES, Key
+from service.store.registry.keys import SCOPES, Key
 from tests.service.store.helpers import refused
 
 

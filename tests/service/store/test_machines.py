@@ -10,7 +10,8 @@ import psycopg
 import pytest
 
 from service.settings import Settings
-from service.store import database, migrate
+from service.store import migrate
+from service.store.database import connection as database
 from tests.cluster import S3, Postgres
 from tests.server import wait_until
 from tests.service.store.helpers import blob_path, cache_of, publish, refused

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import insert
 
-from service.store import job_schema
+from service.store.database import job_schema
 from tests.service.store.helpers import publish, refused, start_python
 
 

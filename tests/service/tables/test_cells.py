@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.tables.dates import cast_dates, read_date
-from service.tables.numbers import cast_numbers, read_number
-from service.tables.spelling import MISSING_MARKS, clean
+from service.tables.cells.dates import cast_dates, read_date
+from service.tables.cells.numbers import cast_numbers, read_number
+from service.tables.cells.spelling import MISSING_MARKS, clean
 from tests.service.tables.helpers import ask, column_file, learn, learn_column, place, refusal, values
 
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.tables import Reading, decoding
+from service.tables import Reading
+from service.tables.formats import decoding
 from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"

@@ -28,7 +28,7 @@ from service.tables import (
     table_of_rows,
     warm_up,
 )
-from service.tables import workbook as sheets
+from service.tables.formats.workbook import sheets
 from service.tables.scan import grid
 from tests.service.tables.helpers import (
     ask,

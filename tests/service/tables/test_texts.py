@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 import pytest
 
 from service.tables import column
+from service.tables.cells.spelling import MAY_NEED_CLEANING, clean, clean_all
 from service.tables.column import Column, Origin
 from service.tables.scan import grid, records, spans
-from service.tables.spelling import MAY_NEED_CLEANING, clean, clean_all
 from service.tables.texts import PackedTexts
 from tests.service.tables.helpers import learn, read, values
 

@@ -1,0 +1,185 @@
+"""The Open Inference Protocol (KServe V2): tensors to a frame, and a prediction to tensors."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+
+from models.data.frame import Frame, Label
+from models.pipeline import Prediction
+from service.api.auth import Headers
+from service.api.protocols import tensors
+from service.api.protocols.documents import read_document, read_numeric_inference
+from service.api.protocols.tensors import Cells, Tensor
+from service.api.replies import Reply, json_reply
+from service.errors import Refusal
+from service.operations.serving.predict import run_model
+from service.operations.serving.served_model import ServedModel
+from service.tables import (
+    Limits,
+    TableSchema,
+    frame_of,
+    frame_of_matrix,
+    frame_of_rows,
+    label_text,
+    table_of_columns,
+)
+
+JSON_LENGTH = "Inference-Header-Content-Length"
+
+_JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
+_FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
+
+
+def split_body(model: ServedModel, headers: Headers, content: bytes) -> tuple[dict[str, Any], memoryview]:
+    """The request's JSON, and the binary tensors after it."""
+    length = len(content)
+    if (declared := headers.get(_JSON_LENGTH_KEY)) is not None:
+        if not declared.isdigit() or len(declared) > 18 or int(declared) > length:
+            raise Refusal.at(400, f"{JSON_LENGTH} must be the length of the JSON that starts the body.")
+        length = int(declared)
+    text = content[:length]
+    # To a category, a whole number is not the same as the nearest float.
+    numeric = read_numeric_inference(text) if model.schema.all_numbers else None
+    return numeric or read_document(text), memoryview(content)[length:]
+
+
+def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limits: Limits) -> Reply:
+    """`request` fits the schema InferenceRequest."""
+    wanted = _wanted_outputs(model, request)
+    prediction = run_model(model, _frame(request["inputs"], binary, model.schema, limits))
+    outputs, attached = [], []
+    for name, as_binary in wanted.items():
+        output, cells = _output(name, model, prediction)
+        if as_binary:
+            attached.append(tensors.encode(output["datatype"], cells))
+            output.setdefault("parameters", {})["binary_data_size"] = len(attached[-1])
+        else:
+            output["data"] = cells
+        outputs.append(output)
+    answer = {
+        "model_name": request.get("model_name") or model.record["name"],
+        "model_version": str(model.record["version"]),
+        "outputs": outputs,
+    }
+    if request.get("id") is not None:
+        answer["id"] = request["id"]
+    if prediction.notices:
+        answer["parameters"] = {"warnings": " ".join(notice.message for notice in prediction.notices)}
+    if not attached:
+        return json_reply(answer)
+    head = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+    headers = [("Content-Type", "application/octet-stream"), (JSON_LENGTH, str(len(head)))]
+    return Reply(b"".join([head, *attached]), 200, headers)
+
+
+def metadata(model: ServedModel) -> dict[str, Any]:
+    classes = model.fitted.classes
+    outputs: list[Tensor] = [{"name": "predict", "datatype": _label_type(classes), "shape": [-1]}]
+    if classes and model.fitted.has_probabilities:
+        outputs.append(_probabilities(classes, rows=-1))
+    return {
+        "name": model.record["name"],
+        "versions": [str(model.record["version"])],
+        "platform": f"classifyd_{model.fitted.classifier}",
+        "inputs": [
+            {"name": name, "datatype": "FP64" if kind == "number" else "BYTES", "shape": [-1, 1]}
+            for name, kind in model.schema.features
+        ],
+        "outputs": outputs,
+    }
+
+
+def _frame(inputs: list[Tensor], binary: memoryview, schema: TableSchema, limits: Limits) -> Frame:
+    count = inputs[0]["shape"][0]
+    width = math.prod(inputs[0]["shape"][1:])
+    is_matrix = len(inputs) == 1 and (width > 1 or inputs[0]["name"] not in schema.names)
+    if is_matrix:
+        _check_matrix(inputs[0], width, schema)
+    names = schema.names if is_matrix else _column_names(inputs, count)
+    limits.check_shape(count, len(names))
+    decoded = tensors.decode(inputs, binary)
+    is_large = count * len(names) > _FEW_CELLS
+    if is_matrix and isinstance(decoded[0], np.ndarray) and (is_large or schema.all_numbers):
+        return frame_of_matrix(decoded[0].reshape(count, width), schema, limits)
+    if is_large and (binary or not is_matrix):
+        columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
+        return frame_of(table_of_columns(dict(zip(names, columns, strict=True)), limits), schema)
+    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]
+    if is_matrix:
+        rows = [lists[0][start : start + width] for start in range(0, count * width, width)]
+    else:
+        rows = list(map(list, zip(*lists, strict=True)))
+    return frame_of_rows(rows, names, schema, limits)
+
+
+def _check_matrix(tensor: Tensor, width: int, schema: TableSchema) -> None:
+    if width != len(schema.names):
+        raise tensors.refusal(
+            tensor,
+            f"has the shape {tensor['shape']}. Send [rows, {len(schema.names)}] in the order of the model's "
+            f"features ({', '.join(schema.names):.300}), or one tensor for each, under its name.",
+        )
+
+
+def _column_names(inputs: list[Tensor], count: int) -> list[str]:
+    names: dict[str, None] = {}
+    for tensor in inputs:
+        if tensor["shape"] not in ([count], [count, 1]):
+            fault = f"has the shape {tensor['shape']}; each of several inputs is one column, [{count}, 1]."
+            raise tensors.refusal(tensor, fault)
+        if tensor["name"] in names:
+            raise tensors.refusal(tensor, "is given twice.")
+        names[tensor["name"]] = None
+    return list(names)
+
+
+def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bool]:
+    """Each one's name, and whether it goes as binary."""
+    offered = ("predict", "predict_proba") if model.fitted.has_probabilities else ("predict",)
+    general = request.get("parameters") or {}
+    as_binary = general.get("binary_data_output", False)
+    wanted = {}
+    for output in request.get("outputs") or ():
+        name, parameters = output["name"], output.get("parameters") or {}
+        if name not in offered:
+            advice = " Train with `calibrate`." if name == "predict_proba" and model.fitted.classes else ""
+            message = f"{model.id} has no output {name!r:.80}; it has {' and '.join(offered)}.{advice}"
+            raise Refusal.at(422, message, field="outputs")
+        wanted[name] = parameters.get("binary_data", as_binary)
+    # A content_type marks MLServer's codecs, which expect the labels alone and garble a second tensor.
+    return wanted or dict.fromkeys(offered[:1] if general.get("content_type") else offered, as_binary)
+
+
+def _output(name: str, model: ServedModel, prediction: Prediction) -> tuple[Tensor, Cells]:
+    classes, rows = model.fitted.classes, len(prediction.predictions)
+    if name == "predict_proba":
+        assert classes and prediction.probabilities is not None
+        return _probabilities(classes, rows), prediction.probabilities.ravel()
+    output: Tensor = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
+    labels = model.labels(prediction.predictions)
+    if output["datatype"] != "BYTES":
+        return output, labels
+    output["parameters"] = {"content_type": "str"}  # by which MLServer's codecs decode it to text
+    return output, [label if type(label) is str else label_text(label) for label in labels]
+
+
+def _probabilities(classes: Sequence[Label], rows: int) -> Tensor:
+    return {
+        "name": "predict_proba",
+        "datatype": "FP64",
+        "shape": [rows, len(classes)],
+        "parameters": {"classes": orjson.dumps(classes).decode()},  # a parameter cannot be a list
+    }
+
+
+def _label_type(classes: Sequence[Any] | None) -> str:
+    """Labels that no numeric type holds go as text."""
+    if classes is None:
+        return "FP64"
+    types = set(map(type, classes))
+    if types == {int}:
+        return "INT64" if max(map(abs, classes)) < 2**63 else "BYTES"
+    return "BOOL" if types == {bool} else "FP64" if types <= {int, float} else "BYTES"

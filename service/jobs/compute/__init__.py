@@ -1,0 +1,1 @@
+"""The killable processes in which a worker runs its jobs."""

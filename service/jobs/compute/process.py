@@ -1,0 +1,147 @@
+"""A compute process: it warms up, then runs the tasks that its worker sends, one at a time."""
+
+import importlib
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import orjson
+import psutil
+
+from models.errors import InvalidInput
+from models.numerics.runtime.deadline import OutOfTime, time_budget
+from service import logs
+from service.children import die_with_parent, start_thread
+from service.compile_cache import warm_up_lock
+from service.errors import Refusal
+from service.jobs import failures
+from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
+from service.jobs.context import JobContext, Spread
+from service.jobs.spool import JobFiles, root_id
+from service.settings import Settings
+from service.store import Store
+
+log = logging.getLogger("service.jobs.compute")
+
+Handlers = Mapping[str, Callable[[JobContext, dict[str, Any]], Any]]
+PROGRESS_SECONDS = 0.1
+
+
+def main(module_name: str, descriptor: int) -> None:
+    die_with_parent()
+    for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group, they are the worker's business
+        signal.signal(number, signal.SIG_IGN)
+    logs.configure()
+    with warm_up_lock():
+        module = importlib.import_module(module_name)
+        module.warm_up()
+    store = Store(Settings.from_environment())
+    _give_way(store.settings.job_niceness)  # only now: web workers may have waited for this one to compile
+    with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
+        reporter = _Reporter(worker)
+        reporter.answer((READY, None))
+        while True:
+            task = worker.recv()
+            reporter.answer((BEGUN, None))
+            logs.request_id.set(task.request_id)
+            reporter.answer(_answer(module.HANDLERS, store, task, reporter.progress))
+
+
+def _give_way(niceness: int) -> None:
+    """Predictions come first for the processor, and this process first for the out-of-memory killer."""
+    # On Linux, each thread has a priority of its own.
+    targets = [thread.id for thread in psutil.Process().threads()] if sys.platform == "linux" else [0]
+    for target in targets:
+        with suppress(ProcessLookupError, PermissionError):  # it has ended, or is nicer already
+            os.setpriority(os.PRIO_PROCESS, target, niceness)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+class _Reporter:
+    """Everything that goes to the worker. Progress is cheap from any thread: only its latest value goes."""
+
+    def __init__(self, worker: Connection) -> None:
+        self._worker = worker
+        self._latest: tuple[int, int] | None = None
+        self._has_news = threading.Event()
+        self._sending = threading.Lock()
+        start_thread(self._keep_reporting)
+
+    def progress(self, done: int, total: int) -> None:
+        self._latest = (int(done), int(total))
+        self._has_news.set()
+
+    def answer(self, message: tuple[str, Any]) -> None:
+        with self._sending:
+            self._send_progress()
+            self._latest = None
+            self._worker.send(message)
+
+    def _keep_reporting(self) -> None:
+        while self._has_news.wait():
+            time.sleep(PROGRESS_SECONDS)
+            self._has_news.clear()
+            with self._sending:
+                self._send_progress()
+
+    def _send_progress(self) -> None:
+        if self._latest:
+            self._worker.send((PROGRESS, self._latest))
+
+
+def _answer(
+    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+) -> tuple[str, Any]:
+    try:
+        return _run(handlers, store, task, progress)
+    except Refusal as error:
+        refusal = error
+    except InvalidInput as error:
+        refusal = Refusal.from_invalid_input(error)
+    except OutOfTime:
+        refusal = failures.out_of_time(store.settings.max_job_seconds)
+    except MemoryError:
+        refusal = failures.out_of_memory(memory_limit_mb(store.settings))
+    except Exception:
+        log.exception("A job met an internal error", extra={"job_id": root_id(task.job_id)})
+        refusal = failures.unexpected(root_id(task.job_id))
+    document = refusal.document()
+    del refusal  # its traceback holds the job's tables, in a cycle with this frame
+    return REFUSED, document
+
+
+def _run(
+    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+) -> tuple[str, Any]:
+    files = JobFiles(store)
+    context = JobContext(
+        job_id=task.job_id,
+        settings=store.settings,
+        store=store,
+        upload=files.open_upload(task.job_id, task.upload) if task.upload else None,
+        parts=None if task.parts is None else [files.load_part(receipt) for receipt in task.parts],
+        progress=progress,
+        started=task.started,
+        deadline=task.deadline,
+    )
+    with time_budget(context.seconds_left()):
+        answer = handlers[task.kind](context, json.loads(task.request))
+    if task.job_id != root_id(task.job_id):
+        answer = files.put_part(task.job_id, task.attempt, answer)
+    elif isinstance(answer, Spread) and task.parts is None:
+        return SPREAD, answer
+    return RESULT, orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

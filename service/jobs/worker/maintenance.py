@@ -1,0 +1,126 @@
+"""What every worker does between jobs: its heartbeat, taking over from the dead, and pruning."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+import sqlalchemy as sa
+from dbos import DBOS
+
+from service.children import start_thread
+from service.errors import Refusal
+from service.jobs import failures, queue
+from service.jobs.bell import QUEUED
+from service.jobs.leases import Roster
+from service.jobs.records import Records
+from service.store.database.job_schema import jobs, unfinished_ids
+
+log = logging.getLogger(__name__)
+
+BEATS_PER_LEASE = 5
+CHECKPOINT_SECONDS = 5
+PRUNE_SECONDS = 600
+PRUNE_BATCH = 500
+DAY = 24 * 3600
+
+
+class Upkeep:
+    def __init__(self, records: Records, roster: Roster, worker_id: str) -> None:
+        self._records = records
+        self._store = records.store
+        self._roster = roster
+        self._worker_id = worker_id
+        self._lease_seconds = self._store.settings.worker_lease_seconds
+        self._beats = (time.monotonic(),) * 2  # the first and the last since the latest gap
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        beat_seconds = self._lease_seconds / BEATS_PER_LEASE
+        self._heart = self._repeat(self._beat, beat_seconds)
+        self._repeat(self._take_over, beat_seconds)
+        self._repeat(self._store.checkpoint, CHECKPOINT_SECONDS)
+        self._repeat(self._prune, PRUNE_SECONDS)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._heart.join(1.0)
+        self._roster.remove(self._worker_id)
+
+    def _repeat(self, chore: Callable[[], None], seconds: float) -> threading.Thread:
+        def upkeep() -> None:
+            while not self._stopped.is_set():
+                try:
+                    chore()
+                except Refusal:
+                    pass  # the store logs its outages
+                except Exception:
+                    log.exception("Upkeep failed, and will be tried again")
+                self._stopped.wait(seconds)
+
+        return start_thread(upkeep)
+
+    def _beat(self) -> None:
+        self._roster.renew(self._worker_id)
+        (first, last), now = self._beats, time.monotonic()
+        self._beats = (now if now - last > self._lease_seconds / 2 else first, now)
+
+    def _steady_since(self) -> float | None:
+        """After an outage every lease has run out, so the others first get the time to renew theirs."""
+        first, last = self._beats
+        return first if time.monotonic() - last < self._lease_seconds / 2 < last - first else None
+
+    def _take_over(self) -> None:
+        # In this order, since a worker is on the roster before it takes any work.
+        holders = self._workers_with_work()
+        steady_since = self._steady_since()
+        census = self._roster.census(trust_leases=steady_since is not None)
+        if steady_since not in (None, self._steady_since()):  # the answer had to wait for an outage to end
+            return
+        dead = [worker for worker in {*holders, *census} - {self._worker_id} if not census.get(worker)]
+        if dead and (taken := DBOS.recover_workflows(dead)):
+            log.warning("Queued %d jobs again, whose worker is gone.", len(taken))
+            self._records.bell.ring(QUEUED, queue.JOBS)
+            self._records.bell.ring(QUEUED, queue.PARTS)
+        for worker in dead:
+            self._roster.remove(worker)
+
+    def _workers_with_work(self) -> set[str]:
+        if not self._unfinished():  # spares an idle worker the listing, a full scan on SQLite
+            return set()
+        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        return {workflow.executor_id for workflow in pending if workflow.executor_id}
+
+    def _unfinished(self) -> set[str]:
+        with self._store.reading() as connection:
+            return unfinished_ids(connection)
+
+    def _prune(self) -> None:
+        self._fail_lost_jobs()
+        self._delete_old_jobs()
+        self._records.files.sweep()
+        self._store.sweep()
+
+    def _fail_lost_jobs(self) -> None:
+        """A job ends before its workflow does. One whose workflow broke would otherwise wait for ever."""
+        if unfinished := self._unfinished():
+            over = DBOS.list_workflows(
+                workflow_ids=list(unfinished),
+                status=["SUCCESS", "ERROR", "CANCELLED"],
+                load_input=False,
+                load_output=False,
+            )
+            for workflow in over:
+                self._records.fail(workflow.workflow_id, failures.unexpected(workflow.workflow_id))
+
+    def _delete_old_jobs(self) -> None:
+        cutoff = time.time() - self._store.settings.job_retention_days * DAY
+        batch = sa.select(jobs.c.id).where(jobs.c.finished_at < cutoff).limit(PRUNE_BATCH)
+        while True:
+            with self._store.reading() as connection:
+                old = list(connection.scalars(batch))
+            if not old:
+                return
+            DBOS.delete_workflows(old)
+            with self._store.writing() as connection:
+                connection.execute(jobs.delete().where(jobs.c.id.in_(old)))

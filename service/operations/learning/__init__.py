@@ -1,0 +1,1 @@
+"""The use cases that learn from a table. Most of them run as jobs."""

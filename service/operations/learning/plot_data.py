@@ -1,0 +1,105 @@
+"""What a version keeps in order to be drawn: its validation curves, and a small sample of its rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.algorithms.lda import Lda
+from models.algorithms.linear_svm import LinearSvm
+from models.algorithms.svm.support_vectors import Svm
+from models.data.frame import MISSING_CODE, Frame
+from models.data.problem import Problem
+from models.numerics.affine import affine
+from models.pipeline import Fitted
+from service.operations.serving.served_model import ServedModel
+
+MOST_ROWS = 300
+MOST_CELLS = 20_000  # a wide table keeps fewer rows
+FEWEST_ROWS = 10
+_ON_MARGIN = 1e-3
+
+
+@dataclass(frozen=True)
+class Sample:
+    frame: Frame  # its free text is missing
+    target: np.ndarray
+    support: np.ndarray | None  # for an SVM, whether each row is a support vector
+    projections: list[dict[str, Any]]  # each has a `name`, `coordinates` on up to two axes, and `explained`
+
+    @classmethod
+    def of(cls, model: ServedModel) -> "Sample":
+        kept = model.plot_data["sample"]
+        frame = Frame(model.fitted.features, kept["numbers"], kept["codes"], tuple(kept["levels"]))
+        return cls(frame, kept["target"], kept["support"], kept["projections"])
+
+    def typical_row(self) -> Frame:
+        """Each number's median and each category's commonest level."""
+        frame = self.frame
+        ordered = np.sort(frame.numbers, axis=0)  # missing cells come last
+        middle = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
+        commonest = [np.bincount(codes - MISSING_CODE).argmax() + MISSING_CODE for codes in frame.codes.T]
+        numbers = np.take_along_axis(ordered, middle[None], axis=0)
+        return Frame(frame.features, numbers, np.array([commonest], np.int32), frame.levels)
+
+
+def plot_data_of(problem: Problem, fitted: Fitted, curves: dict[str, Any]) -> dict[str, Any]:
+    count = min(len(problem), MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // len(fitted.features)))
+    rows = np.sort(np.random.default_rng(0).choice(len(problem), count, replace=False))
+    frame, target = problem.frame.take(rows), problem.target[rows]
+    codes, levels = _categories(frame)
+    sample = {
+        "numbers": frame.numbers,
+        "codes": codes,
+        "levels": levels,
+        "target": target,
+        "support": _support(fitted, frame, target, rows),
+        "projections": _projections(fitted, frame),
+    }
+    return {"curves": curves, "sample": sample}
+
+
+def _categories(frame: Frame) -> tuple[np.ndarray, list[list[str]]]:
+    """The codes over only the levels that occur, in sorted order, and with no free text."""
+    codes = np.full_like(frame.codes, MISSING_CODE)
+    levels = []
+    for column, feature in enumerate(feature for feature in frame.features if feature.is_coded):
+        given, names = frame.codes[:, column].tolist(), frame.levels[column]
+        used = set(given) - {MISSING_CODE} if feature.type == "category" else set()
+        places = {code: place for place, code in enumerate(sorted(used, key=names.__getitem__))}
+        codes[:, column] = [places.get(code, MISSING_CODE) for code in given]
+        levels.append([names[code] for code in places])
+    return codes, levels
+
+
+def _support(fitted: Fitted, frame: Frame, target: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+    if isinstance(fitted.model, Svm):
+        return np.isin(rows, fitted.model.support)
+    if not isinstance(fitted.model, LinearSvm):
+        return None
+    # This model keeps only its planes. Its support vectors are the rows on or inside a margin.
+    scores = fitted.model.scores(fitted.encoder.encode(frame)[0]).reshape(len(rows), -1)
+    signs = np.where(target[:, None] == fitted.order[-scores.shape[1] :], 1, -1)
+    return (signs * scores <= 1 + _ON_MARGIN).any(axis=1)
+
+
+def _projections(fitted: Fitted, frame: Frame) -> list[dict[str, Any]]:
+    """Worked out now, because the sample is stored without its text."""
+    model, projection = fitted.model, fitted.encoder.projection
+    found = []
+    if isinstance(model, Lda):
+        centred = fitted.encoder.encode(frame)[0] - model.centre
+        for name, axes, explained in (
+            ("LDA", model.axes[:2], model.explained),
+            ("PCA", model.pca_axes[:2], model.pca_explained),
+        ):
+            if len(axes):
+                found.append(
+                    (name, affine(centred, np.ascontiguousarray(axes), np.zeros(len(axes))), explained)
+                )
+    elif projection:
+        found.append(("PCA", fitted.encoder.encode(frame)[0][:, :2].copy(), projection.explained))
+    return [
+        {"name": name, "coordinates": coordinates, "explained": explained[:2].tolist()}
+        for name, coordinates, explained in found
+    ]

@@ -1,0 +1,69 @@
+"""Handing a request to the job queue. A web worker spools the table and never parses it."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from models import selection
+from models.data.problem import Recipe
+from models.errors import InvalidInput
+from models.pipeline import check_decision, resolve_params
+from service.operations.learning.requests import Options, is_regression, plan_of, recipes_of, skips_validation
+from service.operations.service import Service
+from service.operations.sources import TableSource, file_sha256
+from service.settings import Settings
+from service.tables import JsonRows
+
+
+def submit(
+    service: Service,
+    kind: str,
+    options: Options,
+    source: TableSource,
+    scratch: Path,
+    key_id: str,
+    idempotency_key: str | None,
+) -> str:
+    """The job's id. JSON rows are written to `scratch`."""
+    if kind != "dataset":
+        _check(kind, options, service.settings)
+    request = dict(options)
+    upload = None if source.dataset else source.file
+    if source.rows is not None:
+        upload = scratch
+        upload.write_bytes(_json_table(request.pop("rows"), request.pop("labels", None)))
+    fingerprint = _fingerprint(kind, request, upload) if idempotency_key else ""
+    return service.jobs.submit(kind, request, upload, key_id, idempotency_key, fingerprint)
+
+
+def _check(kind: str, options: Options, settings: Settings) -> None:
+    """Refuses what is wrong whatever the data. A compare goes ahead if any of its classifiers can."""
+    skips_validation(options)
+    plan = plan_of(kind, options, settings)
+    regression = is_regression(options)
+    selection.choose_metric(plan, regression)
+    refusals = []
+    for recipe in recipes_of(options, settings):
+        try:
+            resolve_params(Recipe(recipe.classifier), settings.max_rows, regression)  # can it do the task?
+            check_decision(recipe, regression)
+            return selection.check_request(recipe, plan)
+        except InvalidInput as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _json_table(rows: JsonRows | list[Any], labels: list[Any] | None) -> bytes:
+    """The data without the options, so that its hash is the same under any of them."""
+    table = {"rows": orjson.Fragment(rows.text()) if isinstance(rows, JsonRows) else rows}
+    return orjson.dumps(table if labels is None else {**table, "labels": labels})
+
+
+def digest_of(*values: Any) -> str:
+    return hashlib.sha256(orjson.dumps(values, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _fingerprint(kind: str, request: Options, upload: Path | None) -> str:
+    return digest_of(kind, request, upload and file_sha256(upload))

@@ -1,0 +1,1 @@
+"""The use cases that put rows to a stored version."""

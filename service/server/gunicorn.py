@@ -1,0 +1,59 @@
+"""The web process: gunicorn, on a socket that the parent has opened.
+
+Its application class is our own because the stock one puts the working directory on `sys.path` and
+runs any `gunicorn.conf.py` that it finds there.
+"""
+
+import sys
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.util import import_app
+
+from service import logs
+from service.children import die_with_parent, usable_cores, wait_for_migrations
+from service.compile_cache import warm_up_lock
+from service.settings import Settings
+
+DRAIN_SECONDS = 30
+# Counted from a worker's first heartbeat, which follows its warm-up however long that compiles.
+HUNG_SECONDS = 120
+MOST_DEFAULT_WORKERS = 4
+
+
+def worker_count(settings: Settings) -> int:
+    return settings.workers or min(usable_cores(), MOST_DEFAULT_WORKERS)
+
+
+class WebServer(BaseApplication):
+    def __init__(self, factory: str, listener: int) -> None:
+        self.factory = factory
+        self.listener = listener
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.listener}",
+            "workers": worker_count(Settings.from_environment()),
+            "worker_class": "service.server.connection.Worker",
+            "control_socket_disable": True,  # its default path is shared by every gunicorn of this user
+            "timeout": HUNG_SECONDS,
+            "graceful_timeout": DRAIN_SECONDS,
+            "keepalive": 75,  # longer than common proxies keep an idle connection
+            "loglevel": "warning",
+            "on_starting": lambda _arbiter: logs.configure(),
+            "post_fork": lambda _arbiter, worker: die_with_parent(worker.ppid),
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        with warm_up_lock():
+            __import__(self.factory.partition(":")[0])
+            wait_for_migrations()
+            return import_app(self.factory)
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    WebServer(factory=sys.argv[1], listener=int(sys.argv[2])).run()

@@ -1,0 +1,1 @@
+"""Stored files, in a folder or in S3."""

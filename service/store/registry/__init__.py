@@ -1,0 +1,1 @@
+"""What users store: versions of models, aliases, keys and datasets."""

@@ -1,0 +1,137 @@
+"""Aliases: movable names for versions, each with the history of its moves."""
+
+from types import EllipsisType
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, insert, select
+
+from service.errors import Refusal
+from service.store.database.changes import Changes
+from service.store.database.connection import Database
+from service.store.database.pages import Record
+from service.store.database.schema import alias_events, aliases, timestamp, versions
+from service.store.registry.names import check_name, is_name
+from service.store.registry.versions import check_model_exists, find_version
+
+UNSET = ...
+HISTORY_SHOWN = 1000
+
+
+class Aliases:
+    def __init__(self, database: Database, changes: Changes) -> None:
+        self._database = database
+        self._changes = changes
+
+    def set(
+        self, name: str, alias: str, version: int, key_name: str, expect: int | EllipsisType | None = UNSET
+    ) -> Record:
+        """With `expect`, only if that is the alias's version now; None expects no such alias."""
+        check_name(alias, "alias")
+        with self._changes.changing() as connection:
+            check_model_exists(connection, name)
+            find_version(connection, f"{name}:{version}")
+            last = _last_event(connection, name, alias)
+            current = last.version if last else None
+            if expect is not UNSET:
+                _check_expected(name, alias, current, expect)
+            if version != current:
+                back_step = last.step if last and current else None
+                _move(connection, name, alias, "set", version, back_step, key_name)
+            return _describe(connection, name, alias)
+
+    def rollback(self, name: str, alias: str, expect: int, key_name: str) -> Record:
+        """Undoes the latest move not yet undone, so that repeated rollbacks walk back through the history."""
+        with self._changes.changing() as connection:
+            last = _live_event(connection, name, alias)
+            _check_expected(name, alias, last.version, expect)
+            if last.back_step is None:
+                raise Refusal(409, f"{name}@{alias} has no earlier version to go back to.")
+            events = select(alias_events).where(_is(alias_events, name, alias))
+            target = connection.execute(events.where(alias_events.c.step == last.back_step)).one()
+            model = f"{name}:{target.version}"
+            if connection.scalar(select(versions.c.id).where(versions.c.id == model)) is None:
+                raise Refusal(409, f"The earlier version, {model}, was deleted. Set the alias to another.")
+            _move(connection, name, alias, "rollback", target.version, target.back_step, key_name)
+            return _describe(connection, name, alias)
+
+    def delete(self, name: str, alias: str, key_name: str) -> None:
+        with self._changes.changing() as connection:
+            _live_event(connection, name, alias)
+            _move(connection, name, alias, "delete", None, None, key_name)
+
+    def get(self, name: str, alias: str) -> Record:
+        with self._database.reading() as connection:
+            _live_event(connection, name, alias)
+            return _describe(connection, name, alias)
+
+    def list(self, name: str) -> list[Record]:
+        with self._database.reading() as connection:
+            check_model_exists(connection, name)
+            rows = connection.execute(select(aliases).where(aliases.c.name == name).order_by("alias"))
+            return [
+                {"name": name, "alias": row.alias, "version": row.version, "model": row.model} for row in rows
+            ]
+
+
+def _is(table: Table, name: str, alias: str) -> ColumnElement[bool]:
+    return and_(table.c.name == name, table.c.alias == alias)
+
+
+def _events(connection: Connection, name: str, alias: str, limit: int) -> list[Row[Any]]:
+    query = select(alias_events).where(_is(alias_events, name, alias)).order_by(alias_events.c.step.desc())
+    return list(connection.execute(query.limit(limit)))
+
+
+def _last_event(connection: Connection, name: str, alias: str) -> Row[Any] | None:
+    return next(iter(_events(connection, name, alias, 1)), None)
+
+
+def _live_event(connection: Connection, name: str, alias: str) -> Row[Any]:
+    check_model_exists(connection, name)
+    last = _last_event(connection, name, alias) if is_name(alias) else None
+    if last is None or last.version is None:
+        raise Refusal(404, f"The model {name} has no alias {alias[:140]!r}. See /v1/models/{name}/aliases.")
+    return last
+
+
+def _check_expected(name: str, alias: str, current: int | None, expect: object) -> None:
+    if current != expect:
+        found = "does not exist" if current is None else f"points to version {current}"
+        wanted = "no such alias" if expect is None else f"version {expect}"
+        raise Refusal.at(409, f"{name}@{alias} {found}, but the request expected {wanted}.", field="expect")
+
+
+def _move(
+    connection: Connection,
+    name: str,
+    alias: str,
+    action: str,
+    version: int | None,
+    back_step: int | None,
+    key_name: str,
+) -> None:
+    pointer = {"name": name, "alias": alias, "version": version}
+    connection.execute(delete(aliases).where(_is(aliases, name, alias)))
+    if version is not None:
+        connection.execute(insert(aliases), pointer | {"model": f"{name}:{version}"})
+    last = _last_event(connection, name, alias)
+    event = {"step": last.step + 1 if last else 1, "action": action, "back_step": back_step}
+    connection.execute(
+        insert(alias_events), {**pointer, **event, "key_name": key_name, "created_at": timestamp()}
+    )
+
+
+def _describe(connection: Connection, name: str, alias: str) -> Record:
+    events = _events(connection, name, alias, HISTORY_SHOWN)
+    history = [
+        {"version": event.version, "action": event.action, "key": event.key_name, "at": event.created_at}
+        for event in events
+    ]
+    version = events[0].version
+    return {
+        "name": name,
+        "alias": alias,
+        "version": version,
+        "model": f"{name}:{version}",
+        "history": history,
+    }

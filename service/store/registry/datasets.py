@@ -1,0 +1,93 @@
+"""Stored tables: the bytes as they were sent, how to read them, and their profile."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+
+from service.errors import Refusal
+from service.store.blobs.folder import Blobs, DamagedBlob
+from service.store.database.changes import Changes
+from service.store.database.connection import Database
+from service.store.database.pages import Record, number_cursor, page, scalars_of
+from service.store.database.schema import datasets, registry, timestamp
+from service.store.housekeeping import Housekeeping
+
+_BY_ID = select(datasets).where(datasets.c.id == bindparam("id"))
+_CHANGES = select(registry.c.changes)
+_INSERT = insert(datasets)
+
+
+class Datasets:
+    def __init__(self, database: Database, changes: Changes, blobs: Blobs, files: Housekeeping) -> None:
+        self._database = database
+        self._changes = changes
+        self._blobs = blobs
+        self._files = files
+
+    def add(self, id: str, path: Path, reading: Record, record: Record) -> Record:
+        """Stores a copy of the file. Adding it again changes nothing, except to mend a damaged copy."""
+        with self._database.reading() as connection:
+            earlier = _lookup(connection, id)
+        if earlier is not None:
+            with suppress(DamagedBlob):
+                self._blobs.local_path(earlier.blob, earlier.sha256)
+                return dict(earlier.record)
+        key = self._files.new_key("datasets")
+        file = {"blob": key, "sha256": self._blobs.put_file(key, path)}
+        with self._files.registering(key) as connection:
+            stored = _lookup(connection, id)
+            if stored is None:
+                record = {"id": id} | record | {"id": id, "created_at": timestamp()}
+                position = connection.scalar(_CHANGES)
+                row = {"id": id, "position": position, "reading": reading, "record": record}
+                connection.execute(_INSERT, {**row, **file, "summary": _summary(record)})
+                return record
+            # Otherwise another upload has just stored a sound copy, which a job may be reading.
+            mending = earlier is not None and stored.blob == earlier.blob
+            if mending:
+                connection.execute(update(datasets).where(datasets.c.id == id).values(file))
+        self._files.discard(stored.blob if mending else key)
+        return dict(stored.record)
+
+    def get(self, id: str) -> Record:
+        with self._database.reading() as connection:
+            return dict(_find(connection, id).record)
+
+    def open(self, id: str) -> tuple[Path, Record, Record]:
+        """A verified local file, its reading options and its record."""
+        with self._database.reading() as connection:
+            row = _find(connection, id)
+        return self._blobs.local_path(row.blob, row.sha256), row.reading, row.record
+
+    def list(self, limit: int, after: str | None = None) -> Record:
+        """Newest first."""
+        position = datasets.c.position
+        query = select(position.label("cursor"), datasets.c.summary).order_by(position.desc())
+        if after:
+            query = query.where(position < number_cursor(after))
+        with self._database.reading() as connection:
+            return page(connection.execute(query.limit(limit + 1)).all(), limit, lambda row: row.summary)
+
+    def delete(self, id: str) -> None:
+        with self._changes.changing() as connection:
+            row = _find(connection, id)
+            connection.execute(delete(datasets).where(datasets.c.id == id))
+        self._files.discard(row.blob)
+
+
+def _summary(record: Record) -> Record:
+    return scalars_of(record) | {"column_count": len(record.get("columns", ()))}
+
+
+def _lookup(connection: Connection, id: str) -> Row[Any] | None:
+    if not id.isprintable():  # PostgreSQL refuses text that holds a NUL
+        return None
+    return connection.execute(_BY_ID, {"id": id}).first()
+
+
+def _find(connection: Connection, id: str) -> Row[Any]:
+    if (row := _lookup(connection, id)) is None:
+        raise Refusal(404, f"There is no dataset {id[:140]!r}. See /v1/datasets.")
+    return row

@@ -1,0 +1,206 @@
+"""Published versions of models. A version never changes, and its number is never given again."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    false,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from service.errors import Refusal
+from service.store.blobs.folder import Blobs
+from service.store.database import job_schema
+from service.store.database.changes import Changes
+from service.store.database.connection import Database
+from service.store.database.pages import Record, check_cursor, number_cursor, page, scalars_of
+from service.store.database.schema import aliases, timestamp, version_counters, versions
+from service.store.housekeeping import Housekeeping
+from service.store.registry.names import NAME, check_name, is_name, parse_ref
+
+_siblings = versions.alias("siblings")
+IS_NEWEST = (
+    versions.c.version
+    == select(func.max(_siblings.c.version)).where(_siblings.c.name == versions.c.name).scalar_subquery()
+)
+# A training's caller waits for these, and building a statement costs more than running it.
+_INSERT = insert(versions)
+_RECORD_BY_JOB = select(versions.c.record).where(versions.c.job_id == bindparam("job"))
+_RAISE_COUNTER = (
+    update(version_counters)
+    .where(version_counters.c.name == bindparam("model"))
+    .values(last_version=version_counters.c.last_version + 1)
+    .returning(version_counters.c.last_version)
+)
+
+
+class Models:
+    def __init__(self, database: Database, changes: Changes, blobs: Blobs, files: Housekeeping) -> None:
+        self._database = database
+        self._changes = changes
+        self._blobs = blobs
+        self._files = files
+
+    def publish(self, name: str, record: Record, state: Any, job_id: str) -> Record:
+        """Stores the next version of `name`. A job that runs again gets the version it already made."""
+        check_name(name, "name")
+        key = self._files.new_key("models", ".joblib")
+        sha256 = self._blobs.put_state(key, state)
+        with self._files.registering(key) as connection:
+            earlier = _published_by(connection, job_id)
+            if earlier is None:
+                job_schema.mark_published(connection, job_id)
+                version = _next_version(connection, name)
+                identity = {"id": f"{name}:{version}", "name": name, "version": version}
+                record = identity | record | identity | {"created_at": timestamp()}
+                row = {"classifier": record["classifier"], "job_id": job_id, "blob": key, "sha256": sha256}
+                connection.execute(_INSERT, identity | row | {"summary": _summary(record), "record": record})
+                return record | {"aliases": []}
+        self._files.discard(key)
+        return earlier
+
+    def published_by(self, job_id: str) -> Record | None:
+        with self._database.reading() as connection:
+            return _published_by(connection, job_id)
+
+    def record(self, ref: str) -> Record:
+        with self._database.reading() as connection:
+            return _with_aliases(connection, find_version(connection, ref, versions.c.record).record)
+
+    def locate(self, ref: str) -> Row[Any]:
+        """The version's `id`, `record`, `blob` and `sha256`."""
+        with self._database.reading() as connection:
+            return find_version(connection, ref, versions.c.record, versions.c.blob, versions.c.sha256)
+
+    def refs_to(self, ids: Collection[str]) -> dict[str, str]:
+        """Every ref that now means one of these versions, with the ID that it means."""
+        if not ids:
+            return {}
+        stored = select(versions.c.id, versions.c.name, IS_NEWEST.label("newest"))
+        with self._database.reading() as connection:
+            rows = connection.execute(stored.where(versions.c.id.in_(ids))).all()
+            pointers = connection.execute(select(aliases).where(aliases.c.model.in_(ids))).all()
+        return (
+            {row.id: row.id for row in rows}
+            | {row.name: row.id for row in rows if row.newest}
+            | {f"{row.name}@{row.alias}": row.model for row in pointers}
+        )
+
+    def list_models(
+        self, limit: int, after: str | None = None, classifier: str | None = None, prefix: str | None = None
+    ) -> Record:
+        """The newest version of each name, by name."""
+        names = version_counters.c.name
+        newest = select(func.max(_siblings.c.version)).where(_siblings.c.name == names).scalar_subquery()
+        query = select(names.label("cursor"), versions.c.summary).join_from(
+            version_counters, versions, and_(versions.c.name == names, versions.c.version == newest)
+        )
+        if after:
+            query = query.where(names > check_cursor(after, NAME))
+        if prefix:
+            query = query.where(names.startswith(prefix, autoescape=True) if is_name(prefix) else false())
+        with self._database.reading() as connection:
+            return _page_of_versions(connection, query.order_by(names), limit, classifier)
+
+    def list_versions(
+        self, name: str, limit: int, after: str | None = None, classifier: str | None = None
+    ) -> Record:
+        """Newest first."""
+        query = select(versions.c.version.label("cursor"), versions.c.summary).where(versions.c.name == name)
+        if after:
+            query = query.where(versions.c.version < number_cursor(after))
+        with self._database.reading() as connection:
+            check_model_exists(connection, name)
+            return _page_of_versions(connection, query.order_by(versions.c.version.desc()), limit, classifier)
+
+    def delete(self, id: str) -> None:
+        if parse_ref(id).version is None:
+            raise Refusal.at(422, f"Delete takes a version's ID, as in {parse_ref(id).name}:1.", field="ref")
+        with self._changes.changing() as connection:
+            found = find_version(connection, id, versions.c.blob)
+            if pointers := _aliases_of(connection, id):
+                listed = ", ".join(pointers)
+                raise Refusal(409, f"An alias points to {id}: {listed}. Move or delete the alias first.")
+            connection.execute(delete(versions).where(versions.c.id == id))
+        self._files.discard(found.blob)
+
+
+def find_version(connection: Connection, text: str, *columns: ColumnElement[Any]) -> Row[Any]:
+    ref = parse_ref(text)
+    query = select(versions.c.id, *columns)
+    if ref.alias:
+        query = query.join(aliases).where(aliases.c.name == ref.name, aliases.c.alias == ref.alias)
+    elif ref.version:
+        query = query.where(versions.c.id == text)
+    else:
+        query = query.where(versions.c.name == ref.name).order_by(versions.c.version.desc()).limit(1)
+    if (row := connection.execute(query).first()) is not None:
+        return row
+    check_model_exists(connection, ref.name)
+    absent, listing = (
+        (f"alias {ref.alias}", "aliases") if ref.alias else (f"version {ref.version}", "versions")
+    )
+    raise Refusal(404, f"The model {ref.name} has no {absent}. See /v1/models/{ref.name}/{listing}.")
+
+
+def check_model_exists(connection: Connection, name: str) -> None:
+    any_version = select(versions.c.version).where(versions.c.name == name).limit(1)
+    if not is_name(name) or connection.scalar(any_version) is None:
+        raise Refusal(404, f"There is no model named {name[:140]!r}. See /v1/models.")
+
+
+def _next_version(connection: Connection, name: str) -> int:
+    version = connection.scalar(_RAISE_COUNTER, {"model": name})
+    if version is None:
+        connection.execute(insert(version_counters), {"name": name, "last_version": 1})
+    return version or 1
+
+
+def _summary(record: Record) -> Record:
+    """What lists show: nothing that grows with the columns, classes, folds or grid."""
+    validation = record.get("validation")
+    if validation is not None:
+        validation = scalars_of(validation) | {"metrics": scalars_of(validation.get("metrics", {}))}
+    kept = {key: record[key] for key in ("params", "warnings") if key in record}
+    return scalars_of(record) | kept | {"validation": validation}
+
+
+def _published_by(connection: Connection, job_id: str) -> Record | None:
+    record = connection.scalar(_RECORD_BY_JOB, {"job": job_id})
+    return None if record is None else _with_aliases(connection, record)
+
+
+def _with_aliases(connection: Connection, record: Record) -> Record:
+    return record | {"aliases": _aliases_of(connection, record["id"])}
+
+
+def _aliases_of(connection: Connection, id: str) -> list[str]:
+    return list(connection.scalars(select(aliases.c.alias).where(aliases.c.model == id).order_by("alias")))
+
+
+def _page_of_versions(
+    connection: Connection, query: Select[Any, Any], limit: int, classifier: str | None
+) -> Record:
+    if classifier:
+        query = query.where(versions.c.classifier == classifier if is_name(classifier) else false())
+    rows = connection.execute(query.limit(limit + 1)).all()
+    releases: dict[str, dict[str, int]] = {row.summary["name"]: {} for row in rows}
+    for pointer in connection.execute(select(aliases).where(aliases.c.name.in_(releases)).order_by("alias")):
+        releases[pointer.name][pointer.alias] = pointer.version
+
+    def item(row: Row[Any, Any]) -> Record:
+        of_name = releases[row.summary["name"]]
+        own = [alias for alias, version in of_name.items() if version == row.summary["version"]]
+        return {**row.summary, "aliases": own, "alias_versions": of_name}
+
+    return page(rows, limit, item)

@@ -1,0 +1,102 @@
+"""Which decimal mark or date order a column follows.
+
+In order: the caller's option; the column's first cell that can be read in one way only; the table's other
+columns, if they agree; the training table. A cell that still has two meanings is refused.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from service.tables.cells.dates import DATE_ORDERS
+from service.tables.cells.numbers import DECIMAL_MARKS
+from service.tables.cells.spelling import quoted
+from service.tables.column import Column
+from service.tables.options import Reading
+from service.tables.schema import TableSchema
+
+CHOICES = {"number": DECIMAL_MARKS, "date": DATE_ORDERS}
+Survey = Callable[[], Iterable[tuple[Column, str]]]
+
+
+def readings_of(column: Column, kind: str) -> Sequence[Sequence[float] | None]:
+    """Each distinct text's value under each of CHOICES[kind]."""
+    return column.numbers if kind == "number" else column.dates  # type: ignore[return-value]
+
+
+class Conventions:
+    """One for a whole table. `survey`, called only in doubt, yields the typed columns of every batch."""
+
+    def __init__(
+        self, reading: Reading, delimiter: str | None, survey: Survey, schema: TableSchema | None = None
+    ) -> None:
+        self._options = {"number": reading.decimal, "date": reading.date_order}
+        self._delimiter = delimiter
+        self._survey: Survey | None = survey
+        self._schema = schema
+        self._settled: dict[str, dict[str, str]] = {kind: {} for kind in CHOICES}
+
+    def of(self, column: Column, kind: str) -> str | None:
+        """None if it makes no difference to these cells."""
+        if known := self._options[kind] or self._observe(column, kind):
+            return known
+        doubtful = _first_doubtful(column, kind)
+        if doubtful is None:
+            return None
+        if survey := self._survey:
+            self._survey = None
+            for other, other_kind in survey():
+                if other_kind in CHOICES:
+                    self._observe(other.written, other_kind)
+        text = column.coded.texts[doubtful]
+        if known := self.known(column.name, kind) or self._fallback(column.name, kind, text):
+            return known
+        advice = (
+            "could have a decimal mark or a thousands separator. Set `decimal` to '.' or ','"
+            if kind == "number"
+            else "could be day first or month first. Set `date_order` to 'dmy' or 'mdy'"
+        )
+        raise column.refusal(column.coded.first_row(doubtful), f"{quoted(text)} {advice}.")
+
+    def known(self, name: str, kind: str) -> str | None:
+        """What the options and the cells seen so far say of a column."""
+        settled = self._settled[kind]
+        if own := self._options[kind] or settled.get(name):
+            return own
+        others = set(settled.values())
+        return others.pop() if len(others) == 1 else None
+
+    def _observe(self, column: Column, kind: str) -> str | None:
+        settled = self._settled[kind]
+        if column.name not in settled and (shown := _first_evidence(column, kind)):
+            settled[column.name] = shown
+        return settled.get(column.name)
+
+    def _fallback(self, name: str, kind: str, text: str) -> str | None:
+        trained = self._schema.style(name).convention if self._schema else None
+        if kind == "date":
+            return trained
+        if self._delimiter == ",":
+            # Commas between cells go with decimal points, unless training has shown that they need not.
+            unlike_training = self._schema is not None and self._schema.delimiter != ","
+            return "." if not trained or (unlike_training and "." in text) else trained
+        return trained or ("." if "." in text and self._delimiter != ";" else None)
+
+
+def _is_plain(column: Column, kind: str) -> bool:
+    return (column.plain_numbers if kind == "number" else column.plain_dates) is not None
+
+
+def _first_evidence(column: Column, kind: str) -> str | None:
+    if _is_plain(column, kind):
+        return column.plain_numbers.mark if kind == "number" and column.plain_numbers else None
+    for reading in readings_of(column, kind):
+        if reading and math.isnan(reading[0]) != math.isnan(reading[1]):
+            return CHOICES[kind][math.isnan(reading[0])]
+    return None
+
+
+def _first_doubtful(column: Column, kind: str) -> int | None:
+    if _is_plain(column, kind):
+        return None
+    readings = enumerate(readings_of(column, kind))
+    return next((code for code, reading in readings if reading and reading[0] != reading[1]), None)

@@ -1,0 +1,145 @@
+"""Numbers as people write them."""
+
+import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from service.tables.cells.spelling import USUAL_MISSING_MARKS
+
+DECIMAL_MARKS = (".", ",")
+
+_CURRENCY = (
+    r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪₫฿₴₦₱¢]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|kr\.?|zł|Kč"
+)
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[-+]?)(?P<open>\(?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?:[eE](?P<exponent>[-+]?[0-9]+))?(?P<close>\)?)"
+    rf"(?: ?(?P<after>{_CURRENCY}|%)| (?P<word>°?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[23]?))?"
+    r"(?P<last_sign>-?)"
+)
+# Groups of three, or India's groups of two before the last three.
+_DIGITS = {
+    mark: re.compile(
+        rf"([0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+"
+        rf"|[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}})"
+        rf"(?:[{mark}]([0-9]*))?"
+    )
+    for mark, group in ((".", ","), (",", "."))
+}
+_UNGROUP = str.maketrans("", "", ".,' ")
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
+_IS_CURRENCY = re.compile(_CURRENCY)
+_LONGEST = 400
+_MARKS = ["", *USUAL_MISSING_MARKS]
+
+
+class Number(NamedTuple):
+    """A text's value under each decimal mark (NaN where it has none), and the sign or word beside it."""
+
+    with_point: float
+    with_comma: float
+    unit: str = ""
+
+
+def read_number(text: str) -> Number | None:
+    """Takes a cleaned text. A percentage is a fraction, as in a spreadsheet."""
+    if len(text) > _LONGEST:
+        return None
+    if text.isascii() and text.isdigit():
+        return Number(whole := float(text), whole)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    bracketed = text[:1] == "(" and text[-1:] == ")"
+    match = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
+    if not match:
+        return None
+    sign, before, inner_sign, opened, digits, exponent, closed, after, word, last_sign = match.groups()
+    sign += inner_sign + last_sign + ("-" if bracketed else "") + ("-" if opened else "")
+    if len(sign) > 1 or bool(opened) != bool(closed) or (before and (after or word)):
+        return None
+    unit = before or after or word or ""
+    power = int(exponent or 0) - (2 if unit == "%" else 0)
+    point, comma = _value(sign, digits, power, "."), _value(sign, digits, power, ",")
+    return None if math.isnan(point) and math.isnan(comma) else Number(point, comma, unit)
+
+
+def _value(sign: str, digits: str, power: int, mark: str) -> float:
+    parts = _DIGITS[mark].fullmatch(digits)
+    return float(f"{sign}0{parts[1].translate(_UNGROUP)}.{parts[2] or 0}e{power}") if parts else math.nan
+
+
+def is_word(unit: str) -> bool:
+    """Whether a unit is such as "kg", which only a whole column of the same can vouch for."""
+    return unit not in ("", "%") and not _IS_CURRENCY.fullmatch(unit)
+
+
+class PlainNumbers(NamedTuple):
+    values: np.ndarray
+    mark: str | None  # None if no cell has a decimal mark
+    zero_padded: bool  # whole numbers, some written as 007
+
+
+def cast_numbers(cells: pa.ChunkedArray) -> PlainNumbers | None:
+    """`read_number` of a whole column at Arrow's speed; None unless it is all bare and unambiguous."""
+    values = np.empty(len(cells))
+    marks: set[str] = set()
+    settled = zero_padded = False
+    start = 0
+    for chunk in cells.chunks:
+        if chunk.null_count == len(chunk):
+            values[start : start + len(chunk)] = np.nan
+            start += len(chunk)
+            continue
+        raw = chunk.buffers()[2].to_pybytes()
+        found = {mark for mark in DECIMAL_MARKS if mark.encode() in raw}
+        marks |= found
+        if len(marks) > 1:
+            return None
+        bare = pc.ascii_trim(chunk, " \t") if b" " in raw or b"\t" in raw else chunk
+        with_point = pc.replace_substring(bare, ",", ".") if "," in found else bare
+        numbers = _cast(with_point)
+        if numbers is None:
+            numbers = _cast(pc.if_else(pc.is_in(with_point, pa.array(_MARKS)), None, with_point))
+        if numbers is None:
+            return None
+        values[start : start + len(chunk)] = numbers
+        start += len(chunk)
+        if found and not settled:
+            settled = _settles(bare, *found)
+        if not marks and not zero_padded:
+            zero_padded = _has_leading_zero(bare)
+    if marks and not settled:
+        return None
+    return PlainNumbers(values, next(iter(marks), None), zero_padded and not marks)
+
+
+def _cast(texts: pa.Array) -> np.ndarray | None:
+    try:
+        texts[:32].cast(pa.float64())  # Arrow pays for every bad cell, so words must fail on a few
+        numbers = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return numbers if np.count_nonzero(np.isfinite(numbers)) + texts.null_count == len(texts) else None
+
+
+def _has_leading_zero(texts: pa.Array) -> bool:
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    raw = np.frombuffer(data, np.uint8)
+    if not len(raw):
+        return False
+    return bool(((raw.take(starts[:-1], mode="clip") == ord("0")) & (np.diff(starts) > 1)).any())
+
+
+def _settles(texts: pa.Array, mark: str) -> bool:
+    """Whether an early cell can be read with one mark only: 1.5 can, 1.500 cannot."""
+    for text in texts.filter(pc.match_substring(texts, mark))[:64]:
+        number = read_number(text.as_py())
+        if number and math.isnan(number.with_point) != math.isnan(number.with_comma):
+            return True
+    return False

@@ -1,0 +1,89 @@
+"""Parquet and Arrow files as tables."""
+
+import struct
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.ipc
+import pyarrow.parquet
+
+from service.errors import Refusal
+from service.tables.column import Origin, column_of_arrow
+from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
+from service.tables.options import Limits, Reading
+from service.tables.table import Table, distinct_names, given_names, no_rows
+
+BATCH_CELLS = 1_000_000
+_PANDAS_INDEX = "__index_level_"
+
+
+def columnar_batches(
+    data: pa.Buffer, kind: str, reading: Reading, limits: Limits, whole: bool
+) -> Iterator[Table]:
+    """`kind` is "parquet" or "arrow". With `whole`, one table of all rows."""
+    try:
+        parts = _within_limits(_parquet(data, limits) if kind == "parquet" else _arrow(data, limits), limits)
+        start = 0
+        for part in [pa.concat_tables(list(parts))] if whole else parts:
+            names = part.column_names
+            names = given_names(reading.columns, len(names)) if reading.columns else distinct_names(names)
+            columns = [
+                column_of_arrow(name, cells, Origin(start))
+                for name, cells in zip(names, part.columns, strict=True)
+                if not name.startswith(_PANDAS_INDEX)
+            ]
+            if not columns:
+                raise no_rows()
+            yield Table(columns, {"format": kind, "header": True}, reading)
+            start += len(part)
+    except (pa.ArrowException, OSError, EOFError, IndexError, ValueError, struct.error):
+        raise Refusal.at(400, f"The {kind.title()} file is damaged or cut short. Write it again.") from None
+
+
+def _parquet(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
+    metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))
+    limits.check_shape(metadata.num_rows, metadata.num_columns)
+    limits.check_unpacked(
+        sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
+    )
+    # As dictionaries, so that one long text repeated in every row is measured before it is copied.
+    texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=texts)
+    return file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
+
+
+def _arrow(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
+    limits.check_unpacked(sum(unpacked_sizes(data)))
+    if data[:6].to_pybytes() != FILE_MAGIC:
+        return iter(pyarrow.ipc.open_stream(data))
+    file = pyarrow.ipc.open_file(data)
+    return map(file.get_batch, range(file.num_record_batches))
+
+
+def _within_limits(batches: Iterator[pa.RecordBatch], limits: Limits) -> Iterator[pa.Table]:
+    rows = size = 0
+    for batch in batches:
+        rows += len(batch)
+        limits.check_shape(rows, batch.num_columns)
+        batch.validate(full=True)  # offsets from outside are trusted by everything after this
+        size += sum(map(_unpacked_size, batch.columns))
+        limits.check_unpacked(size)
+        if len(batch):
+            yield pa.table(batch)
+    if not rows:
+        raise no_rows()
+
+
+def _unpacked_size(cells: pa.Array) -> int:
+    """With every use of a shared text counted as a copy."""
+    shared = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+    if shared.type in (pa.string_view(), pa.binary_view()):
+        views = np.frombuffer(shared.buffers()[1] or b"", np.uint32)
+        lengths = pa.array(views[4 * shared.offset :: 4][: len(shared)])
+    elif shared.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
+        lengths = pc.binary_length(shared)
+    else:
+        return cells.nbytes
+    return pc.sum(lengths if shared is cells else lengths.take(cells.indices)).as_py() or 0

@@ -1,0 +1,24 @@
+"""The process in which a large workbook is read for scoring."""
+
+import pickle
+import sys
+
+from service.children import die_with_parent
+from service.errors import Refusal
+from service.tables.formats.workbook.sheets import SheetTable
+
+
+def main() -> None:
+    """Takes the arguments of a SheetTable. Gives each batch, then None or the document of a refusal."""
+    die_with_parent()
+    ending = None
+    try:
+        for table in SheetTable(*pickle.load(sys.stdin.buffer)).batches(whole=False):
+            pickle.dump(table, sys.stdout.buffer)
+    except Refusal as refusal:
+        ending = refusal.document()
+    pickle.dump(ending, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,214 @@
+"""An xlsx workbook's sheet as tables."""
+
+import datetime
+import io
+import pickle
+import signal
+import subprocess
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from models.data.frame import label_text
+from models.errors import suggest
+from service.children import spawn
+from service.errors import Refusal
+from service.tables.cells.spelling import clean, fold, listed, quoted
+from service.tables.column import Origin, column_of_values
+from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
+from service.tables.formats.workbook.size import check_workbook_size
+from service.tables.options import Limits, Reading
+from service.tables.schema import TableSchema
+from service.tables.table import Table, no_rows
+
+# The zip and the XML are each read by two libraries, with errors of their own.
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+BATCH_CELLS = 100_000
+LARGE_BYTES = 1 << 25  # unpacked
+
+Row = tuple[int, list[Any]]  # its number in the sheet, and its cells
+
+
+def workbook_batches(
+    data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None, whole: bool
+) -> Iterator[Table]:
+    """With `whole`, one table of all rows."""
+    if whole or not _is_large(data):
+        return SheetTable(data, reading, limits, schema).batches(whole)
+    return _batches_apart(data, reading, limits, schema)
+
+
+def _is_large(data: bytes) -> bool:
+    try:
+        return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGE_BYTES
+    except _DAMAGE:
+        return False
+
+
+def _batches_apart(*arguments: Any) -> Iterator[Table]:
+    """Loading a sheet takes 70 bytes a cell or more, all at once, which a web worker cannot spare."""
+    try:
+        with _start_child() as child:
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump(arguments, child.stdin)
+                child.stdin.close()
+                while isinstance(sent := pickle.load(child.stdout), Table):
+                    yield sent
+            finally:
+                child.kill()
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        message = (
+            "The process that reads the workbook was stopped, perhaps for lack of memory. "
+            "Try again, or send the sheet as CSV."
+        )
+        raise Refusal.at(503, message) from None
+    if sent:
+        raise Refusal.from_document(sent)
+
+
+def _start_child() -> subprocess.Popen:
+    """It inherits a blocked SIGTERM, which may be sent to the whole service and lets open requests finish."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        return spawn("service.tables.formats.workbook.child", environment={}, **pipes)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+class SheetTable:
+    """The reader holds the sheet's grid; only a batch of it at a time becomes Python objects."""
+
+    def __init__(self, data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> None:
+        self._reading, self._limits = reading, limits
+        try:
+            check_workbook_size(data, limits)
+            with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+                self._sheet, self._others = _choose_sheet(book, reading.sheet)
+        except _DAMAGE:
+            raise Refusal.at(
+                400, "The workbook is damaged or locked. Save it again as xlsx or CSV."
+            ) from None
+        sample = [Line(number, number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
+        self._heading = heading = find_heading(sample, reading, schema)
+        if heading.first_data == len(sample):
+            raise no_rows()
+        self._first_number = sample[heading.first_data - heading.has_header].number + heading.has_header
+
+    def batches(self, whole: bool) -> Iterator[Table]:
+        heading, rows, start = self._heading, self._body(), 0
+        layout = {
+            "format": "xlsx",
+            "sheet": self._sheet.name,
+            "other_sheets": self._others,
+            **heading.layout(),
+        }
+        size = self._limits.max_rows + 1 if whole else max(1, BATCH_CELLS // len(heading.names))
+        while batch := list(islice(rows, size)):
+            self._limits.check_shape(start + len(batch), len(heading.names))
+            origin = Origin(start, dict(enumerate((number for number, _ in batch), start)).get)
+            columns = []
+            for index, name in enumerate(heading.names):
+                values = [_value(cells[index]) for _, cells in batch]
+                if index not in heading.optional or any(map(_text, values)):
+                    columns.append(column_of_values(name, values, origin))
+            yield Table(columns, layout, self._reading)
+            start += len(batch)
+
+    def _body(self) -> Iterator[Row]:
+        expected = self._first_number
+        for number, cells in islice(_rows(self._sheet), self._heading.first_data, None):
+            if len(self._heading.names) == 1:  # as in text, a gap in a lone column is a missing cell
+                yield from ((gap, [None]) for gap in range(expected, number))
+            yield number, cells
+            expected = number + 1
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> tuple[CalamineSheet, list[str]]:
+    """The sheet, and the names of the others that hold something."""
+    listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
+    if wanted is not None:
+        return load(_sheet_named(wanted, [sheet.name for sheet in listing])), []
+    visible = (load(sheet.name) for sheet in listing if sheet.visible == SheetVisibleEnum.Visible)
+    filled = [sheet for sheet in visible if any(_rows(sheet))]
+    if not filled:
+        raise no_rows()
+    chosen, *rivals = [sheet for sheet in filled if _is_table(_sample(sheet))] or filled
+    if rivals:
+        names = listed(sheet.name for sheet in (chosen, *rivals))
+        message = f"The workbook has several sheets with data: {names}. Choose one with `sheet`."
+        raise Refusal.at(422, message, field="sheet")
+    return chosen, [sheet.name for sheet in filled if sheet is not chosen]
+
+
+def _sheet_named(wanted: str | int, names: Sequence[str]) -> str:
+    """By its name, or else its position from 0."""
+    text = str(wanted)
+    for name in names:
+        if fold(name) == fold(text):
+            return name
+    if text in map(str, range(len(names))):
+        return names[int(text)]
+    hint = suggest(text, names) or f" Its sheets are {listed(names)}."
+    raise Refusal.at(422, f"The workbook has no sheet {quoted(text)}.{hint}", field="sheet")
+
+
+def _is_table(sample: list[Row]) -> bool:
+    """Notes are a few lines of text, one cell to a line."""
+    wide = sum(sum(cell is not None for cell in cells) > 1 for _, cells in sample)
+    return wide > 1 or any(isinstance(cell, int | float) for _, cells in sample[1:] for cell in cells)
+
+
+def _sample(sheet: CalamineSheet) -> list[Row]:
+    return list(islice(_rows(sheet), SAMPLE_ROWS))
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """Those that are not blank. A cell merged over several rows belongs to each of them."""
+    if sheet.start is None:
+        return
+    merges: dict[int, dict[int, int]] = {}  # by first row: each one's column and last row
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        if 0 <= column - sheet.start[1] < sheet.width:
+            merges.setdefault(first, {})[column - sheet.start[1]] = last
+    reaching: dict[int, int] = {}  # the merges that come down from the row above
+    above: list[Any] = []
+    for row, cells in enumerate(sheet.iter_rows(preserve_errors=True, empty_as_none=True)):
+        if reaching:
+            reaching = {at: last for at, last in reaching.items() if last >= row and cells[at] is None}
+            for at in reaching:
+                cells[at] = above[at]
+        reaching.update(merges.get(row, ()))
+        above = cells
+        if any(map(_text, cells)):
+            yield row + 1, cells
+
+
+def _value(cell: Any) -> Any:
+    """As a JSON value."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+    if isinstance(cell, datetime.date | datetime.time):
+        return cell.isoformat()
+    if isinstance(cell, datetime.timedelta):
+        return cell.total_seconds()
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else clean(label_text(_value(cell)))

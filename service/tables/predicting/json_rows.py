@@ -1,0 +1,234 @@
+"""JSON rows straight to a frame: the path of nearly every prediction.
+
+It takes only cells whose meaning needs no look at the rest of the table. At anything else it gives up,
+and the general path answers, so that the two differ in nothing but time.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from models.data.frame import MISSING_CODE, Frame, label_text
+from service.tables.cells.dates import read_date
+from service.tables.cells.spelling import MISSING_MARKS, clean
+from service.tables.cells.values import level_or_blank, missing_numbers
+from service.tables.formats.json_body import JsonRows
+from service.tables.formats.json_tables import table_of_columns, table_of_rows
+from service.tables.options import Limits
+from service.tables.predicting.typed_columns import frame_of
+from service.tables.scan.json_rows import ScannedRows
+from service.tables.schema import Style, TableSchema
+
+_NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
+_STRINGS = frozenset({str, type(None)})
+_BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,30})?")
+_EVERY = slice(None)
+_MOST_REMEMBERED = 256
+_LONGEST_REMEMBERED = 64
+
+
+class _Unusual(Exception):
+    """Rows for the general path."""
+
+
+def frame_of_rows(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    frame = frame_of_plain_rows(rows, columns, schema, limits)
+    return frame_of(table_of_rows(rows, columns, limits), schema) if frame is None else frame
+
+
+def frame_of_matrix(matrix: np.ndarray, schema: TableSchema, limits: Limits) -> Frame:
+    """Its columns are the model's features, in order."""
+    if schema.all_numbers and matrix.dtype.kind in "fiu":
+        with suppress(_Unusual):
+            return _frame(schema, _finite(matrix))
+    return frame_of(table_of_columns(dict(zip(schema.names, matrix.T, strict=True)), limits), schema)
+
+
+def frame_of_plain_rows(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame | None:
+    """None unless each row means what it would mean alone."""
+    try:
+        return _quick_frame(rows, columns, schema, limits)
+    except (_Unusual, KeyError, OverflowError):
+        return None
+
+
+def _quick_frame(
+    rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    count = len(rows)
+    limits.check_shape(count, 0)
+    if not count:
+        raise _Unusual
+    if isinstance(rows, JsonRows):
+        if schema.all_numbers and (matrix := rows.matrix()) is not None:
+            limits.check_shape(*matrix.shape)
+            order = _positions(columns, matrix.shape[1], schema)
+            return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
+        if count > 1 and (scanned := rows.scanned(limits)):
+            return _of_scanned(scanned, columns, schema, limits)
+        rows = rows.to_list()
+    ordered = _in_feature_order(rows, columns, schema, limits)
+    if schema.all_numbers:
+        cells = ordered[0] if count == 1 else list(chain.from_iterable(ordered))
+        if _NUMBERS.issuperset(map(type, cells)):
+            return _frame(schema, _finite(cells).reshape(count, -1))
+    if count == 1:
+        return _of_one_row(ordered[0], schema)
+    return _of_columns(((cells, _EVERY) for cells in zip(*ordered, strict=True)), count, schema)
+
+
+def _of_scanned(
+    rows: ScannedRows, columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> Frame:
+    width = len(rows.values)
+    limits.check_shape(len(rows), width)
+    if rows.keys:
+        order = list(map(dict(zip(rows.keys, range(width), strict=True)).__getitem__, schema.names))
+    else:
+        order = _positions(columns, width, schema) or list(range(width))
+    if schema.all_numbers and all(map(rows.holds_numbers.__getitem__, order)):
+        return _frame(schema, np.ascontiguousarray(rows.values[order].T))
+    indexed = (
+        (rows.values[index], _EVERY)
+        if feature.type == "number" and rows.holds_numbers[index]
+        else rows.cells(index)
+        for index, feature in zip(order, schema.features, strict=True)
+    )
+    return _of_columns(indexed, len(rows), schema)
+
+
+def _positions(columns: Sequence[str] | None, width: int, schema: TableSchema) -> list[int] | None:
+    """Where each feature stands in an array row; None if they are in order already."""
+    if width != len(schema.names if columns is None else columns):
+        raise _Unusual
+    if columns is None or columns == schema.names:
+        return None
+    index = {clean(name): position for position, name in enumerate(columns)}
+    if len(index) < width or "" in index:
+        raise _Unusual
+    return [index[name] for name in schema.names]
+
+
+def _in_feature_order(
+    rows: list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
+) -> list[Sequence[Any]]:
+    first = rows[0]
+    kind = type(first)
+    if kind is not list and kind is not dict:
+        raise _Unusual
+    if len(rows) > 1 and (set(map(type, rows)) != {kind} or set(map(len, rows)) != {len(first)}):
+        raise _Unusual
+    limits.check_shape(len(rows), len(first))
+    keys = schema.names if kind is dict else _positions(columns, len(first), schema)
+    if keys is None:
+        return rows
+    return list(map(itemgetter(*keys), rows)) if len(keys) > 1 else [(row[keys[0]],) for row in rows]
+
+
+def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
+    numbers: list[float | None] = []
+    codes, levels = [], []
+    missing = schema.missing
+    for cell, (kind, style, seen) in zip(cells, schema.readers, strict=True):
+        if kind == "number":
+            numbers.append(cell if type(cell) in _NUMBERS else _value(cell, kind, style, missing))
+        elif kind == "date":
+            numbers.append(_value(cell, kind, style, missing))
+        else:
+            level = seen.get(cell) if type(cell) is str else None
+            if level is None:
+                level = _level(cell, kind, style, missing)
+                if type(cell) is str and len(cell) <= _LONGEST_REMEMBERED and len(seen) < _MOST_REMEMBERED:
+                    seen[cell] = level
+            codes.append(0 if level else MISSING_CODE)
+            levels.append([level] if level else [])
+    return _frame(schema, _finite(numbers)[None], np.array([codes], np.int32), levels)
+
+
+def _of_columns(columns: Iterable[tuple[Any, np.ndarray | slice]], count: int, schema: TableSchema) -> Frame:
+    """Each column is some cells, and the index that picks each row's from them."""
+    numbers, codes, levels = [], [], []
+    missing = schema.missing
+    for (cells, rows), (kind, style, _) in zip(columns, schema.readers, strict=True):
+        types = {float} if isinstance(cells, np.ndarray) else set(map(type, cells))
+        if kind in ("number", "date"):
+            if kind == "date" or not types <= _NUMBERS:
+                cells = [_value(cell, kind, style, missing) for cell in cells]
+            numbers.append(np.asarray(cells, np.float64)[rows])
+        else:
+            if not types <= _STRINGS:  # as keys, true and 1 would be one
+                cells = tuple(map(_text, cells))
+            index = {"": MISSING_CODE}
+            code_of = {
+                cell: index.setdefault(_level(cell, kind, style, missing), len(index) - 1)
+                for cell in dict.fromkeys(cells)
+            }
+            codes.append(np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))[rows])
+            levels.append(list(index)[1:])
+    matrix = np.ascontiguousarray(_finite(numbers).reshape(-1, count).T)
+    return _frame(
+        schema, matrix, np.ascontiguousarray(np.array(codes, np.int32).reshape(-1, count).T), levels
+    )
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is str:
+        return clean(cell)
+    if type(cell) not in _NUMBERS and type(cell) is not bool:
+        raise _Unusual
+    return "" if cell is None or cell != cell else label_text(cell)
+
+
+def _level(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> str:
+    return level_or_blank(_text(cell), kind, style, missing)
+
+
+def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float | None:
+    if kind == "number" and type(cell) in _NUMBERS:
+        return cell
+    text = _text(cell)
+    if not text or text.lower() in MISSING_MARKS:
+        return None
+    if text in missing:
+        raise _Unusual
+    if kind == "number" and style.convention != "," and _BARE_NUMBER.fullmatch(text):
+        return float(text)
+    if kind == "date" and (readings := read_date(text)) and readings[0] == readings[1]:
+        return readings[0]
+    raise _Unusual
+
+
+def _finite(cells: Sequence[Any] | np.ndarray) -> np.ndarray:
+    numbers = np.array(cells, np.float64)
+    if np.count_nonzero(np.isinf(numbers)):
+        raise _Unusual
+    return numbers
+
+
+def _frame(
+    schema: TableSchema,
+    numbers: np.ndarray,
+    codes: np.ndarray | None = None,
+    levels: Sequence[list[str]] = (),
+) -> Frame:
+    if schema.share_positions and (np.abs(numbers[:, schema.share_positions]) > 1).any():
+        raise _Unusual
+    if schema.missing and (absent := missing_numbers(schema.missing)):
+        is_number = [feature.type == "number" for feature in schema.features if not feature.is_coded]
+        numbers = np.where(np.isin(numbers, absent) & np.array(is_number, bool), math.nan, numbers)
+    return Frame(
+        schema.features,
+        numbers,
+        np.empty((len(numbers), 0), np.int32) if codes is None else codes,
+        tuple(levels),
+    )

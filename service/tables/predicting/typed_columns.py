@@ -1,0 +1,109 @@
+"""Tables as the typed frames that models take."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from models.data.frame import Feature, Frame
+from models.errors import suggest
+from models.numerics.runtime.threads import blocks, parallel_map
+from service.errors import Refusal
+from service.tables.cells.conventions import Conventions
+from service.tables.cells.spelling import listed, quoted
+from service.tables.cells.values import levels_of, values_of
+from service.tables.column import Coded, Column
+from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_totals_row
+from service.tables.schema import TableSchema
+from service.tables.table import Table
+
+_BLOCK_CELLS = 1 << 18
+_MOST_ERRORS = 20
+
+
+def frame_of(table: Table, schema: TableSchema) -> Frame:
+    """The model's features, read as at training."""
+    table = named(table, schema, whole_rows=not table.is_json)
+    conventions = Conventions(table.reading, table.delimiter, lambda: typed_columns(table, schema), schema)
+    frame = frame_of_batch(table, schema, conventions)
+    refuse_totals_row(table, frame.numbers)
+    return frame
+
+
+def frame_of_batch(table: Table, schema: TableSchema, conventions: Conventions) -> Frame:
+    """Batches of one file share their `conventions`."""
+    refuse_repeated_header(table)
+    typed = typed_columns(table, schema)
+    values, coded = [], []
+    for (column, kind), feature in zip(typed, schema.features, strict=True):
+        style = schema.style(feature.name)
+        if feature.is_coded:
+            coded.append(levels_of(column, kind, style, schema.missing))
+        else:
+            values.append(values_of(column, kind, conventions, style, schema.missing))
+    return assemble(schema.features, len(table), values, coded)
+
+
+def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], coded: list[Coded]) -> Frame:
+    codes = _side_by_side([column.codes for column in coded], rows, np.int32)
+    levels = tuple(column.texts for column in coded)
+    return Frame(tuple(features), _side_by_side(values, rows, np.float64), codes, levels)
+
+
+def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
+    """Fills blocks of rows that fit the cache: whole columns would each sweep the entire matrix."""
+    matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
+
+    def fill(block: slice) -> None:
+        part = matrix[block]
+        for index, column in enumerate(columns):
+            part[:, index] = column[block]
+
+    parallel_map(fill, blocks(rows, max(512, _BLOCK_CELLS // max(1, len(columns)))))
+    return matrix
+
+
+def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
+    """Names the columns of a table without names: as the features, or if `whole_rows` as at training."""
+    if table.layout["header"]:
+        return table
+    width = len(table.columns)
+    if width == len(schema.features):
+        return table.renamed(schema.names)
+    if whole_rows and width == len(schema.columns):
+        return table.renamed(schema.columns)
+    message = (
+        f"there are {width} values, but the model has {len(schema.features)} features: "
+        f"{listed(schema.names)}. Send them in that order, or name them in `columns`."
+    )
+    raise table.columns[0].origin.refusal(0, None, message)
+
+
+def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]:
+    """Each feature's column, under the feature's name, with its type."""
+    table = named(table, schema, whole_rows=not table.is_json)
+    exact = set(schema.names)
+    found: dict[str, Column] = {}
+    absent = []
+    for name in schema.names:
+        fits = [column for column in table.matches(name) if column.name == name or column.name not in exact]
+        if len(fits) == 1 and fits[0].name not in found:
+            found[fits[0].name] = fits[0]
+        else:
+            absent.append(name)
+    if absent:
+        raise _absent(absent, [name for name in table.names if name not in found])
+    return [
+        (column.called(feature.name), feature.type)
+        for column, feature in zip(found.values(), schema.features, strict=True)
+    ]
+
+
+def _absent(names: Sequence[str], spare: Sequence[str]) -> Refusal:
+    errors = []
+    for name in names[:_MOST_ERRORS]:
+        hint = suggest(name, spare[:1000]).replace("Did you mean", "Is it misspelt as")
+        errors.append({"column": name, "message": f"The column {quoted(name)} is absent.{hint}"})
+    detail = errors[0]["message"] if len(names) == 1 else f"The columns {listed(names)} are absent."
+    return Refusal(
+        422, f"{detail} Every row must carry every feature of the model, null or empty where missing.", errors
+    )

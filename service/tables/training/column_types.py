@@ -1,0 +1,158 @@
+"""A column's type and style, decided from all of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import filterfalse, islice
+
+import numpy as np
+
+from models.data.frame import ColumnType
+from service.errors import Refusal
+from service.tables.cells.dates import read_date
+from service.tables.cells.numbers import is_word, read_number
+from service.tables.cells.spelling import quoted
+from service.tables.cells.values import is_missing_value
+from service.tables.column import Coded, Column
+
+SHORT_LIST = 12  # up to this many distinct numbers, with words among them, can be a category: 0, 1, 2, 3+
+IDENTIFIER_ROWS = 50
+
+_SAMPLE = 256
+_DIGIT_OR_FOREIGN = re.compile(r"[^\x00-/:-\x7f]")  # which every number and date holds
+_ZERO_PADDED = re.compile(r"0[0-9]+")
+_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
+_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
+_ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "identifier", "unnamed"})
+_ID_LAST_WORDS = frozenset({"no", "nr", "num", "number", "code", "row", "serial", "ref", "#"})
+_RUN_TOGETHER_ID = re.compile(r"(customer|user|order|row|record|client|account|member|patient|item|emp\w*)id")
+
+
+class StrayCell(Refusal):
+    """A word in a column that is otherwise numbers or dates, the type named by `kind`."""
+
+    kind: ColumnType
+
+
+def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
+    """Raises StrayCell where a few cells stand between a column and its evident type."""
+    if plain := column.plain_numbers:
+        if np.isnan(plain.values[:1]).all() and np.isnan(plain.values).all():
+            return "category"
+        return "category" if plain.zero_padded else "number"
+    if column.plain_dates is not None:
+        return "date"
+    texts = column.coded.texts[:: max(1, len(column.coded.texts) // _SAMPLE)]
+    sample = [text for text in texts if not is_missing_value(text, missing)]
+    if _DIGIT_OR_FOREIGN.search("".join(sample)):
+        if _could_be(sample, read_number) and _is_numbers(column, missing):
+            return "number"
+        if _could_be(sample, read_date) and _is_dates(column, missing):
+            return "date"
+    return "text" if _is_prose(sample, column.coded) else "category"
+
+
+def _could_be(sample: Sequence[str], read: Callable[[str], object]) -> bool:
+    """Spares a column of words the reading of its every text."""
+    failures = filterfalse(read, sample)
+    return bool(sample) and next(islice(failures, len(sample) // 2, None), None) is None
+
+
+def _present(column: Column, missing: frozenset[str]) -> list[int]:
+    return [code for code, text in enumerate(column.coded.texts) if not is_missing_value(text, missing)]
+
+
+def _is_numbers(column: Column, missing: frozenset[str]) -> bool:
+    texts, numbers, present = list(column.coded.texts), column.numbers, _present(column, missing)
+    unit = common_unit(column)
+    fitting = {
+        code: number
+        for code in present
+        if (number := numbers[code]) and (number.unit == unit or not is_word(number.unit))
+    }
+    strays = [code for code in present if code not in fitting and not _INFINITY.fullmatch(texts[code])]
+    whole = all(texts[code].isdigit() for code in fitting)
+    if not fitting or (whole and any(_ZERO_PADDED.fullmatch(texts[code]) for code in fitting)):
+        return False
+    small_counts = whole and all(number.with_point <= SHORT_LIST for number in fitting.values())
+    many = len(fitting) > SHORT_LIST or (not small_counts and _seldom_repeated(column, list(fitting)))
+    if strays:
+        _refuse_few_strays(column, "number", strays, len(fitting) if many else 0)
+    return not strays and (many or not is_word(unit))
+
+
+def _is_dates(column: Column, missing: frozenset[str]) -> bool:
+    present = _present(column, missing)
+    fitting = [code for code in present if column.dates[code]]
+    strays = [code for code in present if not column.dates[code]]
+    if strays and (len(fitting) > SHORT_LIST or _seldom_repeated(column, fitting)):
+        _refuse_few_strays(column, "date", strays, len(fitting))
+    return not strays
+
+
+def _seldom_repeated(column: Column, codes: list[int]) -> bool:
+    """Tells measurements from a short list in a table too small to hold many of either."""
+    return len(codes) >= 4 and column.coded.counts()[codes].sum() < 2 * len(codes)
+
+
+def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitting: int) -> None:
+    if len(strays) < fitting and len(strays) <= max(3, fitting // 5):
+        message = (
+            f"{quoted(column.coded.texts[strays[0]])} is not a {kind}, unlike the rest of the column. "
+            "Correct it, list it in `missing` if it means no value, or make the column a "
+            "category with `types`."
+        )
+        placed = column.refusal(column.coded.first_row(strays[0]), message)
+        stray = StrayCell(placed.status, placed.detail, placed.errors)
+        stray.kind = kind
+        raise stray
+
+
+def _is_prose(sample: Sequence[str], coded: Coded) -> bool:
+    """The longer the texts, the more of them may repeat."""
+    words, distinct = _mean_words(sample, bool), len(coded.texts)
+    if (words >= 6 and distinct > SHORT_LIST) or (words >= 3 and distinct > 1000):
+        return True
+    is_wordy = (words >= 3 and distinct > 3) or (
+        distinct >= IDENTIFIER_ROWS and _mean_words(sample, str.isalpha) >= 1.5
+    )
+    return is_wordy and 2 * distinct > coded.filled()
+
+
+def _mean_words(sample: Sequence[str], counts: Callable[[str], bool]) -> float:
+    return sum(map(counts, " ".join(sample).split())) / max(1, len(sample))
+
+
+def common_unit(column: Column) -> str:
+    """The unit beside most of a column's numbers. A word counts only if it outnumbers the bare ones."""
+    if column.plain_numbers:
+        return ""
+    units = Counter(number.unit for number in column.numbers if number)
+    return next(
+        (unit for unit, count in units.most_common() if unit and (count > units[""] or not is_word(unit))), ""
+    )
+
+
+def is_identifier(column: Column, kind: ColumnType) -> bool:
+    """All distinct, and either single words or whole numbers under a name such as `customer_id`."""
+    if len(column) < IDENTIFIER_ROWS or kind == "date" or (kind == "number" and not _is_id_name(column.name)):
+        return False
+    if kind == "number":
+        plain = column.plain_numbers
+        if not plain or (np.floor(plain.values) < plain.values).any():
+            return False
+        filled = plain.values[~np.isnan(plain.values)]
+        if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
+            return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
+    coded = column.coded
+    count = len(coded.texts)
+    return 2 * count > len(column) and count == coded.filled() and not coded.has_spaces()
+
+
+def _is_id_name(name: str) -> bool:
+    words = [word.lower() for word in _NAME_WORDS.findall(name)]
+    if not words:
+        return False
+    leading = words[0] in _ID_WORDS and (words[0] not in ("key", "index") or len(words) == 1)
+    trailing = words[-1] in (_ID_WORDS | _ID_LAST_WORDS) and (words[-1] != "index" or "row" in words)
+    return leading or trailing or bool(_RUN_TOGETHER_ID.fullmatch(words[-1]))

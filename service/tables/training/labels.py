@@ -1,0 +1,112 @@
+"""The target column as classes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from models.data.frame import MISSING_CODE, Label, label_text
+from service.errors import Refusal
+from service.tables.cells.numbers import read_number
+from service.tables.cells.spelling import boolean_levels, level_of, listed
+from service.tables.cells.values import is_missing_value
+from service.tables.column import Coded, Column
+from service.tables.options import Limits
+
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
+_MANY_DECIMALS = 50
+
+
+def label_texts(column: Column, missing: frozenset[str]) -> Coded:
+    coded = column.checked().coded.without(missing)
+    present = ["" if is_missing_value(text, missing) else text for text in coded.texts]
+    if any(present) and not all(present) and all(read_number(text) for text in present if text):
+        return coded.respelled(present)
+    return coded
+
+
+def classes_of(
+    column: Column, as_sent: bool, missing: frozenset[str], limits: Limits, field: str
+) -> tuple[tuple[Label, ...], np.ndarray]:
+    """The sorted classes, and each row's index into them or MISSING_CODE. `as_sent` keeps JSON's types."""
+    coded = label_texts(column, missing)
+    booleans = boolean_levels(coded.texts)
+    levels = [level_of(text, booleans) for text in coded.texts]
+    if len(set(levels)) < len(levels):  # Yes and YES, or 1 and 1.0; otherwise labels stay as written
+        coded = coded.respelled(levels)
+    _refuse_unfit(coded, limits, field)
+    labels = _typed(column, coded, as_sent)
+    order = sorted(range(len(labels)), key=labels.__getitem__)
+    ranks = np.full(len(labels) + 1, MISSING_CODE, np.int32)
+    ranks[order] = np.arange(len(labels))
+    return tuple(labels[code] for code in order), ranks[coded.codes]
+
+
+def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
+    texts = coded.texts
+    numbers = [read_number(text) for text in texts[:1000]]
+    numeric = bool(numbers) and all(numbers)
+    regress = " To predict a number, set `task` to 'regression' (tree or knn)."
+    decimals = numeric and any(float(np.fmax(number[0], number[1])) % 1 for number in numbers if number)
+    rows = coded.filled()
+    if decimals and (len(texts) > _MANY_DECIMALS or 2 * len(texts) > rows):
+        message = f"The target has {len(texts):,} distinct decimals in {rows:,} rows, so no classes.{regress}"
+    elif len(texts) > limits.max_classes:
+        message = f"The target has {len(texts):,} classes; CLASSIFYD_MAX_CLASSES is {limits.max_classes:,}."
+        message += regress if numeric else " Is it the right column?"
+    elif len(texts) < 2:
+        held = f"only one class, {listed(texts)}" if texts else "no values"
+        message = f"The target has {held}. A classifier needs rows of two classes or more."
+    else:
+        return
+    raise Refusal.at(422, message, field=field)
+
+
+def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
+    texts = coded.texts
+    integers = all(map(_PLAIN_INTEGER.fullmatch, texts))
+    if not as_sent:
+        return [int(text) for text in texts] if integers else list(texts)
+    if column.exact is not None:
+        labelled = np.flatnonzero(coded.codes >= 0)
+        is_number = ~np.isnan(column.exact[labelled])
+        if is_number.all():
+            return [int(text) if text.lstrip("-").isdigit() else float(text) for text in texts]
+        if set(texts) == {"true", "false"}:
+            return [text == "true" for text in texts]
+        message = "the labels are of several JSON types. Send them all as strings, numbers or booleans."
+        raise column.refusal(labelled[np.argmax(is_number != is_number[0])], message)
+    kind = column.cells.type
+    if pa.types.is_boolean(kind):
+        return [text == "true" for text in texts]
+    if column.is_text:
+        return list(texts)
+    if infinite := [code for code, text in enumerate(texts) if text.endswith("inf")]:
+        raise column.refusal(coded.first_row(infinite[0]), "a label cannot be infinite.")
+    return [int(text) if pa.types.is_integer(kind) else float(text) for text in texts]
+
+
+def match_classes(column: Column, classes: Sequence[Label], missing: frozenset[str]) -> np.ndarray:
+    """Each row's index into a model's classes, or MISSING_CODE; refuses labels that it never learned."""
+    known = [label_text(label) for label in classes]
+    booleans = boolean_levels(known) or (("0", "1") if known == ["0", "1"] else ())
+    exact = {text: index for index, text in enumerate(known)}
+    loose: dict[str, list[int]] = {}
+    for index, text in enumerate(known):
+        loose.setdefault(level_of(text).casefold(), []).append(index)
+    numeric = all(map(read_number, known))
+    coded = column.checked().coded.without(missing)
+    indices, unknown = [], []
+    for code, text in enumerate(coded.texts):
+        fits = [exact[text]] if text in exact else loose.get(level_of(text, booleans).casefold(), [])
+        indices.append(fits[0] if fits else MISSING_CODE)
+        if len(fits) != 1 and not (numeric and is_missing_value(text, missing)):
+            unknown.append(code)
+    if unknown:
+        message = (
+            f"the labels {listed(coded.texts[code] for code in unknown)} are unknown to the model, "
+            f"whose classes are {listed(known)}."
+        )
+        raise column.refusal(coded.first_row(unknown[0]), message)
+    return np.array([*indices, MISSING_CODE], np.int32)[coded.codes]

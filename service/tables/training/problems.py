@@ -1,0 +1,166 @@
+"""A table and the roles of its columns, as a problem to learn or to evaluate a model on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.data.frame import Label, label_text
+from models.data.problem import Problem
+from models.errors import Notice
+from service.errors import Refusal
+from service.tables.cells.conventions import Conventions
+from service.tables.cells.spelling import clean, quoted
+from service.tables.cells.values import levels_of, values_of
+from service.tables.column import Coded, Column, Origin, column_of_values
+from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_totals_row
+from service.tables.options import Limits, Roles
+from service.tables.predicting.typed_columns import frame_of_batch, named, typed_columns
+from service.tables.schema import Style, TableSchema
+from service.tables.table import Table
+from service.tables.training.column_types import infer_type
+from service.tables.training.features import choose_features, learn_features, learn_values, similar_levels
+from service.tables.training.labels import classes_of, match_classes
+
+
+class Learnable(NamedTuple):
+    problem: Problem
+    schema: TableSchema
+    notices: list[Notice]
+
+
+def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
+    refuse_repeated_header(table)
+    missing = frozenset(clean(label_text(text)) for text in roles.missing or ())
+    target, field = _target_column(table, roles.target, roles.labels)
+    options = {"weight": roles.weight, "cv.groups": roles.groups, "cv.time": roles.time}
+    helpers = {option: table.column(name, option) for option, name in options.items() if name is not None}
+    typed, notices = choose_features(table, roles, target, list(helpers.values()), missing)
+    regression = roles.task == "regression"
+    surveyed = [*typed, (target, "number")] if regression else typed
+    conventions = Conventions(table.reading, table.delimiter, lambda: surveyed)
+
+    frame, styles, remarks = learn_features(typed, conventions, missing)
+    refuse_totals_row(table, frame.numbers)
+    classes = None
+    if regression:
+        values, styles[target.name] = learn_values(target, "number", conventions, missing)
+    else:
+        classes, values = classes_of(target, table.is_json or field == "labels", missing, limits, field)
+        remarks += similar_levels(target.name, Coded([label_text(label) for label in classes], values))
+    usable, dropped = _labelled_rows(values, classes, field)
+
+    problem = Problem(frame, values, classes, np.arange(len(table)))
+    if column := helpers.get("weight"):
+        weights = _weights(column, conventions, missing, usable)
+        problem, usable = replace(problem, weights=weights), usable & (weights > 0)
+        if weightless := np.count_nonzero(weights == 0):
+            dropped.append(Notice("zero_weights", f"{weightless:,} row(s) of weight 0 were left out."))
+    if column := helpers.get("cv.groups"):
+        groups = levels_of(column, "category", Style(), missing).codes
+        _require(column, (groups >= 0) | ~usable, "`cv.groups` needs a group in every row.")
+        problem = replace(problem, groups=groups)
+    if column := helpers.get("cv.time"):
+        kind = "date" if infer_type(column, missing) == "date" else "number"
+        times = learn_values(column, kind, conventions, missing)[0]
+        _require(column, ~np.isnan(times) | ~usable, "`cv.time` needs a date or a number in every row.")
+        problem = replace(problem, times=times)
+    problem = _usable_part(problem, usable)
+    if problem.weights is not None:
+        problem = _without_empty_classes(problem)
+
+    target_name = target.name if field == "target" else None
+    schema = TableSchema(frame.features, target_name, styles, missing, tuple(table.names), table.delimiter)
+    return Learnable(problem, schema, table.notices + notices + remarks + dropped)
+
+
+def labelled_problem(
+    table: Table,
+    schema: TableSchema,
+    classes: Sequence[Label] | None,
+    target: str | None = None,
+    labels: Sequence[Any] | None = None,
+) -> tuple[Problem, list[Notice]]:
+    """Rows to evaluate a model on. With neither `target` nor `labels`, the target is that of training."""
+    table = named(table, schema, whole_rows=True)
+    if target is None and labels is None and table.labels is None:
+        target = schema.target
+    column, field = _target_column(table, target, labels)
+    trained_name = schema.target or column.name
+    surveyed = typed_columns(table, schema) + ([] if classes else [(column.called(trained_name), "number")])
+    conventions = Conventions(table.reading, table.delimiter, lambda: surveyed, schema)
+    frame = frame_of_batch(table, schema, conventions)
+    refuse_totals_row(table, frame.numbers)
+    if classes is None:
+        values = values_of(surveyed[-1][0], "number", conventions, schema.style(trained_name), schema.missing)
+    else:
+        values = match_classes(column, classes, schema.missing)
+    usable, notices = _labelled_rows(values, classes, field)
+    problem = Problem(frame, values, None if classes is None else tuple(classes), np.arange(len(table)))
+    return _usable_part(problem, usable), table.notices + notices
+
+
+def _target_column(table: Table, target: str | None, labels: Sequence[Any] | None) -> tuple[Column, str]:
+    """The column to predict, and the option that gave it."""
+    labels = table.labels if labels is None else labels
+    if target is not None and labels is None:
+        return table.column(target, "target"), "target"
+    if target is not None or labels is None:
+        message = "Give either `target`, the column to predict, or `labels`, its values as a list."
+        raise Refusal.at(422, message, field="target")
+    if len(labels) != len(table):
+        message = f"`labels` has {len(labels):,} values, but the table has {len(table):,} rows."
+        raise Refusal.at(422, message, field="labels")
+    name = "labels"
+    while table.matches(name):  # styles and conventions go by name
+        name += "_"
+    return column_of_values(name, labels, Origin()), "labels"
+
+
+def _labelled_rows(
+    values: np.ndarray, classes: Sequence[Label] | None, field: str
+) -> tuple[np.ndarray, list[Notice]]:
+    labelled = ~np.isnan(values) if classes is None else values >= 0
+    if labelled.all():
+        return labelled, []
+    if not labelled.any():
+        raise Refusal.at(422, "The target has no values.", field=field)
+    count, first = np.count_nonzero(~labelled), labelled.argmin()
+    message = f"{count:,} row(s) with no target value were dropped, the first being row {first}."
+    return labelled, [Notice("missing_target", message)]
+
+
+def _weights(
+    column: Column, conventions: Conventions, missing: frozenset[str], usable: np.ndarray
+) -> np.ndarray:
+    weights = learn_values(column, "number", conventions, missing)[0]
+    _require(column, (weights >= 0) | ~usable, "`weight` needs a number of 0 or more in every row.")
+    if not (weights[usable] > 0).any():
+        raise Refusal.at(422, f"Every weight in {quoted(column.name)} is 0.", field="weight")
+    return weights
+
+
+def _require(column: Column, fine: np.ndarray, message: str) -> None:
+    if not fine.all():
+        raise column.refusal(int(fine.argmin()), message)
+
+
+def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:
+    """With arrays of its own: Arrow's are read-only, and kernels would compile again for those."""
+    if not usable.all():
+        return problem.take(np.flatnonzero(usable))
+    per_row = {name: getattr(problem, name) for name in ("target", "weights", "groups", "times")}
+    return replace(problem, **{name: values.copy() for name, values in per_row.items() if values is not None})
+
+
+def _without_empty_classes(problem: Problem) -> Problem:
+    """Rows of weight 0 may have been all that a class had."""
+    if problem.classes is None:
+        return problem
+    present, target = np.unique(problem.target, return_inverse=True)
+    if len(present) < 2:
+        raise Refusal.at(422, "Only one class has rows with a weight above 0.", field="weight")
+    return replace(
+        problem, target=target.astype(np.int32), classes=tuple(problem.classes[index] for index in present)
+    )

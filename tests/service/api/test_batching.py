@@ -1,0 +1,53 @@
+"""Rows that share a pass through their model get the replies that they would get alone."""
+
+import pytest
+
+from models.algorithms import ALGORITHMS
+from models.data.problem import Recipe
+from models.errors import InvalidInput
+from models.pipeline import Fitted, fit
+from service import tables
+from service.api.asgi.batching import RowBatcher
+from service.errors import Refusal
+from service.operations.serving.served_model import ServedModel
+from tests.http.calls import CHURN
+
+PLAIN = [[tenure, None if tenure == 3 else 20.5 + tenure, "One year"] for tenure in range(12)]
+
+
+def served(classifier):
+    limits = tables.Limits()
+    table = tables.read_file(CHURN, tables.Reading(), limits)
+    problem, schema, _ = tables.build_problem(table, tables.Roles(target="Churn"), limits)
+    fitted = fit(problem, Recipe(classifier))
+    state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}}
+    return ServedModel({"id": "churn:1", "name": "churn"}, state)
+
+
+def outcome(reply):
+    try:
+        return reply()
+    except (Refusal, InvalidInput) as refusal:
+        return str(refusal)
+
+
+@pytest.mark.parametrize("classifier", ALGORITHMS)
+def test_plain_rows_take_one_pass_and_keep_their_replies(classifier, monkeypatch):
+    model, batcher = served(classifier), RowBatcher(tables.Limits())
+    alone = [batcher.add(model, row)() for row in PLAIN]
+    passes, predict = [], Fitted.predict
+    monkeypatch.setattr(Fitted, "predict", lambda *given: passes.append(len(given[1])) or predict(*given))
+    waiting = [batcher.add(model, row) for row in PLAIN]
+    assert [reply() for reply in waiting] == alone
+    assert passes == [len(PLAIN)]
+
+
+@pytest.mark.parametrize(
+    "odd", [[1, 2, "Ten years"], [1, "word", "One year"], [1, 1e300, "One year"], [1, "2,5", None], [1], 7]
+)
+def test_one_rows_warning_or_refusal_reaches_no_other(odd):
+    model, batcher = served("logistic"), RowBatcher(tables.Limits())
+    rows = [PLAIN[0], odd, PLAIN[1]]
+    alone = [outcome(batcher.add(model, row)) for row in rows]
+    waiting = [batcher.add(model, row) for row in rows]
+    assert list(map(outcome, waiting)) == alone
