@@ -29,7 +29,7 @@ def rows_counted_from(first: int) -> Iterator[None]:
         raise
 
 
-class Notice(NamedTuple):
+class AnswerWarning(NamedTuple):
     """A warning that travels with an answer. `code` is stable; `message` is for people."""
 
     code: str

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings, value_type, variable_name
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
-        except Refusal as refusal:
-            raise click.ClickException(refusal.detail) from None
+        except ApiError as error:
+            raise click.ClickException(error.detail) from None
 
 
 def _flags(*names: str) -> Callable[[Command], Command]:

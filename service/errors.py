@@ -14,7 +14,7 @@ def title_of(status: int) -> str:
     return _RENAMED_IN_PYTHON_3_13.get(status) or HTTPStatus(status).phrase
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """A request that cannot be served. Each of `errors` has a `message` and says where the fault is."""
 
     def __init__(self, status: int, detail: str, errors: Sequence[dict[str, Any]] = ()) -> None:
@@ -24,17 +24,17 @@ class Refusal(Exception):
         self.errors = list(errors)
 
     @classmethod
-    def at(cls, status: int, message: str, **place: str | int | None) -> "Refusal":
+    def at(cls, status: int, message: str, **place: str | int | None) -> "ApiError":
         """One fault, placed by any of `field`, `row`, `column` and `line`."""
         known = {key: value for key, value in place.items() if value is not None}
         return cls(status, message, [{**known, "message": message}])
 
     @classmethod
-    def from_invalid_input(cls, error: InvalidInput) -> "Refusal":
+    def from_invalid_input(cls, error: InvalidInput) -> "ApiError":
         return cls.at(422, str(error), field=error.field, row=error.row, column=error.column)
 
     @classmethod
-    def from_document(cls, document: dict[str, Any]) -> "Refusal":
+    def from_document(cls, document: dict[str, Any]) -> "ApiError":
         return cls(document["status"], document["detail"], document["errors"])
 
     def document(self) -> dict[str, Any]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
 from models.algorithms.shared.params import Param, Params
-from models.data.column_meanings import Space
-from models.errors import InvalidInput, Notice
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning, InvalidInput
 from models.numerics.affine import affine
 from models.numerics.knn import distances as metrics
 from models.numerics.knn import votes
@@ -91,7 +91,7 @@ class Knn(NeighborIndex):
     def cost_per_row(self) -> int:
         return self.search_cost + self.whitener.size + 50 * self.k
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         return []
 
     def nearest(self, X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -110,29 +110,29 @@ class Knn(NeighborIndex):
         distances, positions = map(np.concatenate, zip(*found, strict=True))
         return positions, distances, self.y[positions]
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         summary: dict[str, Any] = {
             "k": self.k,
             "weights": "distance" if self.by_distance else "uniform",
             "metric": self.metric_name,
             "rows": len(self.y),
-            "columns": list(space.names),
+            "columns": list(meanings.names),
         }
         if self.metric_name == "minkowski":
             summary["p"] = self.p
         if self.n_classes:
-            counts = zip(space.classes, np.bincount(self.y).tolist(), strict=True)
+            counts = zip(meanings.classes, np.bincount(self.y).tolist(), strict=True)
             summary["ties"] = "nearest" if self.nearest_wins else "first-class"
             summary["class_rows"] = [{"class": label, "rows": count} for label, count in counts]
         return summary
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         """Each row's neighbours. Their weights sum to 1, and by class to its probability."""
         positions, distances, targets = self.neighbors(X)
         weights = self.ballots(distances, positions)
         weights /= weights.sum(axis=1, keepdims=True)
-        labels = np.array(space.classes, dtype=object)[targets] if self.n_classes else targets
-        tables = (table.tolist() for table in (space.row_numbers[positions], distances, labels, weights))
+        labels = np.array(meanings.classes, dtype=object)[targets] if self.n_classes else targets
+        tables = (table.tolist() for table in (meanings.row_numbers[positions], distances, labels, weights))
         return [
             {
                 "neighbors": [

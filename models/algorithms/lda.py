@@ -13,8 +13,8 @@ import numpy as np
 from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
 from models.algorithms.shared.hyperplanes import Hyperplanes, softmax
 from models.algorithms.shared.params import Param, Params
-from models.data.column_meanings import Space
-from models.errors import InvalidInput, Notice, suggest
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning, InvalidInput, suggest
 from models.numerics.affine import affine
 from models.numerics.lda.discriminant import ledoit_wolf, sphering_basis, toward_sphere
 from models.numerics.lda.downdate import left_out_closeness
@@ -88,14 +88,14 @@ class Lda(GaussianRule):
     def cost_per_row(self) -> int:
         return self.weights.size
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         if not self.floored:
             return []
         message = (
             "Some combination of the columns does not vary inside the classes, so it alone decides and the "
             "probabilities are extreme. If that comes of having few rows for the columns, set shrinkage."
         )
-        return [Notice("no_spread_within_classes", message)]
+        return [AnswerWarning("no_spread_within_classes", message)]
 
     def distances(self, X: np.ndarray) -> np.ndarray:
         return self.planes.distances(X - self.centre)
@@ -103,54 +103,54 @@ class Lda(GaussianRule):
     def transform(self, X: np.ndarray) -> np.ndarray:
         return affine(X - self.centre, self.axes, np.zeros(len(self.axes)))
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
-        return self.planes.explain(X - self.centre, space)
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+        return self.planes.explain(X - self.centre, meanings)
 
-    def inspect(self, space: Space) -> dict[str, Any]:
-        names = space.unprojected.names
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        names = meanings.unprojected.names
         shown = max(2, _MOST_WEIGHTS_SHOWN // len(names))
 
         def by_name(rows: np.ndarray) -> list[dict[str, float]]:
             return [dict(zip(names, row, strict=True)) for row in rows.tolist()]
 
         def own_weights(axes: np.ndarray) -> list[dict[str, float]]:
-            return by_name(space.own_units(axes, np.zeros(len(axes)))[0])
+            return by_name(meanings.own_units(axes, np.zeros(len(axes)))[0])
 
-        means = by_name(_own_values(self.centre + self.means, space))
+        means = by_name(_own_values(self.centre + self.means, meanings))
         coordinates = (self.means @ self.axes[:shown].T).tolist()
-        classes = zip(space.classes, self.priors.tolist(), means, coordinates, strict=True)
+        classes = zip(meanings.classes, self.priors.tolist(), means, coordinates, strict=True)
         return {
-            **Hyperplanes(self.weights, self.intercepts - self.weights @ self.centre).describe(space),
+            **Hyperplanes(self.weights, self.intercepts - self.weights @ self.centre).describe(meanings),
             "class_means": [
                 {"class": label, "prior": prior, "means": mean, "coordinates": place}
                 for label, prior, mean, place in classes
             ],
-            "centre": by_name(_own_values(self.centre[None], space))[0],
+            "centre": by_name(_own_values(self.centre[None], meanings))[0],
             "axes": own_weights(self.axes[:shown]),
             "axes_left_out": len(self.axes[shown:]),
             "explained": self.explained.tolist(),
             "pca_axes": own_weights(self.pca_axes),
             "pca_explained": self.pca_explained.tolist(),
             "shrinkage": self.shrinkage,
-            "scatter": self._describe_scatter(space),
+            "scatter": self._describe_scatter(meanings),
         }
 
-    def _describe_scatter(self, space: Space) -> dict[str, Any]:
+    def _describe_scatter(self, meanings: ColumnMeanings) -> dict[str, Any]:
         if len(self.scatter_unit) == 0:
             return {"left_out": f"The scatter is kept for up to {_WIDEST_SCATTER_KEPT} columns."}
-        unit = self.scatter_unit * space.scale
+        unit = self.scatter_unit * meanings.scale
         return {
-            "columns": list(space.names),
+            "columns": list(meanings.names),
             "within": (self.within_scatter * unit * unit[:, None]).tolist(),
             "between": (self.between_scatter * unit * unit[:, None]).tolist(),
         }
 
 
-def _own_values(rows: np.ndarray, space: Space) -> np.ndarray:
+def _own_values(rows: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
     """Encoded rows as values of the table's columns."""
-    if space.base is not None:
-        return _own_values(rows @ space.components + space.centre, space.base)
-    return rows * space.scale + space.offset
+    if meanings.base is not None:
+        return _own_values(rows @ meanings.components + meanings.centre, meanings.base)
+    return rows * meanings.scale + meanings.offset
 
 
 def _outputs(scores: np.ndarray) -> Outputs:

@@ -12,8 +12,8 @@ from models.algorithms.shared.contract import Algorithm, Outputs, Training
 from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
 from models.algorithms.shared.margins import MARGIN_PARAMS, margin_width, slack_price
 from models.algorithms.shared.params import SEED, Param, Params
-from models.data.column_meanings import Space
-from models.errors import InvalidInput, Notice
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning, InvalidInput
 from models.json_numbers import json_number, json_numbers, loss_curve
 from models.numerics.linear_svm.descent import Descent
 from models.numerics.linear_svm.exact import TOLERANCE, solve_hinges
@@ -66,7 +66,7 @@ class LinearSvm(Hyperplanes):
     zone_rows: np.ndarray  # (m, zones, listed) the first positions in each zone
     loss: np.ndarray
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         if self.converged:
             return []
         if self.solver == "auto":
@@ -77,14 +77,14 @@ class LinearSvm(Hyperplanes):
             f"linear-svm stopped short of the optimum: its objective is {self.objectives.sum():.6g}, "
             f"and the best may be as low as {self.lower_bounds.sum():.6g}. {advice}"
         )
-        return [Notice("not_converged", message)]
+        return [AnswerWarning("not_converged", message)]
 
     def predict(self, X: np.ndarray) -> Outputs:
         return Outputs(scores=self.scores(X))
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """Margins and objectives are those of the space in which the model was fitted."""
-        planes = self.describe(space)["hyperplanes"]
+        planes = self.describe(meanings)["hyperplanes"]
         listed = self.zone_rows.shape[2]
         for index, plane in enumerate(planes):
             counts = self.zone_counts[index].tolist()
@@ -95,7 +95,7 @@ class LinearSvm(Hyperplanes):
                 "duality_gap": json_number(max(0.0, self.objectives[index] - self.lower_bounds[index])),
                 "mean_slack": json_number(self.mean_slacks[index]),
                 "row_counts": dict(zip(ZONES, counts, strict=True)),
-                "rows": {zone: space.row_numbers[rows[:count]].tolist() for zone, rows, count in zones},
+                "rows": {zone: meanings.row_numbers[rows[:count]].tolist() for zone, rows, count in zones},
                 "rows_cut": max(counts) > listed,
             }
         return {

@@ -13,9 +13,9 @@ import numpy as np
 from models.algorithms.shared.contract import Algorithm, Outputs, Training, Trial
 from models.algorithms.shared.hyperplanes import Hyperplanes, softmax
 from models.algorithms.shared.params import Param, Params
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Encoding
-from models.errors import Notice
+from models.errors import AnswerWarning
 from models.json_numbers import loss_curve
 from models.numerics.logistic.cross_entropy import CrossEntropy, Point
 from models.numerics.logistic.descent import Descent, GradientDescent, Newton
@@ -66,29 +66,29 @@ class Logistic(Hyperplanes):
     log_likelihood: float
     loss: np.ndarray  # the objective at evenly spaced iterations, the first and last included
 
-    def notices(self) -> list[Notice]:
-        notices = []
+    def warnings(self) -> list[AnswerWarning]:
+        warnings = []
         if self.separable:
             message = (
                 "The classes are separable, wholly or in part, so the likelihood has no maximum: some "
                 "weights are arbitrarily large and their probabilities overconfident. Use penalty 'l2'."
             )
-            notices.append(Notice("separable_data", message))
+            warnings.append(AnswerWarning("separable_data", message))
         if not self.converged:
             message = (
                 f"logistic stopped after {self.iterations} iterations, short of the optimum. "
                 "Use scale 'standard', solver 'auto', or penalty 'l2' with a smaller C."
             )
-            notices.append(Notice("not_converged", message))
-        return notices
+            warnings.append(AnswerWarning("not_converged", message))
+        return warnings
 
     def predict(self, X: np.ndarray) -> Outputs:
         scores = self.scores(X)
         return Outputs(scores=scores, probabilities=softmax(scores))
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """An odds ratio is per unit of its column; beyond two classes, against their geometric mean."""
-        described = self.describe(space)
+        described = self.describe(meanings)
         for plane in described["hyperplanes"]:
             plane["odds_ratios"] = {
                 name: math.exp(weight) if weight < _LARGEST_EXPONENT else None

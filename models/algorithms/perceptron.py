@@ -10,8 +10,8 @@ import numpy as np
 from models.algorithms.shared.contract import Algorithm, Outputs, Training
 from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
 from models.algorithms.shared.params import SEED, Param, Params
-from models.data.column_meanings import Space
-from models.errors import Notice
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning
 from models.json_numbers import loss_curve
 from models.numerics.perceptron import correct_mistakes, shuffle
 from models.numerics.rows import Rows, compact
@@ -41,21 +41,21 @@ class Perceptron(Hyperplanes):
     updates: int
     loss: list[int]  # mistakes in an epoch, over all hyperplanes, at evenly spaced epochs
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         if self.converged:
             return []
         message = (
             f"The perceptron still made mistakes in epoch {self.epochs}, as it always will if no hyperplane "
             "separates the classes. Raise epochs, or use logistic or linear-svm, which allow for overlap."
         )
-        return [Notice("not_converged", message)]
+        return [AnswerWarning("not_converged", message)]
 
     def predict(self, X: np.ndarray) -> Outputs:
         return Outputs(self.scores(X))
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         progress = {"epochs": self.epochs, "updates": self.updates, "loss": self.loss}
-        return self.describe(space) | {"separated": self.converged} | progress
+        return self.describe(meanings) | {"separated": self.converged} | progress
 
 
 def _fit_planes(

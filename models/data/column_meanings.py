@@ -9,7 +9,7 @@ from models.data.frame import Label
 
 
 @dataclass(frozen=True)
-class Space:
+class ColumnMeanings:
     """Names and units of the d encoded columns, the classes and the training rows."""
 
     names: Sequence[str]  # "tenure", "Contract=One year", "pc1"
@@ -20,12 +20,12 @@ class Space:
     classes: Sequence[Label]  # in the order of the model's class indices; empty for regression
     row_numbers: np.ndarray  # each training row's number in the caller's table
     # After PCA: encoded = (row in `base` - centre) @ components.T
-    base: "Space | None" = None
+    base: "ColumnMeanings | None" = None
     centre: np.ndarray | None = None
     components: np.ndarray | None = None
 
     @property
-    def unprojected(self) -> "Space":
+    def unprojected(self) -> "ColumnMeanings":
         return self.base or self
 
     def own_units(self, weights: np.ndarray, intercepts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

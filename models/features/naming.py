@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.data.frame import Label
 from models.features.encoder import Encoder, calendar_part
 from models.features.polynomial import product_names
@@ -13,7 +13,7 @@ from models.features.polynomial import product_names
 _Column = tuple[str, str, Sequence[str | None] | None]  # name, source, levels
 
 
-def space_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray) -> Space:
+def meanings_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray) -> ColumnMeanings:
     columns = [*_number_columns(encoder), *_category_columns(encoder), *_text_columns(encoder)]
     # Products are of the scaled columns, and their names say so.
     scaled = 0 if encoder.scale == "none" else encoder.numbers.width
@@ -23,14 +23,14 @@ def space_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray
     offset, scale = np.zeros(len(names)), np.ones(len(names))
     offset[: encoder.numbers.width] = encoder.numbers.offset
     scale[: encoder.numbers.width] = np.nan_to_num(encoder.numbers.divisor, posinf=0.0)
-    space = Space(_distinct(names), sources, offset, scale, levels, classes, row_numbers)
+    meanings = ColumnMeanings(_distinct(names), sources, offset, scale, levels, classes, row_numbers)
     if (projection := encoder.projection) is None:
-        return space
+        return meanings
     axes = projection.names
-    on_axes = Space(
+    on_axes = ColumnMeanings(
         axes, axes, np.zeros(len(axes)), np.ones(len(axes)), [None] * len(axes), classes, row_numbers
     )
-    return replace(on_axes, base=space, centre=projection.centre, components=projection.components)
+    return replace(on_axes, base=meanings, centre=projection.centre, components=projection.components)
 
 
 def _number_columns(encoder: Encoder) -> list[_Column]:

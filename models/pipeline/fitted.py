@@ -12,12 +12,12 @@ import numpy as np
 from models.algorithms import ALGORITHMS
 from models.algorithms.shared.contract import Algorithm, Outputs
 from models.algorithms.shared.hyperplanes import Hyperplanes
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.data.frame import Feature, Frame, Label
 from models.data.problem import Problem, Recipe, Scale
-from models.errors import InvalidInput, Notice, rows_counted_from
+from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.features.encoder import Encoder
-from models.features.naming import space_of
+from models.features.naming import meanings_of
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS
 from models.numerics.runtime.threads import JIT, blocks
@@ -35,7 +35,7 @@ class Prediction(NamedTuple):
     predictions: np.ndarray  # int32 indices into the classes; float64 values for regression
     probabilities: np.ndarray | None
     extras: dict[str, Any]  # by the name under which each was asked for: an array or a list, by row
-    notices: list[Notice]
+    warnings: list[AnswerWarning]
 
 
 @dataclass(frozen=True)
@@ -93,12 +93,12 @@ class Fitted:
         return frozenset(name for name, is_offered in offered.items() if is_offered)
 
     @cached_property
-    def space(self) -> Space:
+    def meanings(self) -> ColumnMeanings:
         rows = np.arange(self.training_rows) if isinstance(self.training_rows, int) else self.training_rows
-        return space_of(self.encoder, [(self.classes or ())[index] for index in self.order], rows)
+        return meanings_of(self.encoder, [(self.classes or ())[index] for index in self.order], rows)
 
-    def notices(self) -> list[Notice]:
-        return self.model.notices()
+    def warnings(self) -> list[AnswerWarning]:
+        return self.model.warnings()
 
     def reveals_rows(self, include: Collection[str]) -> bool:
         """Whether these extras would show training rows."""
@@ -120,10 +120,10 @@ class Fitted:
             _joined([part.predictions for part in parts]),
             _joined([part.probabilities for part in parts]),
             {name: _joined([part.extras[name] for part in parts]) for name in include},
-            list(dict.fromkeys(chain.from_iterable(part.notices for part in parts))),
+            list(dict.fromkeys(chain.from_iterable(part.warnings for part in parts))),
         )
 
-    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[Notice]]:
+    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[AnswerWarning]]:
         """The axes' names, the rows' coordinates and warnings: on the model's own axes, or else on PCA's."""
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
@@ -137,11 +137,11 @@ class Fitted:
 
         coordinates = _joined(self._by_blocks(frame, project))
         _check_finite(coordinates)
-        names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.space.names
-        return list(names), coordinates, [_unseen_notice(column) for column in dict.fromkeys(unseen)]
+        names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.meanings.names
+        return list(names), coordinates, [_unseen_warning(column) for column in dict.fromkeys(unseen)]
 
     def inspect(self) -> dict[str, Any]:
-        learned, columns = self.model.inspect(self.space), self.space.unprojected
+        learned, columns = self.model.inspect(self.meanings), self.meanings.unprojected
         if projection := self.encoder.projection:
             learned["pca"] = {
                 "explained": projection.explained.tolist(),
@@ -210,7 +210,7 @@ class Fitted:
             self.rule.decide(outputs, threshold),
             outputs.probabilities,
             {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
-            [_unseen_notice(column) for column in unseen] if unseen else [],
+            [_unseen_warning(column) for column in unseen] if unseen else [],
         )
 
     def _check_offered(self, include: Collection[str]) -> None:
@@ -233,9 +233,9 @@ class Fitted:
     def _neighbors(self, X: np.ndarray) -> list[list[dict[str, Any]]]:
         positions, distances, targets = self.model.neighbors(X)
         _check_finite(distances)
-        labels = targets if self.classes is None else np.array(self.space.classes, object)[targets]
+        labels = targets if self.classes is None else np.array(self.meanings.classes, object)[targets]
         by_query = zip(
-            self.space.row_numbers[positions].tolist(), distances.tolist(), labels.tolist(), strict=True
+            self.meanings.row_numbers[positions].tolist(), distances.tolist(), labels.tolist(), strict=True
         )
         return [
             [
@@ -248,11 +248,11 @@ class Fitted:
     def _explanations(self, frame: Frame, X: np.ndarray) -> list[dict[str, Any]]:
         projection = self.encoder.projection
         if projection is None or not isinstance(self.model, Hyperplanes):
-            return self.model.explain(X, self.space)
+            return self.model.explain(X, self.meanings)
         # A linear function of the components is one of the table's columns, which a reader knows.
         weights = self.model.weights @ projection.components
         planes = Hyperplanes(weights, self.model.intercepts - weights @ projection.centre)
-        return planes.explain(self.encoder.encode_unprojected(frame)[0], self.space.unprojected)
+        return planes.explain(self.encoder.encode_unprojected(frame)[0], self.meanings.unprojected)
 
 
 def fit(problem: Problem, recipe: Recipe) -> Fitted:
@@ -291,8 +291,8 @@ def _joined(parts: list) -> Any:
     return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
 
 
-def _unseen_notice(column: str) -> Notice:
-    return Notice(
+def _unseen_warning(column: str) -> AnswerWarning:
+    return AnswerWarning(
         "unseen_category",
         f"Column {column!r} holds a level, or a missing cell, that training never saw. "
         "It counts as none of the known levels.",

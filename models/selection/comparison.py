@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.errors import InvalidInput, Notice
+from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime import deadline
 from models.pipeline import fit
 from models.selection.cross_validation import validate
@@ -59,13 +59,15 @@ def compare(
         {"classifier": name, "reason": state["reason"]} for name, state in contenders if "reason" in state
     ]
     best_warnings = ranked[0][1]["answer"]["warnings"] if ranked else []
-    notices = [Notice(**warning) for warning in best_warnings if warning["code"] in DATA_CODES]
-    notices += [Notice("not_ranked", f"{entry['classifier']}: {entry['reason']}") for entry in unranked]
+    warnings = [AnswerWarning(**warning) for warning in best_warnings if warning["code"] in DATA_CODES]
+    warnings += [
+        AnswerWarning("not_ranked", f"{entry['classifier']}: {entry['reason']}") for entry in unranked
+    ]
     if cut_short := ", ".join(name for name, state in ranked if "too_little" in state):
         message = (
             f"Ranked on part of the grid, for lack of time: {cut_short}. Raise time_budget to try it all."
         )
-        notices.append(Notice("grid_cut_short", message))
+        warnings.append(AnswerWarning("grid_cut_short", message))
     return {
         "metric": metric,
         "ranking": [
@@ -73,7 +75,7 @@ def compare(
             for name, state in ranked
         ],
         "unranked": unranked,
-        "warnings": [notice._asdict() for notice in notices],
+        "warnings": [warning._asdict() for warning in warnings],
     }
 
 
@@ -84,7 +86,7 @@ def run_contender(
     try:
         study = Study.of(problem, recipe, _tuning(plan))
         with deadline.time_budget(seconds):
-            validation = validate(study, FitCounter(progress, study.fits), hurried=True)
+            validation = validate(study, FitCounter(progress, study.fits), allow_partial=True)
     except InvalidInput as error:
         return {"reason": str(error), "invalid": error.field}
     except deadline.OutOfTime:
@@ -95,7 +97,7 @@ def run_contender(
         log.exception("A classifier failed in a comparison.")
         return {"reason": f"It failed unexpectedly ({type(error).__name__})."}
     merits = resampled_merits([validation.estimate.by_unit], study.metric, study.rule.positive)
-    cut_short = any(notice.code == "grid_cut_short" for notice in validation.notices)
+    cut_short = any(warning.code == "grid_cut_short" for warning in validation.warnings)
     return {"answer": validation.answer, "merits": merits} | ({"too_little": seconds} if cut_short else {})
 
 

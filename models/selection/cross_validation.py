@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.errors import Notice
+from models.errors import AnswerWarning
 from models.json_numbers import json_number
-from models.selection.diagnostics.warnings import baseline_notices, data_notices, search_notices
+from models.selection.diagnostics.warnings import baseline_warnings, data_warnings, search_warnings
 from models.selection.planning.plan import Plan, Progress
 from models.selection.planning.study import FitCounter, Study
-from models.selection.running.search import Search, State, fill_nested_sheet, merged, search
+from models.selection.running.search import Search, State, fit_nested_folds, merged, search
 from models.selection.scoring.bootstrap import Estimate, estimate
 from models.selection.scoring.report import fold_results, summarise
 from models.selection.scoring.scorecard import Scorecard
@@ -26,7 +26,7 @@ class Validation:
     card: Scorecard  # the answers that stand for the tuned model
     estimate: Estimate
     answer: dict[str, Any]
-    notices: list[Notice]
+    warnings: list[AnswerWarning]
 
 
 def cross_validate(
@@ -44,15 +44,15 @@ def cross_validate(
 
 
 def validate(
-    study: Study, counter: FitCounter, parts: Sequence[State] | None = None, hurried: bool = False
+    study: Study, counter: FitCounter, parts: Sequence[State] | None = None, allow_partial: bool = False
 ) -> Validation:
-    found = search(study, counter, parts, hurried and not study.nested)
+    found = search(study, counter, parts, allow_partial and not study.nested)
     if study.nested:
         if parts:
-            sheet = merged(study, 1, [part["nested"] for part in parts])
+            out_of_fold = merged(study, 1, [part["nested"] for part in parts])
         else:
-            sheet = fill_nested_sheet(study, range(len(study.folds)), counter)
-        card, unconverged = Scorecard(study.truth, sheet.answers(0)), int(sheet.unconverged.sum())
+            out_of_fold = fit_nested_folds(study, range(len(study.folds)), counter)
+        card, unconverged = Scorecard(study.truth, out_of_fold.answers(0)), int(out_of_fold.unconverged.sum())
         rivals, correction = [card], "nested"
     else:
         card, unconverged = found.cards[found.best], found.unconverged[found.best]
@@ -60,8 +60,8 @@ def validate(
         correction = "bootstrap" if len(rivals) > 1 else "none"
     corrected = estimate(rivals, study.metric)
     summary = summarise(card, corrected, study.problem.classes)
-    notices = (
-        data_notices(study) + search_notices(study, found, unconverged) + baseline_notices(study, summary)
+    warnings = (
+        data_warnings(study) + search_warnings(study, found, unconverged) + baseline_warnings(study, summary)
     )
     answer = {
         **summary,
@@ -73,11 +73,11 @@ def validate(
             {"params": dict(candidate.recipe.params), "score": json_number(found.scores.get(index, np.nan))}
             for index, candidate in enumerate(study.candidates)
         ],
-        "warnings": [notice._asdict() for notice in notices],
+        "warnings": [warning._asdict() for warning in warnings],
     }
     if study.plan.predictions:
         answer |= _predictions(study, card)
-    return Validation(found, card, corrected, answer, notices)
+    return Validation(found, card, corrected, answer, warnings)
 
 
 def _folds(study: Study, card: Scorecard) -> list[dict[str, Any]]:

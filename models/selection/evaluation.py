@@ -34,7 +34,7 @@ def evaluate(
     answer = {
         **summarise(card, estimate([card], truth.metrics[0]), problem.classes),
         "rows": len(problem),
-        "warnings": [notice._asdict() for notice in prediction.notices],
+        "warnings": [warning._asdict() for warning in prediction.warnings],
     }
     if importance:
         answer["importance"] = _permutation_importance(fitted, problem, threshold)

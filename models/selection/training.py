@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.errors import InvalidInput, Notice
+from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, seconds_left, time_budget
 from models.pipeline import Fitted, fit
 from models.selection.cross_validation import Validation, validate
@@ -16,7 +16,7 @@ from models.selection.planning.plan import Plan, Progress
 from models.selection.planning.study import FitCounter, Study, check_request, choose_metric
 from models.selection.running.calibration import fit_calibration
 from models.selection.running.fitting import Fitter
-from models.selection.running.out_of_fold import Sheet
+from models.selection.running.out_of_fold import OutOfFold
 from models.selection.running.schedule import run_folds
 from models.selection.running.search import State
 from models.selection.scoring.curves import curves
@@ -30,7 +30,7 @@ class Trained(NamedTuple):
     fitted: Fitted
     validation: dict[str, Any] | None
     curves: dict[str, Any]
-    notices: list[Notice]  # the fitted model's and the validation's
+    warnings: list[AnswerWarning]  # the fitted model's and the validation's
 
 
 def train(
@@ -42,12 +42,12 @@ def train(
 ) -> Trained:
     if plan is None and recipe.calibrate:  # calibration needs out-of-fold scores all the same
         fitted = train(problem, recipe, Plan(adaptive=True), progress).fitted
-        return Trained(fitted, None, {}, fitted.notices())
+        return Trained(fitted, None, {}, fitted.warnings())
     if plan is None:
         counter = FitCounter(progress, 1)
         fitted = fit(problem, recipe)
         counter.finish()
-        return Trained(fitted, None, {}, fitted.notices())
+        return Trained(fitted, None, {}, fitted.warnings())
 
     check_request(recipe, plan)
     choose_metric(plan, problem.classes is None)
@@ -94,20 +94,20 @@ def _fit_then_validate(
 
 def _calibrate_then_validate(fitted: Fitted, study: Study, counter: FitCounter) -> Trained:
     """One fold's scores can calibrate the model, though validation needs every fold's."""
-    sheet, folds = Sheet(study, 1), range(len(study.folds))
-    fitter = Fitter(study, study.candidates, sheet, counter)
+    out_of_fold, folds = OutOfFold(study, 1), range(len(study.folds))
+    fitter = Fitter(study, study.candidates, out_of_fold, counter)
     with suppress(OutOfTime), time_budget(seconds_left() * SHARE_AFTER_FITTING):
         run_folds(lambda fold: fitter.fit_fold(fold, [0]), folds)
-    finished = np.flatnonzero(np.repeat(sheet.fitted[0], np.diff(study.folds.starts)))
+    finished = np.flatnonzero(np.repeat(out_of_fold.fitted[0], np.diff(study.folds.starts)))
     if not len(finished):
-        raise sheet.failures.get(0) or InvalidInput(
+        raise out_of_fold.failures.get(0) or InvalidInput(
             "Time ran out before one fold was fitted, and calibrate needs one. Leave calibrate out, or "
             "use fewer rows.",
             field="calibrate",
         )
-    fitted = fitted.with_calibration(fit_calibration(study, sheet.answers(0), finished))
+    fitted = fitted.with_calibration(fit_calibration(study, out_of_fold.answers(0), finished))
     try:  # with a fold missing, this raises the reason
-        trained = _validated(fitted, validate(study, counter, [{"batches": [sheet.to_state(folds)]}]))
+        trained = _validated(fitted, validate(study, counter, [{"batches": [out_of_fold.to_state(folds)]}]))
     except (OutOfTime, InvalidInput) as error:
         trained = _unvalidated(fitted, "validated", error)
     counter.finish()
@@ -115,10 +115,12 @@ def _calibrate_then_validate(fitted: Fitted, study: Study, counter: FitCounter) 
 
 
 def _validated(fitted: Fitted, validation: Validation) -> Trained:
-    return Trained(fitted, validation.answer, curves(validation.card), fitted.notices() + validation.notices)
+    return Trained(
+        fitted, validation.answer, curves(validation.card), fitted.warnings() + validation.warnings
+    )
 
 
 def _unvalidated(fitted: Fitted, skipped: str, error: Exception) -> Trained:
     reason = "Time ran out." if isinstance(error, OutOfTime) else error
-    notice = Notice("validation_skipped", f"The model was fitted but not {skipped}. {reason}")
-    return Trained(fitted, None, {}, [*fitted.notices(), notice])
+    warning = AnswerWarning("validation_skipped", f"The model was fitted but not {skipped}. {reason}")
+    return Trained(fitted, None, {}, [*fitted.warnings(), warning])

@@ -13,7 +13,7 @@ from service.api.payload import SpoolingRequest
 from service.api.replies import error_reply
 from service.api.routes import RESOURCES
 from service.api.routing import check_path_part, needs
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.service import Service
 
 
@@ -61,7 +61,7 @@ def _undo_content_encoding() -> None:
         current_exchange().body.inflate()
     elif encoding != "identity":
         message = f"Content-Encoding {encoding!r:.40} is not understood. Send the body plain, or as gzip."
-        raise Refusal.at(415, message, field="Content-Encoding")
+        raise ApiError.at(415, message, field="Content-Encoding")
 
 
 def _add_description(app: Flask) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store import Key, Store
 
 Headers = dict[bytes, bytes]  # as ASGI gives them: names in lower case
@@ -31,17 +31,17 @@ class Gate:
         if key := self.recognise(method, headers):
             return key
         if self._is_open:
-            raise Refusal.at(403, f"With --no-auth only local callers are served; {_not_local(headers)}.")
+            raise ApiError.at(403, f"With --no-auth only local callers are served; {_not_local(headers)}.")
         if not (secret := _secret(method, headers)):
-            raise Refusal.at(401, "Send a key, as the header `Authorization: Bearer KEY`.")
+            raise ApiError.at(401, "Send a key, as the header `Authorization: Bearer KEY`.")
         if key := self._keys.check(secret):
             return key
-        raise Refusal.at(401, "The key is unknown or revoked.")
+        raise ApiError.at(401, "The key is unknown or revoked.")
 
 
 def require_scope(key: Key, scope: str, purpose: str = "This route") -> None:
     if not key.allows(scope):
-        raise Refusal.at(403, f"{purpose} needs a key with the {scope} scope; yours has {key.scope}.")
+        raise ApiError.at(403, f"{purpose} needs a key with the {scope} scope; yours has {key.scope}.")
 
 
 def is_same_origin(headers: Headers) -> bool:

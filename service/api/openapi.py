@@ -14,7 +14,7 @@ from marshmallow import fields, validate
 
 from service.api.routes import RESOURCES
 from service.api.routing import PATH_PARTS, Content, Operation
-from service.api.schemas.answers import Problem
+from service.api.schemas.answers import ProblemDetails
 from service.api.schemas.fields import Either
 from service.errors import title_of
 
@@ -38,7 +38,8 @@ def openapi_yaml() -> str:
     converter.add_attribute_function(_own_properties)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
     spec.components.response(
-        "Problem", {"description": "A refusal.", "content": {"application/problem+json": {"schema": Problem}}}
+        "Problem",
+        {"description": "A refusal.", "content": {"application/problem+json": {"schema": ProblemDetails}}},
     )
     for resource in RESOURCES:
         for operation in resource.operations:
@@ -79,7 +80,7 @@ def _describe(operation: Operation, converter: Any) -> dict[str, Any]:
         "parameters": _parameters(operation),
         "responses": {
             **{str(status): _response(status, content) for status, content in operation.answers.items()},
-            **{str(status): "Problem" for status in _refusals(operation)},
+            **{str(status): "Problem" for status in _errors(operation)},
         },
     }
     if operation.body:
@@ -134,7 +135,7 @@ def _response(status: int, content: Content) -> dict[str, Any]:
     return response
 
 
-def _refusals(operation: Operation) -> list[int]:
+def _errors(operation: Operation) -> list[int]:
     statuses = {503}
     if operation.scope:
         statuses |= {401, 403}

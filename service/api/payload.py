@@ -19,7 +19,7 @@ from service.api.asgi.body import new_upload
 from service.api.auth import require_scope
 from service.api.context import caller, current_exchange, current_service
 from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.sources import TableSource
 from service.settings import MB
 from service.tables import parse_json
@@ -72,7 +72,7 @@ def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
     except ValidationError as error:
         faults = flatten(error.messages)[:20]
         detail = " ".join(f"{field}: {message}" for field, message in faults[:3])
-        raise Refusal(422, detail, [{"field": field, "message": text} for field, text in faults]) from None
+        raise ApiError(422, detail, [{"field": field, "message": text} for field, text in faults]) from None
 
 
 def read_query(schema: Schema) -> dict[str, Any]:
@@ -84,14 +84,14 @@ def read_payload(schema: Schema) -> Payload:
     in_body, file = _read_table_body(schema) if takes_table else (read_json(), None)
     in_query = from_text(schema, request.args)
     if twice := in_body.keys() & in_query.keys():
-        raise Refusal.at(422, "Given both in the body and in the query.", field=min(twice))
+        raise ApiError.at(422, "Given both in the body and in the query.", field=min(twice))
     return Payload(load(schema, in_body | in_query), file)
 
 
 def refuse_options() -> None:
     """For a route that takes none: to pass over an `expect` or a filter would mislead the caller."""
     for name in (*request.args, *read_json()):
-        raise Refusal.at(422, f"{name:.80}: Unknown field. This route takes no options.", field=name[:80])
+        raise ApiError.at(422, f"{name:.80}: Unknown field. This route takes no options.", field=name[:80])
 
 
 def read_json() -> dict[str, Any]:
@@ -104,7 +104,7 @@ def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | None]:
     if request.mimetype == "multipart/form-data":
         return _read_form(schema)
     if _UNSUPPORTED_TYPES.fullmatch(request.mimetype):
-        raise Refusal.at(415, "Send JSON, a multipart form, or a table file as the whole body.")
+        raise ApiError.at(415, "Send JSON, a multipart form, or a table file as the whole body.")
     body = current_exchange().body
     if body.size and _body_is_file():
         return {}, body.path()
@@ -128,12 +128,12 @@ def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | None]:
             if name in schema.fields:  # as in curl's -F params=@params.json
                 texts.add(name, part.read().decode())
             elif name != "file":
-                raise Refusal.at(422, "Send the table in the form field `file`.", field=name)
+                raise ApiError.at(422, "Send the table in the form field `file`.", field=name)
     except ValueError:
-        raise Refusal.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
+        raise ApiError.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
     files = [*map(_spooled, request.files.getlist("file")), *map(_spooled, texts.poplist("file"))]
     if len(files) > 1:
-        raise Refusal.at(422, "Send one file.", field="file")
+        raise ApiError.at(422, "Send one file.", field="file")
     return from_text(schema, texts), files[0] if files else None
 
 
@@ -154,7 +154,7 @@ def from_text(schema: Schema, texts: MultiDict[str, str]) -> dict[str, Any]:
         if isinstance(field, fields.List):
             values[name] = [item for text in given for item in _items(name, field, text)]
         elif len(given) > 1:
-            raise Refusal.at(422, f"{name:.80} is given more than once.", field=name[:80])
+            raise ApiError.at(422, f"{name:.80} is given more than once.", field=name[:80])
         elif field is None or isinstance(field, fields.String | LabelValue):
             values[name] = given[0]
         else:
@@ -174,6 +174,6 @@ def _json_or_word(name: str, text: str) -> Any:
         orjson.loads(text)
     except orjson.JSONDecodeError as error:
         if text.lstrip().startswith(("{", "[")):
-            raise Refusal.at(422, f"{name} is not valid JSON: {error}.", field=name) from None
+            raise ApiError.at(422, f"{name} is not valid JSON: {error}.", field=name) from None
         return {"true": True, "false": False}.get(text.lower(), text)
     return parse_json(b'{"field": %b}' % text.encode())["field"]  # under a body's limit on nesting

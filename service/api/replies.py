@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import orjson
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from models.errors import InvalidInput, Notice
-from service.errors import Refusal
+from models.errors import AnswerWarning, InvalidInput
+from service.errors import ApiError
 
 log = logging.getLogger(__name__)
 
@@ -34,33 +34,33 @@ def json_reply(document: Any, status: int = 200, location: str | None = None) ->
     return Reply(content, status, [*_JSON, ("Location", location)] if location else _JSON)
 
 
-def model_headers(model_id: str, notices: Iterable[Notice]) -> list[tuple[str, str]]:
+def model_headers(model_id: str, warnings: Iterable[AnswerWarning]) -> list[tuple[str, str]]:
     """For an answer whose format has no place for its model and warnings."""
-    codes = ", ".join(dict.fromkeys(notice.code for notice in notices))
+    codes = ", ".join(dict.fromkeys(warning.code for warning in warnings))
     return [("X-Model", model_id), ("X-Warnings", codes)] if codes else [("X-Model", model_id)]
 
 
-def as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
+def as_api_error(error: Exception) -> ApiError:
+    if isinstance(error, ApiError):
         return error
     if isinstance(error, InvalidInput):
-        return Refusal.from_invalid_input(error)
+        return ApiError.from_invalid_input(error)
     if isinstance(error, HTTPException):
         message = "No such route; /docs lists them." if error.code == 404 else error.description
-        return Refusal.at(error.code or 400, message or error.name)
+        return ApiError.at(error.code or 400, message or error.name)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return Refusal.at(503, "The service's disk is full; nothing was stored.")
+        return ApiError.at(503, "The service's disk is full; nothing was stored.")
     log.error("A request failed unexpectedly.", exc_info=error)
-    return Refusal.at(500, "An internal error. The service's log has it under this answer's X-Request-Id.")
+    return ApiError.at(500, "An internal error. The service's log has it under this answer's X-Request-Id.")
 
 
-def error_reply(error: Exception, path: str) -> Reply:
-    refusal = as_refusal(error)
-    headers = list(_STATUS_HEADERS.get(refusal.status, []))
-    if isinstance(error, MethodNotAllowed):
-        headers.append(("Allow", ", ".join(sorted(error.valid_methods or ()))))
+def error_reply(raised: Exception, path: str) -> Reply:
+    error = as_api_error(raised)
+    headers = list(_STATUS_HEADERS.get(error.status, []))
+    if isinstance(raised, MethodNotAllowed):
+        headers.append(("Allow", ", ".join(sorted(raised.valid_methods or ()))))
     if path == "/v2" or path.startswith("/v2/"):
         # Clients of the Open Inference Protocol read errors in this form only.
-        return Reply(orjson.dumps({"error": refusal.detail}), refusal.status, _JSON + headers)
-    content = json_reply(refusal.document()).content
-    return Reply(content, refusal.status, [("Content-Type", "application/problem+json"), *headers])
+        return Reply(orjson.dumps({"error": error.detail}), error.status, _JSON + headers)
+    content = json_reply(error.document()).content
+    return Reply(content, error.status, [("Content-Type", "application/problem+json"), *headers])

@@ -14,7 +14,7 @@ from service.api.replies import json_reply
 from service.api.schemas.answers import Job
 from service.api.schemas.fields import Schema
 from service.api.schemas.tables import DATASET_ID, NAME_RULE, REF, REF_HELP
-from service.errors import Refusal
+from service.errors import ApiError
 from service.plots.kinds import KINDS
 from service.store.registry.names import NAME
 
@@ -113,7 +113,7 @@ def check_path_part(part: str, text: str, status: int = 404) -> None:
     pattern, meaning = PATH_PARTS[part]
     if not re.fullmatch(pattern, text):
         rule = f" {NAME_RULE}" if pattern == NAME else ""
-        raise Refusal.at(
+        raise ApiError.at(
             status, f"{text!r:.80} cannot be the {part} in this path. {meaning}{rule}", field=part
         )
 

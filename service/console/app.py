@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 
 from service.api.auth import CONSOLE_COOKIE, is_same_origin
 from service.api.context import current_exchange, current_service
-from service.api.replies import as_refusal
+from service.api.replies import as_api_error
 from service.api.routing import needs
 from service.console import datasets, formats, jobs, learning, models, versions
 from service.console.forms import submitted
-from service.errors import Refusal, title_of
+from service.errors import ApiError, title_of
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -46,12 +46,12 @@ def _protect(response: Response) -> Response:
 
 
 @console.errorhandler(Exception)
-def _error_page(error: Exception) -> ResponseReturnValue:
-    refusal = as_refusal(error)
-    if refusal.status == 401:
+def _error_page(raised: Exception) -> ResponseReturnValue:
+    error = as_api_error(raised)
+    if error.status == 401:
         return _sign_in_page(request.full_path.removesuffix("?") if request.method == "GET" else "/")
-    title = title_of(refusal.status).capitalize()
-    return render_template("error.html", title=title, error=refusal.document()), refusal.status
+    title = title_of(error.status).capitalize()
+    return render_template("error.html", title=title, error=error.document()), error.status
 
 
 def _sign_in_page(destination: str, complaint: str | None = None) -> ResponseReturnValue:
@@ -69,7 +69,7 @@ def static(filename: str) -> Response:
 @needs(None)
 def sign_in() -> ResponseReturnValue:
     if not is_same_origin(current_exchange().headers):
-        raise Refusal.at(403, "Sign in from the console's own page.")
+        raise ApiError.at(403, "Sign in from the console's own page.")
     secret, destination = submitted().get("key", "").strip(), submitted().get("destination", "")
     if not current_service().store.keys.check(secret):
         return _sign_in_page(destination, "The key is unknown or revoked.")
@@ -97,4 +97,4 @@ def sign_out() -> ResponseReturnValue:
 def elsewhere(rest: str) -> ResponseReturnValue:
     if rest in ("", "sign-in"):
         return redirect("/")
-    raise Refusal.at(404, "The console has no such page.")
+    raise ApiError.at(404, "The console has no such page.")

@@ -15,7 +15,7 @@ from service.console import example
 from service.console.commands import curl
 from service.console.forms import PAGE_ITEMS, page_cursor, submitted, values_of
 from service.console.jobs import follow
-from service.errors import Refusal
+from service.errors import ApiError
 
 pages = Blueprint("datasets", __name__)
 
@@ -47,11 +47,11 @@ def upload() -> ResponseReturnValue:
     try:
         file = request.files.get("file")
         if not (file and file.filename):
-            raise Refusal.at(422, "Choose a file first.", field="file")
+            raise ApiError.at(422, "Choose a file first.", field="file")
         file.stream.flush()
         return _store(Path(file.stream.name), file.filename[-200:], reading)
-    except Refusal as refusal:
-        return _start_page(refusal.document()), refusal.status
+    except ApiError as error:
+        return _start_page(error.document()), error.status
 
 
 @pages.post("/console/example")

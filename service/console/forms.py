@@ -13,7 +13,7 @@ from service.api.payload import from_text, load
 from service.api.schemas.fields import Schema
 from service.api.schemas.learning import classifier_requests
 from service.api.schemas.registry import PageQuery
-from service.errors import Refusal
+from service.errors import ApiError
 
 Fields = MultiDict[str, str]
 
@@ -26,7 +26,7 @@ def submitted() -> Fields:
     try:
         fields = request.form if request.method == "POST" else request.args
     except ValueError:
-        raise Refusal.at(400, "The form cannot be read: it is cut short or malformed.") from None
+        raise ApiError.at(400, "The form cannot be read: it is cut short or malformed.") from None
     return MultiDict((name, text) for name, text in fields.items(multi=True) if text.strip())
 
 
@@ -51,7 +51,7 @@ def learning_options(schema: Schema, dataset: dict[str, Any], fields: Fields) ->
     """
     names = {str(position): column["name"] for position, column in enumerate(dataset["columns"])}
     if not names.keys() >= {*fields.getlist("target"), *fields.getlist("exclude")}:
-        raise Refusal.at(422, "The table has no such column. Choose it again.", field="target")
+        raise ApiError.at(422, "The table has no such column. Choose it again.", field="target")
     options: dict[str, Any] = {"dataset": dataset["id"]}
     if "target" in fields:
         options["target"] = names[fields["target"]]
@@ -74,9 +74,9 @@ def _further_options(text: str) -> dict[str, Any]:
     try:
         further = orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        raise Refusal.at(422, f"The further options are not valid JSON: {error}.", field="more") from None
+        raise ApiError.at(422, f"The further options are not valid JSON: {error}.", field="more") from None
     if not isinstance(further, dict):
-        raise Refusal.at(422, 'The further options must be an object, as in {"pca": 2}.', field="more")
+        raise ApiError.at(422, 'The further options must be an object, as in {"pca": 2}.', field="more")
     return further
 
 

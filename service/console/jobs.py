@@ -24,7 +24,7 @@ from service.console.forms import (
     submitted,
     train_route,
 )
-from service.errors import Refusal
+from service.errors import ApiError
 
 pages = Blueprint("jobs", __name__)
 
@@ -112,7 +112,7 @@ def _train_command(classifier: str, fields: Fields) -> str | None:
         return curl(
             path, {"name": model_name(dataset), "grid": "auto"} | learning_options(schema, dataset, fields)
         )
-    except Refusal:
+    except ApiError:
         return None
 
 

@@ -13,7 +13,7 @@ from models.errors import InvalidInput
 from models.selection import METRICS
 from service.api.context import current_service
 from service.api.payload import Payload, load
-from service.api.replies import as_refusal
+from service.api.replies import as_api_error
 from service.api.routes.jobs import start_job
 from service.api.routing import needs
 from service.api.schemas.fields import Schema
@@ -21,7 +21,7 @@ from service.api.schemas.learning import CompareRequest
 from service.console.commands import curl
 from service.console.forms import Fields, carried, learning_options, model_name, submitted, train_route
 from service.console.jobs import follow
-from service.errors import Refusal
+from service.errors import ApiError
 
 pages = Blueprint("learning", __name__)
 
@@ -41,7 +41,7 @@ def train(dataset_id: str) -> ResponseReturnValue:
     dataset, fields = current_service().store.datasets.get(dataset_id), submitted()
     classifier = fields.setdefault("classifier", "logistic")
     if classifier not in ALGORITHMS:
-        raise Refusal.at(404, f"The classifiers are {', '.join(ALGORITHMS)}.", field="classifier")
+        raise ApiError.at(404, f"The classifiers are {', '.join(ALGORITHMS)}.", field="classifier")
     fields.setdefault("name", model_name(dataset))
     return _form("train.html", *train_route(classifier), dataset, fields, "train", classifier=classifier)
 
@@ -50,26 +50,26 @@ def _form(
     template: str, schema: Schema, path: str, dataset: dict[str, Any], fields: Fields, kind: str, **fixed: str
 ) -> ResponseReturnValue:
     fields.setdefault("target", str(_likely_target(dataset["columns"])))
-    command = refusal = None
+    command = error = None
     try:
         options = learning_options(schema, dataset, fields)
         command = curl(path, options)
         if request.method == "POST":
             job_id = start_job(kind, Payload(load(schema, options), None), **fixed)
             return follow(job_id, [("dataset", dataset["id"]), *fields.items(multi=True)])
-    except (Refusal, InvalidInput) as error:
-        refusal = as_refusal(error)
+    except (ApiError, InvalidInput) as raised:
+        error = as_api_error(raised)
     page = render_template(
         template,
         dataset=dataset,
         fields=fields,
         carried=carried(fields),
         command=command,
-        error=refusal and refusal.document(),
+        error=error and error.document(),
         algorithms=ALGORITHMS,
         metrics=METRICS,
     )
-    return page, refusal.status if refusal else 200
+    return page, error.status if error else 200
 
 
 def _likely_target(columns: list[dict[str, Any]]) -> int:

@@ -82,8 +82,8 @@ def _value(cell: Cell) -> str | float | None:
 
 
 def outcome_of(model: ServedModel, body: dict[str, Any], limits: Limits) -> dict[str, Any]:
-    frame, notices = TableSource(Reading(), body["rows"]).frame(model.schema, limits)
-    answer = predict(model, frame, notices, include=tuple(body.get("include", ())))
+    frame, warnings = TableSource(Reading(), body["rows"]).frame(model.schema, limits)
+    answer = predict(model, frame, warnings, include=tuple(body.get("include", ())))
     explanation = answer.get("explanations", [{}])[0]
     chances = []
     if "probabilities" in answer:

@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 
 from models.errors import InvalidInput
 from service.api.context import caller, current_service
-from service.api.replies import as_refusal
+from service.api.replies import as_api_error
 from service.api.routes.plots import list_plots
 from service.api.routing import needs
 from service.console import trial
 from service.console.commands import curl
 from service.console.forms import submitted
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving.served_model import ServedModel
 from service.plots.kinds import chosen_axes
 
@@ -29,12 +29,12 @@ def show(name: str, number: str) -> ResponseReturnValue:
     model = service.cache.get(f"{name}:{number}")
     cells = trial.cells_of(model, submitted() if request.method == "POST" else None, sees_rows)
     body = trial.request_of(model, cells, sees_rows)
-    outcome = refusal = None
+    outcome = error = None
     if request.method == "POST":
         try:
             outcome = trial.outcome_of(model, body, service.limits)
-        except (Refusal, InvalidInput) as error:
-            refusal = as_refusal(error)
+        except (ApiError, InvalidInput) as raised:
+            error = as_api_error(raised)
     aliases = {alias["alias"]: alias["version"] for alias in service.store.aliases.list(name)}
     release = {"version": model.record["version"], "expect": aliases.get(RELEASE)}
     page = render_template(
@@ -45,12 +45,12 @@ def show(name: str, number: str) -> ResponseReturnValue:
         release_command=curl(f"/v1/models/{name}/aliases/{RELEASE}", release, method="PUT"),
         cells=cells,
         outcome=outcome,
-        error=refusal and refusal.document(),
+        error=error and error.document(),
         command=curl(f"/v1/models/{model.id}/predict", body),
         plots=_plots(model) if sees_rows else None,
         curl=curl,
     )
-    return page, refusal.status if refusal else 200
+    return page, error.status if error else 200
 
 
 def _plots(model: ServedModel) -> list[dict[str, Any]]:

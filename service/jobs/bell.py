@@ -70,7 +70,7 @@ class _Notifications:
             driver.execute(f"LISTEN classifyd_{topic}")
             yield ""  # for whatever rang before now
             while not closed.is_set():
-                yield from (notice.payload for notice in driver.notifies(timeout=QUIET_SECONDS))
+                yield from (warning.payload for warning in driver.notifies(timeout=QUIET_SECONDS))
 
 
 class _Pipes:

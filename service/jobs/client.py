@@ -17,10 +17,10 @@ import sqlalchemy as sa
 
 from service import logs
 from service.children import service_is_closing
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.bell import ENDED, QUEUED, QUIET_SECONDS
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
@@ -45,7 +45,7 @@ class Jobs:
         self._store = store
         self._queue = queue.Sender(store)
         self._records = Records(store)
-        self._roster = Roster(store)
+        self._leases = Leases(store)
         self._waiters: dict[threading.Event, str] = {}
         self._records.bell.listen(ENDED, self._wake_waiters)
 
@@ -94,7 +94,7 @@ class Jobs:
             if row:
                 return {**_describe(row), "result": row.result and orjson.loads(row.result)}
         days = self._store.settings.job_retention_days
-        raise Refusal(404, f"There is no job {job_id[:64]!r}. Finished jobs are kept for {days} days.")
+        raise ApiError(404, f"There is no job {job_id[:64]!r}. Finished jobs are kept for {days} days.")
 
     def wait(self, job_id: str, seconds: float) -> dict[str, Any]:
         """The job as soon as it has ended; or as last seen, after `seconds` or as the service closes."""
@@ -106,7 +106,7 @@ class Jobs:
                     break
                 ended.wait(min(left, QUIET_SECONDS))
                 ended.clear()
-                with suppress(Refusal):  # the job outlasts an outage, and its caller needs its ID
+                with suppress(ApiError):  # the job outlasts an outage, and its caller needs its ID
                     job = self.get(job_id)
             return job
 
@@ -115,7 +115,7 @@ class Jobs:
         query = _SUMMARY.order_by(jobs.c.id.desc()).limit(limit + 1)
         if after is not None:
             if not _ID.fullmatch(after):
-                raise Refusal.at(422, "after must be the `next` of the page before.", field="after")
+                raise ApiError.at(422, "after must be the `next` of the page before.", field="after")
             query = query.where(jobs.c.id < after)
         if status is not None:
             query = query.where(jobs.c.status == status)
@@ -142,7 +142,7 @@ class Jobs:
             }
 
     def worker_ready(self) -> bool:
-        return self._roster.count() > 0
+        return self._leases.count() > 0
 
     def close(self) -> None:
         self._records.bell.close()
@@ -150,7 +150,7 @@ class Jobs:
     def _check_room(self, connection: sa.Connection) -> None:
         limit = self._store.settings.max_waiting_jobs
         if connection.execute(_WAITING).scalar_one() >= limit:
-            raise Refusal(429, f"The queue is full: {limit} jobs are waiting. Try again when some have run.")
+            raise ApiError(429, f"The queue is full: {limit} jobs are waiting. Try again when some have run.")
 
     @contextmanager
     def _alarm(self, job_id: str) -> Iterator[threading.Event]:
@@ -182,7 +182,7 @@ def _first_of_repeats(connection: sa.Connection, row: dict[str, Any]) -> str | N
         return None
     if first.fingerprint != row["fingerprint"]:
         message = f"This Idempotency-Key belongs to a different request, job {first.id}. Use a new key."
-        raise Refusal.at(422, message, field="Idempotency-Key")
+        raise ApiError.at(422, message, field="Idempotency-Key")
     return first.id
 
 

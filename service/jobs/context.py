@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.settings import Settings
 from service.store import Store
 
@@ -29,7 +29,7 @@ class JobContext:
     @cached_property
     def workers(self) -> int:
         """How many are alive, this one included."""
-        return max(1, Roster(self.store).count())
+        return max(1, Leases(self.store).count())
 
     def seconds_spent(self) -> float:
         return time.monotonic() - self.started

@@ -15,7 +15,7 @@ from service.store import Store
 from service.store.database.job_schema import job_workers
 
 
-class Roster:
+class Leases:
     def __init__(self, store: Store) -> None:
         self._store = store
 

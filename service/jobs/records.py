@@ -10,7 +10,7 @@ import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs.bell import ENDED, Bell
 from service.jobs.context import Spread
 from service.jobs.spool import JobFiles
@@ -124,7 +124,7 @@ class Records:
         completed = _progress_values((progress[1], progress[1])) if progress else {}
         self._end(_END, job_id, attempt, "succeeded", result=result.decode(), **completed)
 
-    def fail(self, job_id: str, reason: Refusal, attempt: int | None = None, status: str = "failed") -> None:
+    def fail(self, job_id: str, reason: ApiError, attempt: int | None = None, status: str = "failed") -> None:
         """Ends the job badly, unless it has already published its model: that is a success."""
         error = json.dumps(reason.document())
         if self._end(_END_UNPUBLISHED, job_id, attempt, status, error=error):

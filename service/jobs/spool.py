@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store import Store
 from service.store.database.job_schema import unfinished_ids
 from service.store.durable_files import disk_faults
@@ -53,7 +53,7 @@ class JobFiles:
             return self._store.blobs.local_path(_upload_key(job_id), reference)
         path = self._folder / root_id(job_id)
         if not path.exists():
-            raise Refusal(
+            raise ApiError(
                 500,
                 "The job's upload is not in this worker's data folder. "
                 "Machines that share a database must also share storage: set CLASSIFYD_STORAGE_URL on all.",
@@ -70,7 +70,7 @@ class JobFiles:
 
     def discard(self, job_id: str, upload: str | None, receipts: Iterable[dict[str, str]] = ()) -> None:
         """Whatever cannot be removed now is left to `sweep`."""
-        with suppress(OSError, Refusal):
+        with suppress(OSError, ApiError):
             (self._folder / job_id).unlink(missing_ok=True)
             if upload not in (None, LOCAL):
                 self._store.blobs.delete(_upload_key(job_id))

@@ -1,6 +1,6 @@
 """The parts that a web worker's use cases share, wired in one place."""
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import Jobs
 from service.operations.serving.served_model import ServedModel
 from service.settings import Settings
@@ -20,4 +20,4 @@ class Service:
     def check_ready(self) -> None:
         self.store.ping()
         if not self.settings.no_worker and not self.jobs.worker_ready():
-            raise Refusal.at(503, "The job worker is still starting.")
+            raise ApiError.at(503, "The job worker is still starting.")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from models.data.frame import Frame
-from models.errors import Notice
-from service.errors import Refusal
+from models.errors import AnswerWarning
+from service.errors import ApiError
 from service.store import Store
 from service.tables import (
     BATCH_ROWS,
@@ -40,7 +40,7 @@ class TableSource:
     @classmethod
     def of(cls, options: Mapping[str, Any], file: Path | None, store: Store) -> "TableSource":
         if ("rows" in options) + ("dataset" in options) + (file is not None) != 1:
-            raise Refusal.at(422, "Send one table: `rows`, a `dataset` id, or a `file`.", field="rows")
+            raise ApiError.at(422, "Send one table: `rows`, a `dataset` id, or a `file`.", field="rows")
         reading = {name: options[name] for name in READING_OPTIONS if name in options}
         if "dataset" in options:
             _refuse_any(reading, "a dataset is read as it was when stored")
@@ -65,12 +65,12 @@ class TableSource:
         """Known to fit one batch. A small file may unpack to any number."""
         return self.rows is not None and len(self.rows) <= BATCH_ROWS
 
-    def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[Notice]]:
+    def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[AnswerWarning]]:
         """The model's features, and what was passed over in reading them."""
         if self.rows and not (self.reading.decimal or self.reading.date_order):
             return frame_of_rows(self.rows, self.reading.columns, schema, limits), []
         table = self.table(limits, schema)
-        return frame_of(table, schema), table.notices
+        return frame_of(table, schema), table.warnings
 
     def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
         """The table in order, in bounded memory."""
@@ -87,4 +87,4 @@ def file_sha256(path: Path) -> str:
 
 def _refuse_any(options: Any, reason: str) -> None:
     for name in options:
-        raise Refusal.at(422, f"`{name}` does not apply: {reason}.", field=name)
+        raise ApiError.at(422, f"`{name}` does not apply: {reason}.", field=name)

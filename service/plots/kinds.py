@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from models.errors import suggest
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
 from service.plots import regions, tree, weights
@@ -37,16 +37,16 @@ def chosen_axes(model: ServedModel, name: str, given: Axes) -> dict[str, str]:
     kind = KINDS[name]
     if not kind.applies(model):
         has = ", ".join(kinds_of(model)) or "none"
-        raise Refusal.at(404, f"{model.id} has no {name} plot. It has: {has}.", field="kind")
+        raise ApiError.at(404, f"{model.id} has no {name} plot. It has: {has}.", field="kind")
     choices = kind.choices(model)
     for axis, choice in given.items():
         if axis not in kind.axes:
-            raise Refusal.at(422, f"`{axis}` does not apply to the {name} plot.", field=axis)
+            raise ApiError.at(422, f"`{axis}` does not apply to the {name} plot.", field=axis)
         if choice not in choices:
             hint = suggest(choice, choices) or f" Try {choices[0]!r:.80}."
-            raise Refusal.at(422, f"{choice!r:.80} cannot be an axis of this plot.{hint}", field=axis)
+            raise ApiError.at(422, f"{choice!r:.80} cannot be an axis of this plot.{hint}", field=axis)
     if len(set(given.values())) < len(given):
-        raise Refusal.at(422, "Choose two different columns for `x` and `y`.", field="y")
+        raise ApiError.at(422, "Choose two different columns for `x` and `y`.", field="y")
     defaults = (choice for choice in choices if choice not in given.values())
     return {axis: given[axis] if axis in given else next(defaults) for axis in kind.axes}
 

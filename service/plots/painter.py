@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from service.children import runtime_folder, spawn
-from service.errors import Refusal
+from service.errors import ApiError
 
 MOST_WAITING = 64  # each holds one of the threads that predictions need too
 
@@ -32,7 +32,7 @@ class Painter:
 
     def draw(self, kind: str, content: dict[str, Any], format: str) -> bytes:
         if not self._room.acquire(blocking=False):
-            raise Refusal.at(503, "Too many plots are waiting to be drawn. Try again shortly.")
+            raise ApiError.at(503, "Too many plots are waiting to be drawn. Try again shortly.")
         try:
             return self._thread.submit(self._ask, pickle.dumps((kind, content, format))).result()
         finally:
@@ -66,7 +66,7 @@ class Painter:
             image: bytes | None = pickle.load(helper.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             self._dismiss(helper)
-            raise Refusal.at(503, "The process that draws plots was stopped. Try again.") from None
+            raise ApiError.at(503, "The process that draws plots was stopped. Try again.") from None
         if image is None:
             raise RuntimeError("Drawing failed; the helper has logged where.")
         return image

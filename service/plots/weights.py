@@ -38,13 +38,13 @@ def of_planes(model: ServedModel) -> dict[str, Any]:
 
 def _spreads(model: ServedModel) -> np.ndarray:
     """A number's or a date's standard deviation; for a level, a gap or a word, the step to being present."""
-    fitted, space = model.fitted, model.fitted.space.unprojected
-    deviations = space.scale[: len(fitted.encoder.number_names)]
+    fitted, meanings = model.fitted, model.fitted.meanings.unprojected
+    deviations = meanings.scale[: len(fitted.encoder.number_names)]
     if fitted.scale != "standard":  # only the sample can tell
         numbers = split_dates(Sample.of(model).frame, fitted.encoder.dates)[0]
         in_sample = np.ma.masked_invalid(numbers).std(axis=0).filled(0)
         deviations = np.where(in_sample > 0, in_sample, deviations)
-    return np.concatenate([deviations, np.ones(len(space.names) - len(deviations))])
+    return np.concatenate([deviations, np.ones(len(meanings.names) - len(deviations))])
 
 
 def of_tree(model: ServedModel) -> dict[str, Any]:

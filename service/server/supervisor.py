@@ -22,7 +22,7 @@ import psutil
 from service import logs
 from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn
 from service.compile_cache import cache_environment
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -163,8 +163,8 @@ def _prepare_store(settings: Settings, serving: bool) -> None:
                 log.info("The admin key is in %s", path)
         finally:
             store.close()
-    except Refusal as refusal:
-        raise click.ClickException(refusal.detail) from None
+    except ApiError as error:
+        raise click.ClickException(error.detail) from None
     except OSError as error:
         raise click.ClickException(f"Cannot use the data folder {settings.data_dir}: {error}") from None
     if serving:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, insert, select, update
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings
 from service.store.blobs.folder import Blobs, DamagedBlob
 from service.store.database import schema
@@ -36,10 +36,10 @@ TABLES = (
 def backup(settings: Settings, destination: Path) -> None:
     """Copies the store as it is at one moment, while the service runs."""
     if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
-        raise Refusal(404, f"{settings.data_dir} holds no store. Name the service's folder with --data-dir.")
+        raise ApiError(404, f"{settings.data_dir} holds no store. Name the service's folder with --data-dir.")
     with disk_faults(), closing(Store(settings)) as store:
         if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-            raise Refusal(409, f"{destination} is not an empty folder. Name a new one for each backup.")
+            raise ApiError(409, f"{destination} is not an empty folder. Name a new one for each backup.")
         copies = Blobs(destination / "blobs")
         while not _copy_moment(store, copies, destination / REGISTRY_FILE):
             pass
@@ -48,7 +48,7 @@ def backup(settings: Settings, destination: Path) -> None:
 def restore(settings: Settings, source: Path) -> None:
     """Fills an empty store from a backup, of this release or an earlier one."""
     if not (source / REGISTRY_FILE).is_file():
-        raise Refusal(404, f"{source} is not a finished backup: it has no {REGISTRY_FILE}.")
+        raise ApiError(404, f"{source} is not a finished backup: it has no {REGISTRY_FILE}.")
     with disk_faults(), tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
         shutil.copyfile(source / REGISTRY_FILE, saved.data_dir / SQLITE_FILE)
@@ -97,7 +97,7 @@ def _copy_files(checksums: dict[str, str], source: Blobs, target: Blobs) -> None
         path = source.local_path(key, sha256)
         try:
             target.put_file(key, path)
-        except Refusal:
+        except ApiError:
             source.local_path(key, sha256)  # a file deleted just now is reported as missing
             raise
 
@@ -115,7 +115,7 @@ def _copy_rows(source: Connection, target: Connection) -> None:
 
 def _check_empty(connection: Connection) -> None:
     if any(connection.execute(select(table).limit(1)).first() for table in TABLES):
-        raise Refusal(
+        raise ApiError(
             409,
             "The store already holds models, datasets or keys, and a restore overwrites nothing. "
             "Restore into an empty data folder or database.",

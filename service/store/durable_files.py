@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from io import BufferedIOBase, BufferedRandom
 from pathlib import Path
 
-from service.errors import Refusal
+from service.errors import ApiError
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ def disk_faults() -> Iterator[None]:
     except OSError as error:
         log.warning("A stored file is unavailable: %s", error)
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise Refusal(503, "The service's disk is full. Free some space, then try again.") from error
-        raise Refusal(503, f"The service's storage is unavailable: {error.strerror}.") from error
+            raise ApiError(503, "The service's disk is full. Free some space, then try again.") from error
+        raise ApiError(503, f"The service's storage is unavailable: {error.strerror}.") from error
 
 
 @contextmanager

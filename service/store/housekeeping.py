@@ -12,7 +12,7 @@ from functools import cached_property
 
 from sqlalchemy import Connection, select, union_all
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
@@ -48,7 +48,7 @@ class Housekeeping:
         try:
             with self._changes.changing() as connection:
                 if not self._blobs.exists(key):  # sweeps take the same lock, so now it will stay
-                    raise Refusal(503, "Storing took so long that the file was cleaned away. Try again.")
+                    raise ApiError(503, "Storing took so long that the file was cleaned away. Try again.")
                 yield connection
                 committing = True
         except BaseException:
@@ -58,7 +58,7 @@ class Housekeeping:
 
     def discard(self, key: str) -> None:
         """Deletes a file that no row names. If storage is down, a later sweep will."""
-        with suppress(Refusal):
+        with suppress(ApiError):
             self._blobs.delete(key)
 
     def sweep(self) -> None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from models.data.frame import MISSING_CODE, label_text
 from models.numerics.runtime.threads import blocks, parallel_map
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.dates import cast_dates, read_date
 from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
 from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
@@ -43,16 +43,16 @@ class Origin(NamedTuple):
     first_row: int = 0
     line_of: Callable[[int], int | None] | None = None  # may read the file again: for errors only
 
-    def refusal(self, row: int, column: str | None, message: str) -> Refusal:
+    def error(self, row: int, column: str | None, message: str) -> ApiError:
         row += self.first_row
-        return cell_refusal(row, column, self.line_of(row) if self.line_of else None, message)
+        return cell_error(row, column, self.line_of(row) if self.line_of else None, message)
 
 
-def cell_refusal(row: int, column: str | None, line: int | None, message: str, status: int = 422) -> Refusal:
+def cell_error(row: int, column: str | None, line: int | None, message: str, status: int = 422) -> ApiError:
     place = (
         f"Row {row}" + (f" (line {line})" if line else "") + (f", column {quoted(column)}" if column else "")
     )
-    return Refusal.at(status, f"{place}: {message}", row=row, column=column, line=line)
+    return ApiError.at(status, f"{place}: {message}", row=row, column=column, line=line)
 
 
 class Coded(NamedTuple):
@@ -124,12 +124,12 @@ class Column:
     def cells_at(self, rows: slice) -> list[Any]:
         return self.cells[rows].to_pylist()
 
-    def refusal(self, row: int, message: str) -> Refusal:
-        return self.origin.refusal(int(row), self.name, message)
+    def error(self, row: int, message: str) -> ApiError:
+        return self.origin.error(int(row), self.name, message)
 
     def checked(self) -> "Column":
         if self.fault:
-            raise self.refusal(*self.fault)
+            raise self.error(*self.fault)
         return self
 
     def called(self, name: str) -> "Column":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from models.data.frame import ColumnType, Label
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB, Settings
 
 
@@ -69,5 +69,5 @@ class Limits:
             raise _too_large(f"unpacks to more than {self.max_bytes / MB:g} MB", "MAX_BODY_MB")
 
 
-def _too_large(fact: str, setting: str) -> Refusal:
-    return Refusal.at(413, f"The table {fact}. Send less of it, or raise CLASSIFYD_{setting}.")
+def _too_large(fact: str, setting: str) -> ApiError:
+    return ApiError.at(413, f"The table {fact}. Send less of it, or raise CLASSIFYD_{setting}.")

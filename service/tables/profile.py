@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from models.data.frame import ColumnType
-from models.errors import Notice
-from service.errors import Refusal
+from models.errors import AnswerWarning
+from service.errors import ApiError
 from service.tables.cells.conventions import CHOICES, Conventions
 from service.tables.cells.values import values_of
 from service.tables.column import Column, map_columns
@@ -21,10 +21,10 @@ _LEVEL_LENGTH = 200
 
 def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
-) -> tuple[list[dict[str, Any]], list[Notice]]:
+) -> tuple[list[dict[str, Any]], list[AnswerWarning]]:
     """What training would refuse is a warning here: its options, or leaving the column out, can mend it."""
     inferred = dict(zip(columns, map_columns(_type_or_stray, columns), strict=True))
-    faults: list[Refusal] = [found for found in inferred.values() if isinstance(found, StrayCell)]
+    faults: list[ApiError] = [found for found in inferred.values() if isinstance(found, StrayCell)]
     kinds = {
         column: found.kind if isinstance(found, StrayCell) else found for column, found in inferred.items()
     }
@@ -35,16 +35,16 @@ def profile_columns(
             if inferred[column.checked()] in CHOICES:
                 style = Style(unit=common_unit(column) if kind == "number" else "")
                 values[column] = values_of(column, kind, conventions, style, frozenset())
-        except Refusal as refusal:
-            faults.append(refusal)
+        except ApiError as error:
+            faults.append(error)
 
     def profile(column: Column) -> dict[str, Any]:
         kind = kinds[column]
         summary = _of_values(values[column], kind) if column in values else _of_levels(column)
         return {"name": column.name, "type": kind, **summary, "identifier": is_identifier(column, kind)}
 
-    notices = [Notice("unreadable_column", fault.detail) for fault in faults]
-    return list(map_columns(profile, columns)), notices
+    warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults]
+    return list(map_columns(profile, columns)), warnings
 
 
 def _type_or_stray(column: Column) -> ColumnType | StrayCell:

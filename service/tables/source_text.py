@@ -6,7 +6,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.scan.grid import LONGEST_LINE, Content, pieces_of_lines
 
 _HEAD_BYTES = 1 << 16
@@ -38,5 +38,5 @@ def text_lines(data: Content) -> Iterator[str]:
     stream = io.TextIOWrapper(pa.BufferReader(pa.py_buffer(data)), "utf-8", newline="")
     for line in iter(partial(stream.readline, LONGEST_LINE), ""):
         if len(line) == LONGEST_LINE:
-            raise Refusal.at(413, f"The file has a line of more than {LONGEST_LINE:,} characters.")
+            raise ApiError.at(413, f"The file has a line of more than {LONGEST_LINE:,} characters.")
         yield line

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from models.errors import Notice, suggest
-from service.errors import Refusal
+from models.errors import AnswerWarning, suggest
+from service.errors import ApiError
 from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Column
 from service.tables.options import Reading
@@ -37,21 +37,23 @@ class Table:
         return self.layout["format"] in ("json", "jsonl")
 
     @property
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         """What was passed over in reading."""
-        notices = []
+        warnings = []
         if count := self.layout.get("title_rows"):
-            notices.append(
-                Notice("title_rows", f"{count} row(s) above the table were taken for titles and skipped.")
+            warnings.append(
+                AnswerWarning(
+                    "title_rows", f"{count} row(s) above the table were taken for titles and skipped."
+                )
             )
         if count := self.layout.get("blank_rows"):
-            notices.append(
-                Notice("blank_rows", f"{count:,} row(s) with nothing but delimiters were skipped.")
+            warnings.append(
+                AnswerWarning("blank_rows", f"{count:,} row(s) with nothing but delimiters were skipped.")
             )
         if others := self.layout.get("other_sheets"):
             message = f"The sheet {quoted(self.layout['sheet'])} was read; set `sheet` for {listed(others)}."
-            notices.append(Notice("other_sheets", message))
-        return notices
+            warnings.append(AnswerWarning("other_sheets", message))
+        return warnings
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -77,7 +79,7 @@ class Table:
         if found:
             hint = f" {listed(column.name for column in found)} fit it equally; give one exactly."
         message = f"`{option}` names {quoted(name)}, which is not a column of the table.{hint}"
-        raise Refusal.at(422, message, field=option, column=name)
+        raise ApiError.at(422, message, field=option, column=name)
 
     def renamed(self, names: Sequence[str]) -> "Table":
         columns = [column.called(name) for column, name in zip(self.columns, names, strict=True)]
@@ -91,9 +93,9 @@ class Table:
         return {column.name: column for column in (self.column(name, "keep") for name in names)}
 
     def profile(self) -> dict[str, Any]:
-        columns, notices = profile_columns(self.columns, self.reading, self.delimiter)
-        warnings = [notice._asdict() for notice in self.notices + notices]
-        return {"rows": len(self), "columns": columns, "layout": self.layout, "warnings": warnings}
+        columns, warnings = profile_columns(self.columns, self.reading, self.delimiter)
+        as_json = [warning._asdict() for warning in self.warnings + warnings]
+        return {"rows": len(self), "columns": columns, "layout": self.layout, "warnings": as_json}
 
 
 def positional_names(count: int) -> list[str]:
@@ -109,16 +111,16 @@ def distinct_names(names: Sequence[str], line: int | None = None) -> list[str]:
             f"The column name {quoted(name)} is a duplicate. Rename one of them, give every name in "
             "`columns`, or set `header` to false if the first row holds data."
         )
-        raise Refusal.at(422, message, column=name, line=line)
+        raise ApiError.at(422, message, column=name, line=line)
     return cleaned
 
 
 def given_names(names: Sequence[str], width: int) -> list[str]:
     if len(names) != width:
         message = f"`columns` has {len(names)} names, but the table has {width} columns."
-        raise Refusal.at(422, message, field="columns")
+        raise ApiError.at(422, message, field="columns")
     return distinct_names(names)
 
 
-def no_rows() -> Refusal:
-    return Refusal.at(422, "The table has no rows.", field="rows")
+def no_rows() -> ApiError:
+    return ApiError.at(422, "The table has no rows.", field="rows")

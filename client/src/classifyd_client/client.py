@@ -187,8 +187,8 @@ class Client:
             path = path_of("models", whole.get("model", ref), verb)
             try:
                 part = self._http.json("POST", path, **request_of(batch, options))
-            except Refused as refusal:
-                raise refusal.shifted(first_row) from None
+            except Refused as error:
+                raise error.shifted(first_row) from None
             if not whole:
                 whole = part
                 continue

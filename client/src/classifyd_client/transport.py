@@ -61,7 +61,7 @@ class Transport:
                     return response
                 asked = _retry_after(response.headers)
                 if is_last or response.status_code not in _WORTH_RETRYING or asked > _LONGEST_RETRY_AFTER:
-                    raise _refusal(response)
+                    raise _error(response)
                 pause = max(pause, asked)
             time.sleep(pause * random.uniform(1, 1.25))  # so that callers turned away together return apart
             attempt += 1
@@ -85,7 +85,7 @@ def _retry_after(headers: Mapping[str, str]) -> float:
         return 0
 
 
-def _refusal(response: requests.Response) -> Refused:
+def _error(response: requests.Response) -> Refused:
     try:
         problem = response.json()
         detail, errors = problem["detail"], problem["errors"]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from models.algorithms.shared.params import Param, Params
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Encoding
 from models.data.problem import Scale
-from models.errors import Notice
+from models.errors import AnswerWarning
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,15 @@ class Model(Protocol):
     def cost_per_row(self) -> int:
         """Roughly the multiply-adds that predicting one row takes."""
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         """Warnings about the fit, stopping early included."""
 
     def predict(self, X: np.ndarray) -> Outputs: ...
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """What was learned, as JSON values."""
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         """Why each row got its answer, as JSON values."""
 
 

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from models.algorithms.shared.contract import Training
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.numerics.affine import affine
 from models.numerics.runtime.signatures import FLOAT_MATRIX
 from models.numerics.runtime.threads import JIT
@@ -31,11 +31,11 @@ class Hyperplanes:
         """Signed f(x)/|w| in the encoded space; 0 where w is 0, as there is then no plane."""
         return self.scores(X) / _lengths(self.weights)
 
-    def describe(self, space: Space) -> dict[str, Any]:
+    def describe(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """Each hyperplane over the table's columns in their own units."""
-        weights, intercepts = space.own_units(self.weights, self.intercepts)
-        names = space.unprojected.names
-        planes = zip(space.classes[-len(weights) :], weights, intercepts, _lengths(weights), strict=True)
+        weights, intercepts = meanings.own_units(self.weights, self.intercepts)
+        names = meanings.unprojected.names
+        planes = zip(meanings.classes[-len(weights) :], weights, intercepts, _lengths(weights), strict=True)
         return {
             "hyperplanes": [
                 {
@@ -49,16 +49,16 @@ class Hyperplanes:
             ]
         }
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         """Each row's score (of class 1, or else of the best class) as an intercept plus a term per column.
 
         A term is the weight times the value's distance from the column's centre, and the intercept is the
         score at the centre. Measured from zero, a column such as a year would drown all the others.
         """
         scores = affine(X, self.weights, self.intercepts)
-        labels = space.classes[-len(self.weights) :]
-        columns = {source: index for index, source in enumerate(dict.fromkeys(space.sources))}
-        owners = np.array([columns[source] for source in space.sources])
+        labels = meanings.classes[-len(self.weights) :]
+        columns = {source: index for index, source in enumerate(dict.fromkeys(meanings.sources))}
+        owners = np.array([columns[source] for source in meanings.sources])
         explanations = []
         for x, row_scores, plane in zip(X, scores, scores.argmax(axis=1), strict=True):
             terms = np.bincount(owners, x * self.weights[plane], len(columns))

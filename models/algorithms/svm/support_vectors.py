@@ -10,8 +10,8 @@ import numpy as np
 from models.algorithms.shared.contract import Outputs
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.algorithms.shared.margins import margin_width
-from models.data.column_meanings import Space
-from models.errors import Notice
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning
 from models.json_numbers import json_number, json_numbers
 from models.numerics.affine import affine
 from models.numerics.runtime.deadline import check_deadline
@@ -58,12 +58,12 @@ class Svm:
     def cost_per_row(self) -> int:
         return self.weights.size or len(self.support) * (self.panels.shape[1] + ENTRY_WORK + self._classes)
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         message = (
             "svm stopped short of the optimum, so its answers may be poor. "
             "Scale the columns (scale 'standard'), lower C, or raise tol."
         )
-        return [] if self.converged else [Notice("not_converged", message)]
+        return [] if self.converged else [AnswerWarning("not_converged", message)]
 
     def predict(self, X: np.ndarray) -> Outputs:
         """Beyond two classes, a score is the class's votes, adjusted by under 1/3 to rank equal votes."""
@@ -109,7 +109,7 @@ class Svm:
         order = order[values[order] != 0]
         return vectors[order], values[order]
 
-    def inspect(self, space: Space) -> dict[str, Any]:
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """With two classes, the one machine's figures stand at the top; otherwise each is under `pairs`."""
         summary = {
             "kernel": self.kernel,
@@ -117,16 +117,16 @@ class Svm:
             "C": self.C,
             "support_vectors_by_class": [
                 {"class": label, "count": count}
-                for label, count in zip(space.classes, np.diff(self.starts).tolist(), strict=True)
+                for label, count in zip(meanings.classes, np.diff(self.starts).tolist(), strict=True)
             ],
             "loss": json_numbers(self.loss),
         }
-        pairs = list(self._describe_pairs(space))
+        pairs = list(self._describe_pairs(meanings))
         if self._classes == 2:
             return summary | pairs[0]
         primal, dual = self.objectives.sum(axis=0)
         return summary | {
-            **_listing(space.row_numbers[np.sort(self.support)], LISTED_VECTORS),
+            **_listing(meanings.row_numbers[np.sort(self.support)], LISTED_VECTORS),
             "dual_coefficients": None,
             "margin": None,
             "primal_objective": json_number(primal),
@@ -135,14 +135,14 @@ class Svm:
             "pairs_cut": len(pairs) < len(self.intercepts),
         }
 
-    def _describe_pairs(self, space: Space) -> Iterator[dict[str, Any]]:
+    def _describe_pairs(self, meanings: ColumnMeanings) -> Iterator[dict[str, Any]]:
         count = min(len(self.intercepts), LISTED_PAIRS)
         listed = LISTED_VECTORS // count
         for pair, (first, second) in enumerate(islice(combinations(range(self._classes), 2), count)):
             vectors, coefficients = self._machine(first, second)
             description = {
-                "classes": [space.classes[first], space.classes[second]],
-                **_listing(space.row_numbers[self.support[vectors]], listed),
+                "classes": [meanings.classes[first], meanings.classes[second]],
+                **_listing(meanings.row_numbers[self.support[vectors]], listed),
                 "dual_coefficients": coefficients[:listed].tolist(),
                 "intercept": float(self.intercepts[pair]),
                 "margin": margin_width(self.norms[pair]),
@@ -150,23 +150,23 @@ class Svm:
                 "dual_objective": json_number(self.objectives[pair, 1]),
             }
             if self.weights.size and pair * self.weights.shape[1] < LISTED_VECTORS:
-                description |= self._plane(pair, 1.0).describe(space)
-                description["hyperplanes"][0]["class"] = space.classes[second]
+                description |= self._plane(pair, 1.0).describe(meanings)
+                description["hyperplanes"][0]["class"] = meanings.classes[second]
             yield description
 
     def _plane(self, pair: int, sign: float) -> Hyperplanes:
         return Hyperplanes(sign * self.weights[pair : pair + 1], sign * self.intercepts[pair : pair + 1])
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         """A score as the intercept, the largest terms a y K(vector, x), and the sum of the `others`.
 
         With two classes it is the score of class 1. Otherwise it is that of the predicted class `against`
         the rival that it leads by least.
         """
         X = np.ascontiguousarray(X)
-        return [self._explain_row(X[row : row + 1], space) for row in range(len(X))]
+        return [self._explain_row(X[row : row + 1], meanings) for row in range(len(X))]
 
-    def _explain_row(self, x: np.ndarray, space: Space) -> dict[str, Any]:
+    def _explain_row(self, x: np.ndarray, meanings: ColumnMeanings) -> dict[str, Any]:
         scores = self._pair_scores(x)
         own = 1 if self._classes == 2 else int(vote(scores, self._classes)[0][0])
         pairs, signs = pairs_of(own, self._classes)
@@ -177,14 +177,14 @@ class Svm:
         largest = np.argsort(-np.abs(terms), kind="stable")[:EXPLAINED_VECTORS]
         score, intercept = sign * float(scores[0, pair]), sign * float(self.intercepts[pair])
         explanation = {
-            "class": space.classes[own],
-            "against": space.classes[rival],
+            "class": meanings.classes[own],
+            "against": meanings.classes[rival],
             "score": score,
             "intercept": intercept,
             "support_vectors": [
                 {
-                    "row": int(space.row_numbers[self.support[vectors[index]]]),
-                    "label": space.classes[own if sign * coefficients[index] > 0 else rival],
+                    "row": int(meanings.row_numbers[self.support[vectors[index]]]),
+                    "label": meanings.classes[own if sign * coefficients[index] > 0 else rival],
                     "contribution": float(terms[index]),
                 }
                 for index in largest
@@ -192,7 +192,7 @@ class Svm:
             "others": score - intercept - float(terms[largest].sum()),
         }
         if self.weights.size:
-            explanation["contributions"] = self._plane(pair, sign).explain(x, space)[0]["contributions"]
+            explanation["contributions"] = self._plane(pair, sign).explain(x, meanings)[0]["contributions"]
         return explanation
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from models.algorithms.shared.contract import Outputs
 from models.algorithms.tree import description
 from models.algorithms.tree.nodes import MEAN, Nodes
-from models.data.column_meanings import Space
-from models.errors import Notice
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning
 from models.numerics.tree.walk import leaf_probabilities
 
 _COST_PER_LEVEL = 10
@@ -25,7 +25,7 @@ class Tree(Nodes):
     def cost_per_row(self) -> int:
         return _COST_PER_LEVEL * len(self.links).bit_length() + self.n_classes
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[AnswerWarning]:
         return []
 
     def predict(self, X: np.ndarray) -> Outputs:
@@ -38,8 +38,8 @@ class Tree(Nodes):
             )
         )
 
-    def inspect(self, space: Space) -> dict[str, Any]:
-        return description.inspect(self, space)
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        return description.inspect(self, meanings)
 
-    def explain(self, X: np.ndarray, space: Space) -> list[dict[str, Any]]:
-        return description.explain(self, X, space)
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+        return description.explain(self, X, meanings)

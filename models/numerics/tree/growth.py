@@ -13,7 +13,7 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOAT_MATRIX
 from models.numerics.runtime.threads import JIT, compiled, free_threads, parallel_map
-from models.numerics.tree.scan import Summary, Tally, Target, mix, summarise, weight_of
+from models.numerics.tree.scan import ClassSums, Summary, Target, mix, summarise, weight_of
 from models.numerics.tree.search import Split, arrange, best_split
 from models.numerics.tree.sorting import CATEGORY, ROW_MASK, SPARSE, sort_columns
 from models.numerics.tree.spans import fill_in_rows, is_constant, is_missing, live_length, partition
@@ -52,7 +52,7 @@ class Grown(NamedTuple):
     rows: np.ndarray  # a node's rows are rows[start:end]
 
 
-class Ground(NamedTuple):
+class SharedArrays(NamedTuple):
     """What all threads share. Each writes only within the spans of its own nodes."""
 
     entries: np.ndarray
@@ -72,7 +72,7 @@ def grow(
     seed: int,
 ) -> Grown:
     rows, columns = X.shape
-    ground = Ground(*sort_columns(X, is_category), np.empty(rows, np.int32), max_depth, least_split)
+    shared = SharedArrays(*sort_columns(X, is_category), np.empty(rows, np.int32), max_depth, least_split)
     waiting = np.zeros(1, NODE)
     waiting["end"], waiting["key"] = rows, seed
     visited = []
@@ -86,7 +86,7 @@ def grow(
         stack[: len(roots)] = roots
         spare, goes_left = np.empty(sizes.max() + 1, np.int64), np.empty(rows, np.uint8)
         count, height = _advance(
-            ground, target, _tally(classes), stack, len(roots), done, cells, spare, goes_left
+            shared, target, _tally(classes), stack, len(roots), done, cells, spare, goes_left
         )
         return done[:count], stack[:height]
 
@@ -102,7 +102,7 @@ def grow(
         results = parallel_map(advance, tasks)
         visited += [done for done, _ in results]
         waiting = np.concatenate([rest.view(_NODE_BYTES) for _, rest in results]).view(NODE)
-    return Grown(*_in_preorder(visited, rows), ground.rows)
+    return Grown(*_in_preorder(visited, rows), shared.rows)
 
 
 def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -137,19 +137,19 @@ def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.nd
     return thresholds
 
 
-def _tally(classes: int) -> Tally:
+def _tally(classes: int) -> ClassSums:
     size = max(classes, 1)
     room = size + 32  # the spare places keep two threads' tallies out of one cache line
     counts = np.empty((room, 2), np.uint32)
     arrays = np.empty(room, np.uint32), np.zeros(room), np.empty(room), np.empty((room, 2)), counts
-    return Tally(*(array[:size] for array in arrays))
+    return ClassSums(*(array[:size] for array in arrays))
 
 
 @compiled
 def _advance(
-    ground: Ground,
+    shared: SharedArrays,
     target: Target,
-    tally: Tally,
+    class_sums: ClassSums,
     stack: np.ndarray,
     height: int,
     done: np.ndarray,
@@ -164,10 +164,10 @@ def _advance(
         done[count] = stack[height]
         node = done[count]
         count += 1
-        _visit(node, ground, target, tally, spare, goes_left)
+        _visit(node, shared, target, class_sums, spare, goes_left)
         if node.kind == LEAF:
             continue
-        cells -= (node.end - node.start) * len(ground.entries)
+        cells -= (node.end - node.start) * len(shared.entries)
         for side, (start, end) in enumerate(((node.middle, node.end), (node.start, node.middle))):
             child = stack[height]
             child.start, child.end, child.depth, child.source = start, end, node.depth + 1, node.column
@@ -178,29 +178,34 @@ def _advance(
 
 @inner
 def _visit(
-    node: np.record, ground: Ground, target: Target, tally: Tally, spare: np.ndarray, goes_left: np.ndarray
+    node: np.record,
+    shared: SharedArrays,
+    target: Target,
+    class_sums: ClassSums,
+    spare: np.ndarray,
+    goes_left: np.ndarray,
 ) -> None:
-    entries = ground.entries
+    entries = shared.entries
     start: Any = np.int64(node.start)
     end: Any = np.int64(node.end)
     own = entries[node.source][start:end]
-    summary = summarise(own, target, tally)
+    summary = summarise(own, target, class_sums)
     node.weight, node.cost, node["mean"] = summary.weight, summary.cost, summary.origin + summary.shift
     node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
-    if not summary.is_pure and node.depth < ground.max_depth and end - start >= ground.least_split:
-        split = best_split(entries, start, end, ground.layouts, target, summary, tally, node.key, spare)
+    if not summary.is_pure and node.depth < shared.max_depth and end - start >= shared.least_split:
+        split = best_split(entries, start, end, shared.layouts, target, summary, class_sums, node.key, spare)
         if split.cut.position:
-            layout, span = ground.layouts[split.column], entries[split.column][start:end]
+            layout, span = shared.layouts[split.column], entries[split.column][start:end]
             if layout == SPARSE and split.column != node.source:
                 fill_in_rows(span, own, goes_left)
-            arrange(span, layout, split.ordering, target, summary, tally, spare)
+            arrange(span, layout, split.ordering, target, summary, class_sums, spare)
             _record_split(node, split, layout, spare[: end - start], target, summary, goes_left)
-            _partition_columns(node, ground, goes_left, spare)
+            _partition_columns(node, shared, goes_left, spare)
     if node.kind == LEAF:
         for index, entry in enumerate(own):
-            ground.rows[start + index] = entry & ROW_MASK
-    for label in tally.present[: summary.classes]:
-        tally.totals[label] = 0.0
+            shared.rows[start + index] = entry & ROW_MASK
+    for label in class_sums.present[: summary.classes]:
+        class_sums.totals[label] = 0.0
 
 
 @inner
@@ -242,12 +247,14 @@ def _record_split(
 
 
 @inner
-def _partition_columns(node: np.record, ground: Ground, goes_left: np.ndarray, spare: np.ndarray) -> None:
+def _partition_columns(
+    node: np.record, shared: SharedArrays, goes_left: np.ndarray, spare: np.ndarray
+) -> None:
     larger_child = max(node.middle - node.start, node.end - node.middle)
-    children_may_split = node.depth + 1 < ground.max_depth and larger_child >= ground.least_split
-    for column in range(len(ground.entries)):
-        span = ground.entries[column][node.start : node.end]
+    children_may_split = node.depth + 1 < shared.max_depth and larger_child >= shared.least_split
+    for column in range(len(shared.entries)):
+        span = shared.entries[column][node.start : node.end]
         # A constant column is left as it is: any part of its span still shows as constant, and is skipped.
         if column == node.column or (children_may_split and not is_constant(span)):
-            live = len(span) if column == node.column else live_length(span, ground.layouts[column])
+            live = len(span) if column == node.column else live_length(span, shared.layouts[column])
             partition(span, live, node.middle - node.start, goes_left, spare)

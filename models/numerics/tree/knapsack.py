@@ -10,18 +10,20 @@ step, and the result is then a good subset, not surely the best.
 import numpy as np
 
 from models.numerics.runtime.inner import allocating, inner
-from models.numerics.tree.scan import Summary, Tally, Target, tallied_gain, value_gain
+from models.numerics.tree.scan import ClassSums, Summary, Target, tallied_gain, value_gain
 
 _MOST_CELLS = 1 << 25  # levels times the least size
 
 
 @inner
-def _gain(weight: float, total: float, label: int, target: Target, node: Summary, tally: Tally) -> float:
+def _gain(
+    weight: float, total: float, label: int, target: Target, node: Summary, class_sums: ClassSums
+) -> float:
     if not node.classes:
         return value_gain(node, weight, total)
-    for each in tally.present[:2]:
-        tally.left[each] = total if each == label else weight - total
-    return tallied_gain(target.criterion, node, tally)
+    for each in class_sums.present[:2]:
+        class_sums.left[each] = total if each == label else weight - total
+    return tallied_gain(target.criterion, node, class_sums)
 
 
 @allocating
@@ -33,7 +35,7 @@ def best_small_side(
     label: int,
     target: Target,
     node: Summary,
-    tally: Tally,
+    class_sums: ClassSums,
 ) -> np.ndarray:
     """A mask of levels, all false if no subset beats the allowed cuts of `order`.
 
@@ -46,7 +48,7 @@ def best_small_side(
     size, weight, total = 0, 0.0, 0.0
     for level in order[:-1]:
         size, weight, total = size + sizes[level], weight + weights[level], total + sums[level]
-        gain = _gain(weight, total, label, target, node, tally)
+        gain = _gain(weight, total, label, target, node, class_sums)
         if least <= size <= rows - least:
             best = max(best, gain)
         else:
@@ -68,7 +70,7 @@ def best_small_side(
                     if extreme > extremes[size]:
                         extremes[size], loads[size], taken[place, size] = extreme, weight, True
                 elif size <= rows - least and extreme > -np.inf:
-                    gain = _gain(weight, sign * extreme, label, target, node, tally)
+                    gain = _gain(weight, sign * extreme, label, target, node, class_sums)
                     if gain > best + node.tolerance:
                         best, last, rest = gain, place, held
         if last >= 0:

@@ -12,8 +12,8 @@ from models.numerics.runtime.inner import allocating, inner
 from models.numerics.tree.knapsack import best_small_side
 from models.numerics.tree.scan import (
     SQUARED_ERROR,
+    ClassSums,
     Summary,
-    Tally,
     Target,
     deviation_of,
     tallied_gain,
@@ -28,17 +28,17 @@ _MOST_ORDERS = 8
 
 @allocating
 def level_orders(
-    entries: np.ndarray, target: Target, node: Summary, tally: Tally
+    entries: np.ndarray, target: Target, node: Summary, class_sums: ClassSums
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where each level's entries start (and the last ends), and the (orders, levels) worth scanning."""
     bounds = _bounds(entries)
     levels = len(bounds) - 1
     if levels <= FEW_LEVELS and (node.classes > 2 or target.least_leaf > 1):
-        return bounds, _best_subset_first(entries, bounds, target, node, tally)
-    classes = tally.present[: node.classes]
+        return bounds, _best_subset_first(entries, bounds, target, node, class_sums)
+    classes = class_sums.present[: node.classes]
     rarity = np.empty(len(classes))
     for place, label in enumerate(classes):
-        rarity[place] = -tally.totals[label]
+        rarity[place] = -class_sums.totals[label]
     commonest = np.argsort(rarity)
     orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 2, levels), np.int64)
     weights, sums = np.empty(levels), np.empty(levels)
@@ -52,7 +52,9 @@ def level_orders(
             orders[order, place] = level
     if node.classes > 2:
         return bounds, orders
-    side = best_small_side(bounds[1:] - bounds[:-1], weights, sums, orders[0], label, target, node, tally)
+    side = best_small_side(
+        bounds[1:] - bounds[:-1], weights, sums, orders[0], label, target, node, class_sums
+    )
     _put_first(side, orders[1])
     return bounds, orders[: 2 if side.any() else 1]
 
@@ -92,10 +94,10 @@ def _totals(entries: np.ndarray, target: Target, node: Summary, label: int) -> t
 
 @allocating
 def _best_subset_first(
-    entries: np.ndarray, bounds: np.ndarray, target: Target, node: Summary, tally: Tally
+    entries: np.ndarray, bounds: np.ndarray, target: Target, node: Summary, class_sums: ClassSums
 ) -> np.ndarray:
     levels = len(bounds) - 1
-    weights, sums = np.zeros(levels), np.zeros((levels, len(tally.totals)))
+    weights, sums = np.zeros(levels), np.zeros((levels, len(class_sums.totals)))
     for level in range(levels):
         for entry in entries[bounds[level] : bounds[level + 1]]:
             row = entry & ROW_MASK
@@ -104,7 +106,7 @@ def _best_subset_first(
                 sums[level, 0] += weight_of(target, row) * deviation_of(target, node, row)
             else:
                 sums[level, target.labels[row]] += weight_of(target, row)
-    subset = _best_subset(bounds, weights, sums, target, node, tally)
+    subset = _best_subset(bounds, weights, sums, target, node, class_sums)
     order = np.empty((1, levels), np.int64)
     _put_first(subset >> np.arange(levels) & 1, order[0])
     return order
@@ -112,12 +114,17 @@ def _best_subset_first(
 
 @inner
 def _best_subset(
-    bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, target: Target, node: Summary, tally: Tally
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
 ) -> int:
     """A bit for each level. Subsets come in Gray's order, in which one level changes side at a time."""
-    classes = tally.present[: node.classes]
+    classes = class_sums.present[: node.classes]
     for label in classes:
-        tally.left[label] = 0.0
+        class_sums.left[label] = 0.0
     best, best_gain = 0, -np.inf
     subset, left_rows, left_weight, left_sum = 0, 0, 0.0, 0.0
     for step in range(1, 1 << (len(weights) - 1)):
@@ -133,8 +140,8 @@ def _best_subset(
             gain = value_gain(node, left_weight, left_sum)
         else:
             for label in classes:
-                tally.left[label] += sign * sums[level, label]
-            gain = tallied_gain(target.criterion, node, tally)
+                class_sums.left[label] += sign * sums[level, label]
+            gain = tallied_gain(target.criterion, node, class_sums)
         if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= target.least_leaf:
             best, best_gain = subset, gain
     return best

@@ -26,7 +26,7 @@ class Target(NamedTuple):
     least_leaf: int
 
 
-class Tally(NamedTuple):
+class ClassSums(NamedTuple):
     """Working arrays with a place for each class. Only those in `present` are read or reset."""
 
     present: np.ndarray  # the node's classes come first
@@ -90,21 +90,21 @@ def deviation_of(target: Target, node: Summary, row: int) -> float:
 
 
 @inner
-def summarise(entries: np.ndarray, target: Target, tally: Tally) -> Summary:
+def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
     """Also fills `tally.present` and `tally.totals`; the caller zeroes the totals after use."""
     if target.criterion == SQUARED_ERROR:
         return _summarise_values(entries, target)
     classes = 0
     for entry in entries:
         label = target.labels[entry & ROW_MASK]
-        if tally.totals[label] == 0:
-            tally.present[classes] = label
+        if class_sums.totals[label] == 0:
+            class_sums.present[classes] = label
             classes += 1
-        tally.totals[label] += weight_of(target, entry & ROW_MASK)
+        class_sums.totals[label] += weight_of(target, entry & ROW_MASK)
     weight = terms = 0.0
-    for label in tally.present[:classes]:
-        weight += tally.totals[label]
-        terms += class_term(target.criterion, tally.totals[label])
+    for label in class_sums.present[:classes]:
+        weight += class_sums.totals[label]
+        terms += class_term(target.criterion, class_sums.totals[label])
     cost = max(class_cost(target.criterion, weight, terms), 0.0) if classes > 1 else 0.0
     tolerance = 1e-13 * weight * (10 + abs(math.log2(weight)))
     return Summary(weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
@@ -134,7 +134,7 @@ def scan(
     ranks: int,
     target: Target,
     node: Summary,
-    tally: Tally,
+    class_sums: ClassSums,
     rival: Cut,
     salt: int,
 ) -> Cut:
@@ -146,14 +146,14 @@ def scan(
     if target.criterion == SQUARED_ERROR:
         return _scan_values(entries, reach, target, node, best, salt)
     if ranks * (node.classes + _RUN_UPKEEP) < 2 * reach:
-        return _scan_runs(entries, reach, target, node, tally, best, salt)
+        return _scan_runs(entries, reach, target, node, class_sums, best, salt)
     if node.classes == 2 and not len(target.weights):
         if target.criterion == GINI:
-            return _scan_pair_gini(entries, reach, target, node, tally, best, salt)
-        return _scan_pair_entropy(entries, reach, target, node, tally, best, salt)
+            return _scan_pair_gini(entries, reach, target, node, class_sums, best, salt)
+        return _scan_pair_entropy(entries, reach, target, node, class_sums, best, salt)
     if target.criterion == ENTROPY and not len(target.weights):
-        return _scan_counts(entries, reach, target, node, tally, best, salt)
-    return _scan_weights(entries, reach, target, node, tally, best, salt)
+        return _scan_counts(entries, reach, target, node, class_sums, best, salt)
+    return _scan_weights(entries, reach, target, node, class_sums, best, salt)
 
 
 @inner
@@ -204,18 +204,24 @@ def _scan_weighted_values(
 
 @inner
 def _scan_runs(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray,
+    reach: int,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
+    best: Cut,
+    salt: int,
 ) -> Cut:
     """Few distinct values: rows are only tallied, and the cost is worked out afresh where a cut may fall."""
-    classes, table, counts = tally.present[: node.classes], target.entropies, tally.counts
+    classes, table, counts = class_sums.present[: node.classes], target.entropies, class_sums.counts
     for label in classes:
-        tally.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, tally.totals[label]
+        class_sums.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, class_sums.totals[label]
     for index in range(reach):
         row = entries[index] & ROW_MASK
         if len(table):
             counts[target.labels[row], 0] += 1
         else:
-            tally.left[target.labels[row]] += weight_of(target, row)
+            class_sums.left[target.labels[row]] += weight_of(target, row)
         if not _may_cut(entries, index, target):
             continue
         if len(table):
@@ -223,7 +229,7 @@ def _scan_runs(
             for label in classes:
                 gain += table[counts[label, 0]] + table[counts[label, 1] - counts[label, 0]]
         else:
-            gain = tallied_gain(target.criterion, node, tally)
+            gain = tallied_gain(target.criterion, node, class_sums)
         if gain >= best.gain - node.tolerance:
             best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
@@ -231,11 +237,17 @@ def _scan_runs(
 
 @inner
 def _scan_pair_gini(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray,
+    reach: int,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
+    best: Cut,
+    salt: int,
 ) -> Cut:
     """Two classes, unweighted, as in most small nodes of any tree: the tally fits in a register."""
-    first, size = tally.present[0], len(entries)
-    firsts = np.int64(tally.totals[first])
+    first, size = class_sums.present[0], len(entries)
+    firsts = np.int64(class_sums.totals[first])
     excess = 0  # size * (the first class's rows on the left, beyond their even share)
     bar = (best.gain - node.tolerance) * size / 2
     for index in range(reach):
@@ -249,10 +261,16 @@ def _scan_pair_gini(
 
 @inner
 def _scan_pair_entropy(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray,
+    reach: int,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
+    best: Cut,
+    salt: int,
 ) -> Cut:
-    first, size, table = tally.present[0], np.uint64(len(entries)), target.entropies
-    firsts, left_firsts = np.uint64(tally.totals[first]), np.uint64(0)
+    first, size, table = class_sums.present[0], np.uint64(len(entries)), target.entropies
+    firsts, left_firsts = np.uint64(class_sums.totals[first]), np.uint64(0)
     for index in range(reach):
         left_firsts += np.uint64(target.labels[entries[index] & ROW_MASK] == first)
         left, right, right_firsts = np.uint64(index + 1), size - np.uint64(index + 1), firsts - left_firsts
@@ -266,12 +284,18 @@ def _scan_pair_entropy(
 
 @inner
 def _scan_counts(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray,
+    reach: int,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
+    best: Cut,
+    salt: int,
 ) -> Cut:
     """Entropy of unweighted rows, whose logarithms can all be looked up."""
-    counts, table, size = tally.counts, target.entropies, len(entries)
-    for label in tally.present[: node.classes]:
-        counts[label, 0], counts[label, 1] = 0, tally.totals[label]
+    counts, table, size = class_sums.counts, target.entropies, len(entries)
+    for label in class_sums.present[: node.classes]:
+        counts[label, 0], counts[label, 1] = 0, class_sums.totals[label]
     terms = table[size]
     one = np.uint64(1)  # unsigned indices need no check for being negative
     for index in range(reach):
@@ -287,21 +311,27 @@ def _scan_counts(
 
 @inner
 def _scan_weights(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, tally: Tally, best: Cut, salt: int
+    entries: np.ndarray,
+    reach: int,
+    target: Target,
+    node: Summary,
+    class_sums: ClassSums,
+    best: Cut,
+    salt: int,
 ) -> Cut:
-    criterion, terms = target.criterion, tally.terms
+    criterion, terms = target.criterion, class_sums.terms
     left_weight = left_terms = right_terms = 0.0
-    for label in tally.present[: node.classes]:
-        tally.left[label] = terms[label, 0] = 0.0
-        terms[label, 1] = class_term(criterion, tally.totals[label])
+    for label in class_sums.present[: node.classes]:
+        class_sums.left[label] = terms[label, 0] = 0.0
+        terms[label, 1] = class_term(criterion, class_sums.totals[label])
         right_terms += terms[label, 1]
     for index in range(reach):
         row = entries[index] & ROW_MASK
         label, weight = target.labels[row], weight_of(target, row)
         left_weight += weight
-        tally.left[label] += weight
-        left = class_term(criterion, tally.left[label])
-        right = class_term(criterion, tally.totals[label] - tally.left[label])
+        class_sums.left[label] += weight
+        left = class_term(criterion, class_sums.left[label])
+        right = class_term(criterion, class_sums.totals[label] - class_sums.left[label])
         left_terms += left - terms[label, 0]
         right_terms += right - terms[label, 1]
         terms[label, 0], terms[label, 1] = left, right
@@ -319,13 +349,13 @@ def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
 
 
 @inner
-def tallied_gain(criterion: int, node: Summary, tally: Tally) -> float:
+def tallied_gain(criterion: int, node: Summary, class_sums: ClassSums) -> float:
     """The gain of sending `tally.left` left."""
     left_weight = left_terms = right_terms = 0.0
-    for label in tally.present[: node.classes]:
-        left_weight += tally.left[label]
-        left_terms += class_term(criterion, tally.left[label])
-        right_terms += class_term(criterion, tally.totals[label] - tally.left[label])
+    for label in class_sums.present[: node.classes]:
+        left_weight += class_sums.left[label]
+        left_terms += class_term(criterion, class_sums.left[label])
+        right_terms += class_term(criterion, class_sums.totals[label] - class_sums.left[label])
     return _class_gain(criterion, node, left_weight, left_terms, right_terms)
 
 

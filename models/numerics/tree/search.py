@@ -10,7 +10,7 @@ import numpy as np
 
 from models.numerics.runtime.inner import allocating, inner
 from models.numerics.tree.levels import level_orders
-from models.numerics.tree.scan import Cut, Summary, Tally, Target, mix, scan
+from models.numerics.tree.scan import ClassSums, Cut, Summary, Target, mix, scan
 from models.numerics.tree.sorting import CATEGORY, RANK_SHIFT
 from models.numerics.tree.spans import copy, is_constant, is_missing, live_length
 
@@ -31,7 +31,7 @@ def best_split(
     layouts: np.ndarray,
     target: Target,
     node: Summary,
-    tally: Tally,
+    class_sums: ClassSums,
     key: int,
     spare: np.ndarray,
 ) -> Split:
@@ -43,14 +43,14 @@ def best_split(
             continue
         salt = mix(key, -1 - column)
         if layouts[column] == CATEGORY and _most_ranks(ordered) > 2:  # two levels part in one way only
-            best = _best_subset(ordered, column, target, node, tally, best, salt, spare)
+            best = _best_subset(ordered, column, target, node, class_sums, best, salt, spare)
             continue
         live, ranks = live_length(ordered, layouts[column]), _most_ranks(ordered)
         for ordering in range(2 if is_missing(ordered[-1]) else 1):
             if ordering == _MISSING_FIRST:
                 _put_missing_first(ordered, spare)
                 ordered = spare[: end - start]
-            cut = scan(ordered, live, ranks, target, node, tally, best.cut, salt + ordering)
+            cut = scan(ordered, live, ranks, target, node, class_sums, best.cut, salt + ordering)
             if cut.position:
                 best = Split(cut, column, ordering)
     return best
@@ -63,12 +63,12 @@ def arrange(
     ordering: int,
     target: Target,
     node: Summary,
-    tally: Tally,
+    class_sums: ClassSums,
     out: np.ndarray,
 ) -> None:
     """Writes one column's entries in the ordering that `best_split` chose."""
     if layout == CATEGORY and _most_ranks(ordered) > 2:
-        bounds, orders = level_orders(ordered, target, node, tally)
+        bounds, orders = level_orders(ordered, target, node, class_sums)
         _put_levels_in_order(ordered, bounds, orders[ordering], out)
     elif ordering == _MISSING_FIRST:
         _put_missing_first(ordered, out)
@@ -88,16 +88,16 @@ def _best_subset(
     column: int,
     target: Target,
     node: Summary,
-    tally: Tally,
+    class_sums: ClassSums,
     best: Split,
     salt: int,
     spare: np.ndarray,
 ) -> Split:
-    bounds, orders = level_orders(ordered, target, node, tally)
+    bounds, orders = level_orders(ordered, target, node, class_sums)
     rows, levels = len(ordered), len(bounds) - 1
     for ordering in range(len(orders)):
         _put_levels_in_order(ordered, bounds, orders[ordering], spare)
-        cut = scan(spare[:rows], rows, levels, target, node, tally, best.cut, salt + ordering)
+        cut = scan(spare[:rows], rows, levels, target, node, class_sums, best.cut, salt + ordering)
         if cut.position:
             best = Split(cut, column, ordering)
     return best

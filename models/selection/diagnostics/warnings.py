@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models.errors import Notice
+from models.errors import AnswerWarning
 from models.selection.diagnostics.leaks import copies_across_folds, revealing_columns
 from models.selection.planning.study import Study
 from models.selection.running.search import Search
@@ -16,11 +16,11 @@ MOST_NAMES = 5
 TOLERATED_COPIES = 0.01  # of the rows: fewer cannot move a score by more than a point
 
 
-def data_notices(study: Study) -> list[Notice]:
+def data_warnings(study: Study) -> list[AnswerWarning]:
     """About the table and the folds, whatever the classifier."""
     problem, folds = study.problem, study.folds
-    notices = [
-        Notice(
+    warnings = [
+        AnswerWarning(
             "target_leak",
             f"The column {name!r:.80} alone gives the target away. If it is not known at the time of a "
             "prediction, put it in exclude; the scores say nothing until then.",
@@ -29,8 +29,8 @@ def data_notices(study: Study) -> list[Notice]:
     ]
     copies = copies_across_folds(problem, folds.assignment[0])
     if copies >= TOLERATED_COPIES * len(problem):
-        notices.append(
-            Notice(
+        warnings.append(
+            AnswerWarning(
                 "duplicate_rows",
                 f"{copies:,} of {len(problem):,} rows repeat a row of another fold, in every feature and "
                 "the target. If they record the same case the scores are optimistic: drop the copies, or "
@@ -38,37 +38,37 @@ def data_notices(study: Study) -> list[Notice]:
             )
         )
     if problem.classes is None:
-        return notices
+        return warnings
     counts = np.bincount(problem.target)
     needed = 2 if study.plan.folds == "loo" else folds.per_repeat
     if len(small := np.flatnonzero((counts > 0) & (counts < needed))):
         named = _listing(f"{problem.classes[index]!r:.80} ({counts[index]})" for index in small)
-        notices.append(
-            Notice(
+        warnings.append(
+            AnswerWarning(
                 "small_class",
                 f"Too few rows for {folds.per_repeat} folds in class {named}. Figures for such a class are "
                 "unreliable, and a class of one row is always missed. Add rows or merge classes.",
             )
         )
     if folds.leave_one_out:
-        notices.append(
-            Notice(
+        warnings.append(
+            AnswerWarning(
                 "pooled_ranking",
                 "Under leave-one-out, roc_auc and average_precision pool scores from different fits, which "
                 "can bias them badly. Give cv.folds a number to measure them.",
             )
         )
-    return notices
+    return warnings
 
 
-def search_notices(study: Study, found: Search, unconverged: int) -> list[Notice]:
-    notices = []
+def search_warnings(study: Study, found: Search, unconverged: int) -> list[AnswerWarning]:
+    warnings = []
     if study.plan.folds != "loo" and study.folds.per_repeat < study.plan.folds:
         message = f"The table is too small for {study.plan.folds} folds; {study.folds.per_repeat} were used."
-        notices.append(Notice("fewer_folds", message))
+        warnings.append(AnswerWarning("fewer_folds", message))
     if unconverged:
-        notices.append(
-            Notice(
+        warnings.append(
+            AnswerWarning(
                 "folds_not_converged",
                 f"The solver stopped before converging in {unconverged} of {len(study.folds)} folds; the "
                 "scores are those of the models as they then stood.",
@@ -77,8 +77,8 @@ def search_notices(study: Study, found: Search, unconverged: int) -> list[Notice
     total = len(study.candidates)
     if found.failures:
         first = min(found.failures)
-        notices.append(
-            Notice(
+        warnings.append(
+            AnswerWarning(
                 "candidate_failed",
                 f"{len(found.failures)} of {total} candidates could not be fitted and have no score. For "
                 f"{dict(study.candidates[first].recipe.params)}: {found.failures[first]}",
@@ -86,14 +86,14 @@ def search_notices(study: Study, found: Search, unconverged: int) -> list[Notice
         )
     if unreached := total - len(found.cards) - len(found.failures):
         message = f"Time ran out for {unreached} of {total} candidates; the best of the rest was chosen."
-        notices.append(Notice("grid_cut_short", f"{message} Raise time_budget to try them all."))
+        warnings.append(AnswerWarning("grid_cut_short", f"{message} Raise time_budget to try them all."))
     if np.isnan(found.scores[found.best]) and total > 1:
         message = f"{study.metric} is undefined for every candidate, so the first was taken."
-        notices.append(Notice("metric_undefined", f"{message} Use another metric, or fewer folds."))
-    return notices
+        warnings.append(AnswerWarning("metric_undefined", f"{message} Use another metric, or fewer folds."))
+    return warnings
 
 
-def baseline_notices(study: Study, summary: dict[str, Any]) -> list[Notice]:
+def baseline_warnings(study: Study, summary: dict[str, Any]) -> list[AnswerWarning]:
     metric = study.metric
     if metric == "accuracy" and study.recipe.costs:
         metric = "cost"
@@ -107,7 +107,7 @@ def baseline_notices(study: Study, summary: dict[str, Any]) -> list[Notice]:
         f"By {metric}, the model ({summary['metrics'][metric]:.3g}; 95% interval {bounds[0]:.3g} to "
         f"{bounds[1]:.3g}) is not clearly better than always giving {constant} ({baseline:.3g})."
     )
-    return [Notice("no_better_than_baseline", message)]
+    return [AnswerWarning("no_better_than_baseline", message)]
 
 
 def _listing(names: Iterable[str]) -> str:

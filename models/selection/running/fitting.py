@@ -17,24 +17,28 @@ from models.numerics.runtime.threads import thread_count
 from models.pipeline import leave_one_out_rescale, prepare
 from models.selection.planning.grid import Candidate
 from models.selection.planning.study import FitCounter, Study
-from models.selection.running.out_of_fold import Sheet
+from models.selection.running.out_of_fold import OutOfFold
 from models.selection.running.schedule import run_folds
 
 MOST_TIME_SHARES = 20  # a hurried fold gets no less than one of these, however many folds follow
 SHARE_FOR_FITTING = 0.9  # of a hurried search's time; the rest is for calibrating and scoring
 
 
-def fill_sheet(
-    study: Study, candidates: Sequence[Candidate], folds: range, counter: FitCounter, hurried: bool = False
-) -> Sheet:
+def fit_folds(
+    study: Study,
+    candidates: Sequence[Candidate],
+    folds: range,
+    counter: FitCounter,
+    allow_partial: bool = False,
+) -> OutOfFold:
     """The candidates' answers in these folds.
 
-    When `hurried`, running out of time is no error. Each fold has a share of the time, the candidates that
-    it does not reach are dropped from later folds, and the sheet shows which were fitted in all.
+    When `allow_partial`, running out of time is no error. Each fold has a share of the time, the candidates
+    that it does not reach are dropped from later folds, and the result shows which were fitted in all.
     """
-    fitter = Fitter(study, candidates, Sheet(study, len(candidates)), counter)
+    fitter = Fitter(study, candidates, OutOfFold(study, len(candidates)), counter)
     pending = fitter.leave_each_out(folds) if study.folds.leave_one_out else list(folds)
-    due = ~fitter.sheet.fitted
+    due = ~fitter.out_of_fold.fitted
     unstarted = count(len(pending), -1)
 
     def run(fold: int) -> int:
@@ -47,12 +51,12 @@ def fill_sheet(
             if first and len(candidates) > 1:  # or a classifier might be judged on its grid's far corner
                 fitter.fit_fold(fold, [_nearest_defaults(study.algorithm, candidates)])
             run(fold)
-        due[~fitter.sheet.fitted[:, fold]] = False
+        due[~fitter.out_of_fold.fitted[:, fold]] = False
         return fitter.encoded_bytes
 
-    with time_budget(SHARE_FOR_FITTING * seconds_left() if hurried else math.inf):
-        run_folds(run_in_share if hurried else run, pending)
-    return fitter.sheet
+    with time_budget(SHARE_FOR_FITTING * seconds_left() if allow_partial else math.inf):
+        run_folds(run_in_share if allow_partial else run, pending)
+    return fitter.out_of_fold
 
 
 def _nearest_defaults(algorithm: Algorithm, candidates: Sequence[Candidate]) -> int:
@@ -66,13 +70,13 @@ def _nearest_defaults(algorithm: Algorithm, candidates: Sequence[Candidate]) -> 
 class Fitter:
     study: Study
     candidates: Sequence[Candidate]
-    sheet: Sheet
+    out_of_fold: OutOfFold
     counter: FitCounter
     encoded_bytes: int = 0
 
     def fit_fold(self, fold: int, wanted: Sequence[int]) -> int:
         # One that failed elsewhere is still tried: a sweep must not depend on which fold ended first.
-        hopeless = len(self.sheet.failures) == len(self.candidates)
+        hopeless = len(self.out_of_fold.failures) == len(self.candidates)
         for encoding, indices in self._by_encoding([] if hopeless else wanted).items():
             check_deadline()
             self._fit_together(fold, encoding, indices)
@@ -80,7 +84,7 @@ class Fitter:
 
     def leave_each_out(self, folds: range) -> list[int]:
         """Takes the algorithm's leave-one-out shortcut, if any. Returns the folds still to be fitted."""
-        study, sheet = self.study, self.sheet
+        study, out_of_fold = self.study, self.out_of_fold
         if shortcut := study.algorithm.leave_one_out:
             for encoding, indices in self._by_encoding(range(len(self.candidates))).items():
                 prepared = prepare(study.problem, study.recipe, encoding, study.rule)
@@ -97,9 +101,9 @@ class Fitter:
                 refit = exact[1] | left_out.refit
                 for index, outputs in zip(indices, left_out.outputs, strict=True):
                     with np.errstate(all="ignore"):  # the rows to be refitted may hold anything
-                        sheet.write(index, slice(None), prepared.widen(outputs))
-                    sheet.fitted[index] = ~refit
-        done = sheet.fitted[:, folds]
+                        out_of_fold.write(index, slice(None), prepared.widen(outputs))
+                    out_of_fold.fitted[index] = ~refit
+        done = out_of_fold.fitted[:, folds]
         self.counter.add(int(done.sum()))
         return (folds.start + np.flatnonzero(~done.all(axis=0))).tolist()
 
@@ -126,18 +130,18 @@ class Fitter:
         params = [self.candidates[index].params for index in indices]
         for position, trial in _trials(study.algorithm, prepared.training, prepared.encode(held_out), params):
             if isinstance(trial, InvalidInput):
-                self.sheet.failures.setdefault(indices[position], trial)
+                self.out_of_fold.failures.setdefault(indices[position], trial)
             else:
                 self._record(indices[position], fold, trial, prepared.widen)
 
     def _record(self, index: int, fold: int, trial: Trial, widen: Callable[[Outputs], Outputs]) -> None:
         entries = self.study.folds.entries(fold)
         if (in_full := trial.in_full) and not self.study.recipe.calibrate:
-            self.sheet.defer(index, entries, widen(trial.outputs), lambda: widen(in_full()))
+            self.out_of_fold.defer(index, entries, widen(trial.outputs), lambda: widen(in_full()))
         else:
-            self.sheet.write(index, entries, widen(in_full() if in_full else trial.outputs))
-        self.sheet.fitted[index, fold] = True
-        self.sheet.unconverged[index, fold] = not trial.converged
+            self.out_of_fold.write(index, entries, widen(in_full() if in_full else trial.outputs))
+        self.out_of_fold.fitted[index, fold] = True
+        self.out_of_fold.unconverged[index, fold] = not trial.converged
         self.counter.add(1)
 
 

@@ -33,7 +33,7 @@ def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
     return layout
 
 
-class Sheet:
+class OutOfFold:
     """Threads may write at once, each to its own folds."""
 
     def __init__(self, study: Study, candidates: int) -> None:

@@ -3,8 +3,8 @@
 from models.data.problem import Problem, Recipe
 from models.selection.planning.plan import Plan, Progress
 from models.selection.planning.study import FitCounter, Study
-from models.selection.running.fitting import fill_sheet
-from models.selection.running.search import State, batches, fill_nested_sheet
+from models.selection.running.fitting import fit_folds
+from models.selection.running.search import State, batches, fit_nested_folds
 
 # Cells times fits. Below this, reading the table again and passing answers back cost more than they save.
 WORTH_SPREADING = 5_000_000
@@ -27,9 +27,9 @@ def run_part(
     study = Study.of(problem, recipe, plan)
     folds = range(len(study.folds) * part // count, len(study.folds) * (part + 1) // count)
     counter = FitCounter(progress, len(folds) * study.fits_per_fold)
-    sheets = (fill_sheet(study, study.candidates[batch], folds, counter) for batch in batches(study))
-    state: State = {"batches": [sheet.to_state(folds) for sheet in sheets]}
+    out_of_folds = (fit_folds(study, study.candidates[batch], folds, counter) for batch in batches(study))
+    state: State = {"batches": [out_of_fold.to_state(folds) for out_of_fold in out_of_folds]}
     if study.nested:
-        state["nested"] = fill_nested_sheet(study, folds, counter).to_state(folds)
+        state["nested"] = fit_nested_folds(study, folds, counter).to_state(folds)
     counter.finish()
     return state

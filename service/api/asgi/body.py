@@ -8,14 +8,14 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB, Settings
 
 IN_MEMORY_BYTES = 2 * MB
 
 
-def too_large(settings: Settings) -> Refusal:
-    return Refusal.at(
+def too_large(settings: Settings) -> ApiError:
+    return ApiError.at(
         413, f"The body is over the limit of {settings.max_body_mb} MB (CLASSIFYD_MAX_BODY_MB)."
     )
 
@@ -62,7 +62,7 @@ class Body:
             try:
                 shutil.copyfileobj(gzip.GzipFile(fileobj=packed), self, MB)
             except (gzip.BadGzipFile, EOFError, zlib.error):
-                raise Refusal.at(400, "Content-Encoding is gzip, but the body is not whole gzip.") from None
+                raise ApiError.at(400, "Content-Encoding is gzip, but the body is not whole gzip.") from None
 
     def discard(self) -> None:
         if self._path:

@@ -18,7 +18,7 @@ from service.api.protocols.mlflow import invoke, rows_of
 from service.api.replies import Reply, json_reply
 from service.api.schemas.fields import check_rows
 from service.api.schemas.protocols import Invocation, is_plain_inference
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.service import Service
 from service.operations.serving.predict import predict
 from service.operations.serving.served_model import ServedModel
@@ -52,7 +52,7 @@ class ExpressLane:
             return None
         try:
             answer = answerer(model, headers, content)
-        except (Refusal, InvalidInput, ValidationError):
+        except (ApiError, InvalidInput, ValidationError):
             return None
         return (route, answer) if answer else None
 

@@ -22,7 +22,7 @@ from service.api.asgi.body import IN_MEMORY_BYTES, Body, too_large
 from service.api.asgi.express import Answer, ExpressLane
 from service.api.auth import Gate, Headers
 from service.api.replies import Reply, error_reply
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.service import Service
 from service.server.connection import Response
 
@@ -117,7 +117,7 @@ class Front:
         if int(exchange.headers.get(b"content-length", 0)) > self._settings.max_body_bytes:
             raise too_large(self._settings)
         if not scope["query_string"].isascii():
-            raise Refusal.at(400, "Percent-encode the query: it holds characters outside ASCII.")
+            raise ApiError.at(400, "Percent-encode the query: it holds characters outside ASCII.")
         may_use_disk = False
         message = await receive()
         while message["type"] == "http.request":
@@ -157,7 +157,7 @@ async def _next_chunk(receive: Receive) -> Message:
         async with asyncio.timeout(STALL_SECONDS):
             return await receive()
     except TimeoutError:
-        raise Refusal.at(408, f"The body stopped arriving for {STALL_SECONDS} s. Send it again.") from None
+        raise ApiError.at(408, f"The body stopped arriving for {STALL_SECONDS} s. Send it again.") from None
 
 
 def _new_id() -> bytes:

@@ -14,7 +14,7 @@ from service.api.protocols import tensors
 from service.api.protocols.documents import read_document, read_numeric_inference
 from service.api.protocols.tensors import Cells, Tensor
 from service.api.replies import Reply, json_reply
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving.predict import run_model
 from service.operations.serving.served_model import ServedModel
 from service.tables import (
@@ -38,7 +38,7 @@ def split_body(model: ServedModel, headers: Headers, content: bytes) -> tuple[di
     length = len(content)
     if (declared := headers.get(_JSON_LENGTH_KEY)) is not None:
         if not declared.isdigit() or len(declared) > 18 or int(declared) > length:
-            raise Refusal.at(400, f"{JSON_LENGTH} must be the length of the JSON that starts the body.")
+            raise ApiError.at(400, f"{JSON_LENGTH} must be the length of the JSON that starts the body.")
         length = int(declared)
     text = content[:length]
     # To a category, a whole number is not the same as the nearest float.
@@ -66,8 +66,8 @@ def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limit
     }
     if request.get("id") is not None:
         answer["id"] = request["id"]
-    if prediction.notices:
-        answer["parameters"] = {"warnings": " ".join(notice.message for notice in prediction.notices)}
+    if prediction.warnings:
+        answer["parameters"] = {"warnings": " ".join(warning.message for warning in prediction.warnings)}
     if not attached:
         return json_reply(answer)
     head = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
@@ -117,7 +117,7 @@ def _frame(inputs: list[Tensor], binary: memoryview, schema: TableSchema, limits
 
 def _check_matrix(tensor: Tensor, width: int, schema: TableSchema) -> None:
     if width != len(schema.names):
-        raise tensors.refusal(
+        raise tensors.error(
             tensor,
             f"has the shape {tensor['shape']}. Send [rows, {len(schema.names)}] in the order of the model's "
             f"features ({', '.join(schema.names):.300}), or one tensor for each, under its name.",
@@ -129,9 +129,9 @@ def _column_names(inputs: list[Tensor], count: int) -> list[str]:
     for tensor in inputs:
         if tensor["shape"] not in ([count], [count, 1]):
             fault = f"has the shape {tensor['shape']}; each of several inputs is one column, [{count}, 1]."
-            raise tensors.refusal(tensor, fault)
+            raise tensors.error(tensor, fault)
         if tensor["name"] in names:
-            raise tensors.refusal(tensor, "is given twice.")
+            raise tensors.error(tensor, "is given twice.")
         names[tensor["name"]] = None
     return list(names)
 
@@ -147,7 +147,7 @@ def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bo
         if name not in offered:
             advice = " Train with `calibrate`." if name == "predict_proba" and model.fitted.classes else ""
             message = f"{model.id} has no output {name!r:.80}; it has {' and '.join(offered)}.{advice}"
-            raise Refusal.at(422, message, field="outputs")
+            raise ApiError.at(422, message, field="outputs")
         wanted[name] = parameters.get("binary_data", as_binary)
     # A content_type marks MLServer's codecs, which expect the labels alone and garble a second tensor.
     return wanted or dict.fromkeys(offered[:1] if general.get("content_type") else offered, as_binary)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from models.data.frame import Frame
-from models.errors import Notice
+from models.errors import AnswerWarning
 from service.api.replies import Reply, json_reply, model_headers
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving.predict import run_model
 from service.operations.serving.served_model import ServedModel
 from service.tables import TableSchema
@@ -22,14 +22,14 @@ def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[list[Any], li
         return [row if isinstance(row, list | dict) else [row] for row in table], None
     columns = [cells if isinstance(cells, list) else [cells] for cells in table.values()]
     if len(set(map(len, columns))) > 1:
-        raise Refusal.at(422, f"The columns of `{field}` differ in length.", field=field)
+        raise ApiError.at(422, f"The columns of `{field}` differ in length.", field=field)
     return list(map(list, zip(*columns, strict=True))), list(table)
 
 
-def invoke(model: ServedModel, frame: Frame, notices: Sequence[Notice] = ()) -> Reply:
+def invoke(model: ServedModel, frame: Frame, warnings: Sequence[AnswerWarning] = ()) -> Reply:
     prediction = run_model(model, frame)
     reply = json_reply({"predictions": model.labels(prediction.predictions)})
-    return reply._replace(headers=reply.headers + model_headers(model.id, [*notices, *prediction.notices]))
+    return reply._replace(headers=reply.headers + model_headers(model.id, [*warnings, *prediction.warnings]))
 
 
 def _names(columns: list[Any] | None, schema: TableSchema) -> list[str] | None:

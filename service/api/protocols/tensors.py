@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from service.errors import Refusal
+from service.errors import ApiError
 
 Tensor = dict[str, Any]  # its JSON, checked by the schema
 Cells = list[Any] | np.ndarray  # flat, row after row
@@ -37,15 +37,17 @@ def decode(tensors: list[Tensor], binary: memoryview) -> list[Cells]:
         if size is None:
             cells: Cells = _of_json(tensor)
         elif used + size > len(binary):
-            raise refusal(tensor, f"has a binary_data_size of {size}, but the body ends before that.", 400)
+            raise error(tensor, f"has a binary_data_size of {size}, but the body ends before that.", 400)
         else:
             cells = _of_binary(tensor, binary[used : used + size])
             used += size
         if len(cells) != math.prod(tensor["shape"]):
-            raise refusal(tensor, f"has {len(cells)} values, which do not fill its shape {tensor['shape']}.")
+            raise error(tensor, f"has {len(cells)} values, which do not fill its shape {tensor['shape']}.")
         decoded.append(_of_base64(tensor, cells) if parameters.get("content_type") == "base64" else cells)
     if used < len(binary):
-        raise Refusal.at(400, f"The body ends in {len(binary) - used} bytes that no binary_data_size claims.")
+        raise ApiError.at(
+            400, f"The body ends in {len(binary) - used} bytes that no binary_data_size claims."
+        )
     return decoded
 
 
@@ -55,19 +57,19 @@ def encode(datatype: str, cells: Sequence[Any] | np.ndarray) -> bytes:
     return b"".join([_LENGTH.pack(len(text)) + text for text in map(str.encode, cells)])
 
 
-def refusal(tensor: Tensor, fault: str, status: int = 422) -> Refusal:
-    return Refusal.at(status, f"The input {tensor['name']!r:.80} {fault}", field="inputs")
+def error(tensor: Tensor, fault: str, status: int = 422) -> ApiError:
+    return ApiError.at(status, f"The input {tensor['name']!r:.80} {fault}", field="inputs")
 
 
 def _of_json(tensor: Tensor) -> Cells:
     data: Cells | None = tensor.get("data")
     if data is None:
-        raise refusal(tensor, "needs `data`, or the parameter binary_data_size.")
+        raise error(tensor, "needs `data`, or the parameter binary_data_size.")
     if not len(data) or type(data[0]) is not list:
         return data
     width = math.prod(tensor["shape"][1:])
     if any(type(row) is not list or len(row) != width for row in data):
-        raise refusal(tensor, f"has nested data that does not follow its shape {tensor['shape']}.")
+        raise error(tensor, f"has nested data that does not follow its shape {tensor['shape']}.")
     return list(chain.from_iterable(data))
 
 
@@ -76,7 +78,7 @@ def _of_binary(tensor: Tensor, content: memoryview) -> Cells:
         return _texts(tensor, bytes(content))
     dtype = NUMERIC_TYPES[tensor["datatype"]]
     if len(content) % dtype.itemsize:
-        raise refusal(tensor, f"has {len(content)} bytes, which are not whole {tensor['datatype']} values.")
+        raise error(tensor, f"has {len(content)} bytes, which are not whole {tensor['datatype']} values.")
     return np.frombuffer(content, dtype)
 
 
@@ -89,11 +91,11 @@ def _texts(tensor: Tensor, content: bytes) -> list[str]:
             end = start + _LENGTH.unpack_from(content, end)[0]
             texts.append(content[start:end].decode())
     except UnicodeDecodeError:
-        raise refusal(tensor, f"is not UTF-8 text at element {len(texts)}.") from None
+        raise error(tensor, f"is not UTF-8 text at element {len(texts)}.") from None
     except struct.error:
         end = -1
     if end != len(content):
-        raise refusal(tensor, f"does not hold the strings of shape {tensor['shape']}, each after its length.")
+        raise error(tensor, f"does not hold the strings of shape {tensor['shape']}, each after its length.")
     return texts
 
 
@@ -101,4 +103,4 @@ def _of_base64(tensor: Tensor, cells: Cells) -> list[str | None]:
     try:
         return [None if cell is None else base64.b64decode(cell, validate=True).decode() for cell in cells]
     except (ValueError, TypeError):
-        raise refusal(tensor, "has the content_type base64, but is not base64 of UTF-8 text.") from None
+        raise error(tensor, "has the content_type base64, but is not base64 of UTF-8 text.") from None

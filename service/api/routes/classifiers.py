@@ -12,7 +12,7 @@ from service.api.routing import Resource
 from service.api.schemas.answers import Classifier, Comparison, Gram, Validation, Version, page_of
 from service.api.schemas.learning import CompareRequest, GramRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations import catalogue
 from service.operations.learning import gram
 
@@ -49,7 +49,7 @@ def _add_routes(classifier: str) -> None:
         model = current_service().cache.get(payload.options["model"])
         if (actual := model.fitted.classifier) != classifier:
             message = f"{model.id} is a {actual} model, not {classifier}; use /v1/models/{model.id}/predict."
-            raise Refusal.at(422, message, field="model")
+            raise ApiError.at(422, message, field="model")
         return answer_prediction(model, payload)
 
     @operation(
@@ -79,5 +79,5 @@ def check_gram_matrix(payload: Payload) -> dict[str, Any]:
     if "matrix" not in options:
         return gram.of_table(payload.table(), options, current_service().limits)
     if payload.file or len(options) > 1:
-        raise Refusal.at(422, "Send `matrix` alone, or a table and a kernel.", field="matrix")
+        raise ApiError.at(422, "Send `matrix` alone, or a table and a kernel.", field="matrix")
     return gram.of_matrix(options["matrix"])

@@ -9,7 +9,7 @@ from service import metrics
 from service.api.context import current_service
 from service.api.routing import Resource
 from service.api.schemas.answers import Health
-from service.errors import Refusal
+from service.errors import ApiError
 
 resource = Resource("health", __name__)
 
@@ -32,6 +32,6 @@ def get_metrics() -> Response:
     """Prometheus metrics, summed over this machine's web workers."""
     try:
         statistics = current_service().jobs.statistics()
-    except Refusal:
+    except ApiError:
         statistics = None  # the database is down, which is when the other figures matter most
     return Response(metrics.exposition(statistics), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -12,7 +12,7 @@ from service.api.replies import Reply, json_reply
 from service.api.routing import Resource
 from service.api.schemas.answers import Job, page_of
 from service.api.schemas.registry import JobsQuery
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.learning.submit import submit
 
 resource = Resource("jobs", __name__)
@@ -27,7 +27,7 @@ def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
     """Queues a job on the payload's table, and returns its id."""
     idempotency_key = request.headers.get("Idempotency-Key") or None
     if idempotency_key and len(idempotency_key) > 255:
-        raise Refusal.at(422, "Idempotency-Key may have 255 characters at most.", field="Idempotency-Key")
+        raise ApiError.at(422, "Idempotency-Key may have 255 characters at most.", field="Idempotency-Key")
     options = payload.options | fixed
     return submit(
         current_service(), kind, options, payload.table(), scratch_file(), caller().id, idempotency_key
@@ -40,9 +40,9 @@ def run_job(kind: str, payload: Payload, **fixed: Any) -> Reply:
     if job["status"] in ("queued", "running") or _preferred_wait(DEFAULT_WAIT_SECONDS) == 0:
         return json_reply(job, 202, location=f"/v1/jobs/{job['id']}")
     if job["status"] == "cancelled":
-        raise Refusal.at(409, f"The job {job['id']} was cancelled.")
+        raise ApiError.at(409, f"The job {job['id']} was cancelled.")
     if job["status"] == "failed":
-        raise Refusal.from_document(job["error"])
+        raise ApiError.from_document(job["error"])
     if kind in _HOMES:
         return json_reply(job["result"], 201, location=f"{_HOMES[kind]}/{job['result']['id']}")
     return json_reply(job["result"])

@@ -16,7 +16,7 @@ from service.api.routing import Resource
 from service.api.schemas import answers
 from service.api.schemas.registry import ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving import predict as operations
 from service.operations.serving import predict_file as scoring
 from service.operations.serving.served_model import ServedModel
@@ -76,7 +76,7 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
         require_scope(caller(), "train", "Seeing training rows")
     as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
     if "keep" in options and not as_csv:
-        raise Refusal.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
+        raise ApiError.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
     if source.has_few_rows() and not as_csv:
         return operations.predict(model, *source.frame(model.schema, service.limits), threshold, include)
     # Scored to a file first, so that a bad last row is an error and never a cut-off 200.

@@ -43,7 +43,7 @@ class Fault(Answer):
     line = Integer(metadata=doc("The line of the file, from 1."))
 
 
-class Problem(Answer):
+class ProblemDetails(Answer):
     type = String(required=True)
     title = String(required=True)
     status = Integer(required=True)
@@ -51,13 +51,13 @@ class Problem(Answer):
     errors = List(Nested(Fault), required=True)
 
 
-class Notice(Answer):
+class AnswerWarning(Answer):
     code = String(required=True)
     message = String(required=True)
 
 
 class WithWarnings(Answer):
-    warnings = List(Nested(Notice), required=True)
+    warnings = List(Nested(AnswerWarning), required=True)
 
 
 class Health(Answer):
@@ -190,7 +190,7 @@ class Job(Answer):
     status = Choice(*JOB_STATUSES, required=True)
     progress = Nested(Progress, allow_none=True)
     result = Dict(allow_none=True, metadata=doc("What the call would have answered."))
-    error = Nested(Problem, allow_none=True)
+    error = Nested(ProblemDetails, allow_none=True)
     created_at = String(required=True)
     started_at = String(allow_none=True)
     finished_at = String(allow_none=True)

@@ -22,7 +22,7 @@ from models.numerics.runtime.deadline import OutOfTime, time_budget
 from service import logs
 from service.children import die_with_parent, start_thread
 from service.compile_cache import warm_up_lock
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
 from service.jobs.context import JobContext, Spread
@@ -104,19 +104,19 @@ def _answer(
 ) -> tuple[str, Any]:
     try:
         return _run(handlers, store, task, progress)
-    except Refusal as error:
-        refusal = error
-    except InvalidInput as error:
-        refusal = Refusal.from_invalid_input(error)
+    except ApiError as raised:
+        error = raised
+    except InvalidInput as raised:
+        error = ApiError.from_invalid_input(raised)
     except OutOfTime:
-        refusal = failures.out_of_time(store.settings.max_job_seconds)
+        error = failures.out_of_time(store.settings.max_job_seconds)
     except MemoryError:
-        refusal = failures.out_of_memory(memory_limit_mb(store.settings))
+        error = failures.out_of_memory(memory_limit_mb(store.settings))
     except Exception:
         log.exception("A job met an internal error", extra={"job_id": root_id(task.job_id)})
-        refusal = failures.unexpected(root_id(task.job_id))
-    document = refusal.document()
-    del refusal  # its traceback holds the job's tables, in a cycle with this frame
+        error = failures.unexpected(root_id(task.job_id))
+    document = error.document()
+    del error  # its traceback holds the job's tables, in a cycle with this frame
     return REFUSED, document
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from service.children import describe_exit
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.compute.pool import BEGUN, PROGRESS, REFUSED, ComputeProcess, Pool, Task, memory_limit_mb
 from service.jobs.context import Spread
@@ -38,13 +38,13 @@ class Crashed(Exception):
         self.code = code
 
 
-def patiently(action: Callable[..., Result], *arguments: Any) -> Result:
+def retry_through_outage(action: Callable[..., Result], *arguments: Any) -> Result:
     """Calls `action` until the database is there to answer it."""
     while True:
         try:
             return action(*arguments)
-        except Refusal as refusal:
-            if refusal.status != 503:
+        except ApiError as error:
+            if error.status != 503:
                 raise
             time.sleep(OUTAGE_RETRY_SECONDS)
 
@@ -62,7 +62,7 @@ class Attempt:
         self._pool = pool
         self._settings = records.store.settings
         self._deadline = time.monotonic() + self._settings.max_job_seconds
-        if job.parent_id and (started_at := patiently(records.started_at, job.parent_id)):
+        if job.parent_id and (started_at := retry_through_outage(records.started_at, job.parent_id)):
             self._deadline -= time.time() - started_at
 
     def compute(self, parts: list[dict[str, str]] | None = None) -> bytes | Spread:
@@ -71,10 +71,10 @@ class Attempt:
             return self._compute_once(parts)
         except Crashed as crash:
             log.error("A compute process %s.", describe_exit(crash.code), extra={"job_id": self.job.id})
-        except Refusal as refusal:
-            if refusal.status != 503:
+        except ApiError as error:
+            if error.status != 503:
                 raise
-            patiently(self._records.store.ping)
+            retry_through_outage(self._records.store.ping)
         try:
             return self._compute_once(parts)
         except Crashed as crash:
@@ -85,11 +85,11 @@ class Attempt:
         """Waits, without holding a compute process, for the receipts of all the job's parts."""
         while True:
             self.news.clear()
-            parts = patiently(self._records.parts, self.job.id)
+            parts = retry_through_outage(self._records.parts, self.job.id)
             self._check_limits()
             self.progress = _sum_progress(parts)
             if failed := next((part for part in parts if part.error), None):
-                raise Refusal.from_document(json.loads(failed.error))
+                raise ApiError.from_document(json.loads(failed.error))
             if all(part.result for part in parts):
                 return [json.loads(part.result) for part in parts]
             self.news.wait(PARTS_POLL_SECONDS)
@@ -123,7 +123,7 @@ class Attempt:
         finally:
             self._pool.give_back(process)
         if word == REFUSED:
-            raise Refusal.from_document(value)
+            raise ApiError.from_document(value)
         return value
 
     def _task(self, parts: list[dict[str, str]] | None) -> Task:

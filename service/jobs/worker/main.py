@@ -10,11 +10,11 @@ from contextlib import suppress
 
 from service import logs
 from service.children import die_with_parent, wait_for_migrations
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs.compute.pool import Pool
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.jobs.records import Records
-from service.jobs.worker.attempt import patiently
+from service.jobs.worker.attempt import retry_through_outage
 from service.settings import Settings
 from service.store import Store
 
@@ -31,7 +31,7 @@ def main(handlers: str) -> None:
     pool = Pool(handlers, most=settings.job_slots + 1)
     # DBOS is imported only now, while the first compute process warms up.
     from service.jobs import queue
-    from service.jobs.worker.maintenance import Upkeep
+    from service.jobs.worker.maintenance import Maintenance
     from service.jobs.worker.runner import Runner
 
     wait_for_migrations()
@@ -40,23 +40,23 @@ def main(handlers: str) -> None:
             return
 
     store = Store(settings)
-    records, roster = Records(store), Roster(store)
-    worker_id = roster.join()
-    runner, upkeep = Runner(records, pool), Upkeep(records, roster, worker_id)
+    records, leases = Records(store), Leases(store)
+    worker_id = leases.join()
+    runner, maintenance = Runner(records, pool), Maintenance(records, leases, worker_id)
     signals: list[int] = []
-    patiently(roster.renew, worker_id)
+    retry_through_outage(leases.renew, worker_id)
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
     queue.launch(store, worker_id)
     runner.start()
-    upkeep.start()
+    maintenance.start()
     gc.freeze()  # or a full collection would now and then hold up a job
     log.info("The job worker is ready", extra={"worker_id": worker_id})
 
     while not signals:
         time.sleep(0.1)
-    with suppress(Refusal):
+    with suppress(ApiError):
         runner.close(GRACE_SECONDS)
-        upkeep.stop()
+        maintenance.stop()
     os._exit(0)  # an orderly exit would wait for the workflows that were left pending
 
 

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from dbos import DBOS
 
 from service.children import start_thread
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures, queue
 from service.jobs.bell import QUEUED
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs, unfinished_ids
 
@@ -25,11 +25,11 @@ PRUNE_BATCH = 500
 DAY = 24 * 3600
 
 
-class Upkeep:
-    def __init__(self, records: Records, roster: Roster, worker_id: str) -> None:
+class Maintenance:
+    def __init__(self, records: Records, leases: Leases, worker_id: str) -> None:
         self._records = records
         self._store = records.store
-        self._roster = roster
+        self._leases = leases
         self._worker_id = worker_id
         self._lease_seconds = self._store.settings.worker_lease_seconds
         self._beats = (time.monotonic(),) * 2  # the first and the last since the latest gap
@@ -45,23 +45,23 @@ class Upkeep:
     def stop(self) -> None:
         self._stopped.set()
         self._heart.join(1.0)
-        self._roster.remove(self._worker_id)
+        self._leases.remove(self._worker_id)
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> threading.Thread:
-        def upkeep() -> None:
+        def maintenance() -> None:
             while not self._stopped.is_set():
                 try:
                     chore()
-                except Refusal:
+                except ApiError:
                     pass  # the store logs its outages
                 except Exception:
                     log.exception("Upkeep failed, and will be tried again")
                 self._stopped.wait(seconds)
 
-        return start_thread(upkeep)
+        return start_thread(maintenance)
 
     def _beat(self) -> None:
-        self._roster.renew(self._worker_id)
+        self._leases.renew(self._worker_id)
         (first, last), now = self._beats, time.monotonic()
         self._beats = (now if now - last > self._lease_seconds / 2 else first, now)
 
@@ -74,7 +74,7 @@ class Upkeep:
         # In this order, since a worker is on the roster before it takes any work.
         holders = self._workers_with_work()
         steady_since = self._steady_since()
-        census = self._roster.census(trust_leases=steady_since is not None)
+        census = self._leases.census(trust_leases=steady_since is not None)
         if steady_since not in (None, self._steady_since()):  # the answer had to wait for an outage to end
             return
         dead = [worker for worker in {*holders, *census} - {self._worker_id} if not census.get(worker)]
@@ -83,7 +83,7 @@ class Upkeep:
             self._records.bell.ring(QUEUED, queue.JOBS)
             self._records.bell.ring(QUEUED, queue.PARTS)
         for worker in dead:
-            self._roster.remove(worker)
+            self._leases.remove(worker)
 
     def _workers_with_work(self) -> set[str]:
         if not self._unfinished():  # spares an idle worker the listing, a full scan on SQLite

@@ -10,14 +10,14 @@ from dbos import DBOS, SetWorkflowID
 
 from service import logs
 from service.children import start_thread
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures, queue
 from service.jobs.bell import ENDED, QUEUED
 from service.jobs.compute.pool import Pool
 from service.jobs.context import Spread
 from service.jobs.records import Records
 from service.jobs.spool import root_id
-from service.jobs.worker.attempt import Abandoned, Attempt, patiently
+from service.jobs.worker.attempt import Abandoned, Attempt, retry_through_outage
 
 log = logging.getLogger(__name__)
 
@@ -79,12 +79,12 @@ class Runner:
         The only job can go only to the only worker, which therefore starts it meanwhile. It must have
         just been submitted: an older one may have lost the workflow that holds its slot and recovers it.
         """
-        with self._claiming, suppress(Refusal):
+        with self._claiming, suppress(ApiError):
             if not (self._attempts or self._closing) and (job := self._records.claim_if_alone(job_id)):
                 start_thread(self._see_through, self._new_attempt(job))
 
     def _run(self, job_id: str) -> None:
-        if attempt := patiently(self._claim, job_id):
+        if attempt := retry_through_outage(self._claim, job_id):
             self._see_through(attempt)
         self._stay_pending_if_closing()
         self._freed[queue.JOBS if job_id == root_id(job_id) else queue.PARTS].set()
@@ -113,14 +113,16 @@ class Runner:
         logs.request_id.set(job.request_id)
         try:
             result = self._result(attempt)
-            patiently(self._records.succeed, job.id, result, job.attempt, attempt.progress)
+            retry_through_outage(self._records.succeed, job.id, result, job.attempt, attempt.progress)
         except Abandoned:
             pass
-        except Refusal as refusal:
-            patiently(self._records.fail, job.id, refusal, job.attempt)
+        except ApiError as error:
+            retry_through_outage(self._records.fail, job.id, error, job.attempt)
         except Exception:
             log.exception("A job met an internal error", extra={"job_id": root_id(job.id)})
-            patiently(self._records.fail, job.id, failures.unexpected(root_id(job.id)), job.attempt)
+            retry_through_outage(
+                self._records.fail, job.id, failures.unexpected(root_id(job.id)), job.attempt
+            )
         finally:
             self._attempts.remove(attempt)
             attempt.over.set()
@@ -129,12 +131,12 @@ class Runner:
         job, records = attempt.job, self._records
         if job.interruptions >= MOST_INTERRUPTIONS or job.published:
             raise failures.interrupted(job.interruptions)  # `fail` makes a success of one that published
-        if job.attempt == 1 or not patiently(records.parts, job.id):
+        if job.attempt == 1 or not retry_through_outage(records.parts, job.id):
             answer = attempt.compute()
             if not isinstance(answer, Spread):
                 return answer
-            patiently(records.add_parts, job, answer)
-        for part in patiently(records.parts, job.id):
+            retry_through_outage(records.add_parts, job, answer)
+        for part in retry_through_outage(records.parts, job.id):
             with SetWorkflowID(part.id):
                 DBOS.enqueue_workflow(queue.PARTS, self._workflow, part.id)
         records.bell.ring(QUEUED, queue.PARTS)
@@ -154,7 +156,7 @@ class Runner:
             self._look.wait(WATCH_SECONDS)
             self._look.clear()
             if attempts := self._attempts.copy():
-                with suppress(Refusal):
+                with suppress(ApiError):
                     self._compare_with_rows(attempts)
 
     def _compare_with_rows(self, attempts: set[Attempt]) -> None:
@@ -173,7 +175,7 @@ class Runner:
             for delay in WAKE_DELAYS:
                 freed_again = freed.wait(delay)
                 # A poll takes the write lock for milliseconds, which the next submission would wait for.
-                with suppress(Refusal):
+                with suppress(ApiError):
                     if self._records.any_queued():
                         DBOS.wake_queue(name)
                 if freed_again:

@@ -5,12 +5,12 @@ from typing import Any
 
 from models import selection
 from models.data.problem import Problem, Recipe
-from models.errors import Notice
+from models.errors import AnswerWarning
 from service.jobs import JobContext, Spread
 from service.operations.learning.plot_data import plot_data_of
 from service.operations.learning.requests import Options, plan_of, recipes_of, roles_of, skips_validation
 from service.operations.learning.submit import digest_of
-from service.operations.serving.predict import warnings_of
+from service.operations.serving.predict import warnings_as_json
 from service.operations.sources import READING_OPTIONS, TableSource
 from service.operations.warm import warm_up
 from service.tables import Limits, TableSchema, build_problem, release_memory
@@ -40,7 +40,7 @@ class Task:
     source: TableSource
     problem: Problem
     schema: TableSchema
-    notices: list[Notice]
+    warnings: list[AnswerWarning]
     table_rows: int
     recipes: list[Recipe]
     plan: selection.Plan
@@ -52,13 +52,13 @@ class Task:
         if source.file and source.file.stat().st_size >= _BYTES_WORTH_RELEASING:
             release_memory()  # what earlier jobs have left
         table = source.table(limits)
-        problem, schema, notices = build_problem(table, roles_of(options), limits)
+        problem, schema, warnings = build_problem(table, roles_of(options), limits)
         table_rows = len(table)
         del table
         if problem.frame.numbers.size + problem.frame.codes.size >= _CELLS_WORTH_RELEASING:
             release_memory()
         recipes, plan = recipes_of(options, context.settings), plan_of(kind, options, context.settings)
-        return cls(source, problem, schema, notices, table_rows, recipes, plan)
+        return cls(source, problem, schema, warnings, table_rows, recipes, plan)
 
     def for_table(self, answer: dict[str, Any]) -> dict[str, Any]:
         """Puts out-of-fold predictions on the table's rows, some of which may have had no label."""
@@ -69,7 +69,7 @@ class Task:
         return answer
 
     def with_warnings(self, answer: dict[str, Any]) -> dict[str, Any]:
-        return {**answer, "warnings": warnings_of(self.notices) + answer["warnings"]}
+        return {**answer, "warnings": warnings_as_json(self.warnings) + answer["warnings"]}
 
 
 def _spread_grid(context: JobContext, kind: str, options: Options, task: Task) -> Spread | None:
@@ -104,7 +104,7 @@ def train(context: JobContext, options: Options) -> dict[str, Any] | Spread:
         "data_sha256": task.source.sha256(),
         "converged": fitted.converged,
         "validation": trained.validation,
-        "warnings": warnings_of([*task.notices, *trained.notices]),
+        "warnings": warnings_as_json([*task.warnings, *trained.warnings]),
     }
     state = {
         "fitted": fitted.to_state(),

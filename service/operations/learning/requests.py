@@ -7,7 +7,7 @@ from typing import Any
 from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.selection import Plan
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings
 from service.tables import Roles
 
@@ -50,5 +50,5 @@ def skips_validation(options: Options) -> bool:
         return False
     for name in ("grid", "calibrate", "metric"):
         if options.get(name):
-            raise Refusal.at(422, f"`{name}` needs out-of-fold scores, so `cv` cannot be false.", field="cv")
+            raise ApiError.at(422, f"`{name}` needs out-of-fold scores, so `cv` cannot be false.", field="cv")
     return True

@@ -44,15 +44,15 @@ def _check(kind: str, options: Options, settings: Settings) -> None:
     plan = plan_of(kind, options, settings)
     regression = is_regression(options)
     selection.choose_metric(plan, regression)
-    refusals = []
+    errors = []
     for recipe in recipes_of(options, settings):
         try:
             resolve_params(Recipe(recipe.classifier), settings.max_rows, regression)  # can it do the task?
             check_decision(recipe, regression)
             return selection.check_request(recipe, plan)
-        except InvalidInput as refusal:
-            refusals.append(refusal)
-    raise refusals[0]
+        except InvalidInput as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _json_table(rows: JsonRows | list[Any], labels: list[Any] | None) -> bytes:

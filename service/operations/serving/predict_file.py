@@ -9,9 +9,9 @@ import numpy as np
 import orjson
 
 from models.data.frame import Frame
-from models.errors import Notice, rows_counted_from
+from models.errors import AnswerWarning, rows_counted_from
 from models.pipeline import Prediction
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving.predict import by_row, document, run_model
 from service.operations.serving.served_model import ServedModel
 from service.tables import CsvWriter, Table
@@ -36,7 +36,7 @@ def score(
 def write_json(model: ServedModel, scored: Scored, file: IO[bytes], spool: Callable[[], IO[bytes]]) -> None:
     """The document that `predict` gives. Each of its arrays grows in a `spool` of its own meanwhile."""
     arrays: dict[str, IO[bytes]] = {}
-    notices: list[Notice] = []
+    warnings: list[AnswerWarning] = []
     with ExitStack() as spools:
         for table, prediction in scored:
             for key, values in by_row(model, prediction).items():
@@ -45,8 +45,8 @@ def write_json(model: ServedModel, scored: Scored, file: IO[bytes], spool: Calla
                 else:
                     arrays[key] = spools.enter_context(spool())
                 arrays[key].write(memoryview(orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY))[1:-1])
-            notices += table.notices + prediction.notices
-        for place, (key, value) in enumerate(document(model, arrays, notices).items()):
+            warnings += table.warnings + prediction.warnings
+        for place, (key, value) in enumerate(document(model, arrays, warnings).items()):
             file.write(b"%b%b:" % (b"," if place else b"{", orjson.dumps(key)))
             if key in arrays:
                 value.seek(0)
@@ -58,18 +58,20 @@ def write_json(model: ServedModel, scored: Scored, file: IO[bytes], spool: Calla
         file.write(b"}\n")
 
 
-def write_csv(model: ServedModel, scored: Scored, file: IO[bytes], keep: Sequence[str]) -> list[Notice]:
+def write_csv(
+    model: ServedModel, scored: Scored, file: IO[bytes], keep: Sequence[str]
+) -> list[AnswerWarning]:
     writer = CsvWriter(file)
-    notices = []
+    warnings = []
     for table, prediction in scored:
         kept, own = table.kept(keep), _csv_columns(model, prediction)
         if clash := kept.keys() & own.keys():
-            raise Refusal.at(
+            raise ApiError.at(
                 422, f"The answer has its own column {min(clash)!r}; rename yours.", field="keep"
             )
         writer.write({**kept, **own})
-        notices += table.notices + prediction.notices
-    return notices
+        warnings += table.warnings + prediction.warnings
+    return warnings
 
 
 def _csv_columns(model: ServedModel, prediction: Prediction) -> dict[str, Any]:

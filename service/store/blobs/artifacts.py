@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import joblib
 import numpy as np
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB
 
 FORMAT = 1
@@ -23,7 +23,7 @@ def load(path: Path) -> Any:
     """The state, with read-only arrays. Unpickling runs code: verify the file's checksum first."""
     artifact = joblib.load(path, mmap_mode="r" if path.stat().st_size >= MAPPED_FROM_BYTES else None)
     if artifact["format"] > FORMAT:
-        raise Refusal(
+        raise ApiError(
             503,
             f"The model was stored in format {artifact['format']} by a newer release of classifyd; "
             f"this one reads up to format {FORMAT}. Upgrade classifyd.",

@@ -12,7 +12,7 @@ from typing import Any
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB
 from service.store.blobs import artifacts
 from service.store.blobs.folder import Blobs, DamagedBlob, verify
@@ -37,7 +37,7 @@ def _bucket_faults() -> Iterator[None]:
         yield
     except BaseError as error:
         log.warning("S3 storage is unavailable: %s", _first_line(error))
-        raise Refusal(
+        raise ApiError(
             503, "S3 storage is unavailable. Try again; the service's log has the cause."
         ) from error
 
@@ -45,7 +45,7 @@ def _bucket_faults() -> Iterator[None]:
 def _open_bucket(url: str, answer_seconds: int) -> S3Store:
     # Left without keys, obstore would ask the cloud's metadata address for some.
     if not (os.environ.get("AWS_ACCESS_KEY_ID") and os.environ.get("AWS_SECRET_ACCESS_KEY")):
-        raise Refusal(
+        raise ApiError(
             422,
             "S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; "
             "for a server other than Amazon's, set AWS_ENDPOINT_URL too.",
@@ -53,7 +53,7 @@ def _open_bucket(url: str, answer_seconds: int) -> S3Store:
     variable = next((name for name in _ENDPOINT_VARIABLES if name in os.environ), None)
     scheme = os.environ[variable].partition("://")[0].lower() if variable else "https"
     if scheme not in ("http", "https"):  # obstore would panic at its first request
-        raise Refusal(422, f"{variable} must start with https:// or http://. For Amazon's S3, unset it.")
+        raise ApiError(422, f"{variable} must start with https:// or http://. For Amazon's S3, unset it.")
     try:
         return S3Store.from_url(
             url,
@@ -68,7 +68,7 @@ def _open_bucket(url: str, answer_seconds: int) -> S3Store:
         )
     except BaseError as error:
         cause = _first_line(error)
-        raise Refusal(422, f"CLASSIFYD_STORAGE_URL or an AWS_ variable cannot be used: {cause}") from None
+        raise ApiError(422, f"CLASSIFYD_STORAGE_URL or an AWS_ variable cannot be used: {cause}") from None
 
 
 class BucketBlobs(Blobs):
@@ -123,7 +123,7 @@ class BucketBlobs(Blobs):
             try:
                 bucket.put(key, file)
             except FileNotFoundError:
-                raise Refusal(
+                raise ApiError(
                     503, "The S3 bucket of CLASSIFYD_STORAGE_URL does not exist. Create it."
                 ) from None
         return sha256

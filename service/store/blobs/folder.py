@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings
 from service.store.blobs import artifacts
 from service.store.durable_files import disk_faults, durable_file, sha256_of, sha256_while_syncing
 
 
-class DamagedBlob(Refusal):
+class DamagedBlob(ApiError):
     def __init__(self, key: str, fault: str) -> None:
         super().__init__(
             503, f"The stored file {key} {fault}. Restore it from a backup, or train or upload again."
@@ -108,4 +108,4 @@ def open_blobs(settings: Settings) -> Blobs:
         from service.store.blobs.bucket import BucketBlobs  # obstore is loaded only where it is used
 
         return BucketBlobs(url, settings.data_dir / "blob-cache")
-    raise Refusal(422, "CLASSIFYD_STORAGE_URL must be s3://BUCKET/PREFIX or file:///FOLDER, or unset.")
+    raise ApiError(422, "CLASSIFYD_STORAGE_URL must be s3://BUCKET/PREFIX or file:///FOLDER, or unset.")

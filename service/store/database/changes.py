@@ -17,7 +17,7 @@ from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Connection, select, update
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.database.connection import Database
 from service.store.database.schema import registry
 from service.store.durable_files import disk_faults
@@ -68,14 +68,14 @@ class Changes:
 
     def _announce(self, count: int) -> None:
         # The change is committed, so a failure here is not the writer's: the watchers will find it.
-        with suppress(Refusal), disk_faults(), self._path.open("r+b", buffering=0) as file:
+        with suppress(ApiError), disk_faults(), self._path.open("r+b", buffering=0) as file:
             file.write(STAMP.pack(secrets.randbits(64), count))
 
     def _poll(self) -> None:
         while not self._closed.is_set():
             try:
                 self._catch_up()
-            except Refusal:
+            except ApiError:
                 pass  # an outage, already logged
             except Exception:
                 log.exception("Could not follow the registry's changes.")
@@ -118,7 +118,7 @@ class Mirror(Generic[T]):
                 try:
                     value = self._read()
                     self.missed_a_change = False
-                except Refusal:
+                except ApiError:
                     self.missed_a_change = True
                 self._snapshot = (stamp, value)
             return value

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, exc, make_url, select
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB, Settings
 from service.store.database.schema import registry
 
@@ -27,11 +27,11 @@ def database_url(settings: Settings) -> URL:
     if not settings.database_url:
         return URL.create("sqlite", database=str(settings.data_dir.resolve() / SQLITE_FILE))
     if not settings.database_url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
-        raise Refusal(422, "CLASSIFYD_DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+        raise ApiError(422, "CLASSIFYD_DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     try:
         url = make_url(settings.database_url).set(drivername="postgresql+psycopg")
     except (exc.ArgumentError, ValueError):
-        raise Refusal(
+        raise ApiError(
             422, "CLASSIFYD_DATABASE_URL must be postgresql://USER:PASSWORD@HOST:PORT/NAME."
         ) from None
     # From an SQL_ASCII database, which initdb makes in the C locale, text would otherwise come as bytes.
@@ -123,14 +123,14 @@ class Database:
             raise self._outage(error) from error
         self._last_fault = ""
 
-    def _outage(self, error: exc.SQLAlchemyError) -> Refusal:
+    def _outage(self, error: exc.SQLAlchemyError) -> ApiError:
         # Later lines of a driver's message can quote the statement's values.
         fault = str(getattr(error, "orig", error)).partition("\n")[0]
         if fault != self._last_fault:
             log.warning("The database is unavailable: %s", fault)
             self._last_fault = fault
         if "disk is full" in fault or "No space left" in fault:
-            return Refusal(503, "The database's disk is full. Free some space, then try again.")
-        return Refusal(
+            return ApiError(503, "The database's disk is full. Free some space, then try again.")
+        return ApiError(
             503, "The database is unavailable. Try again shortly; the service's log has the cause."
         )

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.database.schema import Sortable, metadata
 
 UNFINISHED = ("queued", "running")
@@ -60,7 +60,7 @@ def mark_published(connection: sa.Connection, job_id: str) -> None:
     """Call in the transaction that publishes a job's model. It and a cancel exclude each other."""
     status = connection.scalar(_MARK, {"job": job_id, "published": True})
     if status not in (None, *UNFINISHED):
-        raise Refusal(409, f"Job {job_id} has already ended, so it cannot publish a model.")
+        raise ApiError(409, f"Job {job_id} has already ended, so it cannot publish a model.")
 
 
 def unfinished_ids(connection: sa.Connection) -> set[str]:

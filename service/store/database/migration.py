@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exc, func, select
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import Settings
 from service.store.database.connection import SQLITE_FILE, Database
 from service.store.durable_files import disk_faults
@@ -20,7 +20,7 @@ def migrate(settings: Settings) -> None:
     """Safe to call from many processes and machines at once."""
     if not settings.database_url and sqlite3.sqlite_version_info < OLDEST_SQLITE:
         oldest = ".".join(map(str, OLDEST_SQLITE))
-        raise Refusal(
+        raise ApiError(
             422,
             f"This Python has SQLite {sqlite3.sqlite_version}, and the store needs {oldest} or later. "
             "Use another Python, or set CLASSIFYD_DATABASE_URL.",
@@ -44,7 +44,7 @@ def apply_schema(settings: Settings) -> None:
         if getattr(error.orig, "sqlstate", None) != _INSUFFICIENT_PRIVILEGE:
             raise
         message = "The role in CLASSIFYD_DATABASE_URL may not create tables. Make it the database's owner."
-        raise Refusal(422, message) from None
+        raise ApiError(422, message) from None
     finally:
         database.close()
 
@@ -73,7 +73,7 @@ def _upgrade(connection: Connection) -> None:
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     current = MigrationContext.configure(connection).get_current_revision()
     if current is not None and current not in known:
-        raise Refusal(
+        raise ApiError(
             409,
             f"The database has schema {current}, from a newer release of classifyd; this one knows up to "
             f"{max(known)}. Upgrade classifyd, or restore a backup made by this release.",

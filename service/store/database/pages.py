@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from service.errors import Refusal
+from service.errors import ApiError
 
 Record = dict[str, Any]
 
@@ -19,7 +19,7 @@ def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any
 
 def check_cursor(after: str, pattern: str) -> str:
     if not re.fullmatch(pattern, after):
-        raise Refusal.at(422, "`after` must be the `next` of an earlier page.", field="after")
+        raise ApiError.at(422, "`after` must be the `next` of an earlier page.", field="after")
     return after
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, insert, select
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.pages import Record
@@ -45,12 +45,12 @@ class Aliases:
             last = _live_event(connection, name, alias)
             _check_expected(name, alias, last.version, expect)
             if last.back_step is None:
-                raise Refusal(409, f"{name}@{alias} has no earlier version to go back to.")
+                raise ApiError(409, f"{name}@{alias} has no earlier version to go back to.")
             events = select(alias_events).where(_is(alias_events, name, alias))
             target = connection.execute(events.where(alias_events.c.step == last.back_step)).one()
             model = f"{name}:{target.version}"
             if connection.scalar(select(versions.c.id).where(versions.c.id == model)) is None:
-                raise Refusal(409, f"The earlier version, {model}, was deleted. Set the alias to another.")
+                raise ApiError(409, f"The earlier version, {model}, was deleted. Set the alias to another.")
             _move(connection, name, alias, "rollback", target.version, target.back_step, key_name)
             return _describe(connection, name, alias)
 
@@ -90,7 +90,7 @@ def _live_event(connection: Connection, name: str, alias: str) -> Row[Any]:
     check_model_exists(connection, name)
     last = _last_event(connection, name, alias) if is_name(alias) else None
     if last is None or last.version is None:
-        raise Refusal(404, f"The model {name} has no alias {alias[:140]!r}. See /v1/models/{name}/aliases.")
+        raise ApiError(404, f"The model {name} has no alias {alias[:140]!r}. See /v1/models/{name}/aliases.")
     return last
 
 
@@ -98,7 +98,7 @@ def _check_expected(name: str, alias: str, current: int | None, expect: object) 
     if current != expect:
         found = "does not exist" if current is None else f"points to version {current}"
         wanted = "no such alias" if expect is None else f"version {expect}"
-        raise Refusal.at(409, f"{name}@{alias} {found}, but the request expected {wanted}.", field="expect")
+        raise ApiError.at(409, f"{name}@{alias} {found}, but the request expected {wanted}.", field="expect")
 
 
 def _move(

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from sqlalchemy import Row
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB
 from service.store.database.changes import Mirror
 from service.store.database.pages import Record
@@ -56,7 +56,7 @@ class ModelCache(Generic[T]):
         while True:
             try:
                 return self._load(version)
-            except Refusal:
+            except ApiError:
                 # The ref may have moved on, and the version been deleted, since it was looked up.
                 failed, version = version, self._store.models.locate(ref)
                 if version.id == failed.id:

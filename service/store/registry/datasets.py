@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.blobs.folder import Blobs, DamagedBlob
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
@@ -89,5 +89,5 @@ def _lookup(connection: Connection, id: str) -> Row[Any] | None:
 
 def _find(connection: Connection, id: str) -> Row[Any]:
     if (row := _lookup(connection, id)) is None:
-        raise Refusal(404, f"There is no dataset {id[:140]!r}. See /v1/datasets.")
+        raise ApiError(404, f"There is no dataset {id[:140]!r}. See /v1/datasets.")
     return row

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
 from service.store.database.pages import Record
@@ -64,9 +64,9 @@ class Keys:
     def create(self, name: str, scope: str) -> tuple[Record, str]:
         """The key's record, and its secret, which cannot be shown again."""
         if scope not in SCOPES:
-            raise Refusal.at(422, f"The scope must be one of {', '.join(SCOPES)}.", field="scope")
+            raise ApiError.at(422, f"The scope must be one of {', '.join(SCOPES)}.", field="scope")
         if not (name.strip() and name.isprintable() and len(name) <= 100):
-            raise Refusal.at(422, "A key's name must be 1 to 100 printable characters.", field="name")
+            raise ApiError.at(422, "A key's name must be 1 to 100 printable characters.", field="name")
         with self._changes.changing() as connection:
             return _insert(connection, name, scope)
 
@@ -75,7 +75,7 @@ class Keys:
         with self._changes.changing() as connection:
             row = connection.execute(revoked.where(api_keys.c.id == id).returning(*SHOWN)).first()
         if row is None:  # not quoted: it may be a secret, given by mistake
-            raise Refusal(404, "No key has that ID. `classifyd keys list` shows the IDs.")
+            raise ApiError(404, "No key has that ID. `classifyd keys list` shows the IDs.")
         return row._asdict()
 
     def ensure_admin_key(self) -> Path | None:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from service.errors import Refusal
+from service.errors import ApiError
 
 NAME = r"[a-z0-9][a-z0-9_-]{0,62}"
 REF = rf"{NAME}(:[1-9][0-9]{{0,8}}|@{NAME})?"
@@ -17,7 +17,7 @@ class Ref(NamedTuple):
 
 def parse_ref(text: str) -> Ref:
     if not re.fullmatch(REF, text):
-        raise Refusal(404, f"{text[:140]!r} names no model. Write NAME, NAME:VERSION or NAME@ALIAS.")
+        raise ApiError(404, f"{text[:140]!r} names no model. Write NAME, NAME:VERSION or NAME@ALIAS.")
     name, _, alias = text.partition("@")
     name, _, version = name.partition(":")
     return Ref(name, int(version) if version else None, alias or None)
@@ -29,7 +29,7 @@ def is_name(text: str) -> bool:
 
 def check_name(text: str, field: str) -> None:
     if not is_name(text):
-        raise Refusal.at(
+        raise ApiError.at(
             422,
             f"The {field} must be 1 to 63 lower-case letters, digits, '-' or '_', "
             "and start with a letter or digit.",

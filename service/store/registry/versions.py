@@ -18,7 +18,7 @@ from sqlalchemy import (
     update,
 )
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
@@ -125,12 +125,12 @@ class Models:
 
     def delete(self, id: str) -> None:
         if parse_ref(id).version is None:
-            raise Refusal.at(422, f"Delete takes a version's ID, as in {parse_ref(id).name}:1.", field="ref")
+            raise ApiError.at(422, f"Delete takes a version's ID, as in {parse_ref(id).name}:1.", field="ref")
         with self._changes.changing() as connection:
             found = find_version(connection, id, versions.c.blob)
             if pointers := _aliases_of(connection, id):
                 listed = ", ".join(pointers)
-                raise Refusal(409, f"An alias points to {id}: {listed}. Move or delete the alias first.")
+                raise ApiError(409, f"An alias points to {id}: {listed}. Move or delete the alias first.")
             connection.execute(delete(versions).where(versions.c.id == id))
         self._files.discard(found.blob)
 
@@ -150,13 +150,13 @@ def find_version(connection: Connection, text: str, *columns: ColumnElement[Any]
     absent, listing = (
         (f"alias {ref.alias}", "aliases") if ref.alias else (f"version {ref.version}", "versions")
     )
-    raise Refusal(404, f"The model {ref.name} has no {absent}. See /v1/models/{ref.name}/{listing}.")
+    raise ApiError(404, f"The model {ref.name} has no {absent}. See /v1/models/{ref.name}/{listing}.")
 
 
 def check_model_exists(connection: Connection, name: str) -> None:
     any_version = select(versions.c.version).where(versions.c.name == name).limit(1)
     if not is_name(name) or connection.scalar(any_version) is None:
-        raise Refusal(404, f"There is no model named {name[:140]!r}. See /v1/models.")
+        raise ApiError(404, f"There is no model named {name[:140]!r}. See /v1/models.")
 
 
 def _next_version(connection: Connection, name: str) -> int:

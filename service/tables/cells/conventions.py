@@ -55,7 +55,7 @@ class Conventions:
             if kind == "number"
             else "could be day first or month first. Set `date_order` to 'dmy' or 'mdy'"
         )
-        raise column.refusal(column.coded.first_row(doubtful), f"{quoted(text)} {advice}.")
+        raise column.error(column.coded.first_row(doubtful), f"{quoted(text)} {advice}.")
 
     def known(self, name: str, kind: str) -> str | None:
         """What the options and the cells seen so far say of a column."""

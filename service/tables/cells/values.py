@@ -47,7 +47,7 @@ def values_of(
     if column.exact is not None:
         values = np.where(np.isnan(column.exact), values, column.exact)
     if (infinite := np.isinf(values)).any():
-        raise column.refusal(
+        raise column.error(
             int(infinite.argmax()), "the number is infinite or too large. Leave the cell empty instead."
         )
     if absent := missing_numbers(missing):
@@ -56,7 +56,7 @@ def values_of(
         signed = np.array([*(text.count("%") for text in written.coded.texts), 0], bool)[written.coded.codes]
         if (bare := (np.abs(values) > 1) & ~signed).any():
             message = "the column holds percentages, and this number has no sign. Write 15% as '15%' or 0.15."
-            raise column.refusal(int(bare.argmax()), message)
+            raise column.error(int(bare.argmax()), message)
     return values
 
 
@@ -105,5 +105,5 @@ def _parse(
             in_points = unit == "%" and style.holds_points
             values[code] = float(Decimal(repr(reading[side])).scaleb(2)) if in_points else reading[side]
             continue
-        raise column.refusal(coded.first_row(code), f"{quoted(text)} {fault}.")
+        raise column.error(coded.first_row(code), f"{quoted(text)} {fault}.")
     return values[coded.codes]

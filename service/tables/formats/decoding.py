@@ -6,7 +6,7 @@ import re
 import charset_normalizer
 
 from models.numerics.runtime.threads import blocks
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.options import Reading
 from service.tables.scan.grid import Content
 
@@ -35,7 +35,7 @@ def as_utf8(content: Content, reading: Reading) -> tuple[Content, str]:
         return str(content, encoding).removeprefix("\ufeff").encode(), encoding
     except (LookupError, ValueError):
         message = f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
-        raise Refusal.at(422, message, field="encoding") from None
+        raise ApiError.at(422, message, field="encoding") from None
 
 
 def _encoding_of(content: Content, is_stored: bool) -> str:
@@ -48,7 +48,7 @@ def _encoding_of(content: Content, is_stored: bool) -> str:
     ).best()
     if match is None or (not is_stored and _is_garbled(telling, match.encoding)):
         message = "The file is not UTF-8, UTF-16 or Windows-1252 throughout. If it is text, set `encoding`."
-        raise Refusal.at(400, f"{message} {FORMATS}", field="encoding")
+        raise ApiError.at(400, f"{message} {FORMATS}", field="encoding")
     return match.encoding
 
 

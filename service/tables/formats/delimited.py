@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.spelling import ASCII_PADDING, clean_all
-from service.tables.column import Column, Origin, ScannedColumn, cell_refusal
+from service.tables.column import Column, Origin, ScannedColumn, cell_error
 from service.tables.formats import dialect
 from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.options import Limits, Reading
@@ -47,7 +47,7 @@ class DelimitedText:
                 "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
                 "-d strips line ends. For one row without a header, set `header` to false."
             )
-            raise Refusal.at(422, message, line=1)
+            raise ApiError.at(422, message, line=1)
         # Blank lines and cells that span lines are no rows, but they too must end somewhere.
         limits.check_shape((text.line_ends - _SPARE_LINES) // 2, 0)
         head = text.head()
@@ -172,15 +172,15 @@ class DelimitedText:
                 row += not blank
         except dialect.BrokenQuote as broken:
             message = "a quote opens a cell and does not close it. Quote the cell, doubling quotes inside."
-            raise cell_refusal(row, None, broken.line, message) from None
+            raise cell_error(row, None, broken.line, message) from None
 
-    def _ragged(self, row: int, line: int, count: int) -> Refusal:
+    def _ragged(self, row: int, line: int, count: int) -> ApiError:
         names = self._heading.names
         message = (
             f"the row has {count} cell(s), but the table has {self._least_width} columns. Give every row all "
             "its cells, quote those that hold the delimiter, or set `delimiter`."
         )
-        return cell_refusal(row, names[count] if count < len(names) else None, line, message)
+        return cell_error(row, names[count] if count < len(names) else None, line, message)
 
     def _is_case(self, cells: list[str]) -> bool:
         return self._width == 1 or not _is_blank(cells)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.numbers import read_number
 from service.tables.cells.spelling import fold
 from service.tables.schema import TableSchema
@@ -80,7 +80,7 @@ def given_delimiter(option: str) -> str:
         message = (
             "`delimiter` must be one ASCII character other than a quote or a line end, or 'tab' or 'space'."
         )
-        raise Refusal.at(422, message, field="delimiter")
+        raise ApiError.at(422, message, field="delimiter")
     return delimiter
 
 

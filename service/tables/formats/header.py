@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, compress, zip_longest
 from typing import NamedTuple
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.dates import read_date
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import MISSING_MARKS, fold
@@ -106,7 +106,7 @@ def _find_start(sample: Sequence[Line], reading: Reading, schema: TableSchema | 
         message = f"Line {line} could be data, or a header for `columns` to replace. Set `header`."
     else:
         return start, not is_data
-    raise Refusal.at(422, message, field="header", line=line)
+    raise ApiError.at(422, message, field="header", line=line)
 
 
 def _row_of_known_names(rows: Sequence[list[str]], names: Sequence[str]) -> int | None:

@@ -12,8 +12,8 @@ import numpy as np
 import orjson
 import simdjson
 
-from service.errors import Refusal
-from service.tables.column import cell_refusal
+from service.errors import ApiError
+from service.tables.column import cell_error
 from service.tables.formats.json_matrix import MOST_MATRIX_BYTES, matrix_of
 from service.tables.options import Limits
 from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
@@ -112,7 +112,7 @@ def parse_json(body: bytes) -> dict[str, Any]:
     """A request body. Its "rows", if an array, is a JsonRows."""
     document = parse_document(body)
     if not isinstance(document, dict):
-        raise Refusal.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
+        raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
     if len(document) > 1 or "rows" not in document:
         _refuse_deep([value for key, value in document.items() if key != "rows"])
     return document
@@ -142,7 +142,7 @@ def _parse_around_rows(body: Content) -> Any:
     pieces = pieces_of_array(body, array.end())
     if any(piece.stop - piece.start > LONGEST_LINE for piece in pieces):
         message = f"The JSON has a row of more than {LONGEST_LINE:,} bytes, or one that never closes."
-        raise Refusal.at(413, message)
+        raise ApiError.at(413, message)
     start = array.start(1)
     rest = with_stand_in(body, start + 1, pieces[-1].stop)
     try:
@@ -187,18 +187,18 @@ def _refuse_deep(values: list[Any]) -> None:
     raise _too_deep()
 
 
-def _too_deep() -> Refusal:
-    return Refusal.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
+def _too_deep() -> ApiError:
+    return ApiError.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
 
 
-def _unreadable(body: Content, place: int, fault: str) -> Refusal:
+def _unreadable(body: Content, place: int, fault: str) -> ApiError:
     before = body[:place]
     line = before.count(b"\n") + 1
     character = len(before.rpartition(b"\n")[2].decode(errors="ignore")) + 1
     advice = advice_on(body[place : place + 9].decode(errors="ignore"), fault)
     if advice == _NOT_FINITE and len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
-        return cell_refusal(*cell, line, advice, status=400)
-    return Refusal.at(400, syntax_message(line, character, fault, advice), line=line)
+        return cell_error(*cell, line, advice, status=400)
+    return ApiError.at(400, syntax_message(line, character, fault, advice), line=line)
 
 
 def syntax_message(line: int, character: int, fault: str, advice: str) -> str:

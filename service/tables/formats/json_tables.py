@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.spelling import clean
 from service.tables.column import Column, Origin, column_of_arrow, column_of_values
 from service.tables.formats.json_body import BATCH_PIECES, JsonRows, advice_on, parse_document, syntax_message
@@ -34,7 +34,7 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
     """NaN is a missing cell."""
     lengths = {len(values) for values in columns.values()}
     if len(lengths) > 1:
-        raise Refusal.at(422, f"The columns differ in length, from {min(lengths)} to {max(lengths)} rows.")
+        raise ApiError.at(422, f"The columns differ in length, from {min(lengths)} to {max(lengths)} rows.")
     if not any(lengths):
         raise no_rows()
     limits.check_shape(max(lengths), len(columns))
@@ -57,9 +57,9 @@ def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -
     rows, document = (None, {}) if lines else _rows_of_document(data)
     names = document.get("columns") or reading.columns
     if not isinstance(names, list | tuple | None) or not all(isinstance(name, str) for name in names or ()):
-        raise Refusal.at(422, "`columns` must be a list of names.", field="columns")
+        raise ApiError.at(422, "`columns` must be a list of names.", field="columns")
     if not isinstance(labels := document.get("labels"), list | None):
-        raise Refusal.at(422, "`labels` must be a list.", field="labels")
+        raise ApiError.at(422, "`labels` must be a list.", field="labels")
 
     if rows is None:
         origin = Origin(0, lambda row: next(islice(_numbered_lines(data), row, None))[0])
@@ -126,7 +126,7 @@ def _rows_of_document(data: Content) -> tuple[JsonRows, dict[str, Any]]:
         return document["rows"], document
     if "rows" in document or all(isinstance(value, list | dict) for value in document.values()):
         message = 'A JSON table is an array of rows, one row a line, or an object with that array in "rows".'
-        raise Refusal.at(422, message, field="rows")
+        raise ApiError.at(422, message, field="rows")
     return JsonRows([document]), {}
 
 
@@ -141,7 +141,7 @@ def _parse_lines(data: Content) -> Iterator[Any]:
             yield orjson.loads(line)
         except orjson.JSONDecodeError as error:
             message = syntax_message(number, error.colno, error.msg, advice_on(line[error.pos :], error.msg))
-            raise Refusal.at(400, message, row=row, line=number) from None
+            raise ApiError.at(400, message, row=row, line=number) from None
 
 
 def _table(rows: Rows, names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
@@ -157,10 +157,10 @@ def _table(rows: Rows, names: Sequence[str] | None, limits: Limits, origin: Orig
         row = next(
             row for row, cells in enumerate(rows) if type(cells) is not kind or kind not in (list, dict)
         )
-        raise origin.refusal(row, None, "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]].")
+        raise origin.error(row, None, "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]].")
     columns = _of_objects(rows, limits, origin) if kind is dict else _of_arrays(rows, names, limits, origin)
     if not columns:
-        raise origin.refusal(0, None, "the row is empty.")
+        raise origin.error(0, None, "the row is empty.")
     return Table(columns, {"format": "json", "header": kind is dict or names is not None})
 
 
@@ -187,7 +187,7 @@ def _array_names(lengths: list[int], names: Sequence[str] | None, origin: Origin
     if set(lengths) != {width}:
         row = next(row for row, length in enumerate(lengths) if length != width)
         against = "the first row has" if names is None else "`columns` names"
-        raise origin.refusal(row, None, f"there are {lengths[row]} values, but {against} {width}.")
+        raise origin.error(row, None, f"there are {lengths[row]} values, but {against} {width}.")
     return distinct_names(names or positional_names(width))
 
 
@@ -215,7 +215,7 @@ def _of_objects(rows: list[dict[str, Any]], limits: Limits, origin: Origin) -> l
     limits.check_shape(len(rows), len(keys))
     sent = sum(map(len, rows))
     if len(rows) * len(keys) > max(1_000_000, _SPARSEST * sent):
-        raise Refusal.at(
+        raise ApiError.at(
             422, "The rows have few keys in common. Every row must carry every column.", field="rows"
         )
     columns = []

@@ -20,7 +20,7 @@ def refuse_repeated_header(table: Table) -> None:
         return
     row = pc.index(first.cells, first.name).as_py()
     if row >= 0 and all(fold(str(column.cell(row))) == fold(column.name) for column in table.columns):
-        raise first.refusal(row, "this row repeats the header. Remove it.")
+        raise first.error(row, "this row repeats the header. Remove it.")
 
 
 def _cannot_hold_its_name(column: Column) -> bool:
@@ -42,4 +42,4 @@ def refuse_totals_row(table: Table, numbers: np.ndarray, earlier_sums: np.ndarra
         if isinstance(last, str) and fold(last).rstrip(":") in _WORDS:
             sums = column_sums(numbers[:-1], earlier_sums)
             if (np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any():
-                raise column.refusal(len(table) - 1, "this row holds the totals of the others. Remove it.")
+                raise column.error(len(table) - 1, "this row holds the totals of the others. Remove it.")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.ipc
 import pyarrow.parquet
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.column import Origin, column_of_arrow
 from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
 from service.tables.options import Limits, Reading
@@ -39,7 +39,7 @@ def columnar_batches(
             yield Table(columns, {"format": kind, "header": True}, reading)
             start += len(part)
     except (pa.ArrowException, OSError, EOFError, IndexError, ValueError, struct.error):
-        raise Refusal.at(400, f"The {kind.title()} file is damaged or cut short. Write it again.") from None
+        raise ApiError.at(400, f"The {kind.title()} file is damaged or cut short. Write it again.") from None
 
 
 def _parquet(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from models.data.frame import Frame
 from models.numerics.runtime.threads import blocks
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.column import Column, ScannedColumn
 from service.tables.formats.decoding import FORMATS, as_utf8
@@ -119,13 +119,13 @@ def _open(content: Content, reading: Reading, limits: Limits, schema: TableSchem
         return lambda whole: workbook_batches(content[:], reading, limits, schema, whole)
     for signature, description in _NO_TABLE.items():
         if start.startswith(signature):
-            raise Refusal.at(415, f"The file is {description}. {FORMATS}")
+            raise ApiError.at(415, f"The file is {description}. {FORMATS}")
     text, encoding = as_utf8(content, reading)
     if not re.search(rb"\S", text):
-        raise Refusal.at(422, "The file is empty.")
+        raise ApiError.at(422, "The file is empty.")
     if _FENCE.match(text):
         message = "The file starts with a Markdown code fence. Remove that line, and the fence at the end."
-        raise Refusal.at(422, message, line=1)
+        raise ApiError.at(422, message, line=1)
     if _JSON_START.match(text) and not reading.delimiter:
         return lambda whole: json_batches(text, reading, limits, whole)
     delimited = DelimitedText(SourceText(text), reading, limits, schema)
@@ -140,7 +140,7 @@ def _content(path: Path, limits: Limits) -> Content:
             try:
                 content = gzip.GzipFile(fileobj=file).read(limits.max_bytes + 1)
             except (gzip.BadGzipFile, EOFError, zlib.error):
-                raise Refusal.at(400, "The gzip file is damaged or cut short.") from None
+                raise ApiError.at(400, "The gzip file is damaged or cut short.") from None
             limits.check_unpacked(len(content))
             return content
         size = path.stat().st_size

@@ -7,7 +7,7 @@ import numpy as np
 from models.data.frame import Feature, Frame
 from models.errors import suggest
 from models.numerics.runtime.threads import blocks, parallel_map
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
 from service.tables.cells.values import levels_of, values_of
@@ -75,7 +75,7 @@ def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
         f"there are {width} values, but the model has {len(schema.features)} features: "
         f"{listed(schema.names)}. Send them in that order, or name them in `columns`."
     )
-    raise table.columns[0].origin.refusal(0, None, message)
+    raise table.columns[0].origin.error(0, None, message)
 
 
 def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]:
@@ -98,12 +98,12 @@ def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]
     ]
 
 
-def _absent(names: Sequence[str], spare: Sequence[str]) -> Refusal:
+def _absent(names: Sequence[str], spare: Sequence[str]) -> ApiError:
     errors = []
     for name in names[:_MOST_ERRORS]:
         hint = suggest(name, spare[:1000]).replace("Did you mean", "Is it misspelt as")
         errors.append({"column": name, "message": f"The column {quoted(name)} is absent.{hint}"})
     detail = errors[0]["message"] if len(names) == 1 else f"The columns {listed(names)} are absent."
-    return Refusal(
+    return ApiError(
         422, f"{detail} Every row must carry every feature of the model, null or empty where missing.", errors
     )

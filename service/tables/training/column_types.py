@@ -8,7 +8,7 @@ from itertools import filterfalse, islice
 import numpy as np
 
 from models.data.frame import ColumnType
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.dates import read_date
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import quoted
@@ -28,7 +28,7 @@ _ID_LAST_WORDS = frozenset({"no", "nr", "num", "number", "code", "row", "serial"
 _RUN_TOGETHER_ID = re.compile(r"(customer|user|order|row|record|client|account|member|patient|item|emp\w*)id")
 
 
-class StrayCell(Refusal):
+class StrayCell(ApiError):
     """A word in a column that is otherwise numbers or dates, the type named by `kind`."""
 
     kind: ColumnType
@@ -102,7 +102,7 @@ def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitt
             "Correct it, list it in `missing` if it means no value, or make the column a "
             "category with `types`."
         )
-        placed = column.refusal(column.coded.first_row(strays[0]), message)
+        placed = column.error(column.coded.first_row(strays[0]), message)
         stray = StrayCell(placed.status, placed.detail, placed.errors)
         stray.kind = kind
         raise stray

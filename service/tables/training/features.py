@@ -7,8 +7,8 @@ from unicodedata import normalize
 import numpy as np
 
 from models.data.frame import ColumnType, Feature, Frame
-from models.errors import Notice
-from service.errors import Refusal
+from models.errors import AnswerWarning
+from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import boolean_levels, listed, quoted
 from service.tables.cells.values import levels_of, values_of
@@ -24,7 +24,7 @@ _LEVELS_WORTH_COMPARING = 1000
 
 def choose_features(
     table: Table, roles: Roles, target: Column, helpers: Sequence[Column], missing: frozenset[str]
-) -> tuple[list[tuple[Column, ColumnType]], list[Notice]]:
+) -> tuple[list[tuple[Column, ColumnType]], list[AnswerWarning]]:
     """`helpers` are the columns of weights, groups and times, which are features only if named so."""
     types = {table.column(name, "types"): kind for name, kind in (roles.types or {}).items()}
     excluded = {table.column(name, "exclude") for name in roles.exclude or ()}
@@ -33,40 +33,40 @@ def choose_features(
     else:
         candidates = list(dict.fromkeys(table.column(name, "features") for name in roles.features))
         if target in candidates:
-            raise Refusal.at(
+            raise ApiError.at(
                 422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
             )
     candidates = [column for column in candidates if column not in excluded]
     read_ahead(candidates, None if roles.task == "regression" else target)
     kinds = [types.get(column.checked()) or infer_type(column, missing) for column in candidates]
 
-    typed, notices = [], []
+    typed, warnings = [], []
     for column, kind in zip(candidates, kinds, strict=True):
         if roles.features is None and column not in types and is_identifier(column, kind):
             message = (
                 f"The column {quoted(column.name)} differs in every row, like an identifier, and was "
                 "left out. Name it in `features` or `types` to use it."
             )
-            notices.append(Notice("identifier_column", message))
+            warnings.append(AnswerWarning("identifier_column", message))
         else:
             typed.append((column, kind))
     if not typed:
-        reasons = " ".join(notice.message for notice in notices[:3])
-        raise Refusal.at(422, f"No column is left to learn from. {reasons}".strip(), field="features")
-    return typed, notices
+        reasons = " ".join(warning.message for warning in warnings[:3])
+        raise ApiError.at(422, f"No column is left to learn from. {reasons}".strip(), field="features")
+    return typed, warnings
 
 
 def learn_features(
     typed: Sequence[tuple[Column, ColumnType]], conventions: Conventions, missing: frozenset[str]
-) -> tuple[Frame, dict[str, Style], list[Notice]]:
+) -> tuple[Frame, dict[str, Style], list[AnswerWarning]]:
     features = [Feature(column.name, kind) for column, kind in typed]
-    values, coded, styles, notices, empty = [], [], {}, [], []
+    values, coded, styles, warnings, empty = [], [], {}, [], []
     for (column, kind), feature in zip(typed, features, strict=True):
         if feature.is_coded:
             booleans = boolean_levels(column.coded.without(missing).texts) if kind == "category" else ()
             styles[column.name] = Style(booleans=booleans)
             coded.append(levels_of(column, kind, styles[column.name], missing))
-            notices += similar_levels(column.name, coded[-1]) if kind == "category" else []
+            warnings += similar_levels(column.name, coded[-1]) if kind == "category" else []
             empty += [] if coded[-1].texts else [column.name]
         else:
             numbers, styles[column.name] = learn_values(column, kind, conventions, missing)
@@ -78,8 +78,10 @@ def learn_features(
                 convention=conventions.known(column.name, kind)
             )
     if empty:
-        notices.append(Notice("empty_column", f"There are no values to learn from in {listed(empty)}."))
-    return assemble(features, len(typed[0][0]), values, coded), styles, notices
+        warnings.append(
+            AnswerWarning("empty_column", f"There are no values to learn from in {listed(empty)}.")
+        )
+    return assemble(features, len(typed[0][0]), values, coded), styles, warnings
 
 
 def learn_values(
@@ -93,7 +95,7 @@ def learn_values(
     return values, Style(convention, unit, beyond_one)
 
 
-def similar_levels(name: str, levels: Coded) -> list[Notice]:
+def similar_levels(name: str, levels: Coded) -> list[AnswerWarning]:
     """Levels that differ only in letter case, width or a final full stop may be one, mistyped; or not.
 
     The warning gives rows and quotes no cell, since any key may read a model's record.
@@ -109,5 +111,5 @@ def similar_levels(name: str, levels: Coded) -> list[Notice]:
                 f"In {quoted(name)}, rows {first} and {second} differ only in letter case, width or a "
                 "final full stop, and count as different values."
             )
-            return [Notice("similar_levels", message)]
+            return [AnswerWarning("similar_levels", message)]
     return []

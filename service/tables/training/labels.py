@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from models.data.frame import MISSING_CODE, Label, label_text
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.numbers import read_number
 from service.tables.cells.spelling import boolean_levels, level_of, listed
 from service.tables.cells.values import is_missing_value
@@ -60,7 +60,7 @@ def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
         message = f"The target has {held}. A classifier needs rows of two classes or more."
     else:
         return
-    raise Refusal.at(422, message, field=field)
+    raise ApiError.at(422, message, field=field)
 
 
 def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
@@ -76,14 +76,14 @@ def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
         if set(texts) == {"true", "false"}:
             return [text == "true" for text in texts]
         message = "the labels are of several JSON types. Send them all as strings, numbers or booleans."
-        raise column.refusal(labelled[np.argmax(is_number != is_number[0])], message)
+        raise column.error(labelled[np.argmax(is_number != is_number[0])], message)
     kind = column.cells.type
     if pa.types.is_boolean(kind):
         return [text == "true" for text in texts]
     if column.is_text:
         return list(texts)
     if infinite := [code for code, text in enumerate(texts) if text.endswith("inf")]:
-        raise column.refusal(coded.first_row(infinite[0]), "a label cannot be infinite.")
+        raise column.error(coded.first_row(infinite[0]), "a label cannot be infinite.")
     return [int(text) if pa.types.is_integer(kind) else float(text) for text in texts]
 
 
@@ -108,5 +108,5 @@ def match_classes(column: Column, classes: Sequence[Label], missing: frozenset[s
             f"the labels {listed(coded.texts[code] for code in unknown)} are unknown to the model, "
             f"whose classes are {listed(known)}."
         )
-        raise column.refusal(coded.first_row(unknown[0]), message)
+        raise column.error(coded.first_row(unknown[0]), message)
     return np.array([*indices, MISSING_CODE], np.int32)[coded.codes]

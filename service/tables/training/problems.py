@@ -8,8 +8,8 @@ import numpy as np
 
 from models.data.frame import Label, label_text
 from models.data.problem import Problem
-from models.errors import Notice
-from service.errors import Refusal
+from models.errors import AnswerWarning
+from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import clean, quoted
 from service.tables.cells.values import levels_of, values_of
@@ -27,7 +27,7 @@ from service.tables.training.labels import classes_of, match_classes
 class Learnable(NamedTuple):
     problem: Problem
     schema: TableSchema
-    notices: list[Notice]
+    warnings: list[AnswerWarning]
 
 
 def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
@@ -36,7 +36,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
     target, field = _target_column(table, roles.target, roles.labels)
     options = {"weight": roles.weight, "cv.groups": roles.groups, "cv.time": roles.time}
     helpers = {option: table.column(name, option) for option, name in options.items() if name is not None}
-    typed, notices = choose_features(table, roles, target, list(helpers.values()), missing)
+    typed, warnings = choose_features(table, roles, target, list(helpers.values()), missing)
     regression = roles.task == "regression"
     surveyed = [*typed, (target, "number")] if regression else typed
     conventions = Conventions(table.reading, table.delimiter, lambda: surveyed)
@@ -56,7 +56,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         weights = _weights(column, conventions, missing, usable)
         problem, usable = replace(problem, weights=weights), usable & (weights > 0)
         if weightless := np.count_nonzero(weights == 0):
-            dropped.append(Notice("zero_weights", f"{weightless:,} row(s) of weight 0 were left out."))
+            dropped.append(AnswerWarning("zero_weights", f"{weightless:,} row(s) of weight 0 were left out."))
     if column := helpers.get("cv.groups"):
         groups = levels_of(column, "category", Style(), missing).codes
         _require(column, (groups >= 0) | ~usable, "`cv.groups` needs a group in every row.")
@@ -72,7 +72,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
 
     target_name = target.name if field == "target" else None
     schema = TableSchema(frame.features, target_name, styles, missing, tuple(table.names), table.delimiter)
-    return Learnable(problem, schema, table.notices + notices + remarks + dropped)
+    return Learnable(problem, schema, table.warnings + warnings + remarks + dropped)
 
 
 def labelled_problem(
@@ -81,7 +81,7 @@ def labelled_problem(
     classes: Sequence[Label] | None,
     target: str | None = None,
     labels: Sequence[Any] | None = None,
-) -> tuple[Problem, list[Notice]]:
+) -> tuple[Problem, list[AnswerWarning]]:
     """Rows to evaluate a model on. With neither `target` nor `labels`, the target is that of training."""
     table = named(table, schema, whole_rows=True)
     if target is None and labels is None and table.labels is None:
@@ -96,9 +96,9 @@ def labelled_problem(
         values = values_of(surveyed[-1][0], "number", conventions, schema.style(trained_name), schema.missing)
     else:
         values = match_classes(column, classes, schema.missing)
-    usable, notices = _labelled_rows(values, classes, field)
+    usable, warnings = _labelled_rows(values, classes, field)
     problem = Problem(frame, values, None if classes is None else tuple(classes), np.arange(len(table)))
-    return _usable_part(problem, usable), table.notices + notices
+    return _usable_part(problem, usable), table.warnings + warnings
 
 
 def _target_column(table: Table, target: str | None, labels: Sequence[Any] | None) -> tuple[Column, str]:
@@ -108,10 +108,10 @@ def _target_column(table: Table, target: str | None, labels: Sequence[Any] | Non
         return table.column(target, "target"), "target"
     if target is not None or labels is None:
         message = "Give either `target`, the column to predict, or `labels`, its values as a list."
-        raise Refusal.at(422, message, field="target")
+        raise ApiError.at(422, message, field="target")
     if len(labels) != len(table):
         message = f"`labels` has {len(labels):,} values, but the table has {len(table):,} rows."
-        raise Refusal.at(422, message, field="labels")
+        raise ApiError.at(422, message, field="labels")
     name = "labels"
     while table.matches(name):  # styles and conventions go by name
         name += "_"
@@ -120,15 +120,15 @@ def _target_column(table: Table, target: str | None, labels: Sequence[Any] | Non
 
 def _labelled_rows(
     values: np.ndarray, classes: Sequence[Label] | None, field: str
-) -> tuple[np.ndarray, list[Notice]]:
+) -> tuple[np.ndarray, list[AnswerWarning]]:
     labelled = ~np.isnan(values) if classes is None else values >= 0
     if labelled.all():
         return labelled, []
     if not labelled.any():
-        raise Refusal.at(422, "The target has no values.", field=field)
+        raise ApiError.at(422, "The target has no values.", field=field)
     count, first = np.count_nonzero(~labelled), labelled.argmin()
     message = f"{count:,} row(s) with no target value were dropped, the first being row {first}."
-    return labelled, [Notice("missing_target", message)]
+    return labelled, [AnswerWarning("missing_target", message)]
 
 
 def _weights(
@@ -137,13 +137,13 @@ def _weights(
     weights = learn_values(column, "number", conventions, missing)[0]
     _require(column, (weights >= 0) | ~usable, "`weight` needs a number of 0 or more in every row.")
     if not (weights[usable] > 0).any():
-        raise Refusal.at(422, f"Every weight in {quoted(column.name)} is 0.", field="weight")
+        raise ApiError.at(422, f"Every weight in {quoted(column.name)} is 0.", field="weight")
     return weights
 
 
 def _require(column: Column, fine: np.ndarray, message: str) -> None:
     if not fine.all():
-        raise column.refusal(int(fine.argmin()), message)
+        raise column.error(int(fine.argmin()), message)
 
 
 def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:
@@ -160,7 +160,7 @@ def _without_empty_classes(problem: Problem) -> Problem:
         return problem
     present, target = np.unique(problem.target, return_inverse=True)
     if len(present) < 2:
-        raise Refusal.at(422, "Only one class has rows with a weight above 0.", field="weight")
+        raise ApiError.at(422, "Only one class has rows with a weight above 0.", field="weight")
     return replace(
         problem, target=target.astype(np.int32), classes=tuple(problem.classes[index] for index in present)
     )

@@ -93,7 +93,7 @@ def test_answers_have_the_promised_shapes(name, classes):
         np.testing.assert_array_equal(chosen, prediction.probabilities.max(axis=1))
     for values in prediction.extras.values():
         assert values.shape == ((90,) if classes == 2 else (90, classes))
-    assert fitted.converged or fitted.notices()
+    assert fitted.converged or fitted.warnings()
 
 
 @every_algorithm
@@ -145,13 +145,13 @@ def test_a_rows_answer_does_not_depend_on_its_batch(name, classes, options):
 def test_a_stored_model_answers_the_same_and_compiles_nothing(name, classes, tmp_path):
     problem = mixed_problem(classes=classes)
     fitted = fit(problem, Recipe(name))
-    expected = answers(fitted, problem.frame), fitted.inspect(), fitted.notices(), fitted.converged
+    expected = answers(fitted, problem.frame), fitted.inspect(), fitted.warnings(), fitted.converged
     with event.install_recorder("numba:compiler_lock") as compiler:
         loaded = stored_and_loaded(fitted, tmp_path)
         assert (
             answers(loaded, problem.frame),
             loaded.inspect(),
-            loaded.notices(),
+            loaded.warnings(),
             loaded.converged,
         ) == expected
         answers(loaded, problem.frame.take(slice(1)))
@@ -216,7 +216,7 @@ def test_awkward_tables_left_unscaled_give_finite_answers(name, kind):
     problem = problem_of(*DEGENERATE[kind](*blobs(apart=2.0)))
     fitted = fit(problem, Recipe(name, scale="none"))
     assert_plain([answers(fitted, problem.frame), fitted.inspect()])
-    assert fitted.converged or fitted.notices()
+    assert fitted.converged or fitted.warnings()
 
 
 @every_algorithm
@@ -249,7 +249,7 @@ def test_cells_that_training_never_saw_are_answered(name):
     found = answers(fitted, frame)
     assert found["predictions"] == [0, 1]
     assert_plain(found)
-    assert [notice.code for notice in fitted.predict(frame).notices] == ["unseen_category"]
+    assert [warning.code for warning in fitted.predict(frame).warnings] == ["unseen_category"]
 
 
 @every_algorithm

@@ -62,7 +62,7 @@ def test_a_column_with_no_spread_inside_classes_separates_them_midway(offset, un
     assert -model.intercepts[0] / model.weights[0, 0] + model.centre[0] == pytest.approx(
         offset + 4.5 * unit, rel=1e-15, abs=0
     )
-    assert [notice.code for notice in model.notices()] == ["no_spread_within_classes"]
+    assert [warning.code for warning in model.warnings()] == ["no_spread_within_classes"]
 
 
 def test_the_floor_leaves_other_columns_to_part_the_classes_that_it_cannot():
@@ -87,7 +87,7 @@ def test_collinear_and_constant_columns_change_nothing(widen, offset):
     X, asked = (np.column_stack(widen(offset + np.array(x))) for x in ([0.0, 2, 4, 6], [3.5]))
     model = fitted(LDA, X, list("aabb"))
     assert chances(model, asked)[0, 1] == pytest.approx(0.731059, abs=1e-6)
-    assert model.notices() == []
+    assert model.warnings() == []
 
 
 def test_copies_of_a_column_share_its_weight():

@@ -149,7 +149,7 @@ def test_pegasos_follows_its_seed():
 def test_descent_that_falls_short_or_diverges_says_so(params):
     fitted = train(*two_classes(0, 60, 3), solver="subgradient", **params)
     assert not fitted.converged
-    assert [notice.code for notice in fitted.notices()] == ["not_converged"]
+    assert [warning.code for warning in fitted.warnings()] == ["not_converged"]
     assert np.isfinite(fitted.model.weights).all()
 
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from models.algorithms.logistic import ALGORITHM
 from models.algorithms.shared.contract import Training
 from models.algorithms.shared.params import resolve
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from tests.data import data_file
@@ -30,7 +30,7 @@ def fit(X, y, weights=None, **params):
 
 
 def codes(model):
-    return [notice.code for notice in model.notices()]
+    return [warning.code for warning in model.warnings()]
 
 
 def noisy_problem(seed, rows, columns, classes):
@@ -241,8 +241,10 @@ def test_a_sweep_equals_refitting(rows, classes):
 def test_inspect_gives_odds_ratios_in_own_units_and_the_log_likelihood():
     model = fit(np.hstack([LINE, LINE]), [0, 0, 1, 1])
     names = ["age", "tiny"]
-    space = Space(names, names, np.zeros(2), np.array([10, 1e-9]), [None] * 2, ["no", "yes"], np.arange(4))
-    report = json.loads(json.dumps(model.inspect(space), allow_nan=False))
+    meanings = ColumnMeanings(
+        names, names, np.zeros(2), np.array([10, 1e-9]), [None] * 2, ["no", "yes"], np.arange(4)
+    )
+    report = json.loads(json.dumps(model.inspect(meanings), allow_nan=False))
     w = model.weights[0, 0]
     assert report["hyperplanes"][0]["odds_ratios"] == {"age": pytest.approx(np.exp(w / 10)), "tiny": None}
     assert report["log_likelihood"] == pytest.approx(-2 * np.log1p(np.exp([-2 * w, -4 * w])).sum())

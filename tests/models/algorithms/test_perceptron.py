@@ -39,7 +39,7 @@ def test_it_equals_the_textbook_loop(seed, rows, width, epochs, average):
     model = train(X, y, weights, epochs=epochs, average=average, shuffle=False).model
     plane, separated = naive_perceptron(X, 2 * y - 1, weights, epochs, average)
     np.testing.assert_allclose([*model.weights[0], model.intercepts[0]], plane, atol=1e-11)
-    assert model.converged == separated == (not model.notices())
+    assert model.converged == separated == (not model.warnings())
 
 
 def test_one_vs_rest_agrees_with_scikit_learn():
@@ -64,7 +64,7 @@ def test_separable_rows_are_separated_within_novikoffs_bound():
 def test_exclusive_or_needs_the_polynomial_map():
     problem = problem_of({"p": ["f", "f", "t", "t"], "q": [0, 1, 0, 1]}, [0, 1, 1, 0])
     plain = fit(problem, Recipe("perceptron", {"epochs": 500}))
-    assert [notice.code for notice in plain.notices()] == ["not_converged"]
+    assert [warning.code for warning in plain.warnings()] == ["not_converged"]
     assert len(plain.inspect()["loss"]) == 200
     assert fit(problem, Recipe("perceptron", polynomial=2)).predict(problem.frame)[0].tolist() == [0, 1, 1, 0]
 

@@ -109,9 +109,9 @@ def test_the_linear_kernel_gets_the_exact_boundary_of_unscaled_rows():
 
 def test_a_kernel_that_rounding_defeats_stops_with_advice_to_scale():
     fitted = train(1e5 * np.arange(1, 7), list("abaabb"), kernel="polynomial", degree=2, gamma=1)
-    [notice] = fitted.notices()
+    [warning] = fitted.warnings()
     assert not fitted.converged
-    assert (notice.code, "Scale" in notice.message) == ("not_converged", True)
+    assert (warning.code, "Scale" in warning.message) == ("not_converged", True)
 
 
 def test_sigma_and_lambda_are_gamma_and_c_by_other_names():

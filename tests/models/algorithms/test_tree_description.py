@@ -7,16 +7,16 @@ from sklearn.tree import DecisionTreeClassifier
 
 from models.algorithms.shared.params import resolve
 from models.algorithms.tree import ALGORITHM
-from models.data.column_meanings import Space
+from models.data.column_meanings import ColumnMeanings
 from tests.models.algorithms.trees import fit, mixed_table
 
 COLOURS = ["amber", "blue", "cyan", "teal", None]
 MIXED = {"names": ["a", "b", "gappy", "colour", "flag"], "levels": [None] * 3 + [COLOURS, ["off", "on"]]}
 
 
-def space_of(names, classes=("no", "yes"), levels=None, offset=0.0, scale=1.0, sources=None):
+def meanings_of(names, classes=("no", "yes"), levels=None, offset=0.0, scale=1.0, sources=None):
     ones, levels = np.ones(len(names)), levels or [None] * len(names)
-    return Space(names, sources or names, offset * ones, scale * ones, levels, classes, np.arange(0))
+    return ColumnMeanings(names, sources or names, offset * ones, scale * ones, levels, classes, np.arange(0))
 
 
 def strict(report):
@@ -43,12 +43,12 @@ def named_rows(X):
 
 def mixed_tree(classes, **params):
     training = mixed_table(1, 150, classes, weighted=True)
-    space = space_of(classes=list("xyz"[:classes]), **MIXED)
-    return ALGORITHM.fit(training, resolve(ALGORITHM.params, params)), training, space
+    meanings = meanings_of(classes=list("xyz"[:classes]), **MIXED)
+    return ALGORITHM.fit(training, resolve(ALGORITHM.params, params)), training, meanings
 
 
 def test_thresholds_and_rules_are_in_the_columns_own_units():
-    report = strict(fit([[-1], [0], [1]], [0, 1, 1]).inspect(space_of(["age"], offset=40, scale=10)))
+    report = strict(fit([[-1], [0], [1]], [0, 1, 1]).inspect(meanings_of(["age"], offset=40, scale=10)))
     assert report["rules"] == [
         "if age > 35 then yes (100.0% of 2 rows)",
         "if age <= 35 then no (100.0% of 1 row)",
@@ -61,35 +61,35 @@ def test_thresholds_and_rules_are_in_the_columns_own_units():
 
 def test_a_rule_keeps_every_digit_of_a_timestamp():
     tree = fit([[1700000002], [1700000003]], [0, 1])
-    assert tree.inspect(space_of(["at"]))["nodes"][0]["rule"] == "at <= 1700000002.5"
+    assert tree.inspect(meanings_of(["at"]))["nodes"][0]["rule"] == "at <= 1700000002.5"
 
 
 def test_a_split_on_being_missing_says_so():
-    root = strict(fit([[1], [2], [np.nan]], [0, 0, 1]).inspect(space_of(["age"])))["nodes"][0]
+    root = strict(fit([[1], [2], [np.nan]], [0, 0, 1]).inspect(meanings_of(["age"])))["nodes"][0]
     assert (root["rule"], root["threshold"], root["missing"]) == ("age is not missing", None, "right")
 
 
 def test_a_tree_of_one_leaf_describes_itself():
-    tree, space = fit([[1], [1]], [2.0, 4.0]), space_of(["x"], classes=())
-    report = strict(tree.inspect(space))
+    tree, meanings = fit([[1], [1]], [2.0, 4.0]), meanings_of(["x"], classes=())
+    report = strict(tree.inspect(meanings))
     assert report["rules"] == ["always 3 (2 rows)"] and report["importance"] == {"x": 0}
-    assert tree.explain(np.zeros((1, 1)), space) == [{"path": [], "leaf": 0, "rows": 2, "value": 3}]
+    assert tree.explain(np.zeros((1, 1)), meanings) == [{"path": [], "leaf": 0, "rows": 2, "value": 3}]
 
 
 def test_each_training_row_meets_exactly_one_rule_which_gives_its_class():
-    tree, training, space = mixed_tree(3)
-    rules = [re.fullmatch(r"if (.*) then (\w) .*", rule).groups() for rule in tree.inspect(space)["rules"]]
+    tree, training, meanings = mixed_tree(3)
+    rules = [re.fullmatch(r"if (.*) then (\w) .*", rule).groups() for rule in tree.inspect(meanings)["rules"]]
     for row, y in zip(named_rows(training.X), training.y, strict=True):
         met = [label for parts, label in rules if all(holds(part, row) for part in parts.split(" and "))]
-        assert met == [space.classes[y]]
+        assert met == [meanings.classes[y]]
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_an_explanation_is_true_of_its_row_and_reproduces_the_answer(classes):
-    tree, _, space = mixed_tree(classes, min_samples_leaf=3)
+    tree, _, meanings = mixed_tree(classes, min_samples_leaf=3)
     X = mixed_table(2, 100, classes).X
     X[::5, 0] = np.nan
-    outputs, explanations = tree.predict(X), strict(tree.explain(X, space))
+    outputs, explanations = tree.predict(X), strict(tree.explain(X, meanings))
     for row, explanation in zip(named_rows(X), explanations, strict=True):
         assert explanation["path"] and all(holds(step["rule"], row) for step in explanation["path"])
     told = [each["probabilities" if classes else "value"] for each in explanations]
@@ -97,9 +97,9 @@ def test_an_explanation_is_true_of_its_row_and_reproduces_the_answer(classes):
 
 
 def test_the_roots_probabilities_are_the_weighted_class_shares():
-    tree, training, space = mixed_tree(3, max_depth=4)
+    tree, training, meanings = mixed_tree(3, max_depth=4)
     expected = np.bincount(training.y, training.weights) / training.weights.sum()
-    assert tree.inspect(space)["nodes"][0]["probabilities"] == pytest.approx(expected)
+    assert tree.inspect(meanings)["nodes"][0]["probabilities"] == pytest.approx(expected)
 
 
 def test_importance_is_scikit_learns_summed_by_table_column():
@@ -108,14 +108,14 @@ def test_importance_is_scikit_learns_summed_by_table_column():
     y = (X @ [1, 2, 1] + rng.normal(size=800) > 0).astype(int)
     peer = DecisionTreeClassifier(criterion="entropy", max_depth=3, random_state=0).fit(X, y)
     a, b, c = peer.feature_importances_
-    report = fit(X, y, max_depth=3).inspect(space_of(["t:a", "b", "t:c"], sources=["t", "b", "t"]))
+    report = fit(X, y, max_depth=3).inspect(meanings_of(["t:a", "b", "t:c"], sources=["t", "b", "t"]))
     assert report["importance"] == pytest.approx({"t": a + c, "b": b})
 
 
 def test_a_large_tree_is_cut_and_says_by_how_much():
     rng = np.random.default_rng(0)
     tree = fit(rng.normal(size=(6000, 2)), rng.integers(0, 2, 6000))
-    report = strict(tree.inspect(space_of(["a", "b"])))
+    report = strict(tree.inspect(meanings_of(["a", "b"])))
     assert len(report["nodes"]) == 1023 and len(report["rules"]) == 200
     assert report["omitted"] == {"nodes": len(tree.links) - 1023, "rules": report["leaves"] - 200}
     children = {node.get(side) for node in report["nodes"] for side in ("left", "right")} - {None}
@@ -123,7 +123,7 @@ def test_a_large_tree_is_cut_and_says_by_how_much():
 
 
 def test_names_stay_text_in_graphviz():
-    drawing = fit([[0], [1]], [0, 1]).inspect(space_of(['a"];\nb\\'], classes=["&lt;", 7]))["graphviz"]
+    drawing = fit([[0], [1]], [0, 1]).inspect(meanings_of(['a"];\nb\\'], classes=["&lt;", 7]))["graphviz"]
     assert drawing.splitlines()[2:6] == [
         r'  0 [label="a\"]; b\\ <= 0.5\n7 (50.0% of 2 rows)"];',
         '  0 -> 1 [label="yes"];',

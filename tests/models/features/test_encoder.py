@@ -18,7 +18,7 @@ from models.data.frame import Feature, Frame
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.features.encoder import fit_encoder
-from models.features.naming import space_of
+from models.features.naming import meanings_of
 from models.features.text import Corpus, spaced_terms
 from tests.models.features.frames import frame_of, frame_of_numbers
 
@@ -32,7 +32,7 @@ def encoded(table, scale="standard", encoding="one-hot", **options):
 
 
 def names(encoder):
-    return list(space_of(encoder, (), np.arange(0)).names)
+    return list(meanings_of(encoder, (), np.arange(0)).names)
 
 
 @pytest.mark.parametrize("scale", SCALERS)

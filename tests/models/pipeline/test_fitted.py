@@ -27,8 +27,8 @@ def test_an_unseen_level_is_undecided_and_named_in_a_warning():
     problem = problem_of({"colour": ["amber", "amber", "teal", "teal"]}, ["no", "no", "yes", "yes"])
     prediction = fit(problem, Recipe("logistic")).predict(frame_of({"colour": ["violet"]}))
     np.testing.assert_allclose(prediction.probabilities, [[0.5, 0.5]], atol=1e-9)
-    (notice,) = prediction.notices
-    assert "'colour'" in notice.message and "violet" not in notice.message
+    (warning,) = prediction.warnings
+    assert "'colour'" in warning.message and "violet" not in warning.message
 
 
 def test_a_parameter_left_to_the_data_is_recorded_unless_it_does_not_apply():

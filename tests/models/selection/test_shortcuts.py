@@ -13,7 +13,7 @@ from models.pipeline import fit
 from models.selection import Plan, cross_validate
 from models.selection.planning.study import FitCounter, Study
 from models.selection.running import fitting
-from models.selection.running.fitting import fill_sheet
+from models.selection.running.fitting import fit_folds
 from tests.models.selection.problems import blobs, with_category
 
 GRIDS = {
@@ -56,10 +56,10 @@ def problems(draw):
 def assert_equal_to_refitting(problem, recipe, plan):
     study = Study.of(problem, recipe, plan)
     folds, tolerance = study.folds, TOLERANCES.get(recipe.classifier, 1e-7)
-    sheet = fill_sheet(study, study.candidates, range(len(folds)), FitCounter(None, 0))
-    assert sheet.fitted.all()
+    out_of_fold = fit_folds(study, study.candidates, range(len(folds)), FitCounter(None, 0))
+    assert out_of_fold.fitted.all()
     for index, candidate in enumerate(study.candidates):
-        answers = sheet.answers(index)
+        answers = out_of_fold.answers(index)
         for fold in range(len(folds)):
             fitted = fit(problem.take(folds.training_rows(fold)), candidate.recipe)
             held_out, entries = problem.frame.take(folds.held_out_rows(fold)), folds.entries(fold)

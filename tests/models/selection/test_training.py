@@ -17,7 +17,7 @@ from tests.models.selection.problems import blobs, noise, problem_of
 
 
 def codes(trained):
-    return [notice.code for notice in trained.notices]
+    return [warning.code for warning in trained.warnings]
 
 
 def test_train_refits_the_best_candidate_and_carries_its_validation():

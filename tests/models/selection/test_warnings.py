@@ -7,18 +7,20 @@ from models.selection.diagnostics.leaks import copies_across_folds, revealing_co
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
 
 
-def warnings_of(problem, classifier="lda", params=None, **plan):
+def warnings_as_json(problem, classifier="lda", params=None, **plan):
     answer = cross_validate(problem, Recipe(classifier, params or {}), Plan(**plan))
     return {warning["code"]: warning["message"] for warning in answer["warnings"]}
 
 
 def test_a_sound_table_draws_no_warning():
-    assert warnings_of(blobs(200, 3)) == warnings_of(line(200), "knn") == {}
+    assert warnings_as_json(blobs(200, 3)) == warnings_as_json(line(200), "knn") == {}
 
 
 def test_a_column_that_gives_the_target_away_is_named():
     problem = blobs(200, 3)
-    assert "'outcome'" in warnings_of(with_category(problem, "outcome", 2 - problem.target))["target_leak"]
+    assert (
+        "'outcome'" in warnings_as_json(with_category(problem, "outcome", 2 - problem.target))["target_leak"]
+    )
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.002])
@@ -53,20 +55,20 @@ def test_copies_count_only_when_they_match_in_everything_and_cross_folds():
 def test_duplicate_rows_are_reported_unless_groups_keep_them_together():
     base, rows = blobs(60), np.tile(np.arange(60), 2)
     X, y = base.frame.numbers[rows], base.target[rows]
-    assert "duplicate_rows" in warnings_of(problem_of(X, y))
-    assert "duplicate_rows" not in warnings_of(problem_of(X, y, groups=rows.astype(np.int32)))
+    assert "duplicate_rows" in warnings_as_json(problem_of(X, y))
+    assert "duplicate_rows" not in warnings_as_json(problem_of(X, y, groups=rows.astype(np.int32)))
 
 
 def test_a_class_with_fewer_rows_than_folds_is_named():
     problem = problem_of(blobs(43).frame.numbers, ["a", "b"] * 20 + ["rare"] * 3)
-    assert "'rare' (3)" in warnings_of(problem)["small_class"]
-    assert "small_class" not in warnings_of(problem, folds=3)
+    assert "'rare' (3)" in warnings_as_json(problem)["small_class"]
+    assert "small_class" not in warnings_as_json(problem, folds=3)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "recall", "log_loss", "roc_auc"])
 def test_only_a_model_that_learned_nothing_is_called_no_better_than_the_baseline(metric):
-    assert "no_better_than_baseline" in warnings_of(noise(200, 3, 0), metric=metric)
-    assert "no_better_than_baseline" not in warnings_of(blobs(200), metric=metric)
+    assert "no_better_than_baseline" in warnings_as_json(noise(200, 3, 0), metric=metric)
+    assert "no_better_than_baseline" not in warnings_as_json(blobs(200), metric=metric)
 
 
 def test_folds_that_stopped_early_are_counted():

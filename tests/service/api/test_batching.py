@@ -8,7 +8,7 @@ from models.errors import InvalidInput
 from models.pipeline import Fitted, fit
 from service import tables
 from service.api.asgi.batching import RowBatcher
-from service.errors import Refusal
+from service.errors import ApiError
 from service.operations.serving.served_model import ServedModel
 from tests.http.calls import CHURN
 
@@ -27,7 +27,7 @@ def served(classifier):
 def outcome(reply):
     try:
         return reply()
-    except (Refusal, InvalidInput) as refusal:
+    except (ApiError, InvalidInput) as refusal:
         return str(refusal)
 
 

@@ -13,7 +13,7 @@ import psutil
 
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import check_deadline
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import Spread
 
 
@@ -87,7 +87,7 @@ def refuse(context, request):
     if request["how"] == "invalid":
         raise InvalidInput("Not a number.", row=3, column="age")
     if request["how"] == "refusal":
-        raise Refusal(413, "Too many rows.")
+        raise ApiError(413, "Too many rows.")
     if request["how"] == "memory":
         return {"sum": np.ones(1 << 60, np.uint8).sum()}
     return {"number": float(request["cell"])}

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.context import Spread
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs as job_rows
 from tests.service.jobs.rig import Caller
@@ -22,8 +22,8 @@ def caller(any_settings):
         yield caller
 
 
-def status_of_refusal(action, *arguments):
-    with pytest.raises(Refusal) as caught:
+def status_of_error(action, *arguments):
+    with pytest.raises(ApiError) as caught:
         action(*arguments)
     return caught.value.status
 
@@ -37,16 +37,16 @@ def test_a_job_waits_while_there_is_no_worker(caller):
 
 @pytest.mark.parametrize("job_id", ["0" * 24, "", "nul\x00", "\ud800", "x" * 10_000], ids=range(5))
 def test_an_unknown_job_is_not_found(caller, job_id):
-    assert status_of_refusal(caller.jobs.get, job_id) == 404
-    assert status_of_refusal(caller.jobs.cancel, job_id) == 404
-    assert status_of_refusal(caller.jobs.wait, job_id, 60) == 404
+    assert status_of_error(caller.jobs.get, job_id) == 404
+    assert status_of_error(caller.jobs.cancel, job_id) == 404
+    assert status_of_error(caller.jobs.wait, job_id, 60) == 404
 
 
 def test_concurrent_submissions_stop_exactly_at_the_queue_limit(caller):
     def submit(_):
         try:
             return caller.submit("echo", upload="rows")
-        except Refusal as refusal:
+        except ApiError as refusal:
             return refusal.status
 
     with ThreadPoolExecutor(12) as threads:
@@ -74,8 +74,8 @@ def test_an_idempotency_key_belongs_to_one_request_of_one_caller_for_a_day(calle
             connection.execute(job_rows.update().values(created_at=time.time() - hours * 3600))
 
     first = submit()
-    assert status_of_refusal(submit, "echo", "ann", "other") == 422
-    assert status_of_refusal(submit, "describe") == 422
+    assert status_of_error(submit, "echo", "ann", "other") == 422
+    assert status_of_error(submit, "describe") == 422
     assert submit(key_id="bob") != first
     age(23.9)
     assert submit() == first
@@ -97,7 +97,7 @@ def test_lists_come_in_pages_newest_first_and_by_status(caller):
     assert [job["id"] for job in first["items"] + second["items"]] == submitted[::-1]
     assert second["next"] is None and "result" not in first["items"][0]
     assert [job["id"] for job in caller.jobs.list(9, status="cancelled")["items"]] == [submitted[1]]
-    assert status_of_refusal(caller.jobs.list, 3, "nonsense") == 422
+    assert status_of_error(caller.jobs.list, 3, "nonsense") == 422
 
 
 def test_a_cancel_ends_a_wait_and_is_counted_once(caller):
@@ -114,7 +114,7 @@ def test_a_cancel_and_a_publication_never_both_win(caller):
     def publish(job_id):
         try:
             return caller.store.models.publish("raced", {"classifier": "tree"}, {"w": [1]}, job_id)
-        except Refusal:
+        except ApiError:
             return None
 
     def cancel(job_id, delay):
@@ -152,24 +152,24 @@ def test_submitting_without_a_database_is_a_503_that_keeps_no_file(local_setting
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         connection.close()
         path.rename(away := path.with_name("away"))
-        assert status_of_refusal(caller.submit, "echo", "rows") == 503
+        assert status_of_error(caller.submit, "echo", "rows") == 503
         assert not caller.leftovers()
         away.rename(path)
         assert caller.jobs.get(caller.submit("echo"))["status"] == "queued"
 
 
 def test_only_the_only_job_is_claimed_ahead_of_the_queue_and_by_the_only_worker(caller):
-    records, roster = Records(caller.store), Roster(caller.store)
-    roster.renew("one")
+    records, leases = Records(caller.store), Leases(caller.store)
+    leases.renew("one")
     older, newer = caller.submit("echo"), caller.submit("echo")
     assert records.claim_if_alone(newer) is None
     records.claim(older)  # as a dead worker would leave it, to be recovered into a slot
     assert records.claim_if_alone(newer) is None
     caller.jobs.cancel(older)
     assert records.claim_if_alone(older) is None
-    roster.renew("another")
+    leases.renew("another")
     assert records.claim_if_alone(newer) is None
-    roster.remove("another")
+    leases.remove("another")
     job = records.claim_if_alone(newer)
     assert (job.id, job.attempt, job.interruptions) == (newer, 1, 0)
     assert records.claim_if_alone(newer) is None

@@ -7,8 +7,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from service.errors import Refusal
-from service.jobs.leases import Roster
+from service.errors import ApiError
+from service.jobs.leases import Leases
 from tests.server import is_gone
 from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs
 
@@ -20,7 +20,7 @@ def machine(settings, name):
 
 
 def wait_for_workers(caller, count):
-    eventually(lambda: Roster(caller.store).count() == count)
+    eventually(lambda: Leases(caller.store).count() == count)
 
 
 def test_parts_spread_over_two_workers_and_one_takes_over_when_the_other_dies(shared_settings, tmp_path):
@@ -103,7 +103,7 @@ def test_jobs_outlast_an_outage_longer_than_the_lease(shared_settings, postgres,
         postgres.stop()
         try:
             publishing["gate"].touch()
-            with pytest.raises(Refusal) as refused:
+            with pytest.raises(ApiError) as refused:
                 caller.submit("echo", upload="table")
             assert refused.value.status == 503 and not caller.leftovers()
             time.sleep(shared_settings.worker_lease_seconds + 2)

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from service.children import start_thread
-from service.errors import Refusal
+from service.errors import ApiError
 from service.jobs.compute.pool import Pool
-from service.jobs.leases import Roster
+from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.jobs.worker import maintenance
 from service.jobs.worker.attempt import Attempt
@@ -58,7 +58,7 @@ def test_a_process_that_dies_before_it_gets_the_task_is_no_crash_of_the_job(call
 def test_a_job_fails_if_no_process_lives_to_get_it(caller, dying_pool, tmp_path):
     records = Records(caller.store)
     job = records.claim(caller.submit("gated", log=tmp_path / "log"))
-    with dying_pool(most=1, deaths=99) as pool, pytest.raises(Refusal, match="killed twice"):
+    with dying_pool(most=1, deaths=99) as pool, pytest.raises(ApiError, match="killed twice"):
         Attempt(job, records, pool).compute()
     assert not runs(tmp_path / "log")
 
@@ -78,7 +78,7 @@ def test_a_job_claimed_as_the_worker_stops_is_handed_back(caller, way, claim):
         closed.wait()
 
     setattr(records, claim, claim_slowly)
-    Roster(caller.store).renew("only")
+    Leases(caller.store).renew("only")
     runner = Runner(records, SimpleNamespace(most=1, take=no_process, close=lambda: None))
     start_thread(getattr(runner, way), job_id)
     assert claimed.wait(PATIENCE)
@@ -90,11 +90,11 @@ def test_a_job_claimed_as_the_worker_stops_is_handed_back(caller, way, claim):
 @pytest.mark.parametrize("beats_since", [0, 1, 5])
 def test_a_lease_that_ran_out_in_an_outage_costs_no_worker_its_jobs(caller, monkeypatch, beats_since):
     """The outage begins and ends in the middle of a look for dead workers."""
-    now, taken_from, roster = [0.0], [], Roster(caller.store)
+    now, taken_from, leases = [0.0], [], Leases(caller.store)
     lease = caller.settings.worker_lease_seconds
     monkeypatch.setattr(maintenance, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
     monkeypatch.setattr(maintenance.DBOS, "recover_workflows", taken_from.extend)
-    watcher, census = maintenance.Upkeep(Records(caller.store), roster, "watcher"), roster.census
+    watcher, census = maintenance.Maintenance(Records(caller.store), leases, "watcher"), leases.census
 
     def beat(times):
         for _ in range(times):
@@ -109,10 +109,10 @@ def test_a_lease_that_ran_out_in_an_outage_costs_no_worker_its_jobs(caller, monk
         beat(beats_since)
         return found
 
-    roster.renew("other")
+    leases.renew("other")
     beat(5)
     with monkeypatch.context() as outage:
-        outage.setattr(roster, "census", census_after_an_outage)
+        outage.setattr(leases, "census", census_after_an_outage)
         watcher._take_over()
     assert taken_from == []
     beat(5)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.store import ModelCache
 from tests.server import clean_environment
 
@@ -36,7 +36,7 @@ def blob_path(store, ref):
 
 @contextmanager
 def refused(status, saying=""):
-    with pytest.raises(Refusal, match=saying or None) as caught:
+    with pytest.raises(ApiError, match=saying or None) as caught:
         yield
     assert caught.value.status == status
 

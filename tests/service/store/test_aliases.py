@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from tests.service.store.helpers import publish, refused
 
 
@@ -42,7 +42,7 @@ def test_of_racing_moves_from_one_version_exactly_one_wins(aliases):
     def move(version):
         try:
             return aliases.set("churn", "live", version, "ada", expect=1)["version"]
-        except Refusal as refusal:
+        except ApiError as refusal:
             return refusal.status
 
     with ThreadPoolExecutor(9) as pool:

@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.settings import MB
 from service.store import ModelCache
 from service.store.blobs import artifacts
@@ -86,7 +86,7 @@ def test_a_version_replaced_while_it_loads_gives_way_to_the_next(store, monkeypa
         store.aliases.set("churn", "live", 2, "ada")
         store.models.delete("churn:1")
         if owner is store.blobs:
-            raise Refusal(503, "As when S3 breaks off the download of a deleted file.")
+            raise ApiError(503, "As when S3 breaks off the download of a deleted file.")
         return load(*arguments)
 
     load = getattr(owner, step)

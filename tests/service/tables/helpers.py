@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables import (
     Limits,
     Reading,
@@ -91,7 +91,7 @@ def cells(table):
 
 
 def refusal(function, *arguments, **options):
-    with pytest.raises(Refusal) as caught:
+    with pytest.raises(ApiError) as caught:
         function(*arguments, **options)
     return caught.value
 

@@ -67,7 +67,7 @@ def test_an_ordinary_variant_reads_as_the_clean_file(name):
 
 
 def test_skipped_titles_and_rows_of_delimiters_are_reported():
-    assert [notice.code for notice in learn("Sizes\n" + CLEAN + ",,,\n").notices] == [
+    assert [warning.code for warning in learn("Sizes\n" + CLEAN + ",,,\n").warnings] == [
         "title_rows",
         "blank_rows",
     ]

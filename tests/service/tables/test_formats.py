@@ -13,7 +13,7 @@ import pyarrow.ipc
 import pyarrow.parquet
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables import (
     Limits,
     Reading,
@@ -170,7 +170,7 @@ def test_a_damaged_file_is_read_or_refused(name):
             content[chance.randrange(len(content))] = chance.randrange(256)
         try:
             learn(bytes(content))
-        except Refusal as error:
+        except ApiError as error:
             refused += 1
             assert 400 <= error.status < 500
     assert refused

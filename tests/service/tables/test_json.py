@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables import (
     Roles,
     build_problem,
@@ -39,7 +39,7 @@ def predict(body, schema=NUMBERS):
 def outcome(function):
     try:
         frame = function()
-    except Refusal as error:
+    except ApiError as error:
         return error.document()
     assert frame.numbers.flags.c_contiguous and frame.codes.flags.c_contiguous
     assert frame.numbers.flags.writeable and frame.codes.flags.writeable

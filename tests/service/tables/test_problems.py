@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables import Limits, Roles, TableSchema, build_problem, labelled_problem, table_of_rows
 from tests.service.tables.helpers import (
     LIMITS,
@@ -30,8 +30,8 @@ def target_rows(targets):
     return [{"x": index, "y": label} for index, label in enumerate(targets)]
 
 
-def codes(notices):
-    return [notice.code for notice in notices]
+def codes(warnings):
+    return [warning.code for warning in warnings]
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def identifier_file(rows):
 
 
 def test_identifiers_are_left_out_from_fifty_rows_unless_named():
-    _, schema, notices = learn(identifier_file(50))
-    assert schema.names == ["paid", "ratio_id"] and codes(notices) == ["identifier_column"] * 3
+    _, schema, warnings = learn(identifier_file(50))
+    assert schema.names == ["paid", "ratio_id"] and codes(warnings) == ["identifier_column"] * 3
     assert len(learn(identifier_file(49)).schema.names) == 5
     assert learn(identifier_file(50), features=["token", "customerid"]).schema.names == [
         "token",
@@ -116,8 +116,8 @@ def test_a_target_that_holds_no_classes_is_refused():
 
 
 def test_rows_without_a_label_are_dropped_with_a_warning():
-    problem, _, notices = learn(target_file(["a", "", "b", " "]))
-    assert (problem.row_numbers.tolist(), labels(problem), codes(notices)) == (
+    problem, _, warnings = learn(target_file(["a", "", "b", " "]))
+    assert (problem.row_numbers.tolist(), labels(problem), codes(warnings)) == (
         [0, 2],
         ["a", "b"],
         ["missing_target"],
@@ -126,8 +126,8 @@ def test_rows_without_a_label_are_dropped_with_a_warning():
 
 def test_weights_groups_and_times_are_no_features():
     content = "x,w,g,t,y\n1,2,p,2024-01-02,a\n2,0,q,2024-01-01,c\n3,0.5,p,2024-01-03,b\n"
-    problem, schema, notices = learn(content, weight="w", groups="g", time="t")
-    assert (schema.names, problem.classes, codes(notices)) == (["x"], ("a", "b"), ["zero_weights"])
+    problem, schema, warnings = learn(content, weight="w", groups="g", time="t")
+    assert (schema.names, problem.classes, codes(warnings)) == (["x"], ("a", "b"), ["zero_weights"])
     assert (problem.weights.tolist(), problem.groups.tolist(), np.diff(problem.times)) == (
         [2, 0.5],
         [0, 0],
@@ -171,9 +171,9 @@ def test_one_column_never_serves_two_features():
 
 
 def test_levels_that_differ_in_case_stay_apart_with_a_warning():
-    problem, _, notices = learn(column_file(["Rome", "Paris", "Paris", "PARIS"]))
-    assert len(problem.frame.levels[0]) == 3 and codes(notices) == ["similar_levels"]
-    assert "rows 1 and 3" in notices[0].message and "paris" not in notices[0].message.lower()
+    problem, _, warnings = learn(column_file(["Rome", "Paris", "Paris", "PARIS"]))
+    assert len(problem.frame.levels[0]) == 3 and codes(warnings) == ["similar_levels"]
+    assert "rows 1 and 3" in warnings[0].message and "paris" not in warnings[0].message.lower()
 
 
 def test_a_row_of_totals_is_refused():
@@ -209,8 +209,8 @@ def test_a_schema_survives_storage():
 
 def test_evaluation_matches_labels_across_formats_and_names_unknown_ones():
     problem, schema, _ = learn(target_rows([True, False]))
-    found, notices = labelled_problem(read(target_file(["TRUE", "", "false"])), schema, problem.classes)
-    assert (labels(found), codes(notices)) == ([True, False], ["missing_target"])
+    found, warnings = labelled_problem(read(target_file(["TRUE", "", "false"])), schema, problem.classes)
+    assert (labels(found), codes(warnings)) == ([True, False], ["missing_target"])
     found, _ = labelled_problem(table_of_rows([[5], [6]], None, LIMITS), schema, (1, 2), labels=["2", 1.0])
     assert labels(found) == [2, 1]
     error = refusal(labelled_problem, read(target_file(["a", "b."])), schema, ("a", "b"))
@@ -239,8 +239,8 @@ def test_a_profile_describes_each_column_and_warns_where_training_would_refuse()
 
 
 def test_a_column_without_values_is_kept_with_a_warning():
-    problem, _, notices = learn("x,e,y\n1,,a\n2,,b\n")
-    assert values(problem.frame)["e"] == [None, None] and codes(notices) == ["empty_column"]
+    problem, _, warnings = learn("x,e,y\n1,,a\n2,,b\n")
+    assert values(problem.frame)["e"] == [None, None] and codes(warnings) == ["empty_column"]
 
 
 @pytest.mark.parametrize("form", ["C-{}", "{}", "00{}", "{}.5", "{} kg", "{}kg", "é{}", "word {} more"])
@@ -252,9 +252,9 @@ def test_packing_a_columns_many_texts_changes_nothing(form, odd, monkeypatch):
     def outcome():
         try:
             learned = learn(text)
-        except Refusal as error:
+        except ApiError as error:
             return error.document()
-        return learned.schema, values(learned.problem.frame), learned.notices
+        return learned.schema, values(learned.problem.frame), learned.warnings
 
     plain = outcome()
     monkeypatch.setattr("service.tables.column._TEXTS_WORTH_PACKING", 0)

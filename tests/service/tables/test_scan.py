@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables import (
     Roles,
     build_problem,
@@ -41,7 +41,7 @@ def outcome(function, patches):
             stack.enter_context(mock.patch.object(*patch))
         try:
             return repr(function())  # which tells -0.0 from 0.0, and 1 from 1.0
-        except Refusal as error:
+        except ApiError as error:
             return error.status, place(error)
 
 
@@ -54,9 +54,9 @@ def everything(content, **reading):
     """All that a table can be asked for."""
     table = read(content, **reading)
     try:
-        problem, schema, notices = build_problem(table, Roles(target=table.names[-1]), LIMITS)
-        learned = values(problem.frame), labels(problem), schema, notices
-    except Refusal as error:
+        problem, schema, warnings = build_problem(table, Roles(target=table.names[-1]), LIMITS)
+        learned = values(problem.frame), labels(problem), schema, warnings
+    except ApiError as error:
         learned = error.document()
     return learned, table.profile(), cells(table)
 

@@ -4,7 +4,7 @@ import pickle
 import sys
 
 from service.children import die_with_parent
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.formats.workbook.sheets import SheetTable
 
 
@@ -15,8 +15,8 @@ def main() -> None:
     try:
         for table in SheetTable(*pickle.load(sys.stdin.buffer)).batches(whole=False):
             pickle.dump(table, sys.stdout.buffer)
-    except Refusal as refusal:
-        ending = refusal.document()
+    except ApiError as error:
+        ending = error.document()
     pickle.dump(ending, sys.stdout.buffer)
 
 

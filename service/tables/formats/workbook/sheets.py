@@ -24,7 +24,7 @@ from python_calamine import (
 from models.data.frame import label_text
 from models.errors import suggest
 from service.children import spawn
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Origin, column_of_values
 from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
@@ -75,9 +75,9 @@ def _batches_apart(*arguments: Any) -> Iterator[Table]:
             "The process that reads the workbook was stopped, perhaps for lack of memory. "
             "Try again, or send the sheet as CSV."
         )
-        raise Refusal.at(503, message) from None
+        raise ApiError.at(503, message) from None
     if sent:
-        raise Refusal.from_document(sent)
+        raise ApiError.from_document(sent)
 
 
 def _start_child() -> subprocess.Popen:
@@ -100,7 +100,7 @@ class SheetTable:
             with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
                 self._sheet, self._others = _choose_sheet(book, reading.sheet)
         except _DAMAGE:
-            raise Refusal.at(
+            raise ApiError.at(
                 400, "The workbook is damaged or locked. Save it again as xlsx or CSV."
             ) from None
         sample = [Line(number, number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
@@ -152,7 +152,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> tuple[Cal
     if rivals:
         names = listed(sheet.name for sheet in (chosen, *rivals))
         message = f"The workbook has several sheets with data: {names}. Choose one with `sheet`."
-        raise Refusal.at(422, message, field="sheet")
+        raise ApiError.at(422, message, field="sheet")
     return chosen, [sheet.name for sheet in filled if sheet is not chosen]
 
 
@@ -165,7 +165,7 @@ def _sheet_named(wanted: str | int, names: Sequence[str]) -> str:
     if text in map(str, range(len(names))):
         return names[int(text)]
     hint = suggest(text, names) or f" Its sheets are {listed(names)}."
-    raise Refusal.at(422, f"The workbook has no sheet {quoted(text)}.{hint}", field="sheet")
+    raise ApiError.at(422, f"The workbook has no sheet {quoted(text)}.{hint}", field="sheet")
 
 
 def _is_table(sample: list[Row]) -> bool:

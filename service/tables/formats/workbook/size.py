@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from service.errors import Refusal
+from service.errors import ApiError
 from service.tables.options import Limits
 
 _BYTES_A_CELL = 32  # the reader holds a full grid up to the farthest cell, empty or not
@@ -26,7 +26,7 @@ def check_workbook_size(data: bytes, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             message = "The file is a zip archive but no xlsx workbook. Send the table itself, or gzip it."
-            raise Refusal.at(415, message)
+            raise ApiError.at(415, message)
         parts = sorted(archive.infolist(), key=lambda part: "sharedstrings" not in part.filename.lower())
         limits.check_unpacked(sum(part.file_size for part in parts))
         unpacked = cells = copied = 0
