@@ -23,6 +23,9 @@ log = logging.getLogger(__name__)
 
 _MODELS = Path(models.__file__).parent
 _KERNEL_FOLDERS = (_MODELS, Path(__file__).with_name("tables") / "scan")
+_SHARED_CALLEES = [
+    path for folder in (".", "runtime", "simd") for path in (_MODELS / "numerics" / folder).glob("*.py")
+]
 _locked: ContextVar[bool] = ContextVar("locked", default=False)
 
 
@@ -50,21 +53,27 @@ def _source_digest() -> str:
     return hashlib.sha256(repr((sys.version, version("numba"), stamps)).encode()).hexdigest()
 
 
-def drop_stale_code(root: Path, shared: Path) -> None:
+def drop_stale_code(root: Path, shared: list[Path]) -> None:
     """numba watches a kernel's own file alone, so it would keep the old code of a callee.
 
-    Callees stand beside their caller, or in the folder that is `shared` by every package.
+    Callees stand beside their caller, or in the files that are `shared` by every package.
     """
     for index in root.rglob("__pycache__/*.nbi"):
-        sources = [*index.parents[1].glob("*.py"), *shared.glob("*.py")]
+        sources = [*index.parents[1].glob("*.py"), *shared]
         if any(source.stat().st_mtime > index.stat().st_mtime for source in sources):
             index.unlink()
 
 
 def load_package(name: str) -> None:
-    """Imports every module below `name`, which compiles most kernels, and calls each one's `warm_up`."""
+    """Load the kernels of every module below `name`, and call each module's own `warm_up`."""
+    from models.numerics.runtime.compiling import Kernel  # the supervisor does without numba
+
     for found in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
-        own = vars(import_module(found.name)).get("warm_up")
+        members = vars(import_module(found.name))
+        for member in members.values():
+            if isinstance(member, Kernel):
+                member.load()
+        own = members.get("warm_up")
         if own and own.__module__ == found.name:
             own()
 
@@ -98,7 +107,7 @@ def warm_up_lock() -> Iterator[None]:
             log.info("Compiling the numerical code. This takes about a minute, once per installation.")
             if _folder().is_relative_to(_MODELS):
                 for folder in _KERNEL_FOLDERS:
-                    drop_stale_code(folder, shared=_MODELS / "numerics")
+                    drop_stale_code(folder, _SHARED_CALLEES)
             _compile_on_all_cores()
             token = _locked.set(True)
             try:

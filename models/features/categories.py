@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
 from numba import types
 
 from models.data.encodings import UNSEEN_CODE, Encoding
 from models.features.vocabulary import most_frequent, occurrences, used_levels
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
-from models.numerics.runtime.threads import JIT
 
 POOLED = "(rare levels)"
 MOST_LEVELS = 1000
@@ -63,7 +62,7 @@ class Category:
         return slots
 
 
-@numba.njit((CODES, INTEGER_MATRIX, INTEGERS, INTEGERS, types.int64, ENCODED, types.boolean[::1]), **JIT)
+@typed_kernel((CODES, INTEGER_MATRIX, INTEGERS, INTEGERS, types.int64, ENCODED, types.boolean[::1]))
 def _write(
     codes: np.ndarray,
     layout: np.ndarray,

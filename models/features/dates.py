@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
 from models.data.frame import MISSING_CODE, Frame
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import CODES, FLOAT_MATRIX, INTEGERS
-from models.numerics.runtime.threads import JIT
 
 PARTS = {
     "month": tuple(f"{month:02}" for month in range(1, 13)),
@@ -19,7 +18,7 @@ _ERA = 146_097  # days in 400 years, after which months and weekdays repeat
 _EPOCH = 719_468  # days from 1 March of the year 0 to 1970
 
 
-@numba.njit((FLOAT_MATRIX, CODES, INTEGERS), **JIT)
+@typed_kernel((FLOAT_MATRIX, CODES, INTEGERS))
 def _split(numbers: np.ndarray, codes: np.ndarray, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows, given = codes.shape
     elapsed = numbers.copy()

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 
 from models.data.problem import Scale
 from models.numerics.rows import prefetch_cells
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import EPSILON, LARGEST
 from models.numerics.runtime.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 ROUNDING = 4 * EPSILON  # a column whose relative range is within this is constant
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
@@ -32,7 +32,7 @@ class Summary(NamedTuple):
     deviation: np.ndarray
 
 
-@numba.njit((FLOAT_MATRIX, types.int64, types.boolean), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64, types.boolean))
 def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarray:
     """A Summary of each group of rows, which is small enough to stay in cache over its three passes."""
     rows, width = numbers.shape
@@ -116,7 +116,7 @@ def _median(column: np.ndarray) -> float:
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
-@numba.njit((FLOAT_MATRIX, types.int64, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64, types.int64))
 def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
     """numbers[:, first:stop].T, a few rows at a time, so that each line of the cache is fetched once."""
     cells = np.empty((stop - first, len(numbers)))
@@ -156,7 +156,7 @@ def _offset_and_divisor(columns: Summary, scale: Scale) -> tuple[np.ndarray, np.
     return columns.lowest + extent / 2, np.where(varies, extent / 2, np.inf)
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, FLOATS, ENCODED), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, FLOATS, ENCODED))
 def _write(
     numbers: np.ndarray,
     fill: np.ndarray,
@@ -179,7 +179,7 @@ def _write(
     return too_large
 
 
-@numba.njit((FLOAT_MATRIX,), **JIT)
+@typed_kernel((FLOAT_MATRIX,))
 def are_usable(numbers: np.ndarray) -> bool:
     """Whether none is missing or exceeds LARGEST."""
     cells, usable = numbers.reshape(-1), True

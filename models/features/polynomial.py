@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
 from models.errors import InvalidInput
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import LARGEST
 from models.numerics.runtime.signatures import ENCODED, INTEGER_MATRIX
-from models.numerics.runtime.threads import JIT
 
 HIGHEST_DEGREE = 10
 _MOST_PRODUCTS = 20_000
@@ -48,7 +47,7 @@ def product_names(products: np.ndarray, names: Sequence[str]) -> list[str]:
     ]
 
 
-@numba.njit((INTEGER_MATRIX, ENCODED), **JIT)
+@typed_kernel((INTEGER_MATRIX, ENCODED))
 def write_products(products: np.ndarray, X: np.ndarray) -> int:
     """Fills the last columns of X. Returns how many values exceed LARGEST."""
     start = X.shape[1] - len(products)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,9 +13,10 @@ from numba import types
 
 from models.data.frame import Frame
 from models.features.vocabulary import most_frequent, occurrences, used_levels
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import ENCODED, FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT, blocks
+from models.numerics.runtime.threads import blocks
 
 MOST_TERMS = 2000
 # A term is a word, a currency sign, or one character of a script that is written without spaces.
@@ -65,7 +65,7 @@ def _training_corpus(frame: Frame, column: int) -> Corpus:
     return corpus
 
 
-@numba.njit((INTEGERS, INTEGERS, INTEGERS, types.int64), **JIT)
+@typed_kernel((INTEGERS, INTEGERS, INTEGERS, types.int64))
 def _rows_by_term(starts: np.ndarray, tokens: np.ndarray, rows_by_text: np.ndarray, terms: int) -> np.ndarray:
     rows = np.zeros(terms, np.int64)
     last_text = np.full(terms, -1)
@@ -77,7 +77,7 @@ def _rows_by_term(starts: np.ndarray, tokens: np.ndarray, rows_by_text: np.ndarr
     return rows
 
 
-@numba.njit((INTEGERS, INTEGERS, INTEGERS, INTEGERS, FLOATS, ENCODED, types.int64), **JIT)
+@typed_kernel((INTEGERS, INTEGERS, INTEGERS, INTEGERS, FLOATS, ENCODED, types.int64))
 def _write(
     codes: np.ndarray,
     starts: np.ndarray,

@@ -3,8 +3,8 @@
 import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
-from models.numerics.runtime.threads import JIT
 
 
 @numba.njit(**JIT, inline="always")
@@ -21,7 +21,7 @@ def dot(w: np.ndarray, x: np.ndarray) -> float:
     return (a + b) + (c + d)
 
 
-@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS))
 def _affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
     result = np.empty((len(X), len(weights)))
     for row in range(len(X)):

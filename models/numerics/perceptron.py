@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 
 from models.numerics.rows import ROW_TYPES, add_row, prefetch, prefetch_row, row_dot
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOATS, INTEGERS, STATE
-from models.numerics.runtime.threads import JIT
 
 _ROWS_AHEAD = 8
 
 
-@numba.njit((types.int64[::1], FLOATS), **JIT)
+@typed_kernel((types.int64[::1], FLOATS))
 def shuffle(order: np.ndarray, uniform: np.ndarray) -> None:
     """Fisher-Yates in place, from one draw in [0, 1) per position; a few times faster than numpy's."""
     for position in range(1, len(order)):
@@ -21,7 +20,7 @@ def shuffle(order: np.ndarray, uniform: np.ndarray) -> None:
         order[position], order[other] = order[other], order[position]
 
 
-@numba.njit([(rows, FLOATS, INTEGERS, types.int64, STATE, STATE) for rows in ROW_TYPES], **JIT)
+@typed_kernel([(rows, FLOATS, INTEGERS, types.int64, STATE, STATE) for rows in ROW_TYPES])
 def correct_mistakes(
     X: Any, steps: np.ndarray, order: np.ndarray, visited: int, plane: np.ndarray, lag: np.ndarray
 ) -> int:

@@ -9,8 +9,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 SPARSE_BELOW = 0.15  # the share of cells that are not zero
 
@@ -47,7 +48,7 @@ def nonzero_cells(X: np.ndarray, centre: np.ndarray | None = None) -> Cells:
     return values, columns, np.append(0, np.cumsum(lengths))
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS))
 def _nonzero_cells(X: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     rows, width = X.shape
     values, columns = np.empty(X.size), np.empty(X.size, np.int32)  # only what is written takes up memory

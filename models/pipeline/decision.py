@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numba import types
 
@@ -12,8 +11,8 @@ from models.algorithms.shared.contract import Outputs
 from models.data.frame import Label, label_text
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX
-from models.numerics.runtime.threads import JIT
 from models.pipeline.recipe_checks import class_index, gives_probabilities
 
 DEFAULT_THRESHOLD = 0.5
@@ -22,7 +21,7 @@ _BINARY_OPTIONS = ("positive", "threshold", "costs")
 _COSTS = ("false_positive", "false_negative")
 
 
-@numba.njit((FLOAT_MATRIX, types.int64, types.float64, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64, types.float64, types.int64))
 def _reaching(values: np.ndarray, column: int, threshold: float, positive: int) -> np.ndarray:
     labels = np.empty(len(values), np.int32)
     for row in range(len(values)):

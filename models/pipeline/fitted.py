@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from models.algorithms import ALGORITHMS
@@ -18,9 +17,10 @@ from models.data.problem import Problem, Recipe, Scale
 from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import meanings_of
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS
-from models.numerics.runtime.threads import JIT, blocks
+from models.numerics.runtime.threads import blocks
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
@@ -299,7 +299,7 @@ def _unseen_warning(column: str) -> AnswerWarning:
     )
 
 
-@numba.njit((FLOATS,), **JIT)
+@typed_kernel((FLOATS,))
 def _first_not_finite(values: np.ndarray) -> int:
     for index in range(len(values)):
         if not np.isfinite(values[index]):

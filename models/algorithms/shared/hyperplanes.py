@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 
 from models.algorithms.shared.contract import Training
 from models.data.column_meanings import ColumnMeanings
 from models.numerics.affine import affine
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX
-from models.numerics.runtime.threads import JIT
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def _lengths(weights: np.ndarray) -> np.ndarray:
     return np.where(lengths > 0, lengths, np.inf)
 
 
-@numba.njit((FLOAT_MATRIX,), **JIT)
+@typed_kernel((FLOAT_MATRIX,))
 def _softmax(scores: np.ndarray) -> np.ndarray:
     rows, planes = scores.shape
     result = np.empty((rows, max(planes, 2)))

@@ -3,14 +3,13 @@
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
 from models.algorithms.shared.params import Param, Params, resolve
 from models.errors import InvalidInput
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import LARGEST
 from models.numerics.runtime.signatures import FLOATS
-from models.numerics.runtime.threads import JIT
 from models.numerics.svm.values import (
     LINEAR,
     PRODUCTS,
@@ -80,7 +79,7 @@ def kernel_of(X: np.ndarray, params: Params) -> Kernel:
     return kernel
 
 
-@numba.njit((FLOATS,), **JIT, fastmath={"reassoc"})
+@typed_kernel((FLOATS,), fastmath={"reassoc"})
 def _spread(cells: np.ndarray) -> float:
     """The summed squares about the mean."""
     total = squares = 0.0

@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 
 from models.numerics.rows import four_from
+from models.numerics.runtime.compiling import JIT, compiled, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX
-from models.numerics.runtime.threads import JIT, compiled
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
 
@@ -85,7 +85,7 @@ def _largest_gap(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     return largest
 
 
-@numba.njit((*_PAIR, types.float64, types.float64), **JIT)
+@typed_kernel((*_PAIR, types.float64, types.float64))
 def _sum_of_powers(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float, unit: float) -> float:
     whole = int(p) if p <= 8 and p == int(p) else 0  # multiplying is far quicker than pow
     total = 0.0
@@ -95,7 +95,7 @@ def _sum_of_powers(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float, unit:
     return total
 
 
-@numba.njit((*_PAIR, types.float64), **JIT)
+@typed_kernel((*_PAIR, types.float64))
 def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
     """The p-norm in units of the largest gap, where no power underflows or overflows."""
     unit = _largest_gap(A, a, B, b)
@@ -108,7 +108,7 @@ def root(square: float, A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     return np.sqrt(square) if _SMALLEST_SUM < square < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
 
 
-@numba.njit((*_PAIR, types.int64, types.float64), **_INLINED)
+@typed_kernel((*_PAIR, types.int64, types.float64), **_INLINED)
 def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
     """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
     total = 0.0
@@ -155,7 +155,7 @@ def square_limit(square: float) -> float:
     return larger(square, _SMALLEST_SUM) * (1 + 1e-12) if square < _LARGEST_SUM else np.inf
 
 
-@numba.njit((FLOAT_MATRIX,), **JIT)
+@typed_kernel((FLOAT_MATRIX,))
 def unit_rows(X: np.ndarray) -> np.ndarray:
     """Rows of length 1. A row of zeros gets an extra axis of its own, at right angles to all others."""
     rows, width = X.shape
@@ -212,9 +212,7 @@ def sort_heaps(gaps: np.ndarray, rows: np.ndarray) -> None:
             replace_farthest(gaps, rows, query, last, gap, row)
 
 
-@numba.njit(
-    (FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, types.int64[:, ::1], types.int64, types.float64), **JIT
-)
+@typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, types.int64[:, ::1], types.int64, types.float64))
 def stretched_distances(
     points: np.ndarray, queries: np.ndarray, stretch: np.ndarray, rows: np.ndarray, metric: int, p: float
 ) -> np.ndarray:

@@ -3,7 +3,6 @@
 Node i holds the rows order[start:stop], inside the box from boxes[2i] to boxes[2i + 1].
 """
 
-import numba
 import numpy as np
 from numba import types
 
@@ -21,8 +20,8 @@ from models.numerics.knn.distances import (
     sort_heaps,
     square_limit,
 )
+from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INTEGERS
-from models.numerics.runtime.threads import JIT, compiled
 
 # The columns of `nodes`. CHILD is the left child, with the right one after it, or else a kind of leaf.
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
@@ -54,7 +53,7 @@ def _partition(points: np.ndarray, order: np.ndarray, start: int, stop: int, col
     return middle
 
 
-@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64))
 def _grow(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     n, width = X.shape
     points, order = X.copy(), np.arange(n)
@@ -175,7 +174,7 @@ def _keep_least(least: np.ndarray, value: float) -> None:
         least[place], value = smaller(least[place], value), larger(least[place], value)
 
 
-@numba.njit((*_TREE, FLOAT_MATRIX, types.int64), **JIT)
+@typed_kernel((*_TREE, FLOAT_MATRIX, types.int64))
 def _search_by_squares(
     points: np.ndarray, order: np.ndarray, nodes: np.ndarray, boxes: np.ndarray, queries: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -217,7 +216,7 @@ def _search_by_squares(
     return gaps, rows
 
 
-@numba.njit((*_TREE, FLOAT_MATRIX, types.int64, types.int64, types.float64), **JIT)
+@typed_kernel((*_TREE, FLOAT_MATRIX, types.int64, types.int64, types.float64))
 def search(
     points: np.ndarray,
     order: np.ndarray,

@@ -31,8 +31,9 @@ from models.numerics.knn.distances import (
     sort_heaps,
     write_distances,
 )
+from models.numerics.runtime.compiling import JIT, compiled, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, read_only
-from models.numerics.runtime.threads import JIT, blocks, compiled, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 METRICS = (EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE)
 _SQUARED = (EUCLIDEAN, COSINE)
@@ -67,7 +68,7 @@ def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.nd
     return squares
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS))
 def _reach(X: np.ndarray, centre: np.ndarray) -> float:
     """How far the farthest cell is from its column's centre."""
     reaches = np.zeros(len(centre))
@@ -77,7 +78,7 @@ def _reach(X: np.ndarray, centre: np.ndarray) -> float:
     return reaches.max()
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, types.boolean, types.float32[:, :, ::1]), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS, types.float64, types.boolean, types.float32[:, :, ::1]))
 def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, tiles: np.ndarray) -> None:
     """A few rows at a time are rounded, and then written a whole line of the cache for each column."""
     width = X.shape[1]
@@ -259,7 +260,7 @@ def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: f
     return np.int64(kept)  # type: ignore[return-value]
 
 
-@numba.njit((FLOAT_MATRIX, _TILES, FLOATS, types.float64, FLOAT_MATRIX, types.int64, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, _TILES, FLOATS, types.float64, FLOAT_MATRIX, types.int64, types.int64))
 def search(
     points: np.ndarray,
     tiles: np.ndarray,

@@ -1,12 +1,11 @@
 """From neighbours, nearest first, to an answer."""
 
-import numba
 import numpy as np
 from numba import types
 
 from models.numerics.knn.distances import inlined
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S, INTEGER_MATRIX
-from models.numerics.runtime.threads import JIT
 
 
 @inlined
@@ -24,7 +23,7 @@ def _ballot(
     return weight * row_weights[rows[query, place]] if len(row_weights) else weight
 
 
-@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, types.int64, FLOATS, types.boolean), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGER_MATRIX, types.int64, FLOATS, types.boolean))
 def ballots(
     distances: np.ndarray, rows: np.ndarray, k: int, row_weights: np.ndarray, by_distance: bool
 ) -> np.ndarray:
@@ -36,7 +35,7 @@ def ballots(
     return result
 
 
-@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, INTEGER_MATRIX, FLOATS, INT32S, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGER_MATRIX, INTEGER_MATRIX, FLOATS, INT32S, types.int64))
 def elect(
     distances: np.ndarray,
     rows: np.ndarray,
@@ -73,7 +72,7 @@ def elect(
     return shares, winners
 
 
-@numba.njit((FLOAT_MATRIX, INTEGER_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGER_MATRIX, FLOATS))
 def average(weights: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The neighbours' mean target, weighted by their `ballots`."""
     means = np.empty(len(weights))

@@ -2,20 +2,20 @@
 
 from functools import cached_property
 
-import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.floats import EPSILON
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 _LEAST_SPREAD = 1e-250  # the weight of a column that varies less could overflow
 _CACHED_CELLS = 1 << 16
 _TASK_CELLS = 1 << 19
 
 
-@numba.njit((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX), **JIT)
+@typed_kernel((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX))
 def _sums(
     X: np.ndarray, y: np.ndarray, weights: np.ndarray, anchors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -30,7 +30,7 @@ def _sums(
     return sums, sizes
 
 
-@numba.njit((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, INT32S, FLOATS, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS))
 def _residuals(
     X: np.ndarray,
     y: np.ndarray,

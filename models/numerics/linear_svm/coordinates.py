@@ -6,7 +6,6 @@ sum(a y) = 0, and is found by the method of multipliers, moving once an epoch.
 
 import math
 
-import numba
 import numpy as np
 from numba import types
 from scipy.sparse import csr_array
@@ -14,9 +13,9 @@ from scipy.sparse import csr_array
 from models.numerics.linear_svm.problem import Hinge, Solution, certify, stationarity_error
 from models.numerics.perceptron import shuffle
 from models.numerics.rows import ROW_TYPES, Rows, add_row, compact, row_dot
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, INTEGERS, STATE
-from models.numerics.runtime.threads import JIT
 
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 EPOCHS_PER_CHECK = 25
@@ -74,9 +73,7 @@ class CoordinateSolver:
         return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, optimal)
 
 
-@numba.njit(
-    [(rows, FLOATS, FLOATS, FLOATS, types.float64, INTEGERS, STATE, STATE) for rows in ROW_TYPES], **JIT
-)
+@typed_kernel([(rows, FLOATS, FLOATS, FLOATS, types.float64, INTEGERS, STATE, STATE) for rows in ROW_TYPES])
 def _epoch(
     rows: Rows,
     squares: np.ndarray,

@@ -8,16 +8,15 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-import numba
 import numpy as np
 from numba import types
 from scipy.sparse import csr_array
 
 from models.numerics.linear_svm.problem import Hinge, Solution
 from models.numerics.rows import CELLS, Cells, add_row, nonzero_cells, row_dot
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT
 
 CLOSE = 0.01  # an objective within this share of the optimum has converged
 AIM = 0.005  # with no number of epochs given, descent goes on to this
@@ -101,7 +100,7 @@ def _objective(problem: Hinge, w: np.ndarray, shortfalls: np.ndarray) -> float:
 _REAL = types.float64
 
 
-@numba.njit((CELLS, FLOATS, FLOATS, _REAL, types.boolean, INTEGERS, _REAL, _REAL[::1], _REAL), **JIT)
+@typed_kernel((CELLS, FLOATS, FLOATS, _REAL, types.boolean, INTEGERS, _REAL, _REAL[::1], _REAL))
 def _pegasos_epoch(
     cells: Cells,
     signs: np.ndarray,

@@ -16,9 +16,10 @@ from scipy.sparse import csr_array
 
 from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution, certify, stationarity_error
 from models.numerics.rows import compact, glimpse
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 GAP = 1e-8
 VIOLATION = 1e-6
@@ -149,7 +150,7 @@ class NewtonSolver:
         return -gradient / hessian.diagonal()
 
 
-@numba.njit((FLOATS, types.float64), **JIT)
+@typed_kernel((FLOATS, types.float64))
 def _on_ramp(levels: np.ndarray, C: float) -> np.ndarray:
     rows, count = np.empty(len(levels), np.int64), np.uint64(0)
     for i in range(len(levels)):
@@ -158,7 +159,7 @@ def _on_ramp(levels: np.ndarray, C: float) -> np.ndarray:
     return rows[:count]
 
 
-@numba.njit((types.float64[:, ::1], types.float64, types.float64), **JIT)
+@typed_kernel((types.float64[:, ::1], types.float64, types.float64))
 def _raise_diagonal(hessian: np.ndarray, penalty: float, ridge: float) -> None:
     """Adds the penalty, which b is spared, and then the share `ridge` of each entry."""
     for j in range(len(hessian)):
@@ -178,7 +179,7 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
     return summed, (summed - total) - term
 
 
-@numba.njit((FLOAT_MATRIX, types.float64, FLOATS, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.float64, FLOATS, FLOATS))
 def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     """sum(a y x), compensated: a class's terms alone can be far larger than the total."""
     width = X.shape[1]
@@ -192,7 +193,7 @@ def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.nd
     return total
 
 
-@numba.njit((FLOAT_MATRIX, types.float64, INTEGERS, FLOATS, types.float64), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.float64, INTEGERS, FLOATS, types.float64))
 def _scaled_rows(
     X: np.ndarray, one: float, rows: np.ndarray, weights: np.ndarray, stiffness: float
 ) -> np.ndarray:
@@ -251,8 +252,8 @@ def _line_search(
     return low
 
 
-@numba.njit(
-    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 4), **JIT
+@typed_kernel(
+    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 4)
 )
 def _take_step(
     X: np.ndarray,

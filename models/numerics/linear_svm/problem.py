@@ -9,13 +9,12 @@ An infinite C is the hard margin. With b fixed at 0, the dual has no equality.
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import EPSILON
 from models.numerics.runtime.signatures import FLOATS
-from models.numerics.runtime.threads import JIT
 
 
 class Inseparable(Exception):
@@ -63,7 +62,7 @@ def certify(
     return Certificate(primal, dual, violation, 1.0)
 
 
-@numba.njit((FLOATS, types.float64, FLOATS, FLOATS), **JIT)
+@typed_kernel((FLOATS, types.float64, FLOATS, FLOATS))
 def _totals(
     weights: np.ndarray, C: float, multipliers: np.ndarray, shortfalls: np.ndarray
 ) -> tuple[float, float, float, float]:
@@ -78,7 +77,7 @@ def _totals(
     return slack, worst, paid, violation
 
 
-@numba.njit((FLOATS, FLOATS, types.float64, types.float64), **JIT)
+@typed_kernel((FLOATS, FLOATS, types.float64, types.float64))
 def stationarity_error(gradient: np.ndarray, reach: np.ndarray, mass: float, b: float) -> float:
     """How far the Lagrangian is above its minimum over (w, b).
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from models.numerics.logistic.design import Block, Design
 from models.numerics.logistic.sigmoid import SCRATCH, STIFFNESS, add_rows, to_residuals
-from models.numerics.runtime.threads import blocks, compiled
+from models.numerics.runtime.compiling import compiled
+from models.numerics.runtime.threads import blocks
 
 
 class Point(NamedTuple):

@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from enum import IntEnum
 
-import numba
 import numpy as np
 from scipy.linalg import lapack
 from scipy.special import expit, softmax
@@ -18,9 +17,10 @@ from models.errors import InvalidInput
 from models.numerics.logistic.cross_entropy import CrossEntropy, Point
 from models.numerics.logistic.design import Block, Design
 from models.numerics.logistic.sigmoid import STIFFNESS
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 Inverse = Callable[[np.ndarray], np.ndarray]
 
@@ -136,7 +136,7 @@ def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inv
     return _summing_to_zero(solve) if objective.outputs > 1 else solve
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS))
 def _moments(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each column's weighted sum, then each one's weighted sum of squares, then the whole weight."""
     firsts, seconds = np.zeros(X.shape[1]), np.zeros(X.shape[1])
@@ -147,7 +147,7 @@ def _moments(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.concatenate((firsts, seconds, np.full(1, weights.sum())))
 
 
-@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS))
 def _solve_diagonal(
     gradient: np.ndarray, means: np.ndarray, diagonal: np.ndarray, mass: np.ndarray
 ) -> np.ndarray:

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import linalg, sparse
 
 from models.numerics.rows import SPARSE_BELOW, glimpse, nonzero_cells, prefetch_row
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 _BLOCK_CELLS = 65_536  # half a megabyte: a block is still in the cache for its second product
 _BLOCKS_PER_TASK = 4  # less work than this does not repay a thread's wake-up
@@ -103,7 +103,7 @@ class Design:
         return len(self._mostly_constant) > 0
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS))
 def _with_ones(X: np.ndarray, centre: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
     extended = np.empty((len(rows), len(centre) + 1))
     for place in range(len(rows)):

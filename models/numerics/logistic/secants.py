@@ -1,12 +1,11 @@
 """L-BFGS: the last few steps, and the changes of the gradient along them, correct a rough inverse Hessian."""
 
-import numba
 import numpy as np
 
 from models.numerics.logistic.curvature import Inverse
 from models.numerics.rows import add_row, row_dot
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
-from models.numerics.runtime.threads import JIT
 
 MEMORY = 10
 
@@ -44,7 +43,7 @@ class Secants:
         return solved
 
 
-@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS, INTEGERS, STATE), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS, INTEGERS, STATE))
 def _newest_first(
     moves: np.ndarray, changes: np.ndarray, curvatures: np.ndarray, order: np.ndarray, rest: np.ndarray
 ) -> np.ndarray:
@@ -55,7 +54,7 @@ def _newest_first(
     return shares
 
 
-@numba.njit((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, STATE), **JIT)
+@typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, STATE))
 def _oldest_first(
     moves: np.ndarray,
     changes: np.ndarray,

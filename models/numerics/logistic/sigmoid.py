@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 
 from models.numerics.rows import add_row, prefetch_row, row_dot
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S, STATE
-from models.numerics.runtime.threads import JIT
 from models.numerics.simd.exp_log import exp_of_negative, log1p_of_share
 
 # A row that is confidently wrong pulls hard but has no curvature, which would send a Newton step far away.
@@ -61,7 +61,7 @@ def _add_multiples(X: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None
         add_row(X, row, factors[row], sums)
 
 
-@numba.njit((STATE, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
+@typed_kernel((STATE, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
 def to_residuals(
     scores: np.ndarray,
     intercept: float,
@@ -85,7 +85,7 @@ def to_residuals(
     sums[-1] += _total(losses[: len(y)])
 
 
-@numba.njit((FLOAT_MATRIX, FLOATS, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
+@typed_kernel((FLOAT_MATRIX, FLOATS, types.float64, INT32S, FLOATS, STATE, STATE, STATE), **_UNCOUNTED)
 def add_rows(
     X: np.ndarray,
     slopes: np.ndarray,

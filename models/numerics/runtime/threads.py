@@ -18,10 +18,6 @@ from threadpoolctl import threadpool_limits
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# The options of every compiled function: `@compiled`, or `@numba.njit(**JIT, inline="always")`.
-JIT: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
-compiled = numba.njit(**JIT)
-
 threadpool_limits(1, user_api="blas")
 _inside = threading.local()
 

@@ -6,7 +6,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from models.numerics.runtime.threads import JIT
+from models.numerics.runtime.compiling import JIT
 from models.numerics.simd.lanes import as_exponent, multiply, multiply_add, subtract, where_above
 
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, biased, in the low bits

@@ -8,8 +8,8 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS
-from models.numerics.runtime.threads import JIT
 from models.numerics.svm.values import KERNEL, PANELS, Kernel, inner, kernel_values, tile_rows
 
 
@@ -36,7 +36,7 @@ def _weigh(values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, sco
             pair += 1
 
 
-@numba.njit((FLOAT_MATRIX, PANELS, KERNEL, FLOAT_MATRIX, INTEGERS), **JIT)
+@typed_kernel((FLOAT_MATRIX, PANELS, KERNEL, FLOAT_MATRIX, INTEGERS))
 def pair_sums(
     X: np.ndarray, panels: np.ndarray, kernel: Kernel, coefficients: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:
@@ -50,7 +50,7 @@ def pair_sums(
     return scores
 
 
-@numba.njit((FLOAT_MATRIX, types.int64), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64))
 def vote(scores: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's first class with the most votes; and each class's votes, plus under 1/3 for its leads."""
     labels, totals = np.zeros(len(scores), np.int32), np.zeros((len(scores), classes))

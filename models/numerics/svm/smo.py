@@ -11,13 +11,12 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 
+from models.numerics.runtime.compiling import JIT, compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS, STATE
-from models.numerics.runtime.threads import JIT, compiled
 from models.numerics.svm.sums import FEW_ROWS, KernelSums
 from models.numerics.svm.values import KERNEL, Kernel, kernel_square
 
@@ -112,7 +111,7 @@ def _key(value: float, index: int) -> int:
     return ((bits ^ ((bits >> 63) & ~_NO_KEY)) & ~_INDEX_MASK) | index  # type: ignore[return-value]
 
 
-@numba.njit((STATE,) * 4, **_HOLDING_GIL)  # quicker than handing the GIL over
+@typed_kernel((STATE,) * 4, **_HOLDING_GIL)  # quicker than handing the GIL over
 def _extremes(
     low: np.ndarray, high: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray
 ) -> tuple[float, float]:
@@ -138,7 +137,7 @@ def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: li
             members.append(key & _INDEX_MASK)
 
 
-@numba.njit((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64), **JIT)
+@typed_kernel((*(STATE,) * 4, _INDICES, types.int64, types.float64, types.float64))
 def _working_set(
     low: np.ndarray,
     high: np.ndarray,
@@ -168,7 +167,7 @@ def _working_set(
     return np.array(members)
 
 
-@numba.njit((*(STATE,) * 4, _INDICES, FLOAT_MATRIX, types.float64, types.float64), **JIT)
+@typed_kernel((*(STATE,) * 4, _INDICES, FLOAT_MATRIX, types.float64, types.float64))
 def _improve(
     all_low: np.ndarray,
     all_high: np.ndarray,
@@ -219,9 +218,8 @@ def _improve(
     return moved[:count], changes[:count], steps, gain
 
 
-@numba.njit(
+@typed_kernel(
     (types.UniTuple(STATE, 4), FLOAT_MATRIX, INTEGERS, KERNEL, _INDICES, types.int64, *(types.float64,) * 3),
-    **JIT,
 )
 def _round(
     state: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],

@@ -3,14 +3,14 @@
 Each column lists the rows that fill it, so a row's dot products cost only the cells that it has in common.
 """
 
-import numba
 import numpy as np
 from numba import types
 
 from models.numerics.rows import CELLS, Cells, glimpse
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.simd.lanes import LANES
 from models.numerics.svm.sums import KernelSums, add_kernel_row, to_values
 from models.numerics.svm.values import (
@@ -35,7 +35,7 @@ def overlaps_little(X: np.ndarray) -> bool:
     return bool(_SHARED_CELL_WORK * (1 + shares @ shares) < X.shape[1])
 
 
-@numba.njit((CELLS, INTEGERS, types.int64), **JIT, fastmath={"contract"})
+@typed_kernel((CELLS, INTEGERS, types.int64), fastmath={"contract"})
 def _index(cells: Cells, rows: np.ndarray, features: int) -> Index:
     values, columns, starts = cells
     firsts = np.zeros(features + 2, np.int64)  # shifted by one, so that filling leaves each column's start
@@ -69,7 +69,7 @@ def _measure_row(cells: Cells, row: int, index: Index, measure: int, measured: n
         to_distances(measured, line, square, squares)
 
 
-@numba.njit((CELLS, INTEGERS, FLOATS, _INDEX, KERNEL), **JIT)
+@typed_kernel((CELLS, INTEGERS, FLOATS, _INDEX, KERNEL))
 def _sums(
     cells: Cells, rows: np.ndarray, coefficients: np.ndarray, index: Index, kernel: Kernel
 ) -> np.ndarray:
@@ -80,7 +80,7 @@ def _sums(
     return sums[0]
 
 
-@numba.njit((CELLS, INTEGERS, types.int64, KERNEL), **JIT)
+@typed_kernel((CELLS, INTEGERS, types.int64, KERNEL))
 def _square(cells: Cells, rows: np.ndarray, features: int, kernel: Kernel) -> np.ndarray:
     index = _index(cells, rows, features)
     square = np.empty((len(rows), len(index[1])))

@@ -6,12 +6,12 @@ They are computed afresh, remembered, or gathered from the cells of sparse rows,
 import math
 from functools import cached_property
 
-import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.simd.lanes import LANES, load, multiply_add, store
 from models.numerics.svm.values import (
     ENTRY_WORK,
@@ -53,7 +53,7 @@ def to_values(measured: np.ndarray, kernel: Kernel) -> None:
             store(measured, row, j, value_of(load(measured, row, j), kernel))
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, PANELS, KERNEL), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGERS, FLOATS, PANELS, KERNEL))
 def _fresh_sums(
     X: np.ndarray, rows: np.ndarray, coefficients: np.ndarray, panels: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
@@ -69,7 +69,7 @@ def _fresh_sums(
     return sums.reshape(count * width)
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, FLOATS, KERNEL), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGERS, FLOATS, KERNEL))
 def _remembered_sums(
     memory: np.ndarray, slots: np.ndarray, coefficients: np.ndarray, kernel: Kernel
 ) -> np.ndarray:
@@ -79,7 +79,7 @@ def _remembered_sums(
     return sums[0]
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, INTEGERS, KERNEL), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGERS, INTEGERS, KERNEL))
 def _remembered_square(
     memory: np.ndarray, slots: np.ndarray, positions: np.ndarray, kernel: Kernel
 ) -> np.ndarray:

@@ -12,9 +12,10 @@ import numpy as np
 from numba import types
 
 from models.numerics.rows import four_from, glimpse, prefetch_cells
+from models.numerics.runtime.compiling import JIT, compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS, read_only
-from models.numerics.runtime.threads import JIT, blocks, compiled, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.simd.exp_log import exp_of_negative
 from models.numerics.simd.lanes import LANES, load, multiply, multiply_add, store, subtract, zeros
 
@@ -67,7 +68,7 @@ def _aligned(size: int) -> np.ndarray:
     return spacious[start : start + size]
 
 
-@numba.njit((types.int64, types.int64), **JIT)
+@typed_kernel((types.int64, types.int64))
 def _empty_panels(rows: int, features: int) -> np.ndarray:
     count = max(1, -(-rows // PANEL_WIDTH))
     width = max(1, -(-rows // (count * PANEL_STEP))) * PANEL_STEP
@@ -75,7 +76,7 @@ def _empty_panels(rows: int, features: int) -> np.ndarray:
     return _aligned(count * lines * width).reshape(count, lines, width)
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, types.float64[:, :, ::1]), **JIT, fastmath={"contract"})
+@typed_kernel((FLOAT_MATRIX, INTEGERS, types.float64[:, :, ::1]), fastmath={"contract"})
 def _fill_panels(X: np.ndarray, rows: np.ndarray, panels: np.ndarray) -> None:
     count, lines, width = panels.shape
     panels[:, X.shape[1] :] = 0.0
@@ -98,7 +99,7 @@ def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return panels
 
 
-@numba.njit((PANELS,), **JIT)
+@typed_kernel((PANELS,))
 def tile_rows(panels: np.ndarray) -> int:
     """Rows to measure at once: more where a panel outgrows the cache, so that each pass over it does more."""
     return 16 if panels.shape[1] < 128 else 64
@@ -110,7 +111,7 @@ def new_tile(panels: np.ndarray) -> np.ndarray:
     return _aligned(rows * width).reshape(rows, width)
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, types.int64), **JIT, fastmath={"contract"})
+@typed_kernel((FLOAT_MATRIX, INTEGERS, types.int64), fastmath={"contract"})
 def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, bool]:
     """What `measure_tile` needs to know of X[rows]: each |x|^2, and whether they are mostly zeros."""
     squares, filled = np.zeros(len(rows)), 0
@@ -224,7 +225,7 @@ def value_of(measured: Any, kernel: Kernel) -> Any:
     return value
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL, types.float64[:, ::1]), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL, types.float64[:, ::1]))
 def write_values(
     X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel, values: np.ndarray
 ) -> None:
@@ -240,7 +241,7 @@ def write_values(
                     store(values, start + i, panel * width + j, value_of(load(tile, i, j), kernel))
 
 
-@numba.njit((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL), **JIT)
+@typed_kernel((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL))
 def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel) -> np.ndarray:
     """K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
     count, _, width = panels.shape

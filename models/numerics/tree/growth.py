@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOAT_MATRIX
-from models.numerics.runtime.threads import JIT, compiled, free_threads, parallel_map
+from models.numerics.runtime.threads import free_threads, parallel_map
 from models.numerics.tree.scan import ClassSums, Summary, Target, mix, summarise, weight_of
 from models.numerics.tree.search import Split, arrange, best_split
 from models.numerics.tree.sorting import CATEGORY, ROW_MASK, SPARSE, sort_columns
@@ -124,7 +125,7 @@ def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.nda
     return nodes, right
 
 
-@numba.njit((FLOAT_MATRIX, numba.from_dtype(NODE)[::1], numba.boolean[::1]), **JIT)
+@typed_kernel((FLOAT_MATRIX, numba.from_dtype(NODE)[::1], numba.boolean[::1]))
 def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
     """Each numeric split's threshold; infinite where it only parts the missing values from the rest."""
     thresholds = np.zeros(len(nodes))

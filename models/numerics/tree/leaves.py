@@ -1,10 +1,9 @@
 """The classes at each leaf. Only those present are listed, so many classes cost no more than many rows."""
 
-import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.signatures import FLOATS, INT32S
-from models.numerics.runtime.threads import JIT, compiled
 from models.numerics.tree.growth import Grown
 from models.numerics.tree.scan import Target
 
@@ -55,7 +54,7 @@ def _shares(
     return starts, classes[:filled].astype(np.int32), shares[:filled].copy()
 
 
-@numba.njit((INT32S, INT32S, FLOATS), **JIT)
+@typed_kernel((INT32S, INT32S, FLOATS))
 def likeliest(starts: np.ndarray, classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Each leaf's class with the largest share; of equal ones, the first."""
     labels = np.empty(len(starts) - 1, np.int32)

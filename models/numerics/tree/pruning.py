@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from models.numerics.runtime.threads import compiled
+from models.numerics.runtime.compiling import compiled
 from models.numerics.tree.growth import Grown
 
 

@@ -8,9 +8,10 @@ import numba
 import numpy as np
 from numba import types
 
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 RANK_SHIFT = 32
 ROW_MASK = 2**RANK_SHIFT - 1
@@ -48,7 +49,7 @@ def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np
     return entries, layouts
 
 
-@numba.njit((FLOAT_MATRIX, types.int64, types.int64, types.float64[:, ::1], _KEYS), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64, types.int64, types.float64[:, ::1], _KEYS))
 def _fill_keys(X: np.ndarray, first: int, row_mask: int, values: np.ndarray, keys: np.ndarray) -> None:
     """Copies the columns from `first` on into `values`, and gives each cell an integer that sorts alike."""
     for start in range(0, len(X), _TILE_ROWS):
@@ -68,7 +69,7 @@ def _sort_by_value(values: np.ndarray, row_mask: int, keys: np.ndarray) -> None:
     keys[:] = keys[np.argsort(values[keys & row_mask], kind="mergesort")]
 
 
-@numba.njit((FLOAT_MATRIX, types.int64, _KEYS), **JIT)
+@typed_kernel((FLOAT_MATRIX, types.int64, _KEYS))
 def _rank(all_values: np.ndarray, row_mask: int, all_keys: np.ndarray) -> None:
     """Turns sorted keys into entries, a run of those that differ in the row alone at a time."""
     for column in range(len(all_keys)):

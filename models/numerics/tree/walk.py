@@ -5,8 +5,9 @@ import numpy as np
 from numba import types
 
 from models.numerics.rows import prefetch_row
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import CODES, FLOAT_MATRIX, FLOATS, INT32S
-from models.numerics.runtime.threads import JIT, blocks, parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 # Kinds of node. At a threshold, values up to it go left; at a subset, its listed levels do.
 MISSING_LEFT, MISSING_RIGHT, SUBSET, LEAF = range(4)
@@ -25,7 +26,7 @@ def _is_listed(levels: np.ndarray, low: int, high: int, code: float) -> bool:
     return levels[low] == code
 
 
-@numba.njit((FLOAT_MATRIX, CODES, FLOATS, INT32S, INT32S), **JIT)
+@typed_kernel((FLOAT_MATRIX, CODES, FLOATS, INT32S, INT32S))
 def _find_leaves(
     X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
@@ -71,7 +72,7 @@ def descend(X: np.ndarray, *routes: np.ndarray) -> np.ndarray:
     )
 
 
-@numba.njit((types.uint32[::1], INT32S, INT32S, FLOATS, types.int64), **JIT)
+@typed_kernel((types.uint32[::1], INT32S, INT32S, FLOATS, types.int64))
 def leaf_probabilities(
     leaves: np.ndarray, class_starts: np.ndarray, classes: np.ndarray, shares: np.ndarray, n_classes: int
 ) -> np.ndarray:

@@ -4,8 +4,9 @@ import numba
 import numpy as np
 
 from models.data.problem import Problem
+from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import read_only
-from models.numerics.runtime.threads import JIT, blocks
+from models.numerics.runtime.threads import blocks
 from models.selection.planning.randomness import generator
 
 SAMPLE_ROWS = 1000
@@ -80,7 +81,7 @@ def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
     return state ^ (state >> np.uint64(29))
 
 
-@numba.njit((numba.uint64[::1], read_only(numba.uint64, 2), read_only(numba.uint32, 2)), **JIT)
+@typed_kernel((numba.uint64[::1], read_only(numba.uint64, 2), read_only(numba.uint32, 2)))
 def _mix_in_rows(hashes: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> None:
     for row in range(len(hashes)):
         state = _mix(np.uint64(1), hashes[row])

@@ -8,8 +8,8 @@ import numpy as np
 
 from models.data.problem import Problem
 from models.errors import InvalidInput
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import INTEGERS
-from models.numerics.runtime.threads import JIT
 from models.selection.planning.plan import Plan
 from models.selection.planning.randomness import generator
 
@@ -144,7 +144,7 @@ def _split_groups(
     return _place_groups(order, starts, strata[_order_by(groups)], np.bincount(strata), count)[groups]
 
 
-@numba.njit((INTEGERS, INTEGERS, numba.int32[::1], INTEGERS, numba.int64), **JIT)
+@typed_kernel((INTEGERS, INTEGERS, numba.int32[::1], INTEGERS, numba.int64))
 def _place_groups(
     order: np.ndarray, starts: np.ndarray, strata: np.ndarray, totals: np.ndarray, count: int
 ) -> np.ndarray:

@@ -4,9 +4,9 @@ import numba
 import numpy as np
 
 from models.algorithms.shared.contract import Outputs
+from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS
-from models.numerics.runtime.threads import JIT, compiled
 from models.pipeline import Calibration
 from models.selection.planning.study import Study
 from models.selection.running.out_of_fold import Entries
@@ -97,7 +97,7 @@ def _loss_and_step(
     return loss, slope_step, offset_step, -(by_slope * slope_step + by_offset * offset_step)
 
 
-@numba.njit((FLOATS, FLOATS, FLOATS, numba.float64), **JIT)
+@typed_kernel((FLOATS, FLOATS, FLOATS, numba.float64))
 def _newton(
     scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, offset: float
 ) -> tuple[float, float]:

@@ -7,8 +7,8 @@ a weighted sum like any other, so the scores are ranked once and not once per re
 import numba
 import numpy as np
 
+from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS
-from models.numerics.runtime.threads import JIT, compiled
 
 _LINE_COLUMNS = 8  # of scores share a line of the cache, and so are copied out together
 
@@ -95,7 +95,7 @@ def _rank_class(
     return auc, average_precision
 
 
-@numba.njit((FLOAT_MATRIX, numba.int32[::1], INTEGERS, INTEGERS), **JIT)
+@typed_kernel((FLOAT_MATRIX, numba.int32[::1], INTEGERS, INTEGERS))
 def rank_folds(
     scores: np.ndarray, truth: np.ndarray, starts: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

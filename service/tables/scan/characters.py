@@ -12,7 +12,7 @@ from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from models.numerics.runtime.threads import JIT
+from models.numerics.runtime.compiling import JIT
 
 # Without reference counts, which would cost more than the reading.
 _OPTIONS: dict[str, Any] = {**JIT, "_nrt": False}

@@ -211,11 +211,11 @@ def test_compiled_code_is_dropped_when_a_file_that_it_may_call_changes(tmp_path)
         for name, moment in (("caller.py", 10), ("callee.py", edited_at), ("__pycache__/caller.nbi", 20)):
             (tmp_path / package / name).touch()
             os.utime(tmp_path / package / name, (moment, moment))
-    drop_stale_code(tmp_path, tmp_path / "numerics")
+    drop_stale_code(tmp_path, list(tmp_path.glob("numerics/*.py")))
     assert [index.parts[-3] for index in tmp_path.rglob("*.nbi")] == ["untouched"]
     (tmp_path / "numerics").mkdir()
     (tmp_path / "numerics" / "shared_callee.py").touch()
-    drop_stale_code(tmp_path, tmp_path / "numerics")
+    drop_stale_code(tmp_path, list(tmp_path.glob("numerics/*.py")))
     assert not list(tmp_path.rglob("*.nbi"))
 
 
