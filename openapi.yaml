@@ -5929,7 +5929,7 @@ components:
       required:
       - message
       additionalProperties: true
-    Problem:
+    ProblemDetails:
       type: object
       properties:
         type:
@@ -6349,7 +6349,7 @@ components:
             enum:
             - auto
       additionalProperties: false
-    Notice:
+    AnswerWarning:
       type: object
       properties:
         code:
@@ -6382,7 +6382,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         metrics:
           type: object
           description: null where undefined.
@@ -6460,7 +6460,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         id:
           type: string
         name:
@@ -6581,7 +6581,7 @@ components:
           additionalProperties: {}
         error:
           anyOf:
-          - $ref: '#/components/schemas/Problem'
+          - $ref: '#/components/schemas/ProblemDetails'
           - type: 'null'
         created_at:
           type: string
@@ -6689,7 +6689,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         model:
           type: string
           description: The version that answered.
@@ -9946,7 +9946,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         metrics:
           type: object
           description: null where undefined.
@@ -10029,7 +10029,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         metric:
           type: string
         ranking:
@@ -10394,7 +10394,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         metrics:
           type: object
           description: null where undefined.
@@ -10504,7 +10504,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         model:
           type: string
         columns:
@@ -10734,7 +10734,7 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Notice'
+            $ref: '#/components/schemas/AnswerWarning'
         id:
           type: string
         rows:
@@ -11191,7 +11191,7 @@ components:
       content:
         application/problem+json:
           schema:
-            $ref: '#/components/schemas/Problem'
+            $ref: '#/components/schemas/ProblemDetails'
   securitySchemes:
     key:
       type: http
