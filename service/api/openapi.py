@@ -14,7 +14,7 @@ from marshmallow import fields, validate
 
 from service.api.routes import RESOURCES
 from service.api.routing import PATH_PARTS, Content, Operation
-from service.api.schemas.answers import ProblemDetails
+from service.api.schemas.answers.common import ProblemDetails
 from service.api.schemas.fields import Either
 from service.errors import title_of
 

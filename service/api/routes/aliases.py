@@ -5,7 +5,8 @@ from typing import Any
 from service.api.context import caller, current_service
 from service.api.payload import Payload
 from service.api.routing import Resource
-from service.api.schemas.answers import Alias, page_of
+from service.api.schemas.answers.common import page_of
+from service.api.schemas.answers.registry import Alias
 from service.api.schemas.registry import AliasRequest, RollbackRequest
 
 resource = Resource("aliases", __name__)

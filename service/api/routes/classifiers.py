@@ -9,7 +9,8 @@ from service.api.replies import Reply
 from service.api.routes.jobs import run_job
 from service.api.routes.models import PREDICTION, answer_prediction
 from service.api.routing import Resource
-from service.api.schemas.answers import Classifier, Comparison, Gram, Validation, Version, page_of
+from service.api.schemas.answers.common import page_of
+from service.api.schemas.answers.learning import Classifier, Comparison, Gram, Validation, Version
 from service.api.schemas.learning import CompareRequest, GramRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
 from service.errors import ApiError

@@ -7,7 +7,8 @@ from service.api.payload import Payload
 from service.api.replies import Reply
 from service.api.routes.jobs import run_job
 from service.api.routing import Resource
-from service.api.schemas.answers import Dataset, DatasetSummary, page_of
+from service.api.schemas.answers.common import page_of
+from service.api.schemas.answers.registry import Dataset, DatasetSummary
 from service.api.schemas.registry import PageQuery
 from service.api.schemas.tables import NewDataset
 

@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from service import metrics
 from service.api.context import current_service
 from service.api.routing import Resource
-from service.api.schemas.answers import Health
+from service.api.schemas.answers.common import Health
 from service.errors import ApiError
 
 resource = Resource("health", __name__)

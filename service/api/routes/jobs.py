@@ -10,7 +10,8 @@ from service.api.context import caller, current_service
 from service.api.payload import Payload, scratch_file
 from service.api.replies import Reply, json_reply
 from service.api.routing import Resource
-from service.api.schemas.answers import Job, page_of
+from service.api.schemas.answers.common import page_of
+from service.api.schemas.answers.registry import Job
 from service.api.schemas.registry import JobsQuery
 from service.errors import ApiError
 from service.operations.learning.submit import submit

@@ -13,7 +13,9 @@ from service.api.context import caller, current_service
 from service.api.payload import Payload
 from service.api.replies import model_headers
 from service.api.routing import Resource
-from service.api.schemas import answers
+from service.api.schemas.answers.common import page_of
+from service.api.schemas.answers.learning import Evaluation, Version, VersionSummary
+from service.api.schemas.answers.serving import Coordinates, Inspection, Prediction
 from service.api.schemas.registry import ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
 from service.errors import ApiError
@@ -24,8 +26,8 @@ from service.settings import MB
 
 resource = Resource("models", __name__)
 
-PREDICTION = {"application/json": answers.Prediction, "text/csv": {"type": "string"}}
-_PAGE = answers.page_of(answers.VersionSummary)
+PREDICTION = {"application/json": Prediction, "text/csv": {"type": "string"}}
+_PAGE = page_of(VersionSummary)
 
 
 @resource.operation("GET /v1/models", scope="predict", query=ModelsQuery, answers={200: _PAGE})
@@ -42,7 +44,7 @@ def list_versions(name: str, query: dict[str, Any]) -> dict[str, Any]:
     return current_service().store.models.list_versions(name, **query)
 
 
-@resource.operation("GET /v1/models/{ref}", scope="predict", answers={200: answers.Version})
+@resource.operation("GET /v1/models/{ref}", scope="predict", answers={200: Version})
 def get_model(ref: str) -> dict[str, Any]:
     """A version's record."""
     return current_service().store.models.record(ref)
@@ -94,7 +96,7 @@ def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | 
 
 
 @resource.operation(
-    "POST /v1/models/{ref}/evaluate", scope="predict", body=EvaluateRequest, answers={200: answers.Evaluation}
+    "POST /v1/models/{ref}/evaluate", scope="predict", body=EvaluateRequest, answers={200: Evaluation}
 )
 def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
     """Score a model on labelled rows. `target` defaults to the model's own."""
@@ -106,7 +108,7 @@ def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
     "POST /v1/models/{ref}/transform",
     scope="predict",
     body=TransformRequest,
-    answers={200: answers.Coordinates},
+    answers={200: Coordinates},
 )
 def transform(ref: str, payload: Payload) -> dict[str, Any]:
     """Each row's coordinates on the model's LDA axes, or else its principal components."""
@@ -115,7 +117,7 @@ def transform(ref: str, payload: Payload) -> dict[str, Any]:
     return operations.transform(model, *payload.table().frame(model.schema, service.limits))
 
 
-@resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: answers.Inspection})
+@resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: Inspection})
 def inspect(ref: str) -> dict[str, Any]:
     """What was learned: weights, margin, support vectors, rules or axes."""
     model = current_service().cache.get(ref)

@@ -9,7 +9,7 @@ from marshmallow import fields
 
 from service.api.context import current_service
 from service.api.routing import Resource
-from service.api.schemas.answers import Answer, page_of
+from service.api.schemas.answers.common import Answer, page_of
 from service.api.schemas.fields import Choice, Schema, doc
 from service.operations.learning.submit import digest_of
 from service.plots.kinds import KINDS, chosen_axes, kinds_of

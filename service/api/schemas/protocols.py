@@ -9,7 +9,7 @@ from marshmallow.fields import Dict, List, Nested, String
 from marshmallow.validate import Length, Range
 
 from service.api.protocols.tensors import DATATYPES
-from service.api.schemas.answers import Answer
+from service.api.schemas.answers.common import Answer
 from service.api.schemas.fields import CELL, Boolean, Choice, Integer, LabelValue, Rows, Schema, doc
 
 _MOST_VALUES = 2**40  # of a dimension; the service's own limits are lower, and are checked later

@@ -1,0 +1,1 @@
+"""What the routes answer. These describe; the contract tests hold the service to them."""

@@ -1,0 +1,84 @@
+"""The answers of the routes that fit models, and the record of a version."""
+
+from marshmallow import fields
+from marshmallow.fields import Boolean, Dict, Float, Integer, List, Nested, String
+
+from service.api.schemas.answers.common import (
+    Answer,
+    WithWarnings,
+    class_list,
+    metric_values,
+    objects,
+)
+from service.api.schemas.fields import CELL, Choice, doc
+
+
+class Classifier(Answer):
+    name = String(required=True)
+    summary = String(required=True)
+    tasks = List(String(), required=True)
+    probabilities = Boolean(required=True, metadata=doc("Whether it has them without `calibrate`."))
+    scale = String(required=True, metadata=doc("Its default."))
+    params = objects("Each parameter's name, type, default, bounds, help and values to search.")
+
+
+class Evaluation(WithWarnings):
+    metrics = metric_values("null where undefined.", required=True)
+    intervals = Dict(values=List(Float(allow_none=True), allow_none=True), metadata=doc("95%, by metric."))
+    confusion_matrix = List(List(Float()), allow_none=True, metadata=doc("Rows true, columns predicted."))
+    classes = class_list()
+    baseline = Dict(metadata=doc("The metrics of always giving the commonest class, or the mean."))
+
+
+class Validation(Evaluation):
+    folds = objects("Each fold's `size` and `metrics`.")
+    best_params = Dict(allow_none=True)
+    candidates = objects("Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.")
+    predictions = List(fields.Raw(metadata=CELL), metadata=doc("Out-of-fold; null if never held out."))
+
+
+class Contender(Validation):
+    classifier = String(required=True)
+    tied_with_best = Boolean()
+
+
+class Comparison(WithWarnings):
+    metric = String(required=True)
+    ranking = List(Nested(Contender), required=True, metadata=doc("Best first."))
+    unranked = objects("Each `classifier` that failed or ran out of time, with the `reason`.")
+
+
+class Feature(Answer):
+    name = String(required=True)
+    type = Choice("number", "category", "text", "date", required=True)
+
+
+class VersionSummary(Answer):
+    id = String(required=True)
+    name = String(required=True)
+    version = Integer(required=True)
+    classifier = String(required=True)
+    created_at = String(required=True)
+    aliases = List(String())
+
+
+class Version(VersionSummary, WithWarnings):
+    task = String(required=True)
+    params = Dict(required=True, metadata=doc("As fitted; null where one does not apply."))
+    options = Dict(metadata=doc("The other options that shaped the fit."))
+    target = String(required=True, allow_none=True)
+    classes = class_list()
+    positive = fields.Raw(metadata=CELL)
+    threshold = Float(allow_none=True)
+    features = List(Nested(Feature), required=True)
+    rows = Integer(required=True)
+    data_sha256 = String(required=True)
+    converged = Boolean(required=True)
+    validation = Nested(Validation, required=True, allow_none=True)
+
+
+class Gram(Answer):
+    matrix = List(List(Float()), required=True)
+    symmetric = Boolean(required=True)
+    eigenvalues = List(Float(), required=True, allow_none=True)
+    positive_semidefinite = Boolean(required=True)
