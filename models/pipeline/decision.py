@@ -5,28 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import types
 
 from models.algorithms.shared.contract import Outputs
 from models.data.frame import Label, label_text
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
-from models.numerics.runtime.compiling import typed_kernel
-from models.numerics.runtime.signatures import FLOAT_MATRIX
 from models.pipeline.recipe_checks import class_index, gives_probabilities
 
 DEFAULT_THRESHOLD = 0.5
 _EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"))
 _BINARY_OPTIONS = ("positive", "threshold", "costs")
 _COSTS = ("false_positive", "false_negative")
-
-
-@typed_kernel((FLOAT_MATRIX, types.int64, types.float64, types.int64))
-def _reaching(values: np.ndarray, column: int, threshold: float, positive: int) -> np.ndarray:
-    labels = np.empty(len(values), np.int32)
-    for row in range(len(values)):
-        labels[row] = positive if values[row, column] >= threshold else 1 - positive
-    return labels
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ class Rule:
         if probabilities is not None and self.positive is not None:
             if threshold is None:
                 threshold = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
-            decided = _reaching(np.ascontiguousarray(probabilities), self.positive, threshold, self.positive)
+            decided = self._labels(probabilities[:, self.positive] >= threshold)
             if labels is None or threshold != DEFAULT_THRESHOLD:
                 return decided
             return np.where(probabilities[:, 0] == probabilities[:, 1], labels, decided)
@@ -54,7 +43,10 @@ class Rule:
         assert evidence is not None
         if self.positive is None:
             return evidence.argmax(axis=1).astype(np.int32)
-        return _reaching(np.ascontiguousarray(evidence[:, None]), 0, 0.0, self.positive)
+        return self._labels(evidence >= 0)
+
+    def _labels(self, is_positive: np.ndarray) -> np.ndarray:
+        return (is_positive if self.positive else ~is_positive).astype(np.int32)
 
 
 def check_decision(recipe: Recipe, regression: bool) -> None:

@@ -117,10 +117,7 @@ class Fitter:
         study, problem = self.study, self.study.problem
         training_rows = study.folds.training_rows(fold)
         held_out = problem.frame.take(study.folds.held_out_rows(fold))
-        gaps_to_come = np.isnan(held_out.numbers).any()
-        prepared = prepare(
-            problem.take(training_rows), study.recipe, encoding, study.rule, bool(gaps_to_come)
-        )
+        prepared = prepare(problem.take(training_rows), study.recipe, encoding, study.rule)
         if prepared.single_class:
             outputs = _certain(study, problem.target[training_rows[0]], len(held_out))
             for index in indices:
@@ -135,11 +132,8 @@ class Fitter:
                 self._record(indices[position], fold, trial, prepared.widen)
 
     def _record(self, index: int, fold: int, trial: Trial, widen: Callable[[Outputs], Outputs]) -> None:
-        entries = self.study.folds.entries(fold)
-        if (in_full := trial.in_full) and not self.study.recipe.calibrate:
-            self.out_of_fold.defer(index, entries, widen(trial.outputs), lambda: widen(in_full()))
-        else:
-            self.out_of_fold.write(index, entries, widen(in_full() if in_full else trial.outputs))
+        outputs = whole() if (whole := getattr(trial, "in_full", None)) else trial.outputs
+        self.out_of_fold.write(index, self.study.folds.entries(fold), widen(outputs))
         self.out_of_fold.fitted[index, fold] = True
         self.out_of_fold.unconverged[index, fold] = not trial.converged
         self.counter.add(1)

@@ -1,6 +1,5 @@
 """Where out-of-fold answers are collected: some candidates by all entries."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,6 @@ class OutOfFold:
         self.fitted = np.zeros((candidates, len(study.folds)), bool)
         self.unconverged = np.zeros_like(self.fitted)
         self.failures: dict[int, InvalidInput] = {}
-        self._deferred: list[list[tuple[Entries, Callable[[], Outputs]]]] = [[] for _ in range(candidates)]
 
     def write(self, candidate: int, entries: Entries, outputs: Outputs) -> None:
         """`outputs` covers all of the problem's classes."""
@@ -53,23 +51,11 @@ class OutOfFold:
         if outputs.probabilities is not None:
             self._array(candidate, "probabilities")[entries] = outputs.probabilities
 
-    def defer(
-        self, candidate: int, entries: Entries, labels: Outputs, in_full: Callable[[], Outputs]
-    ) -> None:
-        """Writes the labels now, and the rest when `answers` is first called."""
-        self._array(candidate, "predictions")[entries] = self.study.rule.decide(labels)
-        self._deferred[candidate].append((entries, in_full))
-
     def answers(self, candidate: int) -> Answers:
-        while self._deferred[candidate]:
-            entries, in_full = self._deferred[candidate].pop()
-            self.write(candidate, entries, in_full())
         return Answers(**{name: self._array(candidate, name) for name in self._layout})
 
     def card(self, candidate: int) -> Scorecard:
-        """What was deferred stays so for as long as the card's statistics need only the predictions."""
-        predictions = Answers(self._array(candidate, "predictions"))
-        return Scorecard(self.study.truth, predictions, lambda: self.answers(candidate))
+        return Scorecard(self.study.truth, self.answers(candidate))
 
     def _array(self, candidate: int, name: str) -> np.ndarray:
         """Made when first needed; of two threads that race to make it, both get the same one."""

@@ -1,6 +1,6 @@
 """Held-out answers set against the truth, summed by the units that the bootstrap resamples."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -92,20 +92,12 @@ class Truth:
 
 
 class Scorecard:
-    """One candidate's statistics by unit, each worked out when first asked for.
+    """One candidate's statistics by unit, each worked out when first asked for."""
 
-    If there is an `in_full`, `answers` need hold only the predictions: it is asked for any more.
-    """
-
-    def __init__(self, truth: Truth, answers: Answers, in_full: Callable[[], Answers] | None = None) -> None:
+    def __init__(self, truth: Truth, answers: Answers) -> None:
         self.truth = truth
-        self._answers = answers
-        self._in_full = in_full
+        self.answers = answers
         self._sums = dict(truth.sums)
-
-    @property
-    def answers(self) -> Answers:
-        return self._in_full() if self._in_full else self._answers
 
     def __getitem__(self, statistic: str) -> np.ndarray:
         if statistic not in self._sums:
@@ -133,7 +125,7 @@ class Scorecard:
         return card
 
     def _sum(self, statistic: str) -> np.ndarray:
-        truth, predictions = self.truth, self._answers.predictions
+        truth, predictions = self.truth, self.answers.predictions
         if statistic in RANKING:
             return self._rankings[1][RANKING.index(statistic)]
         if statistic in NEED_PROBABILITIES:

@@ -13,13 +13,11 @@ from service.operations.learning.submit import digest_of
 from service.operations.serving.predict import warnings_as_json
 from service.operations.sources import READING_OPTIONS, TableSource
 from service.operations.warm import warm_up
-from service.tables import Limits, TableSchema, build_problem, release_memory
+from service.tables import Limits, TableSchema, build_problem
 
 __all__ = ["HANDLERS", "warm_up"]
 
 DEFAULT_COMPARE_SECONDS = 45
-_CELLS_WORTH_RELEASING = 1_000_000  # the memory of a smaller table is better kept for the next job
-_BYTES_WORTH_RELEASING = 20_000_000
 _RECORDED_OPTIONS = (
     "polynomial",
     "pca",
@@ -49,16 +47,10 @@ class Task:
     def read(cls, context: JobContext, kind: str, options: Options) -> "Task":
         limits = Limits.of(context.settings)
         source = TableSource.of(options, context.upload, context.store)
-        if source.file and source.file.stat().st_size >= _BYTES_WORTH_RELEASING:
-            release_memory()  # what earlier jobs have left
         table = source.table(limits)
         problem, schema, warnings = build_problem(table, roles_of(options), limits)
-        table_rows = len(table)
-        del table
-        if problem.frame.numbers.size + problem.frame.codes.size >= _CELLS_WORTH_RELEASING:
-            release_memory()
         recipes, plan = recipes_of(options, context.settings), plan_of(kind, options, context.settings)
-        return cls(source, problem, schema, warnings, table_rows, recipes, plan)
+        return cls(source, problem, schema, warnings, len(table), recipes, plan)
 
     def for_table(self, answer: dict[str, Any]) -> dict[str, Any]:
         """Puts out-of-fold predictions on the table's rows, some of which may have had no label."""
