@@ -7,28 +7,49 @@ import numpy as np
 import pytest
 
 from tests.server import Server
-from tests.service.store.released import ARCHIVES, body_of, fill, predict
+from tests.service.store.released import ARCHIVES, ROWS, body_of, fill, predict
 
 pytestmark = pytest.mark.slow
 
 
+def assert_same(answer, stored):
+    assert answer["model"] == stored["model"]
+    assert answer["predictions"] == pytest.approx(stored["predictions"])
+    np.testing.assert_allclose(answer["probabilities"] or [], stored["probabilities"] or [], atol=1e-9)
+
+
 def assert_remembers(server, expected):
     for ref, stored in expected["answers"].items():
-        answer = predict(server, ref, key=expected["throw_away_key"])
-        assert answer["model"] == stored["model"]
-        assert answer["predictions"] == pytest.approx(stored["predictions"])
-        np.testing.assert_allclose(answer["probabilities"] or [], stored["probabilities"] or [], atol=1e-6)
+        table = {"rows": ROWS[: len(stored["predictions"])]}  # later releases were asked about more rows
+        assert_same(predict(server, ref, expected["throw_away_key"], table), stored)
+        body_of(server.post(f"/v1/models/{ref}/predict", json=table | {"include": ["explanations"]}))
         body_of(server.get(f"/v1/models/{ref}/inspect"))
+    for id, stored in expected.get("datasets", {}).items():
+        assert_same(predict(server, stored["model"], table={"dataset": id}), stored)
     trained = body_of(server.post("/v1/classifiers/lda/train", json=expected["training"]))
     assert trained["version"] == expected["versions"] + 1
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
-def test_the_store_of_each_release_still_opens(tmp_path, release):
+def unpack(release, folder):
     with tarfile.open(ARCHIVES / f"{release}.tar.gz") as archive:
-        archive.extractall(tmp_path / "data", filter="data")
+        archive.extractall(folder, filter="data")
+    return json.loads((folder / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_the_store_of_each_release_still_opens(tmp_path, release):
+    expected = unpack(release, tmp_path / "data")
     with Server(tmp_path / "data") as server:
-        assert_remembers(server, json.loads((tmp_path / "data" / "expected.json").read_text()))
+        assert_remembers(server, expected)
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_the_backup_of_each_release_still_restores(tmp_path, release):
+    expected = unpack(release, tmp_path / "old")
+    server = Server(tmp_path / "new")
+    server.run("restore", tmp_path / "old" / "backup")
+    with server:
+        assert_remembers(server, expected)
 
 
 def test_a_backup_of_a_running_service_restores_with_equal_predictions(tmp_path):
