@@ -28,7 +28,10 @@ class NewTable(Schema):
     header = Boolean(metadata=doc("Whether a file's first row names its columns."))
     delimiter = fields.String(validate=Length(min=1), metadata=doc("A file's separator."))
     decimal = Choice(".", ",", metadata=doc("A file's decimal mark."))
-    encoding = fields.String(metadata=doc("A file's text encoding, if not UTF-8, UTF-16 or Windows-1252."))
+    quote = Choice(
+        '"', "'", "none", metadata=doc("What encloses a file's quoted cells; `none` if nothing does.")
+    )
+    encoding = fields.String(metadata=doc("A file's text encoding, such as `cp1250`. Detected if absent."))
     sheet = fields.String(metadata=doc("The sheet to read from a workbook."))
     date_order = Choice("dmy", "mdy", metadata=doc("How to read a date such as 03/04/2026."))
 
