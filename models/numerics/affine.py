@@ -3,12 +3,23 @@
 import numba
 import numpy as np
 
+from models.numerics.rows import CELLS, Cells, Matrix, cells_of
 from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
 
+_ROWS_AT_ONCE = 4096  # these sparse rows stay in the cache while each plane's weights pass by
+
+
+def affine(X: Matrix, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    """Return X @ weights.T + intercepts, for dense or sparse rows X."""
+    planes = np.ascontiguousarray(weights), np.ascontiguousarray(intercepts)
+    if isinstance(X, np.ndarray):
+        return _dense_affine(np.ascontiguousarray(X), *planes)
+    return _sparse_affine(cells_of(X), *planes)
+
 
 @numba.njit(**JIT, inline="always")
-def dot(w: np.ndarray, x: np.ndarray) -> float:
+def _dot(w: np.ndarray, x: np.ndarray) -> float:
     quads = len(x) // 4
     a = b = c = d = 0.0
     for quad in range(quads):
@@ -22,14 +33,23 @@ def dot(w: np.ndarray, x: np.ndarray) -> float:
 
 
 @typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOATS))
-def _affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+def _dense_affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
     result = np.empty((len(X), len(weights)))
     for row in range(len(X)):
         for plane in range(len(weights)):
-            result[row, plane] = dot(weights[plane], X[row]) + intercepts[plane]
+            result[row, plane] = _dot(weights[plane], X[row]) + intercepts[plane]
     return result
 
 
-def affine(X: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
-    """X @ weights.T + intercepts."""
-    return _affine(np.ascontiguousarray(X), np.ascontiguousarray(weights), np.ascontiguousarray(intercepts))
+@typed_kernel((CELLS, FLOAT_MATRIX, FLOATS))
+def _sparse_affine(cells: Cells, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    values, columns, starts = cells
+    result = np.empty((len(starts) - 1, len(weights)))
+    for first in range(0, len(result), _ROWS_AT_ONCE):
+        for plane in range(len(weights)):
+            for row in range(first, min(first + _ROWS_AT_ONCE, len(result))):
+                total = 0.0
+                for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    total += values[cell] * weights[plane, np.uint32(columns[cell])]
+                result[row, plane] = total + intercepts[plane]
+    return result

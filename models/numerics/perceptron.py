@@ -1,4 +1,4 @@
-"""One epoch of mistake-driven learning: where y f(x) <= 0, w += y x and b += y (Rosenblatt, 1958)."""
+"""One epoch of the perceptron: where y f(x) <= 0, w += y x and b += y (Rosenblatt, 1958)."""
 
 from typing import Any
 

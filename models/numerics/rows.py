@@ -5,19 +5,21 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import overload
+from scipy.sparse import csr_array
 
 from models.numerics.runtime.compiling import JIT, typed_kernel
-from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S
 from models.numerics.runtime.threads import blocks, parallel_map
+from models.numerics.simd.prefetch import prefetch
 
 SPARSE_BELOW = 0.15  # the share of cells that are not zero
 
-CELLS = types.Tuple((types.float64[::1], types.int32[::1], types.int64[::1]))
+CELLS = types.Tuple((FLOATS, INT32S, INT32S))
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
 Rows = np.ndarray | Cells
+Matrix = np.ndarray | csr_array
 ROW_TYPES = (FLOAT_MATRIX, CELLS)
 
 _GLIMPSE_ROWS = 127
@@ -27,6 +29,11 @@ _LINE = 64  # bytes in a cache line
 _PREFETCHED_BYTES = 16 * _LINE  # of a row; by then the processor has seen the stride
 _INLINED: Any = {"_nrt": False, "forceinline": True}
 _ANY_ORDER: Any = _INLINED | {"fastmath": {"reassoc", "contract"}}
+
+
+def cells_of(X: csr_array) -> Cells:
+    """Return a sparse matrix as the three arrays that kernels take."""
+    return X.data, X.indices.astype(np.int32, copy=False), X.indptr.astype(np.int32, copy=False)
 
 
 def glimpse(X: np.ndarray) -> np.ndarray:
@@ -45,7 +52,7 @@ def nonzero_cells(X: np.ndarray, centre: np.ndarray | None = None) -> Cells:
     tasks = blocks(len(X), max(1, _TASK_CELLS // X.shape[1]))
     parts = parallel_map(lambda rows: _nonzero_cells(X[rows], origin), tasks)
     values, columns, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return values, columns, np.append(0, np.cumsum(lengths))
+    return values, columns, np.append(0, np.cumsum(lengths)).astype(np.int32)
 
 
 @typed_kernel((FLOAT_MATRIX, FLOATS))
@@ -118,23 +125,6 @@ def _add_row(rows: Any, row: Any, factor: Any, w: Any) -> Any:
             w[np.uint32(columns[cell])] += factor * values[cell]
 
     return dense if isinstance(rows, types.Array) else sparse
-
-
-def _emit_prefetch(typing_context: Any, address: Any) -> Any:
-    """Starts loading the cache line at an address. Shuffled rows otherwise each wait for memory."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # To read, kept in every cache level, as data.
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
-        return context.get_dummy_value()
-
-    return types.void(types.int64), generate
-
-
-prefetch: Any = intrinsic(_emit_prefetch)
 
 
 @numba.njit(**JIT, **_INLINED)

@@ -1,6 +1,6 @@
 """The hinge problem by coordinate ascent on its dual, with shrinking (Hsieh and others, 2008).
 
-A step costs one row's non-zero cells, which suits wide tables. The free intercept is the multiplier of
+A step costs one row's stored cells, which suits wide tables. The free intercept is the multiplier of
 sum(a y) = 0, and is found by the method of multipliers, moving once an epoch.
 """
 

@@ -50,7 +50,7 @@ def _index(cells: Cells, rows: np.ndarray, features: int) -> Index:
             slot = firsts[columns[cell] + 1]
             listed[slot], owners[slot], firsts[columns[cell] + 1] = values[cell], place, slot + 1
             squares[place] += values[cell] * values[cell]
-    return (listed, owners, firsts), squares
+    return (listed, owners, firsts.astype(np.int32)), squares
 
 
 @inner
