@@ -167,13 +167,10 @@ def openapi() -> None:
 @main.command("warm-up")
 @_flags("data_dir")
 def warm_up(**flags: Any) -> None:
-    """Compile the numerical code now, not at the first start."""
-    from service import logs
-    from service.compile_cache import cache_environment, warm_up_lock
+    """Compile all the numerical code now, so that no call has to wait for it."""
+    from service import compile_cache, logs
 
     logs.configure()
-    os.environ.update(cache_environment(_settings(flags).data_dir.resolve()))  # where `serve` will look
-    with warm_up_lock():
-        from service.operations import warm
-
-        warm.warm_up()
+    os.environ.update(compile_cache.cache_environment(_settings(flags).data_dir.resolve()))
+    if not compile_cache.fill():
+        raise click.ClickException("The numerical code could not be compiled. The log above says why.")

@@ -1,129 +1,80 @@
-"""numba's cache of compiled code: a writable place for it, filled once, by one process and its helpers."""
+"""Fills the cache of compiled numerical code in advance, on all cores, and finds a writable place for it.
+
+No process depends on this: each compiles what it needs and does not find. So the service answers at once,
+and a call that comes early waits only for its own kernels.
+"""
 
 import fcntl
-import gc
 import hashlib
 import logging
 import os
-import pkgutil
-import subprocess
+import platform
+import shutil
 import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
-from importlib import import_module
+import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-import models
-from service.children import die_with_parent, spawn, usable_cores
+from models.numerics.runtime.code_cache import MODELS, cache_root, folder_name
+from service.children import spawn, usable_cores
 
 log = logging.getLogger(__name__)
 
-_MODELS = Path(models.__file__).parent
-_KERNEL_FOLDERS = (_MODELS, Path(__file__).with_name("tables") / "scan")
-_SHARED_CALLEES = [
-    path for folder in (".", "runtime", "simd") for path in (_MODELS / "numerics" / folder).glob("*.py")
-]
-_locked: ContextVar[bool] = ContextVar("locked", default=False)
-
-
-def _folder() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or _MODELS / "__pycache__")
-
-
-def _is_writable(folder: Path) -> bool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return False
-    return os.access(folder, os.W_OK)
+_COMPILER = "service.operations.warm"
+_MOST_COMPILERS = 4
+_KEEP_OLD_CODE_SECONDS = 7 * 24 * 3600  # an older release may be running from the same folder
 
 
 def cache_environment(data_dir: Path) -> dict[str, str]:
-    """The variable that moves the cache into the data folder, if its usual place is read-only."""
-    return {} if _is_writable(_folder()) else {"NUMBA_CACHE_DIR": str(data_dir / "compiled")}
+    """Return the variable that moves the cache into the data folder, if its usual place is read-only."""
+    with suppress(OSError):
+        cache_root().mkdir(parents=True, exist_ok=True)
+        if os.access(cache_root(), os.W_OK):
+            return {}
+    return {"NUMBA_CACHE_DIR": str(data_dir / "compiled")}
 
 
-def _source_digest() -> str:
-    """Changes whenever numba would compile again."""
-    sources = sorted(path for folder in _KERNEL_FOLDERS for path in folder.rglob("*.py"))
-    stamps = [(str(path), path.stat().st_mtime, path.stat().st_size) for path in sources]
-    return hashlib.sha256(repr((sys.version, version("numba"), stamps)).encode()).hexdigest()
+def fill() -> bool:
+    """Compile whatever is missing, and return whether that worked. Callers that share a cache take turns."""
+    folders = sorted(folder_name(source) for source in MODELS.rglob("*.py"))
+    key = repr((folders, sys.version, version("numba"), _processor()))
+    marker = cache_root() / f"complete-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    cache_root().mkdir(parents=True, exist_ok=True)
+    with open(cache_root() / "warm-up.lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if marker.exists():
+            return True
+        log.info("Compiling the numerical code, once for this installation. It takes a few minutes.")
+        if not _run_compilers(min(usable_cores(), _MOST_COMPILERS)):
+            return False
+        _remove_old_code(keep=set(folders))
+        marker.touch()
+        log.info("The numerical code is compiled.")
+    return True
 
 
-def drop_stale_code(root: Path, shared: list[Path]) -> None:
-    """numba watches a kernel's own file alone, so it would keep the old code of a callee.
-
-    Callees stand beside their caller, or in the files that are `shared` by every package.
-    """
-    for index in root.rglob("__pycache__/*.nbi"):
-        sources = [*index.parents[1].glob("*.py"), *shared]
-        if any(source.stat().st_mtime > index.stat().st_mtime for source in sources):
-            index.unlink()
-
-
-def load_package(name: str) -> None:
-    """Load the kernels of every module below `name`, and call each module's own `warm_up`."""
-    from models.numerics.runtime.compiling import Kernel  # the supervisor does without numba
-
-    for found in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
-        members = vars(import_module(found.name))
-        for member in members.values():
-            if isinstance(member, Kernel):
-                member.load()
-        own = members.get("warm_up")
-        if own and own.__module__ == found.name:
-            own()
+def _run_compilers(count: int) -> bool:
+    """Run processes that share the steps: each takes the number of its next one from the same pipe."""
+    numbers, feed = os.pipe()
+    os.write(feed, bytes(range(256)))
+    os.close(feed)
+    compilers = [spawn(_COMPILER, environment={}, stdin=numbers) for _ in range(count)]
+    os.close(numbers)
+    return {compiler.wait() for compiler in compilers} == {0}
 
 
-def _compile_on_all_cores() -> None:
-    """numba compiles on one thread, so each family of kernels gets a process."""
-    modules = pkgutil.iter_modules([str(_MODELS / "numerics")], "models.numerics.")
-    families = [found.name for found in modules if found.ispkg]
-
-    def compile_package(name: str) -> None:
-        # Whatever fails here fails again, and is reported, when the caller imports it.
-        spawn(__name__, name, environment={}, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL).wait()
-
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        pool.map(compile_package, [*families, "service.tables", "models.features"])
+def _processor() -> list[str]:
+    """Describe the processor, for which numba compiles: an image may run on another than it was built on."""
+    with suppress(OSError):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        return sorted({line for line in lines if line.startswith(("model", "flags", "CPU part", "Features"))})
+    return [platform.machine()]
 
 
-@contextmanager
-def warm_up_lock() -> Iterator[None]:
-    """Wrap the imports and calls that compile. On a cold cache one process enters and the others wait
-    for it; on a warm one all enter at once.
-    """
-    if _locked.get() or not _is_writable(_folder()):
-        yield
-        return
-    digest = _source_digest()
-    with open(_folder() / "warm-up.lock", "a+") as stamp:
-        fcntl.flock(stamp, fcntl.LOCK_EX)
-        stamp.seek(0)
-        if stamp.read() != digest:
-            log.info("Compiling the numerical code. This takes about a minute, once per installation.")
-            if _folder().is_relative_to(_MODELS):
-                for folder in _KERNEL_FOLDERS:
-                    drop_stale_code(folder, _SHARED_CALLEES)
-            _compile_on_all_cores()
-            token = _locked.set(True)
-            try:
-                yield
-            finally:
-                _locked.reset(token)
-            stamp.truncate(0)
-            stamp.write(digest)
-            return
-    gc.disable()  # loading makes many objects and next to no garbage
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-if __name__ == "__main__":
-    die_with_parent()
-    load_package(sys.argv[1])
+def _remove_old_code(keep: set[str]) -> None:
+    """Remove the code of other sources, and its markers. The folder may hold other files too."""
+    entries = [entry for entry in cache_root().glob("*-" + "[0-9a-f]" * 20) if entry.name not in keep]
+    for entry in entries:
+        if time.time() - entry.stat().st_mtime > _KEEP_OLD_CODE_SECONDS:
+            shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()

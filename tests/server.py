@@ -67,7 +67,7 @@ class Server:
         self.data_dir = Path(data_dir)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        settings = {"CLASSIFYD_API_KEY": ADMIN_KEY, "CLASSIFYD_WORKERS": "1"}
+        settings = {"CLASSIFYD_API_KEY": ADMIN_KEY, "CLASSIFYD_WORKERS": "1", "CLASSIFYD_NO_WARM_UP": "1"}
         self.env = clean_environment(**settings | {"CLASSIFYD_DATA_DIR": str(data_dir)} | (env or {}))
         self.key = self.env["CLASSIFYD_API_KEY"]
         self.command, self.arguments, self.cwd = command, arguments, cwd
@@ -85,7 +85,7 @@ class Server:
                 stderr=log,
             )
         try:
-            wait_until(self._is_ready, seconds=540)  # the first start compiles
+            wait_until(self._is_ready, seconds=300)
         except BaseException:
             self.stop()
             raise
@@ -117,8 +117,8 @@ class Server:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def request(self, method, path, key=None, headers=None, timeout=120, **options):
-        """`key=""` sends no key; the default is the admin key."""
+    def request(self, method, path, key=None, headers=None, timeout=500, **options):
+        """`key=""` sends no key; the default is the admin key. A call may have to wait for the compiler."""
         key = self.key if key is None else key
         sent = ({"Authorization": f"Bearer {key}"} if key else {}) | (headers or {})
         return requests.request(method, self.url + path, headers=sent, timeout=timeout, **options)

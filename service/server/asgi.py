@@ -5,7 +5,6 @@ from service.api.asgi.front import Front
 from service.api.auth import Gate
 from service.console.app import add_console
 from service.operations.service import Service
-from service.operations.warm import warm_up
 from service.settings import Settings
 
 
@@ -14,5 +13,4 @@ def create() -> Front:
     gate = Gate(service.store)
     app = create_app(service, gate)
     add_console(app)
-    warm_up()  # before this worker accepts a connection
     return Front(service, gate, app)

@@ -12,12 +12,10 @@ from gunicorn.util import import_app
 
 from service import logs
 from service.children import die_with_parent, usable_cores, wait_for_migrations
-from service.compile_cache import warm_up_lock
 from service.settings import Settings
 
 DRAIN_SECONDS = 30
-# Counted from a worker's first heartbeat, which follows its warm-up however long that compiles.
-HUNG_SECONDS = 120
+HUNG_SECONDS = 120  # counted from a worker's first heartbeat, so a slow start is not taken for a hang
 MOST_DEFAULT_WORKERS = 4
 
 
@@ -48,10 +46,9 @@ class WebServer(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        with warm_up_lock():
-            __import__(self.factory.partition(":")[0])
-            wait_for_migrations()
-            return import_app(self.factory)
+        __import__(self.factory.partition(":")[0])
+        wait_for_migrations()
+        return import_app(self.factory)
 
 
 if __name__ == "__main__":

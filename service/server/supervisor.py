@@ -19,9 +19,8 @@ from typing import Any
 import click
 import psutil
 
-from service import logs
-from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn
-from service.compile_cache import cache_environment
+from service import compile_cache, logs
+from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn, start_thread
 from service.errors import ApiError
 from service.settings import Settings
 
@@ -123,10 +122,10 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
     signals: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _frame: signals.append(received))
+    os.environ.update(compile_cache.cache_environment(settings.data_dir))
     with _scratch_folder() as scratch:
         environment = {
             **settings.as_environment(),
-            **cache_environment(settings.data_dir),
             "PROMETHEUS_MULTIPROC_DIR": str(scratch),
             CLOSING_FILE_VARIABLE: str(scratch / "closing"),
         }
@@ -137,6 +136,8 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             _prepare_store(settings, serving)
             os.close(gate_keeper)
             os.close(gate)
+            if not settings.no_warm_up:
+                start_thread(compile_cache.fill)
             while not signals:
                 time.sleep(TICK_SECONDS)
                 for child in children:

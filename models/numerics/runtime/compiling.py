@@ -10,6 +10,8 @@ from typing import Any
 import numba
 from numba.extending import typeof_impl
 
+numba.config.CACHE_LOCATOR_CLASSES = "models.numerics.runtime.code_cache.CacheLocator"  # type: ignore[attr-defined]
+
 JIT: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
 
 compiled = numba.njit(**JIT)  # compiles for whatever types it is called with

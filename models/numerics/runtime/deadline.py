@@ -15,7 +15,7 @@ class OutOfTime(Exception):
 
 @contextmanager
 def time_budget(seconds: float) -> Iterator[None]:
-    """Bounds the work inside, on the pool's threads too. It never extends an outer budget."""
+    """Limit the time of the work inside, on the pool's threads too. An outer budget is never extended."""
     token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
     try:
         yield

@@ -1,7 +1,4 @@
-"""Decorators for functions that only kernels call. They are compiled into the caller and cached with it.
-
-numba's cache watches the caller's file alone: after editing one of these, run `classifyd warm-up`.
-"""
+"""Decorators for functions that only kernels call. They are compiled into the caller and cached with it."""
 
 from numba.extending import register_jitable
 

@@ -23,13 +23,13 @@ _inside = threading.local()
 
 
 def thread_count() -> int:
-    """CLASSIFYD_THREADS, or the cores that this process may use."""
+    """Return CLASSIFYD_THREADS, which the service sets for its processes, or else the number of cores."""
     cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
     return int(os.environ.get("CLASSIFYD_THREADS") or 0) or cores
 
 
 def free_threads() -> int:
-    """How many threads a `parallel_map` called from here would use."""
+    """Return how many threads a `parallel_map` called from here would use."""
     return 1 if getattr(_inside, "pool", False) else thread_count()
 
 
@@ -41,7 +41,7 @@ def _executor(helpers: int) -> ThreadPoolExecutor:
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None
 ) -> list[Result]:
-    """`function` of each item, in order. Only the outermost call spreads; nested ones run in place.
+    """Apply `function` to each item on the pool, and return the results in order. Nested calls run serially.
 
     The caller takes items too, so it never waits for a helper to wake. After a failure no item is started,
     and the earliest item's error is raised once none is still at work.
@@ -82,5 +82,5 @@ def parallel_map(
 
 
 def blocks(total: int, size: int) -> list[slice]:
-    """Consecutive slices of `size`. Sizes never follow the thread count, so neither do sums over them."""
+    """Cut a range into slices of `size`. A fixed size makes sums the same for any number of threads."""
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]

@@ -21,7 +21,6 @@ from models.errors import InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from service import logs
 from service.children import die_with_parent, start_thread
-from service.compile_cache import warm_up_lock
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
@@ -41,11 +40,9 @@ def main(module_name: str, descriptor: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group, they are the worker's business
         signal.signal(number, signal.SIG_IGN)
     logs.configure()
-    with warm_up_lock():
-        module = importlib.import_module(module_name)
-        module.warm_up()
+    module = importlib.import_module(module_name)
     store = Store(Settings.from_environment())
-    _give_way(store.settings.job_niceness)  # only now: web workers may have waited for this one to compile
+    _give_way(store.settings.job_niceness)
     with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
         reporter = _Reporter(worker)
         reporter.answer((READY, None))

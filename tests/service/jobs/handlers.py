@@ -16,9 +16,7 @@ from models.numerics.runtime.deadline import check_deadline
 from service.errors import ApiError
 from service.jobs import Spread
 
-
-def warm_up():
-    threading.Thread(target=threading.Event().wait, daemon=True).start()  # as the thread pool would
+threading.Thread(target=threading.Event().wait, daemon=True).start()  # as the thread pool would
 
 
 def note_run(request):

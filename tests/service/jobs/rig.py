@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 
-from service.compile_cache import _source_digest
 from service.jobs import Jobs
 from service.jobs.queue import migrate_queue
 from service.store import Store, migrate
@@ -44,19 +43,11 @@ def nth_run(log, number):
     return runs(log)[number - 1]
 
 
-def unused_cache(folder):
-    """A compile cache that counts as warm. These handlers use no kernel, so none need be compiled."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (stamp := folder / "warm-up.lock").exists():  # else a running worker may be reading it
-        stamp.write_text(_source_digest())
-    return str(folder)
-
-
 def environment_of(settings):
     return {
         **settings.as_environment(),
         "PYTHONPATH": str(ROOT),
-        "NUMBA_CACHE_DIR": unused_cache(settings.data_dir.with_name("compiled")),
+        "CLASSIFYD_NO_WARM_UP": "1",
         "CLASSIFYD_JOB_NICENESS": "0",  # or a busy machine would starve the jobs
     }
 

@@ -14,7 +14,6 @@ import psutil
 import pytest
 import requests
 
-from service.compile_cache import cache_environment, drop_stale_code
 from service.server import supervisor
 from service.settings import Settings
 from tests.server import free_port, is_gone
@@ -25,7 +24,6 @@ from tests.service.jobs.rig import (
     Parent,
     eventually,
     nth_run,
-    unused_cache,
 )
 
 APPLICATION = "tests.service.jobs.application:create()"
@@ -108,9 +106,9 @@ def test_a_call_that_outlasts_a_shutdown_gets_its_job_which_resumes_after_a_rest
 
 @pytest.mark.slow
 def test_a_web_worker_may_warm_up_for_longer_than_a_hung_one_is_given(tmp_path):
-    program = "import sys; from service import web; web.HUNG_SECONDS = 2\n"
+    program = "import sys; from service.server import gunicorn as web; web.HUNG_SECONDS = 2\n"
     program += "web.WebServer(sys.argv[1], int(sys.argv[2])).run()"
-    variables = {"BOOT_SECONDS": "6", "CLASSIFYD_WORKERS": "1", "NUMBA_CACHE_DIR": unused_cache(tmp_path)}
+    variables = {"BOOT_SECONDS": "6", "CLASSIFYD_WORKERS": "1"}
     variables |= {"CLASSIFYD_DATA_DIR": str(tmp_path), "PYTHONPATH": str(ROOT)}
     with socket.create_server(("127.0.0.1", 0)) as listener:
         arguments = [sys.executable, "-c", program, APPLICATION, str(listener.fileno())]
@@ -176,52 +174,3 @@ def test_a_child_dies_with_its_parent_on_systems_other_than_linux_too():
         (orphan,) = psutil.Process(process.pid).children()
         process.kill()
         eventually(lambda: is_gone(orphan))
-
-
-def test_one_process_compiles_and_then_the_others_enter_together(tmp_path):
-    program = """
-import os, pathlib, time
-from service import compile_cache
-from service.compile_cache import warm_up_lock
-compile_cache._compile_on_all_cores = lambda: None
-here = pathlib.Path(os.environ["NUMBA_CACHE_DIR"])
-with warm_up_lock(), warm_up_lock():
-    if not (here / "compiled").exists():
-        print("compiling")
-        time.sleep(0.5)
-        (here / "compiled").touch()
-    else:
-        (here / f"inside-{os.getpid()}").touch()
-        while len(list(here.glob("inside-*"))) < 2:
-            time.sleep(0.01)
-"""
-    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "stdout": subprocess.PIPE}
-    processes = [subprocess.Popen([sys.executable, "-c", program], **options) for _ in range(3)]
-    try:
-        printed = sorted(process.communicate(timeout=PATIENCE)[0] for process in processes)
-    finally:
-        for process in processes:
-            process.kill()
-    assert printed == [b"", b"", b"compiling\n"]
-
-
-def test_compiled_code_is_dropped_when_a_file_that_it_may_call_changes(tmp_path):
-    for package, edited_at in (("edited", 30), ("untouched", 10)):
-        (tmp_path / package / "__pycache__").mkdir(parents=True)
-        for name, moment in (("caller.py", 10), ("callee.py", edited_at), ("__pycache__/caller.nbi", 20)):
-            (tmp_path / package / name).touch()
-            os.utime(tmp_path / package / name, (moment, moment))
-    drop_stale_code(tmp_path, list(tmp_path.glob("numerics/*.py")))
-    assert [index.parts[-3] for index in tmp_path.rglob("*.nbi")] == ["untouched"]
-    (tmp_path / "numerics").mkdir()
-    (tmp_path / "numerics" / "shared_callee.py").touch()
-    drop_stale_code(tmp_path, list(tmp_path.glob("numerics/*.py")))
-    assert not list(tmp_path.rglob("*.nbi"))
-
-
-def test_the_compile_cache_moves_to_the_data_folder_only_when_it_cannot_be_written(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    assert cache_environment(tmp_path) == {}
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file/cache"))
-    assert cache_environment(tmp_path) == {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
