@@ -1,6 +1,13 @@
 """The ways in which a table's columns can become the matrix that an algorithm fits."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+# Encoded rows of float64. A dense matrix is in C order. A sparse one has int32 indices and indptr, sorted
+# indices in each row, and no stored zeros.
+Matrix: TypeAlias = np.ndarray | csr_array
 
 # one-hot:   numbers imputed and scaled; a column per category level
 # reference: the same without each category's first level, for unpenalised fits

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,18 @@ class Problem:
         return replace(self, frame=self.frame.take(rows), **taken)
 
 
+class TextOptions(NamedTuple):
+    """Which terms a text column is split into."""
+
+    ngrams: int = 2  # runs of up to this many words
+    characters: bool = False  # also runs of characters within words
+    max_terms: int = 200_000  # for each text column, whatever the number of rows
+
+
+LONGEST_NGRAM = 5
+MOST_TERMS = 2_000_000
+
+
 @dataclass(frozen=True)
 class Recipe:
     """A classifier and the options that shape its fit, as the caller gave them."""
@@ -41,6 +53,7 @@ class Recipe:
     scale: Scale | None = None  # None: the algorithm's default
     polynomial: int | None = None
     pca: int | None = None
+    text: Mapping[str, Any] | None = None  # the fields of TextOptions that were given
     class_weight: Literal["balanced"] | Mapping[str, float] | None = None  # keyed by a label's text
     positive: Label | None = None
     threshold: float | None = None

@@ -2,8 +2,9 @@
 
 from models.pipeline.calibration import Calibration, calibration_input
 from models.pipeline.decision import Rule, check_decision, decision_rule
-from models.pipeline.fitted import Fitted, Prediction, fit
+from models.pipeline.fitted import Fitted, fit
 from models.pipeline.left_out import leave_one_out_rescale
+from models.pipeline.predictor import Prediction, Predictor
 from models.pipeline.prepared import prepare
 from models.pipeline.recipe_checks import algorithm_of, gives_probabilities, resolve_params
 
@@ -11,6 +12,7 @@ __all__ = [
     "Calibration",
     "Fitted",
     "Prediction",
+    "Predictor",
     "Rule",
     "algorithm_of",
     "calibration_input",

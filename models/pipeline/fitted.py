@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from models.algorithms import ALGORITHMS
+from models.algorithms.shared.capabilities import HasAxes, HasDistances, HasNeighbors
 from models.algorithms.shared.contract import Algorithm, Outputs
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.data.column_meanings import ColumnMeanings
@@ -24,18 +25,12 @@ from models.numerics.runtime.threads import blocks
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
+from models.pipeline.predictor import Prediction
 from models.pipeline.prepared import prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
-from models.pipeline.state import State, encoder_state, loaded, restore, restore_encoder, state_of
+from models.pipeline.state import State, restore_fields, state_of
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
-
-
-class Prediction(NamedTuple):
-    predictions: np.ndarray  # int32 indices into the classes; float64 values for regression
-    probabilities: np.ndarray | None
-    extras: dict[str, Any]  # by the name under which each was asked for: an array or a list, by row
-    warnings: list[AnswerWarning]
 
 
 @dataclass(frozen=True)
@@ -85,10 +80,10 @@ class Fitted:
     def offers(self) -> frozenset[str]:
         offered = {
             "scores": ALGORITHMS[self.classifier].signed,
-            "distances": hasattr(self.model, "distances"),
-            "neighbors": hasattr(self.model, "neighbors"),
+            "distances": isinstance(self.model, HasDistances),
+            "neighbors": isinstance(self.model, HasNeighbors),
             "explanations": True,
-            "transform": hasattr(self.model, "transform") or self.encoder.projection is not None,
+            "transform": isinstance(self.model, HasAxes) or self.encoder.projection is not None,
         }
         return frozenset(name for name, is_offered in offered.items() if is_offered)
 
@@ -127,7 +122,7 @@ class Fitted:
         """The axes' names, the rows' coordinates and warnings: on the model's own axes, or else on PCA's."""
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
-        has_axes = hasattr(self.model, "transform")
+        has_axes = isinstance(self.model, HasAxes)
         unseen: list[str] = []
 
         def project(block: Frame) -> np.ndarray:
@@ -158,28 +153,11 @@ class Fitted:
         return learned
 
     def to_state(self) -> State:
-        return state_of(self) | {
-            "classes": self.classes and list(self.classes),
-            "order": list(self.order),
-            "rule": state_of(self.rule),
-            "encoder": encoder_state(self.encoder),
-            "model": state_of(self.model),
-            "calibration": self.calibration and state_of(self.calibration),
-        }
+        return state_of(self)
 
     @classmethod
     def from_state(cls, state: State) -> "Fitted":
-        return cls(
-            state["classifier"],
-            state["params"],
-            state["classes"] and tuple(state["classes"]),
-            tuple(state["order"]),
-            restore(Rule, state["rule"]),
-            restore_encoder(state["encoder"]),
-            restore(ALGORITHMS[state["classifier"]].model_type, state["model"]),
-            loaded(state["training_rows"]),
-            state["calibration"] and restore(Calibration, state["calibration"]),
-        )
+        return restore_fields(cls, state, model=ALGORITHMS[state["classifier"]].model_type)
 
     @cached_property
     def _block_rows(self) -> int:

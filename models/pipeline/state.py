@@ -1,57 +1,74 @@
-"""Fitted parts as plain dicts, scalars and arrays, and back."""
+"""Frozen dataclasses as plain nested dicts, lists, scalars and arrays, and back.
 
-from collections.abc import Mapping
-from dataclasses import fields
-from typing import Any, TypeVar
+A stored state names no class, so code can move and be renamed without harm to stored models. On the way
+back, the fields' type hints say what to build. These hints are followed: a dataclass, a named tuple,
+`csr_array`, `tuple[X, ...]`, `list[X]`, `dict[str, X]` and `X | None`. Any other value is kept as it is.
+"""
 
-import numpy as np
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
-from models.data.frame import Feature
-from models.features.categories import Category
-from models.features.encoder import Encoder
-from models.features.numbers import NumberEncoder
-from models.features.pca import Projection
-from models.features.text import Text
+from scipy.sparse import csr_array
 
-Part = TypeVar("Part")
 State = dict[str, Any]
 
-_WORTH_MAPPING = 1 << 16  # bytes
+_SPARSE_PARTS = ("data", "indices", "indptr")
 
 
-def state_of(part: Any) -> State:
-    return {field.name: getattr(part, field.name) for field in fields(part) if field.init}
+def state_of(value: Any) -> Any:
+    """Return the plain form of a value. Arrays are shared, not copied."""
+    if isinstance(value, csr_array):
+        return {name: getattr(value, name) for name in _SPARSE_PARTS} | {"shape": list(value.shape)}
+    if is_dataclass(value):
+        return {field.name: state_of(getattr(value, field.name)) for field in fields(value) if field.init}
+    if isinstance(value, dict):
+        return {key: state_of(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if isinstance(item, str) else state_of(item) for item in value]
+    return value
 
 
-def restore(kind: type[Part], state: Mapping[str, Any]) -> Part:
-    return kind(**{name: loaded(value) for name, value in state.items()})
+def restore(kind: Any, state: Any) -> Any:
+    """Build a value of the type `kind` from its plain form.
+
+    A class whose hints cannot say what it holds has a `from_state` class method, which is called instead.
+    """
+    if state is None:
+        return None
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return restore(_alternative(arguments, state), state)
+    if origin in (list, tuple):
+        return origin(state if arguments[0] is str else (restore(arguments[0], item) for item in state))
+    if origin is dict:
+        return {key: restore(arguments[1], item) for key, item in state.items()}
+    if kind is csr_array:
+        return csr_array(tuple(state[name] for name in _SPARSE_PARTS), shape=tuple(state["shape"]))
+    if is_dataclass(kind):
+        return kind.from_state(state) if hasattr(kind, "from_state") else restore_fields(kind, state)
+    if hasattr(kind, "_fields"):
+        return kind(*map(restore, _hints(kind).values(), state))
+    return state
 
 
-def loaded(value: Any) -> Any:
-    """A mapped array as a plain read-only one. A small one is copied, as each mapping holds a file open."""
-    if not isinstance(value, np.memmap):
-        return value
-    array = np.asarray(value) if value.nbytes >= _WORTH_MAPPING else np.array(value)
-    array.flags.writeable = False
-    return array
+def restore_fields(kind: Any, state: State, **field_types: Any) -> Any:
+    """Build a dataclass field by field. `field_types` stand in for the hints of the fields they name."""
+    types = _hints(kind) | field_types
+    return kind(**{name: restore(types[name], item) for name, item in state.items()})
 
 
-def encoder_state(encoder: Encoder) -> State:
-    return state_of(encoder) | {
-        "features": [list(feature) for feature in encoder.features],
-        "numbers": state_of(encoder.numbers),
-        "categories": [state_of(category) for category in encoder.categories],
-        "texts": [state_of(text) for text in encoder.texts],
-        "projection": encoder.projection and state_of(encoder.projection),
-    }
+_hints = cache(get_type_hints)
 
 
-def restore_encoder(state: State) -> Encoder:
-    parts = {
-        "features": tuple(Feature(*feature) for feature in state["features"]),
-        "numbers": restore(NumberEncoder, state["numbers"]),
-        "categories": tuple(restore(Category, category) for category in state["categories"]),
-        "texts": tuple(restore(Text, text) for text in state["texts"]),
-        "projection": state["projection"] and restore(Projection, state["projection"]),
-    }
-    return restore(Encoder, state | parts)
+def _alternative(kinds: tuple[Any, ...], state: Any) -> Any:
+    """Choose the member of a union that a state stands for. At most one of them may be stored as a dict."""
+    possible = [kind for kind in kinds if kind is not NoneType]
+    if len(possible) > 1:
+        possible = [kind for kind in possible if isinstance(state, dict) and _is_stored_as_dict(kind)]
+    return possible[0] if possible else Any
+
+
+def _is_stored_as_dict(kind: Any) -> bool:
+    return kind is csr_array or is_dataclass(kind)

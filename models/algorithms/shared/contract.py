@@ -8,7 +8,7 @@ import numpy as np
 
 from models.algorithms.shared.params import Param, Params
 from models.data.column_meanings import ColumnMeanings
-from models.data.encodings import Encoding
+from models.data.encodings import Encoding, Matrix
 from models.data.problem import Scale
 from models.errors import AnswerWarning
 
@@ -17,7 +17,7 @@ from models.errors import AnswerWarning
 class Training:
     """Encoded rows. Each class occurs, and there are at least two. An algorithm never writes to them."""
 
-    X: np.ndarray  # (n, d) float64, C order
+    X: Matrix  # (n, d); sparse only for an algorithm that takes sparse rows
     y: np.ndarray  # (n,) int32 in 0..n_classes-1; float64 for regression
     n_classes: int  # 0 for regression
     level_counts: np.ndarray  # (d,) int32: how many levels a column of codes has (missing is one), else 0
@@ -39,10 +39,10 @@ class Outputs(NamedTuple):
 
 
 class Model(Protocol):
-    """A fitted model: a frozen dataclass whose fields are arrays, scalars and strings, stored as they are.
+    """A fitted model: a frozen dataclass of arrays, scalars, strings and other such dataclasses.
 
-    A model may also offer, for encoded rows X:
-    distances(X) -> shaped as scores; transform(X) -> (n, axes); neighbors(X) -> (positions, distances, y).
+    It is asked with rows in the form, dense or sparse, that it was fitted on. `capabilities` lists what
+    else it may have.
     """
 
     @property
@@ -55,12 +55,12 @@ class Model(Protocol):
     def warnings(self) -> list[AnswerWarning]:
         """Warnings about the fit, stopping early included."""
 
-    def predict(self, X: np.ndarray) -> Outputs: ...
+    def predict(self, X: Any) -> Outputs: ...
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """What was learned, as JSON values."""
 
-    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+    def explain(self, X: Any, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         """Why each row got its answer, as JSON values."""
 
 
@@ -83,7 +83,7 @@ class LeftOut(NamedTuple):
 
 
 # sweep(training, held_out_X, candidates) shares work between candidates of one encoding, in any order.
-Sweep = Callable[[Training, np.ndarray, Sequence[Params]], Iterator[Trial]]
+Sweep = Callable[[Training, Any, Sequence[Params]], Iterator[Trial]]
 
 # leave_one_out(training, rescale, candidates). Had the features been fitted without row i, encoded column j
 # would be rescale[i, j] times what it is, plus a shift; None means all ones. Returns None to decline.
@@ -103,6 +103,8 @@ class Algorithm:
     explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see
     default_scale: Scale = "standard"
     encoding: Callable[[Params], Encoding] = lambda params: "one-hot"
+    # Whether a fit with these parameters takes a `csr_array`. If not, a text gives it only its best terms.
+    takes_sparse: Callable[[Params], bool] = lambda params: False
     sweep: Sweep | None = None
     leave_one_out: LeaveOneOut | None = None
     # Raises InvalidInput for resolved parameters that cannot suit (training rows, is regression).

@@ -18,6 +18,10 @@ class Hyperplanes:
     intercepts: np.ndarray  # (m,)
 
     @property
+    def planes(self) -> "Hyperplanes":
+        return self
+
+    @property
     def cost_per_row(self) -> int:
         return self.weights.size
 
@@ -29,6 +33,10 @@ class Hyperplanes:
     def distances(self, X: np.ndarray) -> np.ndarray:
         """Signed f(x)/|w| in the encoded space; 0 where w is 0, as there is then no plane."""
         return self.scores(X) / _lengths(self.weights)
+
+    def deciding_weights(self, X: np.ndarray) -> np.ndarray:
+        """Return (n, d): for each row, the weights of the hyperplane on which it scores highest."""
+        return self.weights[affine(X, self.weights, self.intercepts).argmax(axis=1)]
 
     def describe(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """Each hyperplane over the table's columns in their own units."""

@@ -9,7 +9,7 @@ import numpy as np
 from service.errors import ApiError
 from service.settings import MB
 
-FORMAT = 1
+FORMAT = 2
 
 # A mapping holds a file descriptor, so only large arrays keep one: at most 256 for each GB of cache.
 MAPPED_FROM_BYTES = 4 * MB
@@ -20,7 +20,10 @@ def dump(state: Any, file: BinaryIO) -> None:
 
 
 def load(path: Path) -> Any:
-    """The state, with read-only arrays. Unpickling runs code: verify the file's checksum first."""
+    """Return the state in the current format, with read-only arrays.
+
+    Unpickling runs code, so verify the file's checksum first.
+    """
     artifact = joblib.load(path, mmap_mode="r" if path.stat().st_size >= MAPPED_FROM_BYTES else None)
     if artifact["format"] > FORMAT:
         raise ApiError(
@@ -28,11 +31,17 @@ def load(path: Path) -> Any:
             f"The model was stored in format {artifact['format']} by a newer release of classifyd; "
             f"this one reads up to format {FORMAT}. Upgrade classifyd.",
         )
-    return _with_plain_arrays(artifact["state"])
+    state = artifact["state"]
+    if artifact["format"] == 1:
+        # Imported here so that commands which only manage the store do not load the algorithms.
+        from models.pipeline.upgrade import upgrade_format_1
+
+        state = upgrade_format_1(state)
+    return _with_plain_arrays(state)
 
 
 def _with_plain_arrays(value: Any) -> Any:
-    """np.memmap slows every operation on it, and compiled code is specialised on read-only ndarrays."""
+    """Replace each np.memmap, which slows every operation on it, by a plain read-only array."""
     if isinstance(value, np.ndarray):
         array = np.asarray(value) if value.nbytes >= MAPPED_FROM_BYTES else np.array(value)
         array.flags.writeable = False

@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-import joblib
 import numpy as np
 import pytest
 from numba.core import event
@@ -13,6 +12,7 @@ from models.algorithms.shared.params import resolve
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Fitted, decision_rule, fit, prepare
+from service.store.blobs import artifacts
 from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
 
 every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
@@ -53,8 +53,9 @@ def assert_plain(value, arrays=False):
 def stored_and_loaded(fitted, folder):
     state = fitted.to_state()
     assert_plain(state, arrays=True)
-    joblib.dump(state, folder / "model")
-    return Fitted.from_state(joblib.load(folder / "model", mmap_mode="r"))
+    with (folder / "model").open("wb") as file:
+        artifacts.dump(state, file)
+    return Fitted.from_state(artifacts.load(folder / "model"))
 
 
 def blobs(rows=40, width=3, classes=2, apart=8.0):

@@ -1,6 +1,5 @@
 import csv
 
-import joblib
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -10,6 +9,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Calibration, Fitted, fit
 from models.pipeline import fitted as fitted_module
+from service.store.blobs import artifacts
 from tests.data import data_file
 from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
 
@@ -79,8 +79,9 @@ def test_every_kind_of_column_survives_storage(tmp_path):
     problem = problem_of(frame_of(columns, t="text", d="date"), [0, 1, 1, 0])
     fitted = fit(problem, Recipe("perceptron", polynomial=2, pca=3, calibrate=True))
     fitted = fitted.with_calibration(Calibration(np.ones(1), np.zeros(1)))
-    joblib.dump(fitted.to_state(), tmp_path / "model")
-    loaded = Fitted.from_state(joblib.load(tmp_path / "model", mmap_mode="r"))
+    with (tmp_path / "model").open("wb") as file:
+        artifacts.dump(fitted.to_state(), file)
+    loaded = Fitted.from_state(artifacts.load(tmp_path / "model"))
     again = frame_of(columns, t="text", d="date")
     np.testing.assert_equal(tuple(loaded.predict(again)), tuple(fitted.predict(problem.frame)))
     np.testing.assert_equal(loaded.transform(again), fitted.transform(problem.frame))

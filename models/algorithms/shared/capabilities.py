@@ -1,0 +1,63 @@
+"""What a fitted model may have beyond `contract.Model`.
+
+The pipeline and the plots test for these protocols and never for a model's class, so a new algorithm gets
+a feature by having the member. A member may be a field or a property.
+"""
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.data.encodings import Matrix
+
+
+@runtime_checkable
+class HasPlanes(Protocol):
+    @property
+    def planes(self) -> Hyperplanes | None:
+        """One hyperplane for two classes, else one for each. None if this fit has none, as with a kernel."""
+
+
+@runtime_checkable
+class HasDecidingWeights(Protocol):
+    def deciding_weights(self, X: np.ndarray) -> np.ndarray | None:
+        """Return (n, d): for each row, the weights of the linear score that `explain` takes apart.
+
+        Under PCA, the pipeline uses them to explain by the table's columns. None if this fit is not linear.
+        """
+
+
+@runtime_checkable
+class HasDistances(Protocol):
+    def distances(self, X: Matrix) -> np.ndarray:
+        """Return the rows' signed distances from the decision boundary, shaped as the scores."""
+
+
+@runtime_checkable
+class HasNeighbors(Protocol):
+    def neighbors(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the positions among the training rows, distances and targets, each (n, k), nearest first."""
+
+
+@runtime_checkable
+class HasAxes(Protocol):
+    @property
+    def explained(self) -> np.ndarray:
+        """Each axis's share of the variance that the axes were chosen to capture."""
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        """Return the rows' coordinates on the model's own axes, (n, axes), the best axis first."""
+
+
+@runtime_checkable
+class HasSupportVectors(Protocol):
+    def is_support_vector(self, X: Matrix, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Return (n,) bool for some training rows, given with their classes and positions in `Training`."""
+
+
+@runtime_checkable
+class HasLossCurve(Protocol):
+    @property
+    def loss(self) -> np.ndarray | list[int]:
+        """The solver's loss at evenly spaced iterations, the first and the last included."""

@@ -1,0 +1,13 @@
+"""The upgrade of artifacts in format 1, which releases 0.1.0 and 0.2.0 stored.
+
+A stored version must keep its answers when a default changes. So whatever those releases did without
+storing it is written into the state here, as data, and no other code knows of old models.
+"""
+
+from models.pipeline.state import State
+
+
+def upgrade_format_1(artifact: State) -> State:
+    """Return a format-1 artifact's state as format 2 has it. The given dicts are changed in place."""
+    artifact.setdefault("profile", None)
+    return artifact
