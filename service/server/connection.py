@@ -2,6 +2,7 @@
 
 An ASGI call's task, events and messages cost more than a one-row prediction. So the parser's callbacks are
 held back until the body is whole, and uvicorn hears of the request only if it is left unanswered.
+The connection also drops a client that stalls, which uvicorn never does.
 """
 
 import time
@@ -13,6 +14,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
 MOST_HELD_BYTES = 1 << 20  # no more than the smallest limit on a body
+STALL_SECONDS = 30.0  # a client that is silent for between this and twice as long is dropped
 _IDLE_SECONDS = 1.0
 
 Response = tuple[int, list[tuple[bytes, bytes]], bytes]  # status, headers and content
@@ -28,6 +30,29 @@ class Connection(HttpToolsProtocol):
         self._held_headers: dict[bytes, bytes] = {}
         self._unsent: Callable[[], Response] | None = None
         self._is_idle = self._will_check_idle = False
+        self._closes_after_answer = False
+        self._awaits_head = True
+        self._progress = 0  # counts the requests read, and the times that the client has caught up
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._drop_if_stalled(None)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._stall_check.cancel()
+        super().connection_lost(error)
+
+    def resume_writing(self) -> None:
+        self._progress += 1
+        super().resume_writing()
+
+    def _drop_if_stalled(self, earlier: tuple[int, int] | None) -> None:
+        """Drop a client that, since the last check, has neither finished its headers nor read any answer."""
+        unsent = self.transport.get_write_buffer_size()
+        state = (self._progress, unsent) if unsent or self._awaits_head else None
+        self._stall_check = self.loop.call_later(STALL_SECONDS, self._drop_if_stalled, state)
+        if state and state == earlier:
+            self.transport.abort()
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
@@ -43,22 +68,25 @@ class Connection(HttpToolsProtocol):
                 return self.send_400_response("Invalid HTTP request received.")
 
     def _without_upgrade(self) -> bytes:
-        """The request's head, to parse again: httptools skips the body of one that offers HTTP/2."""
+        """Rebuild the request's head without its offer of HTTP/2, on which httptools skips the body."""
         version = self.parser.get_http_version().encode()
         lines = [b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
         return b"%b %b HTTP/%b\r\n%b\r\n" % (self.parser.get_method(), self.url, version, b"".join(lines))
 
     def _should_upgrade(self) -> bool:
-        """Has uvicorn pass over a request that offers an upgrade, until it is parsed again."""
+        """Make uvicorn pass over a request that offers an upgrade, until it is parsed again."""
         return True
 
     def on_message_begin(self) -> None:
         self._is_idle = False
+        self._awaits_head = True
         if self._unsent:
             self._flush()
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
+        self._awaits_head = False
+        self._progress += 1
         self._held_headers = headers = dict(self.headers)
         if (
             self._answer_at_once
@@ -81,12 +109,11 @@ class Connection(HttpToolsProtocol):
             self._held.append(body)
 
     def on_message_complete(self) -> None:
-        if self._held is not None and self._may_answer():
+        if self._held is not None and not self.flow.write_paused:  # uvicorn waits for a slow reader
             assert self._answer_at_once
             if answer := self._answer_at_once(self.url, self._held_headers, b"".join(self._held)):
                 self._held = None
                 return self._send_soon(answer)
-            self.scope["offered"] = True  # type: ignore[typeddict-unknown-key]
         self._release()
         super().on_message_complete()
 
@@ -99,17 +126,13 @@ class Connection(HttpToolsProtocol):
         self._release()  # or the connection would pass for idle, and be closed
         super().shutdown()
 
-    def _may_answer(self) -> bool:
-        """uvicorn waits for a slow reader, and closes a connection after its last answer."""
-        return (
-            not self.flow.write_paused
-            and self.parser.should_keep_alive()
+    def _send_soon(self, respond: Callable[[], Response]) -> None:
+        """Answer after the other ready connections have been read, so that their rows can share a batch."""
+        self._closes_after_answer = not (
+            self.parser.should_keep_alive()
             and self.parser.get_http_version() == "1.1"
             and time.monotonic() < self.deadline
         )
-
-    def _send_soon(self, respond: Callable[[], Response]) -> None:
-        """Once the other connections that are ready have been read, so that their work can be shared."""
         self._unsent = respond
         self.loop.call_soon(self._flush)
         self._is_idle = True
@@ -119,12 +142,16 @@ class Connection(HttpToolsProtocol):
         if respond is None:
             return
         status, headers, content = respond()
+        if self._closes_after_answer:
+            headers.append((b"connection", b"close"))
         lines = [b"%b: %b\r\n" % header for header in self.server_state.default_headers + headers]
         if not self.transport.is_closing():
             self.transport.write(b"".join([STATUS_LINE[status], *lines, b"\r\n", content]))
+        if self._closes_after_answer:
+            self.transport.close()
 
     def _check_idle(self) -> None:
-        """Leaves a quiet connection to the usual time-outs, which are too dear to set for every request."""
+        """Hand a quiet connection to uvicorn's time-outs, which cost too much to set for every request."""
         self._will_check_idle = False
         if self._is_idle:
             self.on_response_complete()  # starts the keep-alive timer
@@ -139,4 +166,9 @@ class Connection(HttpToolsProtocol):
 
 
 class Worker(UvicornWorker):
-    CONFIG_KWARGS = {**UvicornWorker.CONFIG_KWARGS, "http": Connection, "server_header": False}  # noqa: RUF012
+    CONFIG_KWARGS = {  # noqa: RUF012
+        **UvicornWorker.CONFIG_KWARGS,
+        "http": Connection,
+        "lifespan": "off",
+        "server_header": False,
+    }

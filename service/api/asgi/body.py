@@ -42,7 +42,7 @@ class Body:
             self.path()
 
     def path(self) -> Path:
-        """The body as a file, which `discard` removes unless it was moved away."""
+        """Return the body as a file, which `discard` removes unless it was moved away."""
         self._path = self._path or new_upload(self._settings)
         with self._path.open("ab") as file:
             file.writelines(self._chunks)
@@ -56,7 +56,7 @@ class Body:
         return self._path.read_bytes() if self._path else b"".join(self._chunks)
 
     def inflate(self) -> None:
-        """Replaces a gzip body with its content, under the same size limit."""
+        """Replace a gzip body with its content, under the same size limit."""
         with self.open() as packed:
             self.discard()  # an open file outlives its name
             try:

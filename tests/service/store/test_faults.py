@@ -90,11 +90,11 @@ def test_a_sweep_keeps_the_files_of_unfinished_jobs_only(store, monkeypatch):
 def test_no_room_for_an_artifact_is_a_refusal_that_leaves_nothing(local_store):
     code = """
 import numpy, resource
-from service.errors import Refusal
+from service.errors import ApiError
 resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 try:
     store.models.publish("churn", {"classifier": "svm"}, {"weights": numpy.ones(1 << 18)}, "job")
-except Refusal as refusal:
+except ApiError as refusal:
     print(refusal.status, refusal.detail)
 """
     assert run_python(local_store.settings, code)[1].startswith("503 The service's disk is full")
