@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import orjson
+import msgspec
 from flask import Request, g, request
 from marshmallow import ValidationError, fields
 from werkzeug.datastructures import FileStorage, MultiDict
@@ -22,7 +22,14 @@ from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
 from service.errors import ApiError
 from service.operations.sources import TableSource
 from service.settings import MB
-from service.tables import parse_json
+from service.tables.cells.numbers import read_number
+from service.tables.formats.json_body import (
+    BATCH_BYTES,
+    REQUEST_TABLE,
+    check_options,
+    options_too_large,
+    parse_json,
+)
 
 _FILE_TYPES = re.compile(r"text/(csv|tab-separated-values)|application/(x-)?(ndjson|jsonl|jsonlines)")
 _UNSUPPORTED_TYPES = re.compile(r"(image|audio|video)/.*|(application|text)/(xml|html|pdf)")
@@ -49,7 +56,7 @@ class SpoolingRequest(Request):
 
 
 def scratch_file() -> Path:
-    """A path in the uploads folder, removed when the request ends unless a job has taken it."""
+    """Return a path in the uploads folder, removed when the request ends unless a job has taken it."""
     path = new_upload(current_service().settings)
     g.cleanup.callback(path.unlink, missing_ok=True)
     return path
@@ -68,11 +75,19 @@ class Payload:
 
 def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
     try:
-        return schema.load(values)
+        options = schema.load(values)
     except ValidationError as error:
         faults = flatten(error.messages)[:20]
         detail = " ".join(f"{field}: {message}" for field, message in faults[:3])
         raise ApiError(422, detail, [{"field": field, "message": text} for field, text in faults]) from None
+    for name, value in options.items():
+        if _lists_choices(schema.fields.get(name)):  # a repeated word must not repeat the work
+            options[name] = list(dict.fromkeys(value))
+    return options
+
+
+def _lists_choices(field: fields.Field[Any] | None) -> bool:
+    return isinstance(field, fields.List) and isinstance(field.inner, Choice)
 
 
 def read_query(schema: Schema) -> dict[str, Any]:
@@ -85,19 +100,22 @@ def read_payload(schema: Schema) -> Payload:
     in_query = from_text(schema, request.args)
     if twice := in_body.keys() & in_query.keys():
         raise ApiError.at(422, "Given both in the body and in the query.", field=min(twice))
-    return Payload(load(schema, in_body | in_query), file)
+    options = in_body | in_query
+    if type(folds := options.get("cv")) is int or folds == "loo":
+        options["cv"] = {"folds": folds}
+    return Payload(load(schema, options), file)
 
 
 def refuse_options() -> None:
-    """For a route that takes none: to pass over an `expect` or a filter would mislead the caller."""
+    """Refuse any option on a route that takes none, since ignoring one would mislead the caller."""
     for name in (*request.args, *read_json()):
         raise ApiError.at(422, f"{name:.80}: Unknown field. This route takes no options.", field=name[:80])
 
 
 def read_json() -> dict[str, Any]:
-    """The body as a JSON object, whatever its declared type: curl's default is a form's."""
+    """Return the body as a JSON object whatever its declared type, which curl sets to a form's by default."""
     body = current_exchange().body
-    return parse_json(body.read()) if body.size else {}
+    return parse_json(body.read(), current_service().limits) if body.size else {}
 
 
 def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | None]:
@@ -147,33 +165,45 @@ def _spooled(part: FileStorage | str) -> Path:
 
 
 def from_text(schema: Schema, texts: MultiDict[str, str]) -> dict[str, Any]:
-    """Form or query fields as the JSON values that they spell."""
+    """Return form or query fields as the JSON values that they spell."""
+    if sum(len(text) for name, text in texts.items(multi=True) if name not in REQUEST_TABLE) > BATCH_BYTES:
+        raise options_too_large()
     values: dict[str, Any] = {}
     for name, given in texts.lists():
         field = schema.fields.get(name)
         if isinstance(field, fields.List):
-            values[name] = [item for text in given for item in _items(name, field, text)]
+            values[name] = [item for text in given for item in _items(name, field, text, len(given) == 1)]
         elif len(given) > 1:
             raise ApiError.at(422, f"{name:.80} is given more than once.", field=name[:80])
         elif field is None or isinstance(field, fields.String | LabelValue):
             values[name] = given[0]
         else:
             values[name] = _json_or_word(name, given[0])
+    check_options(values, REQUEST_TABLE)
     return values
 
 
-def _items(name: str, field: fields.List[Any], text: str) -> list[Any]:
-    """A list is JSON text, or its field repeated. Fixed words, which hold no comma, may also be joined."""
+def _items(name: str, field: fields.List[Any], text: str, is_alone: bool) -> list[Any]:
+    """Return the items that one field gives to a list: JSON text, items joined by commas, or one item.
+
+    A column's name may hold a comma, so options that choose columns are split once the table is known.
+    """
     if text.lstrip().startswith("["):
         return list(_json_or_word(name, text))
-    return text.split(",") if isinstance(field.inner, Choice) else [text]
+    parts = [part.strip() for part in text.split(",")]
+    if _lists_choices(field) or (name == "columns" and is_alone):
+        return parts
+    if name == "missing" and is_alone and len(parts) > 1 and not read_number(text):
+        return [text, *filter(None, parts)]
+    return [text]
 
 
 def _json_or_word(name: str, text: str) -> Any:
     try:
-        orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        msgspec.json.decode(text, type=msgspec.Raw)  # checks the syntax, and builds nothing
+    except (msgspec.DecodeError, RecursionError) as error:
         if text.lstrip().startswith(("{", "[")):
             raise ApiError.at(422, f"{name} is not valid JSON: {error}.", field=name) from None
         return {"true": True, "false": False}.get(text.lower(), text)
-    return parse_json(b'{"field": %b}' % text.encode())["field"]  # under a body's limit on nesting
+    key = name if name in REQUEST_TABLE else "option"
+    return parse_json(f'{{"{key}": {text}}}'.encode(), current_service().limits)[key]

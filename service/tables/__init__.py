@@ -6,8 +6,7 @@ leaves a `TableSchema`, by which `frame_of` types every later table.
 
 from models.data.frame import label_text
 from service.tables.csv_writer import CsvWriter
-from service.tables.formats.json_body import STAND_IN, JsonRows, parse_json, with_stand_in
-from service.tables.formats.json_matrix import matrix_of
+from service.tables.formats.json_body import JsonRows, parse_json
 from service.tables.formats.json_tables import table_of_columns, table_of_rows
 from service.tables.formats.reader import BATCH_ROWS, read_file, release_memory, score_file, score_rows
 from service.tables.options import Limits, Reading, Roles
@@ -21,7 +20,6 @@ from service.tables.warm import warm_up
 
 __all__ = [
     "BATCH_ROWS",
-    "STAND_IN",
     "CsvWriter",
     "JsonRows",
     "Learnable",
@@ -38,7 +36,6 @@ __all__ = [
     "iso_date",
     "label_text",
     "labelled_problem",
-    "matrix_of",
     "parse_json",
     "read_file",
     "release_memory",
@@ -47,5 +44,4 @@ __all__ = [
     "table_of_columns",
     "table_of_rows",
     "warm_up",
-    "with_stand_in",
 ]

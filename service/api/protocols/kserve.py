@@ -11,7 +11,7 @@ from models.data.frame import Frame, Label
 from models.pipeline import Prediction
 from service.api.auth import Headers
 from service.api.protocols import tensors
-from service.api.protocols.documents import read_document, read_numeric_inference
+from service.api.protocols.documents import INFERENCE_TABLE, read_document, read_numeric_inference
 from service.api.protocols.tensors import Cells, Tensor
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
@@ -33,8 +33,10 @@ _JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
 _FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
 
 
-def split_body(model: ServedModel, headers: Headers, content: bytes) -> tuple[dict[str, Any], memoryview]:
-    """The request's JSON, and the binary tensors after it."""
+def split_body(
+    model: ServedModel, headers: Headers, content: bytes, limits: Limits | None = None
+) -> tuple[dict[str, Any], memoryview]:
+    """Return the request's JSON, and the binary tensors after it."""
     length = len(content)
     if (declared := headers.get(_JSON_LENGTH_KEY)) is not None:
         if not declared.isdigit() or len(declared) > 18 or int(declared) > length:
@@ -43,7 +45,7 @@ def split_body(model: ServedModel, headers: Headers, content: bytes) -> tuple[di
     text = content[:length]
     # To a category, a whole number is not the same as the nearest float.
     numeric = read_numeric_inference(text) if model.schema.all_numbers else None
-    return numeric or read_document(text), memoryview(content)[length:]
+    return numeric or read_document(text, limits, INFERENCE_TABLE), memoryview(content)[length:]
 
 
 def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limits: Limits) -> Reply:
@@ -101,6 +103,8 @@ def _frame(inputs: list[Tensor], binary: memoryview, schema: TableSchema, limits
     names = schema.names if is_matrix else _column_names(inputs, count)
     limits.check_shape(count, len(names))
     decoded = tensors.decode(inputs, binary)
+    if not count:
+        return frame_of_rows([], None, schema, limits)
     is_large = count * len(names) > _FEW_CELLS
     if is_matrix and isinstance(decoded[0], np.ndarray) and (is_large or schema.all_numbers):
         return frame_of_matrix(decoded[0].reshape(count, width), schema, limits)

@@ -9,15 +9,17 @@ from service.api.replies import Reply, json_reply, model_headers
 from service.errors import ApiError
 from service.operations.serving.predict import run_model
 from service.operations.serving.served_model import ServedModel
-from service.tables import TableSchema
+from service.tables import JsonRows, TableSchema
 
 
-def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[list[Any], list[str] | None]:
-    """The rows, and their columns' names. `request` has been loaded by the schema Invocation."""
+def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[JsonRows | list[Any], list[str] | None]:
+    """Return the rows and their columns' names, from a request that the schema Invocation has loaded."""
     if split := request.get("dataframe_split"):
         return split["data"], _names(split.get("columns"), schema)
     (field,) = request.keys() - {"params"}
     table = request[field]
+    if isinstance(table, JsonRows):
+        return table, None
     if isinstance(table, list):
         return [row if isinstance(row, list | dict) else [row] for row in table], None
     columns = [cells if isinstance(cells, list) else [cells] for cells in table.values()]

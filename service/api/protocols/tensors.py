@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from service.errors import ApiError
+from service.tables import JsonRows
 
 Tensor = dict[str, Any]  # its JSON, checked by the schema
 Cells = list[Any] | np.ndarray  # flat, row after row
@@ -29,6 +30,7 @@ _LENGTH = struct.Struct("<I")
 
 
 def decode(tensors: list[Tensor], binary: memoryview) -> list[Cells]:
+    """Return each tensor's cells, from its JSON or from its share of the `binary` data."""
     decoded = []
     used = 0
     for tensor in tensors:
@@ -62,7 +64,9 @@ def error(tensor: Tensor, fault: str, status: int = 422) -> ApiError:
 
 
 def _of_json(tensor: Tensor) -> Cells:
-    data: Cells | None = tensor.get("data")
+    data: Cells | JsonRows | None = tensor.get("data")
+    if isinstance(data, JsonRows):
+        data = data.to_list()
     if data is None:
         raise error(tensor, "needs `data`, or the parameter binary_data_size.")
     if not len(data) or type(data[0]) is not list:

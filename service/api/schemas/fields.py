@@ -39,7 +39,7 @@ class Schema(marshmallow.Schema):
 
 
 def doc(description: str, **json_schema: Any) -> dict[str, Any]:
-    """A field's metadata."""
+    """Return a field's metadata, from which its part of the OpenAPI document is made."""
     return {"description": description, **json_schema}
 
 
@@ -75,6 +75,20 @@ class Matching(fields.String):
     def __init__(self, pattern: str, rule: str, **options: Any) -> None:
         options["metadata"] = {**options.get("metadata", {}), "pattern": f"^{pattern}$"}
         super().__init__(validate=validate.Regexp(rf"{pattern}\Z", error=rule), **options)
+
+
+class ShortList(fields.List[Any]):
+    """A list whose length is checked before its items are, as each costs a visit by a nested schema."""
+
+    def __init__(self, inner: fields.Field[Any], most: int, **options: Any) -> None:
+        options["metadata"] = {**options.get("metadata", {}), "maxItems": most}
+        super().__init__(inner, **options)
+        self.most = most
+
+    def _deserialize(self, value: Any, *arguments: Any, **options: Any) -> Any:
+        if isinstance(value, list) and len(value) > self.most:
+            raise ValidationError(f"Must have at most {self.most:,} items.")
+        return super()._deserialize(value, *arguments, **options)
 
 
 class Map(fields.Dict):
@@ -120,7 +134,7 @@ class LabelValue(fields.Field[Any]):
 
 
 class Labels(fields.Field[Any]):
-    """Checked in bulk when the table is read."""
+    """A list of labels, whose items are checked in bulk when the table is read."""
 
     json_schema: ClassVar = {"type": "array", "items": CELL}
 
@@ -131,20 +145,23 @@ class Labels(fields.Field[Any]):
 
 
 def check_rows(value: Any) -> JsonRows | list[Any]:
-    if isinstance(value, JsonRows | list) and len(value):
+    """Return the value of a table field as rows. One object stands for a table of one row."""
+    if isinstance(value, JsonRows | list):
         return value
-    raise ValidationError("Must be a list of one or more rows, each an object or a list.")
+    if isinstance(value, dict):
+        return [value]
+    raise ValidationError("Must be a list of rows, each an object or a list.")
 
 
 class Rows(fields.Field[Any]):
     """The table field. Its cells are checked in bulk, by column, when the table is read."""
 
     json_schema: ClassVar = {
-        "type": "array",
-        "minItems": 1,
+        "type": ["array", "object"],
         "items": {
             "anyOf": [{"type": "object", "additionalProperties": CELL}, {"type": "array", "items": CELL}]
         },
+        "additionalProperties": CELL,
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
@@ -152,7 +169,7 @@ class Rows(fields.Field[Any]):
 
 
 class Matrix(fields.Field[Any]):
-    """Checked a row at a time: a field for each of millions of cells would take seconds."""
+    """Rows of numbers, checked a row at a time: a field for each of millions of cells would take seconds."""
 
     json_schema: ClassVar = {
         "type": "array",
@@ -161,6 +178,8 @@ class Matrix(fields.Field[Any]):
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if isinstance(value, JsonRows):
+            value = value.to_list()
         if not isinstance(value, list) or not value:
             raise ValidationError("Must be a list of one or more rows, each a list of numbers.")
         for number, row in enumerate(value):
@@ -205,7 +224,7 @@ class ParamValue(fields.Field[Any]):
 
 
 def flatten(messages: Any, path: str = "") -> list[tuple[str, str]]:
-    """marshmallow's nested messages as (dotted field, message)."""
+    """Return marshmallow's nested messages as pairs of a dotted field name and a message."""
     if not isinstance(messages, dict):
         return [(path, message) for message in messages]
     return [

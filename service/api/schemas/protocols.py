@@ -10,9 +10,22 @@ from marshmallow.validate import Length, Range
 
 from service.api.protocols.tensors import DATATYPES
 from service.api.schemas.answers.common import Answer
-from service.api.schemas.fields import CELL, Boolean, Choice, Integer, LabelValue, Rows, Schema, doc
+from service.api.schemas.fields import (
+    CELL,
+    Boolean,
+    Choice,
+    Integer,
+    LabelValue,
+    Rows,
+    Schema,
+    ShortList,
+    doc,
+)
+from service.tables import JsonRows
 
 _MOST_VALUES = 2**40  # of a dimension; the service's own limits are lower, and are checked later
+_MOST_INPUTS = 10_000  # at six values each, the limit on options leaves room for few more
+_MOST_OUTPUTS = 10
 _CELLS = {"type": "array", "items": CELL}
 
 
@@ -27,7 +40,7 @@ class TensorData(fields.Field[Any]):
     json_schema: ClassVar = {"type": ["array", "null"], "items": {"anyOf": [*CELL["anyOf"], _CELLS]}}
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list | np.ndarray):
+        if isinstance(value, list | np.ndarray | JsonRows):
             return value
         raise ValidationError("Must be a list of values, row after row.")
 
@@ -39,7 +52,7 @@ class InputParameters(Foreign):
 
 class InputTensor(Foreign):
     name = String(required=True)
-    shape = List(Integer(validate=Range(1, _MOST_VALUES)), required=True, validate=Length(1, 2))
+    shape = List(Integer(validate=Range(0, _MOST_VALUES)), required=True, validate=Length(1, 2))
     datatype = Choice(*DATATYPES, required=True)
     parameters = Nested(InputParameters, allow_none=True)
     data = TensorData(allow_none=True, metadata=doc("Flat or nested. null and NaN are missing."))
@@ -66,23 +79,33 @@ class InferenceRequest(Foreign):
     id = String(allow_none=True, metadata=doc("Comes back in the answer."))
     model_name = String(allow_none=True, metadata=doc("Comes back in the answer; the path picks the model."))
     parameters = Nested(InferenceParameters, allow_none=True)
-    inputs = List(
+    inputs = ShortList(
         Nested(InputTensor),
+        _MOST_INPUTS,
         required=True,
         validate=Length(min=1),
         metadata=doc("One `[rows, features]` tensor, or one tensor for each named column."),
     )
-    outputs = List(Nested(RequestedOutput), allow_none=True, metadata=doc("Default: all that it has."))
+    outputs = ShortList(
+        Nested(RequestedOutput), _MOST_OUTPUTS, allow_none=True, metadata=doc("Default: all that it has.")
+    )
 
 
 def is_plain_inference(request: dict[str, Any]) -> bool:
-    """True only if InferenceRequest accepts it as it is. Asking the schema costs more than predicting."""
+    """Tell whether InferenceRequest would surely accept the request, which is quicker than asking it."""
     inputs, outputs = request.get("inputs"), request.get("outputs")
     return (
         type(inputs) is list
-        and len(inputs) > 0
+        and 0 < len(inputs) <= _MOST_INPUTS
         and all(map(_is_plain_input, inputs))
-        and (outputs is None or (type(outputs) is list and all(map(_is_plain_output, outputs))))
+        and (
+            outputs is None
+            or (
+                type(outputs) is list
+                and len(outputs) <= _MOST_OUTPUTS
+                and all(map(_is_plain_output, outputs))
+            )
+        )
         and isinstance(request.get("id"), str | None)
         and isinstance(request.get("model_name"), str | None)
         and (parameters := _parameters(request)) is not None
@@ -99,7 +122,7 @@ def _is_plain_input(tensor: Any) -> bool:
         and type(shape := tensor.get("shape")) is list
         and 1 <= len(shape) <= 2
         and type(shape[0]) is type(shape[-1]) is int
-        and 1 <= min(shape) <= max(shape) <= _MOST_VALUES
+        and 0 <= min(shape) <= max(shape) <= _MOST_VALUES
         and type(tensor.get("data", [])) in (list, np.ndarray)
         and type(size := parameters.get("binary_data_size", 0)) is int
         and size >= 0
@@ -117,7 +140,7 @@ def _is_plain_output(output: Any) -> bool:
 
 
 def _parameters(message: Any) -> dict[str, Any] | None:
-    """None unless both the message and its parameters are objects."""
+    """Return a message's parameters, or None unless both it and they are objects."""
     if type(message) is not dict:
         return None
     parameters = message.get("parameters")
@@ -181,18 +204,18 @@ class SplitFrame(Foreign):
 class Instances(fields.Field[Any]):
     json_schema: ClassVar = {
         "anyOf": [
-            {"type": "array", "minItems": 1, "items": {}},
+            {"type": "array", "items": {}},
             {"type": "object", "minProperties": 1, "additionalProperties": True},
         ]
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list | dict) and value:
+        if isinstance(value, JsonRows | list) or (isinstance(value, dict) and value):
             return value
         raise ValidationError("Must be a list of rows, or an object with a list for each column.")
 
 
-class Invocation(Schema):
+class Invocation(Foreign):
     dataframe_split = Nested(SplitFrame)
     dataframe_records = Rows()
     instances = Instances(metadata=doc("A list of rows."))

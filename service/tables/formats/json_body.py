@@ -1,41 +1,46 @@
-"""JSON text to Python values, leaving a large table's rows unconverted until their use is known."""
+"""Reads a JSON body: its options, which are limited in size, and its table, which is built in batches.
+
+A small body is built at once. In a large one, msgspec first finds each field's text without building it, so
+that oversized options and too many rows are refused before they cost memory. orjson builds all values.
+"""
 
 import codecs
-import json
-import math
 import re
-import secrets
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 import orjson
-import simdjson
+from msgspec import Raw
 
 from service.errors import ApiError
-from service.tables.column import cell_error
-from service.tables.formats.json_matrix import MOST_MATRIX_BYTES, matrix_of
+from service.tables.column import Origin
+from service.tables.formats.json_errors import Content, unreadable
+from service.tables.formats.json_matrix import matrix_of
 from service.tables.options import Limits
-from service.tables.scan.grid import LONGEST_LINE, Content, Piece, groups_of
-from service.tables.scan.json_rows import ScannedRows, pieces_of_array, scan_rows
 
-MAX_DEPTH = 32  # of the options beside the rows, which recursive code goes on to read
-BATCH_PIECES = 4
-STAND_IN = [secrets.token_hex(16)]  # for a long array, while the rest of its document is read
+# Which fields of a document hold its table. None marks one; a mapping describes an object, or each of a list.
+TableFields = Mapping[str, "TableFields | None"]
+REQUEST_TABLE: TableFields = {"rows": None, "labels": None, "matrix": None}
 
-_SMALL = 4096  # up to this many bytes, plain lists are the quickest way to anything
-_LARGE = 1 << 21  # above this many, a fault is not worth a second reading
-_FILLED_ARRAY = rb"(\[)[ \t\r\n]*+(?=[^\]])"
-_TOP_ARRAY = re.compile(rb"\s*" + _FILLED_ARRAY)
-_ROWS_ARRAY = re.compile(rb'"rows"\s*:\s*' + _FILLED_ARRAY)
-_LONG_NUMERALS = re.compile(rb"\[[^\]]{0,1000}?[0-9]{8}")  # early in the first row
-_NOT_FINITE = "JSON has no NaN and no infinite number. Send null for a missing cell."
+BATCH_BYTES = 1 << 21  # of JSON text that is built at once, and so also the most that options may take
+MOST_OPTION_VALUES = 75_000
+MAX_DEPTH = 32  # of the options, which recursive code goes on to read
+LONGEST_ROW = 1 << 24  # bytes
+WORTH_MATRIX = 4096  # bytes, below which lists are the quicker way to a frame
+MIXED_ROWS = "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]]."
+
+_ONLY_NUMERIC_ROWS = re.compile(rb'\s*\{\s*"rows"\s*:\s*(?=\[\s*\[\s*[-0-9])')
+_OPENING = re.compile(rb"\s*([\[{]?)\s*([\[{]?)")
+_NESTED_CELL: list[Any] = []  # stands for every list or object in a cell, since no column can use one
+_DEFAULT_LIMITS = Limits()
+_Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class JsonRows:
-    """An array of rows."""
-
-    __slots__ = ("_rows",)
+    """An array of rows that is small enough to have been built at once."""
 
     def __init__(self, rows: list[Any]) -> None:
         self._rows = rows
@@ -49,179 +54,244 @@ class JsonRows:
     def first(self) -> Any:
         return self.to_list()[0]
 
+    def batches(self) -> Iterator[list[Any]]:
+        yield self.to_list()
+
     def text(self) -> bytes:
-        """The array as compact JSON."""
+        """Return the array as compact JSON."""
         try:
             return orjson.dumps(self.to_list())
         except orjson.JSONEncodeError:
             raise _too_deep() from None
 
-    def batches(self) -> Iterator["JsonRows"]:
-        yield self
-
-    def scanned(self, limits: Limits) -> ScannedRows | None:
-        """The rows with no Python object for a number, if they are many, flat and alike."""
-        return None
-
     def matrix(self) -> np.ndarray | None:
-        """The rows as numbers, where that is quicker than `scanned`."""
+        """Return the rows as float64, if they are all numbers and need not be built for that."""
         return None
 
 
-class _UnreadRows(JsonRows):
-    """Still in their document. They are parsed a piece at a time, and only then checked."""
+class _NumericRows(JsonRows):
+    """Rows that were read straight into a matrix. They are built only if a column is not to be a number."""
 
-    __slots__ = ("_body", "_pieces")
-
-    def __init__(self, body: Content, pieces: Sequence[Piece]) -> None:
-        self._body, self._pieces = body, pieces
+    def __init__(self, text: bytes, matrix: np.ndarray) -> None:
+        self._text, self._matrix = text, matrix
 
     def __len__(self) -> int:
-        return sum(piece.rows for piece in self._pieces)
+        return len(self._matrix)
 
     def to_list(self) -> list[Any]:
-        return [row for piece in self._pieces for row in _rows_of(self._body, piece)]
+        return orjson.loads(self._text)
+
+    def matrix(self) -> np.ndarray:
+        return self._matrix
+
+
+class _UnbuiltRows(JsonRows):
+    """The rows of a large body, each still as its text."""
+
+    def __init__(self, texts: list[Raw], body: Content) -> None:
+        self._rows, self._body = texts, body
+
+    def to_list(self) -> list[Any]:
+        return [row for batch in self.batches() for row in batch]
+
+    def batches(self) -> Iterator[list[Any]]:
+        for texts in in_batches(self._rows):
+            yield flattened([build(text, self._body) for text in texts], b"".join(texts))
 
     def text(self) -> bytes:
-        return b"[%b]" % b",".join(self._compact(piece)[1:-1] for piece in self._pieces)
-
-    def _compact(self, piece: Piece) -> bytes:
-        try:
-            rows: Any = simdjson.Parser().parse(b"[%b]" % self._body[piece.start : piece.stop])
-            if len(rows):
-                return rows.mini
-        except (ValueError, RuntimeError):
-            pass  # orjson reads integers of any length, and says where a fault is
-        return JsonRows(_rows_of(self._body, piece)).text()
-
-    def batches(self) -> Iterator[JsonRows]:
-        return (_UnreadRows(self._body, pieces) for pieces in groups_of(self._pieces, BATCH_PIECES))
-
-    def scanned(self, limits: Limits) -> ScannedRows | None:
-        return scan_rows(self._body, self._pieces, lines=False, limits=limits)
+        return msgspec.json.format(_array_of(self._rows), indent=-1)
 
     def matrix(self) -> np.ndarray | None:
-        """The scanner is the quicker with short numerals, and simdjson with long ones."""
-        start, stop = self._pieces[0].start, self._pieces[-1].stop
-        if stop - start > MOST_MATRIX_BYTES or not _LONG_NUMERALS.match(self._body, start):
-            return None
-        return matrix_of(b"[%b]" % self._body[start:stop])
+        parts: list[np.ndarray] = []
+        for texts in in_batches(self._rows):
+            part = matrix_of(_array_of(texts))
+            if part is None or (parts and part.shape[1] != parts[0].shape[1]):
+                return None
+            parts.append(part)
+        return np.concatenate(parts)
 
 
-def parse_json(body: bytes) -> dict[str, Any]:
-    """A request body. Its "rows", if an array, is a JsonRows."""
-    document = parse_document(body)
-    if not isinstance(document, dict):
-        raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
-    if len(document) > 1 or "rows" not in document:
-        _refuse_deep([value for key, value in document.items() if key != "rows"])
+def parse_json(body: bytes, limits: Limits = _DEFAULT_LIMITS) -> dict[str, Any]:
+    """Read a request body. Its "rows", if an array or one row as an object, becomes a JsonRows."""
+    if WORTH_MATRIX < len(body) <= BATCH_BYTES and (opening := _ONLY_NUMERIC_ROWS.match(body)):
+        text, brace, rest = body[opening.end() :].rpartition(b"}")
+        if brace and not rest.strip() and (matrix := matrix_of(text)) is not None:
+            return {"rows": _NumericRows(text, matrix)}
+    document = parse_object(body, REQUEST_TABLE, limits)
+    if type(rows := document.get("rows")) in (list, dict):
+        document["rows"] = JsonRows(rows if type(rows) is list else [rows])
     return document
 
 
-def parse_document(body: Content) -> Any:
-    """Any JSON value. An array, at the top or under "rows", is a JsonRows."""
+def parse_object(body: bytes, table: TableFields, limits: Limits) -> dict[str, Any]:
+    """Read a body that must be an object, and refuse it if its fields besides the `table` are too large."""
+    document = parse_document(body, table, limits)
+    if type(document) is not dict:
+        raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
+    if table is REQUEST_TABLE or len(body) > WORTH_MATRIX:
+        check_options(document, table)
+    return document
+
+
+def parse_document(body: Content, table: TableFields, limits: Limits, has_options: bool = True) -> Any:
+    """Read any JSON value. In a large body, an array of rows at the top or in the `table` is a JsonRows.
+
+    Without `has_options`, as in a file, a large body's other lists and objects are dropped, not limited.
+    """
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
-    if len(body) > _SMALL and (document := _parse_around_rows(body)) is not None:
-        return document
-    document = _loads(body[:], body)
-    if type(document) is dict and type(rows := document.get("rows")) is list:
-        document["rows"] = JsonRows(rows)
-    return JsonRows(document) if type(document) is list else document
-
-
-def with_stand_in(body: Content, start: int, stop: int) -> bytes:
-    """The document in which the array whose elements lie between these places reads as STAND_IN."""
-    return b'%b"%b"%b' % (body[:start], STAND_IN[0].encode(), body[stop:])
-
-
-def _parse_around_rows(body: Content) -> Any:
-    """None unless the document has rows."""
-    if not (array := _TOP_ARRAY.match(body) or _ROWS_ARRAY.search(body)):
-        return None
-    pieces = pieces_of_array(body, array.end())
-    if any(piece.stop - piece.start > LONGEST_LINE for piece in pieces):
-        message = f"The JSON has a row of more than {LONGEST_LINE:,} bytes, or one that never closes."
-        raise ApiError.at(413, message)
-    start = array.start(1)
-    rest = with_stand_in(body, start + 1, pieces[-1].stop)
+    if len(body) <= BATCH_BYTES:
+        return build(body[:], body)
     try:
-        document = orjson.loads(rest)
-    except orjson.JSONDecodeError:
-        for piece in pieces:  # a fault among the rows may have hidden their end
-            _rows_of(body, piece)
-        document = _loads(rest, body, start, len(body) - len(rest))
-    if document == STAND_IN:
-        return _UnreadRows(body, pieces)
-    if type(document) is dict and document.get("rows") == STAND_IN:
-        return {**document, "rows": _UnreadRows(body, pieces)}
-    return None
+        return _LargeBody(body, limits, has_options).read(body, table if _opening(body)[0] == b"{" else None)
+    except RecursionError:
+        raise _too_deep() from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        if not (found := re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))):
+            fault = "unexpected end of data" if "truncated" in str(error) else str(error)
+            raise unreadable(body, len(body), fault) from None
+        raise unreadable(body, int(found[2]), found[1]) from None
 
 
-def _rows_of(body: Content, piece: Piece) -> list[Any]:
-    opening = b"[0,"  # after which a piece with nothing in it is a fault
-    closing = b"]" if piece.stop < len(body) else b""  # or a body cut short would show some other fault
-    text = b"%b%b%b" % (opening, body[piece.start : piece.stop], closing)
-    return _loads(text, body, 0, piece.start - len(opening))[1:]
-
-
-def _loads(text: bytes, body: Content, shifted_from: int = 0, shift: int = 0) -> Any:
-    """`text` is made of `body`, in which its bytes from `shifted_from` on stand `shift` later."""
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        place = len(error.doc[: error.pos].encode())
-        raise _unreadable(body, max(0, place + shift * (place >= shifted_from)), error.msg) from None
-
-
-def _refuse_deep(values: list[Any]) -> None:
-    for _ in range(MAX_DEPTH):
-        nested = [
-            value.values() if type(value) is dict else value
-            for value in values
-            if type(value) in (dict, list)
-        ]
-        if not nested:
+def check_options(document: dict[str, Any], table: TableFields) -> None:
+    """Refuse options that hold too many values or nest too deeply, before a schema visits each one."""
+    level: list[tuple[Any, TableFields]] = [(document, table)]
+    total = 0
+    for _ in range(MAX_DEPTH + 1):
+        inner: list[tuple[Any, TableFields]] = []
+        for value, fields in level:
+            if type(value) is dict:
+                inner += [(item, fields.get(key) or {}) for key, item in value.items() if fields.get(key, 1)]
+            elif type(value) is list:
+                inner += [(item, fields) for item in value[: MOST_OPTION_VALUES + 1]]
+            if total + len(inner) > MOST_OPTION_VALUES:
+                raise options_too_large()
+        if not inner:
             return
-        values = [value for inner in nested for value in inner]
+        level, total = inner, total + len(inner)
     raise _too_deep()
+
+
+def options_too_large() -> ApiError:
+    limit = f"{BATCH_BYTES >> 20} MB and {MOST_OPTION_VALUES:,} values"
+    return ApiError.at(
+        413, f"The options, which are all fields but the table, are over the limit of {limit}."
+    )
 
 
 def _too_deep() -> ApiError:
     return ApiError.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
 
 
-def _unreadable(body: Content, place: int, fault: str) -> ApiError:
-    before = body[:place]
-    line = before.count(b"\n") + 1
-    character = len(before.rpartition(b"\n")[2].decode(errors="ignore")) + 1
-    advice = advice_on(body[place : place + 9].decode(errors="ignore"), fault)
-    if advice == _NOT_FINITE and len(body) <= _LARGE and (cell := _first_undefined_cell(body[:])):
-        return cell_error(*cell, line, advice, status=400)
-    return ApiError.at(400, syntax_message(line, character, fault, advice), line=line)
-
-
-def syntax_message(line: int, character: int, fault: str, advice: str) -> str:
-    return f"The JSON cannot be read at line {line}, character {character}: {fault}. {advice}".rstrip()
-
-
-def advice_on(unread: str, fault: str) -> str:
-    """`unread` is the text from where orjson reported the `fault`."""
-    if unread.startswith(("NaN", "Infinity", "-Infinity")) or "infinity" in fault:
-        return _NOT_FINITE
-    return "JSON has no comments. Remove it." if unread.startswith(("//", "/*", "#")) else ""
-
-
-def _first_undefined_cell(body: bytes) -> tuple[int, str] | None:
-    """Its row and column, by the standard library's laxer reader."""
+def build(text: bytes | Raw, body: Content) -> Any:
+    """Return the Python value of `text`, which is a part of `body`."""
     try:
-        document = json.loads(body)
-        names = document.get("columns") or []
-        for row, cells in enumerate(document["rows"]):
-            for key, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
-                if isinstance(cell, float) and not math.isfinite(cell):
-                    name = key if isinstance(key, str) else names[key] if names else f"x{key}"
-                    return row, str(name).encode(errors="replace").decode()
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        pass
-    return None
+        return orjson.loads(text if type(text) is bytes else memoryview(text))
+    except orjson.JSONDecodeError as error:
+        offset = body.find(bytes(text), 0) + len(error.doc[: error.pos].encode())
+        raise unreadable(body, offset, error.msg) from None
+
+
+def in_batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    """Group the texts of rows into batches of about BATCH_BYTES."""
+    batch, size = [], 0
+    for row in rows:
+        if len(row) > LONGEST_ROW:
+            raise ApiError.at(413, f"The JSON has a row of more than {LONGEST_ROW:,} bytes.")
+        batch.append(row)
+        if (size := size + len(row)) >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _array_of(texts: list[Raw]) -> bytes:
+    return b"[%b]" % b",".join(texts)
+
+
+def flattened(rows: list[Any], text: bytes) -> list[Any]:
+    """Empty the nested cells of the rows built from `text`, which take twenty times their text's memory."""
+    if text.count(b"[") + text.count(b"{") > len(rows):
+        for row in rows:
+            for key, cell in (
+                row.items() if type(row) is dict else enumerate(row if type(row) is list else ())
+            ):
+                if type(cell) in (list, dict):
+                    row[key] = _NESTED_CELL
+    return rows
+
+
+def _opening(text: Content | Raw) -> tuple[bytes, ...]:
+    """Return the bracket that opens a value and the one that opens its first item, or b"" for none."""
+    return tuple(map(bytes, _OPENING.match(text).groups()))  # type: ignore[union-attr]
+
+
+class _Key(str):
+    """An object's key. As msgspec does not know the type, it calls a hook for each, which can count them."""
+
+
+class _LargeBody:
+    """Builds the options of a large body while they stay within their limit, and splits its table."""
+
+    def __init__(self, body: Content, limits: Limits, has_options: bool) -> None:
+        self._body, self._limits, self._has_options = body, limits, has_options
+        self._option_bytes = self._option_values = 0
+
+    def read(self, text: Content | Raw, table: TableFields | None, in_column: bool = False) -> Any:
+        """Return the value of `text`, which is itself a table if `table` is None."""
+        outer, inner = _opening(text)
+        if outer == b"{" and table is None and not in_column:  # one row, or a list for each column
+            return {key: self.read(item, None, True) for key, item in self._fields(text)}
+        if outer == b"{" and table:
+            return {key: self.read(item, table.get(key, {})) for key, item in self._fields(text)}
+        if inner == b"{" and table:
+            return [self.read(item, table) for item in self._items(text, inner, self._count_option)]
+        if outer == b"[" and table is None:
+            return self._rows(text, inner) if inner else self._cells(text)
+        if outer and not self._has_options:
+            return _NESTED_CELL
+        if outer or table is not None:
+            self._count_option(len(text), values=0)
+        return build(text if isinstance(text, Raw) else text[:], self._body)
+
+    def _count_option(self, size: int = 0, values: int = 1) -> None:
+        self._option_bytes += size
+        self._option_values += values
+        if self._option_bytes > BATCH_BYTES or self._option_values > MOST_OPTION_VALUES:
+            raise options_too_large()
+
+    def _fields(self, text: Content | Raw) -> list[tuple[str, Raw]]:
+        def counted(_: type, key: str) -> _Key:
+            self._count_option(len(key))
+            return _Key(key)
+
+        fields = msgspec.json.decode(text, type=dict[_Key, Raw], dec_hook=counted)
+        return [(str(key), item) for key, item in fields.items()]
+
+    def _items(self, text: Content | Raw, opening: bytes, tally: Callable[[], None]) -> list[Raw]:
+        """Split an array of objects or of arrays, after a pass that lets `tally` refuse too many."""
+        hooks = {"__post_init__": lambda _: tally()}
+        skipped = msgspec.defstruct("Item", [], array_like=opening == b"[", gc=False, namespace=hooks)
+        try:
+            msgspec.json.decode(text, type=list[skipped])  # type: ignore[valid-type]
+        except msgspec.ValidationError as error:
+            raise Origin().error(_index_in(error), None, MIXED_ROWS) from None
+        return msgspec.json.decode(text, type=list[Raw])
+
+    def _rows(self, text: Content | Raw, opening: bytes) -> JsonRows:
+        rows = count(1)
+        texts = self._items(text, opening, lambda: self._limits.check_shape(next(rows), 0))
+        return _UnbuiltRows(texts, self._body)
+
+    def _cells(self, text: Content | Raw) -> list[Any]:
+        try:
+            return msgspec.json.decode(text, type=list[str | _Int64 | float | bool | None])
+        except msgspec.ValidationError as error:
+            message = "a cell must be a string, a boolean, null or a number of 64 bits."
+            raise Origin().error(_index_in(error), None, message) from None
+
+
+def _index_in(error: msgspec.ValidationError) -> int:
+    """Return the index of the array's item that msgspec's message names, as in "at `$[3]`"."""
+    return int(found[1]) if (found := re.search(r"\$\[(\d+)\]", str(error))) else 0

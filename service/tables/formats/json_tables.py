@@ -1,5 +1,6 @@
 """Tables from rows or columns of Python values: JSON, JSON Lines and tensors."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -12,26 +13,38 @@ import pyarrow as pa
 from service.errors import ApiError
 from service.tables.cells.spelling import clean
 from service.tables.column import Column, Origin, column_of_arrow, column_of_values
-from service.tables.formats.json_body import BATCH_PIECES, JsonRows, advice_on, parse_document, syntax_message
+from service.tables.formats.json_body import (
+    LONGEST_ROW,
+    MIXED_ROWS,
+    JsonRows,
+    flattened,
+    in_batches,
+    parse_document,
+)
+from service.tables.formats.json_errors import Content, line_at, unreadable
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import LONGEST_LINE, Content, first_line, groups_of, pieces_of_lines
-from service.tables.scan.json_rows import ScannedRows, scan_rows
-from service.tables.source_text import text_lines
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 
 _SPARSEST = 20  # cells of the table for each cell sent, beyond which its rows share too few keys
-BATCH_CELLS = 500_000
 _ABSENT_KEY = "the key is absent. Send null for a missing cell, or train with the column in `exclude`."
-
-Rows = JsonRows | ScannedRows | list[Any]
+_FILLED_LINE = re.compile(rb"\S[^\r\n]*")
 
 
 def table_of_rows(rows: JsonRows | list[Any], columns: Sequence[str] | None, limits: Limits) -> Table:
-    return _table(rows, columns, limits, Origin())
+    """Return rows that are all objects or all arrays as a table. `columns` names the cells of arrays."""
+    limits.check_shape(len(rows), 0)
+    return next(_tables(_batches(rows), columns, limits, Origin(), whole=True))
+
+
+def row_batches(rows: JsonRows | list[Any], reading: Reading, limits: Limits) -> Iterator[Table]:
+    """Yield the rows of a request as tables of bounded size, and nothing if there are no rows."""
+    limits.check_shape(len(rows), 0)
+    tables = _tables(_batches(rows), reading.columns, limits, Origin(), whole=False) if len(rows) else ()
+    return (replace(table, reading=reading) for table in tables)
 
 
 def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: Limits) -> Table:
-    """NaN is a missing cell."""
+    """Return named columns, such as tensors, as a table. NaN is a missing cell."""
     lengths = {len(values) for values in columns.values()}
     if len(lengths) > 1:
         raise ApiError.at(422, f"The columns differ in length, from {min(lengths)} to {max(lengths)} rows.")
@@ -43,18 +56,14 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
         if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
             built.append(column_of_arrow(name, pa.array(values), Origin()))
         else:
-            built.append(
-                column_of_values(
-                    name, values.tolist() if isinstance(values, np.ndarray) else values, Origin()
-                )
-            )
+            cells = values.tolist() if isinstance(values, np.ndarray) else values
+            built.append(column_of_values(name, cells, Origin()))
     return Table(built, {"format": "json", "header": True})
 
 
 def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
-    """A file that holds a request body, an array of rows, or one row a line."""
-    lines = _is_json_lines(data)
-    rows, document = (None, {}) if lines else _rows_of_document(data)
+    """Read a file that holds a request body, an array of rows, or one row a line."""
+    rows, document = (None, {}) if _is_json_lines(data) else _rows_of_document(data, limits)
     names = document.get("columns") or reading.columns
     if not isinstance(names, list | tuple | None) or not all(isinstance(name, str) for name in names or ()):
         raise ApiError.at(422, "`columns` must be a list of names.", field="columns")
@@ -62,137 +71,100 @@ def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -
         raise ApiError.at(422, "`labels` must be a list.", field="labels")
 
     if rows is None:
-        origin = Origin(0, lambda row: next(islice(_numbered_lines(data), row, None))[0])
-        tables = _tables(_batches_of_lines(data, limits, whole), names, limits, origin)
+        batches, origin = (
+            _batches_of_lines(data),
+            Origin(0, lambda row: line_at(data, _line_start(data, row))),
+        )
     else:
         limits.check_shape(len(rows), 0)
-        tables = _tables([rows] if whole else rows.batches(), names, limits, Origin())
-    for table in tables:
-        layout = {**table.layout, "format": "jsonl" if lines else "json"}
+        batches, origin = _batches(rows), Origin()
+    for table in _tables(batches, names, limits, origin, whole):
+        layout = {**table.layout, "format": "jsonl" if rows is None else "json"}
         yield replace(table, layout=layout, reading=reading, labels=labels)
 
 
-def row_batches(rows: JsonRows | list[Any], reading: Reading, limits: Limits) -> Iterator[Table]:
-    limits.check_shape(len(rows), 0)
-    batches = rows.batches() if isinstance(rows, JsonRows) else [rows]
-    return (replace(table, reading=reading) for table in _tables(batches, reading.columns, limits, Origin()))
-
-
-def _tables(
-    batches: Iterable[Rows], names: Sequence[str] | None, limits: Limits, origin: Origin
-) -> Iterator[Table]:
-    for batch in batches:
-        yield (table := _table(batch, names, limits, origin))
-        origin = origin._replace(first_row=origin.first_row + len(table))
-
-
-def _batches_of_lines(data: Content, limits: Limits, whole: bool) -> Iterator[ScannedRows | list[Any]]:
-    pieces, done = pieces_of_lines(data)[0], 0
-    limits.check_shape(sum(piece.rows for piece in pieces), 0)
-    for group in groups_of(pieces, len(pieces) if whole else BATCH_PIECES):
-        if not (rows := scan_rows(data, group, lines=True, limits=limits)):
-            break  # orjson takes over from the first row that the scanner has not delivered
-        yield rows
-        done += len(rows)
-    else:
-        return
-    parsed = islice(_parse_lines(data), done, None)
-    size = None if whole else _batch_rows(next(_parse_lines(data)))
-    yield from iter(lambda: list(islice(parsed, size)), [])
-
-
-def _batch_rows(first: Any) -> int:
-    return max(1, BATCH_CELLS // max(8, len(first) if isinstance(first, list | dict) else 1))
-
-
 def _is_json_lines(data: Content) -> bool:
-    """Whether the first line is a whole value, with more after it."""
-    first = first_line(data)
-    second = first_line(data, first.stop)
-    if second.start == len(data) or first.stop - first.start >= LONGEST_LINE:
+    """Tell whether the first line is a whole value, with more after it."""
+    lines = _FILLED_LINE.finditer(data)
+    first = next(lines)
+    if first.end() - first.start() > LONGEST_ROW or not (second := next(lines, None)):
         return False
     try:
-        orjson.loads(data[first])
+        orjson.loads(first[0])
     except orjson.JSONDecodeError:
-        return data[first].rstrip().endswith(b"}") and data[second.start] == ord("{")
+        return first[0].rstrip().endswith(b"}") and data[second.start()] == ord("{")
     return True
 
 
-def _rows_of_document(data: Content) -> tuple[JsonRows, dict[str, Any]]:
-    document = parse_document(data)
-    if isinstance(document, JsonRows):
+def _rows_of_document(data: Content, limits: Limits) -> tuple[JsonRows | list[Any], dict[str, Any]]:
+    document = parse_document(data, dict.fromkeys(("rows", "labels", "columns")), limits, has_options=False)
+    if isinstance(document, JsonRows | list):
         return document, {}
-    if isinstance(document.get("rows"), JsonRows):
+    if isinstance(document.get("rows"), JsonRows | list):
         return document["rows"], document
     if "rows" in document or all(isinstance(value, list | dict) for value in document.values()):
         message = 'A JSON table is an array of rows, one row a line, or an object with that array in "rows".'
         raise ApiError.at(422, message, field="rows")
-    return JsonRows([document]), {}
+    return [document], {}
 
 
-def _numbered_lines(data: Content) -> Iterator[tuple[int, str]]:
-    lines = enumerate(text_lines(data), 1)
-    return ((number, line) for number, line in lines if not line.isspace())
+def _batches(rows: JsonRows | list[Any]) -> Iterable[list[Any]]:
+    return rows.batches() if isinstance(rows, JsonRows) else [rows]
 
 
-def _parse_lines(data: Content) -> Iterator[Any]:
-    for row, (number, line) in enumerate(_numbered_lines(data)):
+def _batches_of_lines(data: Content) -> Iterator[list[Any]]:
+    done = 0
+    for lines in in_batches(line[0] for line in _FILLED_LINE.finditer(data)):
+        rows: list[Any] = []
         try:
-            yield orjson.loads(line)
+            rows.extend(map(orjson.loads, lines))
         except orjson.JSONDecodeError as error:
-            message = syntax_message(number, error.colno, error.msg, advice_on(line[error.pos :], error.msg))
-            raise ApiError.at(400, message, row=row, line=number) from None
+            row = done + len(rows)
+            offset = _line_start(data, row) + len(error.doc[: error.pos].encode())
+            raise unreadable(data, offset, error.msg, row) from None
+        yield flattened(rows, b"".join(lines))
+        done += len(rows)
 
 
-def _table(rows: Rows, names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
-    if not len(rows):
+def _line_start(data: Content, row: int) -> int:
+    return next(islice(_FILLED_LINE.finditer(data), row, None)).start()
+
+
+def _tables(
+    batches: Iterable[list[Any]], names: Sequence[str] | None, limits: Limits, origin: Origin, whole: bool
+) -> Iterator[Table]:
+    """Yield a table for each batch or, if `whole`, one for all. Limits are checked as the rows are built."""
+    held: list[Any] = []
+    for rows in batches:
+        width = len(rows[0]) if rows and type(rows[0]) in (list, dict) else 0
+        limits.check_shape(origin.first_row + len(held) + len(rows), width if whole else 0)
+        if whole:
+            held += rows
+        else:
+            yield _table(rows, names, limits, origin)
+            origin = origin._replace(first_row=origin.first_row + len(rows))
+    if whole:
+        table = _table(held, names, limits, origin)
+        held.clear()  # the caller may keep this generator while it works on the table
+        yield table
+
+
+def _table(rows: list[Any], names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
+    if not rows:
         raise no_rows()
-    limits.check_shape(origin.first_row + len(rows), 0)
-    if isinstance(rows, JsonRows):
-        rows = rows.scanned(limits) or rows.to_list()
-    if isinstance(rows, ScannedRows):
-        return _of_scanned(rows, names, limits, origin)
     kind = type(rows[0])
-    if kind not in (list, dict) or len(set(map(type, rows))) > 1:
-        row = next(
-            row for row, cells in enumerate(rows) if type(cells) is not kind or kind not in (list, dict)
-        )
-        raise origin.error(row, None, "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]].")
+    if kind not in (list, dict):
+        raise origin.error(0, None, MIXED_ROWS)
+    if len(set(map(type, rows))) > 1:
+        raise origin.error([type(row) is kind for row in rows].index(False), None, MIXED_ROWS)
     columns = _of_objects(rows, limits, origin) if kind is dict else _of_arrays(rows, names, limits, origin)
     if not columns:
         raise origin.error(0, None, "the row is empty.")
     return Table(columns, {"format": "json", "header": kind is dict or names is not None})
 
 
-def _of_scanned(rows: ScannedRows, names: Sequence[str] | None, limits: Limits, origin: Origin) -> Table:
-    width = len(rows.values)
-    limits.check_shape(len(rows), width)
-    columns = []
-    for index, name in enumerate(
-        _key_names(rows.keys) if rows.keys else _array_names([width], names, origin)
-    ):
-        if rows.holds_numbers[index]:
-            cells = pa.array(rows.values[index], from_pandas=True)  # which takes NaN for null
-            typed = cells.cast(pa.int64()) if rows.holds_integers(index) else cells
-            columns.append(Column(name, pa.chunked_array([typed]), origin))
-        else:
-            distinct, codes = rows.cells(index)
-            columns.append(column_of_values(name, distinct, origin).take(codes))
-    return Table(columns, {"format": "json", "header": bool(rows.keys) or names is not None})
-
-
-def _array_names(lengths: list[int], names: Sequence[str] | None, origin: Origin) -> list[str]:
-    """Refuses rows of these lengths unless they fit each other and the names."""
-    width = lengths[0] if names is None else len(names)
-    if set(lengths) != {width}:
-        row = next(row for row, length in enumerate(lengths) if length != width)
-        against = "the first row has" if names is None else "`columns` names"
-        raise origin.error(row, None, f"there are {lengths[row]} values, but {against} {width}.")
-    return distinct_names(names or positional_names(width))
-
-
 def _key_names(keys: Iterable[str]) -> list[str]:
-    """Cleaned, unless that would make two alike."""
+    """Return each key as a cleaned column name, unless cleaning would make two alike."""
     names, taken = [], set(keys)
     for key in keys:
         names.append(key if clean(key) in taken else clean(key))
@@ -205,7 +177,11 @@ def _of_arrays(
 ) -> list[Column]:
     width = len(rows[0] if names is None else names)
     limits.check_shape(len(rows), width)
-    names = _array_names(list(map(len, rows)), names, origin)
+    if set(map(len, rows)) != {width}:
+        row = [len(cells) == width for cells in rows].index(False)
+        against = "the first row has" if names is None else "`columns` names"
+        raise origin.error(row, None, f"there are {len(rows[row])} values, but {against} {width}.")
+    names = distinct_names(names or positional_names(width))
     cells = list(chain.from_iterable(rows))
     return [column_of_values(name, cells[index::width], origin) for index, name in enumerate(names)]
 

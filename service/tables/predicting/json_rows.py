@@ -1,12 +1,12 @@
-"""JSON rows straight to a frame: the path of nearly every prediction.
+"""Turns JSON rows straight into a frame, which is the path of nearly every prediction.
 
-It takes only cells whose meaning needs no look at the rest of the table. At anything else it gives up,
-and the general path answers, so that the two differ in nothing but time.
+This plain path takes only cells whose meaning needs no look at the rest of the table. At anything else it
+gives up, and `frame_of` answers, so the two differ in nothing but time.
 """
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
@@ -22,30 +22,31 @@ from service.tables.formats.json_body import JsonRows
 from service.tables.formats.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits
 from service.tables.predicting.typed_columns import frame_of
-from service.tables.scan.json_rows import ScannedRows
 from service.tables.schema import Style, TableSchema
 
 _NUMBERS = frozenset({float, int, type(None)})  # numpy would take a boolean or a string as well
 _STRINGS = frozenset({str, type(None)})
 _BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,30})?")
-_EVERY = slice(None)
 _MOST_REMEMBERED = 256
 _LONGEST_REMEMBERED = 64
 
 
 class _Unusual(Exception):
-    """Rows for the general path."""
+    """Raised at a cell that only `frame_of` can read or refuse."""
 
 
 def frame_of_rows(
     rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
 ) -> Frame:
+    """Return the model's features from a request's rows. `columns` names the cells of rows that are arrays."""
     frame = frame_of_plain_rows(rows, columns, schema, limits)
     return frame_of(table_of_rows(rows, columns, limits), schema) if frame is None else frame
 
 
 def frame_of_matrix(matrix: np.ndarray, schema: TableSchema, limits: Limits) -> Frame:
-    """Its columns are the model's features, in order."""
+    """Return the frame of a tensor whose columns are the model's features, in order."""
+    if not len(matrix):
+        return frame_of_rows([], None, schema, limits)
     if schema.all_numbers and matrix.dtype.kind in "fiu":
         with suppress(_Unusual):
             return _frame(schema, _finite(matrix))
@@ -55,7 +56,7 @@ def frame_of_matrix(matrix: np.ndarray, schema: TableSchema, limits: Limits) -> 
 def frame_of_plain_rows(
     rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
 ) -> Frame | None:
-    """None unless each row means what it would mean alone."""
+    """Return the frame, or None unless each row means what it would mean if it were sent alone."""
     try:
         return _quick_frame(rows, columns, schema, limits)
     except (_Unusual, KeyError, OverflowError):
@@ -68,14 +69,12 @@ def _quick_frame(
     count = len(rows)
     limits.check_shape(count, 0)
     if not count:
-        raise _Unusual
+        return _of_columns([()] * len(schema.features), 0, schema)
     if isinstance(rows, JsonRows):
         if schema.all_numbers and (matrix := rows.matrix()) is not None:
             limits.check_shape(*matrix.shape)
             order = _positions(columns, matrix.shape[1], schema)
             return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
-        if count > 1 and (scanned := rows.scanned(limits)):
-            return _of_scanned(scanned, columns, schema, limits)
         rows = rows.to_list()
     ordered = _in_feature_order(rows, columns, schema, limits)
     if schema.all_numbers:
@@ -84,31 +83,11 @@ def _quick_frame(
             return _frame(schema, _finite(cells).reshape(count, -1))
     if count == 1:
         return _of_one_row(ordered[0], schema)
-    return _of_columns(((cells, _EVERY) for cells in zip(*ordered, strict=True)), count, schema)
-
-
-def _of_scanned(
-    rows: ScannedRows, columns: Sequence[str] | None, schema: TableSchema, limits: Limits
-) -> Frame:
-    width = len(rows.values)
-    limits.check_shape(len(rows), width)
-    if rows.keys:
-        order = list(map(dict(zip(rows.keys, range(width), strict=True)).__getitem__, schema.names))
-    else:
-        order = _positions(columns, width, schema) or list(range(width))
-    if schema.all_numbers and all(map(rows.holds_numbers.__getitem__, order)):
-        return _frame(schema, np.ascontiguousarray(rows.values[order].T))
-    indexed = (
-        (rows.values[index], _EVERY)
-        if feature.type == "number" and rows.holds_numbers[index]
-        else rows.cells(index)
-        for index, feature in zip(order, schema.features, strict=True)
-    )
-    return _of_columns(indexed, len(rows), schema)
+    return _of_columns(list(zip(*ordered, strict=True)), count, schema)
 
 
 def _positions(columns: Sequence[str] | None, width: int, schema: TableSchema) -> list[int] | None:
-    """Where each feature stands in an array row; None if they are in order already."""
+    """Return each feature's position in an array row, or None if they are in order already."""
     if width != len(schema.names if columns is None else columns):
         raise _Unusual
     if columns is None or columns == schema.names:
@@ -155,16 +134,15 @@ def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
     return _frame(schema, _finite(numbers)[None], np.array([codes], np.int32), levels)
 
 
-def _of_columns(columns: Iterable[tuple[Any, np.ndarray | slice]], count: int, schema: TableSchema) -> Frame:
-    """Each column is some cells, and the index that picks each row's from them."""
+def _of_columns(columns: Sequence[Sequence[Any]], count: int, schema: TableSchema) -> Frame:
     numbers, codes, levels = [], [], []
     missing = schema.missing
-    for (cells, rows), (kind, style, _) in zip(columns, schema.readers, strict=True):
-        types = {float} if isinstance(cells, np.ndarray) else set(map(type, cells))
+    for cells, (kind, style, _) in zip(columns, schema.readers, strict=True):
+        types = set(map(type, cells))
         if kind in ("number", "date"):
             if kind == "date" or not types <= _NUMBERS:
                 cells = [_value(cell, kind, style, missing) for cell in cells]
-            numbers.append(np.asarray(cells, np.float64)[rows])
+            numbers.append(cells)
         else:
             if not types <= _STRINGS:  # as keys, true and 1 would be one
                 cells = tuple(map(_text, cells))
@@ -173,12 +151,10 @@ def _of_columns(columns: Iterable[tuple[Any, np.ndarray | slice]], count: int, s
                 cell: index.setdefault(_level(cell, kind, style, missing), len(index) - 1)
                 for cell in dict.fromkeys(cells)
             }
-            codes.append(np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))[rows])
+            codes.append(np.fromiter(map(code_of.__getitem__, cells), np.int32, count))
             levels.append(list(index)[1:])
-    matrix = np.ascontiguousarray(_finite(numbers).reshape(-1, count).T)
-    return _frame(
-        schema, matrix, np.ascontiguousarray(np.array(codes, np.int32).reshape(-1, count).T), levels
-    )
+    matrix = _finite(numbers).reshape(len(numbers), count).T.copy()
+    return _frame(schema, matrix, np.array(codes, np.int32).reshape(len(codes), count).T.copy(), levels)
 
 
 def _text(cell: Any) -> str:

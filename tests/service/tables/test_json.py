@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from unittest import mock
 
 import numpy as np
@@ -6,17 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from service.api.protocols.documents import INFERENCE_TABLE, INVOCATION_TABLE, read_document
 from service.errors import ApiError
 from service.tables import (
+    Limits,
     Roles,
     build_problem,
     frame_of,
     frame_of_rows,
     parse_json,
-    quick_rows,
     table_of_columns,
     table_of_rows,
 )
+from service.tables.formats import json_body
+from service.tables.predicting import json_rows
 from tests.service.tables.helpers import LIMITS, ask, labels, learn, place, read, refusal, values
 
 NUMBERS = learn("a,b,y\n1,2,u\n3,4,v\n").schema
@@ -28,7 +32,9 @@ SCHEMAS = [
     learn("a;b;y\n1,5;10%;u\n3;20%;v\n").schema,
     learn("b,y\np,u\nq,v\n").schema,
 ]
-PADDING = " " * 5000  # takes a body past the size from which its rows stay unconverted
+PADDING = " " * 5000  # takes a body past the size from which numeric rows are read as a matrix
+LARGE = " " * json_body.BATCH_BYTES  # and this past the size from which it is split before it is built
+SIZES = pytest.mark.parametrize("padding", ["", PADDING, LARGE], ids=["small", "medium", "large"])
 
 
 def predict(body, schema=NUMBERS):
@@ -59,7 +65,7 @@ def test_a_numeric_code_is_one_level_however_it_is_sent():
     assert predict('{"rows": [[1], [1.0], ["1"], ["1.0"]]}', schema) == {"b": ["1"] * 4}
 
 
-@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+@SIZES
 @pytest.mark.parametrize(
     ("rows", "where"),
     [
@@ -73,16 +79,84 @@ def test_a_numeric_code_is_one_level_however_it_is_sent():
         ("[1, 2]", {"row": 0}),
         ('[{"a": 1, "b": 2}, {"a": 1}]', {"row": 1, "column": "b"}),
         ('[{"a": 1, "bb": 2}]', {"column": "b"}),
-        ('[{"a": 1, "b": NaN}]', {"row": 0, "column": "b", "line": 1}),
-        ("[[1, 2], [1e999, 2]]", {"row": 1, "column": "x0", "line": 1}),
-        ("[]", {"field": "rows"}),
     ],
 )
 def test_a_bad_row_is_placed_and_never_guessed_at(rows, where, padding):
     assert place(refusal(predict, f'{{"rows": {rows}{padding}}}')) == where
 
 
-@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+@SIZES
+@pytest.mark.parametrize(
+    ("rows", "cell"),
+    [
+        ('[{"a": 1, "b": NaN}]', {"row": 0, "column": "b"}),
+        ("[[1, 2], [1e999, 2]]", {"row": 1, "column": "x0"}),
+    ],
+)
+def test_a_number_that_json_lacks_is_placed(rows, cell, padding):
+    error = refusal(predict, f'{{"rows":\n{rows}{padding}}}')
+    assert "Send null" in error.detail and place(error) == {"line": 2} | ({} if padding == LARGE else cell)
+
+
+@SIZES
+@pytest.mark.parametrize(
+    "fault", ["[1 2]", "[1, NaN]", '[1, "é" x]', '[1, "\udcff"]', "[1, 2}", "[1, 2]]", ""]
+)
+def test_a_late_fault_has_its_line(fault, padding):
+    body = '{"name": "é", "rows": [\n' + "[1, 2],\n" * 90 + fault + f",\n[3, 4]]{padding}}}"
+    error = refusal(lambda: parse_json(body.encode(errors="surrogateescape"))["rows"].to_list())
+    assert error.status == 400 and ("udcff" in ascii(fault) or place(error)["line"] in (92, 93))
+
+
+@SIZES
+def test_no_rows_and_one_object_are_tables_too(padding):
+    assert predict(f'{{"rows": []{padding}}}') == {"a": [], "b": []}
+    assert predict(f'{{"rows": []{padding}}}', SCHEMAS[1]) == {name: [] for name in "abcd"}
+    assert predict(f'{{"rows": {{"a": 1, "b": 2}}{padding}}}') == {"a": [1], "b": [2]}
+
+
+def many(item, count=1_500_000):
+    return "[" + ",".join([item] * count) + "]"
+
+
+@pytest.mark.parametrize(
+    ("body", "table"),
+    [
+        (lambda: f'{{"rows": [[1]], "unknown": {many("[]")}}}', json_body.REQUEST_TABLE),
+        (lambda: f'{{"rows": {many("[]")}}}', json_body.REQUEST_TABLE),
+        (lambda: f'{{"rows": {{"a": {{"b": {many("[]")}}}}}}}', json_body.REQUEST_TABLE),
+        (lambda: f'{{"labels": [0, {many("[]")}]}}', json_body.REQUEST_TABLE),
+        (lambda: f'{{"columns": {many("1", 100_000)}}}', json_body.REQUEST_TABLE),
+        (lambda: json.dumps(dict.fromkeys(range(300_000), 0)), json_body.REQUEST_TABLE),
+        (lambda: f'{{"inputs": {many("{}")}}}', INFERENCE_TABLE),
+        (lambda: f'{{"inputs": [{{"data": [1], "parameters": {many("[]")}}}]}}', INFERENCE_TABLE),
+        (lambda: f'{{"dataframe_split": {{"data": [[1]], "columns": {many("[]")}}}}}', INVOCATION_TABLE),
+        (lambda: f'{{"inputs": {{"a": {many("[]")}}}}}', INVOCATION_TABLE),
+    ],
+)
+def test_what_is_over_a_limit_is_refused_before_it_is_built(body, table):
+    content = body().encode()
+    tracemalloc.start()
+    try:
+        error = refusal(read_document, content, Limits(max_rows=1000), table)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert error.status in (413, 422) and peak < 25e6  # building it would take 100 MB
+
+
+def test_the_protocols_read_a_large_table_as_a_small_one():
+    split = f'{{"dataframe_split": {{"columns": ["a"], "index": [0, 1], "data": [[1], [NaN]]}}{LARGE}}}'
+    assert read_document(split.encode())["dataframe_split"]["data"].to_list() == [[1], [None]]
+    tensors = {"inputs": [{"name": "a", "data": [1, "[x]", None]}, {"name": "b", "data": []}], "id": "7"}
+    assert read_document((json.dumps(tensors) + LARGE).encode(), LIMITS, INFERENCE_TABLE) == tensors
+
+
+def test_a_file_may_hold_other_fields_of_any_size():
+    assert len(read(f'{{"notes": {many("[]")}, "columns": ["a"], "rows": [[1], [2]]}}')) == 2
+
+
+@SIZES
 @pytest.mark.parametrize(
     "body", ["", "[1]", '{"rows": [[1]]', '{"rows": [[1]], "p": ' + "[" * 40 + "]" * 40 + "}", "[" * 10**5]
 )
@@ -90,12 +164,14 @@ def test_an_unreadable_body_is_a_400(body, padding):
     assert refusal(parse_json, (body + padding).encode()).status == 400
 
 
+@SIZES
 @pytest.mark.parametrize("ending", ["", '{"a": 1', '{"a": 1}', '{"a": 1}, {"a"'])
-def test_a_large_body_that_is_cut_short_is_called_so(ending):
-    assert "end of data" in refusal(parse_json, ('{"rows": [' + '{"a": 1}, ' * 900 + ending).encode()).detail
+def test_a_body_that_is_cut_short_is_called_so(ending, padding):
+    body = padding + '{"rows": [' + '{"a": 1}, ' * 9 + ending
+    assert "end of data" in refusal(parse_json, body.encode()).detail
 
 
-@pytest.mark.parametrize("padding", ["", PADDING], ids=["small", "large"])
+@SIZES
 def test_a_body_keeps_its_options_and_the_text_of_its_rows(padding):
     document = parse_json(f'\ufeff{{"rows": [[0.1, 2]], "params": {{"k": [1]}}{padding}}}'.encode())
     assert document["params"] == {"k": [1]} and json.loads(document["rows"].text()) == [[0.1, 2]]
@@ -103,7 +179,7 @@ def test_a_body_keeps_its_options_and_the_text_of_its_rows(padding):
 
 def test_usual_rows_never_reach_the_general_path():
     row = {"d": "2024-01-02", "c": True, "b": None, "a": "2.5", "extra": [1]}
-    with mock.patch.object(quick_rows, "frame_of", side_effect=AssertionError):
+    with mock.patch.object(json_rows, "frame_of", side_effect=AssertionError):
         for count in (1, 3):
             assert predict(json.dumps({"rows": [row] * count}), SCHEMAS[1])["c"] == ["yes"] * count
             assert (
@@ -125,15 +201,18 @@ ANY = st.one_of(NUMBER, TEXT, st.booleans(), st.just([1]))
 
 
 @settings(derandomize=True, deadline=None, max_examples=250)
-@given(st.data(), st.sampled_from(SCHEMAS), st.sampled_from(["objects", "arrays", "named"]), st.booleans())
-def test_the_quick_path_gives_the_answers_and_refusals_of_the_general_one(data, schema, shape, large):
+@given(
+    st.data(), st.sampled_from(SCHEMAS), st.sampled_from(["objects", "arrays", "named"]), st.integers(0, 2)
+)
+def test_the_quick_path_gives_the_answers_and_refusals_of_the_general_one(data, schema, shape, size):
+    padding = ["", PADDING, LARGE][size]
     odd = data.draw(st.sampled_from([None, *schema.names]))
     names = schema.names if shape == "arrays" else data.draw(st.permutations(schema.names))
     row = st.tuples(*(ANY if name == odd else USUAL[name] for name in names))
     drawn = data.draw(st.lists(row, min_size=1, max_size=3))
     rows = [dict(zip(names, cells, strict=True)) if shape == "objects" else list(cells) for cells in drawn]
     columns = names if shape == "named" else None
-    lazy = parse_json((json.dumps({"rows": rows}) + PADDING * large).encode())["rows"]
+    lazy = parse_json((json.dumps({"rows": rows}) + padding).encode())["rows"]
     general = outcome(lambda: frame_of(table_of_rows(rows, columns, LIMITS), schema))
     assert outcome(lambda: frame_of_rows(lazy, columns, schema, LIMITS)) == general
     assert outcome(lambda: frame_of(table_of_rows(lazy, columns, LIMITS), schema)) == general
