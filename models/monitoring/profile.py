@@ -1,0 +1,119 @@
+"""What a version remembers of its training rows, so that later rows can be compared with them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.data.frame import Feature, Frame, label_text
+from models.monitoring.events import Events, checksums, sample_rows
+from models.monitoring.shares import z_score
+from models.numerics.runtime.threads import blocks
+from models.pipeline.predictor import Predictor
+from models.selection.scoring.scorecard import Answers
+
+_MOST_OWN_ANSWERS, _FEWEST_OWN_ANSWERS, _MULTIPLY_ADDS = 5_000, 200, 2e8
+_HASHED_CELLS = 1 << 17  # at a time, so that they stay in the cache
+_OVERLAP_Z = 3.5
+_MOST_REACH = 10  # spans of the training range, for a column with the heaviest tails
+_DATE_REACH = 30 * 365.25 * 86_400
+
+
+@dataclass(frozen=True)
+class Profile:
+    inputs: Events
+    input_counts: np.ndarray  # (2, events)
+    answers: Events
+    # (references, 2, events): the out-of-fold answers if there were any, then the model's own answers for its
+    # training rows. New rows' answers resemble the first if the model overfits, and the second if its folds'
+    # models differ from it, as trees do.
+    answer_counts: np.ndarray
+    row_hashes: np.ndarray  # uint64, sorted, one for each training row
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """(3, numbers and dates): the lowest, highest and least positive value that is still ordinary.
+
+        The first two lie at least one span of the training range beyond it, and further where the tails are
+        heavy. The third catches a larger unit, for amounts that kept within one order of magnitude.
+        """
+        cuts, is_date = self.inputs.cuts, self.inputs.is_date
+        lowest, highest = cuts[0], cuts[-1]
+        with np.errstate(all="ignore"):
+            span, central_span = highest - lowest, 1.25 * (cuts[-3] - cuts[2])  # equal in a uniform column
+            reach = span * np.clip(span / central_span, 1, _MOST_REACH)
+            reach = np.where(is_date, np.maximum(reach, _DATE_REACH), reach)
+            least = np.where((highest <= 10 * lowest) & ~is_date, lowest / 10, 0)
+            # A column that never varied has no effect on the model. Its bounds are NaN, which nothing passes.
+            return np.where(span > 0, [lowest - reach, highest + reach, least], np.nan)
+
+    @cached_property
+    def gap_counts(self) -> np.ndarray:
+        """(2, features): the gaps and the rows of each number or date, then of each category or text."""
+        return self.input_counts[:, [span.stop - 1 for span in self.inputs.spans.values()]]
+
+    def trained_on(self, frame: Frame) -> np.ndarray:
+        """Mark the rows that the version was trained on.
+
+        New rows can equal training rows by chance, as they must in a table of a few categories. So none is
+        marked unless more match than the training rows' own repeats predict: a new row equals one that
+        occurred once about as often as a training row has exactly one twin (Good and Turing).
+        """
+        hashes = hash_rows(frame)
+        copies = np.searchsorted(self.row_hashes, hashes, "right") - np.searchsorted(self.row_hashes, hashes)
+        # Repeats in the new table are no further evidence.
+        matched, rows = len(np.unique(hashes[copies == 1])), len(frame)
+        twins, trained = self._rows_with_one_twin, len(self.row_hashes)
+        evidence = z_score(*np.array([matched, rows, twins, trained], np.float64))
+        return (copies > 0) & bool(matched * trained > 1.5 * twins * rows and evidence > _OVERLAP_Z)
+
+    @cached_property
+    def _rows_with_one_twin(self) -> int:
+        return 2 * int(np.count_nonzero(np.unique_counts(self.row_hashes).counts == 2))
+
+
+def profile_of(frame: Frame, fitted: Predictor, out_of_fold: Answers | None) -> Profile:
+    """Profile the rows that `fitted` was trained on, given validation's answers for them if it has any."""
+    affordable = np.clip(_MULTIPLY_ADDS / max(fitted.cost_per_row, 1), _FEWEST_OWN_ANSWERS, _MOST_OWN_ANSWERS)
+    own = fitted.predict(frame.take(sample_rows(len(frame), int(affordable))))
+    references = [frame_of_answers(fitted, own.predictions, own.probabilities)]
+    if out_of_fold is not None and (out_of_fold.probabilities is not None or not fitted.has_probabilities):
+        held_out = frame_of_answers(fitted, out_of_fold.predictions, out_of_fold.probabilities)
+        references.insert(0, held_out.take(slice(len(frame))))  # further repeats answer the same rows
+    answers, _ = Events.fit(references[0])
+    answer_counts = np.stack([answers.count(reference) for reference in references])
+    return Profile(*Events.fit(frame), answers, answer_counts, np.sort(hash_rows(frame)))
+
+
+def frame_of_answers(fitted: Predictor, predictions: np.ndarray, probabilities: np.ndarray | None) -> Frame:
+    """Lay out a model's answers as a table, so that they can drift as any column does."""
+    rows, no_codes = len(predictions), np.empty((len(predictions), 0), np.int32)
+    if fitted.classes is None:
+        return Frame((Feature("prediction", "number"),), predictions.reshape(rows, 1), no_codes)
+    features, numbers = [Feature("prediction", "category")], np.empty((rows, 0))
+    if probabilities is not None and fitted.has_probabilities:
+        positive = fitted.rule.positive
+        features.append(Feature("highest probability" if positive is None else "probability", "number"))
+        numbers = (probabilities.max(axis=1) if positive is None else probabilities[:, positive])[:, None]
+    labels = [label_text(label) for label in fitted.classes]
+    return Frame(tuple(features), numbers, predictions.astype(np.int32).reshape(rows, 1), (labels,))
+
+
+def hash_rows(frame: Frame) -> np.ndarray:
+    """Return a 64-bit hash of each row's cells, which is the same in any table and any process."""
+    of_levels = [np.append(checksums(levels), np.uint32(0)).astype(np.uint64) for levels in frame.levels]
+    width = frame.numbers.shape[1]
+    factors = 2 * np.arange(1, len(frame.features) + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + 1
+    hashes = np.empty(len(frame), np.uint64)
+    for block in blocks(len(frame), max(_HASHED_CELLS // len(factors), 1)):
+        numbers = frame.numbers[block]
+        cells = np.empty((len(numbers), len(factors)), np.uint64)
+        # Adding 0 turns -0 into 0, and every gap gets the same bits.
+        cells[:, :width] = np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.uint64)
+        for column, table in enumerate(of_levels):
+            cells[:, width + column] = table[frame.codes[block, column]]
+        cells ^= cells >> 32
+        cells *= factors
+        cells ^= cells >> 29
+        hashes[block] = cells @ factors
+    return hashes
