@@ -15,22 +15,21 @@ from typing import Any
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
 _PR_SET_PDEATHSIG = 1
-# Has glibc ask for huge pages, as numpy does. Large copies, such as decoding makes, are then much quicker.
-HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+HUGE_PAGES: dict[str, str] = {}
 
 
 def spawn(module: str, *arguments: str, environment: dict[str, str], **options: Any) -> subprocess.Popen:
-    """Runs `module` in a fresh interpreter, with the working directory off `sys.path`.
+    """Run `module` in a fresh interpreter, with the working directory off `sys.path`.
 
     The child stays in our session, where `nice` compares it with the web workers. Call this from a
     thread that lasts: on Linux, a child that called `die_with_parent` dies with that thread.
     """
-    variables = {**HUGE_PAGES, **os.environ, **environment, _PARENT_VARIABLE: str(os.getpid())}
+    variables = {**os.environ, **environment, _PARENT_VARIABLE: str(os.getpid())}
     return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], env=variables, **options)
 
 
 def die_with_parent(parent: int | None = None) -> None:
-    """Has this process killed when `parent`, by default the caller of `spawn`, ends in any way."""
+    """Have this process killed when `parent`, by default the caller of `spawn`, ends in any way."""
     parent = parent or int(os.environ[_PARENT_VARIABLE])
 
     def die_if_orphaned() -> None:
@@ -47,10 +46,6 @@ def die_with_parent(parent: int | None = None) -> None:
     die_if_orphaned()
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:
     thread = threading.Thread(target=target, args=arguments, name=target.__name__, daemon=True)
     thread.start()
@@ -58,12 +53,12 @@ def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Th
 
 
 def wait_for_migrations() -> None:
-    """Children import and warm up while the parent migrates. It then closes their standard input."""
+    """Block until the parent has migrated the database, which it signals by closing our standard input."""
     os.read(0, 1)
 
 
 def service_is_closing() -> bool:
-    """Whether the parent is about to cut off the requests that are still open."""
+    """Return whether the parent is about to cut off the requests that are still open."""
     return os.path.exists(os.environ.get(CLOSING_FILE_VARIABLE, ""))
 
 
@@ -72,7 +67,7 @@ def describe_exit(code: int) -> str:
 
 
 def runtime_folder() -> Path:
-    """This user's private folder for pipes and counters, which have no place among the stored data."""
+    """Return this user's private folder for counters and the like, which do not belong with stored data."""
     folder = Path(tempfile.gettempdir()) / f"classifyd-{os.getuid()}"
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():

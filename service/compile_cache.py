@@ -17,12 +17,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from models.numerics.runtime.code_cache import MODELS, cache_root, folder_name
-from service.children import spawn, usable_cores
+from service import resources
+from service.children import spawn
 
 log = logging.getLogger(__name__)
 
 _COMPILER = "service.operations.warm"
-_MOST_COMPILERS = 4
 _KEEP_OLD_CODE_SECONDS = 7 * 24 * 3600  # an older release may be running from the same folder
 
 
@@ -46,7 +46,7 @@ def fill() -> bool:
         if marker.exists():
             return True
         log.info("Compiling the numerical code, once for this installation. It takes a few minutes.")
-        if not _run_compilers(min(usable_cores(), _MOST_COMPILERS)):
+        if not _run_compilers(resources.affordable_processes()):
             return False
         _remove_old_code(keep=set(folders))
         marker.touch()

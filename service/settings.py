@@ -20,19 +20,22 @@ class Settings:
     host: str = setting("127.0.0.1", "The address to listen on.")
     port: int = setting(8000, "The port to listen on.")
     data_dir: Path = setting(Path(".classifyd"), "The folder for the database, models, caches and uploads.")
-    workers: int = setting(0, "Web worker processes; 0 means one per core, up to four.", minimum=0)
+    workers: int = setting(
+        0, "Web worker processes; 0 means as the cores and memory allow, up to four.", minimum=0
+    )
     no_worker: bool = setting(False, "Serve HTTP only, and leave jobs to `classifyd worker`.")
     no_warm_up: bool = setting(False, "Compile numerical code only when a call needs it, not in advance.")
     no_auth: bool = setting(False, "Ask for no key. For development: loopback only.")
     api_key: str = setting("", "An admin key. Unset, the first start writes one to `admin.key`.", secret=True)
     database_url: str = setting("", "A `postgresql://` URL. Unset: SQLite in the data folder.", secret=True)
     storage_url: str = setting("", "An `s3://bucket/prefix` or `file://` URL. Unset: the data folder.")
-    model_cache_mb: int = setting(1024, "Loaded models that each web worker keeps, in MB.")
-    # Read by models.numerics.pool, from the variable that the children get.
+    model_cache_mb: int = setting(
+        0, "Loaded models in each web worker, in MB; 0 follows the memory.", minimum=0
+    )
     threads: int = setting(0, "Threads that each process computes on; 0 means one per core.", minimum=0)
     job_slots: int = setting(2, "Jobs that each worker runs at once; the last worker to start sets it.")
-    job_niceness: int = setting(19, "How far jobs give way to other processes, from 0 to 19.", minimum=0)
-    job_memory_mb: int = setting(0, "Memory for one job, in MB; 0 means 80% of the machine's.", minimum=0)
+    job_niceness: int = setting(2, "How far jobs give way to other processes, from 0 to 19.", minimum=0)
+    job_memory_mb: int = setting(0, "Memory for one job, in MB; 0 means all that is spare.", minimum=0)
     worker_lease_seconds: int = setting(15, "Silence after which a worker's jobs go to another.", minimum=2)
     job_retention_days: int = setting(30, "Days to keep the record of a finished job.")
     max_body_mb: int = setting(256, "The largest request body, after decompression, in MB.")
@@ -65,7 +68,7 @@ class Settings:
         return cls(**values)
 
     def as_environment(self) -> dict[str, str]:
-        """The variables that give a child process these settings."""
+        """Return the variables that give a child process these settings."""
         return {variable_name(entry): str(getattr(self, entry.name)) for entry in fields(self)}
 
 

@@ -4,10 +4,8 @@ import hashlib
 import json
 import re
 import secrets
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -19,9 +17,8 @@ from service import logs
 from service.children import service_is_closing
 from service.errors import ApiError
 from service.jobs import failures
-from service.jobs.bell import ENDED, QUEUED, QUIET_SECONDS
 from service.jobs.leases import Leases
-from service.jobs.records import Records
+from service.jobs.records import Records, poll_pause
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 
@@ -46,8 +43,6 @@ class Jobs:
         self._queue = queue.Sender(store)
         self._records = Records(store)
         self._leases = Leases(store)
-        self._waiters: dict[threading.Event, str] = {}
-        self._records.bell.listen(ENDED, self._wake_waiters)
 
     def submit(
         self,
@@ -58,7 +53,7 @@ class Jobs:
         idempotency_key: str | None = None,
         fingerprint: str = "",
     ) -> str:
-        """Queues a job and returns its ID, or the ID of the one that this repeats. Takes `upload` away."""
+        """Queue a job and return its ID, or that of the job that it repeats. `upload` is moved or deleted."""
         job_id = f"{time.time_ns():016x}{secrets.token_hex(4)}"
         row = {"id": job_id, "kind": kind, "status": "queued", "request_id": logs.request_id.get()}
         if idempotency_key is not None:
@@ -79,7 +74,6 @@ class Jobs:
                 connection.execute(_INSERT, {**row, "created_at": time.time()})
                 self._queue.enqueue(connection, job_id)
                 inserted = True  # a commit that seems to fail may have landed, so the upload stays
-            self._records.bell.ring(QUEUED, job_id)
             return job_id
         finally:
             if upload:
@@ -97,21 +91,19 @@ class Jobs:
         raise ApiError(404, f"There is no job {job_id[:64]!r}. Finished jobs are kept for {days} days.")
 
     def wait(self, job_id: str, seconds: float) -> dict[str, Any]:
-        """The job as soon as it has ended; or as last seen, after `seconds` or as the service closes."""
-        deadline = time.monotonic() + seconds
-        with self._alarm(job_id) as ended:
-            job = self.get(job_id)
-            while job["status"] in UNFINISHED and not service_is_closing():
-                if (left := deadline - time.monotonic()) <= 0:
-                    break
-                ended.wait(min(left, QUIET_SECONDS))
-                ended.clear()
-                with suppress(ApiError):  # the job outlasts an outage, and its caller needs its ID
-                    job = self.get(job_id)
-            return job
+        """Return the job once it has ended; or as last seen, after `seconds` or as the service closes."""
+        began = time.monotonic()
+        job = self.get(job_id)
+        while job["status"] in UNFINISHED and not service_is_closing():
+            if (waited := time.monotonic() - began) >= seconds:
+                break
+            time.sleep(min(poll_pause(waited), seconds - waited))
+            with suppress(ApiError):  # the job outlasts an outage, and its caller needs its ID
+                job = self.get(job_id)
+        return job
 
     def list(self, limit: int, after: str | None = None, status: str | None = None) -> dict[str, Any]:
-        """A page of jobs, newest first, without their results."""
+        """Return a page of jobs, newest first, without their results."""
         query = _SUMMARY.order_by(jobs.c.id.desc()).limit(limit + 1)
         if after is not None:
             if not _ID.fullmatch(after):
@@ -125,7 +117,7 @@ class Jobs:
         return {"items": [_describe(row) for row in rows[:limit]], "next": following}
 
     def cancel(self, job_id: str) -> dict[str, Any]:
-        """Ends the job now; its worker then kills the process. A job that has ended stays as it is."""
+        """End the job now; its worker then kills the process. A job that has ended stays as it is."""
         if self.get(job_id)["status"] in UNFINISHED:
             self._records.fail(job_id, failures.cancelled(), status="cancelled")
         return self.get(job_id)
@@ -144,27 +136,10 @@ class Jobs:
     def worker_ready(self) -> bool:
         return self._leases.count() > 0
 
-    def close(self) -> None:
-        self._records.bell.close()
-
     def _check_room(self, connection: sa.Connection) -> None:
         limit = self._store.settings.max_waiting_jobs
         if connection.execute(_WAITING).scalar_one() >= limit:
             raise ApiError(429, f"The queue is full: {limit} jobs are waiting. Try again when some have run.")
-
-    @contextmanager
-    def _alarm(self, job_id: str) -> Iterator[threading.Event]:
-        ended = threading.Event()
-        self._waiters[ended] = job_id
-        try:
-            yield ended
-        finally:
-            del self._waiters[ended]
-
-    def _wake_waiters(self, message: str) -> None:
-        for ended, job_id in self._waiters.copy().items():
-            if message in ("", job_id):
-                ended.set()
 
 
 def _hash(*texts: str) -> str:
@@ -201,7 +176,7 @@ def _describe(row: sa.Row) -> dict[str, Any]:
 
 
 def _seconds_left(row: sa.Row) -> float | None:
-    """At the pace so far."""
+    """Estimate the time left from the pace so far."""
     if row.status == "succeeded":
         return 0.0
     if row.status != "running" or not row.done:

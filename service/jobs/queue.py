@@ -1,4 +1,4 @@
-"""The DBOS queues, on the service's own database. A workflow's ID and only argument is its job's ID."""
+"""The DBOS queues, on the service's own database. A job's workflow has its ID, and takes it as argument."""
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
@@ -13,6 +13,9 @@ WORKFLOW = "run_job"
 JOBS = "jobs"
 # Parts have a queue of their own, so jobs that wait for theirs never hold the slots that they need.
 PARTS = "parts"
+PART_SLOTS = 1  # one part uses all of a worker's cores
+CHORE_WORKFLOW = "run_chore"
+CHORES = "chores"
 
 
 def _url(store: Store) -> str:
@@ -24,7 +27,7 @@ def migrate_queue(store: Store) -> None:
 
 
 class Sender:
-    """Fails at once in an outage, where a launched DBOS would retry for ever."""
+    """Enqueues jobs. It fails at once in an outage, where a launched DBOS would retry for ever."""
 
     def __init__(self, store: Store) -> None:
         self.client = DBOSClient(
@@ -44,7 +47,7 @@ class Sender:
 
 
 def launch(store: Store, worker_id: str) -> None:
-    """Starts taking work. With no Conductor key and OTLP off, DBOS opens no port and calls nobody."""
+    """Start taking work. With no Conductor key and OTLP off, DBOS opens no port and calls nobody."""
     config: DBOSConfig = {
         "name": APPLICATION,
         "system_database_url": _url(store),
@@ -54,15 +57,15 @@ def launch(store: Store, worker_id: str) -> None:
         "run_migrations": False,
         "enable_otlp": False,
         "log_level": "WARNING",
-        "sys_db_pool_size": 8,
-    }
-    if store.is_sqlite:
-        # Opened as the store opens it: DBOS would answer a missing file by creating an empty one.
+        # Opened as the store opens it. DBOS's own engine would answer a missing SQLite file by creating an
+        # empty one, and would wait for ever on a PostgreSQL connection that a failover has left silent.
         # If a power cut loses its last notes on who ran what, a workflow runs again: that is harmless.
-        config["system_database_engine"] = Database(store.settings, durable=False).engine
+        "system_database_engine": Database(store.settings, durable=False).engine,
+    }
     DBOS(config=config)
-    # Before the launch, which would find them only a second later. One part uses all of a worker's cores.
+    # Before the launch, which would find them only a second later.
     client = Sender(store).client
     client.register_queue(JOBS, worker_concurrency=store.settings.job_slots, on_conflict="always_update")
-    client.register_queue(PARTS, worker_concurrency=1, on_conflict="always_update")
+    client.register_queue(PARTS, worker_concurrency=PART_SLOTS, on_conflict="always_update")
+    client.register_queue(CHORES, worker_concurrency=1, on_conflict="always_update")
     DBOS.launch()

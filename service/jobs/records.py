@@ -4,28 +4,43 @@ import json
 import logging
 import time
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from service.errors import ApiError
-from service.jobs.bell import ENDED, Bell
 from service.jobs.context import Spread
 from service.jobs.spool import JobFiles
 from service.store import Store
 from service.store.database.connection import Database
-from service.store.database.job_schema import UNFINISHED, job_totals, job_workers, jobs
+from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 
 log = logging.getLogger(__name__)
 
 Progress = tuple[int, int]
+
+
+class Claim(NamedTuple):
+    """One attempt's view of its job. The fields are columns of the job's row."""
+
+    id: str
+    kind: str
+    request: str = "{}"
+    request_id: str | None = None
+    upload: str | None = None
+    parent_id: str | None = None
+    attempt: int = 1
+    interruptions: int = 0
+    published: bool = False
+
+
 _unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
 _is_part = jobs.c.parent_id == sa.bindparam("parent")
 _CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
 _RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
-_ONE_QUEUED = sa.select(jobs.c.id).where(jobs.c.status == "queued").limit(1)
+_QUEUED = sa.select(jobs.c.parent_id).where(jobs.c.status == "queued").distinct()
 # Built once: building a statement costs more than running it. Its other parameters are the columns to set.
 _CHANGE = jobs.update().where(
     jobs.c.id == sa.bindparam("job"),
@@ -34,8 +49,9 @@ _CHANGE = jobs.update().where(
 )
 _END = _CHANGE.returning(*jobs.c["id", "parent_id", "kind", "upload", "started_at"])
 _END_UNPUBLISHED = _END.where(~jobs.c.published)
-_CLAIMING = (
+_CLAIM = (
     jobs.update()
+    .where(jobs.c.id == sa.bindparam("job"), _unfinished)
     .values(
         status="running",
         attempt=jobs.c.attempt + 1,
@@ -43,16 +59,13 @@ _CLAIMING = (
         done=None,
         total=None,
     )
-    .returning(jobs)
+    .returning(*jobs.c[Claim._fields])
 )
-_CLAIM = _CLAIMING.where(jobs.c.id == sa.bindparam("job"), _unfinished)
-_other = jobs.alias("other")
-_CLAIM_ALONE = _CLAIMING.where(
-    jobs.c.id == sa.bindparam("job"),
-    jobs.c.status == "queued",
-    ~sa.exists().where(_other.c.id != jobs.c.id, sa.or_(*(_other.c.status == each for each in UNFINISHED))),
-    sa.select(sa.func.count()).select_from(job_workers).scalar_subquery() == 1,
-)
+
+
+def poll_pause(waited_seconds: float) -> float:
+    """Return how long to sleep before looking at a job again: short jobs are seen soon, long ones cheaply."""
+    return min(0.25, max(0.005, waited_seconds / 25))
 
 
 class Records:
@@ -60,27 +73,23 @@ class Records:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.bell = Bell(store)
         self.files = JobFiles(store)
         # If a power cut loses a note of who runs a job or how far it is, the job runs again anyway.
         self._notes = Database(store.settings, durable=False) if store.is_sqlite else store
 
-    def claim(self, job_id: str) -> sa.Row | None:
-        """Starts a new attempt and returns the row, unless the job has ended."""
+    def claim(self, job_id: str) -> Claim | None:
+        """Start a new attempt, unless the job has ended."""
         with self._notes.writing() as connection:
-            return connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
+            row = connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
+        return Claim(*row) if row else None
 
-    def claim_if_alone(self, job_id: str) -> sa.Row | None:
-        """As `claim`, provided that the job waits, no other is unfinished, and there is just one worker."""
-        with self._notes.writing() as connection:
-            return connection.execute(_CLAIM_ALONE, {"job": job_id, "started_at": time.time()}).first()
-
-    def any_queued(self) -> bool:
+    def parents_of_queued(self) -> set[str | None]:
+        """Return the IDs of the jobs that have queued parts, and None too if a whole job is queued."""
         with self.store.reading() as connection:
-            return connection.scalar(_ONE_QUEUED) is not None
+            return set(connection.scalars(_QUEUED))
 
     def hand_back(self, job_id: str, attempt: int) -> None:
-        """For a worker that is shutting down. The next attempt will not count as an interruption."""
+        """Queue the job again as its worker shuts down, so that this does not count as an interruption."""
         self._update(job_id, attempt, status="queued", done=None, total=None)
 
     def report(self, job_id: str, attempt: int, progress: Progress) -> None:
@@ -95,7 +104,7 @@ class Records:
         with self.store.reading() as connection:
             return connection.scalar(sa.select(jobs.c.started_at).where(jobs.c.id == job_id))
 
-    def add_parts(self, job: sa.Row, spread: Spread) -> None:
+    def add_parts(self, job: Claim, spread: Spread) -> None:
         shared = {"parent_id": job.id, "kind": spread.kind, "status": "queued", "created_at": time.time()}
         shared |= {"upload": job.upload, "request_id": job.request_id}
         rows = [
@@ -125,7 +134,7 @@ class Records:
         self._end(_END, job_id, attempt, "succeeded", result=result.decode(), **completed)
 
     def fail(self, job_id: str, reason: ApiError, attempt: int | None = None, status: str = "failed") -> None:
-        """Ends the job badly, unless it has already published its model: that is a success."""
+        """End the job as failed or cancelled. One that has already published its model succeeds instead."""
         error = json.dumps(reason.document())
         if self._end(_END_UNPUBLISHED, job_id, attempt, status, error=error):
             return
@@ -152,7 +161,6 @@ class Records:
                 receipts = connection.scalars(_RECEIPTS, {"parent": job.id}).all()
                 total = {"kind": job.kind, "status": status, "count": 1, "seconds": seconds}
                 connection.execute(_ADD_TO_TOTALS[connection.dialect.name], total)
-        self.bell.ring(ENDED, job.id)
         if job.parent_id is None:
             self.files.discard(job.id, job.upload, map(json.loads, receipts))
         log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})

@@ -10,17 +10,12 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 from gunicorn.util import import_app
 
-from service import logs
-from service.children import die_with_parent, usable_cores, wait_for_migrations
+from service import logs, resources
+from service.children import die_with_parent, wait_for_migrations
 from service.settings import Settings
 
 DRAIN_SECONDS = 30
 HUNG_SECONDS = 120  # counted from a worker's first heartbeat, so a slow start is not taken for a hang
-MOST_DEFAULT_WORKERS = 4
-
-
-def worker_count(settings: Settings) -> int:
-    return settings.workers or min(usable_cores(), MOST_DEFAULT_WORKERS)
 
 
 class WebServer(BaseApplication):
@@ -32,7 +27,7 @@ class WebServer(BaseApplication):
     def load_config(self) -> None:
         options = {
             "bind": f"fd://{self.listener}",
-            "workers": worker_count(Settings.from_environment()),
+            "workers": resources.web_workers(Settings.from_environment()),
             "worker_class": "service.server.connection.Worker",
             "control_socket_disable": True,  # its default path is shared by every gunicorn of this user
             "timeout": HUNG_SECONDS,

@@ -19,7 +19,7 @@ from typing import Any
 import click
 import psutil
 
-from service import compile_cache, logs
+from service import compile_cache, logs, resources
 from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn, start_thread
 from service.errors import ApiError
 from service.settings import Settings
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 APPLICATION = "service.server.asgi:create()"
 HANDLERS = "service.operations.learning.handlers"
+SCHEDULE = "service.operations.schedule"
 PATIENCE_SECONDS = 10  # into a shutdown, calls that still wait for a job are told to come back later
 STOP_SECONDS = 35
 HEALTHY_SECONDS = 60  # a child that fails sooner than this has failed to start
@@ -43,13 +44,13 @@ def serve(settings: Settings, application: str = APPLICATION, handlers: str = HA
             Child("web server", ["service.server.gunicorn", application, str(listener.fileno())], listener)
         ]
         if not settings.no_worker:
-            children.append(_job_worker(handlers))
+            children.append(_job_worker(handlers, SCHEDULE))
         _supervise(settings, children, serving=True)
 
 
-def work(settings: Settings, handlers: str = HANDLERS) -> None:
+def work(settings: Settings, handlers: str = HANDLERS, schedule: str = SCHEDULE) -> None:
     """Runs jobs until SIGTERM or SIGINT."""
-    _supervise(settings, [_job_worker(handlers)], serving=False)
+    _supervise(settings, [_job_worker(handlers, schedule)], serving=False)
 
 
 @dataclass
@@ -94,8 +95,8 @@ class Child:
             self.process.wait()
 
 
-def _job_worker(handlers: str) -> Child:
-    return Child("job worker", ["service.jobs.worker.main", handlers])
+def _job_worker(handlers: str, schedule: str) -> Child:
+    return Child("job worker", ["service.jobs.worker.main", handlers, schedule])
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -126,6 +127,7 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
     with _scratch_folder() as scratch:
         environment = {
             **settings.as_environment(),
+            **resources.thread_environment(settings),
             "PROMETHEUS_MULTIPROC_DIR": str(scratch),
             CLOSING_FILE_VARIABLE: str(scratch / "closing"),
         }

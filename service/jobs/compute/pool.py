@@ -1,50 +1,32 @@
-"""A worker's warm compute processes, and the messages that it exchanges with them."""
+"""A worker's compute processes, which start on demand and go when idle, and the messages that they take."""
 
-import logging
 import socket
 import subprocess
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from service.children import describe_exit, spawn, start_thread
-from service.settings import MB, Settings
-
-log = logging.getLogger(__name__)
+from service.children import spawn, start_thread
+from service.jobs.records import Claim
+from service.settings import MB
 
 # A compute process sends pairs: one of these words, and a value.
 READY, BEGUN, PROGRESS, RESULT, SPREAD, REFUSED = "ready", "begun", "progress", "result", "spread", "refused"
-BLOATED_BYTES = 1024 * MB  # a process that keeps this much after a job is replaced
-MEMORY_SHARE = 0.8
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+IDLE_SECONDS = 60.0
+MOST_KEPT_MB = 1024  # a process that keeps more than this after a job is ended at once
 
 
-class Task(NamedTuple):
-    job_id: str
-    attempt: int
-    kind: str
-    request: str
-    request_id: str | None
-    upload: str | None
-    parts: list[dict[str, str]] | None
+class WorkOrder(NamedTuple):
+    job: Claim
+    parts: list[dict[str, str]] | None  # the receipts of a spread job's parts, once all are done
     started: float  # on the monotonic clock, which the processes of a machine share
     deadline: float
-
-
-def memory_limit_mb(settings: Settings) -> int:
-    if settings.job_memory_mb:
-        return settings.job_memory_mb
-    available = psutil.virtual_memory().total
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            available = min(available, int(Path(path).read_text()))
-    return int(available * MEMORY_SHARE / MB)
 
 
 class ComputeProcess:
@@ -61,110 +43,110 @@ class ComputeProcess:
             )
             self.connection = Connection(ours.detach())
         self._statistics = psutil.Process(self._process.pid)
-        self.warm_bytes = 0
+        self._ready_bytes: int | None = None
+        self.idle_since = time.monotonic()
 
-    def wait_until_warm(self) -> bool:
-        try:
+    def is_ready(self, wait_seconds: float) -> bool:
+        """Return whether the process has finished its imports. Raise EOFError if it has died over them."""
+        if self._ready_bytes is None and self.connection.poll(wait_seconds):
             self.connection.recv()
-        except (EOFError, OSError):
-            with suppress(subprocess.TimeoutExpired):  # lets it finish logging its reason
-                self._process.wait(5)
-            return False
-        self.warm_bytes = self.resident_bytes()
-        return True
+            self._ready_bytes = self._resident_bytes()
+        return self._ready_bytes is not None
 
-    def resident_bytes(self) -> int:
-        try:
-            return self._statistics.memory_info().rss
-        except psutil.Error:
-            return 0
+    def growth_mb(self) -> float:
+        """Return the memory that the process has added since it was ready."""
+        return 0 if self._ready_bytes is None else max(0, self._resident_bytes() - self._ready_bytes) / MB
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
     def kill(self) -> int:
-        """Returns once it is gone, with its exit code."""
+        """Kill the process, wait until it is gone, and return its exit code."""
         self._process.kill()
         return self._process.wait()
 
+    def _resident_bytes(self) -> int:
+        try:
+            return self._statistics.memory_info().rss
+        except psutil.Error:
+            return 0
+
 
 class Pool:
-    """Keeps a process more than the jobs have needed, so that killing one does not delay the next job.
+    """Hands out one process for each running job. The queues bound how many those are."""
 
-    Processes start one at a time, to leave the other cores to requests.
-    """
-
-    def __init__(self, handlers: str, most: int) -> None:
-        self.warm = threading.Event()
-        self.cannot_start = threading.Event()
-        self.most = most
+    def __init__(self, handlers: str, memory_mb: int) -> None:
         self._handlers = handlers
-        self._wanted = 2
-        self._all: set[ComputeProcess] = set()
+        self._memory_mb = memory_mb
         self._busy: set[ComputeProcess] = set()
-        self._idle: list[ComputeProcess] = []
+        self._idle: list[ComputeProcess] = []  # the most recently used is last
+        self._reservations: list[int] = []  # threads, of which the first has the pool to itself
         self._changed = threading.Condition()
         self._closed = False
-        start_thread(self._keep_full)
+        self._spawner = ThreadPoolExecutor(1, "spawner")  # a thread that lasts, as `spawn` requires
+        start_thread(self._keep_trimming)
 
     def take(self, abandoned: Callable[[], bool]) -> ComputeProcess | None:
-        """A warm process, to `give_back` later; or None, once `abandoned` says so."""
+        """Return a process, which may still be starting, to `give_back` later; or None, once `abandoned`."""
         with self._changed:
             while not abandoned():
-                self._drop_dead()
-                if self._idle:
-                    process = self._idle.pop()
+                if not self._closed and self._is_this_threads_turn():
+                    self._end_idle(lambda process: not process.is_alive())
+                    process = self._idle.pop() if self._idle else self._start_process()
                     self._busy.add(process)
-                    self._wanted = min(self.most, max(self._wanted, len(self._busy) + 1))
-                    self._changed.notify_all()
                     return process
                 self._changed.wait(0.1)
         return None
 
     def give_back(self, process: ComputeProcess) -> None:
-        if process.resident_bytes() - process.warm_bytes > BLOATED_BYTES:
-            process.kill()
+        process.idle_since = time.monotonic()
         with self._changed:
             self._busy.discard(process)
             self._idle.append(process)
-            self._drop_dead()
+            self._end_idle(lambda idle: not idle.is_alive() or idle.growth_mb() > MOST_KEPT_MB)
             self._changed.notify_all()
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Let the calling thread's job run alone: it waits for those that run, and later ones wait for it."""
+        self._reservations.append(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._reservations.remove(threading.get_ident())
+
+    def must_make_room(self, process: ComputeProcess) -> bool:
+        """Return whether the running jobs together are over the memory, and this one is the largest."""
+        with self._changed:
+            growth = {other: other.growth_mb() for other in (*self._busy, *self._idle)}
+            if sum(growth.values()) <= self._memory_mb:
+                return False
+            if self._idle:
+                self._end_idle(lambda _: True)
+                return False
+            return len(growth) > 1 and growth[process] == max(growth.values())
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            for process in self._all:
+            for process in (*self._busy, *self._idle):
                 process.kill()
 
-    def _drop_dead(self) -> None:
-        for process in [process for process in self._idle if not process.is_alive()]:
+    def _start_process(self) -> ComputeProcess:
+        return self._spawner.submit(ComputeProcess, self._handlers).result()
+
+    def _is_this_threads_turn(self) -> bool:
+        first = self._reservations[:1]
+        return not first or (first == [threading.get_ident()] and not self._busy)
+
+    def _end_idle(self, condition: Callable[[ComputeProcess], bool]) -> None:
+        for process in list(filter(condition, self._idle)):
             self._idle.remove(process)
-            self._all.remove(process)
+            process.kill()
             process.connection.close()
 
-    def _keep_full(self) -> None:
-        while True:
+    def _keep_trimming(self) -> None:
+        while not self._closed:
+            time.sleep(IDLE_SECONDS / 20)
             with self._changed:
-                self._drop_dead()
-                if self._closed or len(self._all) >= self._wanted:
-                    self._changed.wait(1.0)
-                    continue
-            try:
-                self._add_one()
-            except OSError:  # out of memory or of processes, for the moment
-                log.exception("Could not start a compute process")
-                time.sleep(1.0)
-
-    def _add_one(self) -> None:
-        process = ComputeProcess(self._handlers)
-        with self._changed:
-            self._all.add(process)
-        if process.wait_until_warm():
-            self.warm.set()
-        elif not self._closed:
-            code = process.kill()
-            log.error("A compute process %s while warming up.", describe_exit(code))
-            if code > 0 and not self.warm.is_set():
-                self.cannot_start.set()
-            time.sleep(1.0)
-        self.give_back(process)
+                self._end_idle(lambda process: time.monotonic() - process.idle_since > IDLE_SECONDS)

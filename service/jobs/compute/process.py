@@ -1,9 +1,10 @@
-"""A compute process: it warms up, then runs the tasks that its worker sends, one at a time."""
+"""A compute process: it runs the jobs that its worker sends, one at a time."""
 
 import importlib
 import json
 import logging
 import os
+import pkgutil
 import signal
 import sys
 import threading
@@ -19,11 +20,11 @@ import psutil
 
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, time_budget
-from service import logs
+from service import logs, resources
 from service.children import die_with_parent, start_thread
 from service.errors import ApiError
 from service.jobs import failures
-from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, Task, memory_limit_mb
+from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, WorkOrder
 from service.jobs.context import JobContext, Spread
 from service.jobs.spool import JobFiles, root_id
 from service.settings import Settings
@@ -47,14 +48,14 @@ def main(module_name: str, descriptor: int) -> None:
         reporter = _Reporter(worker)
         reporter.answer((READY, None))
         while True:
-            task = worker.recv()
+            order = worker.recv()
             reporter.answer((BEGUN, None))
-            logs.request_id.set(task.request_id)
-            reporter.answer(_answer(module.HANDLERS, store, task, reporter.progress))
+            logs.request_id.set(order.job.request_id)
+            reporter.answer(_answer(module.HANDLERS, store, order, reporter.progress))
 
 
 def _give_way(niceness: int) -> None:
-    """Predictions come first for the processor, and this process first for the out-of-memory killer."""
+    """Lower this process's priority, and make it the out-of-memory killer's first choice."""
     # On Linux, each thread has a priority of its own.
     targets = [thread.id for thread in psutil.Process().threads()] if sys.platform == "linux" else [0]
     for target in targets:
@@ -65,7 +66,7 @@ def _give_way(niceness: int) -> None:
 
 
 class _Reporter:
-    """Everything that goes to the worker. Progress is cheap from any thread: only its latest value goes."""
+    """Sends all messages to the worker. Any thread may report progress often: only the latest is sent."""
 
     def __init__(self, worker: Connection) -> None:
         self._worker = worker
@@ -97,10 +98,10 @@ class _Reporter:
 
 
 def _answer(
-    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+    handlers: Handlers, store: Store, order: WorkOrder, progress: Callable[[int, int], None]
 ) -> tuple[str, Any]:
     try:
-        return _run(handlers, store, task, progress)
+        return _run(handlers, store, order, progress)
     except ApiError as raised:
         error = raised
     except InvalidInput as raised:
@@ -108,34 +109,36 @@ def _answer(
     except OutOfTime:
         error = failures.out_of_time(store.settings.max_job_seconds)
     except MemoryError:
-        error = failures.out_of_memory(memory_limit_mb(store.settings))
+        error = failures.out_of_memory(resources.job_memory_mb(store.settings))
     except Exception:
-        log.exception("A job met an internal error", extra={"job_id": root_id(task.job_id)})
-        error = failures.unexpected(root_id(task.job_id))
+        log.exception("A job met an internal error", extra={"job_id": root_id(order.job.id)})
+        error = failures.unexpected(root_id(order.job.id))
     document = error.document()
     del error  # its traceback holds the job's tables, in a cycle with this frame
     return REFUSED, document
 
 
 def _run(
-    handlers: Handlers, store: Store, task: Task, progress: Callable[[int, int], None]
+    handlers: Handlers, store: Store, order: WorkOrder, progress: Callable[[int, int], None]
 ) -> tuple[str, Any]:
     files = JobFiles(store)
     context = JobContext(
-        job_id=task.job_id,
+        job_id=order.job.id,
         settings=store.settings,
         store=store,
-        upload=files.open_upload(task.job_id, task.upload) if task.upload else None,
-        parts=None if task.parts is None else [files.load_part(receipt) for receipt in task.parts],
+        upload=files.open_upload(order.job.id, order.job.upload) if order.job.upload else None,
+        parts=None if order.parts is None else [files.load_part(receipt) for receipt in order.parts],
         progress=progress,
-        started=task.started,
-        deadline=task.deadline,
+        started=order.started,
+        deadline=order.deadline,
     )
+    kind = order.job.kind
+    handler = pkgutil.resolve_name(kind) if ":" in kind else handlers[kind]  # a chore names its function
     with time_budget(context.seconds_left()):
-        answer = handlers[task.kind](context, json.loads(task.request))
-    if task.job_id != root_id(task.job_id):
-        answer = files.put_part(task.job_id, task.attempt, answer)
-    elif isinstance(answer, Spread) and task.parts is None:
+        answer = handler(context, json.loads(order.job.request))
+    if order.job.id != root_id(order.job.id):
+        answer = files.put_part(order.job.id, order.job.attempt, answer)
+    elif isinstance(answer, Spread) and order.parts is None:
         return SPREAD, answer
     return RESULT, orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
 

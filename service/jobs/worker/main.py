@@ -7,14 +7,19 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 
-from service import logs
+from service import logs, resources
 from service.children import die_with_parent, wait_for_migrations
 from service.errors import ApiError
+from service.jobs import queue
 from service.jobs.compute.pool import Pool
 from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.jobs.worker.attempt import retry_through_outage
+from service.jobs.worker.chores import Chores
+from service.jobs.worker.maintenance import Maintenance
+from service.jobs.worker.runner import Runner
 from service.settings import Settings
 from service.store import Store
 
@@ -23,25 +28,17 @@ log = logging.getLogger("service.jobs.worker")
 GRACE_SECONDS = 3.0
 
 
-def main(handlers: str) -> None:
+def main(handlers: str, schedule: str) -> None:
     die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent sets the order
     logs.configure()
     settings = Settings.from_environment()
-    pool = Pool(handlers, most=settings.job_slots + 1)
-    # DBOS is imported only now, while the first compute process warms up.
-    from service.jobs import queue
-    from service.jobs.worker.maintenance import Maintenance
-    from service.jobs.worker.runner import Runner
-
     wait_for_migrations()
-    while not pool.warm.wait(0.1):
-        if pool.cannot_start.is_set():
-            return
-
     store = Store(settings)
     records, leases = Records(store), Leases(store)
     worker_id = leases.join()
+    pool = Pool(handlers, resources.jobs_memory_mb(settings))
+    chores = Chores(import_module(schedule).CHORES, records, pool)
     runner, maintenance = Runner(records, pool), Maintenance(records, leases, worker_id)
     signals: list[int] = []
     retry_through_outage(leases.renew, worker_id)
@@ -49,6 +46,7 @@ def main(handlers: str) -> None:
     queue.launch(store, worker_id)
     runner.start()
     maintenance.start()
+    chores.start()
     gc.freeze()  # or a full collection would now and then hold up a job
     log.info("The job worker is ready", extra={"worker_id": worker_id})
 
@@ -62,7 +60,7 @@ def main(handlers: str) -> None:
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1])
+        main(*sys.argv[1:])
     except Exception:
         log.exception("The job worker failed")
     os._exit(1)

@@ -10,10 +10,10 @@ from dbos import DBOS
 
 from service.children import start_thread
 from service.errors import ApiError
-from service.jobs import failures, queue
-from service.jobs.bell import QUEUED
+from service.jobs import failures
 from service.jobs.leases import Leases
 from service.jobs.records import Records
+from service.jobs.worker.chores import forget_old_ticks
 from service.store.database.job_schema import jobs, unfinished_ids
 
 log = logging.getLogger(__name__)
@@ -47,15 +47,15 @@ class Maintenance:
         self._heart.join(1.0)
         self._leases.remove(self._worker_id)
 
-    def _repeat(self, chore: Callable[[], None], seconds: float) -> threading.Thread:
+    def _repeat(self, step: Callable[[], None], seconds: float) -> threading.Thread:
         def maintenance() -> None:
             while not self._stopped.is_set():
                 try:
-                    chore()
+                    step()
                 except ApiError:
                     pass  # the store logs its outages
                 except Exception:
-                    log.exception("Upkeep failed, and will be tried again")
+                    log.exception("Maintenance failed, and will be tried again")
                 self._stopped.wait(seconds)
 
         return start_thread(maintenance)
@@ -66,12 +66,15 @@ class Maintenance:
         self._beats = (now if now - last > self._lease_seconds / 2 else first, now)
 
     def _steady_since(self) -> float | None:
-        """After an outage every lease has run out, so the others first get the time to renew theirs."""
+        """Return since when this worker has renewed its lease without a gap, or None if that is too recent.
+
+        After an outage every lease has run out, so the other workers first get the time to renew theirs.
+        """
         first, last = self._beats
         return first if time.monotonic() - last < self._lease_seconds / 2 < last - first else None
 
     def _take_over(self) -> None:
-        # In this order, since a worker is on the roster before it takes any work.
+        # In this order, since a worker has its lease before it takes any work.
         holders = self._workers_with_work()
         steady_since = self._steady_since()
         census = self._leases.census(trust_leases=steady_since is not None)
@@ -80,8 +83,6 @@ class Maintenance:
         dead = [worker for worker in {*holders, *census} - {self._worker_id} if not census.get(worker)]
         if dead and (taken := DBOS.recover_workflows(dead)):
             log.warning("Queued %d jobs again, whose worker is gone.", len(taken))
-            self._records.bell.ring(QUEUED, queue.JOBS)
-            self._records.bell.ring(QUEUED, queue.PARTS)
         for worker in dead:
             self._leases.remove(worker)
 
@@ -98,11 +99,12 @@ class Maintenance:
     def _prune(self) -> None:
         self._fail_lost_jobs()
         self._delete_old_jobs()
+        forget_old_ticks()
         self._records.files.sweep()
         self._store.sweep()
 
     def _fail_lost_jobs(self) -> None:
-        """A job ends before its workflow does. One whose workflow broke would otherwise wait for ever."""
+        """Fail the unfinished jobs whose workflows have ended, since nothing would ever run them."""
         if unfinished := self._unfinished():
             over = DBOS.list_workflows(
                 workflow_ids=list(unfinished),

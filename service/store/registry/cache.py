@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from sqlalchemy import Row
 
+from service import resources
 from service.errors import ApiError
 from service.settings import MB
 from service.store.database.changes import Mirror
@@ -35,7 +36,7 @@ class ModelCache(Generic[T]):
     def __init__(self, store: Store, build: Callable[[Record, Any], T]) -> None:
         self._store = store
         self._build = build
-        self._budget = store.settings.model_cache_mb * MB
+        self._budget = resources.model_cache_mb(store.settings) * MB
         self._entries: dict[str, _Entry[T]] = {}
         self._loading: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()

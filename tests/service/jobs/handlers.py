@@ -74,6 +74,17 @@ def hog(context, request):
     return {"sum": int(held.sum())}
 
 
+def hold(context, request):
+    runs = note_run(request)
+    held = np.ones(request["megabytes"] << 20, np.uint8)
+    wait_for_gate(request)
+    return {"runs": runs, "sum": int(held.sum())}
+
+
+def tick(context, request):
+    note_run({"log": context.settings.data_dir.with_name("ticks")})
+
+
 def crash(context, request):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if (runs := note_run(request)) <= request["times"]:
@@ -123,5 +134,5 @@ def square(context, request):
 
 HANDLERS = {
     handler.__name__: handler
-    for handler in (echo, describe, gated, stuck, polite, hog, crash, refuse, publish, spread, square)
+    for handler in (echo, describe, gated, stuck, polite, hog, hold, crash, refuse, publish, spread, square)
 }

@@ -143,7 +143,6 @@ class Caller:
         return self
 
     def __exit__(self, *_):
-        self.jobs.close()
         self.store.close()
 
 

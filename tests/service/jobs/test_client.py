@@ -10,7 +10,6 @@ import pytest
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.context import Spread
-from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs as job_rows
 from tests.service.jobs.rig import Caller
@@ -156,20 +155,3 @@ def test_submitting_without_a_database_is_a_503_that_keeps_no_file(local_setting
         assert not caller.leftovers()
         away.rename(path)
         assert caller.jobs.get(caller.submit("echo"))["status"] == "queued"
-
-
-def test_only_the_only_job_is_claimed_ahead_of_the_queue_and_by_the_only_worker(caller):
-    records, leases = Records(caller.store), Leases(caller.store)
-    leases.renew("one")
-    older, newer = caller.submit("echo"), caller.submit("echo")
-    assert records.claim_if_alone(newer) is None
-    records.claim(older)  # as a dead worker would leave it, to be recovered into a slot
-    assert records.claim_if_alone(newer) is None
-    caller.jobs.cancel(older)
-    assert records.claim_if_alone(older) is None
-    leases.renew("another")
-    assert records.claim_if_alone(newer) is None
-    leases.remove("another")
-    job = records.claim_if_alone(newer)
-    assert (job.id, job.attempt, job.interruptions) == (newer, 1, 0)
-    assert records.claim_if_alone(newer) is None

@@ -32,8 +32,8 @@ def dying_pool(caller, monkeypatch):
         monkeypatch.setenv(name, value)
 
     class DyingPool(Pool):
-        def __init__(self, most, deaths):
-            super().__init__(HANDLERS, most)
+        def __init__(self, deaths):
+            super().__init__(HANDLERS, memory_mb=1000)
             self.deaths = deaths
 
         def take(self, abandoned):
@@ -50,7 +50,7 @@ def dying_pool(caller, monkeypatch):
 def test_a_process_that_dies_before_it_gets_the_task_is_no_crash_of_the_job(caller, dying_pool, tmp_path):
     records = Records(caller.store)
     job = records.claim(caller.submit("crash", signal=9, times=1, log=tmp_path / "log"))
-    with dying_pool(most=2, deaths=2) as pool:
+    with dying_pool(deaths=2) as pool:
         assert Attempt(job, records, pool).compute() == b'{"runs":2}'
 
 
@@ -58,15 +58,14 @@ def test_a_process_that_dies_before_it_gets_the_task_is_no_crash_of_the_job(call
 def test_a_job_fails_if_no_process_lives_to_get_it(caller, dying_pool, tmp_path):
     records = Records(caller.store)
     job = records.claim(caller.submit("gated", log=tmp_path / "log"))
-    with dying_pool(most=1, deaths=99) as pool, pytest.raises(ApiError, match="killed twice"):
+    with dying_pool(deaths=99) as pool, pytest.raises(ApiError, match="killed twice"):
         Attempt(job, records, pool).compute()
     assert not runs(tmp_path / "log")
 
 
-@pytest.mark.parametrize(("way", "claim"), [("_run", "claim"), ("_start_early", "claim_if_alone")])
-def test_a_job_claimed_as_the_worker_stops_is_handed_back(caller, way, claim):
+def test_a_job_claimed_as_the_worker_stops_is_handed_back(caller):
     records, job_id = Records(caller.store), caller.submit("echo")
-    claim_at_once, claimed, closed = getattr(records, claim), threading.Event(), threading.Event()
+    claim_at_once, claimed, closed = records.claim, threading.Event(), threading.Event()
 
     def claim_slowly(job_id):
         job = claim_at_once(job_id)
@@ -77,10 +76,9 @@ def test_a_job_claimed_as_the_worker_stops_is_handed_back(caller, way, claim):
     def no_process(abandoned):
         closed.wait()
 
-    setattr(records, claim, claim_slowly)
-    Leases(caller.store).renew("only")
-    runner = Runner(records, SimpleNamespace(most=1, take=no_process, close=lambda: None))
-    start_thread(getattr(runner, way), job_id)
+    records.claim = claim_slowly
+    runner = Runner(records, SimpleNamespace(take=no_process, close=lambda: None))
+    start_thread(runner._run, job_id)
     assert claimed.wait(PATIENCE)
     runner.close(grace_seconds=0)
     closed.set()

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from service.jobs.bell import Bell
 from service.jobs.queue import Sender
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs as job_rows
@@ -93,22 +92,6 @@ def test_kills_at_random_moments_lose_no_job_and_publish_none_twice(any_settings
         assert {job["status"] for job in finished} == {"succeeded"}
         assert sorted(job["result"]["version"] for job in finished) == list(range(1, 49))
         assert caller.store.models.record("m")["version"] == 48
-
-
-def test_an_idle_worker_starts_no_job_that_has_lost_its_workflow(local_settings, tmp_path, monkeypatch):
-    log, gate = tmp_path / "log", tmp_path / "gate"
-    with working(replace(local_settings, job_slots=1)) as caller:
-        first = caller.submit("gated", log=log, gate=gate)
-        workflows = Sender(caller.store).client
-        eventually(lambda: workflows.list_workflows(workflow_ids=[first], status="PENDING"))
-        with monkeypatch.context() as silence:  # a ring that was heard late would show the job as new
-            silence.setattr(Bell, "ring", lambda *_: None)
-            lost = caller.submit("gated", log=log, gate=gate)
-        workflows.cancel_workflow(lost)
-        gate.touch()
-        caller.finish(first)
-        assert [caller.run("echo")["status"] for _ in range(3)] == ["succeeded"] * 3
-        assert caller.jobs.get(lost)["started_at"] is None
 
 
 @pytest.mark.slow

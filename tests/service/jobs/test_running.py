@@ -25,7 +25,7 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def caller(home):
     settings = Settings(data_dir=home / "data", job_memory_mb=60)
-    with working(settings, cwd=home, env={"CLASSIFYD_JOB_NICENESS": "2"}) as caller:
+    with working(settings, cwd=home, env={"CLASSIFYD_JOB_NICENESS": "7"}) as caller:
         yield caller
 
 
@@ -40,14 +40,14 @@ def test_a_job_gets_its_request_and_upload_and_leaves_no_file(caller):
 
 def test_compute_runs_niced_in_the_parents_session_without_the_working_directory(caller, home):
     seen = caller.run("describe")["result"]
-    assert seen["niceness"] == [max(2, os.nice(0))] and caller.settings.job_niceness == 19
+    assert seen["niceness"] == [max(7, os.nice(0))]
     assert seen["session"] == caller.parent.process.pid
     assert not {"", ".", str(home)} & set(seen["path"])
     assert seen["workers"] == 1 and not seen["has_dbos"]
     assert 3000 < seen["seconds_left"] < 3600 and 0 < seen["seconds_spent"] < 600
 
 
-def test_jobs_that_start_ahead_of_their_workflows_run_once_and_free_their_slots(caller, tmp_path):
+def test_jobs_run_once_and_free_their_slots(caller, tmp_path):
     gate, workflows = tmp_path / "gate", Sender(caller.store).client
     quick = [caller.run("gated", log=tmp_path / f"log{number}")["id"] for number in range(10)]
     slow = caller.submit("gated", log=tmp_path / "log", gate=gate)
@@ -93,10 +93,9 @@ def test_an_unexpected_exception_logs_its_frames_and_never_its_cell(caller):
     assert "in refuse" in entry["exception"][0]["traceback"][-1]
 
 
-def test_cancel_kills_native_code_and_a_spare_takes_the_next_job(caller, tmp_path):
+def test_cancel_kills_native_code_and_another_process_takes_the_next_job(caller, tmp_path):
     job_id = caller.submit("stuck", upload="rows", log=tmp_path / "log")
     stuck = nth_run(tmp_path / "log", 1)
-    eventually(lambda: len(caller.parent.running("service.jobs.compute.process")) > 1)
     job = caller.jobs.cancel(job_id)
     assert (job["status"], job["error"]["status"]) == ("cancelled", 409)
     eventually(lambda: is_gone(stuck))

@@ -1,0 +1,61 @@
+"""How many processes and threads the service runs, and its shares of memory, within a container's limits."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import joblib
+import psutil
+
+from service.settings import MB, Settings
+
+CGROUPS = Path("/sys/fs/cgroup")
+MOST_WEB_WORKERS = 4
+MOST_MODEL_CACHE_MB = 1024
+MB_FOR_EACH_WORKER = 512  # the memory that justifies one more web worker, or one more compiler
+# What the service needs apart from jobs: its small processes together, and each web worker with its calls.
+BASE_MB, WEB_WORKER_MB = 150, 120
+JOBS_SHARE = 0.8
+
+
+@cache
+def memory_mb() -> int:
+    """Return the container's memory limit, under either version of cgroups, or else the machine's memory."""
+    available = psutil.virtual_memory().total
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # absent, or "max"
+            available = min(available, int((CGROUPS / name).read_text()))
+    return available // MB
+
+
+def threads(settings: Settings) -> int:
+    return settings.threads or joblib.cpu_count()  # which heeds the affinity mask and the CPU quota
+
+
+def affordable_processes() -> int:
+    return max(1, min(joblib.cpu_count(), MOST_WEB_WORKERS, memory_mb() // MB_FOR_EACH_WORKER))
+
+
+def web_workers(settings: Settings) -> int:
+    return settings.workers or affordable_processes()
+
+
+def model_cache_mb(settings: Settings) -> int:
+    return settings.model_cache_mb or min(MOST_MODEL_CACHE_MB, memory_mb() // 4 // web_workers(settings))
+
+
+def jobs_memory_mb(settings: Settings) -> int:
+    """Return the memory that a worker's running jobs may add to its processes, all together."""
+    rest = memory_mb() - BASE_MB - (web_workers(settings) + 1) * WEB_WORKER_MB  # one more for the job's own
+    return max(settings.job_memory_mb, min(int(memory_mb() * JOBS_SHARE), rest), memory_mb() // 4)
+
+
+def job_memory_mb(settings: Settings) -> int:
+    return settings.job_memory_mb or jobs_memory_mb(settings)
+
+
+def thread_environment(settings: Settings) -> dict[str, str]:
+    """Return the variables that size a child's thread pools, which would follow the host's cores."""
+    count = str(threads(settings))
+    # Arrow reads OMP_NUM_THREADS. BLAS runs beneath our own pool, so it needs no threads.
+    return {"CLASSIFYD_THREADS": count, "OMP_NUM_THREADS": count, "OPENBLAS_NUM_THREADS": "1"}

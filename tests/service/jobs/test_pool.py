@@ -1,0 +1,67 @@
+"""Compute processes come on demand, go when idle, and share the memory. Chores run in them too."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from service.jobs.compute import pool
+from service.jobs.queue import Sender
+from service.jobs.records import Records
+from service.jobs.worker.attempt import Attempt
+from tests.server import is_gone
+from tests.service.jobs.rig import HANDLERS, Caller, Parent, environment_of, eventually, nth_run, runs
+
+COMPUTE = "service.jobs.compute.process"
+
+
+@pytest.fixture
+def compute(local_settings, monkeypatch):
+    """Runs a job in a pool with 100 MB, whose processes go after 0.2 s."""
+    for name, value in environment_of(local_settings).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.2)
+    with Caller(local_settings) as caller, closing(pool.Pool(HANDLERS, memory_mb=100)) as processes:
+        records = Records(caller.store)
+
+        def compute(kind, **request):
+            job = records.claim(caller.submit(kind, **request))
+            return json.loads(Attempt(job, records, processes).compute())
+
+        yield compute
+
+
+def test_an_idle_process_goes_and_the_next_job_starts_another(compute, tmp_path):
+    log = tmp_path / "log"
+    compute("gated", log=log)
+    eventually(lambda: is_gone(nth_run(log, 1)))
+    assert compute("gated", log=log)["runs"] == len(set(runs(log))) == 2
+
+
+@pytest.mark.slow
+def test_of_two_jobs_that_do_not_fit_together_the_larger_runs_again_alone(compute, tmp_path):
+    small, large, gate = tmp_path / "small", tmp_path / "large", tmp_path / "gate"
+    with ThreadPoolExecutor(2) as threads:
+        first = threads.submit(compute, "hold", megabytes=45, log=small, gate=gate)
+        nth_run(small, 1)
+        second = threads.submit(compute, "hold", megabytes=80, log=large, gate=gate)
+        eventually(lambda: is_gone(nth_run(large, 1)))
+        gate.touch()
+    assert first.result() == {"runs": 1, "sum": 45 << 20}
+    assert second.result() == {"runs": 2, "sum": 80 << 20}
+
+
+@pytest.mark.slow
+def test_a_chore_starts_a_process_only_when_it_is_due_and_leaves_no_job(any_settings, tmp_path):
+    with Caller(any_settings) as caller:
+        with Parent(any_settings, "work", HANDLERS, "tests.service.jobs.schedule") as parent:
+            eventually((tmp_path / "asked").exists)
+            assert not parent.running(COMPUTE)
+            (tmp_path / "due").touch()
+            nth_run(tmp_path / "ticks", 2)
+        assert caller.jobs.list(9)["items"] == []
+        assert {entry["level"] for entry in parent.log_entries()} == {"info"}
+        with Parent(any_settings):  # a release without that chore
+            schedules = Sender(caller.store).client.list_schedules
+            eventually(lambda: "tick" not in {entry["schedule_name"] for entry in schedules()})
