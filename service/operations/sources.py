@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,10 @@ from service.tables import (
     score_rows,
     table_of_rows,
 )
+from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_totals_row
 
-READING_OPTIONS = tuple(field.name for field in fields(Reading) if field.name != "is_stored")
+_FILE_OPTIONS = ("header", "delimiter", "quote", "encoding", "sheet")
+READING_OPTIONS = (*_FILE_OPTIONS, "decimal", "date_order", "columns")
 
 
 @dataclass(frozen=True)
@@ -34,47 +36,58 @@ class TableSource:
 
     reading: Reading
     rows: JsonRows | list[Any] | None = None
-    file: Path | None = None
+    file: Path | bytes | None = None  # bytes: a small upload, held in memory
     dataset: dict[str, Any] | None = None  # its record
 
     @classmethod
-    def of(cls, options: Mapping[str, Any], file: Path | None, store: Store) -> "TableSource":
+    def of(cls, options: Mapping[str, Any], file: Path | bytes | None, store: Store) -> "TableSource":
         if ("rows" in options) + ("dataset" in options) + (file is not None) != 1:
             raise ApiError.at(422, "Send one table: `rows`, a `dataset` id, or a `file`.", field="rows")
         reading = {name: options[name] for name in READING_OPTIONS if name in options}
         if "dataset" in options:
             _refuse_any(reading, "a dataset is read as it was when stored")
             path, reading, record = store.datasets.open(options["dataset"])
-            return cls(Reading(**reading, is_stored=True), file=path, dataset=record)
+            return cls(Reading(**reading), file=path, dataset=record)
         if "rows" in options:
-            layout = [name for name in reading if name in ("header", "delimiter", "encoding", "sheet")]
+            layout = [name for name in reading if name in _FILE_OPTIONS]
             _refuse_any(layout, "it describes a file, and the table came as `rows`")
         return cls(Reading(**reading), options.get("rows"), file)
 
     def sha256(self) -> str:
-        """Of a job's table, which is always a file."""
-        assert self.file
+        """Return the checksum of a job's table, which is always a file on disk."""
+        assert isinstance(self.file, Path)
         return self.dataset["sha256"] if self.dataset else file_sha256(self.file)
 
+    def size(self) -> int:
+        """Return the bytes of the file or dataset, or 0 for rows."""
+        return self.file.stat().st_size if isinstance(self.file, Path) else len(self.file or b"")
+
     def table(self, limits: Limits, schema: TableSchema | None = None) -> Table:
-        if self.file:
+        if self.file is not None:
             return read_file(self.file, self.reading, limits, schema)
         return replace(table_of_rows(self.rows or [], self.reading.columns, limits), reading=self.reading)
 
+    def as_dataset(self, limits: Limits) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Check a table for storing. Return the options that will always read it alike, and its profile."""
+        table = self.table(limits)
+        refuse_repeated_header(table)
+        refuse_totals_row(table)
+        return table.reading.given(), table.profile()
+
     def has_few_rows(self) -> bool:
-        """Known to fit one batch. A small file may unpack to any number."""
+        """Tell whether the table surely fits one batch. A small file may unpack to any number of rows."""
         return self.rows is not None and len(self.rows) <= BATCH_ROWS
 
     def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[AnswerWarning]]:
-        """The model's features, and what was passed over in reading them."""
+        """Return the model's features, and what was passed over in reading them."""
         if self.rows and not (self.reading.decimal or self.reading.date_order):
             return frame_of_rows(self.rows, self.reading.columns, schema, limits), []
         table = self.table(limits, schema)
         return frame_of(table, schema), table.warnings
 
     def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
-        """The table in order, in bounded memory."""
-        if self.file:
+        """Yield the rows in order, a batch at a time."""
+        if self.file is not None:
             yield from score_file(self.file, self.reading, limits, schema)
         else:
             yield from score_rows(self.rows or [], self.reading, limits, schema)

@@ -1,7 +1,8 @@
 """What a caller may say about a table: how to read it, how large it may be, and what its columns are for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from models.data.frame import ColumnType, Label
 from service.errors import ApiError
@@ -10,16 +11,24 @@ from service.settings import MB, Settings
 
 @dataclass(frozen=True)
 class Reading:
-    """Settles what a file's content leaves open. None means: work it out."""
+    """How to read a file. What is None is worked out from its content."""
 
     header: bool | None = None
     delimiter: str | None = None
+    quote: str | None = None  # '"', "'" or "none"
     decimal: str | None = None  # "." or ","
     encoding: str | None = None
     sheet: str | int | None = None
     date_order: str | None = None  # "dmy" or "mdy"
     columns: Sequence[str] | None = None
-    is_stored: bool = False  # a dataset, which must open even if a later release would doubt its file
+    # No request sets these. A dataset stores them, so that it reads the same under any later release.
+    title_rows: int | None = None
+    units_row: bool | None = None
+    possible_encodings: Sequence[str] | None = None
+
+    def given(self) -> dict[str, Any]:
+        """Return the options that are set, by name."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,21 @@ from service.tables.column import Column
 from service.tables.options import Reading
 from service.tables.profile import profile_columns
 
+_LAYOUT_WARNINGS = {
+    "title_rows": "{} row(s) above the table were taken for titles and skipped.",
+    "units_row": "The row under the header was taken for units and skipped.",
+    "row_names": "The header is one name short, so the first column was taken for row names: `unnamed_0`.",
+    "blank_rows": "{:,} row(s) with nothing but delimiters were skipped.",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: list[Column]
     layout: dict[str, Any]  # how it was read: "format", "header" (false: the names are positions), and more
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = field(default_factory=Reading)  # the caller's options, and what was worked out
     labels: list[Any] | None = None  # those of a JSON request body
+    decoding_warnings: tuple[AnswerWarning, ...] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -38,18 +46,11 @@ class Table:
 
     @property
     def warnings(self) -> list[AnswerWarning]:
-        """What was passed over in reading."""
-        warnings = []
-        if count := self.layout.get("title_rows"):
-            warnings.append(
-                AnswerWarning(
-                    "title_rows", f"{count} row(s) above the table were taken for titles and skipped."
-                )
-            )
-        if count := self.layout.get("blank_rows"):
-            warnings.append(
-                AnswerWarning("blank_rows", f"{count:,} row(s) with nothing but delimiters were skipped.")
-            )
+        """What was guessed or passed over in reading."""
+        warnings = list(self.decoding_warnings)
+        for code, message in _LAYOUT_WARNINGS.items():
+            if count := self.layout.get(code):
+                warnings.append(AnswerWarning(code, message.format(count)))
         if others := self.layout.get("other_sheets"):
             message = f"The sheet {quoted(self.layout['sheet'])} was read; set `sheet` for {listed(others)}."
             warnings.append(AnswerWarning("other_sheets", message))
@@ -67,11 +68,11 @@ class Table:
         return groups
 
     def matches(self, name: str) -> list[Column]:
-        """The column of that name, or else those that differ from it in letter case or padding."""
+        """Return the column of that name, or else those that differ from it in letter case or padding."""
         return [self._by_name[name]] if name in self._by_name else self._by_folded_name.get(fold(name), [])
 
     def column(self, name: str, option: str) -> Column:
-        """The column that an option names."""
+        """Return the column that an option names, or refuse the option."""
         found = self.matches(name)
         if len(found) == 1:
             return found[0]
@@ -89,8 +90,8 @@ class Table:
         return replace(self, columns=[column.slice(start, stop) for column in self.columns])
 
     def kept(self, names: Iterable[str]) -> dict[str, Column]:
-        """Columns for a `CsvWriter` to carry along."""
-        return {column.name: column for column in (self.column(name, "keep") for name in names)}
+        """Return the columns that the option `keep` carries into an answer."""
+        return {column.name: column.checked() for column in (self.column(name, "keep") for name in names)}
 
     def profile(self) -> dict[str, Any]:
         columns, warnings = profile_columns(self.columns, self.reading, self.delimiter)
@@ -103,7 +104,7 @@ def positional_names(count: int) -> list[str]:
 
 
 def distinct_names(names: Sequence[str], line: int | None = None) -> list[str]:
-    """Cleaned, with a name for each blank; refuses one that occurs twice."""
+    """Clean the names, name blank ones by their position, and refuse one that occurs twice."""
     cleaned = [clean(name) or f"unnamed_{index}" for index, name in enumerate(names)]
     if len(set(cleaned)) < len(cleaned):
         name = Counter(cleaned).most_common(1)[0][0]

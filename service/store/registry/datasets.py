@@ -27,7 +27,10 @@ class Datasets:
         self._files = files
 
     def add(self, id: str, path: Path, reading: Record, record: Record) -> Record:
-        """Stores a copy of the file. Adding it again changes nothing, except to mend a damaged copy."""
+        """Store a copy of the file. Adding it again changes nothing, except to mend a damaged copy.
+
+        `reading` holds the caller's options and all that the reader worked out, such as the delimiter.
+        """
         with self._database.reading() as connection:
             earlier = _lookup(connection, id)
         if earlier is not None:
@@ -56,13 +59,13 @@ class Datasets:
             return dict(_find(connection, id).record)
 
     def open(self, id: str) -> tuple[Path, Record, Record]:
-        """A verified local file, its reading options and its record."""
+        """Return a verified local file, its reading options and its record."""
         with self._database.reading() as connection:
             row = _find(connection, id)
         return self._blobs.local_path(row.blob, row.sha256), row.reading, row.record
 
     def list(self, limit: int, after: str | None = None) -> Record:
-        """Newest first."""
+        """Return a page of summaries, newest first."""
         position = datasets.c.position
         query = select(position.label("cursor"), datasets.c.summary).order_by(position.desc())
         if after:

@@ -24,7 +24,7 @@ class _Fields:
         return struct.unpack_from(layout, self._data, at)[0]
 
     def place(self, field: int) -> int:
-        """0 if the field is absent."""
+        """Return the position of a field's value, or 0 if it is absent."""
         directory = self._start - self._read("<i", self._start)
         entry = 4 + 2 * field
         offset = self._read("<H", directory + entry) if entry < self._read("<H", directory) else 0
@@ -45,7 +45,7 @@ class _Fields:
 
 
 def unpacked_sizes(data: pa.Buffer) -> Iterator[int]:
-    """Of each compressed buffer. Raises struct.error or an Arrow error if the file is damaged."""
+    """Yield the full size of each compressed buffer. A damaged file raises struct.error or an Arrow error."""
     for message in _messages(data):
         envelope = _Fields(message.metadata.to_pybytes())
         kind = envelope.byte(1)

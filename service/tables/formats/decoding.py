@@ -1,63 +1,92 @@
-"""A file's bytes as the UTF-8 that every text format is read from."""
+"""A file's bytes as UTF-8, from which every text format is read."""
 
-import codecs
+import io
 import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
-import charset_normalizer
+import chardet
 
-from models.numerics.runtime.threads import blocks
+from models.errors import AnswerWarning
 from service.errors import ApiError
+from service.tables.cells.spelling import quoted
+from service.tables.formats.other_files import FORMATS
 from service.tables.options import Reading
-from service.tables.scan.grid import Content
 
-FORMATS = "Send delimited text, JSON, JSON Lines, Parquet, Arrow or xlsx, plain or gzipped."
+Content = bytes
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BLOCK_BYTES = 1 << 16
-_BYTES_JUDGED = 1 << 18
-_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]+")
-_NOT_WESTERN = re.compile(
-    rb"""(?<![\x80-\xff]) (?:
-        (?:[\xc2-\xf4][\x80-\xbf]+)+                                      # UTF-8
-      | (?<![A-Za-z]) (?=.?[\xc0-\xff]) [\xa1-\xff]{2,} (?![A-Za-z])      # a word with no plain letter
-      | ([\x80-\xff]) (?!\1) [\x80-\xff]{3,}                              # a long run, unlike a row of signs
-    ) (?![\x80-\xff])""",
-    re.VERBOSE,
-)
+LONGEST_LINE = 1 << 24
+_UNICODE = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+]
+_CODE_PAGES = ["cp1252", "cp1251", "cp1253", "gb18030", "cp932", "cp949", "big5hkscs"]
+_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]")
+_CELL = re.compile(r'[^,;|"\t\r\n]+')
 
 
-def as_utf8(content: Content, reading: Reading) -> tuple[Content, str]:
-    """The content in UTF-8 without a byte-order mark, and the encoding that it had."""
-    encoding = reading.encoding or _encoding_of(content, reading.is_stored)
-    if encoding == "utf_8" and not reading.encoding:  # read in place
-        return content[3:] if content[:3] == codecs.BOM_UTF8 else content, encoding
+class Decoded(NamedTuple):
+    text: bytes  # UTF-8, without a byte-order mark
+    encoding: str
+    warnings: tuple[AnswerWarning, ...] = ()
+
+
+def decode(data: bytes, reading: Reading) -> Decoded:
+    """Convert a file to UTF-8 from the encoding that the caller names, or else the one that chardet finds."""
+    if reading.encoding:
+        return Decoded(_as_utf8(data, reading.encoding), reading.encoding)
+    candidates = reading.possible_encodings or _UNICODE + _CODE_PAGES
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=candidates, compat_names=False)
+    if not (encoding := found["encoding"]):
+        message = f"The file looks binary. If it is text, set `encoding`. {FORMATS}"
+        raise ApiError.at(400, message, field="encoding")
+    if encoding in ("ascii", "utf-8"):
+        return Decoded(data, "utf_8")
+    text = _as_utf8(data, encoding)
+    warnings = () if encoding in _UNICODE else (_guessed(text, encoding),)
+    return Decoded(text, encoding.removesuffix("-sig").replace("-", "_"), warnings)
+
+
+def text_lines(text: bytes) -> Iterator[str]:
+    """Yield the lines of UTF-8 text, each with its line end, which may be of any kind."""
+    stream = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+    for line in iter(partial(stream.readline, LONGEST_LINE), ""):
+        if len(line) == LONGEST_LINE:
+            raise ApiError.at(413, f"The file has a line of more than {LONGEST_LINE:,} characters.")
+        yield line
+
+
+def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
-        return str(content, encoding).removeprefix("\ufeff").encode(), encoding
+        return data.decode(encoding).removeprefix("\ufeff").encode()
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "ignore")
+        line = 1 + max(before.count("\n"), before.count("\r"))
+        message = (
+            f"Line {line} has the byte 0x{error.object[error.start]:02X}, which is not valid there in "
+            f"{encoding[:40]}. Correct that line, or set `encoding` to the one that the file was saved in."
+        )
+        raise ApiError.at(422, message, field="encoding", line=line) from None
     except (LookupError, ValueError):
-        message = f"The file is not text in the `encoding` {encoding[:40]!r}. Try utf-8, utf-16 or cp1252."
+        message = f"`encoding` must name a text encoding, such as utf-8 or cp1250, not {encoding[:40]!r}."
         raise ApiError.at(422, message, field="encoding") from None
 
 
-def _encoding_of(content: Content, is_stored: bool) -> str:
-    # The call copies all that it is given, and two bytes of a block of ASCII tell it as much as the rest.
-    parts = (content[block] for block in blocks(len(content), _BLOCK_BYTES))
-    telling = b"".join(part[:2] if part.isascii() else part for part in parts)
-    # With no chunk to judge by its looks, the first encoding that fits wins. By looks, "€5" is not UTF-8.
-    match = charset_normalizer.from_bytes(
-        telling, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
-    if match is None or (not is_stored and _is_garbled(telling, match.encoding)):
-        message = "The file is not UTF-8, UTF-16 or Windows-1252 throughout. If it is text, set `encoding`."
-        raise ApiError.at(400, f"{message} {FORMATS}", field="encoding")
-    return match.encoding
-
-
-def _is_garbled(content: bytes, encoding: str) -> bool:
-    """Nearly any bytes fit Windows-1252, and UTF-16 with no byte-order mark fits UTF-8."""
-    head = content[:_BYTES_JUDGED]
-    if b"\0" in head[:2]:
-        return True
-    if encoding != "cp1252":
-        return False
-    is_foreign = 2 * len(_NOT_WESTERN.findall(head)) > len(_OUTSIDE_ASCII.findall(head))
-    return is_foreign or head.startswith(codecs.BOM_UTF8)
+def _guessed(text: bytes, encoding: str) -> AnswerWarning:
+    """Show the first cell outside ASCII, by which a reader can tell whether the guess was right."""
+    start = max(0, first.start() - 20) if (first := _OUTSIDE_ASCII.search(text)) else 0
+    cells = _CELL.findall(text[start : start + 120].decode(errors="ignore"))
+    cell = next((cell for cell in cells if not cell.isascii()), "")
+    message = (
+        f"The file is not UTF-8 and was read as {encoding}, which gives text such as {quoted(cell.strip())}. "
+        "If that is wrong, set `encoding`."
+    )
+    return AnswerWarning("guessed_encoding", message)

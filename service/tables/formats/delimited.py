@@ -1,96 +1,95 @@
-"""Delimited text to columns of strings.
+"""Delimited text as tables of strings.
 
-The scanner reads a regular file. Python's csv module reads the rest (aligned columns, stray quotes,
-uneven padding), and finds the line of a fault.
+Arrow reads the rows. Python's csv module finds the header, places errors, and reads the layouts that Arrow
+has no options for: columns aligned by spaces, padded quotes, and rows with uneven padding.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from service.errors import ApiError
 from service.tables.cells.spelling import ASCII_PADDING, clean_all
-from service.tables.column import Column, Origin, ScannedColumn, cell_error
+from service.tables.column import Column, Origin, cell_error, filled_cells
 from service.tables.formats import dialect
-from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
+from service.tables.formats.decoding import text_lines
+from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading, looks_like_row, with_row_names
 from service.tables.options import Limits, Reading
-from service.tables.scan.grid import Content, Piece, groups_of, pieces_from, pieces_of_lines
-from service.tables.scan.records import Fields, can_scan, one_row_a_line, scan_records, strings_of
 from service.tables.schema import TableSchema
-from service.tables.source_text import SourceText, text_lines
 from service.tables.table import Table, no_rows
 
-BATCH_PIECES = 8
+BLOCK_BYTES = 1 << 21
 BATCH_CELLS = 250_000
-_COLUMNS_A_BATCH = 128  # wider tables get larger batches, as every column of every batch has a fixed cost
+_COLUMNS_A_BLOCK = 128  # wider tables get larger blocks, as every column of every block has a fixed cost
 _SAMPLE_CELLS = 200_000
 _SPARE_LINES = 100_000
+_SPANNING_CELLS_JUDGED = 20
 
-
-class _Part(NamedTuple):
-    """Consecutive rows. `rows` also counts the blank ones, which `columns` leave out."""
-
-    columns: Sequence[Fields | pa.ChunkedArray]
-    rows: int
+pa.enable_signal_handlers(False)  # or a SIGTERM, which lets open requests finish, would cancel a read
 
 
 class DelimitedText:
-    def __init__(
-        self, text: SourceText, reading: Reading, limits: Limits, schema: TableSchema | None
-    ) -> None:
-        self._text, self._reading, self._limits = text, reading, limits
-        if reading.header is not False and not text.line_ends:
+    """A UTF-8 text whose dialect and header have been found, and whose rows can be read many times."""
+
+    def __init__(self, text: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> None:
+        if b"\r\r\n" in text[: dialect.HEAD_BYTES]:  # line ends that were translated twice
+            text = text.replace(b"\r\r\n", b"\n")
+        self._text, self._limits = text, limits
+        line_ends = text.count(b"\n") + (text.count(b"\r") if b"\n" not in text[: dialect.HEAD_BYTES] else 0)
+        if reading.header is not False and not line_ends:
             message = (
                 "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
                 "-d strips line ends. For one row without a header, set `header` to false."
             )
             raise ApiError.at(422, message, line=1)
         # Blank lines and cells that span lines are no rows, but they too must end somewhere.
-        limits.check_shape((text.line_ends - _SPARE_LINES) // 2, 0)
-        head = text.head()
-        announced = dialect.announced_delimiter(head)
-        given = dialect.given_delimiter(reading.delimiter) if reading.delimiter else None
-        self._delimiter = given or announced or dialect.find_delimiter(head, schema)
-        self._last_skipped = 1 if announced else 0  # the line on which the last record above the data starts
+        limits.check_shape((line_ends - _SPARE_LINES) // 2, 0)
+
+        self._dialect = dialect.find_dialect(text, reading, schema)
+        self._last_skipped = int(self._dialect.is_announced)  # the line of the last record above the data
         sample = self._sample()
-        self._heading = heading = find_heading(sample, reading, schema)
+        self._heading = heading = with_row_names(find_heading(sample, reading, schema), sample, reading)
+        self._reading = heading.resolved(self._dialect.resolved(reading))
         if heading.first_data:
             self._last_skipped = sample[heading.first_data - 1].number
         self._width = len(heading.names)
         self._least_width = max(set(range(self._width)) - heading.optional, default=0) + 1
-        start = self._data_offset()
-        self._pieces = pieces_from(text.data, text.pieces, start)
-        self._one_row_a_line = cache(partial(one_row_a_line, text.data))  # one copy for all passes
-        self._lines = sum(piece.rows for piece in self._pieces)
-        if not self._is_surely_within_limits() and text.data.find(b'"', start) < 0:
-            limits.check_shape(self._lines, self._least_width)
+
+        self._body = pa.py_buffer(text)[self._data_offset() :]
+        self._is_plain = self._dialect.is_regular(self._body, spanning=False)
+        self._suits_arrow = self._is_plain or self._dialect.is_regular(self._body, spanning=True)
+        if not self._is_plain and not reading.quote and b'"' in text:
+            self._refuse_swallowed_rows([line.cells for line in sample[heading.first_data :]])
+        if line_ends >= min(limits.max_rows, limits.max_cells // self._width):
+            for _ in self._counted(self._parts(whole=False)):
+                pass  # a table that is too large is refused before any of it is scored
 
     def batches(self, whole: bool) -> Iterator[Table]:
-        """With `whole`, one table of all rows."""
-        parts: Iterable[_Part] = self._within_limits(self._parts(whole))
-        start = 0
-        for part in [_joined(list(parts))] if whole else parts:
-            if not (count := len(part.columns[0])):
+        """Yield the rows in batches, or with `whole` as one table."""
+        parts: Iterable[pa.Table] = self._counted(self._parts(whole))
+        heading, start = self._heading, 0
+        layout = {"format": "csv", "delimiter": self._dialect.delimiter, **heading.layout()}
+        for part in [pa.concat_tables(parts)] if whole else parts:
+            filled = part if self._width == 1 else _without_blank_rows(part)
+            if not len(filled):
                 continue
-            origin = Origin(start, self._line_of)
             columns = [
-                (ScannedColumn if isinstance(cells, Fields) else Column)(name, cells, origin)
-                for name, cells in zip(self._heading.names, part.columns, strict=True)
+                Column(name, cells, Origin(start, self._line_of))
+                for index, (name, cells) in enumerate(zip(heading.names, filled.columns, strict=True))
+                if index not in heading.optional or filled_cells(cells).any()
             ]
-            optional = self._heading.optional
-            columns = [column for at, column in enumerate(columns) if at not in optional or column.is_filled]
-            layout = {"format": "csv", "delimiter": self._delimiter, **self._heading.layout()}
-            yield Table(columns, {**layout, "blank_rows": part.rows - count}, self._reading)
-            start += count
+            details = {"blank_rows": len(part) - len(filled), "encoding": self._reading.encoding}
+            yield Table(columns, layout | details, self._reading)
+            start += len(filled)
         if not start:
             raise no_rows()
 
     def _records(self, checked: bool) -> Iterator[tuple[int, list[str]]]:
-        """Those below `_last_skipped`."""
-        records = dialect.records(text_lines(self._text.data), self._delimiter, checked)
+        records = self._dialect.records(text_lines(self._text), checked)
         return (record for record in records if record[0] > self._last_skipped)
 
     def _sample(self) -> list[Line]:
@@ -103,57 +102,86 @@ class DelimitedText:
                     break
         return sample
 
-    def _is_surely_within_limits(self) -> bool:
-        return self._lines <= min(self._limits.max_rows, self._limits.max_cells // self._width)
-
-    def _within_limits(self, parts: Iterator[_Part]) -> Iterator[_Part]:
-        count = 0
-        for part in parts:
-            count += part.rows
-            self._limits.check_shape(count, self._least_width)
-            yield part
-        if not count:
-            raise no_rows()
-
-    def _parts(self, whole: bool) -> Iterator[_Part]:
-        done = 0
-        if self._delimiter and self._width > 1 and can_scan(self._delimiter):
-            for part in self._scanned_parts(self._text.data, self._pieces, self._delimiter, whole):
-                if part is None:
-                    break  # Python takes over from the first row that the scanner has not delivered
-                yield part
-                done += part.rows
-            else:
-                return
-        rows = (cells for _, cells in islice(self._rows(), done, None))
-        while batch := list(islice(rows, max(1, BATCH_CELLS // self._width))):
-            cells = [cell or None for row in batch if self._is_case(row) for cell in row]
-            strings = (cells[index :: self._width] for index in range(self._width))
-            yield _Part([pa.chunked_array([column], pa.string()) for column in strings], len(batch))
-
-    def _scanned_parts(
-        self, data: Content, pieces: Sequence[Piece], delimiter: str, whole: bool
-    ) -> Iterator[_Part | None]:
-        """Ends with None if the scanner gives up."""
-        at_once = whole and self._is_surely_within_limits()  # no need to count rows as they come
-        size = len(pieces) if at_once else BATCH_PIECES * min(8, 1 + self._width // _COLUMNS_A_BATCH)
-        for group in groups_of(pieces, size):
-            if columns := scan_records(data, group, self._width, delimiter):
-                yield _Part(columns, sum(piece.rows for piece in group))
-            elif data is self._text.data and (rest := self._one_row_a_line(group[0].start, delimiter)):
-                yield from self._scanned_parts(rest, pieces_of_lines(rest)[0], delimiter, whole)
-                return
-            else:
-                yield None
-
     def _data_offset(self) -> int:
         first, _ = next(self._rows(), (None, None))
         if first is None:
             raise no_rows()
-        return sum(len(line.encode()) for line in islice(text_lines(self._text.data), first - 1))
+        return sum(len(line.encode()) for line in islice(text_lines(self._text), first - 1))
+
+    def _refuse_swallowed_rows(self, sample: list[list[str]]) -> None:
+        """Refuse a file in which most of the cells that span lines are rows between two stray quotes."""
+        spanning = (
+            (row, line, self._dialect.rows_inside(cell, self._width))
+            for row, (line, cells) in enumerate(self._cases())
+            for cell in cells
+            if "\n" in cell or "\r" in cell
+        )
+        judged = list(islice(spanning, _SPANNING_CELLS_JUDGED))
+        # Two lines can have a row's width by chance, so their cells must also suit the columns.
+        stray = [
+            (row, line)
+            for row, line, inside in judged
+            if len(inside) > 1 or (inside and looks_like_row(inside[0], sample[:row] + sample[row + 1 :]))
+        ]
+        if stray and 2 * len(stray) >= len(judged):
+            message = (
+                "a quote opens a cell that takes in the next lines, which look like rows of their own. Set "
+                "`quote` to 'none' if quotes are plain text in this file, or to '\"' if the cell spans lines."
+            )
+            row, line = stray[0]
+            raise cell_error(row, None, line, message)
+
+    def _counted(self, parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        count = 0
+        for part in parts:
+            count += len(part)
+            self._limits.check_shape(count, self._least_width)
+            yield part
+
+    def _parts(self, whole: bool) -> Iterator[pa.Table]:
+        """Yield consecutive rows, among them those that hold nothing but delimiters."""
+        done = 0
+        if self._suits_arrow and self._width > 1:
+            try:
+                for part in self._read_by_arrow(whole):
+                    yield part
+                    done += len(part)
+                return
+            except pa.ArrowInvalid:
+                pass  # a row of another width: the csv module goes on, and pads it or places the error
+        rows = (cells for _, cells in islice(self._rows(), done, None))
+        while batch := list(islice(rows, max(1, BATCH_CELLS // self._width))):
+            cells = [cell.lstrip(" ") or None for cell in chain.from_iterable(batch)]
+            columns = [pa.array(cells[index :: self._width], pa.string()) for index in range(self._width)]
+            yield pa.table(columns, self._heading.names)
+
+    def _read_by_arrow(self, whole: bool) -> Iterator[pa.Table]:
+        names = self._heading.names
+        block = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK)
+        is_large = len(self._body) > block
+        options = (
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=whole and is_large),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._dialect.delimiter,
+                quote_char=self._dialect.quote or False,
+                newlines_in_values=not self._is_plain,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+        if whole or not is_large:
+            parts = iter([pyarrow.csv.read_csv(pa.BufferReader(self._body), *options)])
+        else:
+            parts = map(pa.table, pyarrow.csv.open_csv(pa.BufferReader(self._body), *options))
+        for part in parts:
+            yield pa.table(list(map(_unindented, part.columns)), names) if b" " in self._text else part
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row with its line, rows of bare delimiters included, as the scanner counts them."""
+        """Yield each row with its line, padded to the table's width. Rows of bare delimiters count too."""
         row, width, gap = 0, self._width, 0
         try:
             for number, cells in self._records(checked=True):
@@ -171,36 +199,44 @@ class DelimitedText:
                 yield number, cells
                 row += not blank
         except dialect.BrokenQuote as broken:
-            message = "a quote opens a cell and does not close it. Quote the cell, doubling quotes inside."
+            message = (
+                "a quote opens a cell and does not close it. Quote the cell, doubling quotes inside, or set "
+                "`quote` to 'none' if quotes are plain text in this file."
+            )
             raise cell_error(row, None, broken.line, message) from None
+
+    def _cases(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield the rows that the table holds, each with its line."""
+        return (row for row in self._rows() if self._width == 1 or not _is_blank(row[1]))
+
+    def _line_of(self, row: int) -> int | None:
+        return next((line for line, _ in islice(self._cases(), row, None)), None)
 
     def _ragged(self, row: int, line: int, count: int) -> ApiError:
         names = self._heading.names
         message = (
             f"the row has {count} cell(s), but the table has {self._least_width} columns. Give every row all "
-            "its cells, quote those that hold the delimiter, or set `delimiter`."
+            "its cells, quote those that hold the delimiter, or set `delimiter` or `quote`."
         )
         return cell_error(row, names[count] if count < len(names) else None, line, message)
-
-    def _is_case(self, cells: list[str]) -> bool:
-        return self._width == 1 or not _is_blank(cells)
-
-    def _line_of(self, row: int) -> int | None:
-        lines = (number for number, cells in self._rows() if self._is_case(cells))
-        return next(islice(lines, row, None), None)
 
 
 def _is_blank(cells: list[str]) -> bool:
     return not "".join(cells).strip(ASCII_PADDING)
 
 
-def _joined(parts: list[_Part]) -> _Part:
-    if len(parts) == 1:
-        return parts[0]
-    columns = [
-        pa.chunked_array(
-            [strings_of(cells.spans) if isinstance(cells, Fields) else cells.chunk(0) for cells in column]
-        )
-        for column in zip(*(part.columns for part in parts), strict=True)
-    ]
-    return _Part(columns, sum(part.rows for part in parts))
+def _unindented(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Drop the spaces that follow a delimiter. A cell of nothing else becomes null."""
+    if not pc.any(pc.starts_with(cells, " ")).as_py():
+        return cells
+    cells = pc.ascii_ltrim(cells, " ")
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _without_blank_rows(part: pa.Table) -> pa.Table:
+    blank = np.ones(len(part), bool)
+    for cells in part.columns:  # few rows are still in doubt after the first column
+        blank[blank] = ~filled_cells(cells if blank.all() else cells.filter(blank))
+        if not blank.any():
+            return part
+    return part.filter(~blank)

@@ -1,16 +1,25 @@
-"""Delimited text as records, and the search for its delimiter."""
+"""How a delimited text divides into cells: its delimiter and its quote, and the search for the delimiter."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from service.errors import ApiError
 from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import fold
+from service.tables.cells.spelling import clean_all, fold
+from service.tables.options import Reading
 from service.tables.schema import TableSchema
 
+HEAD_BYTES = 1 << 16
+NONE = "none"  # as an option: the file has no delimiter (it is one column), or no quote
 SPACES = " "  # any run of spaces or tabs
 WIDE_GAPS = "  "  # two spaces or more: aligned columns whose cells hold single spaces
 _NO_DELIMITER = "\udc00"  # no decoded text holds it
@@ -33,63 +42,125 @@ class BrokenQuote(Exception):
         self.line = line
 
 
-def records(
-    lines: Iterable[str], delimiter: str | None, checked: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the line that it starts on. None is the delimiter of a single column."""
-    if delimiter == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    elif delimiter == WIDE_GAPS:
-        lines, delimiter = (_GAP.sub("\t", line.strip()) + "\n" for line in lines), "\t"
-    delimiter = delimiter or _NO_DELIMITER
-    raw: list[str] = []
+class Dialect(NamedTuple):
+    delimiter: str | None  # None for a single column
+    quote: str | None = '"'
+    is_announced: bool = False  # by a first line such as `sep=;`, which spreadsheets obey
 
-    def remembered() -> Iterator[str]:
-        # The extra line makes a quote left open on the last one span lines too.
-        for line in chain(lines, [""]):
-            raw.append(line)
-            yield line
+    def resolved(self, reading: Reading) -> Reading:
+        """Return options that name this dialect outright."""
+        return replace(reading, delimiter=self.delimiter or NONE, quote=self.quote or NONE)
 
-    number = 1
-    for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True):
-        if checked and len(raw) > 1 and not _is_well_quoted("".join(raw), delimiter):
-            raise BrokenQuote(number)
-        if raw != [""]:
-            yield number, cells
-        number += len(raw)
-        raw.clear()
+    def records(self, lines: Iterable[str], checked: bool) -> Iterator[tuple[int, list[str]]]:
+        """Yield each record with its first line. With `checked`, a stray quote raises BrokenQuote."""
+        if self.delimiter == SPACES:
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif self.delimiter == WIDE_GAPS:
+            lines = (_GAP.sub("\t", line.strip()) + "\n" for line in lines)
+        raw: list[str] = []
+
+        def remembered() -> Iterator[str]:
+            # The extra line makes a quote left open on the last one span lines too.
+            for line in chain(lines, [""]):
+                raw.append(line)
+                yield line
+
+        number = 1
+        for cells in csv.reader(
+            remembered(), delimiter=self._mark, quotechar=self.quote, skipinitialspace=True
+        ):
+            if checked and len(raw) > 1 and not self._is_well_quoted("".join(raw)):
+                raise BrokenQuote(number)
+            if raw != [""]:
+                yield number, cells
+            number += len(raw)
+            raw.clear()
+
+    def is_regular(self, rows: pa.Buffer, spanning: bool) -> bool:
+        """Tell whether the rows are quoted as in RFC 4180, with line ends in cells only if `spanning`.
+
+        Arrow reads only such text as the csv module does: it lets a stray quote swallow the rest of a file.
+        """
+        if not self._mark.isascii() or self.delimiter in (SPACES, WIDE_GAPS):
+            return False
+        text = pa.Array.from_buffers(
+            pa.large_binary(), 1, [None, pa.array([0, len(rows)]).buffers()[1], rows]
+        )
+        quote = self.quote or "\0"
+        if not any(ord(sign) in np.frombuffer(rows, np.uint8) for sign in {quote, "\0"}):
+            return True
+        quote, ends = rf"\x{ord(quote):02x}", rf"\x{ord(self._mark):02x}\r\n"
+        barred = rf"\x00{quote}" + ("" if spanning else r"\r\n")
+        cell = rf" *(?:[^\x00{quote} {ends}][^\x00{ends}]*)?"
+        if self.quote:
+            cell += f"|{quote}(?:[^{barred}]|{quote}{quote})*{quote}"
+        return pc.match_substring_regex(text, rf"\A(?:{cell})(?:[{ends}](?:{cell}))*\z")[0].as_py()
+
+    def rows_inside(self, cell: str, width: int) -> list[list[str]]:
+        """Return the rows that a cell would have swallowed if its quotes were stray; none if they do not fit.
+
+        The first of them joins the start of the cell's last line to the end of its first.
+        """
+        first, *others = (clean_all(line.split(self._mark)) for line in re.split(r"[\r\n]+", cell))
+        rows = [[*others[-1][:-1], "", *first[1:]], *others[:-1]]
+        return rows if width > 1 and all(len(row) == width for row in rows) else []
+
+    @property
+    def _mark(self) -> str:
+        return "\t" if self.delimiter == WIDE_GAPS else self.delimiter or _NO_DELIMITER
+
+    def _is_well_quoted(self, record: str) -> bool:
+        """Tell whether each quoted cell ends at its closing quote, as one that rightly spans lines does."""
+        mark, quote = re.escape(self._mark), self.quote
+        padding = "" if self.delimiter == SPACES else " *+"
+        cell = rf" *+(?:{quote}(?:[^{quote}]++|{quote}{quote})*+{quote}{padding}|(?!{quote})[^{mark}\r\n]*+)"
+        return re.fullmatch(rf"{cell}(?:{mark}{cell})*+[\r\n]*", record) is not None
 
 
-def _is_well_quoted(record: str, delimiter: str) -> bool:
-    """A stray quote would swallow the rows after it; a cell that rightly spans lines ends at its quote."""
-    mark = re.escape(delimiter)
-    padding = "" if delimiter == SPACES else " *+"
-    cell = rf' *+(?:"(?:[^"]++|"")*+"{padding}|(?!")[^{mark}\r\n]*+)'
-    return re.fullmatch(rf"{cell}(?:{mark}{cell})*+[\r\n]*", record) is not None
+def find_dialect(text: bytes, reading: Reading, schema: TableSchema | None) -> Dialect:
+    """Take the delimiter from the options, or else from a `sep=` line, or else from the first rows."""
+    head = _head(text)
+    announced = _SEP_LINE.match(head)
+    quote = None if reading.quote == NONE else reading.quote or '"'
+    if reading.delimiter:
+        delimiter = _given_delimiter(reading.delimiter, quote)
+    elif announced:
+        delimiter = announced[1]
+    else:
+        # The search knows only double quotes, so plain ones are hidden and the file's own put in their place.
+        delimiter = _find_delimiter(
+            head.translate({ord('"'): "_", **({ord(quote): '"'} if quote else {})}), schema
+        )
+    return Dialect(delimiter, quote, bool(announced))
 
 
-def announced_delimiter(head: str) -> str | None:
-    """That of a first line such as `sep=;`, which spreadsheets obey."""
-    match = _SEP_LINE.match(head)
-    return match[1] if match else None
+def _head(text: bytes) -> str:
+    """Return enough whole lines to judge the layout by, however wide they are."""
+    size = HEAD_BYTES
+    while size < min(len(text), 64 * HEAD_BYTES) and len(text[:size].splitlines()) <= 8:
+        size *= 4
+    end = max(text.rfind(b"\n", 0, size), text.rfind(b"\r", 0, size)) + 1 if size < len(text) else 0
+    return text[: end or size].decode(errors="ignore")
 
 
-def given_delimiter(option: str) -> str:
+def _given_delimiter(option: str, quote: str | None) -> str | None:
+    if option.lower() == NONE:
+        return None
     delimiter = _BY_NAME.get(option.lower(), option)
-    if delimiter != WIDE_GAPS and (len(delimiter) != 1 or delimiter in '"\r\n\0' or not delimiter.isascii()):
+    if delimiter != WIDE_GAPS and (len(delimiter) != 1 or delimiter in (quote, *'"\r\n\0')):
         message = (
-            "`delimiter` must be one ASCII character other than a quote or a line end, or 'tab' or 'space'."
+            "`delimiter` must be one character other than a quote or a line end, 'tab', 'space' or 'none'."
         )
         raise ApiError.at(422, message, field="delimiter")
     return delimiter
 
 
-def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
-    """The one that gives most rows the same width; None for a single column."""
+def _find_delimiter(head: str, schema: TableSchema | None) -> str | None:
+    """Return the delimiter that gives most rows the same width, or None for a single column."""
     lines = list(islice(_one_line_a_record(head), _LINES_JUDGED))
     if not lines or _is_one_column(lines, schema):
         return None
-    if _TITLE.match(head):  # or it would vote for spaces
+    if _TITLE.match(head):  # the spaces in a title must not count as delimiters
         del lines[0]
     best, best_score, best_width = None, 0, 0
     # A comma turns up inside the cells of other files more often than the reverse, so it loses ties.
@@ -97,7 +168,7 @@ def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
         spaced = delimiter in (SPACES, WIDE_GAPS)
         if delimiter not in head and not (spaced and "\t" in head):
             continue
-        rows = [cells for _, cells in records(lines, delimiter, checked=False)]
+        rows = [cells for _, cells in Dialect(delimiter).records(lines, checked=False)]
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         if not widths or (len(rows[0]) == 1 and len(rows[-1]) == 1 and 2 * widths.total() < len(rows)):
             continue
@@ -112,13 +183,13 @@ def find_delimiter(head: str, schema: TableSchema | None) -> str | None:
 
 
 def _one_line_a_record(head: str) -> Iterator[str]:
-    """Or the lines inside cells would outvote the rows, with whatever delimiter they happen to hold."""
+    """Join multi-line records, so that quoted newlines cannot skew the choice of delimiter."""
     texts = (record[0].replace("\r", "").replace("\n", "") for record in _RECORD.finditer(head))
     return (text + "\n" for text in texts if text.strip())
 
 
 def _is_one_column(lines: list[str], schema: TableSchema | None) -> bool:
-    """A name over numbers, whose commas and spaces then divide nothing; or the name of the only feature."""
+    """Tell whether the text is one name over numbers such as `1,5`, or names the model's only feature."""
     if schema and len(schema.names) == 1 and fold(lines[0].strip().strip('"')) == fold(schema.names[0]):
         return True
     lone_name = not re.search(r"[,;\t|]", lines[0]) and not read_number(lines[0].strip())
@@ -127,7 +198,7 @@ def _is_one_column(lines: list[str], schema: TableSchema | None) -> bool:
 
 
 def _is_spaced(rows: list[list[str]], delimiter: str, head: str, rival: str | None) -> bool:
-    """Spaces also divide words and pad other delimiters, so they need more to speak for them."""
+    """Tell whether spaces divide the cells, and do not just divide words or pad the `rival` delimiter."""
     if rival in (",", ";", "|") and any(cell.strip(rival) != cell for row in rows[-3:] for cell in row):
         return False
     if _LONE_NAME.match(head):
@@ -141,5 +212,5 @@ def _is_spaced(rows: list[list[str]], delimiter: str, head: str, rival: str | No
 
 
 def _splits_numbers(line: str) -> bool:
-    """Whether some cell between tabs is itself several numbers."""
+    """Tell whether some cell between tabs is itself several numbers."""
     return any(len(words := cell.split()) > 1 and all(map(read_number, words)) for cell in line.split("\t"))

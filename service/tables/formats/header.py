@@ -1,8 +1,9 @@
-"""Where the table starts in a grid of cells, and what its columns are called: for text and sheets alike."""
+"""Finds the header in the first rows of a text or a sheet, below any titles, and names the columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, compress, zip_longest
 from typing import NamedTuple
@@ -22,6 +23,9 @@ _COLUMNS_JUDGED = 100
 _CELLS_JUDGED = 7
 _DIGITS = re.compile(r"[0-9]+")
 _RULE = re.compile(r":?-{3}[-+]*:?|:-+:?|-+:")
+_DASHES = ("-", "\u2013", "\u2014")
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
+_UNIT = re.compile(r"[%€$£¥]|°[CF]?|[kcm]?[gm]|m?s|min|h|m?l|lbs?|ft|years?|days?|EUR|USD|\w{1,4}/\w{1,3}")
 
 
 class Line(NamedTuple):
@@ -33,21 +37,34 @@ class Line(NamedTuple):
 class Heading(NamedTuple):
     names: list[str]  # of every field, padding included
     optional: frozenset[int]  # fields without a name: columns only if they turn out to hold something
-    first_data: int  # an index into the sample
-    title_rows: int
+    title_rows: int  # those above the header, and a rule of dashes under it
     has_header: bool
-    is_named: bool
+    is_named: bool  # by the header or by the option `columns`
+    has_units: bool  # in a row under the header
+    has_row_names: bool = False
+
+    @property
+    def first_data(self) -> int:
+        """The index of the first row of data, among the rows that are not blank."""
+        return self.title_rows + self.has_header + self.has_units
 
     def layout(self) -> dict[str, int | bool]:
-        return {"header": self.is_named, "title_rows": self.title_rows}
+        rare = {"units_row": self.has_units, "row_names": self.has_row_names}
+        return {"header": self.is_named, "title_rows": self.title_rows} | {
+            key: True for key in rare if rare[key]
+        }
+
+    def resolved(self, reading: Reading) -> Reading:
+        """Return options that give this heading without a search."""
+        return replace(reading, header=self.has_header, title_rows=self.title_rows, units_row=self.has_units)
 
 
 def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema | None) -> Heading:
-    """`sample` is the first rows that are not blank."""
+    """Find the names and the start of the data. `sample` is the first rows that are not blank."""
     if not sample:
         raise no_rows()
     start, has_header = _find_start(sample, reading, schema)
-    top = sample[start].cells
+    header = top = sample[start].cells
     if reading.columns:
         width = max(min(len(top), len(reading.columns)), _filled_width(top))
         top = given_names(reading.columns, width) + [""] * (len(top) - width)
@@ -62,17 +79,54 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
         expected = schema and len(top) in (len(schema.features), len(schema.columns))
         used = len(top) if expected else max(_filled_width(line.cells) for line in sample[start:])
         optional = list(range(used, len(top)))
-    first_data = start + has_header
-    below = sample[first_data : first_data + 1]
-    is_ruled = has_header and any(_is_rule(line.cells, sample[start].cells, schema) for line in below)
-    return Heading(names, frozenset(optional), first_data + is_ruled, start + is_ruled, has_header, is_named)
+
+    below = [line.cells for line in sample[start + 1 :]] if has_header else []
+    may_be_cells = bool(schema and below and schema.missing.intersection(filter(None, below[0])))
+    title_rows, has_units = reading.title_rows, reading.units_row
+    if title_rows is None:
+        title_rows = start + (bool(below) and not may_be_cells and _is_rule(below[0], header))
+    if has_units is None:
+        has_units = len(below) > 1 and len(header) > 1 and not may_be_cells and _is_units(below[0], below[1:])
+    return Heading(
+        names, frozenset(optional), title_rows, has_header, is_named, has_units and title_rows == start
+    )
 
 
-def _is_rule(row: list[str], header: list[str], schema: TableSchema | None) -> bool:
-    """As Markdown and database shells draw under a header. Dashes that may stand for no value are a case."""
-    if len(header) == 1 or (schema and schema.missing.intersection(filter(None, row))):
+def with_row_names(heading: Heading, sample: Sequence[Line], reading: Reading) -> Heading:
+    """Add an unnamed first column if the header is one name short and first cells differ, as R writes."""
+    rows = [line.cells for line in sample[heading.first_data :]]
+    if not heading.has_header or reading.columns or {len(row) for row in rows} != {len(heading.names) + 1}:
+        return heading
+    row_names = {row[0] for row in rows if row[0]}
+    if len(row_names) < max(2, len(rows)) or not any(row[-1] for row in rows):
+        return heading
+    optional = frozenset(index + 1 for index in heading.optional)
+    names = ["", *("" if index in heading.optional else name for index, name in enumerate(heading.names))]
+    return heading._replace(names=distinct_names(names), optional=optional, has_row_names=True)
+
+
+def looks_like_row(row: list[str], others: Sequence[list[str]]) -> bool:
+    """Tell whether a row's cells suit the columns of other rows."""
+    return bool(others) and (_is_data(row, others) or _resembles(row, others))
+
+
+def _is_rule(row: list[str], header: list[str]) -> bool:
+    """Tell whether a row is the rule of dashes that Markdown and database shells draw under a header."""
+    pairs = zip_longest(row, header[: len(row)])
+    return len(header) > 1 and all(_RULE.fullmatch(cell) for cell, name in pairs if cell or name)
+
+
+def _is_units(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Tell whether a row gives units, such as `-,kg,(cm)`. Dashes that come again below are missing cells."""
+    columns = _columns_below(row, below)
+    if any(cell in cells or _is_value(cell) for cell, cells in columns):
         return False
-    return all(_RULE.fullmatch(cell) for cell, name in zip_longest(row, header[: len(row)]) if cell or name)
+    words = [(cell, _are_values(cells)) for cell, cells in columns if cell not in _DASHES]
+    if not all(is_measure or _BRACKETED.fullmatch(cell) for cell, is_measure in words):
+        return False
+    return not words or any(
+        is_measure and (_BRACKETED.fullmatch(cell) or _UNIT.fullmatch(cell)) for cell, is_measure in words
+    )
 
 
 def _filled_width(row: list[str]) -> int:
@@ -80,17 +134,20 @@ def _filled_width(row: list[str]) -> int:
 
 
 def _find_start(sample: Sequence[Line], reading: Reading, schema: TableSchema | None) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header."""
+    """Return the index of the table's first row, and whether that row is a header."""
     rows = [line.cells for line in sample]
-    if reading.header is False:
-        return _first_of_full_length(rows), False
-    if schema and not reading.columns and (known := _row_of_known_names(rows, schema.names)) is not None:
+    if (start := reading.title_rows) is not None:
+        start -= bool(start) and reading.header is not False and _is_rule(rows[start], rows[start - 1])
+    elif reading.header is False:
+        start = _first_of_full_length(rows)
+    elif schema and not reading.columns and (known := _row_of_known_names(rows, schema.names)) is not None:
         return known, True
-    start = _names_after_gap(sample) or _first_of_table(rows)
+    else:
+        start = _names_after_gap(sample) or _first_of_table(rows)
+    if reading.header is not None:
+        return start, reading.header
     top, below, line = rows[start], rows[start + 1 :], sample[start].number
-    if reading.header or list(map(fold, top)) == list(map(fold, reading.columns or ())):
-        return start, True
-    if reading.is_stored and not reading.columns:
+    if list(map(fold, top)) == list(map(fold, reading.columns or ())):
         return start, True
     is_data = _is_data(top, below)
     if is_data and not reading.columns:
@@ -110,7 +167,7 @@ def _find_start(sample: Sequence[Line], reading: Reading, schema: TableSchema | 
 
 
 def _row_of_known_names(rows: Sequence[list[str]], names: Sequence[str]) -> int | None:
-    """The first row with the most of the expected names, if it has at least half."""
+    """Return the index of the first row with the most of the expected names, if it has at least half."""
     wanted = {fold(name) for name in names}
     found = []
     for row in rows[:_MOST_TITLES]:
@@ -124,7 +181,7 @@ def _row_of_known_names(rows: Sequence[list[str]], names: Sequence[str]) -> int 
 
 
 def _first_of_full_length(rows: Sequence[list[str]]) -> int:
-    """Without a header, only a lone text above longer rows is surely a title."""
+    """Return where a table without a header starts: only a lone text above longer rows is a title."""
     titles = (len(row) == 1 and not _is_value(row[0]) for row in rows[:_MOST_TITLES])
     return (
         next((index for index, is_title in enumerate(titles) if not is_title), 0) if len(rows[-1]) > 1 else 0
@@ -132,7 +189,7 @@ def _first_of_full_length(rows: Sequence[list[str]]) -> int:
 
 
 def _names_after_gap(sample: Sequence[Line]) -> int:
-    """New words after a blank row are the header, if under a title or over numbers; else 0."""
+    """Return the index of a row of words that follows a blank row and looks like a header, or else 0."""
     rows = [line.cells for line in sample]
     for index in range(1, min(len(sample) - 1, _MOST_NOTES)):
         row, below = rows[index], rows[index + 1 :][:_CELLS_JUDGED]
@@ -151,7 +208,7 @@ def _names_after_gap(sample: Sequence[Line]) -> int:
 
 
 def _resembles(row: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a cell comes again in its column, with any digits."""
+    """Tell whether some cell of a row comes again in its column, apart from its digits."""
     columns = _columns_below(row, below)
     return any(_DIGITS.sub("0", cell) in map(partial(_DIGITS.sub, "0"), cells) for cell, cells in columns)
 
@@ -162,7 +219,7 @@ def _are_values(cells: list[str]) -> bool:
 
 
 def _first_of_table(rows: Sequence[list[str]]) -> int:
-    """The header if there is one, else the first row of data. Titles and notes fill fewer cells."""
+    """Return the index of the header, or else of the first data. Titles and notes fill fewer cells."""
     filled = [set(compress(range(len(row)), row)) for row in rows]
     uses = Counter(chain.from_iterable(filled))
     used = {index for index, count in uses.items() if 2 * count >= len(rows) or count > _MOST_TITLES // 4}
@@ -186,7 +243,7 @@ def _is_value(text: str) -> bool:
 
 
 def _columns_below(row: list[str], below: Sequence[list[str]]) -> list[tuple[str, list[str]]]:
-    """Each filled cell of `row`, with the filled cells under it. Wide tables are judged by both ends."""
+    """Pair each filled cell of `row` with the filled cells under it. Of a wide table, take both ends."""
     columns = list(zip_longest(row, *(other for other in below if other != row)))[: len(row)]
     half = _COLUMNS_JUDGED // 2
     del columns[half:-half]

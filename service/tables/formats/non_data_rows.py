@@ -1,4 +1,6 @@
-"""Rows of a file that would pass for cases but are none: totals, and a header that comes again."""
+"""Rows of a file that would pass for data but are none: totals, and a header that comes again."""
+
+import re
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,11 +10,14 @@ from service.tables.cells.spelling import MISSING_MARKS, fold
 from service.tables.column import Column
 from service.tables.table import Table
 
-_WORDS = frozenset({"total", "totals", "grand total", "sum", "subtotal", "summe", "gesamt"})
+_TOTAL = re.compile(
+    r"(grand |sub-?)?tota(l|ls|le|al|ux)( g[eé]n[eé]ral)?|sum(a|me)?|gesamt(summe|ergebnis)?"
+    r"|итого|合[計计]|总计"
+)
 
 
 def refuse_repeated_header(table: Table) -> None:
-    """As files that were joined end to end have."""
+    """Refuse a row that repeats the header, as in concatenated files."""
     first = table.columns[0]
     if table.is_json or len(table.columns) < 2 or not first.is_text:
         return
@@ -29,17 +34,31 @@ def _cannot_hold_its_name(column: Column) -> bool:
 
 
 def column_sums(numbers: np.ndarray, earlier_sums: np.ndarray | float) -> np.ndarray:
+    """Add a batch's columns to the sums of the batches before it."""
     with np.errstate(over="ignore", invalid="ignore"):  # a sum that overflows matches no cell
         return earlier_sums + np.nansum(numbers, axis=0)
 
 
-def refuse_totals_row(table: Table, numbers: np.ndarray, earlier_sums: np.ndarray | float = 0.0) -> None:
-    """`numbers` are those of `table`, the last rows of a file; `earlier_sums` total the rows before them."""
+def refuse_totals_row(
+    table: Table, numbers: np.ndarray | None = None, earlier_sums: np.ndarray | float = 0.0
+) -> None:
+    """Refuse a last row that is labelled as a total and holds the sum of a column.
+
+    `table` is a file's last batch, `numbers` its numeric columns if they are typed already, and
+    `earlier_sums` their sums over the earlier batches.
+    """
     if table.is_json or table.columns[0].origin.first_row + len(table) < 3:
         return
     for column in table.columns[:3]:
         last = column.cell(len(table) - 1)
-        if isinstance(last, str) and fold(last).rstrip(":") in _WORDS:
+        if isinstance(last, str) and _TOTAL.fullmatch(fold(last).rstrip(": ")):
+            if numbers is None:
+                numbers = np.hstack(list(map(_under_both_decimal_marks, table.columns)))
             sums = column_sums(numbers[:-1], earlier_sums)
             if (np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any():
                 raise column.error(len(table) - 1, "this row holds the totals of the others. Remove it.")
+
+
+def _under_both_decimal_marks(column: Column) -> np.ndarray:
+    readings = [number[:2] if number else (np.nan, np.nan) for number in [*column.numbers, None]]
+    return np.array(readings)[column.coded.codes]

@@ -10,7 +10,7 @@ import pyarrow.ipc
 import pyarrow.parquet
 
 from service.errors import ApiError
-from service.tables.column import Origin, column_of_arrow
+from service.tables.column import Column, Origin, column_of_arrow, unusable_column
 from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, given_names, no_rows
@@ -22,7 +22,7 @@ _PANDAS_INDEX = "__index_level_"
 def columnar_batches(
     data: pa.Buffer, kind: str, reading: Reading, limits: Limits, whole: bool
 ) -> Iterator[Table]:
-    """`kind` is "parquet" or "arrow". With `whole`, one table of all rows."""
+    """Yield the rows in batches, or with `whole` as one table. `kind` is "parquet" or "arrow"."""
     try:
         parts = _within_limits(_parquet(data, limits) if kind == "parquet" else _arrow(data, limits), limits)
         start = 0
@@ -30,8 +30,8 @@ def columnar_batches(
             names = part.column_names
             names = given_names(reading.columns, len(names)) if reading.columns else distinct_names(names)
             columns = [
-                column_of_arrow(name, cells, Origin(start))
-                for name, cells in zip(names, part.columns, strict=True)
+                _column(name, field, cells, Origin(start))
+                for name, field, cells in zip(names, part.schema, part.columns, strict=True)
                 if not name.startswith(_PANDAS_INDEX)
             ]
             if not columns:
@@ -42,16 +42,46 @@ def columnar_batches(
         raise ApiError.at(400, f"The {kind.title()} file is damaged or cut short. Write it again.") from None
 
 
+def _column(name: str, field: pa.Field, cells: pa.ChunkedArray, origin: Origin) -> Column:
+    # pandas stores a Period as a count, which would pass for a number.
+    marked = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    if (extension := getattr(field.type, "extension_name", marked)).startswith("pandas."):
+        return unusable_column(name, extension, len(cells), origin)
+    return column_of_arrow(name, cells, origin)
+
+
 def _parquet(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
     metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))
     limits.check_shape(metadata.num_rows, metadata.num_columns)
-    limits.check_unpacked(
-        sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    limits.check_unpacked(sum(group.total_byte_size for group in groups))
+    # One long text may be repeated in every row, so texts are measured before they are copied.
+    as_dictionaries = []
+    for index, column in enumerate(metadata.schema):
+        if column.physical_type == "BYTE_ARRAY":
+            chunks = [group.column(index) for group in groups]
+            if any(encoding.startswith("DELTA") for chunk in chunks for encoding in chunk.encodings):
+                _measure_texts(
+                    data, column.path, max(chunk.total_uncompressed_size for chunk in chunks), limits
+                )
+            else:
+                as_dictionaries.append(column.path)
+    file = pyarrow.parquet.ParquetFile(
+        pa.BufferReader(data),
+        metadata=metadata,
+        read_dictionary=as_dictionaries,
+        coerce_int96_timestamp_unit="us",  # nanoseconds wrap round outside the years 1677 to 2262
     )
-    # As dictionaries, so that one long text repeated in every row is measured before it is copied.
-    texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=texts)
     return file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
+
+
+def _measure_texts(data: pa.Buffer, path: str, longest: int, limits: Limits) -> None:
+    """Measure delta-encoded texts, which Arrow cannot read as a dictionary, a few rows at a time."""
+    rows = min(BATCH_CELLS, max(1, limits.max_bytes // max(1, longest)))
+    size = 0
+    for batch in pyarrow.parquet.ParquetFile(pa.BufferReader(data)).iter_batches(rows, columns=[path]):
+        size += batch.nbytes
+        limits.check_unpacked(size)
 
 
 def _arrow(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
@@ -77,7 +107,7 @@ def _within_limits(batches: Iterator[pa.RecordBatch], limits: Limits) -> Iterato
 
 
 def _unpacked_size(cells: pa.Array) -> int:
-    """With every use of a shared text counted as a copy."""
+    """Return the bytes that the cells take once every use of a shared text is a copy."""
     shared = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
     if shared.type in (pa.string_view(), pa.binary_view()):
         views = np.frombuffer(shared.buffers()[1] or b"", np.uint32)

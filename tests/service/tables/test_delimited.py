@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.tables import Reading
-from service.tables.formats import decoding
-from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, values
+from service.errors import ApiError
+from service.tables.formats import delimited, dialect
+from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, score, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
 EXPECTED = {
@@ -53,6 +53,10 @@ VARIANTS = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "units of dashes": HEADER + "\n-,-,-,-\n" + BODY,
+    "units": HEADER + "\n,kg,(pieces),-\n" + BODY,
     "cp1252": CLEAN.encode("cp1252"),
     "separate accents": CLEAN.replace("ö", "o\u0308", 1),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -126,8 +130,21 @@ def test_a_ragged_row_is_placed(bad):
     assert (error.status, place(error)["row"], place(error)["line"]) == (422, 2, 7)
 
 
-def test_a_header_shorter_than_its_rows_is_no_title():
-    assert place(refusal(read, "a,b\n1,2,3\n4,5,6\n")) == {"row": 0, "line": 2}
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_a_header_that_is_one_short_leaves_the_first_column_unnamed(delimiter):
+    table = read('"x"|"y"\n"1"|0.5|"b"\n"2"|-2|"a"\n"7"|3|"a"\n'.replace("|", delimiter))
+    assert cells(table) == {"unnamed_0": ["1", "2", "7"], "x": ["0.5", "-2", "3"], "y": ["b", "a", "a"]}
+    assert [warning.code for warning in table.warnings] == ["row_names"]
+
+
+@pytest.mark.parametrize("rows", ["1,5,a\n1,25,b\n", "1,2,3\n", "1,2,3,4\n5,6,7,8\n"])
+def test_other_rows_that_are_longer_than_the_header_are_refused(rows):
+    assert place(refusal(read, "a,b\n" + rows)) == {"row": 0, "line": 2}
+
+
+@pytest.mark.parametrize("rows", ["-,-\n-,2\n3,4\n", "-,-\n", "-,7\n1,2\n", "NA,NA\n1,2\n"])
+def test_missing_cells_under_the_header_are_no_units(rows):
+    assert len(read("a,b\n" + rows, header=True)) == rows.count("\n")
 
 
 def test_a_header_that_comes_again_is_refused():
@@ -143,6 +160,33 @@ def test_a_bad_cell_gives_row_column_and_line():
 @pytest.mark.parametrize("rest", ['2,"open\n3,z\n', '2,"open', '2,"open\n3,z\n4,"quoted"\n'])
 def test_a_stray_quote_swallows_no_rows(rest):
     assert place(refusal(read, "a,b\n1,x\n" + rest)) == {"row": 1, "line": 3}
+
+
+STRAY_QUOTES = [
+    'y\tt\nham\thello\nspam\t"win now\nham\tcall me\nspam\ta tv of 42"\nham\tbye\n',
+    'y\tt\nham\thello\nspam\t"win now\nham\tcall me\n',
+    'id,item,price\n1,nail,2.5\n2,"big pipe,4.5\n3,hose 12",7.5\n4,tap,1.5\n',
+    'id;town;n\r\n1;Bonn;2\r\n2;";3\r\n3;";4\r\n4;Ulm;5\r\n',
+]
+
+
+@pytest.mark.parametrize("content", STRAY_QUOTES)
+def test_quotes_that_swallow_rows_are_told_the_option_that_reads_them_all(content):
+    error = refusal(read, content)
+    assert "`quote`" in error.detail and place(error) == {"row": 1, "line": 3}
+    table = read(content, quote="none")
+    assert len(table) == content.count("\n") - 1
+    assert table.columns[1].cell(1).startswith('"')
+
+
+def test_a_caller_may_vouch_for_the_quotes_or_name_another():
+    assert len(read(STRAY_QUOTES[0], quote='"')) == 3
+    assert cells(read("a,b\n'x, y',1\n'it''s \"so',2\n", quote="'"))["a"] == ["x, y", "it's \"so"]
+
+
+def test_an_address_with_as_many_commas_as_a_row_is_one_cell():
+    content = "id,address\n" + "".join(f'{row},"{row} High St\nLeeds, UK"\n' for row in range(9))
+    assert len(read(content)) == 9
 
 
 def test_a_quote_inside_a_cell_is_text():
@@ -169,55 +213,60 @@ WESTERN_WORDS += ["«\xa0Été\xa0»", "jusqu\u2019à\xa018h", "12\xa0€", "aç
 OTHER_WORDS = ["✓", "✗", "да", "نعم", "כן", "δψ", "ใช่", "Việt", "北京", "😀"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_text_is_read_by_its_bytes_however_odd_it_looks(encoding):
-    for word in WESTERN_WORDS + (OTHER_WORDS if encoding != "cp1252" else []):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_unicode_is_read_by_its_bytes_however_odd_it_looks(encoding):
+    for word in WESTERN_WORDS + OTHER_WORDS:
         for rows in (1, 9, 300):
-            content = ("note,n\n" + f"{word},1\n" * rows).encode(encoding)
-            assert cells(read(content))["note"] == [word] * rows
+            table = read(("note,n\n" + f"{word},1\n" * rows).encode(encoding))
+            assert (cells(table)["note"], table.warnings) == ([word] * rows, [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("others", ["charset=utf-8", "£5 a month ok"])
 def test_the_last_row_of_a_large_file_settles_its_encoding(encoding, others):
-    # From ten million bytes on, charset-normalizer decodes in another way.
     content = "note,n\n" + f"{others * 110},1\n" * 7500 + "café,2\n"
     assert cells(read(content.encode(encoding)))["note"][-1] == "café"
 
 
-@pytest.mark.parametrize("block_bytes", [2, 4, 6, 16])
-def test_leaving_out_blocks_of_ascii_changes_no_text(block_bytes, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", block_bytes)
-    chance = random.Random(block_bytes)
-    for _ in range(300):
-        text = "".join(chance.choices(["plain words", "a", " é ", "€"], k=12))
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
-            assert decoding.as_utf8(text.encode(encoding), Reading())[0] == text.encode()
-    for shift in range(16):  # the halves of a character, far apart, are not one
-        assert decoding.as_utf8(b"a" * shift + b"\xc3" + b"a" * 32 + b"\xa9", Reading())[1] == "cp1252"
-
-
 @pytest.mark.parametrize(
-    "content",
+    ("encoding", "towns"),
     [
-        ("town,n\n" + "Москва,1\n").encode("cp1251"),
-        "town,n\n서울,1\n".encode("cp949"),
-        "x,y\n1,是\n2,否\n".encode("gbk"),
-        "x,y\n1,はい\n2,いいえ\n".encode("cp932"),
-        ("city,y\n" + "Zürich,sí\n" * 9).encode() + "Café,no\n".encode("cp1252"),
-        "\ufeffcity,y\n".encode() + "Café,no\n".encode("cp1252"),
-        *("a,b\n1,2\n".encode(encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32")),
+        ("cp1252", "Köln Orléans Málaga Zürich"),
+        ("cp1251", "Москва Казань Новосибирск Самара"),
+        ("cp1253", "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο"),
+        ("gb18030", "北京市 上海市 广州市 深圳市"),
+        ("cp932", "東京都 さいたま市 大阪府 つくば市"),
+        ("cp949", "서울특별시 부산광역시 대구광역시 인천광역시"),
     ],
 )
-def test_other_and_mixed_encodings_are_not_guessed(content):
-    assert place(refusal(read, content)) == {"field": "encoding"}
+def test_a_code_page_is_read_with_a_warning_that_shows_a_cell(encoding, towns):
+    towns = towns.split()
+    content = ("n,town\n" + "".join(f"1,{town}\n" for town in towns)).encode(encoding)
+    table = read(content)
+    (warning,) = table.warnings
+    assert cells(table)["town"] == towns and warning.code == "guessed_encoding"
+    assert encoding in warning.message and repr(towns[0]) in warning.message
+    assert read(content, encoding=encoding).warnings == []
 
 
-def test_a_stored_dataset_opens_even_if_its_file_would_now_be_refused():
-    garbled, headless = "x,y\n1,да\n2,нет\n".encode("cp1251"), "1,a\n2,b\n3,a\n"
-    assert [refusal(read, content).status for content in (garbled, headless)] == [400, 422]
-    assert cells(read(garbled, is_stored=True))["y"] == ["äà", "íåò"]
-    assert read(headless, is_stored=True).names == ["1", "a"]
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig"])
+def test_a_byte_outside_the_given_encoding_is_placed(encoding, end):
+    error = refusal(read, end.join([b"a,b", b"x,1", b"\x81,2", b"z,3"]), encoding=encoding)
+    assert place(error) == {"field": "encoding", "line": 3} and "0x81" in error.detail
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_the_resolved_options_read_a_file_alike_without_any_search(name, monkeypatch):
+    table = read(VARIANTS[name])
+    for search in (
+        "dialect._find_delimiter",
+        "header._first_of_table",
+        "header._is_units",
+        "decoding.chardet",
+    ):
+        monkeypatch.setattr(f"service.tables.formats.{search}", None)
+    assert cells(read(VARIANTS[name], **table.reading.given())) == cells(table)
 
 
 def test_options_settle_delimiter_and_encoding():
@@ -227,7 +276,7 @@ def test_options_settle_delimiter_and_encoding():
     }
     assert place(refusal(read, CLEAN, delimiter="ab")) == {"field": "delimiter"}
     assert place(refusal(read, CLEAN, encoding="no-such")) == {"field": "encoding"}
-    assert place(refusal(read, CLEAN, encoding="ascii")) == {"field": "encoding"}
+    assert place(refusal(read, CLEAN, encoding="ascii")) == {"field": "encoding", "line": 2}
 
 
 @pytest.mark.parametrize("content", ["", " \n", "a,b\n", "a,b\n,\n"])
@@ -302,3 +351,47 @@ def test_dashes_that_stand_for_no_value_keep_their_row():
     schema = learn("a,b,y\n1,2,p\n3,4,q\n", missing=["---"]).schema
     assert ask("a,b\n---,---\n1,2\n", schema) == {"a": [None, 1], "b": [None, 2]}
     assert len(read("a,b\n---,\nx,2\n", header=True)) == len(read("a\n---\nx\n", header=True)) == 2
+
+
+FRAGMENTS = [
+    "1,x\n",
+    '"p,q",2\r\n',
+    '"a\r\nb",3\n',
+    "a",
+    " ",
+    ",",
+    '"',
+    '""',
+    "\n",
+    "\r",
+    "é",
+    "\0",
+    "\t",
+    "123",
+]
+
+
+@pytest.mark.parametrize("block_bytes", [16, 1 << 20])
+def test_arrow_splits_any_text_as_the_csv_module_does(block_bytes, monkeypatch):
+    def outcome(content):
+        try:
+            return cells(read(content, header=True, delimiter=",", quote='"', encoding="utf-8"))
+        except ApiError as error:
+            return error.document()
+
+    draw = random.Random(block_bytes)
+    weights = [8, 4, 4] + [1] * (len(FRAGMENTS) - 3)
+    contents = ["a,b\n1,2\n" + "".join(draw.choices(FRAGMENTS, weights, k=8)) for _ in range(400)]
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
+    by_arrow = list(map(outcome, contents))
+    monkeypatch.setattr(dialect.Dialect, "is_regular", lambda *_, **__: False)
+    for content, expected in zip(contents, by_arrow, strict=True):
+        assert outcome(content) == expected, content
+
+
+def test_arrow_reads_a_regular_file_to_its_end(monkeypatch):
+    schema = learn("a,b,y\n1,p,u\n2,q,v\n").schema
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(delimited, "BATCH_CELLS", None)  # which only the csv module's batches use
+    batches = score("a,b\n" + '1,"two\nlines"\n2,5" nail\n' * 50, schema)
+    assert [level for batch in batches for level in batch["b"]] == ["two\nlines", '5" nail'] * 50

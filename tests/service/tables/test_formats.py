@@ -7,6 +7,7 @@ import zipfile
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
+import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.ipc
@@ -14,13 +15,10 @@ import pyarrow.parquet
 import pytest
 
 from service.errors import ApiError
+from service.operations.sources import TableSource
 from service.tables import (
     Limits,
     Reading,
-    columnar,
-    delimited,
-    files,
-    json_tables,
     label_text,
     parse_json,
     score_file,
@@ -28,8 +26,8 @@ from service.tables import (
     table_of_rows,
     warm_up,
 )
+from service.tables.formats import arrow_size, delimited, json_tables, parquet_arrow, reader
 from service.tables.formats.workbook import sheets
-from service.tables.scan import grid
 from tests.service.tables.helpers import (
     ask,
     cells,
@@ -62,9 +60,9 @@ EXPECTED = {
 MEGABYTE = Limits(max_bytes=1 << 20)
 
 
-def parquet(columns):
+def parquet(columns, **options):
     stream = io.BytesIO()
-    pyarrow.parquet.write_table(pa.table(columns), stream)
+    pyarrow.parquet.write_table(pa.table(columns), stream, **options)
     return stream.getvalue()
 
 
@@ -132,6 +130,79 @@ def test_arrow_types_become_cells():
     assert place(refusal(learn, arrow(columns)))["column"] == "nested"
 
 
+def delta_parquet(texts, encoding):
+    return parquet({"a": texts}, use_dictionary=False, column_encoding={"a": encoding})
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_delta_encoded_texts_are_read(encoding):
+    assert cells(read(delta_parquet(COLUMNS["town"], encoding))) == {"a": COLUMNS["town"]}
+
+
+@pytest.mark.parametrize("first", [2**53, 10**30])
+def test_long_decimal_identifiers_stay_apart(first):
+    ids = [first, first + 1]
+    content = parquet({"id": pa.array(list(map(Decimal, ids)), pa.decimal128(38, 0))})
+    assert list(map(int, read(content).columns[0].values())) == ids
+
+
+def test_a_far_date_in_the_old_timestamp_type_keeps_its_year():
+    content = parquet({"until": [datetime(9999, 12, 31)]}, use_deprecated_int96_timestamps=True)
+    assert cells(read(content))["until"][0].startswith("9999-12-31")
+
+
+def test_a_pandas_period_is_refused_by_name():
+    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=2, freq="M"), "n": [1, 2], "y": [0, 1]})
+    for error in (refusal(learn, frame.to_parquet()), refusal(read(frame.to_parquet()).kept, ["month"])):
+        assert "pandas.period" in error.detail and place(error)["column"] == "month"
+    assert learn(frame.to_parquet(), exclude=["month"]).schema.names == ["n"]
+
+
+def test_cells_come_back_as_the_json_values_that_were_sent():
+    sent = [1, 2.5, "007", None, -3]
+    assert repr(table_of_rows([[cell] for cell in sent], None, Limits()).columns[0].values()) == repr(sent)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        workbook(Data=[["shop", "sales"], ["p", 1.5], ["q", 2], ["r", 4], ["Total", 7.5]]),
+        "shop;sales\np;1,5 €\nq;2 €\nr;4 €\nGesamtsumme;7,5 €\n".encode(),
+        b"shop,sales\np,1\nq,2\nr,4\nshop,sales\ns,5\n",
+    ],
+    ids=["sheet", "amounts", "header"],
+)
+def test_a_dataset_with_a_row_that_is_no_data_is_refused_at_once(content):
+    assert place(refusal(TableSource(Reading(), file=content).as_dataset, Limits()))["row"] == 3
+
+
+LETTER = "Dear Ms Lee,\n\nThank you for your order of 3 May. We will send it, as agreed, next week.\n\nYours,\nAnn\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("+1 1:0.9 2:-0.27\n-1 1:-2.45 7:1e-3\n", "LIBSVM"),
+        ("% weather\n@RELATION w\n\n@attribute a numeric\n@data\n1\n", "ARFF"),
+        ("\ufeff\n<!doctype html>\n<p>Sign in</p>\n", "web page"),
+        ("<table>\n<tr><td>1</td></tr>\n</table>\n".encode("utf-16"), "web page"),
+        ("-- a dump\nCREATE TABLE t (a int);\n", "SQL"),
+        (LETTER, "letter"),
+        ("Ann Lee\n12 High St\n\n" + LETTER, "letter"),
+    ],
+)
+def test_text_that_is_no_table_is_named(content, named):
+    error = refusal(read, content)
+    assert error.status == 415 and named in error.detail
+
+
+@pytest.mark.parametrize("header", ["review", "What did you think of it?", "full review"])
+def test_a_column_of_sentences_is_a_table(header):
+    assert (
+        len(read(header + "\n" + "It came late and it was broken.\nI would buy this one again.\n" * 9)) == 18
+    )
+
+
 def test_several_sheets_need_a_choice():
     book = workbook(First=[["a", "b"], [1, 2]], Second=[["c", "d"], [3, 4]], Empty=[])
     assert place(refusal(read, book)) == place(refusal(read, book, sheet="Third")) == {"field": "sheet"}
@@ -195,6 +266,7 @@ SWOLLEN = {
     "far row": lambda: with_rows(b'<row r="1048576">' + b"<c><v>1</v></c>" * 9 + b"</row>"),
     "shared string": lambda: with_rows(b'<row><c t="s"><v>0</v></c></row>' * 100, LONG_STRING),
     "parquet": lambda: parquet({"a": ["x" * 10_000] * 1000}),
+    "parquet prefixes": lambda: delta_parquet(["x" * 10_000] * 1000, "DELTA_BYTE_ARRAY"),
     "arrow dictionary": lambda: arrow({"a": pa.array(["x" * 10_000] * 1000).dictionary_encode()}),
     "arrow file": lambda: arrow({"a": [0] * 10**6}, compression="zstd"),
 }
@@ -209,7 +281,7 @@ def test_a_small_file_that_unpacks_huge_is_a_413(name):
 @pytest.mark.parametrize("new", [pyarrow.ipc.new_file, pyarrow.ipc.new_stream])
 def test_compressed_arrow_is_measured_before_it_is_unpacked(new):
     content = arrow({"a": [0] * 1000, "b": pa.array(["x" * 5000] * 1000).dictionary_encode()}, new, "zstd")
-    assert sum(columnar.unpacked_sizes(pa.py_buffer(content))) == pytest.approx(17_000, abs=100)
+    assert sum(arrow_size.unpacked_sizes(pa.py_buffer(content))) == pytest.approx(17_000, abs=100)
 
 
 def test_a_formatted_empty_cell_far_away_costs_nothing():
@@ -224,9 +296,9 @@ def test_rows_with_few_keys_in_common_are_refused_before_they_fill_a_grid():
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(grid, "PIECE_BYTES", 8)
-    monkeypatch.setattr(files, "BATCH_ROWS", 3)
-    for module in (delimited, json_tables, columnar, sheets):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(reader, "BATCH_ROWS", 3)
+    for module in (delimited, json_tables, parquet_arrow, sheets):
         monkeypatch.setattr(module, "BATCH_CELLS", 16)
 
 
@@ -307,12 +379,11 @@ def test_a_bad_last_row_has_its_place_in_the_whole_file(last, small_batches):
     assert (place(error)["row"], place(error)["line"]) == (40, 43)
 
 
-def test_a_mapped_file_still_gives_lines_once_it_is_deleted():
+def test_a_large_file_still_gives_lines_once_it_is_deleted():
     error = refusal(learn, "x,y\n" + "".join(f"{index}.5,a\n" for index in range(120_000)) + "oops,b\n")
     assert place(error) == {"row": 120_000, "column": "x", "line": 120_002}
 
 
-def test_warming_up_leaves_no_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    warm_up()
-    assert not list(tmp_path.iterdir())
+def test_warming_up_needs_no_disk(monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "/nonexistent")
+    assert warm_up() is None

@@ -9,7 +9,7 @@ from service.tables.formats.workbook.sheets import SheetTable
 
 
 def main() -> None:
-    """Takes the arguments of a SheetTable. Gives each batch, then None or the document of a refusal."""
+    """Read a SheetTable's arguments from stdin, then write its batches, and last None or an error."""
     die_with_parent()
     ending = None
     try:

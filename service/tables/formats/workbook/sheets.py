@@ -8,6 +8,7 @@ import subprocess
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -45,10 +46,10 @@ Row = tuple[int, list[Any]]  # its number in the sheet, and its cells
 def workbook_batches(
     data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None, whole: bool
 ) -> Iterator[Table]:
-    """With `whole`, one table of all rows."""
+    """Yield a sheet's rows in batches, or with `whole` as one table."""
     if whole or not _is_large(data):
         return SheetTable(data, reading, limits, schema).batches(whole)
-    return _batches_apart(data, reading, limits, schema)
+    return _batches_from_child(data, reading, limits, schema)
 
 
 def _is_large(data: bytes) -> bool:
@@ -58,8 +59,8 @@ def _is_large(data: bytes) -> bool:
         return False
 
 
-def _batches_apart(*arguments: Any) -> Iterator[Table]:
-    """Loading a sheet takes 70 bytes a cell or more, all at once, which a web worker cannot spare."""
+def _batches_from_child(*arguments: Any) -> Iterator[Table]:
+    """Read a sheet in another process: loading takes 70 bytes a cell, which a web worker cannot spare."""
     try:
         with _start_child() as child:
             assert child.stdin and child.stdout
@@ -81,7 +82,7 @@ def _batches_apart(*arguments: Any) -> Iterator[Table]:
 
 
 def _start_child() -> subprocess.Popen:
-    """It inherits a blocked SIGTERM, which may be sent to the whole service and lets open requests finish."""
+    """Start the process with SIGTERM blocked, so that it outlasts a graceful stop of the whole service."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     try:
@@ -91,10 +92,10 @@ def _start_child() -> subprocess.Popen:
 
 
 class SheetTable:
-    """The reader holds the sheet's grid; only a batch of it at a time becomes Python objects."""
+    """A loaded sheet whose header has been found. Only a batch at a time becomes Python objects."""
 
     def __init__(self, data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> None:
-        self._reading, self._limits = reading, limits
+        self._limits = limits
         try:
             check_workbook_size(data, limits)
             with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
@@ -105,6 +106,7 @@ class SheetTable:
             ) from None
         sample = [Line(number, number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
         self._heading = heading = find_heading(sample, reading, schema)
+        self._reading = heading.resolved(replace(reading, sheet=self._sheet.name))
         if heading.first_data == len(sample):
             raise no_rows()
         self._first_number = sample[heading.first_data - heading.has_header].number + heading.has_header
@@ -139,7 +141,7 @@ class SheetTable:
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> tuple[CalamineSheet, list[str]]:
-    """The sheet, and the names of the others that hold something."""
+    """Return the sheet to read, and the names of the others that hold something."""
     listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
@@ -157,9 +159,9 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> tuple[Cal
 
 
 def _sheet_named(wanted: str | int, names: Sequence[str]) -> str:
-    """By its name, or else its position from 0."""
+    """Return the name of the sheet that the option gives, by name or else by position from 0."""
     text = str(wanted)
-    for name in names:
+    for name in sorted(names, key=lambda name: name != text):
         if fold(name) == fold(text):
             return name
     if text in map(str, range(len(names))):
@@ -169,7 +171,7 @@ def _sheet_named(wanted: str | int, names: Sequence[str]) -> str:
 
 
 def _is_table(sample: list[Row]) -> bool:
-    """Notes are a few lines of text, one cell to a line."""
+    """Tell a table from a sheet of notes, which has only text and one cell to a row."""
     wide = sum(sum(cell is not None for cell in cells) > 1 for _, cells in sample)
     return wide > 1 or any(isinstance(cell, int | float) for _, cells in sample[1:] for cell in cells)
 
@@ -179,7 +181,7 @@ def _sample(sheet: CalamineSheet) -> list[Row]:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    """Those that are not blank. A cell merged over several rows belongs to each of them."""
+    """Yield the rows that are not blank. A cell merged over several rows belongs to each of them."""
     if sheet.start is None:
         return
     merges: dict[int, dict[int, int]] = {}  # by first row: each one's column and last row
@@ -200,7 +202,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _value(cell: Any) -> Any:
-    """As a JSON value."""
+    """Convert a cell to a JSON value."""
     if type(cell) is float:
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
     if isinstance(cell, datetime.date | datetime.time):

@@ -55,7 +55,7 @@ def check_workbook_size(data: bytes, limits: Limits) -> None:
 
 
 def _pieces(stream: IO[bytes], ending: bytes) -> Iterator[bytes]:
-    """Each but the last stops at an `ending`, so that no tag is cut in two."""
+    """Yield the stream in pieces that stop at an `ending`, so that no tag is cut in two."""
     held: list[bytes] = []
     while block := stream.read(_PIECE):
         before, found, after = block.rpartition(ending)
@@ -78,13 +78,13 @@ def _string_sizes(pieces: Iterable[bytes], limits: Limits) -> np.ndarray:
 
 
 def _copied(piece: bytes, string_sizes: np.ndarray) -> int:
-    """Every use of a shared string is a copy."""
+    """Return the bytes of shared strings that these cells use. The reader copies one for each use."""
     uses = np.fromiter(map(int, _SHARED_CELL.findall(piece) if len(string_sizes) else ()), np.int64)
     return int(string_sizes[uses[uses < len(string_sizes)]].sum())
 
 
 class _Extent:
-    """The cells of a sheet's grid, at most. A cell or row that states no place follows the one before it."""
+    """An upper bound on a sheet's grid. A cell or row that states no place follows the one before it."""
 
     def __init__(self) -> None:
         self._rows = self._columns = self._unplaced = self._last_row = 0
