@@ -14,8 +14,6 @@ from service.tables.cells.spelling import quoted
 from service.tables.formats.other_files import FORMATS
 from service.tables.options import Reading
 
-Content = bytes
-
 LONGEST_LINE = 1 << 24
 _UNICODE = [
     "ascii",
