@@ -157,7 +157,7 @@ class DelimitedText:
 
     def _read_by_arrow(self, whole: bool) -> Iterator[pa.Table]:
         names = self._heading.names
-        block = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK)
+        block = self._block_bytes()
         is_large = len(self._body) > block
         options = (
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=whole and is_large),
@@ -179,6 +179,14 @@ class DelimitedText:
             parts = map(pa.table, pyarrow.csv.open_csv(pa.BufferReader(self._body), *options))
         for part in parts:
             yield pa.table(list(map(_unindented, part.columns)), names) if b" " in self._text else part
+
+    def _block_bytes(self) -> int:
+        """Choose a size at which no block ends inside a quoted CR LF, where Arrow would drop the LF."""
+        least, body = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK), self._body
+        for size in range(least, least + 1000):
+            if self._is_plain or all(body[end - 1] != ord("\r") for end in range(size, len(body), size)):
+                return size
+        raise pa.ArrowInvalid("every block size ends a block with a CR")
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yield each row with its line, padded to the table's width. Rows of bare delimiters count too."""
