@@ -26,7 +26,7 @@ from service.tables import (
     table_of_rows,
     warm_up,
 )
-from service.tables.formats import arrow_size, delimited, json_tables, parquet_arrow, reader
+from service.tables.formats import arrow_size, delimited, json_body, parquet_arrow, reader
 from service.tables.formats.workbook import sheets
 from tests.service.tables.helpers import (
     ask,
@@ -298,7 +298,8 @@ def test_rows_with_few_keys_in_common_are_refused_before_they_fill_a_grid():
 def small_batches(monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
     monkeypatch.setattr(reader, "BATCH_ROWS", 3)
-    for module in (delimited, json_tables, parquet_arrow, sheets):
+    monkeypatch.setattr(json_body, "BATCH_BYTES", 64)
+    for module in (delimited, parquet_arrow, sheets):
         monkeypatch.setattr(module, "BATCH_CELLS", 16)
 
 
