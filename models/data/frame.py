@@ -13,7 +13,7 @@ MISSING_CODE = -1
 
 
 def label_text(label: Label) -> str:
-    """A label or a cell as JSON spells it, without quotes: how a file, a form field or a key names it."""
+    """Return a label or a cell as JSON spells it, without quotes. Files, form fields and keys name it so."""
     if isinstance(label, bool):
         return "true" if label else "false"
     if isinstance(label, float) and label.is_integer():
@@ -45,7 +45,7 @@ class Frame:
     codes: np.ndarray
     levels: tuple[Sequence[str], ...] = ()
     # What training has worked out from a column's levels. Frames taken from this one share it, as folds do.
-    derived: dict[int, Any] = field(default_factory=dict, compare=False, repr=False)
+    derived: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.numbers)

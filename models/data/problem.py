@@ -56,7 +56,7 @@ class Recipe:
     text: Mapping[str, Any] | None = None  # the fields of TextOptions that were given
     class_weight: Literal["balanced"] | Mapping[str, float] | None = None  # keyed by a label's text
     positive: Label | None = None
-    threshold: float | None = None
+    threshold: float | Mapping[str, float] | None = None  # or a wanted recall, precision or share
     costs: Mapping[str, float] | None = None  # false_positive and false_negative
     calibrate: bool = False
     max_encoded_cells: int = 200_000_000

@@ -6,21 +6,22 @@ from functools import cached_property
 
 import numpy as np
 from numba import types
+from scipy.sparse import csr_array
 
 from models.data.encodings import UNSEEN_CODE, Encoding
-from models.features.vocabulary import most_frequent, occurrences, used_levels
+from models.features.vocabulary import largest, occurrences, used_levels
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
 
 POOLED = "(rare levels)"
-MOST_LEVELS = 1000
-_RARE_SHARE = 1 / 5000  # in a large vocabulary, a level is pooled below this share of the rows, or if alone
+FEW_LEVELS = 100  # up to this many, every level is kept, and the category alone makes no matrix sparse
+_LEAST_NEW_SHARE = 0.001
 _UNSEEN = int(UNSEEN_CODE)
 _SPARE_LEVELS = 256  # with this many more levels than cells, it pays to find those in use first
 
 
 class _Slots(dict[str, int]):
-    """A level's slot. One in another letter case is matched when exactly one known level fits."""
+    """Maps a level to its slot. One in another letter case is matched when exactly one known level fits."""
 
     @cached_property
     def _by_folded(self) -> dict[str, int]:
@@ -42,18 +43,30 @@ class Category:
     kept: list[str]
     pooled: list[str]
     has_missing: bool
+    new_share: float  # of later rows, how many may be expected to bring a new level
 
     @classmethod
-    def fit(cls, column: int, codes: np.ndarray, levels: Sequence[str], allowance: int) -> "Category":
+    def fit(
+        cls, column: int, codes: np.ndarray, levels: Sequence[str], most_levels: int, least_rows: int
+    ) -> "Category":
+        """Of many levels, keep the commonest `most_levels` among those in `least_rows` rows or more."""
         counts, missing = occurrences(codes, len(levels))
-        kept = most_frequent(levels, counts, allowance, max(2, int(len(codes) * _RARE_SHARE)))
+        # In alphabetical order, so that the order of the rows never decides a tie.
+        used = np.array(sorted(np.flatnonzero(counts).tolist(), key=levels.__getitem__), np.int64)
+        kept, new_share = used, 0.0
+        if len(used) > FEW_LEVELS:
+            common = used[counts[used] >= least_rows]
+            kept = common[largest(counts[common], most_levels)]
+            # By Good and Turing's estimate, new levels will come as often as lone ones did.
+            if lone := np.count_nonzero(counts == 1):
+                new_share = max(int(lone) / len(codes), _LEAST_NEW_SHARE)
         counts[kept] = 0
-        pooled = [levels[code] for code in np.flatnonzero(counts).tolist()]
-        return cls(column, [levels[code] for code in kept], pooled, missing > 0)
+        pooled = [levels[code] for code in used[counts[used] > 0].tolist()]
+        return cls(column, [levels[code] for code in kept.tolist()], pooled, missing > 0, new_share)
 
     @property
     def levels(self) -> list[str | None]:
-        """By slot; None is missing."""
+        """The level in each slot; None is missing."""
         return [*self.kept, *[POOLED] * bool(self.pooled), *[None] * self.has_missing]
 
     def slots(self) -> _Slots:
@@ -62,7 +75,7 @@ class Category:
         return slots
 
 
-@typed_kernel((CODES, INTEGER_MATRIX, INTEGERS, INTEGERS, types.int64, ENCODED, types.boolean[::1]))
+@typed_kernel((CODES, INTEGER_MATRIX, INTEGERS, INTEGERS, types.int64, ENCODED, types.int64[::1]))
 def _write(
     codes: np.ndarray,
     layout: np.ndarray,
@@ -72,7 +85,11 @@ def _write(
     X: np.ndarray,
     unseen: np.ndarray,
 ) -> bool:
-    """`slots` holds the slot of each of the frame's levels, column after column."""
+    """Write the categories into X, count each one's unseen cells, and return whether there are any.
+
+    `layout` has, for each category, its column in `codes`, its first column in X and its slot for a missing
+    cell. `slots` holds the slot of each of the frame's levels, category after category.
+    """
     any_unseen = False
     for row in range(len(codes)):
         base = 0
@@ -85,7 +102,8 @@ def _write(
             elif slot >= first_slot:
                 X[row, start + slot - first_slot] = 1.0
             if slot == _UNSEEN:
-                unseen[index] = any_unseen = True
+                unseen[index] += 1
+                any_unseen = True
     return any_unseen
 
 
@@ -98,14 +116,40 @@ class CategoryWriter:
         self._columns = [category.column for category in categories]
         self._slots = [category.slots() for category in categories]
         self._layout = np.empty((len(categories), 3), np.int64)
-        self.end = start
+        self.start = self.end = start
         for index, category in enumerate(categories):
             size = len(category.levels)
             self._layout[index] = category.column, self.end, size - 1 if category.has_missing else _UNSEEN
             self.end += size - self.first_slot if self.one_hot else 1
 
-    def write(self, codes: np.ndarray, levels: Sequence[Sequence[str]], X: np.ndarray) -> list[int]:
-        """X must hold zeros. Returns the columns of `codes` in which a level is new."""
+    def write(self, codes: np.ndarray, levels: Sequence[Sequence[str]], X: np.ndarray) -> dict[int, int]:
+        """Fill the categories' columns of X, which must hold zeros.
+
+        Return how many cells training never saw, for each column of `codes` that has any.
+        """
+        return self._write(codes, levels, self._layout, self.first_slot, X)
+
+    def sparse(self, codes: np.ndarray, levels: Sequence[Sequence[str]]) -> tuple[csr_array, dict[int, int]]:
+        """Return the one-hot columns alone, and the unseen cells as `write` does."""
+        side_by_side = self._layout.copy()
+        side_by_side[:, 1] = range(len(side_by_side))
+        slots = np.empty((len(codes), len(side_by_side)))
+        unseen = self._write(codes, levels, side_by_side, -1, slots)
+        has_column = slots >= self.first_slot
+        indices = (slots + (self._layout[:, 1] - self.start - self.first_slot))[has_column].astype(np.int32)
+        indptr = np.zeros(len(codes) + 1, np.int32)
+        np.cumsum(has_column.sum(axis=1), out=indptr[1:])
+        shape = (len(codes), self.end - self.start)
+        return csr_array((np.ones(len(indices)), indices, indptr), shape=shape), unseen
+
+    def _write(
+        self,
+        codes: np.ndarray,
+        levels: Sequence[Sequence[str]],
+        layout: np.ndarray,
+        first_slot: int,
+        X: np.ndarray,
+    ) -> dict[int, int]:
         own = [levels[column] for column in self._columns]
         sizes = list(map(len, own))
         if sum(sizes) > codes.size + _SPARE_LEVELS:
@@ -114,8 +158,10 @@ class CategoryWriter:
                 codes[:, column], own[index] = used_levels(codes[:, column], own[index])
             sizes = list(map(len, own))
         slots = [known[level] for known, given in zip(self._slots, own, strict=False) for level in given]
-        unseen = np.zeros(len(own), np.bool_)
+        unseen = np.zeros(len(own), np.int64)
         tables = np.array(sizes, np.int64), np.array(slots, np.int64)
-        if _write(codes, self._layout, *tables, self.first_slot, X, unseen):
-            return [column for column, is_new in zip(self._columns, unseen.tolist(), strict=True) if is_new]
-        return []
+        if _write(codes, layout, *tables, first_slot, X, unseen):
+            return {
+                column: count for column, count in zip(self._columns, unseen.tolist(), strict=True) if count
+            }
+        return {}

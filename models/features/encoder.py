@@ -1,26 +1,36 @@
 """The whole map from a frame to a matrix: numbers, indicators, categories, texts, products; then PCA."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
-from models.data.encodings import Encoding
-from models.data.frame import ColumnType, Feature, Frame
-from models.data.problem import Recipe, Scale
-from models.errors import InvalidInput
-from models.features.categories import MOST_LEVELS, Category, CategoryWriter
+from models.data.encodings import Encoding, Matrix
+from models.data.frame import Feature, Frame
+from models.data.problem import Recipe, Scale, TextOptions
+from models.errors import AnswerWarning, InvalidInput
+from models.features.categories import FEW_LEVELS, Category, CategoryWriter
 from models.features.dates import PARTS, split_dates
 from models.features.numbers import NumberEncoder, are_usable, summarise
 from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
-from models.features.text import MOST_TERMS, Text
-from models.features.vocabulary import SMALL_VOCABULARY, occurrences
+from models.features.text import Text, fit_texts
+from models.features.unknowns import Unknowns, unknown_warnings
 from models.numerics.runtime.floats import LARGEST
 
-_VOCABULARY_CELLS = 32_000_000  # large vocabularies share this many cells, so more rows mean fewer columns
-_LEAST_ALLOWANCE = 32
+Levels = Sequence[Sequence[str]]
+
+# How many levels of a category get a column or a code. None of these depends on the number of rows.
+_SPARSE_LEVELS = 100_000
+_CODED_LEVELS = 1000
+_DENSE_LEVELS = 250
+_RARE_SHARE = 1 / 5000  # in dense rows, a level in a smaller share of the rows is not worth its place
+
+_TYPICAL_TERMS = 100  # in one text
+_TEXT_COST = 20_000  # splitting a text in Python takes as long as so many multiply-adds
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Encoder:
     categories: tuple[Category, ...]  # a date's calendar parts come last
     texts: tuple[Text, ...]
     products: np.ndarray  # see plan_products
+    sparse: bool  # whether rows are encoded as a `csr_array`
     projection: Projection | None = None
 
     @cached_property
@@ -52,9 +63,24 @@ class Encoder:
 
     @cached_property
     def width(self) -> int:
-        """Before PCA. Where no feature yields a column there is one of zeros."""
-        terms = sum(len(text.terms) for text in self.texts)
-        return max(self.category_writer.end + terms + len(self.products), 1)
+        """The number of columns before PCA. Where no feature yields a column, there is one of zeros."""
+        return max(self.category_writer.end + self.term_count + len(self.products), 1)
+
+    @cached_property
+    def term_count(self) -> int:
+        return sum(len(text.terms) for text in self.texts)
+
+    @cached_property
+    def table_cells(self) -> int:
+        """How many cells of a row are written apart from the texts'."""
+        if self.sparse and not len(self.products):
+            return self.numbers.width + len(self.categories)
+        return self.width - self.term_count
+
+    @cached_property
+    def cells_per_row(self) -> int:
+        """Roughly how many cells of a row are stored, before PCA."""
+        return self.table_cells + _TYPICAL_TERMS * len(self.texts) if self.sparse else self.width
 
     @cached_property
     def changes_nothing(self) -> bool:
@@ -73,79 +99,136 @@ class Encoder:
     @property
     def cost_per_row(self) -> int:
         projecting = self.projection.components.size if self.projection else 0
-        return self.width + projecting + 20_000 * len(self.texts)  # splitting a text is slow Python
+        return self.cells_per_row + projecting + _TEXT_COST * len(self.texts)
 
-    def encode(self, frame: Frame) -> tuple[np.ndarray, list[str]]:
-        """The matrix, and the names of the categories that hold a level which training never saw."""
-        X, unseen = self.encode_unprojected(frame)
-        return self.projection.apply(X) if self.projection else X, unseen
+    def warnings(self, unknowns: Unknowns, rows: int) -> list[AnswerWarning]:
+        """Return the warnings about what encoding so many rows found unknown."""
+        names = self.coded_names
+        shares = {names[each.column]: each.new_share for each in self.categories if each.column < len(names)}
+        return unknown_warnings(unknowns, rows, shares)
 
-    def encode_unprojected(self, frame: Frame) -> tuple[np.ndarray, list[str]]:
+    def encode(self, frame: Frame) -> tuple[Matrix, Unknowns]:
+        """Return the matrix, and counts of the cells that training gives no meaning to."""
+        X, unknowns = self.encode_unprojected(frame)
+        return self.projection.apply(X) if self.projection else X, unknowns
+
+    def encode_unprojected(self, frame: Frame) -> tuple[Matrix, Unknowns]:
+        return self.assemble(frame, [text.encode(frame) for text in self.texts])
+
+    def assemble(self, frame: Frame, terms: list[csr_array]) -> tuple[Matrix, Unknowns]:
+        """Encode the rest of the frame, and join it to the `terms` of each of `texts`."""
         numbers, codes, levels = split_dates(frame, self.dates)
         if self.changes_nothing and (self.encoding == "raw" or are_usable(numbers)):
-            return numbers, []
-        X = (np.empty if self.width == self.numbers.width else np.zeros)((len(numbers), self.width))
+            return numbers, {}
+        X, unseen = (self._sparse if self.sparse else self._dense)(numbers, codes, levels, terms)
+        unknowns = self._unknown_texts(frame, terms) if terms else {}
+        for column, count in unseen.items():
+            if column < len(self.coded_names):  # a month that training never saw is no mistake
+                unknowns["level", self.coded_names[column]] = count
+        return X, unknowns
+
+    def _dense(
+        self, numbers: np.ndarray, codes: np.ndarray, levels: Levels, terms: list[csr_array]
+    ) -> tuple[np.ndarray, dict[int, int]]:
+        """Return dense rows and the unseen levels. Without `terms`, the texts' columns are left out."""
+        left_out = 0 if terms else self.term_count
+        width, start = self.width - left_out, self.category_writer.end
+        X = (np.empty if width == self.numbers.width else np.zeros)((len(numbers), width))
+        self._write_numbers(numbers, X)
+        unseen = self.category_writer.write(codes, levels, X) if self.categories else {}
+        for block in terms:
+            X[np.repeat(np.arange(len(X)), np.diff(block.indptr)), start + block.indices] = block.data
+            start += block.shape[1]
+        if len(self.products):
+            write_products(self.products - left_out * (self.products >= start), X)
+        return X, unseen
+
+    def _sparse(
+        self, numbers: np.ndarray, codes: np.ndarray, levels: Levels, terms: list[csr_array]
+    ) -> tuple[csr_array, dict[int, int]]:
+        parts, unseen = list(terms), {}
+        if len(self.products):  # which are computed from dense factors
+            table, unseen = self._dense(numbers, codes, levels, [])
+            factors, products = np.hsplit(table, [self.category_writer.end])
+            parts = [_non_zeros(factors), *terms, _non_zeros(products)]
+        else:
+            if self.categories:
+                one_hot, unseen = self.category_writer.sparse(codes, levels)
+                parts.insert(0, one_hot)
+            if self.numbers.width:
+                table = np.empty((len(numbers), self.numbers.width))
+                self._write_numbers(numbers, table)
+                parts.insert(0, _non_zeros(table))
+        return parts[0] if len(parts) == 1 else hstack(parts, format="csr"), unseen
+
+    def _write_numbers(self, numbers: np.ndarray, X: np.ndarray) -> None:
         if self.numbers.write(numbers, X):
             _refuse_too_large(X, self.number_names)
-        unseen = []
-        if self.categories and (columns := self.category_writer.write(codes, levels, X)):
-            unseen = [self.coded_names[column] for column in columns if column < len(self.coded_names)]
-        start = self.category_writer.end
+
+    def _unknown_texts(self, frame: Frame, terms: list[csr_array]) -> Unknowns:
+        """Count the rows in which a text column has no known term. Its word fragments count as terms."""
+        known: dict[int, np.ndarray] = {}
+        for text, block in zip(self.texts, terms, strict=True):
+            known[text.column] = known.get(text.column, False) | (block.indptr[1:] > block.indptr[:-1])
+        unknowns: Unknowns = {}
         for text in self.texts:
-            text.write(frame, X, start)
-            start += len(text.terms)
-        if len(self.products) and write_products(self.products, X):
-            raise InvalidInput(
-                f"A polynomial term exceeds {LARGEST:g}. Lower the degree, or scale the columns.",
-                field="polynomial",
-                row=int((np.abs(X) > LARGEST).any(axis=1).argmax()),
-            )
-        return X, unseen
+            if known[text.column].all():
+                continue
+            name, is_missing = self.coded_names[text.column], frame.codes[:, text.column] < 0
+            if count := np.count_nonzero(~known[text.column] & ~is_missing):
+                unknowns["terms", name] = int(count)
+            if is_missing.any() and not text.has_missing:
+                unknowns["text", name] = int(is_missing.sum())
+        return unknowns
 
 
 def fit_encoder(
-    frame: Frame, recipe: Recipe, scale: Scale, encoding: Encoding, gaps_to_come: bool = True
-) -> tuple[Encoder, np.ndarray]:
-    """The encoder of these rows, and their matrix, which may be the frame's own."""
+    frame: Frame, target: np.ndarray, recipe: Recipe, scale: Scale, encoding: Encoding, takes_sparse: bool
+) -> tuple[Encoder, Matrix]:
+    """Return the encoder of these rows and their matrix, which may be the frame's own.
+
+    The matrix is sparse if the algorithm takes that, and there is a text or a category with many levels.
+    The target only helps to choose the terms for a dense matrix.
+    """
     if recipe.pca:
         encoding = "one-hot"  # level codes and missing cells have no place on an axis
+    may_be_sparse = takes_sparse and encoding in ("one-hot", "reference") and not recipe.pca
     numbers, codes, levels = split_dates(frame, _date_columns(frame.features))
     groups = summarise(numbers, scale)
     if (groups.highest > LARGEST).any() or (groups.lowest < -LARGEST).any():
         _refuse_too_large(numbers, [feature.name for feature in frame.features if not feature.is_coded])
     types = [feature.type for feature in frame.features if feature.is_coded] if frame.levels else []
-    allowance = _allowance(frame, types, recipe.max_encoded_cells)
-    most_levels = MOST_LEVELS if encoding in ("codes", "raw") else min(allowance, MOST_LEVELS)
+    limits = _level_limits(len(frame), encoding, may_be_sparse and (recipe.polynomial or 1) == 1)
     categories = [
-        Category.fit(column, codes[:, column], levels[column], most_levels)
+        Category.fit(column, codes[:, column], levels[column], *limits)
         for column in range(codes.shape[1])
         if column >= len(types) or types[column] == "category"
     ]
+    options = TextOptions(**recipe.text or {})
+    texts = [
+        text
+        for column, kind in enumerate(types)
+        if kind == "text"
+        for text in fit_texts(frame, column, options, target, may_be_sparse, recipe.max_encoded_cells)
+    ]
+    is_wide = any(text.terms for text in texts) or any(len(each.kept) > FEW_LEVELS for each in categories)
     encoder = Encoder(
         frame.features,
         encoding,
         scale,
-        NumberEncoder.fit(numbers, groups, scale, encoding != "raw", gaps_to_come),
+        NumberEncoder.fit(numbers, groups, scale, encoding != "raw"),
         # A calendar part that never varies, such as the hour of plain dates, is left out.
         tuple(each for each in categories if each.column < len(types) or len(each.kept) > 1),
-        tuple(
-            Text.fit(frame, column, min(allowance, MOST_TERMS))
-            for column, kind in enumerate(types)
-            if kind == "text"
-        ),
+        tuple(texts),
         np.empty((0, 2), np.int64),
+        may_be_sparse and is_wide,
     )
     if recipe.polynomial:
         products = plan_products(_next_factors(encoder), encoder.width, recipe.polynomial)
         encoder = replace(encoder, products=products)
-    if len(frame) * encoder.width > recipe.max_encoded_cells:
-        raise InvalidInput(
-            f"{len(frame):,} rows by {encoder.width:,} encoded columns exceed the limit of "
-            f"{recipe.max_encoded_cells:,} encoded cells. Use fewer rows or features"
-            + (", or a lower polynomial degree." if len(encoder.products) else "."),
-            field="features",
-        )
-    X = numbers if encoder.changes_nothing else encoder.encode_unprojected(frame)[0]
+    terms = [text.encode(frame) for text in texts]
+    _check_size(encoder, len(frame), terms, recipe.max_encoded_cells)
+    X = numbers if encoder.changes_nothing else encoder.assemble(frame, terms)[0]
     if not recipe.pca:
         return encoder, X
     projection = Projection.fit(X, recipe.pca)
@@ -153,7 +236,7 @@ def fit_encoder(
 
 
 def calendar_part(encoder: Encoder, category: Category) -> tuple[str, str] | None:
-    """The date column and the part of it that a category stands for, if it does."""
+    """Return the date column and the calendar part that a category stands for, if it stands for one."""
     date, part = divmod(category.column - len(encoder.coded_names), len(PARTS))
     return None if date < 0 else (encoder.number_names[encoder.dates[date]], list(PARTS)[part])
 
@@ -164,22 +247,42 @@ def _date_columns(features: tuple[Feature, ...]) -> np.ndarray:
     return np.flatnonzero([feature.type == "date" for feature in features if not feature.is_coded])
 
 
-def _allowance(frame: Frame, types: list[ColumnType], max_cells: int) -> int:
-    """How many columns each text, and each category with a large vocabulary, may take."""
-    large = sum(
-        kind == "text"
-        or (
-            len(levels) > SMALL_VOCABULARY
-            and np.count_nonzero(occurrences(frame.codes[:, column], len(levels))[0]) > SMALL_VOCABULARY
-        )
-        for column, (kind, levels) in enumerate(zip(types, frame.levels, strict=True))
+def _level_limits(rows: int, encoding: Encoding, sparse: bool) -> tuple[int, int]:
+    """Return how many of a category's many levels may be kept, and in how many rows each must occur."""
+    if sparse:
+        return _SPARSE_LEVELS, 2
+    return _CODED_LEVELS if encoding in ("codes", "raw") else _DENSE_LEVELS, max(2, int(rows * _RARE_SHARE))
+
+
+def _check_size(encoder: Encoder, rows: int, terms: list[csr_array], most_cells: int) -> None:
+    if encoder.sparse:
+        cells = rows * encoder.table_cells + sum(block.nnz for block in terms)
+        size = f"{rows:,} rows with {cells:,} stored cells"
+    else:
+        cells, size = rows * encoder.width, f"{rows:,} rows by {encoder.width:,} encoded columns"
+    if cells <= most_cells:
+        return
+    advice = "Use fewer rows or features"
+    if len(encoder.products):
+        advice += ", or a lower polynomial degree"
+    if encoder.term_count and not encoder.sparse:
+        advice += ", or a lower text.max_terms, or a classifier that takes sparse rows, such as linear-svm"
+    raise InvalidInput(
+        f"{size} exceed the limit of {most_cells:,} encoded cells. {advice}.", field="features"
     )
-    cells = min(_VOCABULARY_CELLS, max_cells // 2)
-    return max(cells // (len(frame) * max(int(large), 1)), _LEAST_ALLOWANCE)
+
+
+def _non_zeros(table: np.ndarray) -> csr_array:
+    """Return a dense matrix as a sparse one. `csr_array(table)` takes several times as long."""
+    stored = table != 0
+    indptr = np.zeros(len(table) + 1, np.int32)
+    np.cumsum(stored.sum(axis=1), out=indptr[1:])
+    columns = np.broadcast_to(np.arange(table.shape[1], dtype=np.int32), table.shape)
+    return csr_array((table[stored], columns[stored], indptr), shape=table.shape)
 
 
 def _next_factors(encoder: Encoder) -> list[int]:
-    """For plan_products: numbers, indicators and one-hot levels are factors; codes and terms are not."""
+    """Return plan_products' `next_factor`. Numbers, indicators and one-hot levels are factors."""
     plain = len(encoder.numbers.fill)
     following = [*range(plain), *range(plain + 1, encoder.numbers.width + 1)]
     if encoder.category_writer.one_hot:

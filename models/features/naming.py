@@ -16,8 +16,11 @@ _Column = tuple[str, str, Sequence[str | None] | None]  # name, source, levels
 def meanings_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray) -> ColumnMeanings:
     columns = [*_number_columns(encoder), *_category_columns(encoder), *_text_columns(encoder)]
     # Products are of the scaled columns, and their names say so.
-    scaled = 0 if encoder.scale == "none" else encoder.numbers.width
-    factors = [f"scaled({name})" if index < scaled else name for index, (name, _, _) in enumerate(columns)]
+    numbers = encoder.numbers
+    scaled = set(np.flatnonzero((numbers.offset != 0) | (numbers.divisor != 1)).tolist())
+    if encoder.scale != "none":
+        scaled.update(range(len(numbers.fill)))
+    factors = [f"scaled({name})" if index in scaled else name for index, (name, _, _) in enumerate(columns)]
     columns += [(name, name, None) for name in product_names(encoder.products, factors)]
     names, sources, levels = zip(*columns or [("(no column)", "(no column)", None)], strict=True)
     offset, scale = np.zeros(len(names)), np.ones(len(names))
@@ -59,7 +62,7 @@ def _category_columns(encoder: Encoder) -> list[_Column]:
 def _text_columns(encoder: Encoder) -> list[_Column]:
     names = encoder.coded_names
     return [
-        (f"{names[text.column]}:{term}", names[text.column], None)
+        (f"{names[text.column]}:{text.splitter.display(term)}", names[text.column], None)
         for text in encoder.texts
         for term in text.terms
     ]

@@ -1,4 +1,4 @@
-"""Number columns: the median for a missing cell, an indicator of it, then scaling."""
+"""Number columns: the median for a missing cell, then scaling; and a 0/1 indicator of the gap."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _TASK_CELLS = 1 << 19
 
 
 class Summary(NamedTuple):
-    """Of the cells that are present, per column, or per group of rows and column."""
+    """Statistics of the cells that are not missing, for each column, or each group of rows and column."""
 
     sizes: np.ndarray
     lowest: np.ndarray
@@ -34,7 +34,7 @@ class Summary(NamedTuple):
 
 @typed_kernel((FLOAT_MATRIX, types.int64, types.boolean))
 def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarray:
-    """A Summary of each group of rows, which is small enough to stay in cache over its three passes."""
+    """Return a Summary of each group of rows. A group is small enough to stay in cache for three passes."""
     rows, width = numbers.shape
     groups = (rows + group_rows - 1) // group_rows
     summary = np.zeros((5, groups, width))
@@ -76,7 +76,7 @@ def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarra
 
 
 def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
-    """Summaries of consecutive groups of rows, each field (groups, columns), in one read of the memory.
+    """Summarise consecutive groups of rows in one read of the memory. Each field is (groups, columns).
 
     Means and deviations are worked out only if `scale` uses them.
     """
@@ -88,7 +88,7 @@ def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
 
 
 def _merged(groups: Summary) -> Summary:
-    """The summary of all groups together, by the law of total variance. No column may be empty."""
+    """Merge the groups into one summary, by the law of total variance. No column may be empty."""
     sizes, lowest, highest = groups.sizes.sum(axis=0), groups.lowest.min(axis=0), groups.highest.max(axis=0)
     shares = groups.sizes / sizes
     unit = np.maximum(highest - lowest, _SMALLEST_RANGE)
@@ -99,16 +99,10 @@ def _merged(groups: Summary) -> Summary:
 
 
 def _with_filled(groups: Summary, counts: np.ndarray, fill: np.ndarray) -> Summary:
-    """One group more: `counts` cells of each column that hold its `fill`."""
+    """Add a group for the imputed cells: in each column, `counts` cells that hold its `fill`."""
     lowest, highest = np.where(counts > 0, fill, np.inf), np.where(counts > 0, fill, -np.inf)
     filled = Summary(counts, lowest, highest, fill, np.zeros_like(fill))
     return Summary(*map(np.vstack, zip(groups, filled, strict=True)))
-
-
-def _of_indicators(missing: np.ndarray, rows: int) -> Summary:
-    share = missing / rows
-    ones = np.ones_like(share)
-    return Summary(rows * ones, np.floor(share), ones, share, np.sqrt(share * (1 - share)))
 
 
 def _median(column: np.ndarray) -> float:
@@ -118,7 +112,7 @@ def _median(column: np.ndarray) -> float:
 
 @typed_kernel((FLOAT_MATRIX, types.int64, types.int64))
 def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
-    """numbers[:, first:stop].T, a few rows at a time, so that each line of the cache is fetched once."""
+    """Copy numbers[:, first:stop].T a few rows at a time, so that each line of the cache is fetched once."""
     cells = np.empty((stop - first, len(numbers)))
     for start in range(0, len(numbers), _TILE_ROWS):
         for coming in range(start + _TILE_ROWS, start + 2 * _TILE_ROWS):
@@ -130,7 +124,7 @@ def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
 
 
 def _sample_medians(numbers: np.ndarray) -> np.ndarray:
-    """For the columns with no gap in training. A long one takes the median of a fixed sample of rows."""
+    """Return each column's median, from a fixed sample of a long table. Only those without gaps are right."""
     sample = numbers
     if len(numbers) > _MEDIAN_SAMPLE:
         rows = np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)
@@ -181,7 +175,7 @@ def _write(
 
 @typed_kernel((FLOAT_MATRIX,))
 def are_usable(numbers: np.ndarray) -> bool:
-    """Whether none is missing or exceeds LARGEST."""
+    """Return whether no number is missing or exceeds LARGEST."""
     cells, usable = numbers.reshape(-1), True
     for index in range(len(cells)):
         usable &= abs(cells[index]) <= LARGEST
@@ -198,29 +192,29 @@ class NumberEncoder:
     divisor: np.ndarray  # (p + g,) infinite for a constant column, which then encodes as 0
 
     @classmethod
-    def fit(
-        cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool, gaps_to_come: bool
-    ) -> "NumberEncoder":
+    def fit(cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool) -> "NumberEncoder":
         rows, width = numbers.shape
         missing = rows - groups.sizes.sum(axis=0)
         if impute:
             gaps = np.flatnonzero(missing)
-            fill = _sample_medians(numbers) if gaps_to_come else np.zeros(width)
+            fill = _sample_medians(numbers)
             fill[gaps] = [_median(numbers[:, column]) for column in gaps]
             columns = _merged(_with_filled(groups, missing, fill))
         else:
             gaps, fill = np.empty(0, np.int64), np.full(width, np.nan)
             columns = _merged(_with_filled(groups, missing == rows, np.zeros(width)))
-        indicators = _of_indicators(missing[gaps], rows)
-        both = Summary(*map(np.concatenate, zip(columns, indicators, strict=True)))
-        return cls(fill, gaps, *_offset_and_divisor(both, scale))
+        offset, divisor = _offset_and_divisor(columns, scale)
+        # Indicators stay 0/1. Scaled, one of a few gaps would be huge, and its weight escape the penalty.
+        is_constant = (missing[gaps] == rows) & (scale != "none")
+        offset = np.concatenate([offset, np.zeros(len(gaps))])
+        return cls(fill, gaps, offset, np.concatenate([divisor, np.where(is_constant, np.inf, 1.0)]))
 
     @property
     def width(self) -> int:
         return len(self.offset)
 
     def write(self, numbers: np.ndarray, X: np.ndarray) -> int:
-        """Fills the first columns of X. Returns how many values exceed LARGEST."""
+        """Fill the first columns of X, and return how many values exceed LARGEST."""
         if X.size <= _TASK_CELLS:
             return _write(numbers, self.fill, self.gaps, self.offset, self.divisor, X)
         tasks = blocks(len(X), max(_TASK_CELLS // X.shape[1], 1))

@@ -15,10 +15,11 @@ _MOST_PRODUCTS = 20_000
 
 
 def plan_products(next_factor: Sequence[int], width: int, degree: int) -> np.ndarray:
-    """(products, 2): the two columns whose product is column `width` + i; the first may be a product too.
+    """Return (products, 2): row i has the two columns whose product is column `width` + i.
 
-    The factors are the first len(next_factor) columns. Column j is multiplied by those from next_factor[j]
-    on, which leaves out what adds nothing: the square of a 0/1 column, and two levels of one category.
+    The first of the two may itself be a product. The factors are the first len(next_factor) columns. Column j
+    is multiplied by those from next_factor[j] on, which leaves out what adds nothing: the square of a 0/1
+    column, and two levels of one category.
     """
     factors = len(next_factor)
     products: list[tuple[int, int]] = []
@@ -37,19 +38,21 @@ def plan_products(next_factor: Sequence[int], width: int, degree: int) -> np.nda
 
 
 def product_names(products: np.ndarray, names: Sequence[str]) -> list[str]:
-    """Such as "a^2*b", given the names of the columns before the products."""
-    powers = [Counter([column]) for column in range(len(names))]
+    """Return names such as "a^2*b", given the names of the columns before the products."""
+    powers: list[Counter[int]] = []
     for left, right in products.tolist():
-        powers.append(powers[left] + powers[right])
+        powers.append(
+            (powers[left - len(names)] if left >= len(names) else Counter([left])) + Counter([right])
+        )
     return [
         "*".join(names[column] + (f"^{power}" if power > 1 else "") for column, power in product.items())
-        for product in powers[len(names) :]
+        for product in powers
     ]
 
 
 @typed_kernel((INTEGER_MATRIX, ENCODED))
-def write_products(products: np.ndarray, X: np.ndarray) -> int:
-    """Fills the last columns of X. Returns how many values exceed LARGEST."""
+def _write_products(products: np.ndarray, X: np.ndarray) -> int:
+    """Fill the last columns of X, and return how many values exceed LARGEST."""
     start = X.shape[1] - len(products)
     too_large = 0
     for row in range(len(X)):
@@ -58,3 +61,13 @@ def write_products(products: np.ndarray, X: np.ndarray) -> int:
             X[row, start + index] = value
             too_large += abs(value) > LARGEST
     return too_large
+
+
+def write_products(products: np.ndarray, X: np.ndarray) -> None:
+    """Fill the last columns of X with the products, and refuse any that is too large to compute with."""
+    if _write_products(products, X):
+        raise InvalidInput(
+            f"A polynomial term exceeds {LARGEST:g}. Lower the degree, or scale the columns.",
+            field="polynomial",
+            row=int((np.abs(X) > LARGEST).any(axis=1).argmax()),
+        )

@@ -3,34 +3,41 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
-SMALL_VOCABULARY = 100  # up to this size, every word is kept
+_TARGET_BINS = 10
 
 
-def most_frequent(words: Sequence[str], counts: np.ndarray, allowance: int, least: int) -> list[int]:
-    """The indices of the words to keep, in alphabetical order.
+def largest(merits: np.ndarray, count: int) -> np.ndarray:
+    """Return the indices of the `count` largest merits, ascending. Of equal ones, the earlier are taken."""
+    if len(merits) <= count:
+        return np.arange(len(merits))
+    return np.sort(np.argsort(-merits, kind="stable")[:count])
 
-    A large vocabulary keeps its `allowance` commonest words among those counted `least` times or more.
-    Equal counts go by the alphabet, so the order of `words` never matters.
+
+def information(X: csr_array, target: np.ndarray) -> np.ndarray:
+    """Return, for each column, how much its being non-zero tells about the target.
+
+    This is half the G statistic of the classes among the rows that have the column, against the classes'
+    shares of all rows. A numeric target is first cut at its deciles.
     """
-    kept = np.flatnonzero(counts)
-    is_large = len(kept) > SMALL_VOCABULARY
-    if is_large:
-        cut = np.partition(counts, -allowance)[-allowance] if len(counts) > allowance else 0
-        kept = np.flatnonzero(counts >= max(cut, least))
-    kept = np.array(sorted(kept.tolist(), key=words.__getitem__), np.int64)
-    if is_large:
-        kept = kept[np.sort(np.argsort(-counts[kept], kind="stable")[:allowance])]
-    return kept.tolist()
+    if target.dtype.kind == "f":
+        target = np.searchsorted(np.quantile(target, np.arange(1, _TARGET_BINS) / _TARGET_BINS), target)
+    shares = np.bincount(target) / len(target)
+    cells = (X.indices, np.repeat(target, np.diff(X.indptr)))
+    by_class = csr_array((np.ones(X.nnz), cells), shape=(X.shape[1], len(shares))).tocoo()
+    expected = by_class.sum(axis=1)[by_class.row] * shares[by_class.col]
+    return np.bincount(by_class.row, by_class.data * np.log(by_class.data / expected), X.shape[1])
 
 
 def occurrences(codes: np.ndarray, level_count: int) -> tuple[np.ndarray, int]:
-    """How many of a column's rows have each level, and how many are missing."""
+    """Return how many of a column's rows have each level, and how many are missing."""
     counts = np.bincount(codes + 1, minlength=level_count + 1)
     return counts[1:], int(counts[0])
 
 
 def used_levels(codes: np.ndarray, levels: Sequence[str]) -> tuple[np.ndarray, Sequence[str]]:
-    """The same column without the levels that do not occur in it."""
+    """Return the same column without the levels that do not occur in it."""
     used = np.unique(codes[codes >= 0])
-    return np.where(codes >= 0, np.searchsorted(used, codes), codes), [levels[code] for code in used.tolist()]
+    renumbered = np.where(codes >= 0, np.searchsorted(used, codes), codes).astype(np.int32)
+    return renumbered, [levels[code] for code in used.tolist()]

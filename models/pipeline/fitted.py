@@ -1,5 +1,6 @@
 """A model with its features and decision rule: what is stored, and what answers for raw frames."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from models.algorithms import ALGORITHMS
-from models.algorithms.shared.capabilities import HasAxes, HasDistances, HasNeighbors
+from models.algorithms.shared.capabilities import HasAxes, HasDistances, HasNeighbors, HasPlanes
 from models.algorithms.shared.contract import Algorithm, Outputs
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
 from models.data.problem import Problem, Recipe, Scale
 from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import meanings_of
+from models.features.unknowns import Unknowns
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS
@@ -59,7 +62,18 @@ class Fitted:
 
     @cached_property
     def cost_per_row(self) -> int:
-        return int(self.model.cost_per_row) + self.encoder.cost_per_row
+        cost = int(self.model.cost_per_row)
+        if self.encoder.sparse and isinstance(self.model, HasPlanes) and self.model.planes:
+            cost = len(self.model.planes.intercepts) * self.encoder.cells_per_row
+        return cost + self.encoder.cost_per_row
+
+    @property
+    def terms(self) -> dict[str, int]:
+        """How many terms of each text column the model uses."""
+        counts: Counter[str] = Counter()
+        for text in self.encoder.texts:
+            counts[self.encoder.coded_names[text.column]] += len(text.terms)
+        return dict(counts)
 
     @property
     def has_probabilities(self) -> bool:
@@ -109,13 +123,16 @@ class Fitted:
         if include:
             self._check_offered(include)
         if len(frame.numbers) <= self._block_rows:
-            return self._predict(frame, threshold, include)
-        parts = self._by_blocks(frame, lambda block: self._predict(block, threshold, include))
+            X, unknowns = self.encoder.encode(frame)
+            return self._predict(frame, X, threshold, include, self._warnings(unknowns, frame))
+        parts, warnings = self._by_blocks(
+            frame, lambda block, X: self._predict(block, X, threshold, include, [])
+        )
         return Prediction(
             _joined([part.predictions for part in parts]),
             _joined([part.probabilities for part in parts]),
             {name: _joined([part.extras[name] for part in parts]) for name in include},
-            list(dict.fromkeys(chain.from_iterable(part.warnings for part in parts))),
+            warnings,
         )
 
     def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[AnswerWarning]]:
@@ -123,17 +140,11 @@ class Fitted:
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
         has_axes = isinstance(self.model, HasAxes)
-        unseen: list[str] = []
-
-        def project(block: Frame) -> np.ndarray:
-            X, columns = self.encoder.encode(block)
-            unseen.extend(columns)
-            return self.model.transform(X) if has_axes else X
-
-        coordinates = _joined(self._by_blocks(frame, project))
+        parts, warnings = self._by_blocks(frame, lambda _, X: self.model.transform(X) if has_axes else X)
+        coordinates = _joined(parts)
         _check_finite(coordinates)
         names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.meanings.names
-        return list(names), coordinates, [_unseen_warning(column) for column in dict.fromkeys(unseen)]
+        return list(names), coordinates, warnings
 
     def inspect(self) -> dict[str, Any]:
         learned, columns = self.model.inspect(self.meanings), self.meanings.unprojected
@@ -161,22 +172,37 @@ class Fitted:
 
     @cached_property
     def _block_rows(self) -> int:
-        return max(_BLOCK_CELLS // self.encoder.width, 1)
+        return max(_BLOCK_CELLS // self.encoder.cells_per_row, 1)
 
     @cached_property
     def _widen(self) -> Callable[[Outputs], Outputs]:
         return widener(self.order, len(self.classes or ()), self.rule.positive)
 
-    def _by_blocks(self, frame: Frame, answer: Callable[[Frame], Any]) -> list:
+    def _by_blocks(
+        self, frame: Frame, answer: Callable[[Frame, Matrix], Any]
+    ) -> tuple[list, list[AnswerWarning]]:
+        """Return the answer for each block of rows, given with its encoding, and the frame's warnings."""
         parts = []
+        unknowns: Counter = Counter()
         for rows in blocks(len(frame), self._block_rows) or [slice(0, 0)]:
             check_deadline()
             with rows_counted_from(rows.start):
-                parts.append(answer(frame.take(rows)))
-        return parts
+                X, found = self.encoder.encode(block := frame.take(rows))
+                unknowns.update(found)
+                parts.append(answer(block, X))
+        return parts, self._warnings(unknowns, frame)
 
-    def _predict(self, frame: Frame, threshold: float | None, include: Collection[str]) -> Prediction:
-        X, unseen = self.encoder.encode(frame)
+    def _warnings(self, unknowns: Unknowns, frame: Frame) -> list[AnswerWarning]:
+        return self.encoder.warnings(unknowns, len(frame)) if unknowns else []
+
+    def _predict(
+        self,
+        frame: Frame,
+        X: Matrix,
+        threshold: float | None,
+        include: Collection[str],
+        warnings: list[AnswerWarning],
+    ) -> Prediction:
         outputs = self.model.predict(X)
         for numbers in (outputs.scores, outputs.probabilities, outputs.values):
             if numbers is not None:
@@ -188,7 +214,7 @@ class Fitted:
             self.rule.decide(outputs, threshold),
             outputs.probabilities,
             {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
-            [_unseen_warning(column) for column in unseen] if unseen else [],
+            warnings,
         )
 
     def _check_offered(self, include: Collection[str]) -> None:
@@ -238,7 +264,7 @@ def fit(problem: Problem, recipe: Recipe) -> Fitted:
     algorithm = algorithm_of(recipe)
     params = resolve_params(recipe, len(problem), problem.classes is None)
     rule = decision_rule(problem, recipe)
-    prepared = prepare(problem, recipe, algorithm.encoding(params), rule)
+    prepared = prepare(problem, recipe, algorithm.encoding(params), rule, algorithm.takes_sparse(params))
     if prepared.single_class:
         raise InvalidInput("Every training row has the same class; at least two are needed.", field="target")
     model = algorithm.fit(prepared.training, params)
@@ -267,14 +293,6 @@ def _joined(parts: list) -> Any:
     if parts[0] is None:
         return None
     return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
-
-
-def _unseen_warning(column: str) -> AnswerWarning:
-    return AnswerWarning(
-        "unseen_category",
-        f"Column {column!r} holds a level, or a missing cell, that training never saw. "
-        "It counts as none of the known levels.",
-    )
 
 
 @typed_kernel((FLOATS,))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from models.data.problem import Problem, Recipe
+from models.features.categories import FEW_LEVELS
 from models.features.dates import split_dates
 from models.features.numbers import ROUNDING
-from models.features.vocabulary import SMALL_VOCABULARY
 from models.pipeline.prepared import Prepared
 
 _LEAST_VARIANCE_LEFT = 1e-4  # below this share, down-dating a variance cancels too many digits
@@ -14,14 +14,14 @@ _LEAST_VARIANCE_LEFT = 1e-4  # below this share, down-dating a variance cancels 
 def leave_one_out_rescale(
     problem: Problem, recipe: Recipe, prepared: Prepared
 ) -> tuple[np.ndarray | None, np.ndarray] | None:
-    """The `rescale` of contract.LeaveOneOut, and a mask of the rows for which it is not the whole change.
+    """Return the `rescale` of contract.LeaveOneOut, and a mask of the rows that change more than that.
 
-    None where leaving out a row changes more than that for most rows.
+    Return None where leaving out a row changes more than that for most rows.
     """
     encoder, rows = prepared.encoder, len(problem)
     if encoder.texts or encoder.projection or len(encoder.products) or recipe.class_weight == "balanced":
         return None
-    if rows < 3 or any(len(each.kept) + len(each.pooled) > SMALL_VOCABULARY for each in encoder.categories):
+    if rows < 3 or any(len(each.kept) + len(each.pooled) > FEW_LEVELS for each in encoder.categories):
         return None
     numbers, codes, _ = split_dates(problem.frame, encoder.dates)
     refit = np.zeros(rows, np.bool_) if problem.classes is None else _alone(problem.target)
@@ -34,7 +34,7 @@ def leave_one_out_rescale(
         refit |= _alone(missing.astype(np.int32))
     if encoder.scale == "none":
         return None, refit
-    varying = np.flatnonzero(np.isfinite(encoder.numbers.divisor))
+    varying = np.flatnonzero(np.isfinite(encoder.numbers.divisor[: numbers.shape[1]]))
     scaled = prepared.training.X[:, varying]
     if np.isnan(scaled).any():
         return None
@@ -52,12 +52,12 @@ def leave_one_out_rescale(
 
 
 def _alone(codes: np.ndarray) -> np.ndarray:
-    """Which rows share their code with no other."""
+    """Return a mask of the rows that share their code with no other."""
     return np.bincount(codes)[codes] == 1
 
 
 def _median_is_steady(values: np.ndarray) -> bool:
-    """Whether the median stays the same without any one of the values."""
+    """Return whether the median stays the same without any one of the values."""
     if len(values) < 2:
         return len(values) == 0
     ordered = np.sort(values)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from models.algorithms.shared.contract import Outputs, Training
-from models.data.encodings import Encoding
+from models.data.encodings import Encoding, Matrix
 from models.data.frame import Frame, Label, label_text
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
@@ -28,10 +28,10 @@ class Prepared:
 
     @property
     def single_class(self) -> bool:
-        """If so, `training` cannot be fitted, and order[0] is the class."""
+        """Whether all rows have the class order[0], so that `training` cannot be fitted."""
         return len(self.order) == 1
 
-    def encode(self, frame: Frame) -> np.ndarray:
+    def encode(self, frame: Frame) -> Matrix:
         try:
             return self.encoder.encode(frame)[0]
         except InvalidInput as error:
@@ -40,23 +40,22 @@ class Prepared:
 
     @cached_property
     def widen(self) -> Callable[[Outputs], Outputs]:
-        """To all the problem's classes. An absent one has probability 0 and the lowest score."""
+        """Extends outputs to all the classes. An absent one gets probability 0 and the lowest score."""
         return widener(self.order, len(self.classes), self.rule.positive)
 
 
 def prepare(
-    problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule, gaps_to_come: bool = True
+    problem: Problem, recipe: Recipe, encoding: Encoding, rule: Rule, takes_sparse: bool = False
 ) -> Prepared:
-    """Fits the features on exactly these rows. Without `gaps_to_come`, later rows may lack no number."""
+    """Fit the features on exactly these rows, and number the classes that occur in them."""
     if not len(problem):
         raise InvalidInput("There are no rows to train on.")
     algorithm = algorithm_of(recipe)
     weights = row_weights(problem, recipe)
     _refuse_too_large(weights, problem, "weight")
     try:
-        encoder, X = fit_encoder(
-            problem.frame, recipe, recipe.scale or algorithm.default_scale, encoding, gaps_to_come
-        )
+        scale = recipe.scale or algorithm.default_scale
+        encoder, X = fit_encoder(problem.frame, problem.target, recipe, scale, encoding, takes_sparse)
     except InvalidInput as error:
         if error.row is not None:
             error.row = int(problem.row_numbers[error.row])

@@ -10,4 +10,17 @@ from models.pipeline.state import State
 def upgrade_format_1(artifact: State) -> State:
     """Return a format-1 artifact's state as format 2 has it. The given dicts are changed in place."""
     artifact.setdefault("profile", None)
+    _upgrade_encoder(artifact["fitted"]["encoder"])
     return artifact
+
+
+def _upgrade_encoder(encoder: State) -> None:
+    """Rows were dense. Terms were single words without their combining marks, counted without a logarithm."""
+    encoder["sparse"] = False
+    for category in encoder["categories"]:
+        category["new_share"] = 0.0
+    unspaced = "\u3040-\u30ff\u3400-\u9fff"
+    pattern = f"[^\\W{unspaced}]+|[{unspaced}$£€¥]"
+    for text in encoder["texts"]:
+        text["splitter"] = {"pattern": pattern, "normal_form": None, "ngrams": 1, "fragments": False}
+        text |= {"log_counts": False, "has_missing": True}

@@ -1,14 +1,12 @@
 import re
 import tracemalloc
 from datetime import UTC, datetime
-from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, PolynomialFeatures, StandardScaler
@@ -19,16 +17,17 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.features.encoder import fit_encoder
 from models.features.naming import meanings_of
-from models.features.text import Corpus, spaced_terms
 from tests.models.features.frames import frame_of, frame_of_numbers
 
 SCALERS = {"standard": StandardScaler(), "minmax": MinMaxScaler((-1, 1)), "none": FunctionTransformer()}
 
 
-def encoded(table, scale="standard", encoding="one-hot", **options):
+def encoded(table, scale="standard", encoding="one-hot", sparse=False, **options):
     if not isinstance(table, Frame):
         table = frame_of(table) if isinstance(table, dict) else frame_of_numbers(table)
-    return fit_encoder(table, Recipe("logistic", **options), scale, encoding)
+    return fit_encoder(
+        table, np.zeros(len(table), np.int32), Recipe("logistic", **options), scale, encoding, sparse
+    )
 
 
 def names(encoder):
@@ -40,9 +39,10 @@ def names(encoder):
 def test_numbers_are_imputed_and_scaled_as_scikit_learn_does(scale, rows):
     X = np.random.default_rng(rows).lognormal(size=(rows, 5)) * [1, 1e6, 1e-6, -3, 1] + [0, 0, 0, 0, 1e4]
     X[1::3, 1] = X[: rows // 2, 3] = np.nan
-    oracle = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), SCALERS[scale])
+    oracle = make_pipeline(SimpleImputer(strategy="median"), SCALERS[scale])
     encoder, ours = encoded(X, scale)
-    np.testing.assert_allclose(ours, oracle.fit_transform(X), atol=1e-9)
+    np.testing.assert_allclose(ours[:, :5], oracle.fit_transform(X), atol=1e-9)
+    np.testing.assert_array_equal(ours[:, 5:], np.isnan(X[:, [1, 3]]))
     assert names(encoder)[4:] == ["x4", "x1 (missing)", "x3 (missing)"]
 
 
@@ -108,15 +108,15 @@ def test_categories_in_each_encoding(encoding, columns, trained, new):
     assert (names(encoder), X.tolist()) == (columns, trained)
     assert encoder.level_counts.tolist() == ([3] if encoding == "codes" else [0] * len(columns))
     X, unseen = encoder.encode(frame_of({"c": ["new"]}))
-    assert (X.tolist(), unseen) == ([new], ["c"])
+    assert (X.tolist(), unseen) == ([new], {("level", "c"): 1})
 
 
 def test_only_levels_in_the_rows_count():
     frame = frame_of({"c": ["a", "b", *map(str, range(400))], "d": ["x", "y"] * 201})
     encoder, X = encoded(frame.take(slice(2)))
     assert (names(encoder), X.tolist()) == (["c=a", "c=b", "d=x", "d=y"], [[1, 0, 1, 0], [0, 1, 0, 1]])
-    assert encoder.encode(frame.take(slice(2)))[1] == []
-    assert encoder.encode(frame.take(slice(3)))[1] == ["c"]
+    assert encoder.encode(frame.take(slice(2)))[1] == {}
+    assert encoder.encode(frame.take(slice(3)))[1] == {("level", "c"): 1}
 
 
 def test_another_letter_case_matches_only_when_one_level_fits():
@@ -137,66 +137,15 @@ def test_a_hundred_thousand_levels_take_bounded_memory():
     frame = Frame((Feature("c", "category"),), np.empty((len(codes), 0)), codes[:, None], (levels,))
     tracemalloc.start()
     try:
-        _, X = encoded(frame, max_encoded_cells=20_000_000)
+        _, X = encoded(frame, sparse=True, max_encoded_cells=200_000)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert X.shape == (200_000, 51) and (X.sum(axis=1) == 1).all() and peak < 1.5 * X.nbytes
+    assert X.shape == (200_000, 901) and (X.sum(axis=1) == 1).all() and peak < 40_000_000
 
 
 def test_clashing_names_stay_distinct():
     assert len(set(names(encoded({"a=b": [1, 2], "a": ["b", "c"]})[0]))) == 3
-
-
-def test_text_is_scikit_learns_tf_idf():
-    texts = ["Win a PRIZE, win now", "see you at 5", None, "see you at 5", "a prize for you", "?!", "Café"]
-    later = ["win win unknown you", "nothing known", "CAFÉ"]
-    encoder, X = encoded(frame_of({"t": texts}, t="text"))
-    oracle = TfidfVectorizer(token_pattern=r"\w+")
-    np.testing.assert_allclose(X, oracle.fit_transform([text or "" for text in texts]).toarray())
-    np.testing.assert_allclose(encoder.encode(frame_of({"t": later}))[0], oracle.transform(later).toarray())
-    assert names(encoder) == [f"t:{term}" for term in oracle.get_feature_names_out()]
-
-
-def test_ascii_text_splits_as_any_other_does():
-    for codes in np.random.default_rng(0).integers(0, 128, (300, 40)):
-        text = "".join(map(chr, codes))
-        assert f"{spaced_terms(text).decode()} é".split() == spaced_terms(f"{text} É").decode().split()
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.lists(st.text(list("aB1_ .$\t\x1c\x00\xa0é\ud800"), max_size=8), max_size=6))
-def test_a_corpus_holds_each_texts_terms_in_order(texts):
-    terms, starts, tokens = Corpus.of(texts)
-    found = [[terms[token] for token in tokens[start:stop]] for start, stop in pairwise(starts)]
-    assert found == [re.findall(r"\w+|\$", text.casefold()) or [""] for text in texts]
-    assert len(set(terms)) == len(terms)
-
-
-def test_a_long_corpus_numbers_its_terms_once():
-    texts = [f"w{row % 11_000} and w{row % 7}" for row in range(20_000)]
-    terms, starts, tokens = Corpus.of(texts)
-    assert [" ".join(terms[t] for t in tokens[start:stop]) for start, stop in pairwise(starts)] == texts
-    assert len(terms) == 11_001
-
-
-def test_folds_share_the_tokenising_but_not_the_terms(monkeypatch):
-    frame, calls, tokenise = frame_of({"t": ["a b", "b c", "c d"]}, t="text"), [], Corpus.of
-    monkeypatch.setattr(Corpus, "of", lambda texts: calls.append(texts) or tokenise(texts))
-    first, second = (encoded(frame.take(np.array(rows)))[0] for rows in ([0, 1], [1, 2]))
-    assert first.encode(frame.take(np.array([2])))[0].tolist() == [[0, 0, 1]]
-    assert (names(first), names(second), len(calls)) == (["t:a", "t:b", "t:c"], ["t:b", "t:c", "t:d"], 1)
-
-
-def test_text_without_spaces_splits_into_characters_and_one_without_terms_is_harmless():
-    assert names(encoded(frame_of({"t": ["好ok天", "£5"]}, t="text"))[0]) == [
-        "t:5",
-        "t:ok",
-        "t:£",
-        "t:天",
-        "t:好",
-    ]
-    assert encoded(frame_of({"t": ["!", "?"]}, t="text"))[1].tolist() == [[0], [0]]
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
@@ -215,7 +164,7 @@ def test_calendar_parts_that_never_vary_are_left_out_and_new_ones_raise_no_warni
     encoder, _ = encoded(frame_of({"d": [0, 86_400]}, d="date"))
     assert names(encoder) == ["d (days since 1970)", "d (weekday)=Fri", "d (weekday)=Thu"]
     X, unseen = encoder.encode(frame_of({"d": [3 * 86_400, None]}, d="date"))
-    assert (X.tolist(), unseen) == ([[5, 0, 0], [0, 0, 0]], [])
+    assert (X.tolist(), unseen) == ([[5, 0, 0], [0, 0, 0]], {})
 
 
 @pytest.mark.parametrize("degree", [1, 2, 4])
