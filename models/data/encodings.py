@@ -16,3 +16,12 @@ Matrix: TypeAlias = np.ndarray | csr_array
 Encoding = Literal["one-hot", "reference", "codes", "raw"]
 
 UNSEEN_CODE = -1.0  # in a column of level codes at prediction: a level that training never saw
+
+
+def non_zeros_of_row(X: Matrix, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns in which a row is not zero, and its values there."""
+    if isinstance(X, np.ndarray):
+        columns = np.flatnonzero(X[row])
+        return columns, X[row, columns]
+    cells = slice(X.indptr[row], X.indptr[row + 1])
+    return X.indices[cells], X.data[cells]

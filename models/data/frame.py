@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from models.errors import AnswerWarning
+
 ColumnType = Literal["number", "category", "text", "date"]
 Label = str | int | float | bool
 
@@ -46,6 +48,7 @@ class Frame:
     levels: tuple[Sequence[str], ...] = ()
     # What training has worked out from a column's levels. Frames taken from this one share it, as folds do.
     derived: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
+    warnings: tuple[AnswerWarning, ...] = ()  # about how the cells were read, for the answer to pass on
 
     def __len__(self) -> int:
         return len(self.numbers)

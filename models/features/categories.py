@@ -9,7 +9,8 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.data.encodings import UNSEEN_CODE, Encoding
-from models.features.vocabulary import largest, occurrences, used_levels
+from models.data.largest import largest
+from models.features.vocabulary import occurrences, used_levels
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import CODES, ENCODED, INTEGER_MATRIX, INTEGERS
 

@@ -13,8 +13,16 @@ from models.features.polynomial import product_names
 _Column = tuple[str, str, Sequence[str | None] | None]  # name, source, levels
 
 
-def meanings_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray) -> ColumnMeanings:
-    columns = [*_number_columns(encoder), *_category_columns(encoder), *_text_columns(encoder)]
+def meanings_of(
+    encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndarray, mean: np.ndarray | None = None
+) -> ColumnMeanings:
+    """Return what the encoder's columns mean. `mean` is the mean encoded row, before PCA."""
+    columns = [*_number_columns(encoder), *_category_columns(encoder)]
+    terms: list[str | None] = [None] * len(columns)
+    for text in encoder.texts:
+        source, shown = encoder.coded_names[text.column], list(map(text.splitter.display, text.terms))
+        columns += [(f"{source}:{term}", source, None) for term in shown]
+        terms += shown
     # Products are of the scaled columns, and their names say so.
     numbers = encoder.numbers
     scaled = set(np.flatnonzero((numbers.offset != 0) | (numbers.divisor != 1)).tolist())
@@ -26,14 +34,24 @@ def meanings_of(encoder: Encoder, classes: Sequence[Label], row_numbers: np.ndar
     offset, scale = np.zeros(len(names)), np.ones(len(names))
     offset[: encoder.numbers.width] = encoder.numbers.offset
     scale[: encoder.numbers.width] = np.nan_to_num(encoder.numbers.divisor, posinf=0.0)
-    meanings = ColumnMeanings(_distinct(names), sources, offset, scale, levels, classes, row_numbers)
+    terms += [None] * (len(names) - len(terms))
+    meanings = ColumnMeanings(
+        _distinct(names), sources, offset, scale, levels, classes, row_numbers, terms, mean
+    )
     if (projection := encoder.projection) is None:
         return meanings
     axes = projection.names
     on_axes = ColumnMeanings(
         axes, axes, np.zeros(len(axes)), np.ones(len(axes)), [None] * len(axes), classes, row_numbers
     )
-    return replace(on_axes, base=meanings, centre=projection.centre, components=projection.components)
+    projected_mean = projection.apply(meanings.mean[None])[0]
+    return replace(
+        on_axes,
+        measured_from=projected_mean,
+        base=meanings,
+        centre=projection.centre,
+        components=projection.components,
+    )
 
 
 def _number_columns(encoder: Encoder) -> list[_Column]:
@@ -59,17 +77,8 @@ def _category_columns(encoder: Encoder) -> list[_Column]:
     return columns
 
 
-def _text_columns(encoder: Encoder) -> list[_Column]:
-    names = encoder.coded_names
-    return [
-        (f"{names[text.column]}:{text.splitter.display(term)}", names[text.column], None)
-        for text in encoder.texts
-        for term in text.terms
-    ]
-
-
 def _distinct(names: Sequence[str]) -> list[str]:
-    """Names key JSON objects, and a column "a=b" can meet the level b of a column a."""
+    """Make the names fit to be JSON keys: a column "a=b" would clash with the level b of a column a."""
     taken: dict[str, None] = {}
     for name in names:
         while name in taken:

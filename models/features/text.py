@@ -12,9 +12,10 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.data.frame import Frame
+from models.data.largest import largest
 from models.data.problem import TextOptions
 from models.features.terms import Corpus, Splitter, word_pattern
-from models.features.vocabulary import information, largest, occurrences, used_levels
+from models.features.vocabulary import information, occurrences, used_levels
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOATS, INT32S, INTEGERS
 

@@ -8,13 +8,6 @@ from scipy.sparse import csr_array
 _TARGET_BINS = 10
 
 
-def largest(merits: np.ndarray, count: int) -> np.ndarray:
-    """Return the indices of the `count` largest merits, ascending. Of equal ones, the earlier are taken."""
-    if len(merits) <= count:
-        return np.arange(len(merits))
-    return np.sort(np.argsort(-merits, kind="stable")[:count])
-
-
 def information(X: csr_array, target: np.ndarray) -> np.ndarray:
     """Return, for each column, how much its being non-zero tells about the target.
 

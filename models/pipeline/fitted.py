@@ -10,9 +10,14 @@ from typing import Any
 import numpy as np
 
 from models.algorithms import ALGORITHMS
-from models.algorithms.shared.capabilities import HasAxes, HasDistances, HasNeighbors, HasPlanes
+from models.algorithms.shared.capabilities import (
+    HasAxes,
+    HasDecidingWeights,
+    HasDistances,
+    HasNeighbors,
+    HasPlanes,
+)
 from models.algorithms.shared.contract import Algorithm, Outputs
-from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
@@ -21,15 +26,14 @@ from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import meanings_of
 from models.features.unknowns import Unknowns
-from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.signatures import FLOATS
 from models.numerics.runtime.threads import blocks
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
+from models.pipeline.explanations import contributions, explain
 from models.pipeline.predictor import Prediction
-from models.pipeline.prepared import prepare
+from models.pipeline.prepared import Prepared, prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
 from models.pipeline.state import State, restore_fields, state_of
 
@@ -44,9 +48,10 @@ class Fitted:
     order: tuple[int, ...]  # the model's class i is classes[order[i]]
     rule: Rule
     encoder: Encoder
-    model: Any  # a contract.Model, with whichever of its optional methods
+    model: Any  # a contract.Model, with any of the capabilities
     training_rows: np.ndarray | int  # their numbers in the caller's table; a count n stands for 0..n-1
     calibration: Calibration | None = None
+    mean: np.ndarray | None = None  # of the encoded rows before PCA, where explanations are measured from it
 
     @property
     def scale(self) -> Scale:
@@ -104,13 +109,15 @@ class Fitted:
     @cached_property
     def meanings(self) -> ColumnMeanings:
         rows = np.arange(self.training_rows) if isinstance(self.training_rows, int) else self.training_rows
-        return meanings_of(self.encoder, [(self.classes or ())[index] for index in self.order], rows)
+        return meanings_of(
+            self.encoder, [(self.classes or ())[index] for index in self.order], rows, self.mean
+        )
 
     def warnings(self) -> list[AnswerWarning]:
         return self.model.warnings()
 
     def reveals_rows(self, include: Collection[str]) -> bool:
-        """Whether these extras would show training rows."""
+        """Return whether these extras would show training rows."""
         by_rows = ALGORITHMS[self.classifier].explains_by_rows
         return "neighbors" in include or ("explanations" in include and by_rows)
 
@@ -136,7 +143,7 @@ class Fitted:
         )
 
     def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[AnswerWarning]]:
-        """The axes' names, the rows' coordinates and warnings: on the model's own axes, or else on PCA's."""
+        """Return the names of the model's own axes, or else of PCA's, the rows' coordinates, and warnings."""
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
         has_axes = isinstance(self.model, HasAxes)
@@ -145,6 +152,27 @@ class Fitted:
         _check_finite(coordinates)
         names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.meanings.names
         return list(names), coordinates, warnings
+
+    def contributions(self, frame: Frame) -> tuple[np.ndarray, np.ndarray] | None:
+        """Take the answers apart: return their training mean, (outputs,), and parts, (n, features, outputs).
+
+        There is one output for a value or a positive class, else one for each class. The unit is the model's
+        own: a score, a probability or a value. Return None if no part belongs to one feature alone.
+        """
+        if len(self.encoder.products):
+            return None
+        if (found := contributions(self.model, self.encoder, self.meanings, frame)) is None:
+            return None
+        mean, by_source = found
+        parts = np.zeros((len(frame), len(self.features), len(mean)))
+        places = {feature.name: place for place, feature in enumerate(self.features)}
+        for source, name in enumerate(self.meanings.unprojected.source_names):
+            if name in places:
+                parts[:, places[name]] = by_source[:, source]
+        if len(mean) == 2 and self.rule.positive is not None:
+            own = [self.order.index(self.rule.positive)]
+            return mean[own], parts[:, :, own]
+        return mean, parts
 
     def inspect(self) -> dict[str, Any]:
         learned, columns = self.model.inspect(self.meanings), self.meanings.unprojected
@@ -249,18 +277,13 @@ class Fitted:
             for found in by_query
         ]
 
-    def _explanations(self, frame: Frame, X: np.ndarray) -> list[dict[str, Any]]:
-        projection = self.encoder.projection
-        if projection is None or not isinstance(self.model, Hyperplanes):
-            return self.model.explain(X, self.meanings)
-        # A linear function of the components is one of the table's columns, which a reader knows.
-        weights = self.model.weights @ projection.components
-        planes = Hyperplanes(weights, self.model.intercepts - weights @ projection.centre)
-        return planes.explain(self.encoder.encode_unprojected(frame)[0], self.meanings.unprojected)
+    def _explanations(self, frame: Frame, X: Matrix) -> list[dict[str, Any]]:
+        by_rows = ALGORITHMS[self.classifier].explains_by_rows
+        return explain(self.model, self.encoder, self.meanings, frame, X, by_similarity=by_rows)
 
 
 def fit(problem: Problem, recipe: Recipe) -> Fitted:
-    """The recipe's model of all these rows, not yet calibrated."""
+    """Fit the recipe's model on all these rows, without calibration."""
     algorithm = algorithm_of(recipe)
     params = resolve_params(recipe, len(problem), problem.classes is None)
     rule = decision_rule(problem, recipe)
@@ -271,13 +294,29 @@ def fit(problem: Problem, recipe: Recipe) -> Fitted:
     params = _with_chosen_values(algorithm, params, model)
     numbered_in_order = np.array_equal(problem.row_numbers, np.arange(len(problem)))
     rows = len(problem) if numbered_in_order else problem.row_numbers
+    mean = _mean_row(prepared) if isinstance(model, HasDecidingWeights) else None
     return Fitted(
-        algorithm.name, params, problem.classes, prepared.order, rule, prepared.encoder, model, rows
+        algorithm.name,
+        params,
+        problem.classes,
+        prepared.order,
+        rule,
+        prepared.encoder,
+        model,
+        rows,
+        mean=mean,
     )
 
 
+def _mean_row(prepared: Prepared) -> np.ndarray:
+    if projection := prepared.encoder.projection:
+        return projection.centre
+    X = prepared.training.X
+    return np.ones(X.shape[0]) @ X / X.shape[0]
+
+
 def _with_chosen_values(algorithm: Algorithm, params: dict[str, Any], model: Any) -> dict[str, Any]:
-    """Fills in each parameter that was left to the data, from the model's attribute of that name."""
+    """Fill in each parameter that was left to the data, from the model's attribute of that name."""
     replaced = {param.replaces for param in algorithm.params if params[param.name] is not None}
     chosen = {
         param.name: getattr(model, param.name, None)
@@ -295,17 +334,10 @@ def _joined(parts: list) -> Any:
     return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
 
 
-@typed_kernel((FLOATS,))
-def _first_not_finite(values: np.ndarray) -> int:
-    for index in range(len(values)):
-        if not np.isfinite(values[index]):
-            return index
-    return -1
-
-
 def _check_finite(by_row: np.ndarray) -> None:
-    if (index := _first_not_finite(by_row.ravel())) >= 0:
+    is_finite = np.isfinite(by_row)
+    if np.count_nonzero(is_finite) < is_finite.size:  # several times sooner than all() for one row
         raise InvalidInput(
             "A row lies so far from the training rows that the model's answer overflows. Check its numbers.",
-            row=index // (by_row.size // len(by_row)),
+            row=int(np.argwhere(~is_finite)[0, 0]),
         )

@@ -11,6 +11,7 @@ def upgrade_format_1(artifact: State) -> State:
     """Return a format-1 artifact's state as format 2 has it. The given dicts are changed in place."""
     artifact.setdefault("profile", None)
     _upgrade_encoder(artifact["fitted"]["encoder"])
+    _keep_explanations_centre(artifact["fitted"])
     return artifact
 
 
@@ -24,3 +25,11 @@ def _upgrade_encoder(encoder: State) -> None:
     for text in encoder["texts"]:
         text["splitter"] = {"pattern": pattern, "normal_form": None, "ngrams": 1, "fragments": False}
         text |= {"log_counts": False, "has_missing": True}
+
+
+def _keep_explanations_centre(fitted: State) -> None:
+    """Explanations were measured from encoded zeros, but lda's, and svm's under PCA, from the mean row."""
+    projection = fitted["encoder"]["projection"]
+    fitted["mean"] = None
+    if projection and fitted["classifier"] in ("lda", "svm"):
+        fitted["mean"] = projection["centre"]

@@ -1,15 +1,24 @@
 """What every linear model shares: scores f(x) = w.x + b, distances, and its account of itself."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from models.algorithms.shared.contract import Training
+from models.algorithms.shared.linear_parts import explain_parts
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix
+from models.data.frame import Label
+from models.data.largest import largest
 from models.numerics.affine import affine
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX
+
+# How many of one table column's weights a description lists: over all hyperplanes, and at least in each.
+_LISTED_WEIGHTS = 4000
+_LISTED_IN_EACH = 100
 
 
 @dataclass(frozen=True)
@@ -25,63 +34,81 @@ class Hyperplanes:
     def cost_per_row(self) -> int:
         return self.weights.size
 
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        """(n,) for two classes, else (n, m)."""
+    def scores(self, X: Matrix) -> np.ndarray:
+        """Return f(x): (n,) for two classes, else (n, m)."""
         scores = affine(X, self.weights, self.intercepts)
         return scores[:, 0] if len(self.weights) == 1 else scores
 
-    def distances(self, X: np.ndarray) -> np.ndarray:
-        """Signed f(x)/|w| in the encoded space; 0 where w is 0, as there is then no plane."""
-        return self.scores(X) / _lengths(self.weights)
+    def distances(self, X: Matrix) -> np.ndarray:
+        """Return the signed f(x)/|w| in the encoded space; 0 where w is 0, as there is then no plane."""
+        return self.scores(X) / self._norms
+
+    @cached_property
+    def _norms(self) -> np.ndarray:
+        return _lengths(self.weights)
 
     def deciding_weights(self, X: np.ndarray) -> np.ndarray:
         """Return (n, d): for each row, the weights of the hyperplane on which it scores highest."""
         return self.weights[affine(X, self.weights, self.intercepts).argmax(axis=1)]
 
     def describe(self, meanings: ColumnMeanings) -> dict[str, Any]:
-        """Each hyperplane over the table's columns in their own units."""
+        """Describe each hyperplane over the table's columns in their own units."""
         weights, intercepts = meanings.own_units(self.weights, self.intercepts)
-        names = meanings.unprojected.names
+        most = max(_LISTED_WEIGHTS // len(weights), _LISTED_IN_EACH)
         planes = zip(meanings.classes[-len(weights) :], weights, intercepts, _lengths(weights), strict=True)
-        return {
-            "hyperplanes": [
-                {
-                    "class": label,
-                    "weights": dict(zip(names, w.tolist(), strict=True)),
-                    "intercept": float(b),
-                    "unit_normal": dict(zip(names, (w / length).tolist(), strict=True)),
-                    "origin_distance": float(b / length) if np.isfinite(length) else None,
-                }
-                for label, w, b, length in planes
-            ]
-        }
+        return {"hyperplanes": [_describe_plane(*plane, meanings.unprojected, most) for plane in planes]}
 
-    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-        """Each row's score (of class 1, or else of the best class) as an intercept plus a term per column.
+    def explain(
+        self, X: Matrix, meanings: ColumnMeanings, origin: np.ndarray | None = None
+    ) -> list[dict[str, Any]]:
+        """Give each row's score, of class 1 or else of the best class, as `linear_parts` takes it apart.
 
-        A term is the weight times the value's distance from the column's centre, and the intercept is the
-        score at the centre. Measured from zero, a column such as a year would drown all the others.
+        With an `origin`, these hyperplanes take a row's difference from it.
         """
-        scores = affine(X, self.weights, self.intercepts)
+        rows, mean = (X, meanings.mean) if origin is None else (X - origin, meanings.mean - origin)
+        scores = affine(rows, self.weights, self.intercepts)
+        chosen = scores.argmax(axis=1)
+        at_mean = {
+            plane: affine(mean[None], self.weights[plane, None], self.intercepts[plane, None]).item()
+            for plane in set(chosen.tolist())
+        }
         labels = meanings.classes[-len(self.weights) :]
-        columns = {source: index for index, source in enumerate(dict.fromkeys(meanings.sources))}
-        owners = np.array([columns[source] for source in meanings.sources])
-        explanations = []
-        for x, row_scores, plane in zip(X, scores, scores.argmax(axis=1), strict=True):
-            terms = np.bincount(owners, x * self.weights[plane], len(columns))
-            explanations.append(
-                {
-                    "class": labels[plane],
-                    "score": float(row_scores[plane]),
-                    "intercept": float(self.intercepts[plane]),
-                    "contributions": dict(zip(columns, terms.tolist(), strict=True)),
-                }
-            )
-        return explanations
+        parts = explain_parts(self.weights, chosen, X, meanings)
+        return [
+            {"class": labels[plane], "score": score, "intercept": at_mean[plane], **own}
+            for plane, score, own in zip(chosen.tolist(), scores.max(axis=1).tolist(), parts, strict=True)
+        ]
+
+
+def _describe_plane(
+    label: Label, weights: np.ndarray, intercept: float, length: float, meanings: ColumnMeanings, most: int
+) -> dict[str, Any]:
+    """Describe one hyperplane. Of a table column's terms or levels, only the `most` strongest are listed."""
+    is_listed = np.ones(len(weights), np.bool_)
+    for source in np.flatnonzero(np.bincount(meanings.owners) > most):
+        columns = np.flatnonzero(meanings.owners == source)
+        is_listed[np.delete(columns, largest(np.abs(weights[columns]), most))] = False
+    names = [meanings.names[column] for column in np.flatnonzero(is_listed).tolist()]
+    described = {
+        "class": label,
+        "weights": dict(zip(names, weights[is_listed].tolist(), strict=True)),
+        "intercept": float(intercept),
+        "unit_normal": dict(zip(names, (weights[is_listed] / length).tolist(), strict=True)),
+        "origin_distance": float(intercept / length) if np.isfinite(length) else None,
+    }
+    if len(names) < len(weights):
+        described["weights_left_out"] = len(weights) - len(names)
+    if meanings.has_terms:
+        for key, columns in (
+            ("terms", np.flatnonzero(weights > 0)),
+            ("terms_against", np.flatnonzero(weights < 0)),
+        ):
+            described[key] = meanings.strongest_terms(columns, weights[columns], "weight")
+    return described
 
 
 def _lengths(weights: np.ndarray) -> np.ndarray:
-    """|w| of each row, free of overflow; infinite in place of 0, so that dividing by it gives 0."""
+    """Return each row's |w| without overflow. It is infinite in place of 0, so dividing by it gives 0."""
     lengths = np.hypot.reduce(weights, axis=1, initial=0.0)
     return np.where(lengths > 0, lengths, np.inf)
 
@@ -111,11 +138,11 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    """(n, classes) probabilities from (n, classes) scores, or from the (n,) log-odds of class 1."""
+    """Return (n, classes) probabilities from (n, classes) scores, or from the (n,) log-odds of class 1."""
     return _softmax(np.ascontiguousarray(scores[:, None] if scores.ndim == 1 else scores))
 
 
 def one_vs_rest(training: Training) -> list[np.ndarray]:
-    """The signs (+1 or -1) of the rows, for each hyperplane."""
+    """Return the signs (+1 or -1) of the rows, for each hyperplane."""
     targets = [1] if training.n_classes == 2 else range(training.n_classes)
     return [np.where(training.y == target, 1.0, -1.0) for target in targets]

@@ -1,0 +1,40 @@
+import numpy as np
+
+from models.data.problem import Recipe
+from models.pipeline import fit
+from models.pipeline import fitted as fitted_module
+from tests.models.features.frames import frame_of, problem_of
+
+
+def codes(fitted, frame):
+    return [warning.code for warning in fitted.predict(frame).warnings]
+
+
+def test_a_row_of_blanks_gets_one_warning_that_names_the_columns():
+    columns = {f"c{index}": ["a", "b"] for index in range(7)} | {"t": ["one two", "three"]}
+    fitted = fit(problem_of(frame_of(columns, t="text"), [0, 1]), Recipe("perceptron"))
+    blank = frame_of({name: [None] for name in columns}, **dict.fromkeys(columns, "category"))
+    (warning,) = fitted.predict(blank).warnings
+    assert warning.code == "unseen_category" and "'c0', 'c1', 'c2', 'c3', 'c4' and 3 more" in warning.message
+
+
+def test_a_missing_text_is_no_surprise_where_training_had_some():
+    fitted = fit(problem_of(frame_of({"t": ["one", None]}, t="text"), [0, 1]), Recipe("perceptron"))
+    assert codes(fitted, frame_of({"t": [None]}, t="text")) == []
+
+
+def test_new_levels_of_a_long_tail_warn_only_when_far_more_than_training_foretold(monkeypatch):
+    monkeypatch.setattr(fitted_module, "_BLOCK_CELLS", 64)
+    cities = np.array([f"city{code}" for code in np.random.default_rng(0).zipf(1.5, 6000)])
+    fitted = fit(problem_of({"c": cities[:3000]}, np.arange(3000) % 2), Recipe("perceptron"))
+    assert not set(cities[3000:]) <= set(cities[:3000])
+    assert codes(fitted, frame_of({"c": cities[3000:]})) == codes(fitted, frame_of({"c": ["new"]})) == []
+    assert codes(fitted, frame_of({"c": np.char.add("x", cities[:100])})) == ["unseen_category"]
+
+
+def test_a_column_gone_missing_does_not_move_the_scores_far():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=3000), random.random(3000) < 0.3
+    x[np.flatnonzero(~y)[:5]] = np.nan
+    fitted = fit(problem_of({"x": x}, y), Recipe("logistic"))
+    assert fitted.predict(frame_of({"x": [None]})).probabilities[0, 1] > 0.1

@@ -1,0 +1,116 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from models.algorithms import ALGORITHMS
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.data.problem import Recipe
+from models.features.encoder import fit_encoder
+from models.features.naming import meanings_of
+from models.pipeline import fit
+from tests.models.features.frames import frame_of, mixed_problem, problem_of
+from tests.models.features.test_text import texts_frame, wide_table
+
+LINEAR = [
+    Recipe("logistic"),
+    Recipe("perceptron"),
+    Recipe("linear-svm"),
+]
+every_linear_model = pytest.mark.parametrize("recipe", LINEAR, ids=lambda recipe: recipe.classifier)
+
+
+def explained(fitted, frame):
+    return fitted.predict(frame, include=["explanations"]).extras["explanations"]
+
+
+def messages(rows=120):
+    random = np.random.default_rng(0)
+    y = np.arange(rows) % 2
+    texts = [
+        f"{random.choice(list('abcde'))} {('hello', 'prize')[label]} n{row % 7}"
+        for row, label in enumerate(y)
+    ]
+    return problem_of(texts_frame(texts), np.array(["ham", "spam"])[y])
+
+
+@every_linear_model
+@pytest.mark.parametrize("options", [{}, {"scale": "minmax"}, {"scale": "none"}, {"pca": 3}])
+def test_each_tables_column_is_measured_from_its_training_mean(recipe, options):
+    frame = wide_table(0, 150)
+    fitted = fit(problem_of(frame, frame.codes[:, 1] == 0), replace(recipe, **options))
+    explanations = explained(fitted, frame)
+    parts = np.array([list(why["contributions"].values()) for why in explanations])
+    assert set(explanations[0]["contributions"]) == {"x", "d", "t", "few", "many"}
+    np.testing.assert_allclose(parts.mean(axis=0), 0, atol=1e-6 * np.abs(parts).max())
+    totals = [why["intercept"] for why in explanations] + parts.sum(axis=1)
+    np.testing.assert_allclose(
+        totals, [why["score"] for why in explanations], atol=1e-6 * np.abs(totals).max()
+    )
+
+
+def test_a_level_that_nearly_all_share_is_no_reason():
+    random = np.random.default_rng(0)
+    income, is_local = random.normal(size=1000), random.random(1000) < 0.04
+    refused = -income - 3 * is_local + random.logistic(size=1000) > 0
+    problem = problem_of({"income": income, "foreign": np.where(is_local, "no", "yes")}, refused)
+    explanations = explained(fit(problem, Recipe("logistic")), problem.frame)
+    reasons = [
+        max(why["contributions"], key=why["contributions"].get) for why in explanations if why["score"] > 0
+    ]
+    assert reasons.count("foreign") < 0.1 * len(reasons)
+
+
+def test_each_part_comes_with_the_rows_value_or_says_that_it_was_missing():
+    columns = {"x": [1.5, None], "d": [86_400.5, None], "c": ["a", None], "t": ["long " * 99, None]}
+    frame = frame_of(columns, d="date", t="text")
+    given, blank = explained(fit(problem_of(frame, [0, 1]), Recipe("perceptron")), frame)
+    assert given["values"] == {"x": 1.5, "d": "1970-01-02T00:00:00Z", "c": "a", "t": "long " * 40 + "..."}
+    assert blank["values"] == dict.fromkeys(columns)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_every_classifier_names_the_word_that_counted_and_warns_of_a_row_without_one(name):
+    fitted = fit(messages(), Recipe(name, text={"ngrams": 1}))
+    prediction = fitted.predict(texts_frame(["a prize", "hello n1"]), include=["explanations"])
+    assert prediction.predictions.tolist() == [1, 0] and not prediction.warnings
+    assert (
+        "prize" in json.dumps(prediction.extras["explanations"][0]).replace("a prize", "") or name == "tree"
+    )
+    for text in ("zzz", None):
+        assert [warning.code for warning in fitted.predict(texts_frame([text])).warnings] == [
+            "no_known_terms"
+        ]
+    assert fitted.terms == {"t": 14}
+
+
+@pytest.mark.parametrize("pca", [None, 5])
+def test_a_linear_model_lists_the_rows_own_terms_strongest_first(pca):
+    (why,) = explained(fit(messages(), Recipe("logistic", pca=pca)), texts_frame(["a prize unheard"]))
+    assert "prize" in why["terms"][0]["term"] and why["terms"][0]["contribution"] > 0
+    assert {term["term"] for term in why["terms"]} == {"a", "prize", "a prize"}
+
+
+def test_inspect_lists_each_classes_strongest_terms_and_stays_small():
+    frame = frame_of({"x": range(5000), "t": [f"w{row:04}" for row in range(5000)]}, t="text")
+    encoder, _ = fit_encoder(frame, np.zeros(5000, np.int32), Recipe("logistic"), "none", "one-hot", True)
+    weights = np.tile(np.arange(5001.0) - 1000, (77, 1))
+    described = Hyperplanes(weights, np.zeros(77)).describe(meanings_of(encoder, range(77), np.arange(0)))
+    plane = described["hyperplanes"][0]
+    assert plane["terms"][0] == {"column": "t", "term": "w4999", "weight": 4000}
+    assert plane["terms_against"][0] == {"column": "t", "term": "w0000", "weight": -999}
+    assert list(plane["weights"]) == ["x", *(f"t:w{row}" for row in range(4900, 5000))]
+    assert plane["weights_left_out"] == 4900 and len(json.dumps(described)) < 1_000_000
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("pca", [None, 3])
+def test_contributions_as_arrays_add_up_to_every_score(classes, pca):
+    problem = mixed_problem(classes=classes)
+    fitted = fit(problem, Recipe("logistic", pca=pca, positive="a" if classes == 2 else None))
+    mean, parts = fitted.contributions(problem.frame)
+    scores = fitted.predict(problem.frame, include=["scores"]).extras["scores"]
+    assert parts.shape[:2] == (90, 4)
+    np.testing.assert_allclose(mean + parts.sum(axis=1), scores.reshape(90, -1), atol=1e-9)
+    assert fit(problem, Recipe("knn")).contributions(problem.frame) is None
