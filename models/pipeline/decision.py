@@ -13,7 +13,9 @@ from models.errors import InvalidInput
 from models.pipeline.recipe_checks import class_index, gives_probabilities
 
 DEFAULT_THRESHOLD = 0.5
-_EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"))
+_EVIDENT_PAIRS = (("0", "1"), ("-1", "1"), ("-1", "+1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+RARER_SHARE = 0.4  # a class with less of the rows than this is taken for the one to detect
+GOALS = ("recall", "precision", "share")
 _BINARY_OPTIONS = ("positive", "threshold", "costs")
 _COSTS = ("false_positive", "false_negative")
 
@@ -24,7 +26,7 @@ class Rule:
     threshold: float | None = None  # None too where there are no probabilities
 
     def decide(self, outputs: Outputs, threshold: float | None = None) -> np.ndarray:
-        """int32 indices into the classes, or values for regression, from outputs that cover every class."""
+        """Return int32 indices into the classes, or regression's values. `outputs` cover every class."""
         scores, probabilities, labels, values = outputs
         if threshold is not None:
             _check_threshold(threshold, self.positive is not None, probabilities is not None)
@@ -49,17 +51,31 @@ class Rule:
         return (is_positive if self.positive else ~is_positive).astype(np.int32)
 
 
+def threshold_goal(recipe: Recipe) -> Mapping[str, float] | None:
+    """Return the wanted recall, precision or share, if the threshold is to be learned from one."""
+    return recipe.threshold if isinstance(recipe.threshold, Mapping) else None
+
+
 def check_decision(recipe: Recipe, regression: bool) -> None:
-    """Refuses the options of a decision that are wrong whatever the classes."""
+    """Refuse the options of a decision that are wrong whatever the classes."""
     if regression:
         _refuse_given(recipe, (*_BINARY_OPTIONS, "class_weight", "calibrate"), "in regression")
     if recipe.threshold is not None and recipe.costs is not None:
         raise InvalidInput("Give threshold or costs, not both: costs set the threshold.", field="costs")
+    goal = threshold_goal(recipe)
+    if goal is not None and (
+        len(goal) != 1 or not all(name in GOALS and 0 < goal[name] <= 1 for name in goal)
+    ):
+        raise InvalidInput(
+            'threshold takes one of recall, precision and share, above 0 and at most 1: {"recall": 0.8}.',
+            field="threshold",
+        )
     if (threshold := _stated_threshold(recipe)) is not None:
         _check_threshold(threshold, True, gives_probabilities(recipe), _threshold_option(recipe))
 
 
 def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
+    """Choose the positive class and the threshold. A goal's threshold is set later, by validation."""
     classes = problem.classes
     if classes is not None and len(classes) != 2:
         _refuse_given(recipe, _BINARY_OPTIONS, f"to {len(classes)} classes, only to two")
@@ -67,7 +83,7 @@ def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
     if classes is None or len(classes) != 2:
         return Rule()
     named = None if recipe.positive is None else class_index(recipe.positive, classes, "positive")
-    positive = _evident_positive(classes) if named is None else named
+    positive = _evident_positive(classes, problem.target) if named is None else named
     if (threshold := _stated_threshold(recipe)) is None:
         default = DEFAULT_THRESHOLD if gives_probabilities(recipe) else None
         return Rule(1 if positive is None else positive, default)
@@ -92,18 +108,24 @@ def _threshold_option(recipe: Recipe) -> str:
 
 
 def _stated_threshold(recipe: Recipe) -> float | None:
-    return recipe.threshold if recipe.costs is None else _cheapest_threshold(recipe.costs)
+    if recipe.costs is not None:
+        return _cheapest_threshold(recipe.costs)
+    return DEFAULT_THRESHOLD if isinstance(recipe.threshold, Mapping) else recipe.threshold
 
 
-def _evident_positive(classes: Sequence[Label]) -> int | None:
+def _evident_positive(classes: Sequence[Label], target: np.ndarray) -> int | None:
+    """Return the class that means yes, or else the clearly rarer one, or else None."""
     first, second = (label_text(label).casefold() for label in classes)
     if (first, second) in _EVIDENT_PAIRS:
         return 1
-    return 0 if (second, first) in _EVIDENT_PAIRS else None
+    if (second, first) in _EVIDENT_PAIRS:
+        return 0
+    counts = np.bincount(target, minlength=2)
+    return int(counts.argmin()) if counts.min() < RARER_SHARE * len(target) else None
 
 
 def _cheapest_threshold(costs: Mapping[str, float]) -> float:
-    """The probability p at which both answers cost the same: (1 - p) false_positive = p false_negative."""
+    """Return the p at which both answers cost the same: (1 - p) false_positive = p false_negative."""
     if set(costs) != set(_COSTS) or not all(0 < cost < math.inf for cost in costs.values()):
         raise InvalidInput("costs must give false_positive and false_negative, both above 0.", field="costs")
     return 1 / (1 + costs["false_negative"] / costs["false_positive"])

@@ -1,26 +1,29 @@
-"""Validation and tuning: folds, metrics, grids, calibration, and the comparison of classifiers."""
+"""Validation and tuning. The modules here are the verbs; the folders hold the steps that they share."""
 
-from models.selection.comparison import compare, run_contender
-from models.selection.cross_validation import cross_validate
-from models.selection.evaluation import evaluate
+from models.selection.comparison import Comparison, compare, comparison_agenda
+from models.selection.cross_validation import ValidationReport, cross_validate
+from models.selection.evaluation import Segments, evaluate
 from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import check_request, choose_metric
-from models.selection.running.parts import count_parts, run_part
+from models.selection.planning.study import Study, check_metric, check_request
+from models.selection.running.agenda import Agenda
 from models.selection.scoring.metrics import METRICS
 from models.selection.training import Trained, train
 
 __all__ = [
     "METRICS",
+    "Agenda",
+    "Comparison",
     "Plan",
     "Progress",
+    "Segments",
+    "Study",
     "Trained",
+    "ValidationReport",
+    "check_metric",
     "check_request",
-    "choose_metric",
     "compare",
-    "count_parts",
+    "comparison_agenda",
     "cross_validate",
     "evaluate",
-    "run_contender",
-    "run_part",
     "train",
 ]

@@ -1,100 +1,124 @@
 """Cross-validation from end to end: search, correct for the tuning, report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from models.data.frame import Label
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning
 from models.json_numbers import json_number
-from models.selection.diagnostics.warnings import baseline_warnings, data_warnings, search_warnings
+from models.numerics.runtime.deadline import time_budget
+from models.selection.diagnostics.warnings import data_warnings, model_warnings, search_warnings
 from models.selection.planning.plan import Plan, Progress
 from models.selection.planning.study import FitCounter, Study
-from models.selection.running.search import Search, State, fit_nested_folds, merged, search
+from models.selection.running.out_of_fold import OutOfFold
+from models.selection.running.schedule import Timer
+from models.selection.running.search import Part, Search, fit_nested_folds, parts_of, search
 from models.selection.scoring.bootstrap import Estimate, estimate
-from models.selection.scoring.report import fold_results, summarise
+from models.selection.scoring.report import FoldResult, Summary, WarningJson, as_json, fold_results, summarise
 from models.selection.scoring.scorecard import Scorecard
 
 ONE_ROW_METRICS = ("accuracy", "rmse", "mae")
 
 
+class CandidateScore(TypedDict):
+    params: dict[str, Any]
+    score: float | None
+
+
+class ValidationReport(Summary):
+    metric: str
+    correction: Literal["none", "bootstrap", "nested"]
+    folds: list[FoldResult]
+    best_params: dict[str, Any] | None
+    candidates: list[CandidateScore]
+    warnings: list[WarningJson]
+    predictions: NotRequired[list[Label | None]]
+    probabilities: NotRequired[list[list[float] | None]]
+
+
 @dataclass(frozen=True)
 class Validation:
-    found: Search
+    search: Search
     card: Scorecard  # the answers that stand for the tuned model
     estimate: Estimate
-    answer: dict[str, Any]
-    warnings: list[AnswerWarning]
+    report: ValidationReport
 
 
 def cross_validate(
-    problem: Problem,
-    recipe: Recipe,
-    plan: Plan,
-    progress: Progress | None = None,
-    parts: Sequence[State] | None = None,
-) -> dict[str, Any]:
+    problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None = None, parts: Sequence[Part] = ()
+) -> ValidationReport:
     study = Study.of(problem, recipe, plan)
     counter = FitCounter(progress, study.fits)
-    answer = validate(study, counter, parts).answer
+    report = validate(study, counter, parts).report
     counter.finish()
-    return answer
+    return report
 
 
 def validate(
-    study: Study, counter: FitCounter, parts: Sequence[State] | None = None, allow_partial: bool = False
+    study: Study, counter: FitCounter, parts: Sequence[Part] = (), seconds: float = math.inf
 ) -> Validation:
-    found = search(study, counter, parts, allow_partial and not study.nested)
+    """Score the study's candidates. Given `seconds`, the best of those that finish in time is taken."""
+    timer = Timer(seconds)
+    found = search(study, counter, parts, seconds)
+    card, unconverged = found.cards[found.best], found.unconverged[found.best]
+    rivals = list(found.cards.values())
     if study.nested:
-        if parts:
-            out_of_fold = merged(study, 1, [part["nested"] for part in parts])
-        else:
-            out_of_fold = fit_nested_folds(study, range(len(study.folds)), counter)
-        card, unconverged = Scorecard(study.truth, out_of_fold.answers(0)), int(out_of_fold.unconverged.sum())
-        rivals, correction = [card], "nested"
-    else:
-        card, unconverged = found.cards[found.best], found.unconverged[found.best]
-        rivals = list(found.cards.values())
-        correction = "bootstrap" if len(rivals) > 1 else "none"
+        states = [part["nested"] for part in parts_of(study, parts) if part["nested"]]
+        out_of_fold = OutOfFold(study, study.candidates[:1], states)
+        with time_budget(timer.seconds_left()):
+            fit_nested_folds(out_of_fold, range(len(study.folds)), counter)
+        card, unconverged = out_of_fold.card(0), int(out_of_fold.unconverged.sum())
+        rivals = [card]
     corrected = estimate(rivals, study.metric)
+    report = write_report(study, card, corrected, search_warnings(study, found, unconverged))
+    report["correction"] = "nested" if study.nested else "bootstrap" if len(rivals) > 1 else "none"
+    report["best_params"] = dict(study.candidates[found.best].recipe.params)
+    report["candidates"] = [
+        {"params": dict(candidate.recipe.params), "score": json_number(found.scores.get(index, np.nan))}
+        for index, candidate in enumerate(study.candidates)
+    ]
+    return Validation(found, card, corrected, report)
+
+
+def write_report(
+    study: Study, card: Scorecard, corrected: Estimate, warnings: list[AnswerWarning]
+) -> ValidationReport:
+    """Report on out-of-fold answers. The caller fills in what it knows of the tuning."""
     summary = summarise(card, corrected, study.problem.classes)
-    warnings = (
-        data_warnings(study) + search_warnings(study, found, unconverged) + baseline_warnings(study, summary)
-    )
-    answer = {
+    report: ValidationReport = {
         **summary,
         "metric": study.metric,
-        "correction": correction,
+        "correction": "none",
         "folds": _folds(study, card),
-        "best_params": dict(study.candidates[found.best].recipe.params),
-        "candidates": [
-            {"params": dict(candidate.recipe.params), "score": json_number(found.scores.get(index, np.nan))}
-            for index, candidate in enumerate(study.candidates)
-        ],
-        "warnings": [warning._asdict() for warning in warnings],
+        "best_params": None,
+        "candidates": [],
+        "warnings": as_json(data_warnings(study) + warnings + model_warnings(study, summary)),
     }
     if study.plan.predictions:
-        answer |= _predictions(study, card)
-    return Validation(found, card, corrected, answer, warnings)
+        (predictions, _, probabilities), classes = card.answers, study.problem.classes
+        labels = predictions if classes is None else np.array(classes, object)[predictions]
+        report["predictions"] = _by_row(study, labels)
+        if probabilities is not None:
+            report["probabilities"] = _by_row(study, probabilities)
+    return report
 
 
-def _folds(study: Study, card: Scorecard) -> list[dict[str, Any]]:
+def _folds(study: Study, card: Scorecard) -> list[FoldResult]:
     if not study.folds.leave_one_out:
         return fold_results(card, card.truth.metrics)
     by_row = Scorecard(replace(card.truth, starts=study.folds.starts), card.answers)
     return fold_results(by_row, [name for name in card.truth.metrics if name in ONE_ROW_METRICS])
 
 
-def _predictions(study: Study, card: Scorecard) -> dict[str, list[Any]]:
-    """The first repeat's answers, in row order; None for a row that is never held out."""
-    entries, classes = study.folds.first_repeat, study.problem.classes
+def _by_row(study: Study, by_entry: np.ndarray) -> list[Any]:
+    """Return the first repeat's values in row order, with None for a row that is never held out."""
+    entries = study.folds.first_repeat
     position = np.full(len(study.problem), -1)
     position[study.folds.rows[entries]] = np.arange(entries.stop)
-    predictions, _, probabilities = card.answers
-    columns = {"predictions": predictions if classes is None else np.array(classes, object)[predictions]}
-    if probabilities is not None:
-        columns["probabilities"] = probabilities
-    listed = {name: [*values[entries].tolist(), None] for name, values in columns.items()}
-    return {name: [values[index] for index in position.tolist()] for name, values in listed.items()}
+    listed = [*by_entry[entries].tolist(), None]
+    return [listed[index] for index in position.tolist()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,27 +10,31 @@ from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, seconds_left, time_budget
 from models.pipeline import Fitted, fit
-from models.selection.cross_validation import Validation, validate
+from models.selection.cross_validation import ValidationReport, validate
 from models.selection.planning.grid import make_candidates
 from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import FitCounter, Study, check_request, choose_metric
-from models.selection.running.calibration import fit_calibration
+from models.selection.planning.study import FitCounter, Study, check_metric, check_request
+from models.selection.running.decisions import fit_decision, learns_decision
 from models.selection.running.fitting import Fitter
 from models.selection.running.out_of_fold import OutOfFold
 from models.selection.running.schedule import run_folds
-from models.selection.running.search import State
-from models.selection.scoring.curves import curves
+from models.selection.running.search import Part
+from models.selection.scoring.curves import Curves, curves
+from models.selection.scoring.scorecard import Answers, Scorecard
 
 # Of the time left, what validation may take when a model is due whatever happens.
 SHARE_AFTER_FITTING = 0.8
 SHARE_BEFORE_FITTING = 0.6
 
+Model = TypeVar("Model")
 
-class Trained(NamedTuple):
-    fitted: Fitted
-    validation: dict[str, Any] | None
-    curves: dict[str, Any]
+
+class Trained(NamedTuple, Generic[Model]):
+    fitted: Model
     warnings: list[AnswerWarning]  # the fitted model's and the validation's
+    validation: ValidationReport | None = None
+    curves: Curves = {}  # noqa: RUF012  It is never written to.
+    held_out: Answers | None = None  # the out-of-fold answers, in no particular order
 
 
 def train(
@@ -38,21 +42,25 @@ def train(
     recipe: Recipe,
     plan: Plan | None,
     progress: Progress | None = None,
-    parts: Sequence[State] | None = None,
-) -> Trained:
-    if plan is None and recipe.calibrate:  # calibration needs out-of-fold scores all the same
+    parts: Sequence[Part] = (),
+) -> Trained[Fitted]:
+    """Fit the recipe's model, tuned and validated by the plan if there is one.
+
+    With an adaptive plan, a validation that fails or runs out of time still leaves a model.
+    """
+    if plan is None and learns_decision(recipe):
         fitted = train(problem, recipe, Plan(adaptive=True), progress).fitted
-        return Trained(fitted, None, {}, fitted.warnings())
+        return Trained(fitted, fitted.warnings())
     if plan is None:
         counter = FitCounter(progress, 1)
         fitted = fit(problem, recipe)
         counter.finish()
-        return Trained(fitted, None, {}, fitted.warnings())
+        return Trained(fitted, fitted.warnings())
 
     check_request(recipe, plan)
-    choose_metric(plan, problem.classes is None)
+    check_metric(plan.metric, problem.classes is None)
     if plan.adaptive and not plan.grid:
-        return _fit_then_validate(problem, recipe, plan, progress, parts)
+        return _fit_then_validate(problem, recipe, plan, progress)
     untuned = None
     if plan.adaptive:
         first = make_candidates(recipe, plan, len(problem), problem.classes is None)[0]
@@ -63,64 +71,66 @@ def train(
         with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if plan.adaptive else 1)):
             validation = validate(study, counter, parts)
     except (OutOfTime, InvalidInput) as error:
-        if untuned is None:
+        if untuned is None or getattr(error, "field", None) == "threshold":
             raise
         return _unvalidated(train(problem, untuned, None).fitted, "tuned or validated", error)
-    fitted = fit(problem, study.candidates[validation.found.best].recipe)
-    if recipe.calibrate:
-        answers = validation.found.cards[validation.found.best].answers
-        fitted = fitted.with_calibration(fit_calibration(study, answers))
+    best = validation.search.best
+    decision = fit_decision(study, validation.search.cards[best].answers)
+    fitted = decision.given_to(fit(problem, study.candidates[best].recipe))
     counter.finish()
-    return _validated(fitted, validation)
+    return validated(fitted, fitted.warnings(), validation.report, validation.card)
+
+
+def validated(
+    fitted: Model, warnings: list[AnswerWarning], report: ValidationReport, card: Scorecard
+) -> Trained[Model]:
+    """Put a model and the warnings about its fit together with its validation."""
+    codes = {warning.code for warning in warnings}
+    # A solver that stopped early on all the rows says so itself, and its folds add nothing to that.
+    said = {"folds_not_converged"} if "not_converged" in codes else set()
+    of_validation = [AnswerWarning(**each) for each in report["warnings"] if each["code"] not in said]
+    return Trained(fitted, warnings + of_validation, report, curves(card), card.answers)
 
 
 def _fit_then_validate(
-    problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None, parts: Sequence[State] | None
-) -> Trained:
-    """The model comes first, so nothing that befalls the folds can lose it."""
+    problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None
+) -> Trained[Fitted]:
+    """Fit the model first, so that nothing that befalls the folds can lose it."""
     counter = FitCounter(progress, 1 + (len(problem) if plan.folds == "loo" else plan.folds * plan.repeats))
-    fitted = fit(problem, recipe)
+    fitted, parts = fit(problem, recipe), []
     counter.add(1)
-    if recipe.calibrate:
-        return _calibrate_then_validate(fitted, Study.of(problem, recipe, plan), counter)
+    if learns_decision(recipe):
+        fitted, part = _learn_decision(fitted, Study.of(problem, recipe, plan), counter)
+        parts.append(part)
     try:
         with time_budget(seconds_left() * SHARE_AFTER_FITTING):
-            trained = _validated(fitted, validate(Study.of(problem, recipe, plan), counter, parts))
+            validation = validate(Study.of(problem, recipe, plan), counter, parts)
+        trained = validated(fitted, fitted.warnings(), validation.report, validation.card)
     except (OutOfTime, InvalidInput) as error:
         trained = _unvalidated(fitted, "validated", error)
     counter.finish()
     return trained
 
 
-def _calibrate_then_validate(fitted: Fitted, study: Study, counter: FitCounter) -> Trained:
-    """One fold's scores can calibrate the model, though validation needs every fold's."""
-    out_of_fold, folds = OutOfFold(study, 1), range(len(study.folds))
-    fitter = Fitter(study, study.candidates, out_of_fold, counter)
+def _learn_decision(fitted: Fitted, study: Study, counter: FitCounter) -> tuple[Fitted, Part]:
+    """Complete the model from the folds that finish in time. Return it, and their answers to validate by."""
+    out_of_fold, folds = OutOfFold(study, study.candidates), range(len(study.folds))
+    fitter = Fitter(out_of_fold, counter)
     with suppress(OutOfTime), time_budget(seconds_left() * SHARE_AFTER_FITTING):
         run_folds(lambda fold: fitter.fit_fold(fold, [0]), folds)
     finished = np.flatnonzero(np.repeat(out_of_fold.fitted[0], np.diff(study.folds.starts)))
     if not len(finished):
+        option = "calibrate" if study.recipe.calibrate else "threshold"
         raise out_of_fold.failures.get(0) or InvalidInput(
-            "Time ran out before one fold was fitted, and calibrate needs one. Leave calibrate out, or "
+            f"Time ran out before one fold was fitted, and {option} needs one. Leave {option} out, or "
             "use fewer rows.",
-            field="calibrate",
+            field=option,
         )
-    fitted = fitted.with_calibration(fit_calibration(study, out_of_fold.answers(0), finished))
-    try:  # with a fold missing, this raises the reason
-        trained = _validated(fitted, validate(study, counter, [{"batches": [out_of_fold.to_state(folds)]}]))
-    except (OutOfTime, InvalidInput) as error:
-        trained = _unvalidated(fitted, "validated", error)
-    counter.finish()
-    return trained
+    fitted = fit_decision(study, out_of_fold.answers(0), finished).given_to(fitted)
+    return fitted, {study.key: {"batches": [out_of_fold.to_state(folds)], "nested": None}}
 
 
-def _validated(fitted: Fitted, validation: Validation) -> Trained:
-    return Trained(
-        fitted, validation.answer, curves(validation.card), fitted.warnings() + validation.warnings
-    )
-
-
-def _unvalidated(fitted: Fitted, skipped: str, error: Exception) -> Trained:
+def _unvalidated(fitted: Fitted, skipped: str, error: Exception) -> Trained[Fitted]:
     reason = "Time ran out." if isinstance(error, OutOfTime) else error
     warning = AnswerWarning("validation_skipped", f"The model was fitted but not {skipped}. {reason}")
-    return Trained(fitted, None, {}, [*fitted.warnings(), warning])
+    return Trained(fitted, [*fitted.warnings(), warning])

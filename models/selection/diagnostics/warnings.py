@@ -1,7 +1,6 @@
 """Reasons to doubt a validation, looked for unasked."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -9,15 +8,16 @@ from models.errors import AnswerWarning
 from models.selection.diagnostics.leaks import copies_across_folds, revealing_columns
 from models.selection.planning.study import Study
 from models.selection.running.search import Search
-from models.selection.scoring.metrics import BY_NAME
+from models.selection.scoring.metrics import BY_NAME, RANKING
+from models.selection.scoring.report import Summary
 
-DATA_CODES = ("target_leak", "duplicate_rows", "small_class", "pooled_ranking", "fewer_folds")
 MOST_NAMES = 5
 TOLERATED_COPIES = 0.01  # of the rows: fewer cannot move a score by more than a point
+LOW_RECALL = 0.25
 
 
 def data_warnings(study: Study) -> list[AnswerWarning]:
-    """About the table and the folds, whatever the classifier."""
+    """Return the warnings about the table and the folds, which hold whatever the classifier."""
     problem, folds = study.problem, study.folds
     warnings = [
         AnswerWarning(
@@ -37,12 +37,15 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
                 "keep them together with cv.groups.",
             )
         )
+    if isinstance(asked := study.plan.folds, int) and folds.per_repeat < (study.plan.folds_fitted or asked):
+        message = f"The table is too small for {asked} folds; {folds.per_repeat} were used."
+        warnings.append(AnswerWarning("fewer_folds", message))
     if problem.classes is None:
         return warnings
     counts = np.bincount(problem.target)
     needed = 2 if study.plan.folds == "loo" else folds.per_repeat
     if len(small := np.flatnonzero((counts > 0) & (counts < needed))):
-        named = _listing(f"{problem.classes[index]!r:.80} ({counts[index]})" for index in small)
+        named = listing(f"{problem.classes[index]!r:.80} ({counts[index]})" for index in small)
         warnings.append(
             AnswerWarning(
                 "small_class",
@@ -63,9 +66,6 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
 
 def search_warnings(study: Study, found: Search, unconverged: int) -> list[AnswerWarning]:
     warnings = []
-    if study.plan.folds != "loo" and study.folds.per_repeat < study.plan.folds:
-        message = f"The table is too small for {study.plan.folds} folds; {study.folds.per_repeat} were used."
-        warnings.append(AnswerWarning("fewer_folds", message))
     if unconverged:
         warnings.append(
             AnswerWarning(
@@ -84,7 +84,7 @@ def search_warnings(study: Study, found: Search, unconverged: int) -> list[Answe
                 f"{dict(study.candidates[first].recipe.params)}: {found.failures[first]}",
             )
         )
-    if unreached := total - len(found.cards) - len(found.failures):
+    if unreached := found.unreached:
         message = f"Time ran out for {unreached} of {total} candidates; the best of the rest was chosen."
         warnings.append(AnswerWarning("grid_cut_short", f"{message} Raise time_budget to try them all."))
     if np.isnan(found.scores[found.best]) and total > 1:
@@ -93,24 +93,69 @@ def search_warnings(study: Study, found: Search, unconverged: int) -> list[Answe
     return warnings
 
 
-def baseline_warnings(study: Study, summary: dict[str, Any]) -> list[AnswerWarning]:
+def model_warnings(study: Study, summary: Summary) -> list[AnswerWarning]:
+    """Return the warnings about what the model has learned. If that is nothing, one warning says it all."""
+    if useless := _no_better_than_baseline(study, summary):
+        return [useless]
+    return [each for each in (_poor_probabilities(study, summary), _few_flagged(study, summary)) if each]
+
+
+def _clears_baseline(summary: Summary, metric: str) -> bool:
+    """Return whether the whole interval is better than the baseline. An undefined metric passes."""
+    bounds, baseline, sign = summary["intervals"][metric], summary["baseline"][metric], BY_NAME[metric].sign
+    return bounds is None or baseline is None or all(sign * bound > sign * baseline for bound in bounds)
+
+
+def _no_better_than_baseline(study: Study, summary: Summary) -> AnswerWarning | None:
     metric = study.metric
     if metric == "accuracy" and study.recipe.costs:
         metric = "cost"
     elif metric in ("precision", "recall", "f1", "mcc"):  # these flatter, or cannot score, a constant answer
         metric = "balanced_accuracy"
-    bounds, baseline, sign = summary["intervals"][metric], summary["baseline"][metric], BY_NAME[metric].sign
-    if bounds is None or baseline is None or all(sign * bound > sign * baseline for bound in bounds):
-        return []
+    # A model that ranks the rows well has learned something, whatever its labels or probabilities score.
+    ranks_well = (
+        summary["intervals"].get("roc_auc")
+        and not study.folds.leave_one_out
+        and _clears_baseline(summary, "roc_auc")
+    )
+    if _clears_baseline(summary, metric) or (ranks_well and metric not in (*RANKING, "cost")):
+        return None
+    low, high = summary["intervals"][metric] or (np.nan, np.nan)
     constant = "the mean" if study.problem.classes is None else "the commonest class"
     message = (
-        f"By {metric}, the model ({summary['metrics'][metric]:.3g}; 95% interval {bounds[0]:.3g} to "
-        f"{bounds[1]:.3g}) is not clearly better than always giving {constant} ({baseline:.3g})."
+        f"By {metric}, the model ({summary['metrics'][metric]:.3g}; 95% interval {low:.3g} to {high:.3g}) "
+        f"is not clearly better than always giving {constant} ({summary['baseline'][metric]:.3g})."
     )
-    return [AnswerWarning("no_better_than_baseline", message)]
+    return AnswerWarning("no_better_than_baseline", message)
 
 
-def _listing(names: Iterable[str]) -> str:
+def _poor_probabilities(study: Study, summary: Summary) -> AnswerWarning | None:
+    loss, baseline = summary["metrics"].get("log_loss"), summary["baseline"].get("log_loss")
+    if loss is None or baseline is None or loss <= baseline:
+        return None
+    remedy = "" if study.recipe.calibrate else " Train with calibrate, or tune by log_loss."
+    message = (
+        f"The {study.recipe.classifier} model's probabilities score worse (log loss {loss:.3g}) than always "
+        f"giving the classes' shares ({baseline:.3g}), so do not rely on them.{remedy}"
+    )
+    return AnswerWarning("poor_probabilities", message)
+
+
+def _few_flagged(study: Study, summary: Summary) -> AnswerWarning | None:
+    recall, auc = summary["metrics"].get("recall"), summary["metrics"].get("roc_auc")
+    chosen = study.recipe.threshold is not None or study.recipe.costs
+    if summary["positive"] is None or chosen or recall is None or recall >= LOW_RECALL or auc is None:
+        return None
+    needs = "" if summary["operating_points"] else ", with calibrate"
+    message = (
+        f"The model ranks the rows (roc_auc {auc:.2f}) but flags only {recall:.0%} of the "
+        f'{summary["positive"]!r:.80} ones. Train with a threshold such as {{"recall": 0.8}}{needs}; '
+        "operating_points shows what each one gives."
+    )
+    return AnswerWarning("few_flagged", message)
+
+
+def listing(names: Iterable[str]) -> str:
     listed = list(names)
     more = f" and {len(listed) - MOST_NAMES} more" if len(listed) > MOST_NAMES else ""
     return ", ".join(listed[:MOST_NAMES]) + more

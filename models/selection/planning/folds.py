@@ -31,8 +31,10 @@ class Folds:
     @cached_property
     def rows(self) -> np.ndarray:
         """Each entry's row, fold after fold."""
-        orders = [_order_by(folds + 1) for folds in self.assignment]
-        return np.concatenate(orders)[np.count_nonzero(self.assignment == NEVER_HELD_OUT) :]
+        orders = [
+            _order_by(folds + 1)[np.count_nonzero(folds == NEVER_HELD_OUT) :] for folds in self.assignment
+        ]
+        return np.concatenate(orders)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -86,7 +88,9 @@ def make_folds(problem: Problem, plan: Plan) -> Folds:
         _split_rows(strata, count, rng) if groups is None else _split_groups(groups, strata, count, rng)
         for _ in range(plan.repeats)
     ]
-    return Folds(np.array(repeats, np.int32), count)
+    assignment, fitted = np.array(repeats, np.int32), min(plan.folds_fitted or count, count)
+    assignment[assignment >= fitted] = NEVER_HELD_OUT
+    return Folds(assignment, fitted)
 
 
 def _fold_count(plan: Plan, available: int, things: str, spare: int = 0) -> int:

@@ -16,7 +16,10 @@ class Plan:
     repeats: int = 1
     inner_folds: int | None = None  # tune and calibrate within each fold, on this many folds of its own
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None
-    metric: str | None = None  # None: accuracy, or rmse for regression
+    metric: str | None = None  # None: the default for the problem
     max_grid: int = 1000
     adaptive: bool = False  # the caller chose no folds: use fewer on a tiny table, and never fail a train
+    # The grid runs from simple models to complex ones, and a fold stops once they cease to gain on it.
+    stop_early: bool = False
+    folds_fitted: int | None = None  # only the first so many: on a large table, their rows are enough
     predictions: bool = False  # add the out-of-fold predictions to the answer

@@ -1,6 +1,7 @@
 """A problem, a recipe and a plan, checked and worked out into folds and candidates before any fitting."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +11,14 @@ from models.algorithms.shared.contract import Algorithm
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput, suggest
 from models.pipeline import Rule, algorithm_of, decision_rule, gives_probabilities
+from models.pipeline.decision import threshold_goal
 from models.selection.planning.folds import Folds, check_plan, make_folds
 from models.selection.planning.grid import Candidate, make_candidates, settings
 from models.selection.planning.plan import Plan, Progress
 from models.selection.scoring.metrics import BY_NAME, METRICS, NEED_PROBABILITIES, RANKING
 from models.selection.scoring.scorecard import Truth
+
+RARE_SHARE = 0.2  # with a class this rare, accuracy rewards a model that never predicts it
 
 
 class FitCounter:
@@ -39,6 +43,8 @@ class FitCounter:
 
 @dataclass(frozen=True)
 class Study:
+    """One recipe's candidates, and the folds, metric and decision rule by which they are judged."""
+
     problem: Problem
     recipe: Recipe
     plan: Plan
@@ -51,8 +57,8 @@ class Study:
     def of(cls, problem: Problem, recipe: Recipe, plan: Plan) -> "Study":
         check_request(recipe, plan)
         rule = decision_rule(problem, recipe)
-        metric = choose_metric(plan, problem.classes is None)
         folds = make_folds(problem, plan)
+        metric = choose_metric(problem, recipe, plan, folds)
         rows = folds.fewest_training_rows
         if plan.inner_folds:
             if plan.inner_folds > rows:
@@ -75,7 +81,13 @@ class Study:
 
     @property
     def nested(self) -> bool:
-        return bool(self.plan.inner_folds) and (len(self.candidates) > 1 or self.recipe.calibrate)
+        chooses = len(self.candidates) > 1 or self.recipe.calibrate or threshold_goal(self.recipe)
+        return bool(self.plan.inner_folds and chooses)
+
+    @property
+    def key(self) -> str:
+        """What tells this study from the others of its job."""
+        return f"{self.recipe.classifier} {dict(self.recipe.params)}"
 
     @property
     def fits_per_fold(self) -> int:
@@ -94,10 +106,10 @@ class Study:
 
 
 def check_request(recipe: Recipe, plan: Plan) -> None:
-    """Refuses what is wrong whatever the data."""
+    """Refuse what is wrong whatever the data."""
     check_plan(plan)
     candidates = settings(recipe, plan)
-    check_metric(plan.metric)
+    _check_known(plan.metric)
     if plan.metric in NEED_PROBABILITIES and not gives_probabilities(recipe):
         raise InvalidInput(
             f"{plan.metric} needs probabilities, which {recipe.classifier} has only with calibrate.",
@@ -109,7 +121,7 @@ def check_request(recipe: Recipe, plan: Plan) -> None:
         raise cannot_choose_by(plan.metric)
 
 
-def check_metric(metric: str | None) -> None:
+def _check_known(metric: str | None) -> None:
     if metric is not None and metric not in BY_NAME:
         raise InvalidInput(
             f"Unknown metric {metric!r:.80}.{suggest(metric, BY_NAME)} Known: {', '.join(BY_NAME)}.",
@@ -117,14 +129,28 @@ def check_metric(metric: str | None) -> None:
         )
 
 
-def choose_metric(plan: Plan, regression: bool) -> str:
-    check_metric(plan.metric)
+def check_metric(metric: str | None, regression: bool) -> None:
+    _check_known(metric)
     task = "regression" if regression else "classification"
-    if plan.metric is not None and plan.metric not in METRICS[task]:
+    if metric is not None and metric not in METRICS[task]:
         raise InvalidInput(
-            f"{plan.metric} does not apply to {task}; use one of {', '.join(METRICS[task])}.", field="metric"
+            f"{metric} does not apply to {task}; use one of {', '.join(METRICS[task])}.", field="metric"
         )
-    return plan.metric or METRICS[task][0]
+
+
+def choose_metric(problem: Problem, recipe: Recipe, plan: Plan, folds: Folds) -> str:
+    check_metric(plan.metric, problem.classes is None)
+    return plan.metric or default_metric(problem, recipe.costs, folds.leave_one_out)
+
+
+def default_metric(problem: Problem, costs: Mapping[str, float] | None, leave_one_out: bool = False) -> str:
+    if problem.classes is None:
+        return "rmse"
+    if costs:
+        return "cost"
+    if len(problem.classes) == 2 and np.bincount(problem.target, None, 2).min() < RARE_SHARE * len(problem):
+        return "balanced_accuracy" if leave_one_out else "average_precision"
+    return "accuracy"
 
 
 def cannot_choose_by(metric: str) -> InvalidInput:

@@ -1,16 +1,28 @@
-"""Where out-of-fold answers are collected: some candidates by all entries."""
+"""Collects out-of-fold answers: for some of a study's candidates, one for each held-out row."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
 import numpy as np
 
 from models.algorithms.shared.contract import Outputs
 from models.errors import InvalidInput
 from models.pipeline import calibration_input
+from models.selection.planning.grid import Candidate
 from models.selection.planning.study import Study
 from models.selection.scoring.scorecard import Answers, Scorecard
 
 Entries = slice | np.ndarray
+
+
+class FoldAnswers(TypedDict):
+    """The answers for a range of folds, in the form in which they pass between workers."""
+
+    folds: list[int]  # the start and the stop of the range
+    arrays: dict[str, np.ndarray]  # the fields of `Answers`, each with a first axis of candidates
+    fitted: np.ndarray
+    unconverged: np.ndarray
+    failures: list[tuple[int, str, str | None]]  # a candidate, and its error's message and field
 
 
 def bytes_per_candidate(study: Study) -> int:
@@ -20,7 +32,7 @@ def bytes_per_candidate(study: Study) -> int:
 
 
 def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
-    """The shape and type of what is kept for one entry."""
+    """Return the shape and type of what is kept for one entry."""
     if study.problem.classes is None:
         return {"predictions": ((), np.float64)}
     n_classes, algorithm, calibrate = len(study.problem.classes), study.algorithm, study.recipe.calibrate
@@ -35,16 +47,21 @@ def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
 class OutOfFold:
     """Threads may write at once, each to its own folds."""
 
-    def __init__(self, study: Study, candidates: int) -> None:
+    def __init__(
+        self, study: Study, candidates: Sequence[Candidate], ready: Sequence[FoldAnswers] = ()
+    ) -> None:
         self.study = study
+        self.candidates = candidates
         self._layout = _layout(study)
-        self._arrays: list[dict[str, np.ndarray]] = [{} for _ in range(candidates)]
-        self.fitted = np.zeros((candidates, len(study.folds)), bool)
+        self._arrays: list[dict[str, np.ndarray]] = [{} for _ in candidates]
+        self.fitted = np.zeros((len(candidates), len(study.folds)), bool)
         self.unconverged = np.zeros_like(self.fitted)
         self.failures: dict[int, InvalidInput] = {}
+        for state in ready:
+            self._merge(state)
 
     def write(self, candidate: int, entries: Entries, outputs: Outputs) -> None:
-        """`outputs` covers all of the problem's classes."""
+        """Store a candidate's outputs, which must cover all of the problem's classes."""
         self._array(candidate, "predictions")[entries] = self.study.rule.decide(outputs)
         if "scores" in self._layout:
             self._array(candidate, "scores")[entries] = calibration_input(outputs, self.study.rule.positive)
@@ -58,13 +75,13 @@ class OutOfFold:
         return Scorecard(self.study.truth, self.answers(candidate))
 
     def _array(self, candidate: int, name: str) -> np.ndarray:
-        """Made when first needed; of two threads that race to make it, both get the same one."""
+        """Return the array, making it at first need. Two threads that race to make it get the same one."""
         arrays, (shape, dtype) = self._arrays[candidate], self._layout[name]
         if name not in arrays:
             arrays.setdefault(name, np.zeros((len(self.study.folds.rows), *shape), dtype))
         return arrays[name]
 
-    def to_state(self, folds: range) -> dict[str, Any]:
+    def to_state(self, folds: range) -> FoldAnswers:
         entries = self._entries(folds)
         answers = [self.answers(candidate) for candidate in range(len(self.fitted))]
         return {
@@ -72,16 +89,17 @@ class OutOfFold:
             "arrays": {
                 name: np.stack([getattr(each, name)[entries] for each in answers]) for name in self._layout
             },
-            "flags": np.stack([self.fitted, self.unconverged])[:, :, folds.start : folds.stop],
-            "failures": [[index, str(error), error.field] for index, error in self.failures.items()],
+            "fitted": self.fitted[:, folds],
+            "unconverged": self.unconverged[:, folds],
+            "failures": [(index, str(error), error.field) for index, error in self.failures.items()],
         }
 
-    def merge(self, state: dict[str, Any]) -> None:
+    def _merge(self, state: FoldAnswers) -> None:
         folds = range(*state["folds"])
         for name, values in state["arrays"].items():
             for candidate, own in enumerate(values):
                 self._array(candidate, name)[self._entries(folds)] = own
-        self.fitted[:, folds], self.unconverged[:, folds] = state["flags"]
+        self.fitted[:, folds], self.unconverged[:, folds] = state["fitted"], state["unconverged"]
         for index, message, field in state["failures"]:
             self.failures.setdefault(index, InvalidInput(message, field=field))
 

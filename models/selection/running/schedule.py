@@ -1,4 +1,4 @@
-"""Runs folds side by side where that pays and memory allows."""
+"""Keeps track of time budgets, and runs folds side by side where that pays and memory allows."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,8 +10,18 @@ SIDE_BY_SIDE_BYTES = 400 * 2**20  # beyond this, one fold at a time, each with a
 COPIES_PER_FOLD = 3  # of its encoded rows: the table's, the encoded ones, and the solver's
 
 
+class Timer:
+    """Counts down a budget that is to be shared out. Unlike a `time_budget`, it interrupts nothing."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
+
 def run_folds(run: Callable[[int], int], folds: Sequence[int]) -> None:
-    """Calls `run`, which returns the bytes of its encoded rows, on each fold. The first shows their cost."""
+    """Call `run`, which returns the bytes of its encoded rows, on each fold. The first shows their cost."""
     if not folds:
         return
     started = time.perf_counter()

@@ -1,20 +1,55 @@
 """Scorecards as the JSON values that cross-validate and evaluate answer with."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
 
 import numpy as np
 
 from models.data.frame import Label
+from models.errors import AnswerWarning
 from models.json_numbers import json_number, json_numbers
 from models.selection.scoring.bootstrap import TAIL, Estimate, interval
+from models.selection.scoring.cut_offs import CutOffs, OperatingPoint
 from models.selection.scoring.metrics import BY_NAME, Tally, class_figures
 from models.selection.scoring.scorecard import Scorecard, Truth, error_costs, total
 
+MetricValues = dict[str, float | None]  # None where a metric is undefined
+ClassFigures = TypedDict(
+    "ClassFigures",
+    {"class": Label, "support": int, "precision": float | None, "recall": float | None, "f1": float | None},
+)
 
-def summarise(card: Scorecard, estimate: Estimate, classes: Sequence[Label] | None) -> dict[str, Any]:
-    """Metrics and intervals from `estimate`; counts from `card`."""
-    truth = card.truth
+
+class WarningJson(TypedDict):
+    code: str
+    message: str
+
+
+class FoldResult(TypedDict):
+    size: int
+    metrics: MetricValues
+
+
+class Scores(TypedDict):
+    metrics: MetricValues
+    intervals: dict[str, list[float] | None]
+    baseline: MetricValues
+
+
+class Summary(Scores):
+    classes: list[Label] | None
+    positive: Label | None
+    confusion_matrix: list[list[int]] | None
+    per_class: list[ClassFigures] | None
+    operating_points: list[OperatingPoint] | None
+
+
+def as_json(warnings: Iterable[AnswerWarning]) -> list[WarningJson]:
+    """Return the warnings as an answer lists them, each once."""
+    return [{"code": code, "message": message} for code, message in dict.fromkeys(warnings)]
+
+
+def scores_of(truth: Truth, estimate: Estimate) -> Scores:
     values = _values(total(estimate.by_unit), truth)
     intervals = {
         name: interval(value, BY_NAME[name](estimate.by_resample, truth.positive))
@@ -23,27 +58,39 @@ def summarise(card: Scorecard, estimate: Estimate, classes: Sequence[Label] | No
     if intervals.get("accuracy") == [1.0, 1.0]:
         # Resampling cannot find a mistake that was never made, so give the exact binomial bound.
         intervals["accuracy"] = [TAIL ** (1 / truth.sample_size), 1.0]
-    summary: dict[str, Any] = {
+    return {
         "metrics": {name: json_number(value) for name, value in values.items()},
         "intervals": intervals,
         "baseline": {name: json_number(value) for name, value in _values(_baseline(truth), truth).items()},
+    }
+
+
+def summarise(card: Scorecard, estimate: Estimate, classes: Sequence[Label] | None) -> Summary:
+    """Take the metrics and their intervals from `estimate`, and the counts from `card`."""
+    truth, (predictions, _, probabilities) = card.truth, card.answers
+    summary: Summary = {
+        **scores_of(truth, estimate),
         "classes": None,
         "positive": None,
         "confusion_matrix": None,
         "per_class": None,
+        "operating_points": None,
     }
-    if classes is not None:
-        cells = np.bincount(truth.target * len(classes) + card.answers.predictions, None, len(classes) ** 2)
-        summary.update(
-            classes=list(classes),
-            positive=None if truth.positive is None else classes[truth.positive],
-            confusion_matrix=cells.reshape(len(classes), -1).tolist(),
-            per_class=_per_class(total(card.tally(["f1"])), classes),
-        )
+    if classes is None:
+        return summary
+    cells = np.bincount(truth.target * len(classes) + predictions, None, len(classes) ** 2)
+    summary["classes"] = list(classes)
+    summary["confusion_matrix"] = cells.reshape(len(classes), -1).tolist()
+    summary["per_class"] = _per_class(total(card.tally(["f1"])), classes)
+    if truth.positive is not None:
+        summary["positive"] = classes[truth.positive]
+        if probabilities is not None and (is_positive := truth.target == truth.positive).any():
+            cut_offs = CutOffs.of(probabilities[:, truth.positive], is_positive)
+            summary["operating_points"] = cut_offs.operating_points()
     return summary
 
 
-def fold_results(card: Scorecard, metrics: list[str]) -> list[dict[str, Any]]:
+def fold_results(card: Scorecard, metrics: list[str]) -> list[FoldResult]:
     tally = card.by_fold(metrics)
     columns = [json_numbers(BY_NAME[name](tally, card.truth.positive)) for name in metrics]
     return [
@@ -56,18 +103,17 @@ def _values(totals: Tally, truth: Truth) -> dict[str, float]:
     return {name: float(BY_NAME[name](totals, truth.positive)) for name in truth.metrics}
 
 
-def _per_class(totals: Tally, classes: Sequence[Label]) -> list[dict[str, Any]]:
-    names = ("precision", "recall", "f1")
+def _per_class(totals: Tally, classes: Sequence[Label]) -> list[ClassFigures]:
     with np.errstate(invalid="ignore"):
-        columns = [json_numbers(class_figures(totals, name)) for name in names]
+        columns = [json_numbers(class_figures(totals, name)) for name in ("precision", "recall", "f1")]
     return [
-        {"class": label, "support": int(support), **dict(zip(names, figures, strict=True))}
-        for label, support, *figures in zip(classes, totals["actual"], *columns, strict=True)
+        {"class": label, "support": int(support), "precision": precision, "recall": recall, "f1": f1}
+        for label, support, precision, recall, f1 in zip(classes, totals["actual"], *columns, strict=True)
     ]
 
 
 def _baseline(truth: Truth) -> Tally:
-    """The totals of always giving the mean, or the commonest class with the class shares as probabilities."""
+    """Return the totals of always giving the mean, or the commonest class and the classes' shares."""
     totals: dict[str, Any] = dict(total(truth.sums))
     rows = totals["rows"]
     if not truth.n_classes:
@@ -85,7 +131,7 @@ def _baseline(truth: Truth) -> Tally:
         roc_auc=rankable * np.float64(0.5),
         average_precision=rankable * prevalence,
         log_loss=rows * (shares @ np.log(1 / shares)),
-        brier=rows * (1 - shares @ shares) / (2 if truth.n_classes == 2 else 1),
+        brier=rows * (1 - shares @ shares) / (1 if truth.positive is None else 2),
     )
     if truth.costs:
         totals["cost"] = error_costs(truth, actual.argmax()).sum()

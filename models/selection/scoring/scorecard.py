@@ -1,15 +1,20 @@
-"""Held-out answers set against the truth, summed by the units that the bootstrap resamples."""
+"""Held-out answers set against the truth, and summed by unit.
+
+An *entry* is one row held out by one fold. A *unit* is a random bundle of rows, or of groups, which the
+bootstrap resamples as a whole.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from models.data.problem import Problem
 from models.selection.planning.randomness import generator
-from models.selection.scoring.auc import rank_folds
+from models.selection.scoring.auc import rank
 from models.selection.scoring.metrics import (
     BY_NAME,
     METRICS,
@@ -83,6 +88,13 @@ class Truth:
             "squared_deviation": self.sum(deviation**2),
         }
 
+    def score_columns(self, entries: slice, width: int) -> np.ndarray:
+        """Return the column of `ranking_scores` that speaks for each entry's class, or -1 if none does."""
+        target = self.target[entries]
+        if self.positive is None:
+            return np.where(target < width, target, -1)
+        return np.where(target == self.positive, 0, -1)
+
     def sum(self, values: np.ndarray | None) -> np.ndarray:
         return np.bincount(self.units, values, self.unit_count).astype(np.float64)
 
@@ -105,7 +117,7 @@ class Scorecard:
         return self._sums[statistic]
 
     def tally(self, metrics: list[str] | None = None) -> Tally:
-        """What these metrics need, by unit; by default, what all need."""
+        """Return the statistics that these metrics need, by unit; by default, those of every metric."""
         return {statistic: self[statistic] for statistic in statistics_of(metrics or self.truth.metrics)}
 
     def score(self, metric: str) -> float:
@@ -119,7 +131,7 @@ class Scorecard:
         return card.tally(metrics)
 
     def without_answers(self) -> "Scorecard":
-        """A complete card that holds nothing by entry, and so costs next to no memory."""
+        """Return a copy that has every statistic but no answers, and so takes next to no memory."""
         card = Scorecard(self.truth, Answers(np.empty(0)))
         card._sums.update(self.tally())
         return card
@@ -129,7 +141,7 @@ class Scorecard:
         if statistic in RANKING:
             return self._rankings[1][RANKING.index(statistic)]
         if statistic in NEED_PROBABILITIES:
-            return truth.sum(self._probability_losses(statistic))
+            return truth.sum(self.row_losses(statistic))
         match statistic:
             case "predicted":
                 return truth.count_classes(predictions)
@@ -144,24 +156,23 @@ class Scorecard:
             case _:
                 return truth.sum(np.abs(predictions - truth.target))
 
-    def _probability_losses(self, statistic: str) -> np.ndarray:
-        target, probabilities = self.truth.target, self.answers.probabilities
-        if probabilities is None:
-            return np.full(len(target), np.nan)
-        right = probabilities.take(np.arange(len(target)) * self.truth.n_classes + target)
-        if statistic == "log_loss":
-            return -np.log(np.maximum(right, SMALLEST_PROBABILITY))
-        if self.truth.n_classes == 2:
-            return (1 - right) ** 2
-        return np.einsum("ij,ij->i", probabilities, probabilities) - 2 * right + 1
+    def row_losses(self, statistic: str) -> np.ndarray:
+        return probability_losses(statistic, self.answers.probabilities, self.truth.target)
+
+    def rank_fold(self, entries: slice) -> tuple[np.ndarray, np.ndarray]:
+        """Return one fold's two ranking metrics, and its entries' influences on them."""
+        scores = ranking_scores(self.answers, self.truth.positive)[entries]
+        columns = self.truth.score_columns(entries, scores.shape[1])
+        return rank(scores.__getitem__, [slice(None)], columns, scores[np.arange(len(scores)), columns])
 
     @cached_property
     def _rankings(self) -> tuple[np.ndarray, list[np.ndarray]]:
         """The ranking metrics by fold, and for each, sums by unit that average to its mean over folds."""
         truth = self.truth
-        classes = np.arange(truth.n_classes) if truth.positive is None else np.array([truth.positive])
-        scores = np.ascontiguousarray(ranking_scores(self.answers, truth.positive))
-        by_fold, influence = rank_folds(scores, truth.target, truth.starts, classes)
+        values, influences = zip(
+            *(self.rank_fold(slice(*ends)) for ends in pairwise(truth.starts)), strict=True
+        )
+        by_fold, influence = np.array(values), np.hstack(influences)
         defined = by_fold[~np.isnan(by_fold[:, 0])]
         if not len(defined):
             return by_fold, [np.full(truth.unit_count, np.nan)] * 2
@@ -170,8 +181,30 @@ class Scorecard:
         return by_fold, [means[i] * self["rows"] + reach * truth.sum(influence[i]) for i in range(2)]
 
 
+def probability_losses(statistic: str, probabilities: np.ndarray | None, target: np.ndarray) -> np.ndarray:
+    """Return each row's log loss or Brier score. A class that has no column has probability 0."""
+    if probabilities is None:
+        return np.full(len(target), np.nan)
+    width = probabilities.shape[1]
+    right = probabilities.take(np.arange(len(target)) * width + target, mode="clip") * (target < width)
+    if statistic == "log_loss":
+        return -np.log(np.maximum(right, SMALLEST_PROBABILITY))
+    if width == 2:
+        return (1 - right) ** 2
+    return np.einsum("ij,ij->i", probabilities, probabilities) - 2 * right + 1
+
+
+def fitting_losses(estimates: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Return each row's log loss if the estimates are probabilities, or its squared error if values."""
+    return (
+        (estimates - target) ** 2
+        if estimates.ndim == 1
+        else probability_losses("log_loss", estimates, target)
+    )
+
+
 def ranking_scores(answers: Answers, positive: int | None) -> np.ndarray:
-    """What to rank entries by: one column for the positive class, or one per class."""
+    """Return what to rank entries by: one column for the positive class, or one per class."""
     scores, probabilities = answers.scores, answers.probabilities
     if positive is not None and scores is not None:
         return scores[:, None]  # unlike probabilities, these never round to a tie at 1

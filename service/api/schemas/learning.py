@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
 from marshmallow.validate import Length, Range
@@ -10,6 +10,8 @@ from marshmallow.validate import Length, Range
 from models.algorithms import ALGORITHMS
 from models.algorithms.shared.kernels import KERNEL_PARAMS
 from models.algorithms.shared.params import SEED, Param
+from models.data.problem import LONGEST_NGRAM, MOST_TERMS, TextOptions
+from models.pipeline.decision import GOALS
 from models.selection import METRICS
 from service.api.schemas.fields import (
     LARGEST_COUNT,
@@ -30,6 +32,8 @@ from service.api.schemas.tables import NAME_RULE, AnyTable, LabelledTable, colum
 from service.store.registry.names import NAME
 
 _POSITIVE = Range(min=0, min_inclusive=False)
+_SHARE = Range(0, 1, min_inclusive=False)
+_TEXT = TextOptions()
 _FOLD_COUNT = Range(2, LARGEST_COUNT)
 _METRIC_NAMES = list(dict.fromkeys(name for names in METRICS.values() for name in names))
 
@@ -56,6 +60,39 @@ class Costs(Schema):
     false_negative = Number(required=True, validate=_POSITIVE)
 
 
+class Threshold(fields.Field[Any]):
+    """A probability, or a goal from which validation finds one."""
+
+    json_schema: ClassVar = {
+        "anyOf": [
+            {"type": "number", "minimum": 0, "maximum": 1},
+            {
+                "type": "object",
+                "properties": {
+                    goal: {"type": "number", "exclusiveMinimum": 0, "maximum": 1} for goal in GOALS
+                },
+                "additionalProperties": False,
+                "minProperties": 1,
+                "maxProperties": 1,
+            },
+        ]
+    }
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        goal = Map(keys=Choice(*GOALS), values=Number(validate=_SHARE))
+        return (goal if isinstance(value, dict) else threshold_field()).deserialize(value)
+
+
+class Text(Schema):
+    ngrams = Integer(
+        validate=Range(1, LONGEST_NGRAM), metadata=doc("Runs of up to this many words.", default=_TEXT.ngrams)
+    )
+    characters = Boolean(metadata=doc("Also runs of characters within words.", default=_TEXT.characters))
+    max_terms = Integer(
+        validate=Range(1, MOST_TERMS), metadata=doc("The most terms for a column.", default=_TEXT.max_terms)
+    )
+
+
 class Learning(LabelledTable):
     features = column_names("The columns to use. Default: all but the target and identifiers.")
     exclude = column_names("Columns to leave out.")  # type: ignore[assignment]
@@ -63,7 +100,7 @@ class Learning(LabelledTable):
         values=Choice("number", "category", "text", "date"), metadata=doc("Column types, where not inferred.")
     )
     missing = fields.List(fields.String(), metadata=doc("Cell texts that mean missing."))
-    task = Choice("classification", "regression", metadata=doc("Regression: tree and knn only."))
+    task = Choice("classification", "regression", metadata=doc("Regression: tree, forest, boosting and knn."))
     scale = Choice(
         "standard",
         "minmax",
@@ -74,16 +111,33 @@ class Learning(LabelledTable):
     pca = Integer(
         validate=Range(1, LARGEST_COUNT), metadata=doc("Project onto this many principal components.")
     )
+    text = fields.Nested(Text, metadata=doc("Which terms text columns are split into."))
     class_weight = Either(
         "balanced", Map(values=Number(validate=_POSITIVE)), metadata=doc("A weight for each class.")
     )
     weight = fields.String(metadata=doc("A column of row weights."))
-    positive = LabelValue(metadata=doc("Two classes: the positive one."))
-    threshold = threshold_field()
+    positive = LabelValue(
+        metadata=doc(
+            "Two classes: the positive one. Default: 1, true or yes; else one "
+            "with under 40% of the rows; else the last."
+        )
+    )
+    threshold = Threshold(
+        metadata=doc(
+            "Two classes: predict the positive one at or above this probability. Or the goal to find it "
+            'from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+        )
+    )
     costs = fields.Nested(Costs, metadata=doc("In place of `threshold`: what each kind of mistake costs."))
     calibrate = Boolean(metadata=doc("Fit probabilities on out-of-fold scores."))
     cv = fields.Nested(Folds)
-    metric = Choice(*_METRIC_NAMES, metadata=doc("What to tune and rank on. Default: `accuracy` or `rmse`."))
+    metric = Choice(
+        *_METRIC_NAMES,
+        metadata=doc(
+            "What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two "
+            "classes has under 20% of the rows; else `accuracy`, or `rmse`."
+        ),
+    )
 
     @validates_schema
     def _has_one_target(self, options: dict[str, Any], **_: Any) -> None:

@@ -12,6 +12,8 @@ from models.data.frame import MISSING_CODE, Frame
 from models.data.problem import Problem
 from models.numerics.affine import affine
 from models.pipeline import Fitted
+from models.selection.scoring.curves import Curves
+from service.operations.learning.records import PlotData
 from service.operations.serving.served_model import ServedModel
 
 MOST_ROWS = 300
@@ -43,7 +45,7 @@ class Sample:
         return Frame(frame.features, numbers, np.array([commonest], np.int32), frame.levels)
 
 
-def plot_data_of(problem: Problem, fitted: Fitted, curves: dict[str, Any]) -> dict[str, Any]:
+def plot_data_of(problem: Problem, fitted: Fitted, curves: Curves) -> PlotData:
     count = min(len(problem), MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // len(fitted.features)))
     rows = np.sort(np.random.default_rng(0).choice(len(problem), count, replace=False))
     frame, target = problem.frame.take(rows), problem.target[rows]

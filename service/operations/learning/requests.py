@@ -1,54 +1,92 @@
-"""A request's checked options as the things that the reader and the mathematics take."""
+"""A training request, and its options as the things that the reader and the mathematics take."""
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from models.algorithms import ALGORITHMS
-from models.data.problem import Recipe
+from models.data.frame import ColumnType, Label
+from models.data.problem import Recipe, Scale
 from models.selection import Plan
 from service.errors import ApiError
 from service.settings import Settings
 from service.tables import Roles
 
-Options = Mapping[str, Any]
+
+class TrainingRequest(TypedDict, total=False):
+    """The checked options of a train, a cross-validation or a compare, as a job keeps them.
+
+    service/api/schemas/learning.py describes each. The options that say how to read a file travel with them.
+    """
+
+    dataset: str
+    target: str
+    features: list[str]
+    exclude: list[str]
+    types: dict[str, ColumnType]
+    missing: list[str]
+    task: Literal["classification", "regression"]
+    weight: str
+    name: str
+    classifier: str
+    classifiers: list[str]
+    blend: bool
+    params: dict[str, Any]
+    scale: Scale
+    polynomial: int
+    pca: int
+    text: dict[str, Any]
+    class_weight: Literal["balanced"] | dict[str, float]
+    positive: Label
+    threshold: float | dict[str, float]
+    costs: dict[str, float]
+    calibrate: bool
+    cv: dict[str, Any] | Literal[False]
+    grid: dict[str, list[Any]] | Literal["auto"]
+    metric: str
+    time_budget: float
+    include: list[str]
 
 
-def _taken_by(target: type, options: Options) -> dict[str, Any]:
+def _taken_by(target: type, request: TrainingRequest) -> dict[str, Any]:
+    """Return the options, those within `cv` included, that are fields of the dataclass `target`."""
+    options: Mapping[str, Any] = {**request, **(request.get("cv") or {})}
     return {field.name: options[field.name] for field in fields(target) if field.name in options}
 
 
-def is_regression(options: Options) -> bool:
-    return options.get("task") == "regression"
+def is_regression(request: TrainingRequest) -> bool:
+    return request.get("task") == "regression"
 
 
-def roles_of(options: Options) -> Roles:
-    return Roles(**_taken_by(Roles, {**options, **(options.get("cv") or {})}))
+def roles_of(request: TrainingRequest) -> Roles:
+    return Roles(**_taken_by(Roles, request))
 
 
-def recipes_of(options: Options, settings: Settings) -> list[Recipe]:
-    """The one classifier of a train or a cross-validation, or those of a compare."""
+def recipes_of(request: TrainingRequest, settings: Settings) -> list[Recipe]:
+    """Return the one classifier of a train or a cross-validation, or those that a request chooses among."""
     suitable = [
-        name for name, algorithm in ALGORITHMS.items() if algorithm.regression or not is_regression(options)
+        name for name, algorithm in ALGORITHMS.items() if algorithm.regression or not is_regression(request)
     ]
-    names = [options["classifier"]] if "classifier" in options else options.get("classifiers", suitable)
-    shared: dict[str, Any] = _taken_by(Recipe, options) | {"max_encoded_cells": settings.max_encoded_cells}
+    names = [request["classifier"]] if "classifier" in request else request.get("classifiers", suitable)
+    shared: dict[str, Any] = _taken_by(Recipe, request) | {"max_encoded_cells": settings.max_encoded_cells}
     return [Recipe(**shared | {"classifier": name}) for name in dict.fromkeys(names)]
 
 
-def plan_of(kind: str, options: Options, settings: Settings) -> Plan:
+def plan_of(kind: str, request: TrainingRequest, settings: Settings) -> Plan:
     return Plan(
-        **_taken_by(Plan, {**options, **(options.get("cv") or {})}),
+        **_taken_by(Plan, request),
         max_grid=settings.max_grid,
-        adaptive=kind == "train" and "cv" not in options,
-        predictions="predictions" in options.get("include", ()),
+        adaptive=kind == "train" and "cv" not in request,
+        predictions="predictions" in request.get("include", ()),
     )
 
 
-def skips_validation(options: Options) -> bool:
-    if options.get("cv") is not False:
+def skips_validation(request: TrainingRequest) -> bool:
+    """Return whether `cv` is false, and refuse that beside an option that needs validation."""
+    if request.get("cv") is not False:
         return False
-    for name in ("grid", "calibrate", "metric"):
-        if options.get(name):
-            raise ApiError.at(422, f"`{name}` needs out-of-fold scores, so `cv` cannot be false.", field="cv")
+    needs = {name: request.get(name) for name in ("grid", "calibrate", "metric")}
+    needs["threshold"] = isinstance(request.get("threshold"), dict)
+    if name := next((name for name in needs if needs[name]), None):
+        raise ApiError.at(422, f"`{name}` needs out-of-fold scores, so `cv` cannot be false.", field="cv")
     return True

@@ -9,7 +9,8 @@ from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.numerics.runtime import deadline
-from models.selection import Plan, compare, comparison, cross_validate, run_contender
+from models.selection import Plan, compare, comparison_agenda, cross_validate
+from models.selection.running import schedule
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 
 EVERY_CLASSIFIER = [Recipe(name) for name in ALGORITHMS]
@@ -25,7 +26,7 @@ def slow_logistic(monkeypatch):
     now = [0.0]
     fake = SimpleNamespace(monotonic=lambda: now[0], perf_counter=lambda: now[0])
     monkeypatch.setattr(deadline, "time", fake)
-    monkeypatch.setattr(comparison, "time", fake)
+    monkeypatch.setattr(schedule, "time", fake)
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     logistic = ALGORITHMS["logistic"]
 
@@ -54,7 +55,7 @@ def test_classifiers_are_tuned_ranked_and_told_apart_from_the_best():
     alone = cross_validate(problem, Recipe(ranking[0]["classifier"]), Plan(grid="auto"))
     assert alone.items() <= ranking[0].items()
     assert reports == sorted(reports) and reports[-1][0] == reports[-1][1]
-    parts = [run_contender(problem, recipe, Plan(), 500) for recipe in recipes]
+    parts = [comparison_agenda(problem, recipes, Plan(), 500).run_part(part, 2) for part in range(2)]
     assert compare(problem, recipes, Plan(), 500, parts=parts) == answer
 
 
@@ -103,7 +104,7 @@ def test_a_grid_cut_short_on_another_worker_is_finished_in_the_time_left(slow_lo
         [slow_logistic("dear", 1), slow_logistic("cheap", 0)],
         Plan(grid={"C": [0.01, 0.1, 1, 10]}),
     )
-    parts = [run_contender(blobs(), recipe, plan, 14) for recipe in recipes]
+    parts = [comparison_agenda(blobs(), recipes, plan, 14).run_part(part, 2) for part in range(2)]
     assert warning_codes(compare(blobs(), recipes, plan, -1, parts=parts)) == ["grid_cut_short"]
     assert compare(blobs(), recipes, plan, 42, parts=parts) == compare(blobs(), recipes, plan, 500)
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from models.selection.scoring.auc import rank_folds
+from models.selection.scoring.auc import rank
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.report import summarise
 from models.selection.scoring.scorecard import Answers, Scorecard, Truth
@@ -89,7 +89,8 @@ def test_a_certain_mistake_costs_a_finite_log_loss():
 
 def test_influences_are_the_derivatives_by_each_rows_weight():
     y, probabilities = guesses(20, 3, 2)
-    _, influence = rank_folds(probabilities, y.astype(np.int32), np.array([0, 20]), np.arange(3))
+    blocks = [slice(0, 7), slice(7, 20)]
+    _, influence = rank(probabilities.__getitem__, blocks, y, probabilities[np.arange(20), y])
     for column, metric in enumerate((oracle.roc_auc_score, oracle.average_precision_score)):
         values = [metric(np.eye(3)[y], probabilities, sample_weight=w) for w in 1 + 1e-6 * np.eye(21, 20)]
         assert influence[column] == pytest.approx((np.array(values[:20]) - values[20]) / 1e-6, abs=1e-6)

@@ -14,6 +14,7 @@ from models.selection import Plan, cross_validate
 from models.selection.planning.study import FitCounter, Study
 from models.selection.running import fitting
 from models.selection.running.fitting import fit_folds
+from models.selection.running.out_of_fold import OutOfFold
 from tests.models.selection.problems import blobs, with_category
 
 GRIDS = {
@@ -56,7 +57,8 @@ def problems(draw):
 def assert_equal_to_refitting(problem, recipe, plan):
     study = Study.of(problem, recipe, plan)
     folds, tolerance = study.folds, TOLERANCES.get(recipe.classifier, 1e-7)
-    out_of_fold = fit_folds(study, study.candidates, range(len(folds)), FitCounter(None, 0))
+    out_of_fold = OutOfFold(study, study.candidates)
+    fit_folds(out_of_fold, range(len(folds)), FitCounter(None, 0))
     assert out_of_fold.fitted.all()
     for index, candidate in enumerate(study.candidates):
         answers = out_of_fold.answers(index)

@@ -159,3 +159,16 @@ def test_curves_are_small_and_agree_with_the_metrics():
     gaps = np.abs(np.subtract(reliability["observed"], reliability["predicted"]))
     assert np.average(gaps, weights=reliability["rows"]) < 0.04
     assert len(json.dumps(trained.curves)) < 5000
+
+
+@pytest.mark.parametrize("classifier", ["lda", "knn"])
+def test_curves_of_many_uneven_classes_have_the_areas_that_the_metrics_state(classifier):
+    rng = np.random.default_rng(0)
+    labels = rng.choice(3, 1000, p=[0.9, 0.06, 0.04])
+    trained = train(problem_of(rng.normal(size=1000) + labels / 2, labels), Recipe(classifier), Plan())
+    roc, precision_recall = trained.curves["roc"], trained.curves["precision_recall"]
+    areas = {
+        "roc_auc": np.trapezoid(roc["true_positive_rate"], roc["false_positive_rate"]),
+        "average_precision": np.trapezoid(precision_recall["precision"], precision_recall["recall"]),
+    }
+    assert areas == pytest.approx({name: trained.validation["metrics"][name] for name in areas}, abs=0.002)

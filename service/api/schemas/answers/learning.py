@@ -22,15 +22,42 @@ class Classifier(Answer):
     params = objects("Each parameter's name, type, default, bounds, help and values to search.")
 
 
-class Evaluation(WithWarnings):
+class OperatingPoint(Answer):
+    threshold = Float(required=True)
+    precision = Float(required=True)
+    recall = Float(required=True)
+    share = Float(required=True, metadata=doc("Of all rows, those at or above the threshold."))
+
+
+class Scores(Answer):
     metrics = metric_values("null where undefined.", required=True)
     intervals = Dict(values=List(Float(allow_none=True), allow_none=True), metadata=doc("95%, by metric."))
-    confusion_matrix = List(List(Float()), allow_none=True, metadata=doc("Rows true, columns predicted."))
-    classes = class_list()
     baseline = Dict(metadata=doc("The metrics of always giving the commonest class, or the mean."))
 
 
-class Validation(Evaluation):
+class Summary(Scores, WithWarnings):
+    confusion_matrix = List(List(Float()), allow_none=True, metadata=doc("Rows true, columns predicted."))
+    classes = class_list()
+    operating_points = List(
+        Nested(OperatingPoint),
+        allow_none=True,
+        metadata=doc("Two classes, with probabilities: what thresholds give, the highest first."),
+    )
+
+
+class Segment(Scores):
+    level = String(required=True, allow_none=True, metadata=doc("null for the rows that lack one."))
+    rows = Integer(required=True)
+
+
+class Evaluation(Summary):
+    rows = Integer()
+    segments = List(Nested(Segment), metadata=doc("With `by`: each level's scores, the largest first."))
+    importance = objects("Each `column`'s `importance` and its `spread`, the most important first.")
+
+
+class Validation(Summary):
+    metric = String(metadata=doc("What the candidates were ranked by."))
     folds = objects("Each fold's `size` and `metrics`.")
     best_params = Dict(allow_none=True)
     candidates = objects("Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.")
@@ -66,12 +93,14 @@ class Version(VersionSummary, WithWarnings):
     task = String(required=True)
     params = Dict(required=True, metadata=doc("As fitted; null where one does not apply."))
     options = Dict(metadata=doc("The other options that shaped the fit."))
+    recipe = Dict(metadata=doc("The request that trains it again, without the table. Absent before 0.3.0."))
     target = String(required=True, allow_none=True)
     classes = class_list()
     positive = fields.Raw(metadata=CELL)
     threshold = Float(allow_none=True)
     features = List(Nested(Feature), required=True)
     rows = Integer(required=True)
+    terms = Dict(values=Integer(), metadata=doc("How many terms each text column gave."))
     data_sha256 = String(required=True)
     converged = Boolean(required=True)
     validation = Nested(Validation, required=True, allow_none=True)

@@ -1,0 +1,49 @@
+"""A learning job's table and options, read and made ready for the mathematics."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from models import selection
+from models.data.problem import Problem, Recipe
+from models.errors import AnswerWarning
+from models.selection.scoring.report import WarningJson, as_json
+from service.jobs import JobContext
+from service.operations.learning.requests import TrainingRequest, plan_of, recipes_of, roles_of
+from service.operations.sources import TableSource
+from service.tables import Limits, TableSchema, build_problem
+
+Report = TypeVar("Report", bound=selection.ValidationReport)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    kind: str  # of the job
+    request: TrainingRequest
+    source: TableSource
+    problem: Problem
+    schema: TableSchema
+    warnings: list[AnswerWarning]  # from reading the table
+    table_rows: int  # the problem lacks those without a label
+    recipes: list[Recipe]
+    plan: selection.Plan
+
+    @classmethod
+    def read(cls, context: JobContext, kind: str, request: TrainingRequest) -> "Inputs":
+        limits = Limits.of(context.settings)
+        source = TableSource.of(request, context.upload, context.store)
+        table = source.table(limits)
+        problem, schema, warnings = build_problem(table, roles_of(request), limits)
+        recipes, plan = recipes_of(request, context.settings), plan_of(kind, request, context.settings)
+        return cls(kind, request, source, problem, schema, warnings, len(table), recipes, plan)
+
+    def on_table_rows(self, report: Report) -> Report:
+        """Put the report's out-of-fold answers, in place, on the table's rows. Unlabelled rows get None."""
+        for key in ("predictions", "probabilities"):
+            if key in report:
+                by_row: dict[int, Any] = dict(zip(self.problem.row_numbers.tolist(), report[key], strict=True))
+                report[key] = [by_row.get(row) for row in range(self.table_rows)]
+        return report
+
+    def after_own(self, warnings: list[WarningJson]) -> list[WarningJson]:
+        """Return the table's warnings followed by these."""
+        return as_json(self.warnings) + warnings

@@ -1,0 +1,90 @@
+"""Stores a trained model as a version, with the recipe that would train it again."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from models import selection
+from models.monitoring.profile import profile_of
+from models.pipeline import Fitted
+from models.pipeline.state import state_of
+from models.selection.scoring.report import as_json
+from service.jobs import JobContext
+from service.operations.learning.inputs import Inputs
+from service.operations.learning.plot_data import plot_data_of
+from service.operations.learning.records import Artifact, NewRecord
+from service.operations.learning.requests import TrainingRequest
+
+# The options that a record repeats under `options`.
+_SHAPING_THE_FIT = (
+    "polynomial", "pca", "text", "class_weight", "weight", "costs", "calibrate", "cv", "grid", "metric"
+)  # fmt: skip
+_NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude")  # the route, the table, and what `features` settles
+
+
+def publish(context: JobContext, inputs: Inputs, trained: selection.Trained[Fitted]) -> Mapping[str, Any]:
+    """Store the model as its name's next version, and return the version's record."""
+    fitted, recipe = trained.fitted, _recipe(inputs, trained)
+    options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
+    record: NewRecord = {
+        "classifier": fitted.classifier,
+        "task": recipe["task"],
+        "params": fitted.params,
+        "options": {"scale": fitted.scale} | options,
+        "recipe": recipe,
+        "target": inputs.schema.target,
+        "classes": fitted.classes,
+        "positive": fitted.positive,
+        "threshold": fitted.threshold,
+        "probabilities": fitted.has_probabilities,
+        "features": [feature._asdict() for feature in fitted.features],
+        "terms": fitted.terms,
+        "rows": len(inputs.problem),
+        "dataset": inputs.request.get("dataset"),
+        "data_sha256": inputs.source.sha256(),
+        "converged": fitted.converged,
+        "validation": trained.validation and inputs.on_table_rows(trained.validation),
+        "warnings": inputs.after_own(as_json(trained.warnings)),
+    }
+    artifact: Artifact = {
+        "fitted": fitted.to_state(),
+        "schema": inputs.schema.to_state(),
+        "plot_data": plot_data_of(inputs.problem, fitted, trained.curves),
+        "profile": state_of(profile_of(inputs.problem.frame, fitted, trained.held_out)),
+    }
+    return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id)
+
+
+def _recipe(inputs: Inputs, trained: selection.Trained[Fitted]) -> TrainingRequest:
+    """Return the request without its table, and with each choice that the table settled made explicit."""
+    given = {name: value for name, value in inputs.request.items() if name not in _NOT_IN_A_RECIPE}
+    recipe, schema = cast(TrainingRequest, given), inputs.schema
+    recipe.setdefault("name", trained.fitted.classifier)
+    recipe.setdefault("task", "classification")
+    recipe["features"] = schema.names
+    recipe["types"] = dict(schema.features)
+    if (positive := trained.fitted.positive) is not None:
+        recipe["positive"] = positive
+    if trained.validation and "grid" in recipe:
+        recipe["metric"] = trained.validation["metric"]
+    return recipe
+
+
+def repeat_of(record: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the kind of job, and the options, that train a version again.
+
+    A version from before recipes were stored has the same facts scattered over its record.
+    """
+    if "recipe" in record:
+        return "train", {**record["recipe"], "classifier": record["classifier"]}
+    options = {name: record[name] for name in ("name", "classifier", "task", "target", "positive")}
+    options |= record["options"]
+    types = {feature["name"]: feature["type"] for feature in record["features"]}
+    options |= {"features": list(types), "types": types}
+    if grid := options.get("grid"):
+        tuned = record["validation"]["best_params"] if record["validation"] else {}
+        options["params"] = {} if grid == "auto" else {k: v for k, v in tuned.items() if k not in grid}
+    else:
+        options["params"] = {name: value for name, value in record["params"].items() if value is not None}
+    if "costs" not in options and record["threshold"] != 0.5:
+        options["threshold"] = record["threshold"]
+    return "train", {name: value for name, value in options.items() if value is not None}

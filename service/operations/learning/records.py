@@ -1,0 +1,52 @@
+"""What is stored for a version: its record, which callers read, and its artifact, which answers them."""
+
+from typing import Any, NotRequired, TypedDict
+
+from models.data.frame import Label
+from models.pipeline.state import State
+from models.selection import ValidationReport
+from models.selection.scoring.curves import Curves
+from models.selection.scoring.report import WarningJson
+from service.operations.learning.requests import TrainingRequest
+
+
+class NewRecord(TypedDict):
+    """A record before the registry has numbered it."""
+
+    classifier: str
+    task: str
+    params: dict[str, Any]
+    options: dict[str, Any]
+    recipe: NotRequired[TrainingRequest]  # versions from before 0.3.0 have none
+    target: str | None
+    classes: tuple[Label, ...] | None
+    positive: Label | None
+    threshold: float | None
+    probabilities: bool
+    features: list[dict[str, str]]
+    terms: NotRequired[dict[str, int]]
+    rows: int
+    dataset: str | None
+    data_sha256: str
+    converged: bool
+    validation: ValidationReport | None
+    warnings: list[WarningJson]
+
+
+class VersionRecord(NewRecord):
+    id: str
+    name: str
+    version: int
+    created_at: str
+
+
+class PlotData(TypedDict):
+    curves: Curves
+    sample: State
+
+
+class Artifact(TypedDict):
+    fitted: State
+    schema: State
+    plot_data: PlotData
+    profile: State | None
