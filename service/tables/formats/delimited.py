@@ -59,9 +59,10 @@ class DelimitedText:
         self._width = len(heading.names)
         self._least_width = max(set(range(self._width)) - heading.optional, default=0) + 1
 
-        self._body = pa.py_buffer(text)[self._data_offset() :]
-        self._is_plain = self._dialect.is_regular(self._body, spanning=False)
-        self._suits_arrow = self._is_plain or self._dialect.is_regular(self._body, spanning=True)
+        start = self._data_offset()
+        self._body = pa.py_buffer(text)[start:]
+        self._is_plain = self._dialect.is_regular(text, start, spanning=False)
+        self._suits_arrow = self._is_plain or self._dialect.is_regular(text, start, spanning=True)
         if not self._is_plain and not reading.quote and b'"' in text:
             self._refuse_swallowed_rows([line.cells for line in sample[heading.first_data :]])
         if line_ends >= min(limits.max_rows, limits.max_cells // self._width):

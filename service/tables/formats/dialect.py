@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -76,25 +75,21 @@ class Dialect(NamedTuple):
             number += len(raw)
             raw.clear()
 
-    def is_regular(self, rows: pa.Buffer, spanning: bool) -> bool:
-        """Tell whether the rows are quoted as in RFC 4180, with line ends in cells only if `spanning`.
+    def is_regular(self, text: bytes, start: int, spanning: bool) -> bool:
+        """Tell whether text from `start` on is quoted as in RFC 4180, with line ends in cells if `spanning`.
 
         Arrow reads only such text as the csv module does: it lets a stray quote swallow the rest of a file.
         """
-        if not self._mark.isascii() or self.delimiter in (SPACES, WIDE_GAPS):
+        if not self._mark.isascii() or self.delimiter in (SPACES, WIDE_GAPS) or text.find(b"\0", start) >= 0:
             return False
-        text = pa.Array.from_buffers(
-            pa.large_binary(), 1, [None, pa.array([0, len(rows)]).buffers()[1], rows]
-        )
-        quote = self.quote or "\0"
-        if not any(ord(sign) in np.frombuffer(rows, np.uint8) for sign in {quote, "\0"}):
+        if not self.quote or text.find(self.quote.encode(), start) < 0:
             return True
-        quote, ends = rf"\x{ord(quote):02x}", rf"\x{ord(self._mark):02x}\r\n"
-        barred = rf"\x00{quote}" + ("" if spanning else r"\r\n")
-        cell = rf" *(?:[^\x00{quote} {ends}][^\x00{ends}]*)?"
-        if self.quote:
-            cell += f"|{quote}(?:[^{barred}]|{quote}{quote})*{quote}"
-        return pc.match_substring_regex(text, rf"\A(?:{cell})(?:[{ends}](?:{cell}))*\z")[0].as_py()
+        quote, ends = self.quote, rf"\x{ord(self._mark):02x}\r\n"
+        barred = quote if spanning else rf"{quote}\r\n"
+        cell = rf"(?:{quote}(?:[^{barred}]|{quote}{quote})*{quote}| *(?:[^{quote} {ends}][^{ends}]*)?)"
+        edges = pa.array([start, len(text)]).buffers()[1]
+        rows = pa.Array.from_buffers(pa.large_binary(), 1, [None, edges, pa.py_buffer(text)])  # not a copy
+        return pc.match_substring_regex(rows, rf"\A{cell}(?:[{ends}]{cell})*\z")[0].as_py()
 
     def rows_inside(self, cell: str, width: int) -> list[list[str]]:
         """Return the rows that a cell would have swallowed if its quotes were stray; none if they do not fit.
