@@ -80,7 +80,9 @@ class TableSource:
 
     def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[AnswerWarning]]:
         """Return the model's features, and what was passed over in reading them."""
-        if self.rows and not (self.reading.decimal or self.reading.date_order):
+        if self.rows is not None and not (
+            len(self.rows) and (self.reading.decimal or self.reading.date_order)
+        ):
             return frame_of_rows(self.rows, self.reading.columns, schema, limits), []
         table = self.table(limits, schema)
         return frame_of(table, schema), table.warnings

@@ -82,6 +82,11 @@ class Table:
         message = f"`{option}` names {quoted(name)}, which is not a column of the table.{hint}"
         raise ApiError.at(422, message, field=option, column=name)
 
+    def select(self, names: Iterable[str], option: str) -> list[Column]:
+        """Return the columns that an option lists. A name that fits none may be several, joined by commas."""
+        parts = (part for name in names for part in ([name] if self.matches(name) else name.split(",")))
+        return list(dict.fromkeys(self.column(part, option) for part in parts))
+
     def renamed(self, names: Sequence[str]) -> "Table":
         columns = [column.called(name) for column, name in zip(self.columns, names, strict=True)]
         return replace(self, columns=columns, layout={**self.layout, "header": True})
@@ -91,7 +96,7 @@ class Table:
 
     def kept(self, names: Iterable[str]) -> dict[str, Column]:
         """Return the columns that the option `keep` carries into an answer."""
-        return {column.name: column.checked() for column in (self.column(name, "keep") for name in names)}
+        return {column.name: column.checked() for column in self.select(names, "keep")}
 
     def profile(self) -> dict[str, Any]:
         columns, warnings = profile_columns(self.columns, self.reading, self.delimiter)

@@ -1,12 +1,15 @@
 """A file's bytes as UTF-8, from which every text format is read."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 import chardet
+import pyarrow as pa
 
 from models.errors import AnswerWarning
 from service.errors import ApiError
@@ -62,8 +65,19 @@ def text_lines(text: bytes) -> Iterator[str]:
         yield line
 
 
+def as_one_cell(data: bytes, kind: pa.DataType, start: int = 0) -> pa.Array:
+    """View a whole text as one large string or binary, without a copy, so that Arrow can check it."""
+    return pa.Array.from_buffers(
+        kind, 1, [None, pa.array([start, len(data)]).buffers()[1], pa.py_buffer(data)]
+    )
+
+
 def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
+        if codecs.lookup(encoding).name == "utf-8":  # as a str, it could take four times the memory
+            with suppress(pa.ArrowInvalid):
+                as_one_cell(data, pa.large_string()).validate(full=True)
+                return data.removeprefix(codecs.BOM_UTF8)
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(encoding, "ignore")

@@ -4,7 +4,7 @@ Arrow reads the rows. Python's csv module finds the header, places errors, and r
 has no options for: columns aligned by spaces, padded quotes, and rows with uneven padding.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 import numpy as np
@@ -20,7 +20,7 @@ from service.tables.formats.decoding import text_lines
 from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading, looks_like_row, with_row_names
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
-from service.tables.table import Table, no_rows
+from service.tables.table import Table
 
 BLOCK_BYTES = 1 << 21
 BATCH_CELLS = 250_000
@@ -70,24 +70,27 @@ class DelimitedText:
                 pass  # a table that is too large is refused before any of it is scored
 
     def batches(self, whole: bool) -> Iterator[Table]:
-        """Yield the rows in batches, or with `whole` as one table."""
-        parts: Iterable[pa.Table] = self._counted(self._parts(whole))
-        heading, start = self._heading, 0
-        layout = {"format": "csv", "delimiter": self._dialect.delimiter, **heading.layout()}
-        for part in [pa.concat_tables(parts)] if whole else parts:
-            filled = part if self._width == 1 else _without_blank_rows(part)
-            if not len(filled):
-                continue
-            columns = [
-                Column(name, cells, Origin(start, self._line_of))
-                for index, (name, cells) in enumerate(zip(heading.names, filled.columns, strict=True))
-                if index not in heading.optional or filled_cells(cells).any()
-            ]
-            details = {"blank_rows": len(part) - len(filled), "encoding": self._reading.encoding}
-            yield Table(columns, layout | details, self._reading)
-            start += len(filled)
+        """Yield the rows in batches, or with `whole` as one table. A lone header gives an empty table."""
+        empty = pa.table([pa.array([], pa.string())] * self._width, self._heading.names)
+        parts = self._counted(self._parts(whole))
+        start = 0
+        for part in [pa.concat_tables(list(parts) or [empty])] if whole else parts:
+            if len(table := self._table(part, start)):
+                yield table
+                start += len(table)
         if not start:
-            raise no_rows()
+            yield self._table(empty, 0)
+
+    def _table(self, part: pa.Table, start: int) -> Table:
+        heading, filled = self._heading, part if self._width == 1 else _without_blank_rows(part)
+        columns = [
+            Column(name, cells, Origin(start, self._line_of))
+            for index, (name, cells) in enumerate(zip(heading.names, filled.columns, strict=True))
+            if index not in heading.optional or filled_cells(cells).any()
+        ]
+        layout = {"format": "csv", "delimiter": self._dialect.delimiter, **heading.layout()}
+        layout |= {"blank_rows": len(part) - len(filled), "encoding": self._reading.encoding}
+        return Table(columns, layout, self._reading)
 
     def _records(self, checked: bool) -> Iterator[tuple[int, list[str]]]:
         records = self._dialect.records(text_lines(self._text), checked)
@@ -106,7 +109,7 @@ class DelimitedText:
     def _data_offset(self) -> int:
         first, _ = next(self._rows(), (None, None))
         if first is None:
-            raise no_rows()
+            return len(self._text)
         return sum(len(line.encode()) for line in islice(text_lines(self._text), first - 1))
 
     def _refuse_swallowed_rows(self, sample: list[list[str]]) -> None:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from service.errors import ApiError
 from service.tables.cells.numbers import read_number
 from service.tables.cells.spelling import clean_all, fold
+from service.tables.formats.decoding import as_one_cell
 from service.tables.options import Reading
 from service.tables.schema import TableSchema
 
@@ -87,8 +88,7 @@ class Dialect(NamedTuple):
         quote, ends = self.quote, rf"\x{ord(self._mark):02x}\r\n"
         barred = quote if spanning else rf"{quote}\r\n"
         cell = rf"(?:{quote}(?:[^{barred}]|{quote}{quote})*{quote}| *(?:[^{quote} {ends}][^{ends}]*)?)"
-        edges = pa.array([start, len(text)]).buffers()[1]
-        rows = pa.Array.from_buffers(pa.large_binary(), 1, [None, edges, pa.py_buffer(text)])  # not a copy
+        rows = as_one_cell(text, pa.large_binary(), start)
         return pc.match_substring_regex(rows, rf"\A{cell}(?:[{ends}]{cell})*\z")[0].as_py()
 
     def rows_inside(self, cell: str, width: int) -> list[list[str]]:

@@ -24,7 +24,8 @@ def columnar_batches(
 ) -> Iterator[Table]:
     """Yield the rows in batches, or with `whole` as one table. `kind` is "parquet" or "arrow"."""
     try:
-        parts = _within_limits(_parquet(data, limits) if kind == "parquet" else _arrow(data, limits), limits)
+        schema, batches = _parquet(data, limits) if kind == "parquet" else _arrow(data, limits)
+        parts = _within_limits(schema, batches, limits)
         start = 0
         for part in [pa.concat_tables(list(parts))] if whole else parts:
             names = part.column_names
@@ -50,7 +51,7 @@ def _column(name: str, field: pa.Field, cells: pa.ChunkedArray, origin: Origin) 
     return column_of_arrow(name, cells, origin)
 
 
-def _parquet(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
+def _parquet(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     metadata = pyarrow.parquet.read_metadata(pa.BufferReader(data))
     limits.check_shape(metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
@@ -72,7 +73,7 @@ def _parquet(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
         read_dictionary=as_dictionaries,
         coerce_int96_timestamp_unit="us",  # nanoseconds wrap round outside the years 1677 to 2262
     )
-    return file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
+    return file.schema_arrow, file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
 
 
 def _measure_texts(data: pa.Buffer, path: str, longest: int, limits: Limits) -> None:
@@ -84,15 +85,18 @@ def _measure_texts(data: pa.Buffer, path: str, longest: int, limits: Limits) -> 
         limits.check_unpacked(size)
 
 
-def _arrow(data: pa.Buffer, limits: Limits) -> Iterator[pa.RecordBatch]:
+def _arrow(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     limits.check_unpacked(sum(unpacked_sizes(data)))
     if data[:6].to_pybytes() != FILE_MAGIC:
-        return iter(pyarrow.ipc.open_stream(data))
+        stream = pyarrow.ipc.open_stream(data)
+        return stream.schema, iter(stream)
     file = pyarrow.ipc.open_file(data)
-    return map(file.get_batch, range(file.num_record_batches))
+    return file.schema, map(file.get_batch, range(file.num_record_batches))
 
 
-def _within_limits(batches: Iterator[pa.RecordBatch], limits: Limits) -> Iterator[pa.Table]:
+def _within_limits(
+    schema: pa.Schema, batches: Iterator[pa.RecordBatch], limits: Limits
+) -> Iterator[pa.Table]:
     rows = size = 0
     for batch in batches:
         rows += len(batch)
@@ -103,7 +107,7 @@ def _within_limits(batches: Iterator[pa.RecordBatch], limits: Limits) -> Iterato
         if len(batch):
             yield pa.table(batch)
     if not rows:
-        raise no_rows()
+        yield pa.table([pa.nulls(0, pa.string())] * len(schema), schema.names)
 
 
 def _unpacked_size(cells: pa.Array) -> int:

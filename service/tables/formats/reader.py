@@ -28,7 +28,7 @@ from service.tables.formats.workbook.sheets import workbook_batches
 from service.tables.options import Limits, Reading
 from service.tables.predicting.typed_columns import frame_of_batch, named, typed_columns
 from service.tables.schema import TableSchema
-from service.tables.table import Table
+from service.tables.table import Table, no_rows
 
 Batches = Callable[[bool], Iterator[Table]]  # each call starts anew; given true, it yields one whole table
 
@@ -41,13 +41,18 @@ def read_file(
 ) -> Table:
     """Read a file whole. A model's `schema` helps to find the header, and names columns that have none."""
     table = next(_open(_unpacked(file, limits), reading, limits, schema)(True))
+    if not len(table):
+        raise no_rows()
     return named(table, schema, whole_rows=True) if schema and not table.is_json else table
 
 
 def score_file(
     file: Path | bytes, reading: Reading, limits: Limits, schema: TableSchema
 ) -> Iterator[tuple[Table, Frame]]:
-    """Yield a file's rows in batches, each both as it was sent and as the model's typed features."""
+    """Yield a file's rows in batches, each both as it was sent and as the model's typed features.
+
+    A file with the model's columns and no rows gives no batch.
+    """
     return _scored(_open(_unpacked(file, limits), reading, limits, schema), reading, schema)
 
 

@@ -1,8 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
+from service.operations.sources import TableSource
+from service.tables import Limits
 from tests.service.store.helpers import refused
+from tests.service.tables.helpers import cells, workbook
 
 PROFILE = {"rows": 1, "columns": [{"name": "a"}, {"name": "b"}]}
 
@@ -58,3 +64,40 @@ def test_datasets_are_listed_newest_first_without_profiles(store, table):
     assert [item["id"] for item in first["items"] + second["items"]] == ["a", "c", "b"]
     assert second["next"] is None
     assert second["items"][0].keys() == {"id", "rows", "column_count", "created_at"}
+
+
+CSV = {"format": "csv", "delimiter": ",", "header": True, "title_rows": 0, "encoding": "utf_8"}
+# Each file with its options and layout as 0.1.0 or 0.2.0 stored them, and the table that they read.
+EARLIER = [
+    (b"a,b\n" + "да,нет".encode("cp1251"), {}, CSV | {"encoding": "cp1252"}, {"a": ["äà"], "b": ["íåò"]}),
+    (
+        "a;b\né;2\n".encode("utf-16"),
+        {},
+        CSV | {"delimiter": ";", "encoding": "utf_16"},
+        {"a": ["é"], "b": ["2"]},
+    ),
+    (b"1,a\n2,b\n", {}, CSV, {"1": ["2"], "a": ["b"]}),
+    (b"1,a\n", {"columns": ["p", "q"]}, CSV, {"p": ["1"], "q": ["a"]}),
+    (b"T\na,b\n---,---\n1,2\n", {}, CSV | {"title_rows": 2}, {"a": ["1"], "b": ["2"]}),
+    (b"a,b\n-,-\n1,2\n", {}, CSV, {"a": ["-", "1"], "b": ["-", "2"]}),
+    (b'a,b\n1,"x\n2,y\n3,z"\n', {}, CSV, {"a": ["1"], "b": ["x\n2,y\n3,z"]}),
+    (b"<table>\n</table>\n", {}, CSV | {"delimiter": None}, {"<table>": ["</table>"]}),
+    (('[{"a": "' + "€5 " * 9 + '"}]').encode("cp1252"), {}, {"format": "json"}, {"a": ["€5 " * 9]}),
+    (
+        workbook(Notes=[["About"]], Data=[["Title"], ["a", "b"], [1, 2]]),
+        {},
+        {"format": "xlsx", "sheet": "Data", "header": True, "title_rows": 1},
+        {"a": [1], "b": [2]},
+    ),
+]
+
+
+def test_the_datasets_of_earlier_releases_keep_their_tables(store, table):
+    for id, (content, options, layout, _) in enumerate(EARLIER):
+        table.write_bytes(content)
+        store.datasets.add(str(id), table, options, {"layout": layout})
+    revision = import_module("service.store.database.migrations.versions.0003_dataset_layouts")
+    with store.changes.changing() as connection, Operations.context(MigrationContext.configure(connection)):
+        revision.upgrade()
+    for id, (*_, expected) in enumerate(EARLIER):
+        assert cells(TableSource.of({"dataset": str(id)}, None, store).table(Limits())) == expected

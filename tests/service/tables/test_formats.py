@@ -176,7 +176,7 @@ def test_a_dataset_with_a_row_that_is_no_data_is_refused_at_once(content):
     assert place(refusal(TableSource(Reading(), file=content).as_dataset, Limits()))["row"] == 3
 
 
-LETTER = "Dear Ms Lee,\n\nThank you for your order of 3 May. We will send it, as agreed, next week.\n\nYours,\nAnn\n"
+LETTER = "Dear Ms Lee,\n\nThank you for your order of 3 May. We send it, as agreed, soon.\n\nYours,\nAnn\n"
 
 
 @pytest.mark.parametrize(
@@ -311,6 +311,23 @@ def joined(batches):
 def test_batches_of_any_format_add_up_to_the_file(name, small_batches):
     batches = score(FILES[name], learn(FILES["csv"]).schema)
     assert len(batches) > 1 and joined(batches) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [
+        lambda name: f"{name},m\n,\n",
+        lambda name: f"{name},m\n",
+        lambda name: parquet({name: pa.array([], pa.float64())}),
+        lambda name: arrow({name: []}, pyarrow.ipc.new_stream),
+        lambda name: workbook(Data=[[name, "m"]]),
+    ],
+)
+def test_a_file_without_rows_gets_no_predictions_if_it_has_the_columns(empty):
+    schema = learn("n,y\n1,a\n2,b\n").schema
+    assert score(empty("n"), schema) == []
+    assert place(refusal(score, empty("other"), schema)) == {"column": "n"}
+    assert place(refusal(read, empty("n"))) == {"field": "rows"}
 
 
 def test_a_large_workbook_is_scored_from_a_process_that_does_not_stay(monkeypatch):

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from python_calamine import (
@@ -107,8 +107,6 @@ class SheetTable:
         sample = [Line(number, number, list(map(_text, cells))) for number, cells in _sample(self._sheet)]
         self._heading = heading = find_heading(sample, reading, schema)
         self._reading = heading.resolved(replace(reading, sheet=self._sheet.name))
-        if heading.first_data == len(sample):
-            raise no_rows()
         self._first_number = sample[heading.first_data - heading.has_header].number + heading.has_header
 
     def batches(self, whole: bool) -> Iterator[Table]:
@@ -120,7 +118,7 @@ class SheetTable:
             **heading.layout(),
         }
         size = self._limits.max_rows + 1 if whole else max(1, BATCH_CELLS // len(heading.names))
-        while batch := list(islice(rows, size)):
+        for batch in chain([list(islice(rows, size))], iter(lambda: list(islice(rows, size)), [])):
             self._limits.check_shape(start + len(batch), len(heading.names))
             origin = Origin(start, dict(enumerate((number for number, _ in batch), start)).get)
             columns = []
