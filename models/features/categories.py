@@ -88,8 +88,8 @@ def _write(
 ) -> bool:
     """Write the categories into X, count each one's unseen cells, and return whether there are any.
 
-    `layout` has, for each category, its column in `codes`, its first column in X and its slot for a missing
-    cell. `slots` holds the slot of each of the frame's levels, category after category.
+    `layout` has, for each category, its column in `codes`, its first column in X, and its slots for a missing
+    cell and for a new level. `slots` holds the slot of each of the frame's levels, category after category.
     """
     any_unseen = False
     for row in range(len(codes)):
@@ -98,13 +98,14 @@ def _write(
             code, start = codes[row, layout[index, 0]], layout[index, 1]
             slot = slots[base + code] if code >= 0 else layout[index, 2]
             base += level_counts[index]
+            if slot == _UNSEEN:
+                slot = layout[index, 3]
+                unseen[index] += 1
+                any_unseen = True
             if first_slot < 0:
                 X[row, start] = slot
             elif slot >= first_slot:
                 X[row, start + slot - first_slot] = 1.0
-            if slot == _UNSEEN:
-                unseen[index] += 1
-                any_unseen = True
     return any_unseen
 
 
@@ -116,11 +117,14 @@ class CategoryWriter:
         self.first_slot = int(encoding == "reference") if self.one_hot else -1  # the first with a column
         self._columns = [category.column for category in categories]
         self._slots = [category.slots() for category in categories]
-        self._layout = np.empty((len(categories), 3), np.int64)
+        self._layout = np.empty((len(categories), 4), np.int64)
         self.start = self.end = start
         for index, category in enumerate(categories):
             size = len(category.levels)
-            self._layout[index] = category.column, self.end, size - 1 if category.has_missing else _UNSEEN
+            missing = size - 1 if category.has_missing else _UNSEEN
+            # Where training pooled lone levels, a new level is one more of them.
+            new = len(category.kept) if category.new_share else _UNSEEN
+            self._layout[index] = category.column, self.end, missing, new
             self.end += size - self.first_slot if self.one_hot else 1
 
     def write(self, codes: np.ndarray, levels: Sequence[Sequence[str]], X: np.ndarray) -> dict[int, int]:

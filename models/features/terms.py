@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import check_deadline
@@ -101,7 +102,9 @@ class Corpus(NamedTuple):
         parts, starts = [], np.zeros(len(texts) + 1, np.int64)
         for block in blocks(len(texts), _TEXTS_PER_STEP) or [slice(0, 0)]:
             check_deadline()
-            split = pa.array(map(splitter.terms, texts[block]), pa.large_list(pa.large_string()))
+            # Arrow takes one string for a text much sooner than a list of them. No term holds a newline.
+            joined = ["\n".join(splitter.terms(text)) or None for text in texts[block]]
+            split = pc.split_pattern(pa.array(joined, pa.large_string()), "\n")
             starts[block.start : block.stop + 1] = starts[block.start] + np.asarray(split.offsets)
             if starts[block.stop] > most_tokens:
                 raise InvalidInput(

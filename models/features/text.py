@@ -22,6 +22,9 @@ from models.numerics.runtime.signatures import FLOATS, INT32S, INTEGERS
 DENSE_TERMS = 1000  # for each text column, where the algorithm needs dense rows
 _CLASSES_AT_FULL_SIZE = 40  # a linear model has a weight per term and class, so more classes get fewer terms
 _TOKENS_PER_CELL = 3  # a token of a split text takes a third of the memory of a sparse cell
+_SPLIT_AGAIN_BELOW = (
+    0.05  # so small a share of a table's texts is sooner split than looked up in all its terms
+)
 _UNKNOWN = -1
 _INDICES, _VALUES = types.int32[::1], types.float64[::1]
 _splitting = threading.Lock()  # folds that start together wait for one split of the texts
@@ -133,7 +136,8 @@ class Text:
     def _tokens(self, frame: Frame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each row's text, where each text's tokens start, and each token's place in `terms`."""
         codes, texts = np.ascontiguousarray(frame.codes[:, self.column]), frame.levels[self.column]
-        if corpus := _known_corpus(frame, self.column, self.splitter):
+        corpus = _known_corpus(frame, self.column, self.splitter)
+        if corpus and len(codes) >= _SPLIT_AGAIN_BELOW * len(texts):
             found = pc.index_in(corpus.terms, pa.array(self.terms, pa.large_string()))
             return codes, corpus.starts, np.asarray(found.fill_null(_UNKNOWN))[corpus.tokens]
         if len(texts) > len(codes):

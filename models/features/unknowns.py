@@ -31,7 +31,7 @@ def unknown_warnings(unknowns: Unknowns, rows: int, new_shares: Mapping[str, flo
     if levels:
         message = (
             f"{_columns_hold(levels)} a level, or a missing cell, that training never saw. "
-            "It counts as none of the known levels."
+            "It counts as none of the known levels, or as a rare one in a column of many."
         )
         warnings.append(AnswerWarning("unseen_category", message))
     if texts:

@@ -124,10 +124,10 @@ def test_another_letter_case_matches_only_when_one_level_fits():
     assert encoder.encode(frame_of({"c": ["RED", "US", "us", "Us"]}))[0].ravel().tolist() == [0, 1, 2, -1]
 
 
-def test_rare_levels_of_a_large_vocabulary_share_a_column_that_new_ones_do_not():
+def test_rare_levels_of_a_large_vocabulary_share_a_column_with_new_ones():
     encoder, X = encoded({"c": ["common"] * 9 + [f"rare{index}" for index in range(150)]})
     assert names(encoder) == ["c=common", "c=(rare levels)"] and X.sum(axis=0).tolist() == [9, 150]
-    assert encoder.encode(frame_of({"c": ["rare7", "new"]}))[0].tolist() == [[0, 1], [0, 0]]
+    assert encoder.encode(frame_of({"c": ["rare7", "new"]}))[0].tolist() == [[0, 1], [0, 1]]
 
 
 def test_a_hundred_thousand_levels_take_bounded_memory():
