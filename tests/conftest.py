@@ -1,7 +1,13 @@
+import os
+
 import pytest
 from hypothesis.internal.conjecture import providers
 
 from tests.server import Server
+
+# The developer's own keys, role or endpoint must never send a test to a real cloud or its metadata address.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
 
 
 @pytest.fixture(autouse=True)

@@ -21,6 +21,7 @@ from service.jobs.leases import Leases
 from service.jobs.records import Records, poll_pause
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
+from service.store.database.pages import check_cursor, page
 
 IDEMPOTENCY_SECONDS = 24 * 3600
 _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
@@ -104,17 +105,13 @@ class Jobs:
 
     def list(self, limit: int, after: str | None = None, status: str | None = None) -> dict[str, Any]:
         """Return a page of jobs, newest first, without their results."""
-        query = _SUMMARY.order_by(jobs.c.id.desc()).limit(limit + 1)
+        query = _SUMMARY.add_columns(jobs.c.id.label("cursor")).order_by(jobs.c.id.desc()).limit(limit + 1)
         if after is not None:
-            if not _ID.fullmatch(after):
-                raise ApiError.at(422, "after must be the `next` of the page before.", field="after")
-            query = query.where(jobs.c.id < after)
+            query = query.where(jobs.c.id < check_cursor(after, _ID.pattern))
         if status is not None:
             query = query.where(jobs.c.status == status)
         with self._store.reading() as connection:
-            rows = connection.execute(query).all()
-        following = rows[limit - 1].id if len(rows) > limit else None
-        return {"items": [_describe(row) for row in rows[:limit]], "next": following}
+            return page(connection.execute(query).all(), limit, _describe)
 
     def cancel(self, job_id: str) -> dict[str, Any]:
         """End the job now; its worker then kills the process. A job that has ended stays as it is."""

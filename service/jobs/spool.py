@@ -3,8 +3,6 @@
 An upload is known by a reference: its checksum if it went to shared storage, else `LOCAL`.
 """
 
-import os
-import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,14 +12,14 @@ from typing import Any
 from service.errors import ApiError
 from service.store import Store
 from service.store.database.job_schema import unfinished_ids
-from service.store.durable_files import disk_faults
+from service.store.durable_files import disk_faults, move_durably
 
 LOCAL = "local"
 STALE_SECONDS = 3600  # a file younger than this may belong to a request that is still arriving
 
 
 def root_id(job_id: str) -> str:
-    """The ID of the job itself, given its own or that of one of its parts."""
+    """Return the ID of the whole job, given its own or that of one of its parts."""
     return job_id.partition("-")[0]
 
 
@@ -35,17 +33,11 @@ class JobFiles:
         self._folder = store.settings.uploads_dir
 
     def keep_upload(self, job_id: str, spooled: Path) -> str:
-        """Puts the file where every worker can read it, also after a power cut. Returns its reference."""
+        """Put the file where every worker can read it, also after a power cut, and return its reference."""
         if self._store.settings.storage_url:
             return self._store.blobs.put_file(_upload_key(job_id), spooled)
         with disk_faults():
-            self._folder.mkdir(exist_ok=True)
-            for path in (shutil.move(spooled, self._folder / job_id), self._folder):
-                descriptor = os.open(path, os.O_RDONLY)
-                try:
-                    os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
+            move_durably(spooled, self._folder / job_id)
         return LOCAL
 
     def open_upload(self, job_id: str, reference: str) -> Path:
@@ -69,7 +61,7 @@ class JobFiles:
         return self._store.blobs.load_state(receipt["key"], receipt["sha256"])
 
     def discard(self, job_id: str, upload: str | None, receipts: Iterable[dict[str, str]] = ()) -> None:
-        """Whatever cannot be removed now is left to `sweep`."""
+        """Remove an ended job's files. Whatever cannot be removed now is left to `sweep`."""
         with suppress(OSError, ApiError):
             (self._folder / job_id).unlink(missing_ok=True)
             if upload not in (None, LOCAL):
@@ -78,7 +70,7 @@ class JobFiles:
                 self._store.blobs.delete(receipt["key"])
 
     def sweep(self) -> None:
-        """Removes the uploads that crashes left on this machine. The store sweeps its own blobs."""
+        """Remove the uploads that crashes left on this machine. The store sweeps its own blobs."""
         stale = time.time() - STALE_SECONDS
         with self._store.reading() as connection:
             needed = unfinished_ids(connection)

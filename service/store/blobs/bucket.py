@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -25,31 +26,53 @@ ANSWER_SECONDS = 20
 LARGE_UPLOAD_SECONDS = 600
 LARGE_UPLOAD_BYTES = 1 * MB
 _ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")  # the first wins
+# Each group of variables is a whole source of credentials. Given none, obstore would fall back on the
+# cloud's metadata address, which must be asked only if the operator says so.
+_CREDENTIALS = (
+    ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
+    ("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"),
+    ("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"),
+    ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",),
+    ("AWS_METADATA_ENDPOINT",),
+)
 
 
-def _first_line(error: BaseError) -> str:
-    return str(error).partition("\n")[0]
+def _error_code(error: Exception) -> str | None:
+    """Return S3's own name for the fault, such as ExpiredToken, from the XML that obstore quotes."""
+    found = re.search(r"<Code>([\w.]{1,64})</Code>", str(error))
+    return found[1] if found else None
+
+
+def _summary(error: Exception) -> str:
+    """Return obstore's message without S3's XML, which can hold a session token."""
+    return re.split("[<\n]", str(error))[0]
 
 
 @contextmanager
 def _bucket_faults() -> Iterator[None]:
+    """Turn S3's faults into errors with status 503. Only a missing object stays a FileNotFoundError."""
     try:
         yield
-    except BaseError as error:
-        log.warning("S3 storage is unavailable: %s", _first_line(error))
-        raise ApiError(
-            503, "S3 storage is unavailable. Try again; the service's log has the cause."
-        ) from error
+    except (BaseError, FileNotFoundError) as error:
+        code = _error_code(error)
+        if isinstance(error, FileNotFoundError) and code in (None, "NoSuchKey"):
+            raise
+        log.warning("S3 storage is unavailable (%s): %s", code or "no error code", _summary(error))
+        if code == "NoSuchBucket":
+            raise _no_bucket() from error
+        cause = f"it answered {code}. Try again" if code else "try again"
+        raise ApiError(503, f"S3 storage is unavailable: {cause}; the service's log has more.") from error
+
+
+def _no_bucket() -> ApiError:
+    return ApiError(503, "The S3 bucket of CLASSIFYD_STORAGE_URL does not exist (NoSuchBucket). Create it.")
 
 
 def _open_bucket(url: str, answer_seconds: int) -> S3Store:
-    # Left without keys, obstore would ask the cloud's metadata address for some.
-    if not (os.environ.get("AWS_ACCESS_KEY_ID") and os.environ.get("AWS_SECRET_ACCESS_KEY")):
-        raise ApiError(
-            422,
-            "S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; "
-            "for a server other than Amazon's, set AWS_ENDPOINT_URL too.",
-        )
+    if not any(all(map(os.environ.get, names)) for names in _CREDENTIALS):
+        sources = "; or ".join(" and ".join(names) for names in _CREDENTIALS)
+        message = f"S3 storage needs keys or a role. Set {sources}."
+        raise ApiError(422, f"{message} For a server other than Amazon's, set AWS_ENDPOINT_URL too.")
     variable = next((name for name in _ENDPOINT_VARIABLES if name in os.environ), None)
     scheme = os.environ[variable].partition("://")[0].lower() if variable else "https"
     if scheme not in ("http", "https"):  # obstore would panic at its first request
@@ -67,7 +90,7 @@ def _open_bucket(url: str, answer_seconds: int) -> S3Store:
             retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=5)},
         )
     except BaseError as error:
-        cause = _first_line(error)
+        cause = _summary(error)
         raise ApiError(422, f"CLASSIFYD_STORAGE_URL or an AWS_ variable cannot be used: {cause}") from None
 
 
@@ -98,16 +121,16 @@ class BucketBlobs(Blobs):
         return path
 
     def exists(self, key: str) -> bool:
-        with _bucket_faults():
-            try:
-                self._bucket.head(key)
-            except FileNotFoundError:
-                return False
-        return True
+        with suppress(BaseError, FileNotFoundError):
+            return bool(self._bucket.head(key))
+        with suppress(FileNotFoundError), _bucket_faults():
+            self._bucket.get(key)  # the answer to a HEAD has no body, so it cannot say what is wrong
+            return True
+        return False
 
     def delete(self, key: str) -> None:
         self.remove_local_file(key)
-        with _bucket_faults(), suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), _bucket_faults():
             self._bucket.delete(key)
 
     def listing(self, prefix: str = "") -> dict[str, float]:
@@ -119,22 +142,20 @@ class BucketBlobs(Blobs):
         sha256 = sha256_of(file)
         bucket = self._patient_bucket if file.tell() > LARGE_UPLOAD_BYTES else self._bucket
         file.seek(0)
-        with _bucket_faults():
-            try:
+        try:
+            with _bucket_faults():
                 bucket.put(key, file)
-            except FileNotFoundError:
-                raise ApiError(
-                    503, "The S3 bucket of CLASSIFYD_STORAGE_URL does not exist. Create it."
-                ) from None
+        except FileNotFoundError:
+            raise _no_bucket() from None
         return sha256
 
     def _download(self, key: str, sha256: str) -> Path:
-        with disk_faults(), _bucket_faults():
-            try:
+        try:
+            with _bucket_faults():
                 answer = self._bucket.get(key)
-            except FileNotFoundError:
-                raise DamagedBlob(key, "is missing") from None
-            with durable_file(self._path(key)) as file:
-                file.writelines(answer.stream())
-                verify(key, file, sha256)
+        except FileNotFoundError:
+            raise DamagedBlob(key, "is missing") from None
+        with disk_faults(), _bucket_faults(), durable_file(self._path(key)) as file:
+            file.writelines(answer.stream())
+            verify(key, file, sha256)
         return self._path(key)

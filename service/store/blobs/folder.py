@@ -1,4 +1,4 @@
-"""Checksummed files under keys such as `models/1f3a.joblib`: in a folder, or in S3 with local copies."""
+"""Checksummed files under keys such as `models/1f3a.joblib`, in a folder. `bucket` puts S3 behind it."""
 
 import os
 import shutil
@@ -7,12 +7,12 @@ from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
+from urllib.parse import unquote
 from service.errors import ApiError
 from service.settings import Settings
 from service.store.blobs import artifacts
-from service.store.durable_files import disk_faults, durable_file, sha256_of, sha256_while_syncing
+from service.store.durable_files import disk_faults, durable_file, sha256_of
 
 
 class DamagedBlob(ApiError):
@@ -37,18 +37,18 @@ class Blobs:
         self.folder = folder.resolve()
 
     def put_file(self, key: str, path: Path) -> str:
-        """Stores a copy of the file, and returns its SHA-256."""
+        """Store a copy of the file, and return its SHA-256."""
         with disk_faults(), path.open("rb") as source, durable_file(self._path(key)) as file:
             shutil.copyfileobj(source, file, 1 << 20)
-            return sha256_while_syncing(file)
+            return sha256_of(file)
 
     def put_state(self, key: str, state: Any) -> str:
         with disk_faults(), durable_file(self._path(key)) as file:
             artifacts.dump(state, file)
-            return sha256_while_syncing(file)
+            return sha256_of(file)
 
     def local_path(self, key: str, sha256: str) -> Path:
-        """A file on this machine whose checksum has just been verified."""
+        """Return the blob as a file on this machine, after verifying its checksum."""
         path = self._path(key)
         with disk_faults():
             try:
@@ -80,7 +80,7 @@ class Blobs:
                 path.parent.rmdir()
 
     def listing(self, prefix: str = "") -> dict[str, float]:
-        """When each blob in the folder `prefix` was written, in seconds since the epoch."""
+        """Return when each blob in the folder `prefix` was written, in seconds since the epoch."""
         return dict(self.local_files(prefix))
 
     def local_files(self, prefix: str = "") -> Iterator[tuple[str, float]]:

@@ -49,14 +49,14 @@ class Changes:
 
     @contextmanager
     def changing(self) -> Iterator[Connection]:
-        """A transaction that runs alone among those that change the registry, and is then announced."""
+        """Begin a transaction that changes the registry. Such ones take turns, and each is announced."""
         with self._database.writing() as connection:
             count = connection.execute(COUNT_CHANGE).scalar_one()
             yield connection
         self._announce(count)
 
     def watch(self) -> None:
-        """Keeps the mirrors fresh from now on."""
+        """Start the thread that keeps the mirrors fresh, unless it runs already."""
         with self._starting:
             if self._watcher.ident is None:
                 self._watcher.start()
@@ -104,7 +104,7 @@ class Mirror(Generic[T]):
         changes.mirrors.append(self)
 
     def peek(self) -> T | None:
-        """The value, unless the registry has changed since it was read."""
+        """Return the value, or None if the registry has changed since it was read."""
         stamp, value = self._snapshot
         return value if stamp == self._stamp[0] else None
 

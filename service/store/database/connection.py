@@ -74,10 +74,10 @@ def _is_outage(error: exc.SQLAlchemyError) -> bool:
 
 
 class Database:
-    """An engine whose outages are refusals with status 503."""
+    """A database engine whose outages are errors with status 503."""
 
     def __init__(self, settings: Settings, patient: bool = False, durable: bool = True) -> None:
-        """A `patient` one lets PostgreSQL take any time over a statement.
+        """If `patient`, let PostgreSQL take any time over a statement, as migrations and backups need.
 
         Unless `durable`, SQLite's commits do not wait for the disk, so a power cut may undo the last ones.
         """
@@ -90,7 +90,7 @@ class Database:
         return self._transaction("BEGIN" if self.is_sqlite else None)
 
     def writing(self) -> AbstractContextManager[Connection]:
-        """Commits at the end. SQLite's lock is taken at once: upgrading a read fails instead of waiting."""
+        """Begin a transaction that writes. It takes SQLite's lock now, since a later upgrade cannot wait."""
         return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else END_IF_ABANDONED)
 
     def ping(self) -> None:
@@ -98,7 +98,7 @@ class Database:
             connection.execute(select(registry.c.changes))
 
     def checkpoint(self) -> None:
-        """Moves SQLite's write-ahead log into the database, while the write lock keeps commits away.
+        """Move SQLite's write-ahead log into the database, while the write lock keeps commits away.
 
         Before SQLite 3.51.3, a checkpoint that races with a commit can lose data (the "WAL-reset bug").
         Its automatic checkpoints take no such lock, so they are off, and job workers call this instead.

@@ -17,7 +17,7 @@ _INSUFFICIENT_PRIVILEGE = "42501"
 
 
 def migrate(settings: Settings) -> None:
-    """Safe to call from many processes and machines at once."""
+    """Create or upgrade the database. Many processes and machines may call this at once."""
     if not settings.database_url and sqlite3.sqlite_version_info < OLDEST_SQLITE:
         oldest = ".".join(map(str, OLDEST_SQLITE))
         raise ApiError(
@@ -29,7 +29,7 @@ def migrate(settings: Settings) -> None:
 
 
 def apply_schema(settings: Settings) -> None:
-    """Enough for a backup's registry, which is only copied to and from, and so suits any SQLite."""
+    """Migrate without checking SQLite's version. A backup's registry is only copied, so any will do."""
     database = Database(settings, patient=True)
     try:
         with disk_faults():

@@ -45,7 +45,7 @@ class ModelCache(Generic[T]):
         store.changes.watch()
 
     def peek(self, ref: str) -> T | None:
-        """From memory alone. None means that `get` must decide."""
+        """Return the model if that takes no query and no loading; else None, and `get` must decide."""
         refs = self._refs.peek()
         return self._use(refs.get(ref, "")) if refs else None
 
@@ -93,7 +93,7 @@ class ModelCache(Generic[T]):
             self._entries[id] = entry
 
     def _read_refs(self) -> dict[str, str]:
-        """Also lets go of deleted versions, whose disk space is not free while they are mapped."""
+        """Read which refs name the loaded versions. Drop the deleted ones, whose mapped files hold disk."""
         with self._lock:
             loaded = list(self._entries)
         refs = self._store.models.refs_to(loaded)

@@ -44,7 +44,7 @@ class Keys:
         self._active: Mirror[dict[str, Key]] = Mirror(changes, self._read_active, {})
 
     def peek(self, secret: str) -> Key | None:
-        """From memory alone. None means that `check` must decide."""
+        """Return the key if that takes no query; else None, and `check` must decide."""
         digest = _digest(secret)
         if digest == self._environment_digest:
             return ENVIRONMENT_KEY
@@ -62,7 +62,7 @@ class Keys:
         return Key(row.id, row.name, row.scope) if row else None
 
     def create(self, name: str, scope: str) -> tuple[Record, str]:
-        """The key's record, and its secret, which cannot be shown again."""
+        """Return a new key's record, and its secret, which cannot be shown again."""
         if scope not in SCOPES:
             raise ApiError.at(422, f"The scope must be one of {', '.join(SCOPES)}.", field="scope")
         if not (name.strip() and name.isprintable() and len(name) <= 100):
@@ -79,7 +79,7 @@ class Keys:
         return row._asdict()
 
     def ensure_admin_key(self) -> Path | None:
-        """On a store's first start without a configured key, writes one to a file, and returns its path."""
+        """On a store's first start without a configured key, write one to a file and return its path."""
         if self._environment_digest:
             return None
         path = self._database.settings.data_dir / "admin.key"
