@@ -23,11 +23,10 @@ ENV PATH=/opt/classifyd/bin:$PATH \
     CLASSIFYD_PORT=8000
 USER 10001:10001
 WORKDIR /data
-# The compiled code suits the builder's processor. On another kind, the first start compiles it again.
+# The compiled code suits the builder's processor. On another kind, the first start compiles in the background.
 RUN classifyd warm-up
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --interval=10s --timeout=5s --start-period=10m \
-    CMD ["python", "-Ic", "import http.client, os, sys; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['CLASSIFYD_PORT'])); c.request('GET', '/readyz'); sys.exit(c.getresponse().status != 200)"]
+HEALTHCHECK --interval=10s --timeout=10s --start-period=2m CMD ["classifyd", "check"]
 ENTRYPOINT ["classifyd"]
 CMD ["serve"]

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: serve test test-slow test-cluster lint openapi bench lock
+.PHONY: serve test test-slow test-cluster test-lowest lint openapi bench lock
 
 serve: .venv/installed
 	$(BIN)/classifyd serve --no-auth
@@ -20,6 +20,14 @@ test-slow: .venv/installed-dev
 test-cluster: .venv/installed-dev
 	$(BIN)/classifyd warm-up
 	$(BIN)/pytest -m cluster
+
+# The quick tests, with the oldest release of each dependency that pyproject.toml allows.
+test-lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip compile --quiet --python .venv/lowest --resolution lowest-direct --only-binary :all: pyproject.toml > .venv/lowest/pins
+	$(BIN)/uv pip install --quiet --python .venv/lowest -c .venv/lowest/pins -e '.[dev]'
+	.venv/lowest/bin/classifyd warm-up
+	.venv/lowest/bin/pytest -n 2 --dist loadfile -m "not slow and not cluster"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -43,6 +51,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
+	@echo "Installing the dependencies into .venv. This happens once."
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
 	touch $@
 

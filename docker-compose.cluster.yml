@@ -42,7 +42,10 @@ services:
     <<: *classifyd
     command: [worker]
     healthcheck:
-      disable: true  # the image's check asks over HTTP, which a worker does not serve
+      test: [CMD, classifyd, check, --worker]  # the image's own check asks over HTTP
+      interval: 10s
+      timeout: 15s
+      start_period: 2m
     deploy:
       replicas: 2
 

@@ -1,10 +1,10 @@
 """The `classifyd` command. Each subcommand imports what it needs, so that the parent process stays small."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import fields, replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import fields
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +28,7 @@ class _Commands(click.Group):
 
 
 def _flags(*names: str) -> Callable[[Command], Command]:
-    """Offers these settings as flags too. Secrets have none: a command line is public on its machine."""
+    """Offer these settings as flags too. Secrets have none: a command line is public on its machine."""
 
     def add(command: Command) -> Command:
         for entry in reversed([entry for entry in fields(Settings) if entry.name in names]):
@@ -46,9 +46,7 @@ def _flags(*names: str) -> Callable[[Command], Command]:
 
 
 def _settings(flags: dict[str, Any]) -> Settings:
-    return replace(
-        Settings.from_environment(), **{name: flag for name, flag in flags.items() if flag is not None}
-    )
+    return Settings.from_environment(**{name: flag for name, flag in flags.items() if flag is not None})
 
 
 @contextmanager
@@ -94,6 +92,30 @@ def worker(**flags: Any) -> None:
     from service.server import supervisor
 
     supervisor.work(_settings(flags))
+
+
+@main.command()
+@click.option("--worker", is_flag=True, help="Check a `classifyd worker`, which serves no HTTP.")
+@_flags("host", "port", "data_dir")
+def check(worker: bool, **flags: Any) -> None:
+    """Exit with status 0 if the service on this machine is ready. For a container's health check."""
+    if not (_worker_is_ready if worker else _server_is_ready)(_settings(flags)):
+        raise click.ClickException("It is not ready.")
+
+
+def _server_is_ready(settings: Settings) -> bool:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    with suppress(OSError, HTTPException), closing(HTTPConnection(host, settings.port, timeout=5)) as server:
+        server.request("GET", "/readyz")
+        return server.getresponse().status == 200
+    return False
+
+
+def _worker_is_ready(settings: Settings) -> bool:
+    from service.jobs.leases import Leases
+    from service.store.database.connection import Database
+
+    return Leases(Database(settings)).any_alive_here()
 
 
 @main.group()
@@ -171,6 +193,6 @@ def warm_up(**flags: Any) -> None:
     from service import compile_cache, logs
 
     logs.configure()
-    os.environ.update(compile_cache.cache_environment(_settings(flags).data_dir.resolve()))
+    compile_cache.make_writable(_settings(flags).data_dir.resolve())
     if not compile_cache.fill():
         raise click.ClickException("The numerical code could not be compiled. The log above says why.")

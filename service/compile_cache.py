@@ -11,6 +11,7 @@ import os
 import platform
 import shutil
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from importlib.metadata import version
@@ -23,16 +24,25 @@ from service.children import spawn
 log = logging.getLogger(__name__)
 
 _COMPILER = "service.operations.warm"
+_ENTRIES = "*-" + "[0-9a-f]" * 20  # a folder for each module, and an empty one that marks a whole cache
 _KEEP_OLD_CODE_SECONDS = 7 * 24 * 3600  # an older release may be running from the same folder
 
 
-def cache_environment(data_dir: Path) -> dict[str, str]:
-    """Return the variable that moves the cache into the data folder, if its usual place is read-only."""
+def make_writable(data_dir: Path) -> None:
+    """If the cache is read-only, as in a locked-down container, go on with a copy in the data folder."""
+    usual = cache_root()
     with suppress(OSError):
-        cache_root().mkdir(parents=True, exist_ok=True)
-        if os.access(cache_root(), os.W_OK):
-            return {}
-    return {"NUMBA_CACHE_DIR": str(data_dir / "compiled")}
+        usual.mkdir(parents=True, exist_ok=True)
+        if os.access(usual, os.W_OK):
+            return
+    os.environ["NUMBA_CACHE_DIR"] = str(data_dir / "compiled")  # for this process and its children
+    with suppress(OSError):  # a data folder that cannot be used is reported when the store opens
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        cache_root().mkdir(exist_ok=True)
+        for folder in usual.glob(_ENTRIES):
+            if not (cache_root() / folder.name).exists():
+                with tempfile.TemporaryDirectory(dir=cache_root()) as partial:  # so that none is half there
+                    shutil.copytree(folder, Path(partial, "copy")).rename(cache_root() / folder.name)
 
 
 def fill() -> bool:
@@ -45,12 +55,15 @@ def fill() -> bool:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if marker.exists():
             return True
-        log.info("Compiling the numerical code, once for this installation. It takes a few minutes.")
+        log.info(
+            "Compiling the numerical code, which takes a few minutes, once for this installation. "
+            "Calls are served meanwhile, though the first of each kind may take up to a minute."
+        )
         if not _run_compilers(resources.affordable_processes()):
             return False
         _remove_old_code(keep=set(folders))
-        marker.touch()
-        log.info("The numerical code is compiled.")
+        marker.mkdir()
+        log.info("All the numerical code is compiled.")
     return True
 
 
@@ -73,8 +86,6 @@ def _processor() -> list[str]:
 
 
 def _remove_old_code(keep: set[str]) -> None:
-    """Remove the code of other sources, and its markers. The folder may hold other files too."""
-    entries = [entry for entry in cache_root().glob("*-" + "[0-9a-f]" * 20) if entry.name not in keep]
-    for entry in entries:
-        if time.time() - entry.stat().st_mtime > _KEEP_OLD_CODE_SECONDS:
-            shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
+    for folder in cache_root().glob(_ENTRIES):
+        if folder.name not in keep and time.time() - folder.stat().st_mtime > _KEEP_OLD_CODE_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Logs as JSON lines on standard error. The keys of a call's `extra` become fields."""
+"""Logs on standard error: JSON lines, with the keys of a call's `extra` as fields, or text on a terminal."""
 
 import json
 import logging
@@ -32,8 +32,17 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(entry, default=str)
 
 
+class TerminalFormatter(JsonFormatter):
+    """The time and the message, for a person. Warnings and errors are shown whole."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if record.levelno > logging.INFO:
+            return super().format(record)
+        return f"{self.formatTime(record, '%H:%M:%S')} {record.getMessage()}"
+
+
 def describe_exception(error: BaseException) -> list[dict[str, Any]]:
-    """The type and frames of `error` and of its causes. Messages are left out: they often quote a cell."""
+    """List the type and frames of `error` and its causes. Messages are left out: they often quote a cell."""
     chain: list[BaseException] = []
     link: BaseException | None = error
     while link is not None and link not in chain:
@@ -56,9 +65,9 @@ def _describe_one(error: BaseException) -> dict[str, Any]:
 
 
 def configure() -> None:
-    """Sends this process's logs, warnings and uncaught exceptions through the JSON formatter."""
+    """Send this process's logs, warnings and uncaught exceptions through our formatter."""
     handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(JsonFormatter())
+    handler.setFormatter(TerminalFormatter() if sys.stderr.isatty() else JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("service").setLevel(logging.INFO)
     for name in ("dbos", "gunicorn.error"):  # these would install plain-text handlers of their own

@@ -57,10 +57,13 @@ class Settings:
         return self.data_dir / "uploads"
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
-        values = {}
+    def from_environment(cls, environment: Mapping[str, str] = os.environ, **values: Any) -> "Settings":
+        """Read each setting that is not among `values` from its variable."""
         for entry in fields(cls):
-            if text := environment.get(variable_name(entry)):
+            text = environment.get(variable_name(entry), "")
+            # Kubernetes sets CLASSIFYD_PORT=tcp://ADDRESS:PORT in every pod, if a Service is named classifyd.
+            is_service_link = entry.name == "port" and text.startswith("tcp://")
+            if text and entry.name not in values and not is_service_link:
                 try:
                     values[entry.name] = value_type(entry).convert(text, None, None)
                 except click.BadParameter as error:

@@ -73,6 +73,13 @@ def test_the_cluster_publishes_only_its_api_and_only_on_loopback():
 
 
 @needs("docker-compose")
+def test_no_health_check_is_disabled_since_up_would_fail_to_wait_for_it():
+    services = json.loads(compose("docker-compose.cluster.yml", SECRETS).stdout)["services"]
+    assert not any(each.get("healthcheck", {}).get("disable") for each in services.values())
+    assert services["worker"]["healthcheck"]["test"] == ["CMD", "classifyd", "check", "--worker"]
+
+
+@needs("docker-compose")
 @pytest.mark.parametrize("missing", SECRETS)
 def test_the_cluster_has_no_default_secret(missing):
     done = compose("docker-compose.cluster.yml", SECRETS | {missing: ""})

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from service.store import Store
+from service.store.database.connection import Database
 from service.store.database.job_schema import job_workers
 
 
 class Leases:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def join(self) -> str:
-        """Makes this process a worker, which counts as alive from its first `renew`. Returns its ID."""
+        """Make this process a worker, and return its ID. It counts as alive from its first `renew`."""
         worker_id = secrets.token_hex(8)
         path = self._lock_path(worker_id)
         path.parent.mkdir(exist_ok=True)
@@ -41,7 +41,7 @@ class Leases:
         self._lock_path(worker_id).unlink(missing_ok=True)
 
     def census(self, trust_leases: bool = True) -> dict[str, bool]:
-        """Whether each listed worker is alive."""
+        """Return whether each listed worker is alive."""
         query = sa.select(job_workers.c.id, job_workers.c.lease_until > self._now())
         with self._store.reading() as connection:
             rows = connection.execute(query).all()
@@ -53,8 +53,12 @@ class Leases:
     def count(self) -> int:
         return sum(self.census().values())
 
+    def any_alive_here(self) -> bool:
+        """Return whether a worker that uses this data folder is alive."""
+        return any(alive and self._lock_path(worker).exists() for worker, alive in self.census().items())
+
     def _now(self) -> sa.ColumnElement[float]:
-        """Between machines, only the database's clock is the same for all."""
+        """Return the time by the database's clock, the only one that all machines share."""
         if not self._store.is_sqlite:
             return sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
         return sa.literal(time.time())

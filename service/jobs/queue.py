@@ -1,5 +1,7 @@
 """The DBOS queues, on the service's own database. A job's workflow has its ID, and takes it as argument."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
 
@@ -46,8 +48,20 @@ class Sender:
         )
 
 
+def _end_abandoned_transactions(connection: Any, _record: Any) -> None:
+    """Have PostgreSQL free the locks of a worker that has vanished, as DBOS does on its own engines."""
+    connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+    connection.commit()
+
+
 def launch(store: Store, worker_id: str) -> None:
     """Start taking work. With no Conductor key and OTLP off, DBOS opens no port and calls nobody."""
+    # Opened as the store opens it. DBOS's own engine would answer a missing SQLite file by creating an empty
+    # one, and would wait for ever on a PostgreSQL connection that a failover has left silent.
+    # If a power cut loses its last notes on who ran what, a workflow runs again: that is harmless.
+    engine = Database(store.settings, durable=False).engine
+    if not store.is_sqlite:
+        sa.event.listen(engine, "connect", _end_abandoned_transactions)
     config: DBOSConfig = {
         "name": APPLICATION,
         "system_database_url": _url(store),
@@ -57,10 +71,7 @@ def launch(store: Store, worker_id: str) -> None:
         "run_migrations": False,
         "enable_otlp": False,
         "log_level": "WARNING",
-        # Opened as the store opens it. DBOS's own engine would answer a missing SQLite file by creating an
-        # empty one, and would wait for ever on a PostgreSQL connection that a failover has left silent.
-        # If a power cut loses its last notes on who ran what, a workflow runs again: that is harmless.
-        "system_database_engine": Database(store.settings, durable=False).engine,
+        "system_database_engine": engine,
     }
     DBOS(config=config)
     # Before the launch, which would find them only a second later.

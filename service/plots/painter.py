@@ -27,7 +27,7 @@ class Painter:
         self._room = threading.BoundedSemaphore(MOST_WAITING)
 
     def prepare(self) -> None:
-        """Starts the helper in the background, for a caller who is about to ask for plots."""
+        """Start the helper in the background, for a caller who is about to ask for plots."""
         self._thread.submit(self._running_helper)
 
     def draw(self, kind: str, content: dict[str, Any], format: str) -> bytes:

@@ -4,6 +4,8 @@ Its application class is our own because the stock one puts the working director
 runs any `gunicorn.conf.py` that it finds there.
 """
 
+import gc
+import logging
 import sys
 from typing import Any
 
@@ -13,6 +15,8 @@ from gunicorn.util import import_app
 from service import logs, resources
 from service.children import die_with_parent, wait_for_migrations
 from service.settings import Settings
+
+log = logging.getLogger("service.server.gunicorn")
 
 DRAIN_SECONDS = 30
 HUNG_SECONDS = 120  # counted from a worker's first heartbeat, so a slow start is not taken for a hang
@@ -36,14 +40,29 @@ class WebServer(BaseApplication):
             "loglevel": "warning",
             "on_starting": lambda _arbiter: logs.configure(),
             "post_fork": lambda _arbiter, worker: die_with_parent(worker.ppid),
+            "post_worker_init": _announce,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        __import__(self.factory.partition(":")[0])
-        wait_for_migrations()
         return import_app(self.factory)
+
+    def run(self) -> None:
+        """Import the application before the workers fork, so that they share it. Each then builds its own."""
+        logs.configure()
+        if sys.platform == "linux":  # macOS's system libraries do not survive a fork
+            __import__(self.factory.partition(":")[0])
+            gc.freeze()  # or each worker's collector would write to every shared page
+        wait_for_migrations()
+        super().run()
+
+
+def _announce(worker: Any) -> None:
+    if worker.age == 1:
+        settings = Settings.from_environment()
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        log.info("Ready for calls. Listening on http://%s:%s", host, settings.port)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The parent process: it migrates, then keeps gunicorn and a job worker running."""
+"""The parent process: it has the store migrated, then keeps gunicorn and a job worker running."""
 
 import fcntl
 import ipaddress
@@ -21,7 +21,6 @@ import psutil
 
 from service import compile_cache, logs, resources
 from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn, start_thread
-from service.errors import ApiError
 from service.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -38,7 +37,7 @@ TICK_SECONDS = 0.1
 
 
 def serve(settings: Settings, application: str = APPLICATION, handlers: str = HANDLERS) -> None:
-    """Serves HTTP, and runs jobs unless `settings.no_worker`, until SIGTERM or SIGINT."""
+    """Serve HTTP, and run jobs unless `settings.no_worker`, until SIGTERM or SIGINT."""
     with _listen(settings) as listener:
         children = [
             Child("web server", ["service.server.gunicorn", application, str(listener.fileno())], listener)
@@ -49,7 +48,7 @@ def serve(settings: Settings, application: str = APPLICATION, handlers: str = HA
 
 
 def work(settings: Settings, handlers: str = HANDLERS, schedule: str = SCHEDULE) -> None:
-    """Runs jobs until SIGTERM or SIGINT."""
+    """Run jobs until SIGTERM or SIGINT."""
     _supervise(settings, [_job_worker(handlers, schedule)], serving=False)
 
 
@@ -100,7 +99,7 @@ def _job_worker(handlers: str, schedule: str) -> Child:
 
 
 def _listen(settings: Settings) -> socket.socket:
-    """The parent holds the socket, so callers wait instead of failing while gunicorn restarts."""
+    """Open the socket in the parent, so that callers wait instead of failing while gunicorn restarts."""
     try:
         found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
@@ -123,7 +122,8 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
     signals: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _frame: signals.append(received))
-    os.environ.update(compile_cache.cache_environment(settings.data_dir))
+    log.info("Starting. This takes a few seconds.")
+    compile_cache.make_writable(settings.data_dir)
     with _scratch_folder() as scratch:
         environment = {
             **settings.as_environment(),
@@ -135,7 +135,7 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             gate, gate_keeper = os.pipe()
             for child in children:
                 child.start(environment, stdin=gate)
-            _prepare_store(settings, serving)
+            _prepare_store(environment, needs_key=serving and not settings.no_auth)
             os.close(gate_keeper)
             os.close(gate)
             if not settings.no_warm_up:
@@ -152,31 +152,17 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
                 child.kill()
 
 
-def _prepare_store(settings: Settings, serving: bool) -> None:
-    # Imported only now, while the children are busy with imports of their own.
-    from service.jobs.queue import migrate_queue
-    from service.store import Store, migrate
-
-    try:
-        migrate(settings)
-        store = Store(settings)
-        try:
-            migrate_queue(store)
-            if serving and not settings.no_auth and (path := store.keys.ensure_admin_key()):
-                log.info("The admin key is in %s", path)
-        finally:
-            store.close()
-    except ApiError as error:
-        raise click.ClickException(error.detail) from None
-    except OSError as error:
-        raise click.ClickException(f"Cannot use the data folder {settings.data_dir}: {error}") from None
-    if serving:
-        host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        log.info("Listening on http://%s:%s", host, settings.port)
+def _prepare_store(environment: dict[str, str], needs_key: bool) -> None:
+    arguments = ["--key"] if needs_key else []
+    options: dict[str, Any] = {"stdout": subprocess.PIPE, "text": True, "process_group": 0}
+    process = spawn("service.server.prepare", *arguments, environment=environment, **options)
+    reason = process.communicate()[0].strip()
+    if process.returncode:
+        raise click.ClickException(reason or "The store could not be prepared. The log above says why.")
 
 
 def _drain(children: list[Child], signals: list[int], closing_file: Path) -> None:
-    """Stops the web server first, so that the jobs its open requests wait for can still finish."""
+    """Stop the web server first, so that the jobs its open requests wait for can still finish."""
     for child in children:
         child.ask_to_stop()
         began = time.monotonic()
@@ -188,7 +174,7 @@ def _drain(children: list[Child], signals: list[int], closing_file: Path) -> Non
 
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
-    """An empty folder for this run. Those that killed runs left behind are removed."""
+    """Make an empty folder for this run, and remove those that killed runs left behind."""
     try:
         root = runtime_folder()
     except OSError as error:
@@ -209,7 +195,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 
 def _allow_open_files() -> None:
-    """macOS starts processes at 256, which a few hundred idle connections would use up."""
+    """Raise the limit on open files: at macOS's 256, a few hundred idle connections would use it up."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < OPEN_FILES:
         with suppress(ValueError):

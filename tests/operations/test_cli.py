@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.server import CLASSIFYD, clean_environment
+from tests.server import CLASSIFYD, clean_environment, free_port
 
 
 def run(folder, *arguments):
@@ -22,3 +22,10 @@ def test_the_wrong_folder_is_not_taken_for_an_empty_store(tmp_path, arguments):
 def test_a_key_may_be_made_before_the_first_start_and_the_new_store_is_named(tmp_path):
     done = run(tmp_path, "keys", "create")
     assert done.stdout.startswith("cfd_") and str(tmp_path / ".classifyd") in done.stderr
+
+
+def test_the_health_checks_pass_only_where_a_service_or_worker_runs(server, tmp_path):
+    server.run("check", "--port", str(server.port))
+    server.run("check", "--worker")
+    for arguments in (["--port", str(free_port())], ["--worker"]):
+        assert run(tmp_path, "check", *arguments).returncode == 1

@@ -109,7 +109,8 @@ def test_work_spreads_with_the_result_of_one_worker_even_if_one_dies_for_good(cl
         return ok(send(api, path, table(4000, 20), grid=grid, headers=ASYNC), 202)["id"]
 
     def start_compare(api):
-        return ok(send(api, "/v1/compare", table(300), time_budget=3000, headers=ASYNC), 202)["id"]
+        options = {"classifiers": ["logistic", "knn", "lda", "linear-svm"], "time_budget": 3000}
+        return ok(send(api, "/v1/compare", table(1500, 20), headers=ASYNC, **options), 202)["id"]
 
     def result(job_id):
         outcome = ended(there, job_id)
@@ -118,16 +119,16 @@ def test_work_spreads_with_the_result_of_one_worker_even_if_one_dies_for_good(cl
 
     here, there = cluster.apis
     grid, comparison = result(start_grid(here)), result(start_compare(here))
-    assert len(comparison["ranking"]) == 7 and len(grid["candidates"]) == 60
-    assert parts_run_by(cluster.worker, "grid-part") == parts_run_by(cluster.worker, "contender") == 0
+    assert len(comparison["ranking"]) == 4 and len(grid["candidates"]) == 60
+    assert parts_run_by(cluster.worker, "part") == 0
 
     with worker(tmp_path / "second", cluster.settings) as second:
         assert result(start_grid(here)) == grid
         assert result(start_compare(here)) == comparison
         both = (cluster.worker, second)
-        for kind, count in (("grid-part", 2), ("contender", 7)):  # a part is logged after it has ended
-            wait_until(lambda kind=kind, count=count: sum(parts_run_by(each, kind) for each in both) == count)
-        assert all(parts_run_by(machine, "contender") for machine in both)
+        # Each job has two parts, and a part is logged after it has ended.
+        wait_until(lambda: sum(parts_run_by(machine, "part") for machine in both) == 4)
+        assert all(parts_run_by(machine, "part") for machine in both)
 
         job_id = start_compare(here)
         wait_until(lambda: job(here, job_id)["progress"], every=0.01)

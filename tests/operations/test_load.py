@@ -3,8 +3,9 @@
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
+import psutil
 import pytest
 
 from tests.operations.helpers import (
@@ -68,9 +69,14 @@ def test_repeats_under_one_idempotency_key_give_one_version(service):
 
 
 def busy_process(server):
-    """The compute process that has worked for longer than reading a table or warming up would take."""
+    """The compute process that has worked for longer than reading a table would take."""
     start = {process: process.cpu_times().user for process in processes(server, "compute")}
-    return wait_until(lambda: [p for p in start if p.cpu_times().user > start[p] + 6], seconds=180)[0]
+
+    def is_busy(process):
+        with suppress(psutil.NoSuchProcess):  # idle ones go
+            return process.cpu_times().user > start.get(process, 0) + 6
+
+    return wait_until(lambda: list(filter(is_busy, processes(server, "compute"))), seconds=180)[0]
 
 
 def test_slow_clients_and_waiting_calls_hold_nothing_up_and_cancel_stops_a_compiled_fit(service):

@@ -120,3 +120,20 @@ def test_an_upload_without_shared_storage_fails_with_the_way_out(shared_settings
     unshared = replace(shared_settings, storage_url="")
     with Caller(unshared) as caller, machine(unshared, "a"):
         assert "CLASSIFYD_STORAGE_URL" in caller.run("echo", upload="table")["error"]["detail"]
+
+
+def test_jobs_run_after_a_failover_has_left_the_old_connections_silent(shared_settings, postgres):
+    with Caller(shared_settings) as caller, machine(shared_settings, "a"):
+        assert caller.run("echo")["status"] == "succeeded"
+        with caller.store.reading() as connection:
+            # A stopped backend would keep its locks, which a new primary does not have.
+            idle = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'"
+            backends = [psutil.Process(pid) for pid in connection.exec_driver_sql(idle).scalars()]
+        try:
+            for backend in backends:
+                backend.suspend()
+            with Caller(shared_settings) as later:
+                assert later.run("echo")["status"] == "succeeded"
+        finally:
+            for backend in backends:
+                backend.resume()
