@@ -1,19 +1,20 @@
 """Prometheus metrics. Each web worker writes its own mapped file; a scrape adds them up."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client import Counter, Histogram, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from models.data.frame import Label
+from models.errors import AnswerWarning
 
-# Label values are bounded in each process: later models and classes are counted as OTHER.
-MAX_MODELS = 200
+# Label values are bounded in each process: later versions and classes are counted as OTHER.
+MAX_VERSIONS = 200
 MAX_CLASSES = 30
 OTHER = "(other)"
 _METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"}
@@ -26,11 +27,26 @@ _LATENCY = Histogram(
     buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60),
     registry=None,
 )
-_ROWS = Counter("classifyd_predicted_rows", "Rows predicted.", ["model"], registry=None)
+_VERSION = ["model", "version"]
+_ROWS = Counter("classifyd_predicted_rows", "Rows predicted.", _VERSION, registry=None)
 _CLASSES = Counter(
-    "classifyd_predicted_classes", "Rows by predicted class.", ["model", "class"], registry=None
+    "classifyd_predicted_classes", "Rows by predicted class.", [*_VERSION, "class"], registry=None
 )
-_named_models: set[str] = set()
+_WARNINGS = Counter(
+    "classifyd_prediction_warnings", "Predictions that carried a warning.", [*_VERSION, "code"], registry=None
+)
+_UNLOGGED = Counter(
+    "classifyd_unlogged_rows", "Rows answered though the log could not be written.", ["model"], registry=None
+)
+# The gauges that the log's upkeep works out: each one's help, and its label beside the model.
+LOG_GAUGES = {
+    "drifted": ("1 for each column that drifted in the last day's predictions.", "column"),
+    "drifted_columns": ("How many columns drifted in the last day's predictions.", None),
+    "realised_metric": ("Metrics over the last 30 days' predictions that have outcomes.", "metric"),
+    "expected_metric": ("The metrics that the last 30 days' probabilities imply.", "metric"),
+    "outcomes": ("How many of the last 30 days' predictions have an outcome.", None),
+}
+_named_versions: set[tuple[str, str]] = set()
 # Writing a series is slow beside a one-row prediction, so those of one turn of the event loop go together.
 _unwritten_requests: dict[tuple[str, str, int], list[float]] = {}
 
@@ -41,7 +57,7 @@ def _request_series(method: str, route: str, status: int) -> tuple[Counter, Hist
 
 
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
-    """Call on the event loop."""
+    """Count a request. Call this on the event loop."""
     if not _unwritten_requests:
         asyncio.get_running_loop().call_soon(_write_series)
     _unwritten_requests.setdefault((method, route, status), []).append(seconds)
@@ -58,60 +74,73 @@ def _write_series() -> None:
 
 
 class PredictionCounter:
-    """One model's series, looked up once."""
+    """One version's series, which are looked up once."""
 
-    def __init__(self, name: str, classes: Sequence[Label]) -> None:
-        if len(_named_models) < MAX_MODELS:
-            _named_models.add(name)
-        name = name if name in _named_models else OTHER
-        self._rows = _ROWS.labels(name)
-        self._classes = [_class_series(name, str(label)[:60]) for label in classes]
+    def __init__(self, name: str, classes: Sequence[Label], version: int | str = "") -> None:
+        labels = (name, str(version))
+        if len(_named_versions) < MAX_VERSIONS:
+            _named_versions.add(labels)
+        is_named = labels in _named_versions
+        self._labels = labels if is_named else (OTHER, OTHER)
+        self._rows = _ROWS.labels(*self._labels)
+        self._classes = [
+            _CLASSES.labels(*self._labels, str(label)[:60] if is_named and at < MAX_CLASSES else OTHER)
+            for at, label in enumerate(classes)
+        ]
 
     def count(self, predictions: np.ndarray) -> None:
+        """Count rows by their class indices. One that the model abstained from, -1, has no class."""
         self._rows.inc(len(predictions))
         if not self._classes:
             return
-        if len(predictions) == 1:
-            self._classes[predictions[0]].inc()
-            return
-        for series, rows in zip(self._classes, np.bincount(predictions).tolist(), strict=False):
-            series.inc(rows)
+        if len(predictions) > 1:
+            for series, rows in zip(self._classes, np.bincount(predictions + 1)[1:].tolist(), strict=False):
+                series.inc(rows)
+        elif len(predictions) and (index := predictions[0]) >= 0:
+            self._classes[index].inc()
+
+    def count_warnings(self, warnings: Iterable[AnswerWarning]) -> None:
+        for code in {warning.code for warning in warnings}:
+            _WARNINGS.labels(*self._labels, code).inc()
 
 
-@cache
-def _named_classes(model: str) -> set[str]:
-    return set()
+def count_unlogged(name: str, rows: int) -> None:
+    _UNLOGGED.labels(name).inc(rows)
 
 
-def _class_series(model: str, label: str) -> Counter:
-    named = _named_classes(model)
-    if model != OTHER and len(named) < MAX_CLASSES:
-        named.add(label)
-    return _CLASSES.labels(model, label if label in named else OTHER)
+def _job_families(statistics: dict[str, Any]) -> Iterator[Metric]:
+    yield GaugeMetricFamily("classifyd_jobs_queued", "Jobs waiting.", statistics["queued"])
+    yield GaugeMetricFamily("classifyd_jobs_running", "Jobs running.", statistics["running"])
+    for name, key, help in (
+        ("classifyd_jobs_finished", "count", "Jobs that have ended."),
+        ("classifyd_job_seconds", "seconds", "Their summed running time."),
+    ):
+        family = CounterMetricFamily(name, help, labels=["kind", "status"])
+        for entry in statistics["finished"]:
+            family.add_metric([entry["kind"], entry["status"]], entry[key])
+        yield family
 
 
-class _JobFigures:
-    """Read from the database, so they cover every machine and are the same from each."""
-
-    def __init__(self, statistics: dict[str, Any]) -> None:
-        self._statistics = statistics
-
-    def collect(self) -> Iterator[Metric]:
-        yield GaugeMetricFamily("classifyd_jobs_queued", "Jobs waiting.", self._statistics["queued"])
-        yield GaugeMetricFamily("classifyd_jobs_running", "Jobs running.", self._statistics["running"])
-        for name, key, help in (
-            ("classifyd_jobs_finished", "count", "Jobs that have ended."),
-            ("classifyd_job_seconds", "seconds", "Their summed running time."),
-        ):
-            family = CounterMetricFamily(name, help, labels=["kind", "status"])
-            for entry in self._statistics["finished"]:
-                family.add_metric([entry["kind"], entry["status"]], entry[key])
-            yield family
+def _log_families(gauges: Mapping[str, Mapping[str, Any]]) -> Iterator[Metric]:
+    for key, (help, label) in LOG_GAUGES.items():
+        family = GaugeMetricFamily(f"classifyd_{key}", help, labels=["model", label] if label else ["model"])
+        for model, figures in gauges.items():
+            for part, value in figures.get(key, {}).items() if label else [("", figures.get(key))]:
+                if value is not None:
+                    family.add_metric([model, part] if label else [model], value)
+        yield family
 
 
-def exposition(job_statistics: dict[str, Any] | None) -> bytes:
-    registry = CollectorRegistry()
-    MultiProcessCollector(registry)
-    if job_statistics:
-        registry.register(_JobFigures(job_statistics))
-    return generate_latest(registry)
+class _Families(list[Metric]):
+    def collect(self) -> list[Metric]:
+        return self
+
+
+def exposition(
+    job_statistics: dict[str, Any] | None, log_gauges: Mapping[str, Mapping[str, Any]] | None = None
+) -> bytes:
+    """Return this machine's counters, and the figures from the database, which cover every machine."""
+    families = _Families(MultiProcessCollector(None).collect())
+    families += _job_families(job_statistics) if job_statistics else []
+    families += _log_families(log_gauges) if log_gauges else []
+    return generate_latest(families)

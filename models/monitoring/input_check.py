@@ -1,9 +1,11 @@
 """The warnings of a prediction whose rows are plainly unlike training's: wild values, or too many gaps."""
 
+import math
+
 import numpy as np
 from numba import types
 
-from models.data.frame import Frame
+from models.data.frame import Feature, Frame
 from models.errors import AnswerWarning
 from models.monitoring.events import value_text
 from models.monitoring.profile import Profile
@@ -64,9 +66,9 @@ class InputCheck:
         events, found = self._profile.inputs, []
         for column in np.flatnonzero(self._counts[_OUTSIDE]):
             feature = events.numeric[column]
-            lowest, highest = (value_text(cut, feature) for cut in events.cuts[[0, -1], column])
+            extent = _rough_range(*events.cuts[[0, -1], column].tolist(), feature)
             found.append(
-                f"Column {feature.name!r} is far outside its training range, {lowest} to {highest}, in "
+                f"Column {feature.name!r} is far outside its training range, about {extent}, in "
                 f"{self._counts[_OUTSIDE, column]:,} of {self._rows:,} row(s)."
             )
         return found
@@ -86,6 +88,14 @@ class InputCheck:
             # A gap in a category that never had one is already reported, as an unseen level.
             if raised[at] and (feature.type != "category" or before[at] > 0)
         ]
+
+
+def _rough_range(lowest: float, highest: float, feature: Feature) -> str:
+    """Round a range outwards, since its exact ends are cells of two training rows."""
+    if feature.type == "date":
+        return f"{value_text(lowest, feature)[:4]} to {value_text(highest, feature)[:4]}"
+    step = 10.0 ** math.floor(math.log10(min(max(highest - lowest, 1e-300), 1e300) / 2))
+    return f"{math.floor(lowest / step) * step:.12g} to {math.ceil(highest / step) * step:.12g}"
 
 
 def _message(findings: list[str], advice: str) -> str:

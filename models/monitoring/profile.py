@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.data.frame import Feature, Frame, label_text
+from models.errors import AnswerWarning
 from models.monitoring.events import Events, checksums, sample_rows
 from models.monitoring.shares import z_score
 from models.numerics.runtime.threads import blocks
@@ -70,6 +71,14 @@ class Profile:
     @cached_property
     def _rows_with_one_twin(self) -> int:
         return 2 * int(np.count_nonzero(np.unique_counts(self.row_hashes).counts == 2))
+
+
+def trained_on_warnings(trained_on: int, rows: int) -> list[AnswerWarning]:
+    message = (
+        f"The model was trained on {trained_on:,} of these {rows:,} rows, so its scores on them flatter it. "
+        "Use rows that it has not seen."
+    )
+    return [AnswerWarning("trained_on_rows", message)] if trained_on else []
 
 
 def profile_of(frame: Frame, fitted: Predictor, out_of_fold: Answers | None) -> Profile:

@@ -1,4 +1,4 @@
-"""The database, the stored files, and the registry of models, aliases, keys and datasets."""
+"""The database, the stored files, the registry of models, aliases, keys and datasets, and the log."""
 
 from service.store.backups import backup, restore
 from service.store.database.connection import database_url

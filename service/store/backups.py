@@ -30,23 +30,28 @@ TABLES = (
     schema.alias_events,
     schema.api_keys,
     schema.datasets,
+    schema.logs,
+    schema.log_segments,
 )
 
 
 def backup(settings: Settings, destination: Path) -> None:
-    """Copies the store as it is at one moment, while the service runs."""
+    """Copy the store as it is at one moment. The service may be running."""
+    from service.store.prediction_log.journal import catch_up  # which loads Arrow
+
     if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
         raise ApiError(404, f"{settings.data_dir} holds no store. Name the service's folder with --data-dir.")
     with disk_faults(), closing(Store(settings)) as store:
         if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
             raise ApiError(409, f"{destination} is not an empty folder. Name a new one for each backup.")
+        catch_up(store)
         copies = Blobs(destination / "blobs")
         while not _copy_moment(store, copies, destination / REGISTRY_FILE):
             pass
 
 
 def restore(settings: Settings, source: Path) -> None:
-    """Fills an empty store from a backup, of this release or an earlier one."""
+    """Fill an empty store from a backup, of this release or an earlier one."""
     if not (source / REGISTRY_FILE).is_file():
         raise ApiError(404, f"{source} is not a finished backup: it has no {REGISTRY_FILE}.")
     with disk_faults(), tempfile.TemporaryDirectory() as scratch:
@@ -68,7 +73,7 @@ def restore(settings: Settings, source: Path) -> None:
 
 
 def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
-    """False if a file was deleted before its turn came. Files already copied serve the next try."""
+    """Copy the rows, then their files. Return False if one was deleted meanwhile; the rest serve a retry."""
     with tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
         apply_schema(saved)

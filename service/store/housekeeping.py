@@ -17,18 +17,18 @@ from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.schema import datasets, registry, versions
+from service.store.database.schema import datasets, log_segments, registry, versions
 from service.store.durable_files import PARTIAL_SUFFIX
 
-REGISTERED_FOLDERS = ("models", "datasets")
+REGISTERED_FOLDERS = ("models", "datasets", "predictions", "outcomes")
 ORPHAN_SECONDS = 300
 JOB_FILE_SECONDS = 3600
 UNUSED_COPY_SECONDS = 7 * 24 * 3600
 
 
 def registered_blobs(connection: Connection) -> dict[str, str]:
-    """The checksum of each file that a row names."""
-    query = union_all(*(select(table.c.blob, table.c.sha256) for table in (versions, datasets)))
+    """Return the checksum of each file that a row names."""
+    query = union_all(*(select(table.c.blob, table.c.sha256) for table in (versions, datasets, log_segments)))
     return {row.blob: row.sha256 for row in connection.execute(query)}
 
 
@@ -42,27 +42,32 @@ class Housekeeping:
         return f"{folder}/{self._registry_id}-{secrets.token_hex(12)}{suffix}"
 
     @contextmanager
-    def registering(self, key: str) -> Iterator[Connection]:
-        """The transaction that gives a newly written file its row."""
+    def registering(self, *keys: str, announce: bool = True) -> Iterator[Connection]:
+        """Open the transaction that gives newly written files their rows.
+
+        Pass `announce=False` for rows that no process keeps in memory, to spare them reading the rest again.
+        """
         committing = False
         try:
-            with self._changes.changing() as connection:
-                if not self._blobs.exists(key):  # sweeps take the same lock, so now it will stay
+            with self._changes.changing() if announce else self._database.writing() as connection:
+                connection.execute(select(registry.c.id).with_for_update())
+                if not all(map(self._blobs.exists, keys)):  # sweeps take the same lock, so now they will stay
                     raise ApiError(503, "Storing took so long that the file was cleaned away. Try again.")
                 yield connection
                 committing = True
         except BaseException:
             if not committing:  # a commit that reports failure may still have happened
-                self.discard(key)
+                for key in keys:
+                    self.discard(key)
             raise
 
     def discard(self, key: str) -> None:
-        """Deletes a file that no row names. If storage is down, a later sweep will."""
+        """Delete a file that no row names. If storage is down, a later sweep will."""
         with suppress(ApiError):
             self._blobs.delete(key)
 
     def sweep(self) -> None:
-        """Removes what crashes have left behind."""
+        """Remove what crashes have left behind."""
         self._sweep_orphans()
         self._sweep_job_files()
         self._sweep_partial_files()
@@ -70,7 +75,7 @@ class Housekeeping:
             self.trim_copies()
 
     def trim_copies(self) -> None:
-        """Frees this machine's copies of remote files that are deleted or long unused."""
+        """Free this machine's copies of remote files that are deleted or long unused."""
         copies = dict(self._blobs.local_files())
         with self._database.reading() as connection:
             registered = registered_blobs(connection)
@@ -100,7 +105,7 @@ class Housekeeping:
                 self._blobs.delete(key)
 
     def _sweep_partial_files(self) -> None:
-        # One lies unchanged while it is uploaded, which can last for as long as its job may.
+        # A partial file lies unchanged while it is uploaded, which can take as long as a job may run.
         abandoned = time.time() - self._database.settings.max_job_seconds - ORPHAN_SECONDS
         for key, written in self._blobs.local_files():
             if key.endswith(PARTIAL_SUFFIX) and written < abandoned:

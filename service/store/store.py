@@ -5,6 +5,7 @@ from service.store.blobs.folder import open_blobs
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
 from service.store.housekeeping import Housekeeping
+from service.store.prediction_log.catalogue import Catalogue
 from service.store.registry.aliases import Aliases
 from service.store.registry.datasets import Datasets
 from service.store.registry.keys import Keys
@@ -12,7 +13,7 @@ from service.store.registry.versions import Models
 
 
 class Store(Database):
-    """Making one asks nothing of the database, so a process can start during an outage."""
+    """The registry, its files and the prediction log. It can be opened while the database is down."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -23,12 +24,13 @@ class Store(Database):
         self.aliases = Aliases(self, self.changes)
         self.keys = Keys(self, self.changes)
         self.datasets = Datasets(self, self.changes, self.blobs, self._files)
+        self.log = Catalogue(self, self.changes, self._files)
         if self.blobs.is_remote:
             # Follows each change, so that machines without a worker free their copies too.
             Mirror(self.changes, self._files.trim_copies, None)
 
     def sweep(self) -> None:
-        """Removes the files that crashes and ended jobs have left behind. Safe at any time."""
+        """Remove the files that crashes and ended jobs have left behind. This is safe at any time."""
         self._files.sweep()
 
     def close(self) -> None:

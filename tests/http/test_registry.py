@@ -53,7 +53,9 @@ def test_an_alias_moves_only_as_expected_and_rolls_back(server, model):
     fault(server.put(alias, json={"version": 9}), 404)
     fault(server.put(alias, json={"version": 1, "expect": 1}), 409)
     for version, label in enumerate("abc", 1):
-        assert answer(server.put(alias, json={"version": version, "expect": version - 1 or None}))
+        assert answer(
+            server.put(alias, json={"version": version, "expect": version - 1 or None, "force": True})
+        )
         assert label_of(server, live) == label
     fault(server.put(alias, json={"version": 1, "expect": 2}), 409)
     fault(server.delete(f"{model}:3"), 409)
@@ -69,7 +71,8 @@ def test_an_alias_moves_only_as_expected_and_rolls_back(server, model):
 
     assert fault(server.delete(alias, json={"expect": 3}))["field"] == "expect"
     assert server.delete(alias).status_code == 204
-    fault(server.get(alias), 404)
+    assert "/history" in fault(server.get(alias), 404)["detail"]
+    assert [step["version"] for step in every_item(server, f"{alias}/history")] == [None, 1, 2, 3, 2, 1]
     fault(send(server, f"{live}/predict", [[0]]), 404)
 
 

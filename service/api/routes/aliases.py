@@ -6,7 +6,7 @@ from service.api.context import caller, current_service
 from service.api.payload import Payload
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
-from service.api.schemas.answers.registry import Alias
+from service.api.schemas.answers.registry import Alias, AliasMove
 from service.api.schemas.registry import AliasRequest, RollbackRequest
 
 resource = Resource("aliases", __name__)
@@ -22,7 +22,10 @@ def list_aliases(name: str) -> dict[str, Any]:
 
 @resource.operation(f"PUT {_ALIAS}", scope="admin", body=AliasRequest, answers={200: Alias})
 def set_alias(name: str, alias: str, payload: Payload) -> dict[str, Any]:
-    """Point an alias at a version."""
+    """Point an alias at a version.
+
+    Refuses one that needs a new column, or has another target, classes or `positive`, unless `force` is set.
+    """
     return current_service().store.aliases.set(name, alias, key_name=caller().name, **payload.options)
 
 
@@ -30,6 +33,12 @@ def set_alias(name: str, alias: str, payload: Payload) -> dict[str, Any]:
 def get_alias(name: str, alias: str) -> dict[str, Any]:
     """An alias's version and history."""
     return current_service().store.aliases.get(name, alias)
+
+
+@resource.operation(f"GET {_ALIAS}/history", scope="predict", answers={200: page_of(AliasMove)})
+def get_alias_history(name: str, alias: str) -> dict[str, Any]:
+    """An alias's moves, newest first, even after it has been removed."""
+    return {"items": current_service().store.aliases.history(name, alias), "next": None}
 
 
 @resource.operation(f"DELETE {_ALIAS}", scope="admin", answers={204: None})

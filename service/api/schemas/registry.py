@@ -4,7 +4,7 @@ from marshmallow import fields
 from marshmallow.validate import Range
 
 from models.algorithms import ALGORITHMS
-from service.api.schemas.fields import Choice, Integer, Matching, Schema, doc
+from service.api.schemas.fields import Boolean, Choice, Integer, Matching, Schema, doc
 from service.api.schemas.tables import NAME_RULE
 from service.store.registry.names import NAME
 
@@ -37,6 +37,15 @@ class AliasRequest(Schema):
         allow_none=True,
         validate=_VERSION,
         metadata=doc("Answer 409 unless the alias points at this version now; null: unless it is new."),
+    )
+    force = Boolean(
+        metadata=doc("Move it even to a version with other columns, target, classes or `positive`.")
+    )
+
+
+class ForceQuery(Schema):
+    force = Boolean(
+        load_default=False, metadata=doc("Delete it even if a rollback or the prediction log needs it.")
     )
 
 

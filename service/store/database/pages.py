@@ -12,7 +12,7 @@ Record = dict[str, Any]
 
 
 def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any]], Record]) -> Record:
-    """`rows` have a column `cursor`, and were asked for with `limit + 1` to learn whether more follow."""
+    """Make a page of rows that have a column `cursor`. Ask for `limit + 1`, to show whether more follow."""
     following = str(rows[limit - 1].cursor) if len(rows) > limit else None
     return {"items": [item(row) for row in rows[:limit]], "next": following}
 
@@ -28,5 +28,5 @@ def number_cursor(after: str) -> int:
 
 
 def scalars_of(record: Record) -> Record:
-    """The part of a record whose size does not grow with the table."""
+    """Return the part of a record whose size does not grow with the table."""
     return {key: value for key, value in record.items() if not isinstance(value, dict | list | tuple)}

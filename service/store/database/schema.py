@@ -9,6 +9,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Dialect,
+    Double,
     ForeignKey,
     Index,
     Integer,
@@ -38,11 +39,11 @@ class Document(TypeDecorator[Any]):
 
 
 def timestamp() -> str:
-    """The present, as text of fixed width that sorts by time."""
+    """Return the present time as text of fixed width, which sorts by time."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-# One row. Every change to the tables below raises `changes` first, which also makes writers take turns.
+# One row, whose lock makes writers take turns. They raise `changes` to make others read it again.
 registry = Table(
     "registry",
     metadata,
@@ -117,4 +118,48 @@ datasets = Table(
     Column("reading", Document, nullable=False),
     Column("summary", Document, nullable=False),
     Column("record", Document, nullable=False),
+)
+
+# The prediction log, whose times are microseconds since 1970. A stopped log keeps its row, and its retention.
+logs = Table(
+    "logs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("id", Text),
+    Column("keep_days", Integer, nullable=False),
+    Column("on_failure", Text, nullable=False),
+    Column("is_on", Boolean, nullable=False),
+    Column("gauges", Document, nullable=False),
+    Column("upkeep_at", BigInteger, nullable=False),  # when its scheduled work last began
+    Column("upkeep_seconds", Double, nullable=False),  # and how long that took
+)
+
+log_segments = Table(
+    "log_segments",
+    metadata,
+    Column("blob", Text, primary_key=True),
+    Column("sha256", Text, nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("model", Text),
+    Column("first_time", BigInteger, nullable=False),
+    Column("last_time", BigInteger, nullable=False),
+    Column("rows", BigInteger, nullable=False),
+    Column("size", BigInteger, nullable=False),
+)
+
+log_erasures = Table(
+    "log_erasures",
+    metadata,
+    Column("name", Text, nullable=False),
+    Column("key", BigInteger, nullable=False),  # a hash of the ID
+    Column("erased_at", BigInteger, nullable=False, index=True),
+)
+
+# The journals and jobs whose rows are in segments already, and must not be added again after a crash.
+log_sources = Table(
+    "log_sources",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("sealed_at", BigInteger, nullable=False),
 )

@@ -1,5 +1,6 @@
 """Aliases: movable names for versions, each with the history of its moves."""
 
+from collections.abc import Sequence
 from types import EllipsisType
 from typing import Any
 
@@ -15,6 +16,7 @@ from service.store.registry.versions import check_model_exists, find_version
 
 UNSET = ...
 HISTORY_SHOWN = 1000
+_MOST_COLUMNS_LISTED = 20
 
 
 class Aliases:
@@ -23,24 +25,36 @@ class Aliases:
         self._changes = changes
 
     def set(
-        self, name: str, alias: str, version: int, key_name: str, expect: int | EllipsisType | None = UNSET
+        self,
+        name: str,
+        alias: str,
+        version: int,
+        key_name: str,
+        expect: int | EllipsisType | None = UNSET,
+        force: bool = False,
     ) -> Record:
-        """With `expect`, only if that is the alias's version now; None expects no such alias."""
+        """Point an alias at a version that can stand in for its current one, or with `force` at any.
+
+        With `expect`, do so only if that is the alias's version now. None expects no such alias.
+        """
         check_name(alias, "alias")
         with self._changes.changing() as connection:
             check_model_exists(connection, name)
-            find_version(connection, f"{name}:{version}")
+            new = find_version(connection, f"{name}:{version}", versions.c.record)
             last = _last_event(connection, name, alias)
             current = last.version if last else None
             if expect is not UNSET:
                 _check_expected(name, alias, current, expect)
             if version != current:
+                if current and not force:
+                    old = find_version(connection, f"{name}:{current}", versions.c.record)
+                    check_stands_in(new.record, old.record)
                 back_step = last.step if last and current else None
                 _move(connection, name, alias, "set", version, back_step, key_name)
             return _describe(connection, name, alias)
 
     def rollback(self, name: str, alias: str, expect: int, key_name: str) -> Record:
-        """Undoes the latest move not yet undone, so that repeated rollbacks walk back through the history."""
+        """Undo the latest move not yet undone, so that repeated rollbacks walk back through the history."""
         with self._changes.changing() as connection:
             last = _live_event(connection, name, alias)
             _check_expected(name, alias, last.version, expect)
@@ -64,6 +78,13 @@ class Aliases:
             _live_event(connection, name, alias)
             return _describe(connection, name, alias)
 
+    def history(self, name: str, alias: str) -> Sequence[Record]:
+        """Return an alias's moves, newest first, even if it has been removed."""
+        with self._database.reading() as connection:
+            if not (is_name(name) and is_name(alias) and _last_event(connection, name, alias)):
+                _live_event(connection, name, alias)  # raises the 404
+            return _describe(connection, name, alias)["history"]
+
     def list(self, name: str) -> list[Record]:
         with self._database.reading() as connection:
             check_model_exists(connection, name)
@@ -71,6 +92,26 @@ class Aliases:
             return [
                 {"name": name, "alias": row.alias, "version": row.version, "model": row.model} for row in rows
             ]
+
+
+def check_stands_in(new: Record, old: Record) -> None:
+    """Refuse a version that the callers of another could not use, or whose answers mean something else."""
+    known = {feature["name"] for feature in old.get("features", ())}
+    added = [feature["name"] for feature in new.get("features", ()) if feature["name"] not in known]
+    differences = [f"it needs the column {name!r:.80}" for name in added[:_MOST_COLUMNS_LISTED]]
+    differences += [
+        f"its {key} would change from {old.get(key)!r:.200} to {new.get(key)!r:.200}"
+        for key in ("target", "classes", "positive")
+        # As text, since callers can tell true from 1. Labels sent apart from the table name no target.
+        if repr(new.get(key)) != repr(old.get(key)) and (key != "target" or (new.get(key) and old.get(key)))
+    ]
+    if differences:
+        raise ApiError(
+            409,
+            f"{new['id']} cannot stand in for {old['id']}: {'; '.join(differences)}. "
+            'To move the alias all the same, send "force": true.',
+            [{"field": "version", "message": f"{text[0].upper()}{text[1:]}."} for text in differences],
+        )
 
 
 def _is(table: Table, name: str, alias: str) -> ColumnElement[bool]:
@@ -90,7 +131,8 @@ def _live_event(connection: Connection, name: str, alias: str) -> Row[Any]:
     check_model_exists(connection, name)
     last = _last_event(connection, name, alias) if is_name(alias) else None
     if last is None or last.version is None:
-        raise ApiError(404, f"The model {name} has no alias {alias[:140]!r}. See /v1/models/{name}/aliases.")
+        see = f"/v1/models/{name}/aliases" + (f"/{alias}/history" if last else "")
+        raise ApiError(404, f"The model {name} has no alias {alias[:140]!r}. See {see}.")
     return last
 
 

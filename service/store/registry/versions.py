@@ -24,7 +24,14 @@ from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.pages import Record, check_cursor, number_cursor, page, scalars_of
-from service.store.database.schema import aliases, timestamp, version_counters, versions
+from service.store.database.schema import (
+    alias_events,
+    aliases,
+    log_segments,
+    timestamp,
+    version_counters,
+    versions,
+)
 from service.store.housekeeping import Housekeeping
 from service.store.registry.names import NAME, check_name, is_name, parse_ref
 
@@ -52,7 +59,7 @@ class Models:
         self._files = files
 
     def publish(self, name: str, record: Record, state: Any, job_id: str) -> Record:
-        """Stores the next version of `name`. A job that runs again gets the version it already made."""
+        """Store the next version of `name`. A job that runs again gets the version it already made."""
         check_name(name, "name")
         key = self._files.new_key("models", ".joblib")
         sha256 = self._blobs.put_state(key, state)
@@ -78,12 +85,12 @@ class Models:
             return _with_aliases(connection, find_version(connection, ref, versions.c.record).record)
 
     def locate(self, ref: str) -> Row[Any]:
-        """The version's `id`, `record`, `blob` and `sha256`."""
+        """Return the version's `id`, `record`, `blob` and `sha256`."""
         with self._database.reading() as connection:
             return find_version(connection, ref, versions.c.record, versions.c.blob, versions.c.sha256)
 
     def refs_to(self, ids: Collection[str]) -> dict[str, str]:
-        """Every ref that now means one of these versions, with the ID that it means."""
+        """Return every ref that now means one of these versions, with the ID that it means."""
         if not ids:
             return {}
         stored = select(versions.c.id, versions.c.name, IS_NEWEST.label("newest"))
@@ -99,7 +106,7 @@ class Models:
     def list_models(
         self, limit: int, after: str | None = None, classifier: str | None = None, prefix: str | None = None
     ) -> Record:
-        """The newest version of each name, by name."""
+        """Return a page of the newest version of each name, in order of name."""
         names = version_counters.c.name
         newest = select(func.max(_siblings.c.version)).where(_siblings.c.name == names).scalar_subquery()
         query = select(names.label("cursor"), versions.c.summary).join_from(
@@ -115,7 +122,7 @@ class Models:
     def list_versions(
         self, name: str, limit: int, after: str | None = None, classifier: str | None = None
     ) -> Record:
-        """Newest first."""
+        """Return a page of a name's versions, newest first."""
         query = select(versions.c.version.label("cursor"), versions.c.summary).where(versions.c.name == name)
         if after:
             query = query.where(versions.c.version < number_cursor(after))
@@ -123,7 +130,8 @@ class Models:
             check_model_exists(connection, name)
             return _page_of_versions(connection, query.order_by(versions.c.version.desc()), limit, classifier)
 
-    def delete(self, id: str) -> None:
+    def delete(self, id: str, force: bool = False) -> None:
+        """Delete a version that no alias points to, and unless `force`, that nothing else needs."""
         if parse_ref(id).version is None:
             raise ApiError.at(422, f"Delete takes a version's ID, as in {parse_ref(id).name}:1.", field="ref")
         with self._changes.changing() as connection:
@@ -131,6 +139,8 @@ class Models:
             if pointers := _aliases_of(connection, id):
                 listed = ", ".join(pointers)
                 raise ApiError(409, f"An alias points to {id}: {listed}. Move or delete the alias first.")
+            if not force:
+                _check_unneeded(connection, id)
             connection.execute(delete(versions).where(versions.c.id == id))
         self._files.discard(found.blob)
 
@@ -159,6 +169,24 @@ def check_model_exists(connection: Connection, name: str) -> None:
         raise ApiError(404, f"There is no model named {name[:140]!r}. See /v1/models.")
 
 
+def _check_unneeded(connection: Connection, id: str) -> None:
+    name, version, _ = parse_ref(id)
+    events, earlier = alias_events, alias_events.alias("earlier")
+    same_alias = earlier.c.name == events.c.name, earlier.c.alias == events.c.alias
+    last_step = select(func.max(earlier.c.step)).where(*same_alias).scalar_subquery()
+    steps_to_it = select(earlier.c.step).where(*same_alias, earlier.c.version == version)
+    rolling_back = select(events.c.alias).where(
+        events.c.name == name, events.c.step == last_step, events.c.back_step.in_(steps_to_it)
+    )
+    if alias := connection.scalar(rolling_back):
+        need = f"A rollback of {name}@{alias} would go to {id}"
+    elif connection.scalar(select(log_segments.c.blob).where(log_segments.c.model == id).limit(1)):
+        need = f"Logged predictions name {id}, and their reasons cannot be replayed without it"
+    else:
+        return
+    raise ApiError(409, f"{need}. To delete it all the same, add force=true.")
+
+
 def _next_version(connection: Connection, name: str) -> int:
     version = connection.scalar(_RAISE_COUNTER, {"model": name})
     if version is None:
@@ -167,7 +195,7 @@ def _next_version(connection: Connection, name: str) -> int:
 
 
 def _summary(record: Record) -> Record:
-    """What lists show: nothing that grows with the columns, classes, folds or grid."""
+    """Return what lists show of a record: nothing that grows with the columns, classes, folds or grid."""
     validation = record.get("validation")
     if validation is not None:
         validation = scalars_of(validation) | {"metrics": scalars_of(validation.get("metrics", {}))}

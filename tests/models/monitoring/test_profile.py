@@ -32,7 +32,8 @@ def test_another_unit_is_out_of_range(factor, rows):
     frame = changed(customers(rows, 1).frame, "uniform", lambda values: values * factor)
     [warning] = warnings_of(frame)
     assert warning.code == "out_of_range"
-    assert "'uniform'" in warning.message and "'normal'" not in warning.message
+    assert "'uniform' is far outside its training range, about 10 to 120," in warning.message
+    assert "'normal'" not in warning.message
 
 
 def test_ordinary_new_extremes_and_later_dates_are_in_range():
@@ -40,7 +41,7 @@ def test_ordinary_new_extremes_and_later_dates_are_in_range():
     for name, value in {"uniform": 150, "skewed": 2500, "count": 9, "joined": 60 * YEAR}.items():
         frame = changed(frame, name, lambda _, value=value: value)
     assert warnings_of(frame) == []
-    assert "2022-12-19 to 2024-12-1" in warnings_of(changed(frame, "joined", lambda _: 0))[0].message
+    assert "about 2022 to 2024," in warnings_of(changed(frame, "joined", lambda _: 0))[0].message
 
 
 def test_emptied_columns_get_one_warning_however_the_rows_are_batched():

@@ -65,9 +65,41 @@ def test_rollbacks_walk_back_and_a_retry_moves_nothing(aliases):
 def test_a_rollback_to_a_deleted_version_is_refused(aliases, store):
     aliases.set("churn", "live", 1, "ada")
     aliases.set("churn", "live", 2, "ada")
-    store.models.delete("churn:1")
+    with refused(409, "A rollback of churn@live would go to churn:1"):
+        store.models.delete("churn:1")
+    store.models.delete("churn:1", force=True)
     with refused(409, "churn:1, was deleted"):
         aliases.rollback("churn", "live", 2, "ada")
+
+
+def test_only_the_next_rollback_holds_a_version(aliases, store):
+    for version in (1, 2, 3):
+        aliases.set("churn", "live", version, "ada")
+    store.models.delete("churn:1")
+    aliases.delete("churn", "live", "ada")
+    store.models.delete("churn:2")
+    assert [item["version"] for item in store.models.list_versions("churn", 10)["items"]] == [4, 3]
+
+
+@pytest.mark.parametrize(
+    ("change", "saying"),
+    [
+        ({"features": [{"name": "a"}, {"name": "bill"}]}, "needs the column 'bill'"),
+        ({"target": "species"}, "target would change from 'y' to 'species'"),
+        ({"classes": [False, True]}, "classes would change"),
+        ({"positive": 0}, "positive would change from 1 to 0"),
+    ],
+)
+def test_an_alias_moves_to_a_different_kind_of_model_only_by_force(store, change, saying):
+    record = {"features": [{"name": "a"}, {"name": "b"}], "target": "y", "classes": [0, 1], "positive": 1}
+    for differences in ({}, {"features": [{"name": "b"}]}, change):
+        publish(store, **record | differences)
+    store.aliases.set("churn", "live", 1, "ada")
+    with refused(409, saying):
+        store.aliases.set("churn", "live", 3, "ada")
+    store.aliases.set("churn", "live", 3, "ada", force=True)
+    store.aliases.rollback("churn", "live", 3, "ada")
+    assert store.aliases.set("churn", "live", 2, "ada")["version"] == 2
 
 
 def test_a_deleted_alias_is_gone_but_its_history_is_kept(aliases, store):
@@ -77,6 +109,7 @@ def test_a_deleted_alias_is_gone_but_its_history_is_kept(aliases, store):
         aliases.get("churn", "live")
     with refused(404):
         store.models.record("churn@live")
+    assert [event["action"] for event in aliases.history("churn", "live")] == ["delete", "set"]
     history = aliases.set("churn", "live", 2, "ada", expect=None)["history"]
     assert [event["version"] for event in history] == [2, None, 1]
     with refused(409, "no earlier version"):

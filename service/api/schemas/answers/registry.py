@@ -15,6 +15,13 @@ class Alias(Answer):
     history = objects("Which version was live when, set by which key.")
 
 
+class AliasMove(Answer):
+    version = Integer(required=True, allow_none=True, metadata=doc("null where the alias was removed."))
+    action = Choice("set", "rollback", "delete", required=True)
+    key = String(required=True, metadata=doc("The name of the key that moved it."))
+    at = String(required=True)
+
+
 class DatasetSummary(Answer):
     id = String(required=True)
     rows = Integer()

@@ -1,0 +1,32 @@
+"""Answered calls to put in a log, and a plain way to read them back."""
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from models.data.frame import Feature, Frame
+from service.store.prediction_log.records import Answered, Layout
+
+FEATURES = (Feature("plan", "category"), Feature("x.y", "number"), Feature("note", "text"))
+
+
+def answered(ids, model="churn:1", request_id="request"):
+    """Row i has the number i, but for a gap in row 1. The model abstains from row 2."""
+    rows = np.arange(len(ids))
+    numbers = np.where(rows == 1, np.nan, rows)[:, None]
+    codes = np.column_stack([rows % 3 - 1, rows]).astype(np.int32)
+    frame = Frame(FEATURES, numbers, codes, (["gold", "é"], [f"of {id}" for id in ids]))
+    probabilities = np.column_stack([1 / (rows + 1), 1 - 1 / (rows + 1)])
+    predictions = np.where(rows == 2, -1, rows % 2).astype(np.int32)
+    layout = Layout(model, FEATURES, (False, True))
+    return Answered(layout, frame, predictions, probabilities, 0.5, ["live"], [request_id], list(ids))
+
+
+def logged(store, name="churn"):
+    """Every prediction, as any reader of Parquet finds it."""
+    segments = [segment for segment in store.log.segments(name) if segment.kind == "predictions"]
+    paths = [store.blobs.local_path(segment.blob, segment.sha256) for segment in segments]
+    return [row for path in paths for row in pq.read_table(path).to_pylist()]
+
+
+def logged_ids(store):
+    return sorted(row["id"] for row in logged(store))

@@ -1,0 +1,242 @@
+"""An answer that was sent is in the log, once, whatever fails."""
+
+import resource
+import signal
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from service import metrics
+from service.errors import ApiError
+from service.settings import Settings
+from service.store import backup, restore
+from service.store.prediction_log import catalogue, segments
+from service.store.prediction_log.journal import Journal, catch_up, seal_closed
+from service.store.prediction_log.records import answers_of_logged, frame_of_logged, keys_of
+from tests.server import wait_until
+from tests.service.store.helpers import publish, refused, run_python, start_python
+from tests.service.store.prediction_log.calls import answered, logged, logged_ids
+
+WRITER = """
+import itertools, pathlib
+from service.store.prediction_log import journal as journals
+from tests.service.store.prediction_log.calls import answered
+def die(*_): os.kill(os.getpid(), signal.SIGKILL)
+journal = journals.Journal(store)
+"""
+
+
+@pytest.fixture
+def log(store):
+    publish(store), publish(store)
+    return store.log.start("churn", "customer", 90, "refuse")
+
+
+@pytest.fixture
+def open_journal():
+    with ExitStack() as stack:
+        yield lambda store: stack.enter_context(closing(Journal(store)))
+
+
+@pytest.fixture
+def journal(store, log, open_journal):
+    return open_journal(store)
+
+
+def send(journal, log, *batches):
+    with journal.recording(log) as recording:
+        for batch in batches:
+            recording.add(batch)
+
+
+def seal_each(store, journal, log, calls):
+    for ids in calls:
+        send(journal, log, answered(ids))
+        catch_up(store)
+
+
+def test_rows_come_back_exactly_and_by_version(store, log, journal):
+    batch = answered("abcd")._replace(request_ids=["1", "2", "3", "4"])
+    journal.append("churn", answered("z")._replace(ids=None, aliases=[None]))
+    journal.append("churn", answered("xy", "churn:2"))
+    journal.append("churn", batch)
+    catch_up(store)
+    rows = {row["id"]: row for row in logged(store)}
+    assert {id: (row["model"], row["alias"], row["request_id"]) for id, row in rows.items()} == {
+        None: ("churn:1", None, "request"),
+        **{id: ("churn:1", "live", number) for id, number in zip("abcd", "1234", strict=True)},
+        **dict.fromkeys("xy", ("churn:2", "live", "request")),
+    }
+    assert rows["b"]["row"] == {"plan": "gold", "x.y": None, "note": "of b"}
+    assert [rows[id]["prediction"] for id in "abcd"] == ["false", "true", None, "true"]
+    assert len({row["serial"] for row in rows.values()}) == 7
+
+    segment = max(store.log.segments("churn"), key=lambda segment: segment.rows)
+    [read] = segments.read_rows(store, segment, np.arange(segment.rows - 4, segment.rows))
+    frame, (predictions, probabilities) = frame_of_logged(read), answers_of_logged(read)
+    np.testing.assert_array_equal(frame.numbers, batch.frame.numbers)
+    assert [None if code < 0 else frame.levels[0][code] for code in frame.codes[:, 0]] == [
+        None,
+        "gold",
+        "é",
+        None,
+    ]
+    assert (predictions == batch.predictions).all() and (probabilities == batch.probabilities).all()
+
+
+def test_a_file_in_batches_is_logged_whole_or_not_at_all(store, log, journal):
+    with suppress(KeyError), journal.recording(log) as recording:
+        recording.add(answered("a")), recording.add(answered("b"))
+        raise KeyError
+    with journal.recording(log) as recording:
+        recording.add(answered("c")), recording.add(answered("d"))
+        catch_up(store)
+        assert logged(store) == []
+        recording.add(answered("e"))
+    catch_up(store)
+    assert logged_ids(store) == ["c", "d", "e"]
+    assert list(segments.journals_dir(store).iterdir()) == []
+
+
+@contextmanager
+def files_limited_to(size):
+    """Writes beyond this size are cut short and then fail, as on a full disk."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_write_that_is_cut_short_refuses_the_answer_or_counts_the_loss(store, log, journal, monkeypatch):
+    lost, large = [], answered([f"large {number}" for number in range(100_000)])
+    monkeypatch.setattr(metrics, "count_unlogged", lambda *loss: lost.append(loss))
+    journal.append("churn", answered("a"))
+    with files_limited_to(4_000_000):
+        with refused(503, "cannot be written"):
+            send(journal, log, large)
+        with refused(503, "cannot be written"):
+            send(journal, log, answered("b"), large)
+        send(journal, log._replace(on_failure="answer"), large)
+        send(journal, log._replace(on_failure="answer"), answered("b"), large, answered("c"))
+    journal.append("churn", answered("d"))
+    catch_up(store)
+    assert logged_ids(store) == ["a", "d"]
+    assert lost == [("churn", 100_000), ("churn", 100_002)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "crash", ["die()", "store.log.add = die", "pathlib.Path.unlink = die", "store.log.forget_source = die"]
+)
+def test_a_death_at_any_step_of_sealing_neither_loses_nor_repeats_a_row(store, log, crash):
+    if "unlink" in crash:  # only of the journal itself, which follows the commit
+        crash = (
+            "unlink = pathlib.Path.unlink\npathlib.Path.unlink = "
+            "lambda path, **options: die() if path.suffix == '.journal' else unlink(path, **options)"
+        )
+    code = f"{WRITER}\njournal.append('churn', answered('ab'))\n{crash}\njournals.catch_up(store)"
+    assert run_python(store.settings, code)[0] == -signal.SIGKILL
+    seal_closed(store)
+    assert logged_ids(store) == ["a", "b"]
+    assert list(segments.journals_dir(store).iterdir()) == []
+
+
+@pytest.mark.slow
+def test_writers_killed_at_full_speed_have_logged_all_that_they_acknowledged(store, log):
+    code = f"""{WRITER}
+journals.OPEN_SECONDS = 0.1
+for number in itertools.count():
+    journal.append("churn", answered([id := f"{{os.getpid()}}-{{number}}"]))
+    print(id, flush=True)
+"""
+    writers, sent = [start_python(store.settings, code) for _ in range(2)], []
+    while len(store.log.segments("churn")) < 6:
+        sent += [writer.stdout.readline().strip() for writer in writers for _ in range(200)]
+    for writer in writers:
+        writer.kill()
+        sent += writer.stdout.read().split("\n")[:-1]
+        writer.wait()
+    catch_up(store)
+    ids = logged_ids(store)
+    assert len(set(ids)) == len(ids) <= len(sent) + 2 and set(sent) <= set(ids)
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("part", ["postgres", "s3"])
+def test_an_outage_stops_no_answer_on_any_machine(cluster_settings, open_store, open_journal, request, part):
+    stores = [open_store(replace(cluster_settings, data_dir=cluster_settings.data_dir / n)) for n in "ab"]
+    publish(stores[0]), stores[0].log.start("churn", "customer", 90, "refuse")
+    journals, server = [open_journal(store) for store in stores], request.getfixturevalue(part)
+    wait_until(lambda: all(journal.settings("churn") for journal in journals))
+    server.stop()
+    try:
+        for journal, ids in zip(journals, ("ab", "cd"), strict=True):
+            send(journal, journal.settings("churn"), answered(ids))
+        with refused(503):
+            catch_up(stores[0])
+    finally:
+        server.start()
+    wait_until(lambda: sum(segment.rows for segment in stores[1].log.segments("churn")) >= 4)
+    assert logged_ids(stores[0]) == list("abcd")
+
+
+def test_a_journal_waits_out_an_outage_of_storage(store, log, journal, monkeypatch):
+    def fail(*_):
+        raise ApiError(503, "Storage is unavailable.")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(store.blobs, "put_file", fail)
+        journal.append("churn", answered("a"))
+        with pytest.raises(ApiError, match="unavailable|still storing"):  # noqa: RUF043
+            catch_up(store)
+    catch_up(store)
+    assert logged_ids(store) == ["a"]
+
+
+def test_an_erased_id_leaves_the_files_and_any_journal_but_may_return(store, log, journal):
+    seal_each(store, journal, log, [["secret", "b"], ["c"], ["secret"]])
+    journal.append("churn", answered(["secret", "d"]))  # as on another machine, it is sealed only afterwards
+    key = int(keys_of(["secret"])[0])
+    store.log.note_erasure("churn", key)
+    segments.erase(store, "churn", key)
+    catch_up(store)
+    assert logged_ids(store) == ["b", "c", "d"]
+    assert store.blobs.listing("predictions").keys() == {
+        segment.blob for segment in store.log.segments("churn")
+    }
+    seal_each(store, journal, log, [["secret"]])
+    assert "secret" in logged_ids(store)
+
+
+def test_small_segments_are_merged_and_expired_ones_deleted(store, log, journal, monkeypatch):
+    seal_each(store, journal, log, ["ab", "c", "de"])
+    before, today = logged(store), catalogue.now()
+
+    def tidy_after(days):
+        for module in (catalogue, segments):
+            monkeypatch.setattr(module, "now", lambda: today + days * catalogue.DAY)
+        segments.tidy(store, log)
+        return len(store.blobs.listing("predictions"))
+
+    assert tidy_after(89) == 1 and logged(store) == before
+    assert tidy_after(91) == 0 and logged(store) == []
+
+
+def test_a_backup_holds_the_log_up_to_the_last_answer(store, log, journal, tmp_path, open_store):
+    journal.append("churn", answered("ab"))
+    backup(store.settings, tmp_path / "backup")
+    restore(Settings(data_dir=tmp_path / "new"), tmp_path / "backup")
+    restored = open_store(Settings(data_dir=tmp_path / "new"))
+    assert logged_ids(restored) == ["a", "b"] and restored.log.settings("churn") == log
+
+
+def test_a_version_that_the_log_names_is_deleted_only_by_force(store, log, journal):
+    seal_each(store, journal, log, ["a"])
+    with refused(409, "Logged predictions name churn:1"):
+        store.models.delete("churn:1")
+    store.models.delete("churn:2"), store.models.delete("churn:1", force=True)
+    assert logged_ids(store) == ["a"] and store.log.settings("churn") == log
