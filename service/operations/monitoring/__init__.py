@@ -1,0 +1,1 @@
+"""The use cases that follow a release: the log, outcomes, drift, health, retraining and challenges."""
