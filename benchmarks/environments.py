@@ -5,8 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from service.children import HUGE_PAGES
-
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 PEERS = HERE / ".peers"
@@ -40,10 +38,7 @@ def pinned_versions(environment: str) -> dict[str, str]:
 
 
 def child_variables() -> dict[str, str]:
-    """Lets any interpreter import the benchmarks and the client, and keeps it from calling home.
-
-    Every side gets the huge pages that the service gives its own processes.
-    """
+    """Let any interpreter import the benchmarks and the client, and keep it from calling home."""
     paths = [os.environ.get("PYTHONPATH"), str(ROOT), str(ROOT / "client" / "src")]
     found = {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "NO_PROXY": "127.0.0.1,localhost"}
-    return HUGE_PAGES | dict(os.environ) | found | _NO_TELEMETRY
+    return dict(os.environ) | found | _NO_TELEMETRY
