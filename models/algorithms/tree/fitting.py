@@ -12,7 +12,7 @@ from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, WEIGHT
 from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.tree import pruning, scan
 from models.numerics.tree.growth import grow, midpoints
-from models.numerics.tree.leaves import LeafClasses, likeliest
+from models.numerics.tree.leaves import LeafClasses
 from models.numerics.tree.walk import (
     COLUMN,
     KIND,
@@ -90,15 +90,8 @@ class Growth:
         if not n_classes:
             return Trial(candidate, Outputs(values=nodes["mean"][leaves][reached]), True)
         starts, classes, shares = self._leaf_classes.shares(nodes["start"][leaves])
-
-        labels = likeliest(starts, classes, shares).take(reached) if n_classes > 2 else None
-
-        def in_full() -> Outputs:
-            return Outputs(None, leaf_probabilities(reached, starts, classes, shares, n_classes), labels)
-
-        if labels is None or 2 * len(shares) + len(reached) > len(reached) * n_classes:  # the larger to keep
-            return Trial(candidate, in_full(), True)
-        return Trial(candidate, Outputs(labels=labels), True, in_full)
+        probabilities = leaf_probabilities(reached, starts, classes, shares, n_classes)
+        return Trial(candidate, Outputs(probabilities=probabilities), True)
 
     def _routes(self, nodes: np.ndarray, splits: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
         """What a walk reads: links, thresholds, level starts and levels."""

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from models.numerics.runtime.compiling import compiled, typed_kernel
-from models.numerics.runtime.signatures import FLOATS, INT32S
+from models.numerics.runtime.compiling import compiled
 from models.numerics.tree.growth import Grown
 from models.numerics.tree.scan import Target
 
@@ -52,19 +51,6 @@ def _shares(
             totals[classes[place]] = 0.0
         starts[leaf + 1] = filled
     return starts, classes[:filled].astype(np.int32), shares[:filled].copy()
-
-
-@typed_kernel((INT32S, INT32S, FLOATS))
-def likeliest(starts: np.ndarray, classes: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Each leaf's class with the largest share; of equal ones, the first."""
-    labels = np.empty(len(starts) - 1, np.int32)
-    for leaf in range(len(labels)):
-        best = starts[leaf]
-        for place in range(best + 1, starts[leaf + 1]):
-            if (shares[place], classes[best]) > (shares[best], classes[place]):
-                best = place
-        labels[leaf] = classes[best]
-    return labels
 
 
 @compiled

@@ -297,11 +297,7 @@ def test_a_sweep_equals_refitting_to_the_last_bit(classes, weighted):
     assert sorted(trial.candidate for trial in trials) == list(range(len(grid)))
     for trial in trials:
         refitted = ALGORITHM.fit(training, candidates[trial.candidate]).predict(held_out)
-        outputs = trial.in_full() if trial.in_full else trial.outputs
-        np.testing.assert_equal(outputs._replace(labels=None), refitted)
-        if classes > 2:
-            np.testing.assert_equal(trial.outputs.labels, refitted.probabilities.argmax(axis=1))
-    assert any(trial.in_full for trial in trials) == (classes > 2)
+        np.testing.assert_equal(trial.outputs, refitted)
 
 
 @pytest.mark.parametrize("classes", [0, 3])
