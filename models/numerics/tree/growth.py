@@ -14,7 +14,8 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOAT_MATRIX
 from models.numerics.runtime.threads import free_threads, parallel_map
-from models.numerics.tree.scan import ClassSums, Summary, Target, mix, summarise, weight_of
+from models.numerics.tree.draws import mix
+from models.numerics.tree.scan import ClassSums, Summary, Target, summarise, weight_of
 from models.numerics.tree.search import Split, arrange, best_split
 from models.numerics.tree.sorting import CATEGORY, ROW_MASK, SPARSE, sort_columns
 from models.numerics.tree.spans import fill_in_rows, is_constant, is_missing, live_length, partition

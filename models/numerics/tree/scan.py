@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.runtime.inner import inlined, inner, merged
+from models.numerics.tree.draws import mix
 from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
 
 ENTROPY, GINI, SQUARED_ERROR = range(3)
@@ -50,15 +51,6 @@ class Cut(NamedTuple):
     gain: float
     priority: int  # a hash that settles equal gains
     position: int  # how many rows go left; 0 if there is no cut
-
-
-@inner
-def mix(key: int, number: int) -> int:
-    """A hash of both, by SplitMix64's finaliser."""
-    bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
 
 
 @inner

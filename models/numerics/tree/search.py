@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.runtime.inner import allocating, inner
+from models.numerics.tree.draws import mix
 from models.numerics.tree.levels import level_orders
-from models.numerics.tree.scan import ClassSums, Cut, Summary, Target, mix, scan
+from models.numerics.tree.scan import ClassSums, Cut, Summary, Target, scan
 from models.numerics.tree.sorting import CATEGORY, RANK_SHIFT
 from models.numerics.tree.spans import copy, is_constant, is_missing, live_length
 

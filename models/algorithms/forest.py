@@ -1,0 +1,152 @@
+"""Random forests and extra trees: the mean of deep trees, each grown on random rows and columns."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from models.algorithms.shared.contract import Algorithm, Outputs, Training
+from models.algorithms.shared.params import SEED, Param, Params
+from models.algorithms.shared.trees import MOST_ROWS, TreeSum, bin_training, splits_param, stored_form
+from models.data.column_meanings import ColumnMeanings
+from models.errors import AnswerWarning
+from models.numerics.ensembles.forest import Examples, Settings, grow_tree
+from models.numerics.ensembles.trees import Tree, Trees
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.threads import parallel_map
+
+# These two bound a forest's size, however many rows the table has.
+_MOST_DRAWS = 200_000  # of rows, for one tree
+_DRAWS_PER_LEAF_ROW = 20_000
+_MOST_SCORED = 10_000  # rows in the out-of-bag score
+
+PARAMS = (
+    Param("trees", "integer", 100, "How many trees are averaged.", minimum=1, maximum=2000),
+    Param(
+        "max_features",
+        "number",
+        None,
+        "The share of the columns that each node tries, or 'sqrt' of their count. "
+        "Unset: 'sqrt' for classes, a third for regression.",
+        above=0,
+        maximum=1,
+        choices=("sqrt",),
+    ),
+    Param(
+        "min_samples_leaf",
+        "integer",
+        None,
+        "The fewest distinct rows in a leaf. Unset: 1 for each 20,000 rows, and 10 at most.",
+        minimum=1,
+        maximum=MOST_ROWS,
+        search=(None, 5),
+    ),
+    Param(
+        "max_depth",
+        "integer",
+        None,
+        "The most splits on the way to a leaf; unset for no limit.",
+        minimum=1,
+        maximum=MOST_ROWS,
+    ),
+    splits_param("best", search=("best", "random")),
+    Param("bootstrap", "boolean", True, "Whether each tree's rows are drawn with replacement."),
+    SEED,
+)
+
+
+@dataclass(frozen=True)
+class Forest(TreeSum):
+    """Its sums are the probabilities, or the value."""
+
+    max_features: float
+    min_samples_leaf: int
+    out_of_bag_rows: int
+    out_of_bag_score: float | None  # accuracy, or R2
+
+    @property
+    def converged(self) -> bool:
+        return True
+
+    def warnings(self) -> list[AnswerWarning]:
+        return []
+
+    def predict(self, X: np.ndarray) -> Outputs:
+        sums = np.ascontiguousarray(self.sums(X))
+        if not self.n_classes:
+            return Outputs(values=sums[:, 0])
+        return Outputs(probabilities=sums / sums.sum(axis=1, keepdims=True))  # rounding may take one past 1
+
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        score = {"rows": self.out_of_bag_rows, "accuracy" if self.n_classes else "r2": self.out_of_bag_score}
+        return super().inspect(meanings) | {"out_of_bag": score if self.out_of_bag_rows else None}
+
+
+def fit(training: Training, params: Params) -> Forest:
+    binned, weights = bin_training(training, params["seed"])
+    (features, rows), n_classes, y = binned.bins.shape, training.n_classes, training.y
+    if n_classes:
+        baseline = np.zeros(n_classes)
+        examples = Examples(binned.bins, binned.unordered, y.astype(np.uint32), np.ones(rows), n_classes)
+    else:
+        baseline = np.array([np.average(y, weights=weights)])
+        examples = Examples(binned.bins, binned.unordered, np.zeros(rows, np.uint32), y - baseline, 1)
+    draws, share = min(rows, _MOST_DRAWS), params["max_features"] or ("sqrt" if n_classes else 1 / 3)
+    settings = Settings(
+        max(round(math.sqrt(features) if share == "sqrt" else share * features), 1),
+        params["min_samples_leaf"] or math.ceil(draws / _DRAWS_PER_LEAF_ROW),
+        params["max_depth"] or rows,
+        params["splits"] == "random",
+    )
+    scored = np.sort(np.random.default_rng(params["seed"]).permutation(rows)[:_MOST_SCORED])
+
+    def grow(index: int) -> tuple[Tree, np.ndarray, np.ndarray]:
+        check_deadline()
+        random = np.random.default_rng([params["seed"], index])
+        counts = np.bincount(random.choice(rows, draws, params["bootstrap"], shuffle=False), minlength=rows)
+        key = (params["seed"] << 32) + index
+        tree, gains = grow_tree(examples, settings, np.flatnonzero(counts), weights * counts, key)
+        return tree._replace(values=tree.values / params["trees"]), gains, counts[scored] == 0
+
+    trees, gains, left_out = zip(*parallel_map(grow, range(params["trees"])), strict=True)
+    bins = binned.bins.take(scored, axis=1)
+    sums = np.zeros((len(baseline), len(scored)))
+    for tree, is_left_out in zip(trees, left_out, strict=True):
+        Trees.join([tree]).add_to(sums, bins, np.flatnonzero(is_left_out))
+    votes = np.sum(left_out, axis=0)
+    means = sums[:, votes > 0] * (len(trees) / votes[votes > 0]) + baseline[:, None]
+    scored = scored[votes > 0]
+    return Forest(
+        *stored_form(binned.binning, trees, np.sum(gains, axis=0)),
+        baseline,
+        n_classes,
+        settings.features_tried / features,
+        settings.min_samples_leaf,
+        len(scored),
+        _score(means, y[scored], weights[scored], n_classes),
+    )
+
+
+def _score(means: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> float | None:
+    """Return the weighted accuracy, or R2, of (outputs, n) answers. None if it is not defined."""
+    if not len(y):
+        return None
+    if n_classes:
+        return float(np.average(means.argmax(axis=0) == y, weights=weights))
+    variation = np.sum(weights * (y - np.average(y, weights=weights)) ** 2)
+    return float(1 - np.sum(weights * (y - means[0]) ** 2) / variation) if np.ptp(y) and variation else None
+
+
+ALGORITHM = Algorithm(
+    name="forest",
+    summary="A random forest, or extra trees: accurate with little tuning, and hard to overfit.",
+    params=PARAMS,
+    fit=fit,
+    model_type=Forest,
+    signed=False,
+    probabilistic=True,
+    regression=True,
+    default_scale="none",
+    encoding=lambda params: "raw",
+)

@@ -1,0 +1,157 @@
+"""What boosting and forests share: a sum of trees on binned columns, and its account of itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from models.algorithms.shared.contract import Training
+from models.algorithms.shared.params import Param
+from models.data.column_meanings import ColumnMeanings
+from models.numerics.ensembles.binning import Binned, Binning, fit_bins
+from models.numerics.ensembles.shapley import Explainer, expected_sums
+from models.numerics.ensembles.trees import FEATURE, LEFT, Tree, Trees
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.threads import blocks, parallel_map
+
+MOST_ROWS = 2**31 - 1  # the largest value of a parameter that counts rows
+
+_LIGHTEST = 1e-12  # beside the heaviest row; a lighter one would vanish from sums
+_TASK_ROWS = 2048
+_TASK_COST = 1 << 27
+_COST_PER_STEP = 16  # a step down a tree, or of a search for a bin, takes as long as this many multiply-adds
+
+
+def splits_param(default: str, search: tuple[str, ...] = ()) -> Param:
+    return Param(
+        "splits",
+        "choice",
+        default,
+        "Whether each column that a node tries offers its 'best' threshold, or a 'random' one.",
+        choices=("best", "random"),
+        search=search,
+    )
+
+
+def bin_training(training: Training, seed: int) -> tuple[Binned, np.ndarray]:
+    """Return the rows as features, and their weights scaled to average 1."""
+    weights = training.weights_or_ones()
+    weights = np.maximum(weights / weights.max(), _LIGHTEST)
+    weights /= weights.mean()
+    return fit_bins(training.X, training.level_counts, training.y, training.n_classes, weights, seed), weights
+
+
+def importance(gains: np.ndarray, meanings: ColumnMeanings) -> dict[str, Any]:
+    """Describe the encoded columns' gains as shares: by table column, largest first, and by word."""
+    shares = gains / (gains.sum() or 1)
+    by_source = zip(meanings.source_names, np.bincount(meanings.owners, shares).tolist(), strict=True)
+    described: dict[str, Any] = {"importance": dict(sorted(by_source, key=lambda item: -item[1]))}
+    if meanings.has_terms:
+        described["terms"] = meanings.strongest_terms(np.arange(len(shares)), shares, "importance")
+    return described
+
+
+def stored_form(
+    binning: Binning, grown: Sequence[Tree], gains: np.ndarray
+) -> tuple[Binning, Trees, np.ndarray]:
+    """Return the first three fields of a `TreeSum`, without the features that no tree uses."""
+    trees = Trees.join(grown)
+    is_used = np.bincount(trees.links[:, FEATURE], minlength=len(gains)) > 0
+    trees.links[:, FEATURE] = (np.cumsum(is_used) - 1)[trees.links[:, FEATURE]]
+    return binning.keep(np.flatnonzero(is_used)), trees, gains[is_used]
+
+
+@dataclass(frozen=True)
+class TreeSum:
+    """A row's sums, one for each output, are `baseline` plus the values of the leaves that it reaches."""
+
+    binning: Binning
+    trees: Trees
+    gains: np.ndarray  # (features,) how much the splits on each lowered the training loss
+    baseline: np.ndarray  # (outputs,)
+    n_classes: int  # 0 for regression
+
+    @cached_property
+    def cost_per_row(self) -> int:
+        steps = len(self.trees) * (self.trees.mean_depth + 1) + 2 * len(self.gains)
+        return int(_COST_PER_STEP * steps) + len(self.baseline)
+
+    @cached_property
+    def explanation_cost(self) -> int:
+        """The cost of explaining one output for one row. It visits every node, and deep ones cost more."""
+        return int(_COST_PER_STEP * len(self.trees.links) * (2 + self.trees.mean_depth / 4))
+
+    def sums(self, X: np.ndarray) -> np.ndarray:
+        """Return (n, outputs)."""
+        rows = min(_TASK_ROWS, _TASK_COST // self.cost_per_row + 1)
+        if len(X) <= rows:
+            return self._sums(X)
+        return np.concatenate(parallel_map(lambda block: self._sums(X[block]), blocks(len(X), rows)))
+
+    def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        return {
+            "trees": len(self.trees),
+            "leaves": int(np.count_nonzero(self.trees.links[:, LEFT] == 0)),
+            "mean_depth": self.trees.mean_depth,
+            **importance(np.bincount(self.binning.columns, self.gains, len(meanings.sources)), meanings),
+        }
+
+    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+        """Give each row's sum (for class 1 of two, else the best) as its mean plus a part for each column."""
+        sums = self.sums(X)
+        outputs = np.full(len(X), sums.shape[1] - 1) if self.n_classes == 2 else sums.argmax(axis=1)
+        parts, labels = self._shapley(X, outputs, meanings), meanings.classes[-sums.shape[1] :]
+        by_source = _by_source(parts, meanings).tolist()
+        explanations = []
+        for row, output in enumerate(outputs.tolist()):
+            explanation: dict[str, Any] = {"class": labels[output]} if labels else {}
+            explanation |= {
+                "score": float(sums[row, output]),
+                "intercept": float(self._means[output]),
+                "contributions": dict(zip(meanings.source_names, by_source[row], strict=True)),
+            }
+            if meanings.has_terms:  # naming a word that the row lacks would show the training rows' words
+                own = np.flatnonzero(X[row])
+                explanation["terms"] = meanings.strongest_terms(own, parts[row, own], "contribution")
+            explanations.append(explanation)
+        return explanations
+
+    def contributions(self, X: np.ndarray, meanings: ColumnMeanings) -> tuple[np.ndarray, np.ndarray]:
+        """Return the outputs' means, and each row's parts as (n, table columns, outputs)."""
+        outputs = range(len(self.baseline))
+        parts = [_by_source(self._shapley(X, np.full(len(X), each), meanings), meanings) for each in outputs]
+        return self._means, np.stack(parts, axis=2)
+
+    def _sums(self, X: np.ndarray) -> np.ndarray:
+        check_deadline()
+        sums = self.baseline.repeat(len(X)).reshape(len(self.baseline), len(X))
+        self.trees.add_to(sums, self.binning.apply(X))
+        return sums.T
+
+    def _shapley(self, X: np.ndarray, outputs: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
+        """Return the (n, d) Shapley values of each row's sum for its own one of the outputs.
+
+        The players are the table's columns, except that each term of a text is one. A player's value stands
+        at the first of its encoded columns.
+        """
+        firsts = np.unique(meanings.owners, return_index=True)[1]
+        players = np.where(meanings.is_term, np.arange(X.shape[1]), firsts[meanings.owners])
+        if (key := players.tobytes()) not in self._explainers:
+            self._explainers[key] = Explainer(self.trees, players[self.binning.columns])
+        return self._explainers[key].explain(self.binning.apply(X), outputs, X.shape[1])
+
+    @cached_property
+    def _explainers(self) -> dict[bytes, Explainer]:
+        return {}
+
+    @cached_property
+    def _means(self) -> np.ndarray:
+        return self.baseline + expected_sums(self.trees, len(self.baseline))
+
+
+def _by_source(parts: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
+    sums = np.zeros((len(parts), len(meanings.source_names)))
+    np.add.at(sums.T, meanings.owners, parts.T)
+    return sums

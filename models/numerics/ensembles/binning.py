@@ -1,0 +1,220 @@
+"""Turns encoded columns into features of one byte, which are all that the trees of an ensemble see.
+
+A number becomes its bin: 0 if it is missing, else 1 to 255 in ascending order. A category with few levels
+becomes its level's code plus one, and 0 if the level is new. A category with many levels becomes several
+numbers, which are binned in turn: how often its level occurs, and the level's mean target.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import types
+
+from models.numerics.runtime.compiling import typed_kernel
+from models.numerics.runtime.deadline import check_deadline
+from models.numerics.runtime.signatures import FLOAT_MATRIX, INT32S, read_only
+from models.numerics.runtime.threads import blocks, parallel_map
+
+MOST_BINS = 255
+FEW_LEVELS = 8
+
+_PRIOR_WEIGHT = 10.0  # a level's mean is shrunk as if this many more rows had the overall mean
+_MOST_MEANS = 16  # a category gets a mean for each class, up to this many of the commonest
+_SAMPLED_ROWS = 100_000  # the edges of bins come from this many rows at most
+_ALL_BINS = 16_384  # a wide table's features share this many, so that a histogram stays in the cache
+_LEAST_BINS = 3
+_TASK_CELLS = 1 << 17
+_CACHED_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Binning:
+    """The map from encoded columns to features. A category's features look its level up in `level_bins`."""
+
+    columns: np.ndarray  # (features,) int32: the encoded column behind each
+    edges: np.ndarray  # (features, 256): bin b of a number holds edges[b - 1] < x <= edges[b]
+    level_starts: np.ndarray  # (features + 1,) int32: each one's span of `level_bins`, empty for a number
+    level_bins: np.ndarray  # uint8: a span has the bin of a new level, then those of codes 0, 1, ...
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """Return the bins of these encoded rows, as (features, rows) bytes."""
+        X, bins = np.ascontiguousarray(X), np.empty((len(self.columns), len(X)), np.uint8)
+        tables = self.columns, self.edges, self.level_starts, self.level_bins
+        if bins.size <= _TASK_CELLS:
+            _write_bins(X, *tables, 0, len(X), bins)
+        else:
+            tasks = blocks(len(X), max(_CACHED_ROWS, _TASK_CELLS // len(bins)))
+            parallel_map(lambda rows: _write_bins(X, *tables, rows.start, rows.stop, bins), tasks)
+        return bins
+
+    def keep(self, features: np.ndarray) -> "Binning":
+        """Return the map to only these features."""
+        tables = np.split(self.level_bins, self.level_starts[1:-1])
+        return _joined(self.columns[features], self.edges[features], [tables[each] for each in features])
+
+
+class Binned(NamedTuple):
+    """Training rows as features, and the map that bins later rows."""
+
+    binning: Binning
+    bins: np.ndarray  # (features, rows) uint8
+    unordered: np.ndarray  # (features,) bool: the bins are levels, so a split sets one against the rest
+
+
+class _Feature(NamedTuple):
+    column: int
+    edges: np.ndarray
+    level_bins: np.ndarray = np.empty(0, np.uint8)
+    unordered: bool = False
+    training_bins: np.ndarray | None = None  # where the training rows' bins are not those of their levels
+
+
+def fit_bins(
+    X: np.ndarray, level_counts: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray, seed: int
+) -> Binned:
+    """Choose the features of these rows, and bin them. The weights should average 1."""
+    shuffled = np.random.default_rng(seed).permutation(len(X))
+    sampled = np.sort(shuffled[:_SAMPLED_ROWS])
+    allowances = _bin_allowances(X[shuffled[:1000]])
+
+    def features_of(column: int) -> list[_Feature]:
+        check_deadline()
+        if not (levels := int(level_counts[column])):
+            return [_Feature(column, _edges(X[sampled, column], allowances[column]))]
+        features = []
+        codes = X[:, column].astype(np.int32)
+        if levels <= FEW_LEVELS or n_classes > _MOST_MEANS:
+            features.append(_level_feature(column, codes, levels))
+        if levels > FEW_LEVELS:
+            features += _statistic_features(column, codes, levels, shuffled, y, n_classes, weights)
+        return features
+
+    features = [each for group in parallel_map(features_of, range(X.shape[1])) for each in group]
+    edges = np.full((len(features), MOST_BINS + 1), np.inf)
+    edges[:, 0] = -np.inf
+    for row, feature in zip(edges, features, strict=True):
+        row[1 : len(feature.edges) + 1] = feature.edges
+    binning = _joined(np.array([f.column for f in features]), edges, [f.level_bins for f in features])
+    bins = binning.apply(X)
+    for row, feature in zip(bins, features, strict=True):
+        if feature.training_bins is not None:
+            row[:] = feature.training_bins
+    return Binned(binning, bins, np.array([feature.unordered for feature in features]))
+
+
+def _joined(columns: np.ndarray, edges: np.ndarray, level_bins: list[np.ndarray]) -> Binning:
+    starts = np.cumsum([0, *map(len, level_bins)], dtype=np.int32)
+    return Binning(columns.astype(np.int32), edges, starts, np.concatenate(level_bins))
+
+
+def _bin_allowances(sample: np.ndarray) -> list[int]:
+    """Share out the bins by each column's count of cells that are not zero, so that a rare word gets few."""
+    filled = np.count_nonzero(sample, axis=0) + 1
+    return np.clip(_ALL_BINS * filled // filled.sum(), _LEAST_BINS, MOST_BINS).tolist()
+
+
+def _edges(values: np.ndarray, most_bins: int) -> np.ndarray:
+    """Return the midpoints between distinct values, or those among them that give bins of equal size."""
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each distinct value but the first
+    if len(starts) >= most_bins:
+        # A very common value gets a bin of its own, and the others share the remaining bins equally.
+        counts = np.diff(starts, prepend=0, append=len(ordered))
+        is_common = counts > 2 * len(ordered) / most_bins
+        is_edge = is_common[:-1] | is_common[1:]
+        others, spare = np.cumsum(counts * ~is_common), most_bins - is_edge.sum()
+        is_edge[np.searchsorted(others[:-2], np.arange(1, spare) * others[-1] / spare)] = True
+        starts = starts[is_edge]
+    below, above = ordered[starts - 1], ordered[starts]
+    midpoints = below + (above - below) / 2
+    return np.where(midpoints < above, midpoints, below)  # adjacent floats have nothing between them
+
+
+def _level_feature(column: int, codes: np.ndarray, levels: int) -> _Feature:
+    """Give each level a bin. If there are too many, the rarest share the bin of new levels."""
+    kept = np.sort(np.argsort(-np.bincount(codes, minlength=levels), kind="stable")[:MOST_BINS])
+    level_bins = np.zeros(levels + 1, np.uint8)
+    level_bins[kept + 1] = np.arange(1, len(kept) + 1)
+    return _Feature(column, np.empty(0), level_bins, unordered=True)
+
+
+def _statistic_features(
+    column: int,
+    codes: np.ndarray,
+    levels: int,
+    shuffled: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray,
+) -> list[_Feature]:
+    """Describe each level by its count and its mean targets (Prokhorenkova and others, 2018).
+
+    A training row's mean comes from the rows before it in `shuffled`, so that no row sees its own label.
+    A later row's comes from all of them.
+    """
+
+    def feature(by_level: np.ndarray, by_row: np.ndarray) -> _Feature:
+        edges = _edges(by_row[shuffled[:_SAMPLED_ROWS]], MOST_BINS)
+        level_bins, training_bins = (np.searchsorted(edges, each) + 1 for each in (by_level, by_row))
+        return _Feature(column, edges, level_bins.astype(np.uint8), False, training_bins.astype(np.uint8))
+
+    slots = codes + 1  # slot 0 is that of a new level, which no row has
+    counts = np.bincount(slots, minlength=levels + 1)
+    order = shuffled[np.argsort(slots[shuffled].astype(np.uint16), kind="stable")]
+    level_start = np.repeat(np.cumsum(counts) - counts, counts)
+
+    def sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the sum over each level, and for each row that over the earlier rows of its level."""
+        running, earlier = np.append(0.0, np.cumsum(values[order])), np.empty(len(values))
+        earlier[order] = running[:-1] - running[level_start]
+        return np.bincount(slots, values, levels + 1), earlier
+
+    features = [feature(counts.astype(np.float64), counts[slots].astype(np.float64))]
+    level_weights, earlier_weights = (each + _PRIOR_WEIGHT for each in sums(weights))
+    classes = np.argsort(-np.bincount(y), kind="stable")[:_MOST_MEANS] if n_classes > 2 else [None]
+    for label in classes:
+        target = y if label is None else y == label
+        level_sums, earlier_sums = sums(weights * (target - np.average(target, weights=weights)))
+        features.append(feature(level_sums / level_weights, earlier_sums / earlier_weights))
+    return features
+
+
+@typed_kernel(
+    (
+        FLOAT_MATRIX,
+        INT32S,
+        FLOAT_MATRIX,
+        INT32S,
+        read_only(types.uint8, 1),
+        types.int64,
+        types.int64,
+        types.uint8[:, ::1],
+    )
+)
+def _write_bins(
+    X: np.ndarray,
+    columns: np.ndarray,
+    edges: np.ndarray,
+    level_starts: np.ndarray,
+    level_bins: np.ndarray,
+    start: int,
+    stop: int,
+    bins: np.ndarray,
+) -> None:
+    """Fill bins[:, start:stop]. Indices are unsigned, which spares numba's check for negative ones."""
+    for first in range(start, stop, _CACHED_ROWS):
+        rows = range(np.uint64(first), np.uint64(min(first + _CACHED_ROWS, stop)))
+        for feature in range(len(columns)):
+            column, table = np.uint64(columns[feature]), level_starts[feature]
+            if table < level_starts[feature + 1]:
+                for row in rows:
+                    bins[feature, row] = level_bins[np.uint64(table + 1 + np.int64(X[row, column]))]
+                continue
+            for row in rows:
+                value, below = X[row, column], np.uint64(0)  # NaN is above no edge, so its bin is 0
+                for bit in range(7, -1, -1):
+                    is_above = value > edges[feature, below + np.uint64((1 << bit) - 1)]
+                    below += np.uint64(is_above) << np.uint64(bit)
+                bins[feature, row] = below

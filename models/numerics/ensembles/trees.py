@@ -1,0 +1,186 @@
+"""Many trees as flat arrays, and the sums of their leaves' values.
+
+A split sends a row left if LOW <= bin <= HIGH for its FEATURE. That one test serves every kind of split:
+a threshold where missing numbers (bin 0) go left has LOW 0, one where they go right has LOW 1, and a single
+level of a category has LOW = HIGH. LEFT is the left child's place within its tree, which is always after its
+parent's, or 0 at a leaf. The right child follows the left one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numba import types
+
+from models.numerics.runtime.compiling import typed_kernel
+from models.numerics.runtime.inner import inner, merged
+from models.numerics.runtime.signatures import CODES, FLOATS, INT32S, INTEGERS, read_only
+
+FEATURE, LOW, HIGH, LEFT = range(4)  # the columns of `links`
+MOST_SMALL_LEAVES = 256  # a byte can number the leaves of a small tree
+
+BINS = read_only(types.uint8, 2)
+_SUMS = types.float64[:, ::1]
+_LANES = 64
+_CACHED_ROWS = 2048
+_ROWS_FOR_VECTORS = 24
+
+
+class Tree(NamedTuple):
+    """One tree as it was grown. Its fields are those of `Trees`."""
+
+    links: np.ndarray
+    covers: np.ndarray
+    value_counts: np.ndarray
+    outputs: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Trees:
+    """A row's leaf in each tree adds its `values` to the row's sums at its `outputs`."""
+
+    roots: np.ndarray  # (trees + 1,) int64: each tree's span of the nodes
+    links: np.ndarray  # (nodes, 4) int32
+    covers: np.ndarray  # (nodes,) the weight of the training rows that reached each node
+    value_starts: np.ndarray  # (nodes + 1,) int32: each node's span of `outputs` and `values`
+    outputs: np.ndarray  # int32
+    values: np.ndarray
+
+    @classmethod
+    def join(cls, trees: Sequence[Tree]) -> "Trees":
+        links, covers, counts, outputs, values = map(np.concatenate, zip(*trees, strict=True))
+        roots = np.cumsum([0, *(len(tree.links) for tree in trees)])
+        return cls(roots, links, covers, np.append(0, np.cumsum(counts)).astype(np.int32), outputs, values)
+
+    def __len__(self) -> int:
+        return len(self.roots) - 1
+
+    @cached_property
+    def mean_depth(self) -> float:
+        """How many splits a tree applies to a training row, on average."""
+        splits = self.links[:, LEFT] > 0
+        return float(self.covers.sum(where=splits) / self.covers[self.roots[:-1]].sum())
+
+    @cached_property
+    def _are_small(self) -> bool:
+        """Whether every tree has few leaves and, as boosting's have, one output with a value at each node."""
+        return len(self.values) == len(self.links) and bool(
+            np.diff(self.roots).max() < 2 * MOST_SMALL_LEAVES and (np.diff(self.value_starts) == 1).all()
+        )
+
+    def add_to(self, sums: np.ndarray, bins: np.ndarray, rows: np.ndarray | None = None) -> None:
+        """Add the trees' values, in order, to (outputs, n) sums: for all n columns of `bins`, or `rows`."""
+        if rows is None and bins.shape[1] >= _ROWS_FOR_VECTORS and self._are_small:
+            _add_small_trees(bins, self.roots, self.links, self.outputs, self.values, sums)
+        else:
+            rows = np.arange(bins.shape[1]) if rows is None else rows
+            _walk(bins, rows, self.roots, self.links, self.value_starts, self.outputs, self.values, sums)
+
+
+@merged
+def goes_left(code: int, low: int, high: int) -> bool:
+    """Return low <= code <= high, by one comparison of bytes."""
+    return np.uint8(code - low) <= np.uint8(high - low)  # type: ignore[return-value]
+
+
+@inner
+def partition(rows: np.ndarray, spare: np.ndarray, bins: np.ndarray, low: int, high: int) -> int:
+    """Move the rows that go left to the front, keeping each side's order, and return their count."""
+    lefts = rights = np.uint64(0)
+    for index in range(len(rows)):
+        row = rows[index]
+        is_left = np.uint64(goes_left(bins[row], low, high))
+        rows[lefts] = spare[rights] = row  # writing to both sides needs no branch
+        lefts += is_left
+        rights += np.uint64(1) - is_left
+    for index in range(rights):
+        rows[lefts + np.uint64(index)] = spare[index]
+    return np.int64(lefts)  # type: ignore[return-value]
+
+
+@typed_kernel((BINS, CODES, FLOATS, types.int64, types.int64, types.float64[::1]))
+def add_small_tree(
+    bins: np.ndarray, links: np.ndarray, values: np.ndarray, start: int, stop: int, sums: np.ndarray
+) -> None:
+    """Add one tree's values to sums[start:stop], by applying each split to a whole block of rows at once.
+
+    That is more work than a walk, but a vector instruction does it for 32 rows. Each row holds the number of
+    its leaf so far; a left child keeps its parent's number, and a right child gets a new one.
+    """
+    leaves, numbers = np.empty(_CACHED_ROWS, np.uint8), np.zeros(len(links), np.uint8)
+    leaf_values = np.empty(MOST_SMALL_LEAVES)
+    for first in range(start, stop, _CACHED_ROWS):
+        last = min(first + _CACHED_ROWS, stop)
+        for row in range(last - first):
+            leaves[row] = 0
+        for node in range(len(links)):
+            left, number = links[node, LEFT], numbers[node]
+            if not left:
+                leaf_values[number] = values[node]
+                continue
+            new = np.uint8((left + 1) >> 1)
+            numbers[left], numbers[left + 1] = number, new
+            codes, low, high = bins[links[node, FEATURE], first:last], links[node, LOW], links[node, HIGH]
+            for row in range(len(codes)):
+                stays = (leaves[row] != number) | goes_left(codes[row], low, high)
+                leaves[row] = max(leaves[row], np.uint8(0) if stays else new)
+        block = sums[first:last]
+        for row in range(len(block)):
+            block[row] += leaf_values[leaves[row]]
+
+
+@typed_kernel((BINS, INTEGERS, CODES, INT32S, FLOATS, _SUMS))
+def _add_small_trees(
+    bins: np.ndarray,
+    roots: np.ndarray,
+    links: np.ndarray,
+    outputs: np.ndarray,
+    values: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for tree in range(len(roots) - 1):
+        root, end = roots[tree], roots[tree + 1]
+        add_small_tree(bins, links[root:end], values[root:end], 0, bins.shape[1], sums[outputs[root]])
+
+
+@typed_kernel((BINS, INTEGERS, INTEGERS, CODES, INT32S, INT32S, FLOATS, _SUMS))
+def _walk(
+    bins: np.ndarray,
+    rows: np.ndarray,
+    roots: np.ndarray,
+    links: np.ndarray,
+    value_starts: np.ndarray,
+    outputs: np.ndarray,
+    values: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Walk many pairs of a tree and a row, a level at a time, so that their waits for memory overlap."""
+    lanes = np.empty((4, _LANES), np.uint64)
+    lane_rows, lane_roots, nodes, moving = lanes[0], lanes[1], lanes[2], lanes[3]
+    pairs, tree, place = len(rows) * (len(roots) - 1), 0, 0
+    for first in range(0, pairs, _LANES):
+        count = active = min(_LANES, pairs - first)
+        for lane in range(count):
+            lane_rows[lane], moving[lane] = rows[place], lane
+            lane_roots[lane] = nodes[lane] = roots[tree]
+            tree, place = (tree + 1, 0) if place + 1 == len(rows) else (tree, place + 1)
+        while active:
+            remaining = np.uint64(0)
+            for index in range(active):
+                lane = moving[index]
+                node = nodes[lane]
+                left = np.uint64(links[node, LEFT])
+                if left:
+                    code = bins[np.uint64(links[node, FEATURE]), lane_rows[lane]]
+                    is_right = not goes_left(code, links[node, LOW], links[node, HIGH])
+                    nodes[lane] = child = lane_roots[lane] + left + np.uint64(is_right)
+                    moving[remaining] = lane
+                    remaining += np.uint64(links[child, LEFT] != 0)
+            active = np.int64(remaining)  # type: ignore[assignment]
+        for lane in range(count):
+            leaf = nodes[lane]
+            for entry in range(np.uint64(value_starts[leaf]), np.uint64(value_starts[leaf + np.uint64(1)])):
+                sums[np.uint64(outputs[entry]), lane_rows[lane]] += values[entry]

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import lightgbm
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+from models.algorithms import boosting
+from models.numerics.ensembles import leafwise
+from models.numerics.runtime.deadline import OutOfTime, time_budget
+from tests.models.algorithms.ensembles.tables import coarse_table, fitted, params_of, with_category
+
+EXHAUSTIVE = {"splits": "best", "column_share": 1, "learning_rate": 0.1, "max_leaves": 8}
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+@pytest.mark.parametrize(("gaps", "weighted"), [(0, False), (0.1, False), (0, True)])
+def test_the_model_is_lightgbms(n_classes, gaps, weighted):
+    training = coarse_table(n_classes, gaps=gaps, weighted=weighted)
+    ours = fitted("boosting", training, rounds=8, min_samples_leaf=1, l2=3, **EXHAUSTIVE).predict(training.X)
+    settings = {
+        "objective": {0: "regression", 2: "binary"}.get(n_classes, "multiclass"),
+        "num_class": n_classes if n_classes > 2 else 1,
+        "num_leaves": 8,
+        "lambda_l2": 3,
+        "min_data_in_leaf": 0,
+        "min_data_in_bin": 1,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    theirs = lightgbm.train(settings, lightgbm.Dataset(training.X, training.y, weight=training.weights), 8)
+    found = ours.probabilities if n_classes > 2 else ours.scores if n_classes else ours.values
+    np.testing.assert_allclose(found, theirs.predict(training.X, raw_score=n_classes == 2), atol=1e-5)
+
+
+def test_no_leaf_of_a_regression_has_too_few_rows():
+    model = fitted("boosting", coarse_table(0), rounds=20, min_samples_leaf=17)
+    assert model.trees.covers.min() == 17
+
+
+def test_each_tree_sees_its_share_of_the_rows():
+    trees = fitted("boosting", coarse_table(2), rounds=50, row_share=0.3).trees
+    seen = trees.covers[trees.roots[:-1]]
+    assert seen.mean() == pytest.approx(180, rel=0.05) and seen.std() > 5
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_a_sweep_gives_what_separate_fits_give(n_classes):
+    training, held_out = coarse_table(n_classes, 200, gaps=0.1), coarse_table(n_classes, 50, seed=1).X
+    given = [{"rounds": 7}, {"rounds": 2}, {"rounds": 7}, {"rounds": 3, "seed": 1}, {"learning_rate": 0.5}]
+    trials = list(boosting.sweep(training, held_out, [params_of("boosting", **each) for each in given]))
+    assert [trial.candidate for trial in trials] == [1, 0, 2, 3, 4]
+    for trial in trials:
+        alone = fitted("boosting", training, **given[trial.candidate]).predict(held_out)
+        np.testing.assert_equal(trial.outputs, alone)
+
+
+def test_threads_within_a_tree_change_nothing(monkeypatch):
+    monkeypatch.setattr(leafwise, "_CELLS_FOR_THREADS", 200)
+    training, scores = coarse_table(2, gaps=0.05), []
+    for threads in "123":
+        monkeypatch.setenv("CLASSIFYD_THREADS", threads)
+        scores.append(fitted("boosting", training, rounds=5).predict(training.X).scores.tolist())
+    assert scores[0] == scores[1] == scores[2]
+
+
+def test_early_stopping_learns_little_from_noise_and_much_from_signal():
+    training, later = coarse_table(2), coarse_table(2, 3000, seed=1)
+    noise = replace(training, y=np.random.default_rng(0).permutation(training.y))
+    on_noise, on_signal = (fitted("boosting", each) for each in (noise, training))
+    assert on_noise.rounds <= 20 < on_signal.rounds and on_signal.converged
+    assert log_loss(later.y, on_noise.predict(later.X).probabilities) < 0.71
+    losses = [
+        log_loss(later.y, fitted("boosting", training, rounds=rounds).predict(later.X).probabilities)
+        for rounds in (on_signal.rounds // 4, on_signal.rounds, on_signal.rounds * 4)
+    ]
+    assert np.argmin(losses) == 1
+
+
+def test_a_fit_that_reaches_the_bound_on_rounds_says_so(monkeypatch):
+    monkeypatch.setattr(boosting, "_MOST_ROUNDS", 20)
+    model = fitted("boosting", coarse_table(2))
+    assert (model.rounds, model.converged, model.warnings()[0].code) == (20, False, "not_converged")
+
+
+@pytest.mark.parametrize("name", ["boosting", "forest"])
+def test_a_spent_time_budget_ends_the_fit(name):
+    many = {"rounds": 10_000} if name == "boosting" else {"trees": 2000}
+    with pytest.raises(OutOfTime), time_budget(0.05):
+        fitted(name, coarse_table(3, 5000), **many)
+
+
+@pytest.mark.parametrize("name", ["boosting", "forest"])
+@pytest.mark.parametrize(("levels", "n_classes"), [(6, 2), (60, 2), (60, 4), (40, 20)])
+def test_a_category_that_decides_the_class_is_learned(name, levels, n_classes):
+    random = np.random.default_rng(0)
+    class_of, codes = random.permutation(levels) % n_classes, random.permutation(1200) % levels
+    options = {"rounds": 30, "learning_rate": 0.2} if name == "boosting" else {"trees": 20}
+    model = fitted(name, with_category(codes, class_of[codes], n_classes), **options)
+    found = model.predict(np.arange(levels, dtype=np.float64)[:, None]).probabilities
+    assert np.mean(found.argmax(axis=1) == class_of) >= 0.95
+
+
+def test_no_row_sees_its_own_label_through_a_category():
+    y = np.random.default_rng(0).integers(0, 2, 900)
+    model = fitted("boosting", with_category(np.arange(900), y, 2), rounds=50)
+    found = model.predict(np.arange(900.0)[:, None]).probabilities
+    np.testing.assert_allclose(found[:, 1], y.mean(), atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["boosting", "forest"])
+@pytest.mark.parametrize("unit", [1e-90, 1e90])
+def test_the_units_of_targets_and_weights_change_nothing(name, unit):
+    training = coarse_table(0, 200, weighted=True)
+    unit = 2.0 ** np.round(np.log2(unit))
+    scaled = replace(training, y=training.y * unit, weights=training.weights * unit)
+    options = {"rounds": 10} if name == "boosting" else {"trees": 5}
+    plain, other = (fitted(name, each, **options).predict(training.X).values for each in (training, scaled))
+    np.testing.assert_allclose(other / unit, plain, rtol=1e-9)
