@@ -1,4 +1,4 @@
-"""What the mathematics says about input it cannot use, or can use only with a caveat."""
+"""The error for input that cannot be used, and the warning for input that can be used only with a caveat."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ class InvalidInput(ValueError):
 
 @contextmanager
 def rows_counted_from(first: int) -> Iterator[None]:
-    """Around work on a part of a table, so that an error names the row in the whole."""
+    """Make errors about the part of a table that begins at row `first` name their row in the whole table."""
     try:
         yield
     except InvalidInput as error:
@@ -37,7 +37,7 @@ class AnswerWarning(NamedTuple):
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """The sentence " Did you mean 'x'?" for the nearest known name, or nothing."""
+    """Return the sentence " Did you mean 'x'?" for the nearest known name, or nothing."""
     by_folded_name = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name[:100].casefold(), by_folded_name, n=1)
     return f" Did you mean {by_folded_name[nearest[0]]!r}?" if nearest else ""

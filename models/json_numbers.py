@@ -17,7 +17,7 @@ def json_numbers(values: np.ndarray) -> list[float | None]:
 
 
 def loss_curve(curves: Sequence[Sequence[float] | np.ndarray]) -> np.ndarray:
-    """The sum of several solvers' losses at evenly spaced iterations, the first and last included.
+    """Return the sum of several solvers' losses at evenly spaced iterations, the first and last included.
 
     A solver that has stopped holds its last value.
     """

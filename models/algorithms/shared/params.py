@@ -25,7 +25,7 @@ class Param:
     replaces: str | None = None  # another way to state that parameter; giving both is an error
 
     def allowed(self) -> str:
-        """The allowed values, in words."""
+        """Return the allowed values, in words."""
         words = ", ".join(repr(choice) for choice in self.choices)
         if self.type == "choice":
             return f"one of {words}"
@@ -39,7 +39,7 @@ class Param:
         return kind + (f", {bounds}" if bounds else "") + (f", or {words}" if words else "")
 
     def check(self, value: Any) -> Any:
-        """`value` in this parameter's own type. Null stands for the default where that is unset."""
+        """Return `value` in this parameter's own type. Null stands for the default where that is unset."""
         if not self._accepts(value):
             raise InvalidInput(
                 f"{self.name} must be {self.allowed()}; got {value!r:.80}.", field=f"params.{self.name}"
@@ -80,7 +80,7 @@ def unknown_parameter(name: str, known: Collection[str]) -> InvalidInput:
 
 
 def resolve(declared: Sequence[Param], given: Params) -> dict[str, Any]:
-    """Every declared parameter's value: checked where given, else its default; None if it does not apply."""
+    """Return each parameter's value: checked if given, else its default, or None if it does not apply."""
     by_name = {param.name: param for param in declared}
     for name in given:
         if name not in by_name:

@@ -13,7 +13,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Fitted, decision_rule, fit, prepare
 from service.store.blobs import artifacts
-from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of
+from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of, wide_table
 
 every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
 every_regressor = pytest.mark.parametrize(
@@ -183,6 +183,19 @@ def test_inspect_and_explanations_are_strict_json_in_the_tables_names(name, clas
     assert len(found["explanations"]) == len(problem)
     assert fitted.reveals_rows(["explanations"]) == ('"row"' in json.dumps(found["explanations"]))
     assert fitted.reveals_rows(["explanations"]) or "height" in json.dumps(found["explanations"])
+
+
+@every_algorithm
+@two_and_three_classes
+def test_a_text_model_answers_alike_in_any_batch_and_after_storage(name, classes, tmp_path):
+    frame = wide_table(0, 120)
+    fitted = fit(problem_of(frame, np.arange(120) % classes), Recipe(name))
+    assert fitted.encoder.sparse == ALGORITHMS[name].takes_sparse(fitted.params)
+    later = wide_table(1, 20)
+    together, loaded = answers(fitted, later), stored_and_loaded(fitted, tmp_path)
+    assert_plain([together, fitted.inspect()])
+    for rows in (slice(0, 20), slice(7, 8), slice(0, 0)):
+        assert answers(loaded, later.take(rows)) == {key: values[rows] for key, values in together.items()}
 
 
 DEGENERATE = {

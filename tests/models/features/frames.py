@@ -58,3 +58,20 @@ def mixed_problem(rows=90, classes=2, seed=0):
         "noise": random.normal(size=rows) / 100,
     }
     return problem_of(columns, np.array(list("abcdefgh"))[y])
+
+
+def texts_frame(texts):
+    return frame_of({"t": texts}, t="text")
+
+
+def wide_table(seed, rows=400):
+    """Columns of every type, with a text and a category of many levels."""
+    random = np.random.default_rng(seed)
+    columns = {
+        "x": np.where(random.random(rows) < 0.1, np.nan, random.integers(0, 3, rows)),
+        "d": random.uniform(0, 1e9, rows),
+        "t": [" ".join(random.choice(list("abcdefg"), random.integers(0, 6))) or None for _ in range(rows)],
+        "few": random.choice(["p", "q", None], rows),
+        "many": [f"level{code}" for code in random.integers(0, 140, rows)],
+    }
+    return frame_of(columns, t="text", d="date")

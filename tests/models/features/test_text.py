@@ -15,16 +15,12 @@ from models.errors import InvalidInput
 from models.features import text as text_module
 from models.features.encoder import fit_encoder
 from models.features.terms import Corpus, Splitter, word_pattern
-from tests.models.features.frames import frame_of
+from tests.models.features.frames import frame_of, texts_frame, wide_table
 from tests.models.features.test_encoder import encoded, names
 
 WORDS = Splitter(word_pattern(), "NFKC", 1, fragments=False)
 TEXTS = ["Win a PRIZE, win now win", "see you at 5", None, "see you at 5", "a prize for you", "?!", "Café"]
 LATER = ["win win unknown you at", "nothing known", "CAFÉ"]
-
-
-def texts_frame(texts):
-    return frame_of({"t": texts}, t="text")
 
 
 @pytest.mark.parametrize("ngrams", [1, 2, 3])
@@ -130,18 +126,6 @@ def test_dense_rows_get_the_terms_that_tell_most_and_not_the_commonest(target, m
     recipe = Recipe("lda", text={"ngrams": 1})
     encoder, X = fit_encoder(texts_frame(texts), target, recipe, "none", "one-hot", False)
     assert names(encoder) == ["t:bad", "t:good"] and X[:2].tolist() == [[0, 1], [1, 0]]
-
-
-def wide_table(seed, rows=400):
-    random = np.random.default_rng(seed)
-    columns = {
-        "x": np.where(random.random(rows) < 0.1, np.nan, random.integers(0, 3, rows)),
-        "d": random.uniform(0, 1e9, rows),
-        "t": [" ".join(random.choice(list("abcdefg"), random.integers(0, 6))) or None for _ in range(rows)],
-        "few": random.choice(["p", "q", None], rows),
-        "many": [f"level{code}" for code in random.integers(0, 140, rows)],
-    }
-    return frame_of(columns, t="text", d="date")
 
 
 @pytest.mark.parametrize("encoding", ["one-hot", "reference"])

@@ -10,8 +10,7 @@ from models.data.problem import Recipe
 from models.features.encoder import fit_encoder
 from models.features.naming import meanings_of
 from models.pipeline import fit
-from tests.models.features.frames import frame_of, mixed_problem, problem_of
-from tests.models.features.test_text import texts_frame, wide_table
+from tests.models.features.frames import frame_of, mixed_problem, problem_of, texts_frame, wide_table
 
 LINEAR = [
     Recipe("logistic"),
