@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from models.algorithms.shared.capabilities import HasContributions, HasDecidingWeights, HasPlanes
-from models.algorithms.shared.linear_parts import explain_parts, parts_by_source
+from models.algorithms.shared.capabilities import HasDecidingWeights
+from models.algorithms.shared.linear_parts import explain_parts
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix, non_zeros_of_row
 from models.data.frame import Frame
@@ -29,7 +29,8 @@ def explain(
         if weights is not None:
             # A linear function of the components is one of the table's columns, which a reader knows.
             distinct, chosen = np.unique(weights, axis=0, return_inverse=True)
-            by_column = explain_parts(_unprojected(distinct, meanings), chosen, X, columns)
+            distinct = affine(distinct, encoder.projection.components.T, np.zeros(encoder.width))
+            by_column = explain_parts(distinct, chosen, X, columns)
             explanations = [own | parts for own, parts in zip(explanations, by_column, strict=True)]
     if by_similarity and columns.has_terms:
         # A term counts in a distance or a kernel by its weight in the row.
@@ -46,27 +47,6 @@ def with_values(explanations: Explanations, frame: Frame) -> Explanations:
         for explanation, row in zip(explanations, zip(*cells.values(), strict=True), strict=True):
             explanation["values"] = dict(zip(cells, row, strict=True))
     return explanations
-
-
-def contributions(
-    model: Any, encoder: Encoder, meanings: ColumnMeanings, frame: Frame
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """Return what `HasContributions` does, over `meanings.unprojected`, for any model that can say."""
-    if isinstance(model, HasPlanes) and (planes := model.planes):
-        X = encoder.encode_unprojected(frame)[0]
-        weights = _unprojected(planes.weights, meanings)
-        parts = [parts_by_source(plane, X, meanings.unprojected) for plane in weights]
-        return affine(meanings.mean[None], planes.weights, planes.intercepts)[0], np.stack(parts, axis=2)
-    if isinstance(model, HasContributions) and not encoder.projection:
-        return model.contributions(encoder.encode(frame)[0], meanings)
-    return None
-
-
-def _unprojected(weights: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
-    """Restate weights over the principal components, if there are any, as weights over the columns."""
-    if meanings.components is None:
-        return weights
-    return affine(weights, meanings.components.T, np.zeros(len(meanings.unprojected.names)))
 
 
 def _cells_by_column(frame: Frame) -> dict[str, list[Any]]:

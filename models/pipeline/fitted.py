@@ -31,7 +31,7 @@ from models.numerics.runtime.threads import blocks
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widener
 from models.pipeline.decision import Rule, decision_rule
-from models.pipeline.explanations import contributions, explain
+from models.pipeline.explanations import explain
 from models.pipeline.predictor import Prediction
 from models.pipeline.prepared import Prepared, prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
@@ -152,27 +152,6 @@ class Fitted:
         _check_finite(coordinates)
         names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.meanings.names
         return list(names), coordinates, warnings
-
-    def contributions(self, frame: Frame) -> tuple[np.ndarray, np.ndarray] | None:
-        """Take the answers apart: return their training mean, (outputs,), and parts, (n, features, outputs).
-
-        There is one output for a value or a positive class, else one for each class. The unit is the model's
-        own: a score, a probability or a value. Return None if no part belongs to one feature alone.
-        """
-        if len(self.encoder.products):
-            return None
-        if (found := contributions(self.model, self.encoder, self.meanings, frame)) is None:
-            return None
-        mean, by_source = found
-        parts = np.zeros((len(frame), len(self.features), len(mean)))
-        places = {feature.name: place for place, feature in enumerate(self.features)}
-        for source, name in enumerate(self.meanings.unprojected.source_names):
-            if name in places:
-                parts[:, places[name]] = by_source[:, source]
-        if len(mean) == 2 and self.rule.positive is not None:
-            own = [self.order.index(self.rule.positive)]
-            return mean[own], parts[:, :, own]
-        return mean, parts
 
     def inspect(self) -> dict[str, Any]:
         learned, columns = self.model.inspect(self.meanings), self.meanings.unprojected

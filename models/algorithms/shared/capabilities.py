@@ -9,7 +9,6 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from models.algorithms.shared.hyperplanes import Hyperplanes
-from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 
 
@@ -26,15 +25,6 @@ class HasDecidingWeights(Protocol):
         """Return (n, d): for each row, the weights of the linear score that `explain` takes apart.
 
         Under PCA, the pipeline uses them to explain by the table's columns. None if this fit is not linear.
-        """
-
-
-@runtime_checkable
-class HasContributions(Protocol):
-    def contributions(self, X: np.ndarray, meanings: ColumnMeanings) -> tuple[np.ndarray, np.ndarray]:
-        """Take each output apart: return its training mean, (outputs,), and parts, (n, sources, outputs).
-
-        The outputs are the one score or value, or else one for each class. A model with planes needs none.
         """
 
 

@@ -15,7 +15,7 @@ from models.errors import AnswerWarning
 
 @dataclass(frozen=True)
 class Training:
-    """Encoded rows. Each class occurs, and there are at least two. An algorithm never writes to them."""
+    """Encoded rows, which an algorithm never writes to. Each class occurs, and there are at least two."""
 
     X: Matrix  # (n, d); sparse only for an algorithm that takes sparse rows
     y: np.ndarray  # (n,) int32 in 0..n_classes-1; float64 for regression
@@ -53,15 +53,15 @@ class Model(Protocol):
         """Roughly the multiply-adds that predicting one row takes."""
 
     def warnings(self) -> list[AnswerWarning]:
-        """Warnings about the fit, stopping early included."""
+        """Return warnings about the fit, including that it stopped early."""
 
     def predict(self, X: Any) -> Outputs: ...
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
-        """What was learned, as JSON values."""
+        """Return what was learned, as JSON values."""
 
     def explain(self, X: Any, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-        """Why each row got its answer, as JSON values."""
+        """Return why each row got its answer, as JSON values."""
 
 
 class Trial(NamedTuple):
@@ -70,13 +70,10 @@ class Trial(NamedTuple):
     candidate: int
     outputs: Outputs
     converged: bool
-    # Most candidates lose on their labels alone. Beyond two classes, `outputs` may hold just those, and
-    # this give the whole when asked. It should keep less memory alive than its result takes.
-    in_full: Callable[[], Outputs] | None = None
 
 
 class LeftOut(NamedTuple):
-    """Each row's answer from a model fitted on all the others."""
+    """For each row, the answer of a model that was fitted on all the other rows."""
 
     outputs: list[Outputs]  # per candidate
     refit: np.ndarray  # (n,) bool: rows for which the shortcut is not exact, so the caller refits

@@ -12,7 +12,7 @@ from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix, non_zeros_of_row
 
 
-def parts_by_source(weights: np.ndarray, X: Matrix, meanings: ColumnMeanings) -> np.ndarray:
+def _parts_by_source(weights: np.ndarray, X: Matrix, meanings: ColumnMeanings) -> np.ndarray:
     """Return (n, sources): weights . (x - mean) over each source's columns, for one vector of weights."""
     rows, sources, owners = X.shape[0], len(meanings.source_names), meanings.owners
     starts = sources * np.arange(rows)
@@ -34,7 +34,7 @@ def explain_parts(
     parts = np.empty((X.shape[0], len(meanings.source_names)))
     for plane in np.unique(chosen):
         rows = np.flatnonzero(chosen == plane)
-        parts[rows] = parts_by_source(weights[plane], X[rows], meanings)
+        parts[rows] = _parts_by_source(weights[plane], X[rows], meanings)
     explanations: list[dict[str, Any]] = [
         {"contributions": dict(zip(meanings.source_names, row, strict=True))} for row in parts.tolist()
     ]

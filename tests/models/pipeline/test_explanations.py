@@ -10,7 +10,7 @@ from models.data.problem import Recipe
 from models.features.encoder import fit_encoder
 from models.features.naming import meanings_of
 from models.pipeline import fit
-from tests.models.features.frames import frame_of, mixed_problem, problem_of, texts_frame, wide_table
+from tests.models.features.frames import frame_of, problem_of, texts_frame, wide_table
 
 LINEAR = [
     Recipe("logistic"),
@@ -101,15 +101,3 @@ def test_inspect_lists_each_classes_strongest_terms_and_stays_small():
     assert plane["terms_against"][0] == {"column": "t", "term": "w0000", "weight": -999}
     assert list(plane["weights"]) == ["x", *(f"t:w{row}" for row in range(4900, 5000))]
     assert plane["weights_left_out"] == 4900 and len(json.dumps(described)) < 1_000_000
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("pca", [None, 3])
-def test_contributions_as_arrays_add_up_to_every_score(classes, pca):
-    problem = mixed_problem(classes=classes)
-    fitted = fit(problem, Recipe("logistic", pca=pca, positive="a" if classes == 2 else None))
-    mean, parts = fitted.contributions(problem.frame)
-    scores = fitted.predict(problem.frame, include=["scores"]).extras["scores"]
-    assert parts.shape[:2] == (90, 4)
-    np.testing.assert_allclose(mean + parts.sum(axis=1), scores.reshape(90, -1), atol=1e-9)
-    assert fit(problem, Recipe("knn")).contributions(problem.frame) is None
