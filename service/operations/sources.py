@@ -1,6 +1,5 @@
 """Where a request's table is: in its JSON rows, in a file, or in a stored dataset."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from models.data.frame import Frame
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.store import Store
+from service.store.durable_files import sha256_of
 from service.tables import (
     BATCH_ROWS,
     JsonRows,
@@ -97,7 +97,7 @@ class TableSource:
 
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(file)
 
 
 def _refuse_any(options: Any, reason: str) -> None:

@@ -5,6 +5,7 @@ has no options for: columns aligned by spaces, padded quotes, and rows with unev
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -17,7 +18,14 @@ from service.tables.cells.spelling import ASCII_PADDING, clean_all
 from service.tables.column import Column, Origin, cell_error, filled_cells
 from service.tables.formats import dialect
 from service.tables.formats.decoding import text_lines
-from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading, looks_like_row, with_row_names
+from service.tables.formats.header import (
+    SAMPLE_ROWS,
+    Line,
+    find_heading,
+    is_one_short,
+    looks_like_row,
+    with_row_names,
+)
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.table import Table
@@ -36,10 +44,11 @@ class DelimitedText:
     """A UTF-8 text whose dialect and header have been found, and whose rows can be read many times."""
 
     def __init__(self, text: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> None:
-        if b"\r\r\n" in text[: dialect.HEAD_BYTES]:  # line ends that were translated twice
+        head = text[: dialect.HEAD_BYTES]
+        if b"\r\r\n" in head:  # line ends that were translated twice
             text = text.replace(b"\r\r\n", b"\n")
         self._text, self._limits = text, limits
-        line_ends = text.count(b"\n") + (text.count(b"\r") if b"\n" not in text[: dialect.HEAD_BYTES] else 0)
+        line_ends = text.count(b"\n") + (text.count(b"\r") if b"\n" not in head else 0)
         if reading.header is not False and not line_ends:
             message = (
                 "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
@@ -52,7 +61,11 @@ class DelimitedText:
         self._dialect = dialect.find_dialect(text, reading, schema)
         self._last_skipped = int(self._dialect.is_announced)  # the line of the last record above the data
         sample = self._sample()
-        self._heading = heading = with_row_names(find_heading(sample, reading, schema), sample, reading)
+        is_spaced_and_quoted = self._dialect.delimiter == dialect.SPACES and head.startswith(b'"')
+        if is_spaced_and_quoted and reading.header is None and is_one_short(sample):
+            reading = replace(reading, header=True, title_rows=0)  # R's header, which could pass for a title
+        heading = find_heading(sample, reading, schema)
+        self._heading = heading = with_row_names(heading, sample, reading, b'\n"' in head)
         self._reading = heading.resolved(self._dialect.resolved(reading))
         if heading.first_data:
             self._last_skipped = sample[heading.first_data - 1].number
@@ -121,12 +134,7 @@ class DelimitedText:
             if "\n" in cell or "\r" in cell
         )
         judged = list(islice(spanning, _SPANNING_CELLS_JUDGED))
-        # Two lines can have a row's width by chance, so their cells must also suit the columns.
-        stray = [
-            (row, line)
-            for row, line, inside in judged
-            if len(inside) > 1 or (inside and looks_like_row(inside[0], sample[:row] + sample[row + 1 :]))
-        ]
+        stray = [(row, line) for row, line, inside in judged if inside and self._are_rows(inside, sample)]
         if stray and 2 * len(stray) >= len(judged):
             message = (
                 "a quote opens a cell that takes in the next lines, which look like rows of their own. Set "
@@ -134,6 +142,11 @@ class DelimitedText:
             )
             row, line = stray[0]
             raise cell_error(row, None, line, message)
+
+    def _are_rows(self, inside: list[list[str]], sample: list[list[str]]) -> bool:
+        """Two lines can have a row's width by chance, so they need tabs or cells that suit the columns."""
+        is_tabbed = self._dialect.delimiter == "\t" and sum(map(bool, inside[0])) == self._width - 1
+        return len(inside) > 1 or is_tabbed or looks_like_row(inside[0], sample)
 
     def _counted(self, parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
         count = 0

@@ -32,6 +32,8 @@ _LONE_NAME = re.compile(r"\s*[^\s#]+ *\r?\n *\S")  # one word, with no blank lin
 # Under any delimiter: plain text, quoted cells (the last may be cut off) and stray quotes, up to a line end.
 _OPENS = r"(?:(?<![^\t;|,\r\n])|(?<=[;|,] ))"
 _RECORD = re.compile(rf'(?:[^"\r\n]++|{_OPENS}"(?:[^"]++|"")*+(?:"(?![^\t;|, \r\n])|\Z)|")++')
+# As R's write.table writes: quoted names, and then rows that each start with a quoted name of their own.
+_R_TABLE = re.compile(r'"[^"\n]*+"(?: "[^"\n]*+")*+(?:\r?\n"[^"\n]*+" [^\s,;|][^\n]*+)++\s*')
 _LINES_JUDGED = 60
 
 csv.field_size_limit(2**31 - 1)
@@ -121,6 +123,8 @@ def find_dialect(text: bytes, reading: Reading, schema: TableSchema | None) -> D
         delimiter = _given_delimiter(reading.delimiter, quote)
     elif announced:
         delimiter = announced[1]
+    elif _R_TABLE.fullmatch(head):
+        delimiter = SPACES
     else:
         # The search knows only double quotes, so plain ones are hidden and the file's own put in their place.
         delimiter = _find_delimiter(

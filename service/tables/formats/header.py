@@ -92,13 +92,21 @@ def find_heading(sample: Sequence[Line], reading: Reading, schema: TableSchema |
     )
 
 
-def with_row_names(heading: Heading, sample: Sequence[Line], reading: Reading) -> Heading:
-    """Add an unnamed first column if the header is one name short and first cells differ, as R writes."""
+def is_one_short(lines: Sequence[Line]) -> bool:
+    """Tell whether the first line has one cell fewer than each of the others."""
+    return bool(lines) and {len(line.cells) for line in lines[1:]} == {len(lines[0].cells) + 1}
+
+
+def with_row_names(heading: Heading, sample: Sequence[Line], reading: Reading, is_quoted: bool) -> Heading:
+    """Add an unnamed first column if the header is one name short and first cells differ, as R writes.
+
+    A lone row may just have a delimiter too many, so it counts only if it `is_quoted`.
+    """
     rows = [line.cells for line in sample[heading.first_data :]]
-    if not heading.has_header or reading.columns or {len(row) for row in rows} != {len(heading.names) + 1}:
+    if not heading.has_header or reading.columns or not is_one_short(sample[heading.title_rows :]):
         return heading
     row_names = {row[0] for row in rows if row[0]}
-    if len(row_names) < max(2, len(rows)) or not any(row[-1] for row in rows):
+    if len(row_names) < max(1 if is_quoted else 2, len(rows)) or not any(row[-1] for row in rows):
         return heading
     optional = frozenset(index + 1 for index in heading.optional)
     names = ["", *("" if index in heading.optional else name for index, name in enumerate(heading.names))]

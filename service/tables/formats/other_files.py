@@ -24,12 +24,17 @@ _TEXT_STARTS = {
     "XML": r"<\?xml|<!doctype",
     "a rich text document (RTF)": r"\{\\rtf",
     "in Weka's ARFF format": r"(%[^\n]*+\s*+)*+@relation\s",
-    "in the LIBSVM format": r"(#[^\n]*+\s*+)*+[-+0-9.,e]++(?: qid:\d+)?(?: +\d+:[-+0-9.e]+)+ *[\r\n#]",
+    "in the LIBSVM format": (
+        r"(#[^\n]*+\s*+)*+[-+0-9.,e]++([ \t]qid:\d+)?"
+        r"(?![ \t]+\d\d?:[0-5]\d\s)"  # a time of day
+        r"([ \t]+\d+:[-+0-9.e]+)+[ \t]*[\r\n#]"
+    ),
     "an SQL script": r"(--[^\n]*+\s*+)*+(create table|drop table|insert into) ",
 }
 _FENCE = re.compile(r"(```|~~~)[\w \t]*[\r\n]")
 _CELL_BORDER = re.compile(r'[\t|]|[,;][^\s0-9]|[0-9][,;][0-9]+[,;]|^"|\w {3}', re.MULTILINE)
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]++,? ){4}[^\W\d_]++[.!?]")
+_GREETING = re.compile(r"(dear|hello|hi|to whom)\b", re.IGNORECASE)
 _CHARACTERS_JUDGED = 1 << 14
 
 
@@ -66,7 +71,7 @@ def _is_prose(head: str) -> bool:
     if any(all(mark in line[:-1] for line in filled[-3:] + filled[:1]) for mark in ",;"):
         return False  # a table with a space after each delimiter
     has_paragraphs = " " in filled[0] and 5 * lines.count("") >= len(filled)
-    return has_paragraphs or filled[0][-1] in ",.!" or filled[0].count(" ") > 8
+    return has_paragraphs or bool(_GREETING.match(head)) or filled[0][-1] in ",.!" or filled[0].count(" ") > 8
 
 
 def _other_file(description: str) -> ApiError:

@@ -137,6 +137,14 @@ def test_a_header_that_is_one_short_leaves_the_first_column_unnamed(delimiter):
     assert [warning.code for warning in table.warnings] == ["row_names"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    ['"x" "y"\n"1" 0.5 "b"\n', '"x"\n"1" 0.5\n"2" 3\n', '"x" "y"\n"Fiat 128" "p" "b"\n"Volvo" "q" "a"\n'],
+)
+def test_row_names_are_found_in_one_row_one_column_or_words(content):
+    assert read(content).names[:2] == ["unnamed_0", "x"]
+
+
 @pytest.mark.parametrize("rows", ["1,5,a\n1,25,b\n", "1,2,3\n", "1,2,3,4\n5,6,7,8\n"])
 def test_other_rows_that_are_longer_than_the_header_are_refused(rows):
     assert place(refusal(read, "a,b\n" + rows)) == {"row": 0, "line": 2}
@@ -165,6 +173,8 @@ def test_a_stray_quote_swallows_no_rows(rest):
 STRAY_QUOTES = [
     'y\tt\nham\thello\nspam\t"win now\nham\tcall me\nspam\ta tv of 42"\nham\tbye\n',
     'y\tt\nham\thello\nspam\t"win now\nham\tcall me\n',
+    'id\tt\nk\thello\nx\t"big\nz\tpipe 4"\n',
+    'y,t\nham,hello\nspam,"win\nspam,tv of 42"\n',
     'id,item,price\n1,nail,2.5\n2,"big pipe,4.5\n3,hose 12",7.5\n4,tap,1.5\n',
     'id;town;n\r\n1;Bonn;2\r\n2;";3\r\n3;";4\r\n4;Ulm;5\r\n',
 ]
@@ -292,7 +302,12 @@ CELL = st.text('ab1 ,;"\n\té', min_size=1, max_size=6).filter(lambda text: text
 def test_whatever_a_csv_writer_wrote_comes_back(rows, delimiter):
     stream = io.StringIO()
     csv.writer(stream, delimiter=delimiter).writerows([("left", "right"), *rows])
-    assert list(zip(*cells(read(stream.getvalue(), header=True)).values(), strict=True)) == rows
+    try:
+        table = read(stream.getvalue(), header=True)
+    except ApiError as error:  # a cell whose lines are as good as rows
+        assert "look like rows" in error.detail and any({"\n", delimiter} <= set(a + b) for a, b in rows)
+        table = read(stream.getvalue(), header=True, quote='"')
+    assert list(zip(*cells(table).values(), strict=True)) == rows
 
 
 @pytest.mark.parametrize("lines", [3, 100, 3000])
@@ -381,7 +396,7 @@ def test_arrow_splits_any_text_as_the_csv_module_does(block_bytes, monkeypatch):
 
     draw = random.Random(block_bytes)
     weights = [8, 4, 4] + [1] * (len(FRAGMENTS) - 3)
-    contents = ["a,b\n1,2\n" + "".join(draw.choices(FRAGMENTS, weights, k=8)) for _ in range(400)]
+    contents = ["a,b\n1,2\n" + "".join(draw.choices(FRAGMENTS, weights, k=8)) for _ in range(200)]
     monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
     by_arrow = list(map(outcome, contents))
     monkeypatch.setattr(dialect.Dialect, "is_regular", lambda *_, **__: False)

@@ -188,6 +188,8 @@ LETTER = "Dear Ms Lee,\n\nThank you for your order of 3 May. We send it, as agre
         ("<table>\n<tr><td>1</td></tr>\n</table>\n".encode("utf-16"), "web page"),
         ("-- a dump\nCREATE TABLE t (a int);\n", "SQL"),
         (LETTER, "letter"),
+        ("Hello\nPlease find the data attached as agreed.\nBob\n", "letter"),
+        ("1\t1:0.5\t2:1\n0\t1:2\n", "LIBSVM"),
         ("Ann Lee\n12 High St\n\n" + LETTER, "letter"),
     ],
 )
