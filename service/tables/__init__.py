@@ -15,7 +15,7 @@ from service.tables.predicting.typed_columns import frame_of
 from service.tables.profile import iso_date
 from service.tables.schema import TableSchema
 from service.tables.table import Table
-from service.tables.training.problems import Learnable, build_problem, labelled_problem
+from service.tables.training.problems import Learnable, build_problem, labelled_problem, segments_of
 from service.tables.warm import warm_up
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "read_file",
     "score_file",
     "score_rows",
+    "segments_of",
     "table_of_columns",
     "table_of_rows",
     "warm_up",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from models.data.frame import MISSING_CODE, label_text
 from models.numerics.runtime.threads import parallel_map
 from service.errors import ApiError
-from service.tables.cells.dates import cast_dates, read_date
+from service.tables.cells.dates import Moment, cast_dates, read_date
 from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
 from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
 
@@ -77,9 +78,6 @@ class Coded(NamedTuple):
 
     def filled(self) -> int:
         return int(np.count_nonzero(self.codes >= 0))
-
-    def has_spaces(self) -> bool:
-        return any(" " in text for text in self.texts)
 
     def first_row(self, code: int) -> int:
         return int(np.argmax(self.codes == code))
@@ -168,11 +166,18 @@ class Column:
 
     @_cached
     def plain_dates(self) -> np.ndarray | None:
-        return cast_dates(self.cells) if self.starts_with_dates else None
+        return cast_dates(self.cells) if self.is_text and all(map(read_date, self._first_texts)) else None
 
     @_cached
-    def starts_with_dates(self) -> bool:
-        return self.is_text and all(map(read_date, self._first_texts))
+    def usual_offset(self) -> int | None:
+        """The offset from UTC that most of the column's times give, or None if none gives one."""
+        if self.plain_dates is None:
+            moments = self.dates
+        else:  # either all have an offset or none has, so a sample is enough
+            rows = np.flatnonzero(~np.isnan(self.plain_dates))
+            moments = list(map(read_date, self.cells.take(rows[:: len(rows) // 256 + 1]).to_pylist()))
+        offsets = [moment.offset for moment in moments if moment and moment.offset is not None]
+        return mode(offsets) if offsets else None
 
     @_cached
     def numbers(self) -> list[Number | None]:
@@ -180,7 +185,7 @@ class Column:
         return [read_number(text) for text in self.coded.texts]
 
     @_cached
-    def dates(self) -> list[tuple[float, float] | None]:
+    def dates(self) -> list[Moment | None]:
         """Each distinct text as a date in both orders, or None if it is none."""
         return [read_date(text) for text in self.coded.texts]
 

@@ -9,11 +9,12 @@ from models.data.frame import ColumnType
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.tables.cells.conventions import CHOICES, Conventions
-from service.tables.cells.values import values_of
 from service.tables.column import Column, map_columns
 from service.tables.options import Reading
 from service.tables.schema import Style
-from service.tables.training.column_types import StrayCell, common_unit, infer_type, is_identifier
+from service.tables.training.column_types import StrayCell, counts_rows, infer_type, is_identifier
+from service.tables.training.styles import learn_values
+from service.tables.training.suspect_columns import sentinel_values, unknown_spelling
 
 TOP_LEVELS = 10
 _LEVEL_LENGTH = 200
@@ -22,7 +23,7 @@ _LEVEL_LENGTH = 200
 def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
 ) -> tuple[list[dict[str, Any]], list[AnswerWarning]]:
-    """What training would refuse is a warning here: its options, or leaving the column out, can mend it."""
+    """Describe each column. What training would refuse is only a warning here, as its options can mend it."""
     inferred = dict(zip(columns, map_columns(_type_or_stray, columns), strict=True))
     faults: list[ApiError] = [found for found in inferred.values() if isinstance(found, StrayCell)]
     kinds = {
@@ -33,17 +34,22 @@ def profile_columns(
     for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
         try:
             if inferred[column.checked()] in CHOICES:
-                style = Style(unit=common_unit(column) if kind == "number" else "")
-                values[column] = values_of(column, kind, conventions, style, frozenset())
+                values[column] = learn_values(column, kind, conventions, frozenset())
         except ApiError as error:
             faults.append(error)
 
     def profile(column: Column) -> dict[str, Any]:
         kind = kinds[column]
-        summary = _of_values(values[column], kind) if column in values else _of_levels(column)
-        return {"name": column.name, "type": kind, **summary, "identifier": is_identifier(column, kind)}
+        summary = _of_values(*values[column], kind) if column in values else _of_levels(column)
+        identifier = is_identifier(column, kind) or counts_rows(column, kind)
+        return {"name": column.name, "type": kind, **summary, "identifier": identifier}
 
     warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults]
+    for column, kind in kinds.items():
+        warnings += [] if kind in CHOICES else unknown_spelling(column, f"would be read as {kind}")
+    warnings += sentinel_values(
+        (column.name, values[column][0]) for column in values if kinds[column] == "number"
+    )
     return list(map_columns(profile, columns)), warnings
 
 
@@ -54,12 +60,16 @@ def _type_or_stray(column: Column) -> ColumnType | StrayCell:
         return stray
 
 
-def _of_values(values: np.ndarray, kind: str) -> dict[str, Any]:
+def _of_values(values: np.ndarray, style: Style, kind: str) -> dict[str, Any]:
     distinct = np.unique(values[~np.isnan(values)])
-    show = float if kind == "number" else iso_date
+    show = float if kind == "number" else _iso_time if style.is_time else iso_date
     low, high = (show(distinct[0]), show(distinct[-1])) if len(distinct) else (None, None)
     missing = int(np.isnan(values).sum())
     return {"missing": missing, "distinct": len(distinct), "min": low, "max": high, "top_levels": []}
+
+
+def _iso_time(seconds: float) -> str:
+    return str(np.datetime64(round(seconds), "s")).partition("T")[2]
 
 
 def iso_date(seconds: float) -> str:

@@ -8,32 +8,45 @@ from models.data.frame import Feature
 
 
 class Style(NamedTuple):
-    """How one column was written."""
+    """How one column was written in the training table. Each default leaves a cell as it stands."""
 
     convention: str | None = None  # its decimal mark or date order
     unit: str = ""
     beyond_one: bool = False  # some number was above 1 or below -1, so it holds more than shares
     booleans: tuple[str, ...] = ()  # its spellings of false and true
+    takes_marks: bool = False  # a category in which NA and its like are missing, as among numbers
+    gap_level: str = ""  # the level, such as NA, by which a category with no empty cells marked its gaps
+    offset: int | None = 0  # seconds east of UTC for times that give none; None if no time gave one
+    is_time: bool = False  # it holds times of day, not dates
+    latest: float | None = None  # a date with a two-digit year that is later lies a century earlier
 
     @property
     def holds_shares(self) -> bool:
-        """Percentages up to 100%, beside which a bare 15 could be 15% or 1500%."""
+        """Whether it held percentages up to 100%, beside which a bare 15 could be 15% or 1500%."""
         return self.unit == "%" and not self.beyond_one
 
     @property
     def holds_points(self) -> bool:
-        """Bare numbers beyond 1, beside which 12% can only be meant as 12."""
+        """Whether it held bare numbers beyond 1, beside which 12% can only be meant as 12."""
         return not self.unit and self.beyond_one
 
 
 @dataclass(frozen=True)
 class TableSchema:
+    """A model's features and target, and how their cells were written."""
+
     features: tuple[Feature, ...]
     target: str | None = None
     styles: dict[str, Style] = field(default_factory=dict)
     missing: frozenset[str] = frozenset()
     columns: tuple[str, ...] = ()  # all of the training table's, for a later file without a header
     delimiter: str | None = None
+    # The `missing` option that drops the same labels again. Only training needs it, so it is not stored.
+    missing_option: tuple[str, ...] = field(default=(), compare=False)
+
+    def resolved_options(self) -> dict[str, Any]:
+        """Return the options of training with which the same table gives the same problem."""
+        return {"features": self.names, "types": dict(self.features), "missing": list(self.missing_option)}
 
     def style(self, name: str) -> Style:
         return self.styles.get(name) or Style()

@@ -139,7 +139,7 @@ class Labels(fields.Field[Any]):
     json_schema: ClassVar = {"type": "array", "items": CELL}
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list) and {list, dict}.isdisjoint(map(type, value)):
             return value
         raise ValidationError("Must be a list, with one label for each row.")
 

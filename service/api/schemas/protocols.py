@@ -1,5 +1,6 @@
 """The messages of the Open Inference Protocol and of MLflow's scoring server."""
 
+from itertools import islice
 from typing import Any, ClassVar
 
 import marshmallow
@@ -8,6 +9,7 @@ from marshmallow import ValidationError, fields, validates_schema
 from marshmallow.fields import Dict, List, Nested, String
 from marshmallow.validate import Length, Range
 
+from models.errors import suggest
 from service.api.protocols.tensors import DATATYPES
 from service.api.schemas.answers.common import Answer
 from service.api.schemas.fields import (
@@ -225,11 +227,12 @@ class Invocation(Foreign):
         validate=Length(max=0, error="Must be empty; for a threshold and other options, call /predict."),
     )
 
-    @validates_schema
-    def _has_one_table(self, request: dict[str, Any], **_: Any) -> None:
+    @validates_schema(pass_original=True)
+    def _has_one_table(self, request: dict[str, Any], sent: dict[str, Any], **_: Any) -> None:
         if len(request.keys() - {"params"}) != 1:
             message = "Send one of `dataframe_split`, `dataframe_records`, `instances` and `inputs`."
-            raise ValidationError(message, "inputs")
+            hints = (suggest(key, self.fields) for key in islice(sent, 10) if key not in self.fields)
+            raise ValidationError(message + next(filter(None, hints), ""), "inputs")
 
 
 class InvocationAnswer(Answer):

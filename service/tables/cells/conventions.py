@@ -19,12 +19,12 @@ Survey = Callable[[], Iterable[tuple[Column, str]]]
 
 
 def readings_of(column: Column, kind: str) -> Sequence[Sequence[float] | None]:
-    """Each distinct text's value under each of CHOICES[kind]."""
+    """Return each distinct text's reading, which starts with its value under each of CHOICES[kind]."""
     return column.numbers if kind == "number" else column.dates  # type: ignore[return-value]
 
 
 class Conventions:
-    """One for a whole table. `survey`, called only in doubt, yields the typed columns of every batch."""
+    """The conventions of one table. `survey`, called only in doubt, yields every batch's typed columns."""
 
     def __init__(
         self, reading: Reading, delimiter: str | None, survey: Survey, schema: TableSchema | None = None
@@ -36,7 +36,7 @@ class Conventions:
         self._settled: dict[str, dict[str, str]] = {kind: {} for kind in CHOICES}
 
     def of(self, column: Column, kind: str) -> str | None:
-        """None if it makes no difference to these cells."""
+        """Return the column's decimal mark or date order, or None if its cells read alike under both."""
         if known := self._options[kind] or self._observe(column, kind):
             return known
         doubtful = _first_doubtful(column, kind)
@@ -58,7 +58,7 @@ class Conventions:
         raise column.error(column.coded.first_row(doubtful), f"{quoted(text)} {advice}.")
 
     def known(self, name: str, kind: str) -> str | None:
-        """What the options and the cells seen so far say of a column."""
+        """Return the convention that the options or the cells seen so far give to a column."""
         settled = self._settled[kind]
         if own := self._options[kind] or settled.get(name):
             return own

@@ -47,7 +47,7 @@ class Number(NamedTuple):
 
 
 def read_number(text: str) -> Number | None:
-    """Takes a cleaned text. A percentage is a fraction, as in a spreadsheet."""
+    """Read a cleaned text as a number. A percentage is a fraction, as in a spreadsheet."""
     if len(text) > _LONGEST:
         return None
     if text.isascii() and text.isdigit():
@@ -74,7 +74,7 @@ def _value(sign: str, digits: str, power: int, mark: str) -> float:
 
 
 def is_word(unit: str) -> bool:
-    """Whether a unit is such as "kg", which only a whole column of the same can vouch for."""
+    """Tell whether a unit is a word such as "kg", which counts only if the whole column has the same."""
     return unit not in ("", "%") and not _IS_CURRENCY.fullmatch(unit)
 
 
@@ -85,7 +85,7 @@ class PlainNumbers(NamedTuple):
 
 
 def cast_numbers(cells: pa.ChunkedArray) -> PlainNumbers | None:
-    """`read_number` of a whole column at Arrow's speed; None unless it is all bare and unambiguous."""
+    """Read a whole column as `read_number` would, or return None unless it is all bare and unambiguous."""
     values = np.empty(len(cells))
     marks: set[str] = set()
     settled = zero_padded = False
@@ -104,7 +104,7 @@ def cast_numbers(cells: pa.ChunkedArray) -> PlainNumbers | None:
         with_point = pc.replace_substring(bare, ",", ".") if "," in found else bare
         numbers = _cast(with_point)
         if numbers is None:
-            numbers = _cast(pc.if_else(pc.is_in(with_point, pa.array(_MARKS)), None, with_point))
+            numbers = _cast(pc.if_else(pc.is_in(bare, pa.array(_MARKS)), None, with_point))
         if numbers is None:
             return None
         values[start : start + len(chunk)] = numbers
@@ -137,7 +137,7 @@ def _has_leading_zero(texts: pa.Array) -> bool:
 
 
 def _settles(texts: pa.Array, mark: str) -> bool:
-    """Whether an early cell can be read with one mark only: 1.5 can, 1.500 cannot."""
+    """Tell whether an early cell can be read with one mark only: 1.5 can, 1.500 cannot."""
     for text in texts.filter(pc.match_substring(texts, mark))[:64]:
         number = read_number(text.as_py())
         if number and math.isnan(number.with_point) != math.isnan(number.with_comma):

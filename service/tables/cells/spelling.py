@@ -4,42 +4,48 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice, repeat
+from string import ascii_lowercase
 
-# Missing in a column of numbers or dates, in any letter case. Elsewhere they are levels: NA is Namibia.
-MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "?", "-", "#n/a"})
-# Their spellings that the quick readers of whole columns look for.
-USUAL_MISSING_MARKS = sorted({*MISSING_MARKS, *map(str.upper, MISSING_MARKS), "NaN"})
+# Marks that say nothing but "no value", as R, SQL, pandas, Excel and Weka write it.
+SURE_MARKS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "null", "(null)", "[null]", "<null>", "\\n", "<na>", "#n/a", "#null!", "?"}
+)
+# Missing among numbers, dates and booleans, in any letter case. Among words they may well be levels.
+MISSING_MARKS = SURE_MARKS | {
+    *("none", "nil", "missing", "undefined", "nat", "-nan", "#na", "1.#qnan", "1.#ind", "-1.#ind"),
+    *("-", "--", "\u2013", "\u2014", "..", "."),
+    *(f".{letter}" for letter in ascii_lowercase + "_"),  # of SAS and Stata
+}
+# The spellings that Arrow's cast of a whole column looks for.
+USUAL_MISSING_MARKS = sorted({*MISSING_MARKS, *map(str.upper, MISSING_MARKS), "NaN", "None"})
+_REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})  # beside which NA is North America
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("f", "t"), ("n", "y"), ("off", "on"))
 TRUTH = {word: truth for pair in (*BOOLEAN_PAIRS, ("0", "1")) for truth, word in enumerate(pair)}
 
 ASCII_PADDING = " \t\r\n\v\f\0"
 _PADDING = ASCII_PADDING + "\u2002\u2003\u2009\u200b\u3000\ufeff"
-# Letters and signs that `clean` never changes: Latin, Cyrillic, punctuation, kana, Han, Hangul and emoji.
-_STABLE = (
-    "\xa1-\u02ff\u0400-\u0482\u2010-\u2027\u20ac\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff"
-    "\uac00-\ud7a3\U0001f300-\U0001faff"
-)
-MAY_NEED_CLEANING = rf"^[\x00- ]|[\x00- ]$|[^\x00-\x7f{_STABLE}]"
 _WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?[1-9][0-9]*|0)\.0+")
 
 
 def clean(text: str) -> str:
-    """Without padding, and with one spelling of accents and no-break spaces."""
+    """Return the text without padding, and with one spelling of accents and no-break spaces."""
     if text.isascii():
         return text.strip(ASCII_PADDING)
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").strip(_PADDING)
 
 
 def clean_all(texts: Sequence[str]) -> list[str]:
-    """As `clean` of each, and much sooner if all are ASCII."""
-    if all(map(str.isascii, texts)):
-        return list(map(str.strip, texts, repeat(ASCII_PADDING)))
-    return list(map(clean, texts))
+    """Clean each text, by a quicker way if padding is all that any of them has to lose."""
+    if not all(map(str.isascii, texts)):
+        joined = "\n".join(texts)
+        if "\xa0" in joined or "\u202f" in joined or not unicodedata.is_normalized("NFC", joined):
+            return list(map(clean, texts))
+    return list(map(str.strip, texts, repeat(_PADDING)))
 
 
 def level_of(text: str, booleans: Sequence[str] = ()) -> str:
-    """The category that a cleaned text names. `booleans` are a yes-or-no column's own false and true."""
+    """Return the level that a cleaned text names. `booleans` are a boolean column's own false and true."""
     if text[-1:] == "0" and (whole := _WHOLE_NUMBER_WITH_POINT.fullmatch(text)):
         text = whole[1]
     if booleans and (truth := TRUTH.get(text.lower())) is not None:
@@ -48,7 +54,7 @@ def level_of(text: str, booleans: Sequence[str] = ()) -> str:
 
 
 def boolean_levels(texts: Sequence[str]) -> tuple[str, ...]:
-    """How these distinct texts first spell false and true, if that is all they say; else nothing."""
+    """Return how these distinct texts first spell false and true, or nothing if they say anything else."""
     if len(texts) > 12:
         return ()
     spelled = {text.lower(): text for text in reversed(texts)}
@@ -58,12 +64,31 @@ def boolean_levels(texts: Sequence[str]) -> tuple[str, ...]:
     return ()
 
 
+def marks_among(texts: Sequence[str]) -> list[str]:
+    """Return those of a column's distinct words that mean "no value": NA does, unless it is Namibia."""
+    marks = [text for text in texts if text.lower() in SURE_MARKS]
+    if not marks:
+        return []
+    others = [text for text in texts if text.lower() not in SURE_MARKS]
+    if boolean_levels(others):
+        return marks
+
+    def shape(text: str) -> tuple[int, bool, bool, bool]:
+        return len(text), text.isalnum(), text.isupper(), text.islower()
+
+    def is_code(mark: str) -> bool:
+        alike = sum(shape(other) == shape(mark) for other in others) if len(mark) <= 2 else 0
+        return 2 * alike > len(others) or (mark == "NA" and not _REGIONS.isdisjoint(others))
+
+    return [mark for mark in marks if not is_code(mark)]
+
+
 def fold(name: str) -> str:
     return clean(name).casefold()
 
 
 def quoted(text: str) -> str:
-    """For a message, where a cell of any length must stay short."""
+    """Quote a cell or a name for a message, cut short if it is long."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 

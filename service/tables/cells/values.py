@@ -1,4 +1,4 @@
-"""A column's cells as values of a chosen type: the one meaning of a cell, which every shortcut must match."""
+"""Reads a column's cells as values of a chosen type. Every quicker path must give the same values."""
 
 import math
 import re
@@ -7,35 +7,38 @@ from functools import lru_cache
 
 import numpy as np
 
+from models.data.frame import MISSING_CODE
 from service.tables.cells.conventions import CHOICES, Conventions, readings_of
-from service.tables.cells.dates import read_date
+from service.tables.cells.dates import DAY, Moment, read_date
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import MISSING_MARKS, level_of, quoted
 from service.tables.column import Coded, Column
 from service.tables.schema import Style
 
 _SERIAL_DATE = re.compile(r"[0-9]{5}([.,][0-9]+)?")  # days since 1900, or since 1904: the cell does not tell
+_CENTURY = 36_525 * DAY
 
 
 def is_missing_value(text: str, missing: frozenset[str]) -> bool:
-    """In a column of numbers or dates."""
+    """Tell whether a text means "no value" in a column of numbers or dates."""
     return text in missing or text.lower() in MISSING_MARKS
 
 
 @lru_cache(maxsize=256)
 def missing_numbers(missing: frozenset[str]) -> tuple[float, ...]:
-    """So that "-999" also covers -999.0, written or sent as a number."""
+    """Return the `missing` texts that are numbers, so that "-999" also covers -999.0."""
     return tuple(number.with_point for number in map(read_number, missing) if number and not number.unit)
 
 
 def values_of(
     column: Column, kind: str, conventions: Conventions, style: Style, missing: frozenset[str]
 ) -> np.ndarray:
-    """Numbers, or dates as seconds: float64, NaN where missing."""
+    """Return numbers, or dates as seconds, as float64 with NaN where missing."""
     column.checked()
     if kind == "date":
-        if column.plain_dates is not None and not missing:
-            return column.plain_dates
+        if column.plain_dates is not None and not style.is_time and not any(map(read_date, missing)):
+            is_shifted = style.offset and column.usual_offset is None
+            return column.plain_dates - (style.offset or 0) if is_shifted else column.plain_dates
         return _parse(column, kind, conventions.of(column, kind), style, missing)
     written = column.written
     mark = conventions.of(written, kind)
@@ -60,20 +63,42 @@ def values_of(
     return values
 
 
+def fits_column(moment: Moment, style: Style) -> bool:
+    """Tell whether a cell is a date for a column of dates, or a time for one of times."""
+    return moment.is_time == style.is_time or (style.is_time and 0 <= moment.day_first < DAY)
+
+
+def seconds_of(moment: Moment, side: int, style: Style) -> float:
+    """Return a date's value in its column. `side` is the index of the column's order in DATE_ORDERS."""
+    offset = style.offset or 0
+    seconds = (moment.month_first if side else moment.day_first) - (offset if moment.offset is None else 0)
+    if style.is_time:
+        return (seconds + offset) % DAY
+    is_late = moment.has_short_year and style.latest is not None and seconds > style.latest
+    return seconds - _CENTURY if is_late else seconds
+
+
 def levels_of(column: Column, kind: str, style: Style, missing: frozenset[str]) -> Coded:
-    """Categories or texts."""
+    """Return the cells of a category or a text column, with each level in its one spelling."""
     coded = column.checked().coded
     if kind == "text":
         return coded.without(missing)
-    coded = coded._replace(texts=list(coded.texts))  # a model looks each level up by its code
+    if style.gap_level and coded.filled() < len(column):
+        gaps = coded.codes == MISSING_CODE
+        coded = Coded.of(
+            [*coded.texts, style.gap_level], np.where(gaps, np.int32(len(coded.texts)), coded.codes)
+        )
     if not (missing or style.booleans or ".0" in "".join(coded.texts)):
         return coded
     return coded.respelled([level_or_blank(text, kind, style, missing) for text in coded.texts])
 
 
 def level_or_blank(text: str, kind: str, style: Style, missing: frozenset[str]) -> str:
+    """Return the level that a cleaned text names in its column, or "" if it is missing."""
     level = level_of(text, style.booleans) if kind == "category" else text
-    return "" if missing and (text in missing or level in missing) else level
+    if text in missing or level in missing or (style.takes_marks and text.lower() in MISSING_MARKS):
+        level = ""
+    return level or style.gap_level
 
 
 def _way_out(text: str, kind: str) -> str:
@@ -94,13 +119,18 @@ def _parse(
         if is_missing_value(text, missing):
             continue
         unit = getattr(reading, "unit", "")
-        if reading is None or (unit != style.unit and is_word(unit)):
+        if isinstance(reading, Moment) and not fits_column(reading, style):
+            fault = f"is not a {'time of day' if style.is_time else 'date'}, unlike the column"
+        elif reading is None or (unit != style.unit and is_word(unit)):
             fault = f"is not a {kind}. {_way_out(text, kind)}"
         elif math.isnan(reading[side]):
             option = "decimal" if kind == "number" else "date_order"
             fault = f"does not fit the column's `{option}`, {convention!r}. Write the whole column in one way"
         elif unit and style.unit not in ("", unit):
             fault = f"is not in the column's unit, {quoted(style.unit)}. Convert it"
+        elif isinstance(reading, Moment):
+            values[code] = seconds_of(reading, side, style)
+            continue
         else:
             in_points = unit == "%" and style.holds_points
             values[code] = float(Decimal(repr(reading[side])).scaleb(2)) if in_points else reading[side]

@@ -17,7 +17,7 @@ from msgspec import Raw
 
 from service.errors import ApiError
 from service.tables.column import Origin
-from service.tables.formats.json_errors import Content, unreadable
+from service.tables.formats.json_errors import unreadable
 from service.tables.formats.json_matrix import matrix_of
 from service.tables.options import Limits
 
@@ -41,6 +41,8 @@ _Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 class JsonRows:
     """An array of rows that is small enough to have been built at once."""
+
+    is_built = True
 
     def __init__(self, rows: list[Any]) -> None:
         self._rows = rows
@@ -88,7 +90,9 @@ class _NumericRows(JsonRows):
 class _UnbuiltRows(JsonRows):
     """The rows of a large body, each still as its text."""
 
-    def __init__(self, texts: list[Raw], body: Content) -> None:
+    is_built = False
+
+    def __init__(self, texts: list[Raw], body: bytes) -> None:
         self._rows, self._body = texts, body
 
     def to_list(self) -> list[Any]:
@@ -133,7 +137,7 @@ def parse_object(body: bytes, table: TableFields, limits: Limits) -> dict[str, A
     return document
 
 
-def parse_document(body: Content, table: TableFields, limits: Limits, has_options: bool = True) -> Any:
+def parse_document(body: bytes, table: TableFields, limits: Limits, has_options: bool = True) -> Any:
     """Read any JSON value. In a large body, an array of rows at the top or in the `table` is a JsonRows.
 
     Without `has_options`, as in a file, a large body's other lists and objects are dropped, not limited.
@@ -141,7 +145,7 @@ def parse_document(body: Content, table: TableFields, limits: Limits, has_option
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
     if len(body) <= BATCH_BYTES:
-        return build(body[:], body)
+        return build(body, body)
     try:
         return _LargeBody(body, limits, has_options).read(body, table if _opening(body)[0] == b"{" else None)
     except RecursionError:
@@ -183,12 +187,12 @@ def _too_deep() -> ApiError:
     return ApiError.at(400, f"The JSON is nested more than {MAX_DEPTH} levels deep.")
 
 
-def build(text: bytes | Raw, body: Content) -> Any:
+def build(text: bytes | Raw, body: bytes) -> Any:
     """Return the Python value of `text`, which is a part of `body`."""
     try:
         return orjson.loads(text if type(text) is bytes else memoryview(text))
     except orjson.JSONDecodeError as error:
-        offset = body.find(bytes(text), 0) + len(error.doc[: error.pos].encode())
+        offset = body.find(bytes(text)) + len(error.doc[: error.pos].encode())
         raise unreadable(body, offset, error.msg) from None
 
 
@@ -222,7 +226,7 @@ def flattened(rows: list[Any], text: bytes) -> list[Any]:
     return rows
 
 
-def _opening(text: Content | Raw) -> tuple[bytes, ...]:
+def _opening(text: bytes | Raw) -> tuple[bytes, ...]:
     """Return the bracket that opens a value and the one that opens its first item, or b"" for none."""
     return tuple(map(bytes, _OPENING.match(text).groups()))  # type: ignore[union-attr]
 
@@ -234,11 +238,11 @@ class _Key(str):
 class _LargeBody:
     """Builds the options of a large body while they stay within their limit, and splits its table."""
 
-    def __init__(self, body: Content, limits: Limits, has_options: bool) -> None:
+    def __init__(self, body: bytes, limits: Limits, has_options: bool) -> None:
         self._body, self._limits, self._has_options = body, limits, has_options
         self._option_bytes = self._option_values = 0
 
-    def read(self, text: Content | Raw, table: TableFields | None, in_column: bool = False) -> Any:
+    def read(self, text: bytes | Raw, table: TableFields | None, in_column: bool = False) -> Any:
         """Return the value of `text`, which is itself a table if `table` is None."""
         outer, inner = _opening(text)
         if outer == b"{" and table is None and not in_column:  # one row, or a list for each column
@@ -253,7 +257,7 @@ class _LargeBody:
             return _NESTED_CELL
         if outer or table is not None:
             self._count_option(len(text), values=0)
-        return build(text if isinstance(text, Raw) else text[:], self._body)
+        return build(text, self._body)
 
     def _count_option(self, size: int = 0, values: int = 1) -> None:
         self._option_bytes += size
@@ -261,7 +265,7 @@ class _LargeBody:
         if self._option_bytes > BATCH_BYTES or self._option_values > MOST_OPTION_VALUES:
             raise options_too_large()
 
-    def _fields(self, text: Content | Raw) -> list[tuple[str, Raw]]:
+    def _fields(self, text: bytes | Raw) -> list[tuple[str, Raw]]:
         def counted(_: type, key: str) -> _Key:
             self._count_option(len(key))
             return _Key(key)
@@ -269,7 +273,7 @@ class _LargeBody:
         fields = msgspec.json.decode(text, type=dict[_Key, Raw], dec_hook=counted)
         return [(str(key), item) for key, item in fields.items()]
 
-    def _items(self, text: Content | Raw, opening: bytes, tally: Callable[[], None]) -> list[Raw]:
+    def _items(self, text: bytes | Raw, opening: bytes, tally: Callable[[], None]) -> list[Raw]:
         """Split an array of objects or of arrays, after a pass that lets `tally` refuse too many."""
         hooks = {"__post_init__": lambda _: tally()}
         skipped = msgspec.defstruct("Item", [], array_like=opening == b"[", gc=False, namespace=hooks)
@@ -279,12 +283,12 @@ class _LargeBody:
             raise Origin().error(_index_in(error), None, MIXED_ROWS) from None
         return msgspec.json.decode(text, type=list[Raw])
 
-    def _rows(self, text: Content | Raw, opening: bytes) -> JsonRows:
+    def _rows(self, text: bytes | Raw, opening: bytes) -> JsonRows:
         rows = count(1)
         texts = self._items(text, opening, lambda: self._limits.check_shape(next(rows), 0))
         return _UnbuiltRows(texts, self._body)
 
-    def _cells(self, text: Content | Raw) -> list[Any]:
+    def _cells(self, text: bytes | Raw) -> list[Any]:
         try:
             return msgspec.json.decode(text, type=list[str | _Int64 | float | bool | None])
         except msgspec.ValidationError as error:

@@ -2,25 +2,22 @@
 
 import json
 import math
-import mmap
 
 from service.errors import ApiError
 from service.tables.column import cell_error
-
-Content = bytes | mmap.mmap
 
 _WORTH_REREADING = 1 << 21  # bytes
 _NOT_FINITE = "JSON has no NaN and no infinite number. Send null for a missing cell."
 
 
-def unreadable(body: Content, offset: int, fault: str, row: int | None = None) -> ApiError:
+def unreadable(body: bytes, offset: int, fault: str, row: int | None = None) -> ApiError:
     """Return the 400 for a `fault` that a parser met at the byte `offset` of `body`."""
     line = line_at(body, offset)
     character = len(body[body.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore")) + 1
     advice = ""
     if body[offset : offset + 9].lstrip(b"-").startswith((b"NaN", b"Infinity")) or "infinity" in fault:
         advice = _NOT_FINITE
-        if len(body) <= _WORTH_REREADING and (cell := _first_non_finite_cell(body[:])):
+        if len(body) <= _WORTH_REREADING and (cell := _first_non_finite_cell(body)):
             return cell_error(*cell, line, advice, status=400)
     elif body[offset : offset + 2].startswith((b"//", b"/*", b"#")):
         advice = "JSON has no comments. Remove it."
@@ -28,7 +25,7 @@ def unreadable(body: Content, offset: int, fault: str, row: int | None = None) -
     return ApiError.at(400, message.rstrip(), row=row, line=line)
 
 
-def line_at(body: Content, offset: int) -> int:
+def line_at(body: bytes, offset: int) -> int:
     """Return the number, from 1, of the line that holds the byte at `offset`."""
     before = body[:offset]
     return 1 + (before.count(b"\n") or before.count(b"\r"))

@@ -21,7 +21,7 @@ from service.tables.formats.json_body import (
     in_batches,
     parse_document,
 )
-from service.tables.formats.json_errors import Content, line_at, unreadable
+from service.tables.formats.json_errors import line_at, unreadable
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 
@@ -61,7 +61,7 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
     return Table(built, {"format": "json", "header": True})
 
 
-def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
+def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> Iterator[Table]:
     """Read a file that holds a request body, an array of rows, or one row a line."""
     rows, document = (None, {}) if _is_json_lines(data) else _rows_of_document(data, limits)
     names = document.get("columns") or reading.columns
@@ -83,7 +83,7 @@ def json_batches(data: Content, reading: Reading, limits: Limits, whole: bool) -
         yield replace(table, layout=layout, reading=reading, labels=labels)
 
 
-def _is_json_lines(data: Content) -> bool:
+def _is_json_lines(data: bytes) -> bool:
     """Tell whether the first line is a whole value, with more after it."""
     lines = _FILLED_LINE.finditer(data)
     first = next(lines)
@@ -96,7 +96,7 @@ def _is_json_lines(data: Content) -> bool:
     return True
 
 
-def _rows_of_document(data: Content, limits: Limits) -> tuple[JsonRows | list[Any], dict[str, Any]]:
+def _rows_of_document(data: bytes, limits: Limits) -> tuple[JsonRows | list[Any], dict[str, Any]]:
     document = parse_document(data, dict.fromkeys(("rows", "labels", "columns")), limits, has_options=False)
     if isinstance(document, JsonRows | list):
         return document, {}
@@ -112,7 +112,7 @@ def _batches(rows: JsonRows | list[Any]) -> Iterable[list[Any]]:
     return rows.batches() if isinstance(rows, JsonRows) else [rows]
 
 
-def _batches_of_lines(data: Content) -> Iterator[list[Any]]:
+def _batches_of_lines(data: bytes) -> Iterator[list[Any]]:
     done = 0
     for lines in in_batches(line[0] for line in _FILLED_LINE.finditer(data)):
         rows: list[Any] = []
@@ -126,7 +126,7 @@ def _batches_of_lines(data: Content) -> Iterator[list[Any]]:
         done += len(rows)
 
 
-def _line_start(data: Content, row: int) -> int:
+def _line_start(data: bytes, row: int) -> int:
     return next(islice(_FILLED_LINE.finditer(data), row, None)).start()
 
 

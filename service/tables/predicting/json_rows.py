@@ -17,7 +17,7 @@ import numpy as np
 from models.data.frame import MISSING_CODE, Frame, label_text
 from service.tables.cells.dates import read_date
 from service.tables.cells.spelling import MISSING_MARKS, clean
-from service.tables.cells.values import level_or_blank, missing_numbers
+from service.tables.cells.values import fits_column, level_or_blank, missing_numbers, seconds_of
 from service.tables.formats.json_body import JsonRows
 from service.tables.formats.json_tables import table_of_columns, table_of_rows
 from service.tables.options import Limits
@@ -38,7 +38,7 @@ class _Unusual(Exception):
 def frame_of_rows(
     rows: JsonRows | list[Any], columns: Sequence[str] | None, schema: TableSchema, limits: Limits
 ) -> Frame:
-    """Return the model's features from a request's rows. `columns` names the cells of rows that are arrays."""
+    """Return the model's features from a request's rows. `columns` names the cells of array rows."""
     frame = frame_of_plain_rows(rows, columns, schema, limits)
     return frame_of(table_of_rows(rows, columns, limits), schema) if frame is None else frame
 
@@ -179,8 +179,10 @@ def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float
         raise _Unusual
     if kind == "number" and style.convention != "," and _BARE_NUMBER.fullmatch(text):
         return float(text)
-    if kind == "date" and (readings := read_date(text)) and readings[0] == readings[1]:
-        return readings[0]
+    if kind == "date" and (moment := read_date(text)) and moment.day_first == moment.month_first:
+        needs_warning = style.offset is None and moment.offset is not None
+        if fits_column(moment, style) and not needs_warning:
+            return seconds_of(moment, 0, style)
     raise _Unusual
 
 

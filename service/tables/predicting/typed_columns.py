@@ -1,11 +1,12 @@
-"""Tables as the typed frames that models take."""
+"""Turns a table into the frame that a trained model takes, reading each column as at training."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from models.data.frame import Feature, Frame
-from models.errors import suggest
+from models.errors import AnswerWarning, suggest
 from models.numerics.runtime.threads import blocks, parallel_map
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
@@ -21,7 +22,7 @@ _MOST_ERRORS = 20
 
 
 def frame_of(table: Table, schema: TableSchema) -> Frame:
-    """The model's features, read as at training."""
+    """Return the model's features from a whole table."""
     table = named(table, schema, whole_rows=not table.is_json)
     conventions = Conventions(table.reading, table.delimiter, lambda: typed_columns(table, schema), schema)
     frame = frame_of_batch(table, schema, conventions)
@@ -30,7 +31,7 @@ def frame_of(table: Table, schema: TableSchema) -> Frame:
 
 
 def frame_of_batch(table: Table, schema: TableSchema, conventions: Conventions) -> Frame:
-    """Batches of one file share their `conventions`."""
+    """Return the model's features from one batch of a table, whose batches share their `conventions`."""
     refuse_repeated_header(table)
     typed = typed_columns(table, schema)
     values, coded = [], []
@@ -40,7 +41,18 @@ def frame_of_batch(table: Table, schema: TableSchema, conventions: Conventions) 
             coded.append(levels_of(column, kind, style, schema.missing))
         else:
             values.append(values_of(column, kind, conventions, style, schema.missing))
-    return assemble(schema.features, len(table), values, coded)
+    frame = assemble(schema.features, len(table), values, coded)
+    return replace(frame, warnings=tuple(_unexpected_offsets(typed, schema)))
+
+
+def _unexpected_offsets(typed: Sequence[tuple[Column, str]], schema: TableSchema) -> Iterator[AnswerWarning]:
+    for column, kind in typed:
+        if kind == "date" and schema.style(column.name).offset is None and column.usual_offset is not None:
+            message = (
+                f"The times in {quoted(column.name)} give an offset from UTC, but those of training gave "
+                "none. They were converted to UTC; if training had local times, leave the offset out."
+            )
+            yield AnswerWarning("unexpected_offset", message)
 
 
 def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], coded: list[Coded]) -> Frame:
@@ -50,7 +62,7 @@ def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], c
 
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
-    """Fills blocks of rows that fit the cache: whole columns would each sweep the entire matrix."""
+    """Stack columns a block of rows at a time, since whole columns would each sweep the entire matrix."""
     matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
 
     def fill(block: slice) -> None:
@@ -63,7 +75,7 @@ def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarr
 
 
 def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
-    """Names the columns of a table without names: as the features, or if `whole_rows` as at training."""
+    """Name a headerless table's columns as the features or, if `whole_rows`, as the training table's."""
     if table.layout["header"]:
         return table
     width = len(table.columns)
@@ -79,7 +91,7 @@ def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
 
 
 def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]:
-    """Each feature's column, under the feature's name, with its type."""
+    """Return each feature's column, under the feature's name, with its type."""
     table = named(table, schema, whole_rows=not table.is_json)
     exact = set(schema.names)
     found: dict[str, Column] = {}

@@ -1,4 +1,4 @@
-"""A column's type and style, decided from all of its cells."""
+"""Decides a column's type from all of its cells, and whether it is an identifier."""
 
 import re
 from collections import Counter
@@ -18,7 +18,14 @@ from service.tables.column import Coded, Column
 SHORT_LIST = 12  # up to this many distinct numbers, with words among them, can be a category: 0, 1, 2, 3+
 IDENTIFIER_ROWS = 50
 
-_SAMPLE = 256
+# A word or, in scripts that put no spaces between words, about as many letters as a word has.
+_WORD = re.compile(
+    r"[\u3400-\u9fff\u3041-\u309f]{2}"  # Han and hiragana
+    r"|[\u30a1-\u30ff\uff66-\uff9f]{3,8}"  # katakana
+    r"|[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]{5}"  # Thai, Lao, Tibetan, Burmese and Khmer
+    r"|[^\s\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f\u0e00-\u109f\u1780-\u17ff]+"
+)
+_LETTERS = re.compile(r"\W*[^\W\d]\D*")
 _DIGIT_OR_FOREIGN = re.compile(r"[^\x00-/:-\x7f]")  # which every number and date holds
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
@@ -35,25 +42,29 @@ class StrayCell(ApiError):
 
 
 def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
-    """Raises StrayCell where a few cells stand between a column and its evident type."""
+    """Return the column's type. Raise StrayCell if only a few cells keep it from being numbers or dates."""
     if plain := column.plain_numbers:
         if np.isnan(plain.values[:1]).all() and np.isnan(plain.values).all():
             return "category"
         return "category" if plain.zero_padded else "number"
     if column.plain_dates is not None:
         return "date"
-    texts = column.coded.texts[:: max(1, len(column.coded.texts) // _SAMPLE)]
-    sample = [text for text in texts if not is_missing_value(text, missing)]
+    sample = [text for text in sample_of(column.coded.texts) if not is_missing_value(text, missing)]
     if _DIGIT_OR_FOREIGN.search("".join(sample)):
         if _could_be(sample, read_number) and _is_numbers(column, missing):
             return "number"
         if _could_be(sample, read_date) and _is_dates(column, missing):
             return "date"
-    return "text" if _is_prose(sample, column.coded) else "category"
+    return "text" if _is_text(column.coded) else "category"
+
+
+def sample_of(texts: Sequence[str], size: int = 256) -> Sequence[str]:
+    """Return between `size` and twice as many texts, evenly spread, or all if there are fewer."""
+    return texts[:: max(1, len(texts) // size)]
 
 
 def _could_be(sample: Sequence[str], read: Callable[[str], object]) -> bool:
-    """Spares a column of words the reading of its every text."""
+    """Tell whether half of a sample can be read, which spares a column of words a full reading."""
     failures = filterfalse(read, sample)
     return bool(sample) and next(islice(failures, len(sample) // 2, None), None) is None
 
@@ -85,13 +96,17 @@ def _is_dates(column: Column, missing: frozenset[str]) -> bool:
     present = _present(column, missing)
     fitting = [code for code in present if column.dates[code]]
     strays = [code for code in present if not column.dates[code]]
+    # Times of day beside dates, or beside durations such as 45:10, are in no known spelling.
+    is_time = {moment.is_time for moment in column.dates if moment}
+    if len(is_time) > 1 or (True in is_time and any(":" in column.coded.texts[code] for code in strays)):
+        return False
     if strays and (len(fitting) > SHORT_LIST or _seldom_repeated(column, fitting)):
         _refuse_few_strays(column, "date", strays, len(fitting))
     return not strays
 
 
 def _seldom_repeated(column: Column, codes: list[int]) -> bool:
-    """Tells measurements from a short list in a table too small to hold many of either."""
+    """Tell measurements from a short list in a table too small to hold many of either."""
     return len(codes) >= 4 and column.coded.counts()[codes].sum() < 2 * len(codes)
 
 
@@ -108,23 +123,24 @@ def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitt
         raise stray
 
 
-def _is_prose(sample: Sequence[str], coded: Coded) -> bool:
-    """The longer the texts, the more of them may repeat."""
-    words, distinct = _mean_words(sample, bool), len(coded.texts)
-    if (words >= 6 and distinct > SHORT_LIST) or (words >= 3 and distinct > 1000):
+def _is_text(coded: Coded) -> bool:
+    """Tell free text from a category. The longer the cells are, the more often they may repeat."""
+    sample, distinct, filled = sample_of(coded.texts, 1000), len(coded.texts), coded.filled()
+    tokens = _WORD.findall(" ".join(text[:200] for text in sample))
+    length = len(tokens) / max(1, len(sample))
+    if (length >= 6 and distinct > SHORT_LIST) or (length >= 3 and distinct > 1000):
         return True
-    is_wordy = (words >= 3 and distinct > 3) or (
-        distinct >= IDENTIFIER_ROWS and _mean_words(sample, str.isalpha) >= 1.5
-    )
-    return is_wordy and 2 * distinct > coded.filled()
-
-
-def _mean_words(sample: Sequence[str], counts: Callable[[str], bool]) -> float:
-    return sum(map(counts, " ".join(sample).split())) / max(1, len(sample))
+    if length >= 3 and distinct > 3 and 2 * distinct > filled:
+        return True
+    words = list(filter(_LETTERS.fullmatch, tokens)) if length >= 1.5 else []
+    if distinct <= SHORT_LIST or len(words) < 1.5 * len(sample):
+        return False
+    # Short phrases that repeat, such as subject lines, are text if their words recur in other phrases.
+    return 2 * distinct > filled or (20 * distinct > filled and len(words) >= 3 * len(set(words)))
 
 
 def common_unit(column: Column) -> str:
-    """The unit beside most of a column's numbers. A word counts only if it outnumbers the bare ones."""
+    """Return the unit beside most of a column's numbers. A word must outnumber the bare ones."""
     if column.plain_numbers:
         return ""
     units = Counter(number.unit for number in column.numbers if number)
@@ -134,19 +150,33 @@ def common_unit(column: Column) -> str:
 
 
 def is_identifier(column: Column, kind: ColumnType) -> bool:
-    """All distinct, and either single words or whole numbers under a name such as `customer_id`."""
-    if len(column) < IDENTIFIER_ROWS or kind == "date" or (kind == "number" and not _is_id_name(column.name)):
+    """Tell whether all cells differ, and are single words or whole numbers under a name such as `user_id`."""
+    if len(column) < IDENTIFIER_ROWS or kind in ("date", "text"):
         return False
     if kind == "number":
         plain = column.plain_numbers
-        if not plain or (np.floor(plain.values) < plain.values).any():
+        if not _is_id_name(column.name) or not plain or (np.floor(plain.values) < plain.values).any():
             return False
         filled = plain.values[~np.isnan(plain.values)]
         if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
             return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
     coded = column.coded
     count = len(coded.texts)
-    return 2 * count > len(column) and count == coded.filled() and not coded.has_spaces()
+    return 2 * count > len(column) and count == coded.filled() and " " not in "".join(coded.texts)
+
+
+def counts_rows(column: Column, kind: ColumnType) -> bool:
+    """Tell whether a column numbers the rows, even if they have since been filtered or shuffled."""
+    if len(column) < IDENTIFIER_ROWS or kind != "number" or not column.plain_numbers:
+        return False
+    values = column.plain_numbers.values
+    head = values[:IDENTIFIER_ROWS]
+    if (head % 1).any() or len(np.unique(head)) < len(head):  # which settles nearly every column
+        return False
+    steps = np.diff(values) * np.sign(values[1] - values[0])
+    if (steps >= 1).all() and 2 * np.count_nonzero(steps == 1) > len(steps):
+        return True
+    return values.min() in (0, 1) and bool((np.diff(np.sort(values)) == 1).all())
 
 
 def _is_id_name(name: str) -> bool:

@@ -1,37 +1,33 @@
-"""Which columns of a training table are features, and how each is written."""
+"""Chooses the features of a training table, and learns how each one is written."""
 
 from collections.abc import Sequence
-from functools import partial
-from unicodedata import normalize
-
-import numpy as np
 
 from models.data.frame import ColumnType, Feature, Frame
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
-from service.tables.cells.spelling import boolean_levels, listed, quoted
-from service.tables.cells.values import levels_of, values_of
-from service.tables.column import Coded, Column, read_ahead
+from service.tables.cells.spelling import listed, quoted
+from service.tables.cells.values import levels_of
+from service.tables.column import Column, read_ahead
 from service.tables.options import Roles
 from service.tables.predicting.typed_columns import assemble
 from service.tables.schema import Style
 from service.tables.table import Table
-from service.tables.training.column_types import common_unit, infer_type, is_identifier
-
-_LEVELS_WORTH_COMPARING = 1000
+from service.tables.training.column_types import counts_rows, infer_type, is_identifier
+from service.tables.training.styles import category_style, learn_values
+from service.tables.training.suspect_columns import sentinel_values, similar_levels, unknown_spelling
 
 
 def choose_features(
     table: Table, roles: Roles, target: Column, helpers: Sequence[Column], missing: frozenset[str]
 ) -> tuple[list[tuple[Column, ColumnType]], list[AnswerWarning]]:
-    """`helpers` are the columns of weights, groups and times, which are features only if named so."""
+    """Return the features with their types. `helpers` (weights, groups, times) are features only if named."""
     types = {table.column(name, "types"): kind for name, kind in (roles.types or {}).items()}
-    excluded = {table.column(name, "exclude") for name in roles.exclude or ()}
+    excluded = set(table.select(roles.exclude or (), "exclude"))
     if roles.features is None:
         candidates = [column for column in table.columns if column is not target and column not in helpers]
     else:
-        candidates = list(dict.fromkeys(table.column(name, "features") for name in roles.features))
+        candidates = table.select(roles.features, "features")
         if target in candidates:
             raise ApiError.at(
                 422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
@@ -40,31 +36,47 @@ def choose_features(
     read_ahead(candidates, None if roles.task == "regression" else target)
     kinds = [types.get(column.checked()) or infer_type(column, missing) for column in candidates]
 
-    typed, warnings = [], []
-    for column, kind in zip(candidates, kinds, strict=True):
-        if roles.features is None and column not in types and is_identifier(column, kind):
+    typed = list(zip(candidates, kinds, strict=True))
+    left_out = _identifiers(typed, types) if roles.features is None else {}
+
+    warnings = []
+    for column, kind in typed:
+        outcome = "was left out" if column in left_out else f"was read as {kind}"
+        is_suspect = kind in ("category", "text") and column not in types
+        if is_suspect and (misread := unknown_spelling(column, outcome)):
+            warnings += misread
+        elif column in left_out:
             message = (
-                f"The column {quoted(column.name)} differs in every row, like an identifier, and was "
+                f"The column {quoted(column.name)} {left_out[column]}, like an identifier, and was "
                 "left out. Name it in `features` or `types` to use it."
             )
             warnings.append(AnswerWarning("identifier_column", message))
-        else:
-            typed.append((column, kind))
+    typed = [(column, kind) for column, kind in typed if column not in left_out]
     if not typed:
         reasons = " ".join(warning.message for warning in warnings[:3])
         raise ApiError.at(422, f"No column is left to learn from. {reasons}".strip(), field="features")
     return typed, warnings
 
 
+def _identifiers(
+    typed: list[tuple[Column, ColumnType]], given: dict[Column, ColumnType]
+) -> dict[Column, str]:
+    """Return the columns to leave out, each with the reason. A counter stays if nothing else would."""
+    inferred = [(column, kind) for column, kind in typed if column not in given]
+    distinct = {column: "differs in every row" for column, kind in inferred if is_identifier(column, kind)}
+    counters = {column: "counts the rows" for column, kind in inferred if counts_rows(column, kind)}
+    return counters | distinct if len(counters | distinct) < len(typed) else distinct
+
+
 def learn_features(
     typed: Sequence[tuple[Column, ColumnType]], conventions: Conventions, missing: frozenset[str]
 ) -> tuple[Frame, dict[str, Style], list[AnswerWarning]]:
+    """Read the features' cells, and return them with each column's style and any warnings."""
     features = [Feature(column.name, kind) for column, kind in typed]
     values, coded, styles, warnings, empty = [], [], {}, [], []
     for (column, kind), feature in zip(typed, features, strict=True):
         if feature.is_coded:
-            booleans = boolean_levels(column.coded.without(missing).texts) if kind == "category" else ()
-            styles[column.name] = Style(booleans=booleans)
+            styles[column.name] = category_style(column, missing) if kind == "category" else Style()
             coded.append(levels_of(column, kind, styles[column.name], missing))
             warnings += similar_levels(column.name, coded[-1]) if kind == "category" else []
             empty += [] if coded[-1].texts else [column.name]
@@ -77,39 +89,12 @@ def learn_features(
             styles[column.name] = styles[column.name]._replace(
                 convention=conventions.known(column.name, kind)
             )
+    uncoded = [feature for feature in features if not feature.is_coded]
+    warnings += sentinel_values(
+        (name, numbers) for (name, kind), numbers in zip(uncoded, values, strict=True) if kind == "number"
+    )
     if empty:
         warnings.append(
             AnswerWarning("empty_column", f"There are no values to learn from in {listed(empty)}.")
         )
     return assemble(features, len(typed[0][0]), values, coded), styles, warnings
-
-
-def learn_values(
-    column: Column, kind: str, conventions: Conventions, missing: frozenset[str]
-) -> tuple[np.ndarray, Style]:
-    """A training column of numbers or dates."""
-    unit = common_unit(column) if kind == "number" else ""
-    values = values_of(column, kind, conventions, Style(unit=unit), missing)
-    convention = conventions.of(column.written if kind == "number" else column, kind)
-    beyond_one = kind == "number" and any((np.abs(part) > 1).any() for part in (values[:1000], values))
-    return values, Style(convention, unit, beyond_one)
-
-
-def similar_levels(name: str, levels: Coded) -> list[AnswerWarning]:
-    """Levels that differ only in letter case, width or a final full stop may be one, mistyped; or not.
-
-    The warning gives rows and quotes no cell, since any key may read a model's record.
-    """
-    if len(levels.texts) > _LEVELS_WORTH_COMPARING:
-        return []
-    folded = [text.casefold().rstrip(".") for text in map(partial(normalize, "NFKC"), levels.texts)]
-    seen: dict[str, int] = {}
-    for code, level in enumerate(folded) if len(set(folded)) < len(folded) else ():
-        if (twin := seen.setdefault(level, code)) != code:
-            first, second = sorted(map(levels.first_row, (twin, code)))
-            message = (
-                f"In {quoted(name)}, rows {first} and {second} differ only in letter case, width or a "
-                "final full stop, and count as different values."
-            )
-            return [AnswerWarning("similar_levels", message)]
-    return []

@@ -1,4 +1,4 @@
-"""The target column as classes."""
+"""Reads the target column as classes, to learn them or to compare a model's with."""
 
 import re
 from collections.abc import Sequence
@@ -9,33 +9,34 @@ import pyarrow as pa
 from models.data.frame import MISSING_CODE, Label, label_text
 from service.errors import ApiError
 from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import boolean_levels, level_of, listed
-from service.tables.cells.values import is_missing_value
+from service.tables.cells.spelling import MISSING_MARKS, boolean_levels, level_of, listed, marks_among
 from service.tables.column import Coded, Column
 from service.tables.options import Limits
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
 _MANY_DECIMALS = 50
+_MOST_UNKNOWN = 20  # labels that an evaluation lists one by one
 
 
-def label_texts(column: Column, missing: frozenset[str]) -> Coded:
-    coded = column.checked().coded.without(missing)
-    present = ["" if is_missing_value(text, missing) else text for text in coded.texts]
-    if any(present) and not all(present) and all(read_number(text) for text in present if text):
-        return coded.respelled(present)
-    return coded
+def marks_in_target(texts: Sequence[str]) -> list[str]:
+    """Return those of a target's distinct texts that mean "no label"."""
+    marks = [text for text in texts if text.lower() in MISSING_MARKS]
+    if not marks:
+        return []
+    others = [text for text in texts if text.lower() not in MISSING_MARKS]
+    return marks if others and all(map(read_number, others)) else marks_among(texts)
 
 
 def classes_of(
     column: Column, as_sent: bool, missing: frozenset[str], limits: Limits, field: str
 ) -> tuple[tuple[Label, ...], np.ndarray]:
-    """The sorted classes, and each row's index into them or MISSING_CODE. `as_sent` keeps JSON's types."""
-    coded = label_texts(column, missing)
+    """Return the sorted classes, and each row's index or MISSING_CODE. `as_sent` keeps JSON's types."""
+    coded = column.checked().coded.without(missing)
     booleans = boolean_levels(coded.texts)
     levels = [level_of(text, booleans) for text in coded.texts]
     if len(set(levels)) < len(levels):  # Yes and YES, or 1 and 1.0; otherwise labels stay as written
         coded = coded.respelled(levels)
-    _refuse_unfit(coded, limits, field)
+    _refuse_unfit(column, coded, limits, field)
     labels = _typed(column, coded, as_sent)
     order = sorted(range(len(labels)), key=labels.__getitem__)
     ranks = np.full(len(labels) + 1, MISSING_CODE, np.int32)
@@ -43,7 +44,7 @@ def classes_of(
     return tuple(labels[code] for code in order), ranks[coded.codes]
 
 
-def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
+def _refuse_unfit(column: Column, coded: Coded, limits: Limits, field: str) -> None:
     texts = coded.texts
     numbers = [read_number(text) for text in texts[:1000]]
     numeric = bool(numbers) and all(numbers)
@@ -58,6 +59,8 @@ def _refuse_unfit(coded: Coded, limits: Limits, field: str) -> None:
     elif len(texts) < 2:
         held = f"only one class, {listed(texts)}" if texts else "no values"
         message = f"The target has {held}. A classifier needs rows of two classes or more."
+        if marks_in_target(column.coded.texts):
+            message += " If a mark such as NA is a class, set `missing` to []."
     else:
         return
     raise ApiError.at(422, message, field=field)
@@ -87,26 +90,29 @@ def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:
     return [int(text) if pa.types.is_integer(kind) else float(text) for text in texts]
 
 
-def match_classes(column: Column, classes: Sequence[Label], missing: frozenset[str]) -> np.ndarray:
-    """Each row's index into a model's classes, or MISSING_CODE; refuses labels that it never learned."""
+def match_classes(
+    column: Column, classes: Sequence[Label], missing: frozenset[str]
+) -> tuple[tuple[Label, ...], np.ndarray]:
+    """Return a model's classes followed by labels it never learned, and each row's index or MISSING_CODE."""
     known = [label_text(label) for label in classes]
     booleans = boolean_levels(known) or (("0", "1") if known == ["0", "1"] else ())
     exact = {text: index for index, text in enumerate(known)}
     loose: dict[str, list[int]] = {}
     for index, text in enumerate(known):
         loose.setdefault(level_of(text).casefold(), []).append(index)
-    numeric = all(map(read_number, known))
     coded = column.checked().coded.without(missing)
+    marks = marks_in_target([*known, *(text for text in coded.texts if text.lower() in MISSING_MARKS)])
     indices, unknown = [], []
-    for code, text in enumerate(coded.texts):
+    for text in coded.texts:
         fits = [exact[text]] if text in exact else loose.get(level_of(text, booleans).casefold(), [])
-        indices.append(fits[0] if fits else MISSING_CODE)
-        if len(fits) != 1 and not (numeric and is_missing_value(text, missing)):
-            unknown.append(code)
-    if unknown:
-        message = (
-            f"the labels {listed(coded.texts[code] for code in unknown)} are unknown to the model, "
-            f"whose classes are {listed(known)}."
-        )
-        raise column.error(coded.first_row(unknown[0]), message)
-    return np.array([*indices, MISSING_CODE], np.int32)[coded.codes]
+        if len(fits) == 1 or text in marks:
+            indices.append(fits[0] if len(fits) == 1 else MISSING_CODE)
+        else:
+            indices.append(len(known) + min(len(unknown), _MOST_UNKNOWN))
+            unknown.append(text)
+    if unknown and not any(0 <= index < len(known) for index in indices):
+        message = f"the labels {listed(unknown)} are unknown to the model, whose classes are {listed(known)}."
+        raise column.error(coded.first_row(coded.texts.index(unknown[0])), message)
+    if len(unknown) > _MOST_UNKNOWN + 1:
+        unknown[_MOST_UNKNOWN:] = [f"({len(unknown) - _MOST_UNKNOWN:,} more labels)"]
+    return (*classes, *unknown), np.array([*indices, MISSING_CODE], np.int32)[coded.codes]

@@ -1,4 +1,4 @@
-"""A table and the roles of its columns, as a problem to learn or to evaluate a model on."""
+"""Turns a table and the roles of its columns into a problem, to learn from or to evaluate a model on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.data.frame import Label, label_text
+from models.data.frame import Frame, Label, label_text
 from models.data.problem import Problem
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
-from service.tables.cells.spelling import clean, quoted
+from service.tables.cells.spelling import clean, listed, quoted
 from service.tables.cells.values import levels_of, values_of
 from service.tables.column import Coded, Column, Origin, column_of_values
 from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_totals_row
@@ -20,8 +20,10 @@ from service.tables.predicting.typed_columns import frame_of_batch, named, typed
 from service.tables.schema import Style, TableSchema
 from service.tables.table import Table
 from service.tables.training.column_types import infer_type
-from service.tables.training.features import choose_features, learn_features, learn_values, similar_levels
-from service.tables.training.labels import classes_of, match_classes
+from service.tables.training.features import choose_features, learn_features
+from service.tables.training.labels import classes_of, marks_in_target, match_classes
+from service.tables.training.styles import learn_values
+from service.tables.training.suspect_columns import sentinel_values, similar_levels
 
 
 class Learnable(NamedTuple):
@@ -31,8 +33,9 @@ class Learnable(NamedTuple):
 
 
 def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
+    """Type a training table, and return its problem with the schema by which to read later tables."""
     refuse_repeated_header(table)
-    missing = frozenset(clean(label_text(text)) for text in roles.missing or ())
+    missing = frozenset(clean(label_text(text)) for text in roles.missing or ()) - {""}
     target, field = _target_column(table, roles.target, roles.labels)
     options = {"weight": roles.weight, "cv.groups": roles.groups, "cv.time": roles.time}
     helpers = {option: table.column(name, option) for option, name in options.items() if name is not None}
@@ -43,13 +46,17 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
 
     frame, styles, remarks = learn_features(typed, conventions, missing)
     refuse_totals_row(table, frame.numbers)
-    classes = None
+    classes, marks = None, []
+    finds_marks = roles.missing is None or bool(roles.missing)
     if regression:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
+        remarks += sentinel_values([(target.name, values)])
     else:
-        classes, values = classes_of(target, table.is_json or field == "labels", missing, limits, field)
+        marks = marks_in_target(target.checked().coded.without(missing).texts) if finds_marks else []
+        as_sent = table.is_json or field == "labels"
+        classes, values = classes_of(target, as_sent, missing.union(marks), limits, field)
         remarks += similar_levels(target.name, Coded([label_text(label) for label in classes], values))
-    usable, dropped = _labelled_rows(values, classes, field)
+    usable, dropped = _labelled_rows(values, classes, field, marks)
 
     problem = Problem(frame, values, classes, np.arange(len(table)))
     if column := helpers.get("weight"):
@@ -71,8 +78,20 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         problem = _without_empty_classes(problem)
 
     target_name = target.name if field == "target" else None
-    schema = TableSchema(frame.features, target_name, styles, missing, tuple(table.names), table.delimiter)
+    option = _missing_option(missing, marks, frame) if finds_marks else ()
+    schema = TableSchema(
+        frame.features, target_name, styles, missing, tuple(table.names), table.delimiter, option
+    )
     return Learnable(problem, schema, table.warnings + warnings + remarks + dropped)
+
+
+def _missing_option(missing: frozenset[str], marks: list[str], frame: Frame) -> tuple[str, ...]:
+    """Spell out the target's marks, but for those that are levels of a feature: `missing` covers all columns.
+
+    The empty cell stands in for an empty list, which would make every mark a class.
+    """
+    spelled = [mark for mark in marks if not any(mark in levels for levels in frame.levels)]
+    return tuple(sorted(missing.union(spelled))) or ("",)
 
 
 def labelled_problem(
@@ -82,7 +101,10 @@ def labelled_problem(
     target: str | None = None,
     labels: Sequence[Any] | None = None,
 ) -> tuple[Problem, list[AnswerWarning]]:
-    """Rows to evaluate a model on. With neither `target` nor `labels`, the target is that of training."""
+    """Return rows to evaluate a model on. Without `target` and `labels`, the target is that of training.
+
+    The problem's classes are the model's, followed by any labels that it never learned.
+    """
     table = named(table, schema, whole_rows=True)
     if target is None and labels is None and table.labels is None:
         target = schema.target
@@ -95,14 +117,23 @@ def labelled_problem(
     if classes is None:
         values = values_of(surveyed[-1][0], "number", conventions, schema.style(trained_name), schema.missing)
     else:
-        values = match_classes(column, classes, schema.missing)
+        classes, values = match_classes(column, classes, schema.missing)
     usable, warnings = _labelled_rows(values, classes, field)
     problem = Problem(frame, values, None if classes is None else tuple(classes), np.arange(len(table)))
-    return _usable_part(problem, usable), table.warnings + warnings
+    return _usable_part(problem, usable), [*table.warnings, *frame.warnings, *warnings]
+
+
+def segments_of(
+    table: Table, schema: TableSchema, by: str, problem: Problem
+) -> tuple[str, Sequence[str], np.ndarray]:
+    """Return the name of the column `by`, its levels, and the code of each of the problem's rows."""
+    column = named(table, schema, whole_rows=True).column(by, "by")
+    coded = levels_of(column, "category", schema.style(column.name), schema.missing)
+    return column.name, coded.texts, coded.codes[problem.row_numbers]
 
 
 def _target_column(table: Table, target: str | None, labels: Sequence[Any] | None) -> tuple[Column, str]:
-    """The column to predict, and the option that gave it."""
+    """Return the column to predict, and the option that gave it."""
     labels = table.labels if labels is None else labels
     if target is not None and labels is None:
         return table.column(target, "target"), "target"
@@ -119,7 +150,7 @@ def _target_column(table: Table, target: str | None, labels: Sequence[Any] | Non
 
 
 def _labelled_rows(
-    values: np.ndarray, classes: Sequence[Label] | None, field: str
+    values: np.ndarray, classes: Sequence[Label] | None, field: str, marks: Sequence[str] = ()
 ) -> tuple[np.ndarray, list[AnswerWarning]]:
     labelled = ~np.isnan(values) if classes is None else values >= 0
     if labelled.all():
@@ -128,6 +159,8 @@ def _labelled_rows(
         raise ApiError.at(422, "The target has no values.", field=field)
     count, first = np.count_nonzero(~labelled), labelled.argmin()
     message = f"{count:,} row(s) with no target value were dropped, the first being row {first}."
+    if marks:
+        message += f" {listed(marks)} counted as no value; set `missing` to [] if that is a class."
     return labelled, [AnswerWarning("missing_target", message)]
 
 
@@ -147,7 +180,7 @@ def _require(column: Column, fine: np.ndarray, message: str) -> None:
 
 
 def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:
-    """With arrays of its own: Arrow's are read-only, and kernels would compile again for those."""
+    """Return the usable rows in writable arrays. Arrow's are read-only, which kernels do not take."""
     if not usable.all():
         return problem.take(np.flatnonzero(usable))
     per_row = {name: getattr(problem, name) for name in ("target", "weights", "groups", "times")}
@@ -155,7 +188,7 @@ def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:
 
 
 def _without_empty_classes(problem: Problem) -> Problem:
-    """Rows of weight 0 may have been all that a class had."""
+    """Drop the classes that had only rows of weight 0."""
     if problem.classes is None:
         return problem
     present, target = np.unique(problem.target, return_inverse=True)

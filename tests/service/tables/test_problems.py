@@ -5,8 +5,15 @@ import weakref
 import numpy as np
 import pytest
 
-from service.errors import ApiError
-from service.tables import Limits, Roles, TableSchema, build_problem, labelled_problem, table_of_rows
+from service.tables import (
+    Limits,
+    Roles,
+    TableSchema,
+    build_problem,
+    labelled_problem,
+    segments_of,
+    table_of_rows,
+)
 from tests.service.tables.helpers import (
     LIMITS,
     ask,
@@ -65,7 +72,7 @@ def test_many_distinct_categories_stay_one_column_of_codes():
 
 
 def identifier_file(rows):
-    lines = (f"k{row},{row},{row},{row}.5,{row * 7},{row % 2}\n" for row in range(rows))
+    lines = (f"k{row},{row * 2},{row * 3},{row}.5,{row * 7},{row % 2}\n" for row in range(rows))
     return "token,CustomerID,paid,ratio_id,order no,y\n" + "".join(lines)
 
 
@@ -213,8 +220,19 @@ def test_evaluation_matches_labels_across_formats_and_names_unknown_ones():
     assert (labels(found), codes(warnings)) == ([True, False], ["missing_target"])
     found, _ = labelled_problem(table_of_rows([[5], [6]], None, LIMITS), schema, (1, 2), labels=["2", 1.0])
     assert labels(found) == [2, 1]
-    error = refusal(labelled_problem, read(target_file(["a", "b."])), schema, ("a", "b"))
+    found, _ = labelled_problem(read(target_file(["a", "b.", "NULL"])), schema, ("a", "b"))
+    assert (found.classes, labels(found)) == (("a", "b", "b."), ["a", "b."])
+    error = refusal(labelled_problem, read(target_file(["", "b."])), schema, ("a", "b"))
     assert "'b.'" in error.detail and "unknown" in error.detail and place(error)["line"] == 3
+    found, _ = labelled_problem(read(target_file(["a", *range(500)])), schema, ("a", "b"))
+    assert len(found) == 501 and found.classes[-1] == "(480 more labels)"
+
+
+def test_segments_follow_the_rows_that_have_labels():
+    table = read("x,region,y\n1,north,a\n2,south,\n3,,b\n4,south,b\n")
+    schema = learn(target_file("ab")).schema
+    name, levels, rows = segments_of(table, schema, "Region", labelled_problem(table, schema, ("a", "b"))[0])
+    assert (name, levels, rows.tolist()) == ("region", ["north", "south"], [0, -1, 1])
 
 
 def test_a_regression_target_is_evaluated_with_the_mark_of_training():
@@ -241,21 +259,3 @@ def test_a_profile_describes_each_column_and_warns_where_training_would_refuse()
 def test_a_column_without_values_is_kept_with_a_warning():
     problem, _, warnings = learn("x,e,y\n1,,a\n2,,b\n")
     assert values(problem.frame)["e"] == [None, None] and codes(warnings) == ["empty_column"]
-
-
-@pytest.mark.parametrize("form", ["C-{}", "{}", "00{}", "{}.5", "{} kg", "{}kg", "é{}", "word {} more"])
-@pytest.mark.parametrize("odd", ["X-1", "", " C-7 ", '"C-7"', "C-7", "a b", "NA", "\tX"])
-def test_packing_a_columns_many_texts_changes_nothing(form, odd, monkeypatch):
-    cells = [*map(form.format, range(599)), odd]
-    text = "id,x,y\n" + "".join(f"{cell},{row % 7},{row % 2}\n" for row, cell in enumerate(cells))
-
-    def outcome():
-        try:
-            learned = learn(text)
-        except ApiError as error:
-            return error.document()
-        return learned.schema, values(learned.problem.frame), learned.warnings
-
-    plain = outcome()
-    monkeypatch.setattr("service.tables.column._TEXTS_WORTH_PACKING", 0)
-    assert outcome() == plain

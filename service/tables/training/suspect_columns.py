@@ -1,0 +1,121 @@
+"""Warnings about training columns that can be read, but probably not as their author meant."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from unicodedata import category, normalize
+
+import numpy as np
+
+from models.errors import AnswerWarning
+from service.tables.cells.numbers import read_number
+from service.tables.cells.spelling import listed, quoted
+from service.tables.column import Coded, Column
+from service.tables.training.column_types import SHORT_LIST, sample_of
+
+_LEVELS_WORTH_COMPARING = 1000
+_SAMPLE_ROWS = 4096
+
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+_DAY_OR_MONTH = re.compile(r"(?<!\d)\d\d?(?!\d)")
+_CLOCK_OR_TRIPLE = re.compile(r"(?<!\d)\d\d?(?:[:h]\d\d(?!\d)|([-/. ])\w{1,9}\1\d\d(?![\d.]))")
+_WORD = re.compile(r"[^\W\d_]+")
+_AMOUNT = re.compile(r"(\D{0,8}?)[-+]?(\d(?:[\d.,' ]*\d)?)(\D{0,16})")
+# Such as 99, -999, 999.9, 9998 and 888, and the ends of the integers of 16 and 32 bits.
+_SENTINEL = re.compile(r"-?(99+(\.9+)?|9+[78]|888+|777+|3276[78]|65535|214748364[78])|-9(\.9+)?")
+
+
+def similar_levels(name: str, levels: Coded) -> list[AnswerWarning]:
+    """Warn of two levels that differ only in letter case, width or a final full stop.
+
+    The warning gives rows and quotes no cell, since any key may read a model's record.
+    """
+    if len(levels.texts) > _LEVELS_WORTH_COMPARING:
+        return []
+    folded = [text.casefold().rstrip(".") for text in map(partial(normalize, "NFKC"), levels.texts)]
+    seen: dict[str, int] = {}
+    for code, level in enumerate(folded):
+        if (twin := seen.setdefault(level, code)) != code:
+            first, second = sorted(map(levels.first_row, (twin, code)))
+            message = (
+                f"In {quoted(name)}, rows {first} and {second} differ only in letter case, width or a "
+                "final full stop, and count as different values."
+            )
+            return [AnswerWarning("similar_levels", message)]
+    return []
+
+
+def unknown_spelling(column: Column, outcome: str) -> list[AnswerWarning]:
+    """Warn if a column that was not read as numbers or dates looks like one. `outcome` is what it became."""
+    texts = sample_of(column.coded.texts)
+    if len(texts) <= SHORT_LIST:
+        return []
+    if sum(map(_resembles_date, texts)) >= 0.8 * len(texts):
+        resembles, advice = "dates or times", "Write them as in 2024-03-25 14:30:00"
+    elif _resemble_amounts(texts):
+        resembles, advice = "amounts", "Write them as bare numbers in one unit"
+    else:
+        return []
+    message = (
+        f"The column {quoted(column.name)} looks like {resembles} in a spelling that cannot be read, and "
+        f"{outcome}. {advice}, or give its type in `types`."
+    )
+    return [AnswerWarning("unknown_spelling", message)]
+
+
+def _resembles_date(text: str) -> bool:
+    if len(text) > 48 or len(_WORD.findall(text)) > 5:
+        return False
+    rest, years = _YEAR.subn(" ", text)
+    return bool(_CLOCK_OR_TRIPLE.search(text) or (years == 1 and _DAY_OR_MONTH.search(rest)))
+
+
+def _resemble_amounts(texts: Sequence[str]) -> bool:
+    """Tell amounts from codes such as A17, which have many prefixes, or no separator, unit or currency."""
+    parts = [found.groups() for found in map(_AMOUNT.fullmatch, texts) if found and read_number(found[2])]
+    if len(parts) < 0.8 * len(texts) or len({(before, after) for before, _, after in parts}) > 5:
+        return False
+    dressed = sum(
+        bool(after or re.search("[.,]", digits) or "Sc" in map(category, before))
+        for before, digits, after in parts
+    )
+    return 2 * dressed > len(parts) and len({digits for _, digits, _ in parts}) > SHORT_LIST
+
+
+def sentinel_values(columns: Iterable[tuple[str, np.ndarray]]) -> list[AnswerWarning]:
+    """Warn of numbers such as -999 that seem to stand for a missing value, once for each number."""
+    names: dict[str, list[str]] = {}
+    for name, values in columns:
+        for text in _sentinels(values):
+            names.setdefault(text, []).append(name)
+    return [
+        AnswerWarning(
+            "sentinel_value",
+            f"In {listed(columns)}, {text} lies far from all other values, like a code for a missing one. "
+            f'If it is, empty those cells, or set `missing` to ["{text}"], which covers every column.',
+        )
+        for text, columns in names.items()
+    ]
+
+
+def _sentinels(values: np.ndarray) -> list[str]:
+    sample = values[:: len(values) // _SAMPLE_ROWS + 1]
+    if len(sample) < len(values):
+        sample = np.append(sample, [np.fmin.reduce(values), np.fmax.reduce(values)])
+    distinct, counts = np.unique(sample[~np.isnan(sample)], return_counts=True)
+    if len(distinct) < 3:
+        return []
+    texts = {end: f"{distinct[end]:.15g}" for end in (0, 1, len(distinct) - 2, len(distinct) - 1)}
+    usual = [end for end, text in texts.items() if _SENTINEL.fullmatch(text)]
+    frequent = [end for end in (0, len(distinct) - 1) if counts[end] >= max(3, len(sample) / 100)]
+    found = []
+    for end in dict.fromkeys([*usual, *frequent]):
+        others = np.delete(distinct, [end, *usual]).tolist()
+        if len(others) < (2 if end in usual else SHORT_LIST):
+            continue
+        value, low, high = float(distinct[end]), others[0], others[-1]
+        # A usual code need only stand apart, or be the one negative value. Any other must be far off.
+        is_apart = max(low - value, value - high) > (2 if end in usual else 10) * (high - low)
+        if is_apart or (end in usual and value < 0 <= low):
+            found.append(texts[end])
+    return found
