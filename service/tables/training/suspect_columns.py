@@ -99,23 +99,24 @@ def sentinel_values(columns: Iterable[tuple[str, np.ndarray]]) -> list[AnswerWar
 
 
 def _sentinels(values: np.ndarray) -> list[str]:
-    sample = values[:: len(values) // _SAMPLE_ROWS + 1]
-    if len(sample) < len(values):
-        sample = np.append(sample, [np.fmin.reduce(values), np.fmax.reduce(values)])
-    distinct, counts = np.unique(sample[~np.isnan(sample)], return_counts=True)
+    if len(values) > 2 * _SAMPLE_ROWS:  # a sample with both ends clears most columns without a full sort
+        ends = [np.fmin.reduce(values), np.fmax.reduce(values)]
+        if not _sentinels(np.append(values[:: len(values) // _SAMPLE_ROWS + 1], ends)):
+            return []
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(distinct) < 3:
         return []
     texts = {end: f"{distinct[end]:.15g}" for end in (0, 1, len(distinct) - 2, len(distinct) - 1)}
     usual = [end for end, text in texts.items() if _SENTINEL.fullmatch(text)]
-    frequent = [end for end in (0, len(distinct) - 1) if counts[end] >= max(3, len(sample) / 100)]
+    frequent = [end for end in (0, len(distinct) - 1) if counts[end] >= max(3, len(values) / 100)]
     found = []
     for end in dict.fromkeys([*usual, *frequent]):
-        others = np.delete(distinct, [end, *usual]).tolist()
+        others = np.delete(distinct, [end, *usual])
         if len(others) < (2 if end in usual else SHORT_LIST):
             continue
-        value, low, high = float(distinct[end]), others[0], others[-1]
+        value, low, high = float(distinct[end]), float(others[0]), float(others[-1])
         # A usual code need only stand apart, or be the one negative value. Any other must be far off.
-        is_apart = max(low - value, value - high) > (2 if end in usual else 10) * (high - low)
+        is_apart = max(low - value, value - high) > (3 if end in usual else 10) * (high - low)
         if is_apart or (end in usual and value < 0 <= low):
             found.append(texts[end])
     return found

@@ -239,7 +239,7 @@ def test_sorted_measurements_are_no_counter():
 
 @pytest.mark.parametrize(
     ("cells", "code"),
-    [(NOISE, -999), (NOISE, 999.9), (NOISE * 30, -9999), ([1, 2, 3, 4, 5] * 20, 99), (range(0, 9000, 70), -99),
+    [(NOISE, -999), (NOISE, 999.9), (NOISE * 50, -9999), ([1, 2, 3, 4, 5] * 20, 99), (range(0, 9000, 70), -99),
      ([1950 + step % 60 for step in range(100)], 0)],
 )  # fmt: skip
 def test_a_code_for_no_value_gets_a_warning(cells, code):
