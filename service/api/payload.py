@@ -3,7 +3,9 @@
 Options come as JSON, as form fields or in the query; the same schema checks them all.
 """
 
+import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +17,7 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.formparser import FormDataParser
 from werkzeug.utils import cached_property
 
-from service.api.asgi.body import new_upload
+from service.api.asgi.body import IN_MEMORY_BYTES, new_upload
 from service.api.auth import require_scope
 from service.api.context import caller, current_exchange, current_service
 from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
@@ -38,7 +40,7 @@ _JSON_LINES = re.compile(rb"\}[ \t]*[\r\n]\s*\{")  # never occurs within one JSO
 
 
 class SpoolingRequest(Request):
-    """Reads the body that the front received, and puts uploaded files in the uploads folder."""
+    """Reads the body that the front received, and puts large uploaded files in the uploads folder."""
 
     max_form_memory_size = 64 * MB  # `labels` and `rows` may be form fields
 
@@ -52,7 +54,25 @@ class SpoolingRequest(Request):
         return parser
 
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        return g.cleanup.enter_context(scratch_file().open("w+b"))
+        if _fits_memory():
+            return io.BytesIO()
+        file = scratch_file().open("w+b")
+        g.cleanup.callback(_close_quietly, file)
+        return file
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+def _fits_memory() -> bool:
+    """Tell whether the request is small enough to be served without a disk."""
+    return current_exchange().body.size <= IN_MEMORY_BYTES
+
+
+def _close_quietly(file: IO[bytes]) -> None:
+    with suppress(OSError):  # on a full disk, closing repeats the failed write that was already answered
+        file.close()
 
 
 def scratch_file() -> Path:
@@ -65,7 +85,7 @@ def scratch_file() -> Path:
 @dataclass(frozen=True)
 class Payload:
     options: dict[str, Any]
-    file: Path | None
+    file: Path | bytes | None  # a small upload is held in memory
 
     def table(self) -> TableSource:
         if "dataset" in self.options:
@@ -118,14 +138,14 @@ def read_json() -> dict[str, Any]:
     return parse_json(body.read(), current_service().limits) if body.size else {}
 
 
-def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | None]:
+def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
     if request.mimetype == "multipart/form-data":
         return _read_form(schema)
     if _UNSUPPORTED_TYPES.fullmatch(request.mimetype):
         raise ApiError.at(415, "Send JSON, a multipart form, or a table file as the whole body.")
     body = current_exchange().body
     if body.size and _body_is_file():
-        return {}, body.path()
+        return {}, body.read() if _fits_memory() else body.path()
     return read_json(), None
 
 
@@ -139,7 +159,7 @@ def _body_is_file() -> bool:
     return opening == b"[" or request.mimetype != "application/json"
 
 
-def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | None]:
+def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
     try:
         texts = MultiDict(request.form)
         for name, part in request.files.items(multi=True):
@@ -149,13 +169,15 @@ def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | None]:
                 raise ApiError.at(422, "Send the table in the form field `file`.", field=name)
     except ValueError:
         raise ApiError.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
-    files = [*map(_spooled, request.files.getlist("file")), *map(_spooled, texts.poplist("file"))]
+    files = [*map(_upload_of, request.files.getlist("file")), *map(_upload_of, texts.poplist("file"))]
     if len(files) > 1:
         raise ApiError.at(422, "Send one file.", field="file")
     return from_text(schema, texts), files[0] if files else None
 
 
-def _spooled(part: FileStorage | str) -> Path:
+def _upload_of(part: FileStorage | str) -> Path | bytes:
+    if _fits_memory():
+        return part.encode() if isinstance(part, str) else part.read()
     if isinstance(part, str):
         path = scratch_file()
         path.write_text(part, encoding="utf-8", newline="")

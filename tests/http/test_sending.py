@@ -167,3 +167,62 @@ def test_options_in_a_form_may_be_files_or_repeated(server, tmp_path):
     record = curl(server, TRAIN, *(word for field in form for word in ("-F", field)))
     assert record["params"]["C"] == 3
     assert [feature["name"] for feature in record["features"]] == ["tenure", "Contract"]
+
+
+def test_a_form_takes_a_number_of_folds_and_lists_joined_by_commas(server):
+    form = {
+        "target": "Churn",
+        "name": new_name(),
+        "cv": "3",
+        "exclude": "tenure,Contract",
+        "missing": "n.v.,?",
+    }
+    record = answer(server.post(TRAIN, files={"file": CSV}, data=form), 201)
+    assert [feature["name"] for feature in record["features"]] == ["MonthlyCharges"]
+    assert record["recipe"]["cv"]["folds"] == 3 and "n.v." in record["recipe"]["missing"]
+
+
+def test_one_object_and_no_rows_are_tables_to_predict(server, churn):
+    one = answer(server.post(f"{churn}/predict", json={"rows": CUSTOMER}))
+    assert one == predict(server, churn, [CUSTOMER])
+    assert predict(server, churn, [])["predictions"] == []
+    assert predict(server, churn, CSV.splitlines()[0] + b"\n")["predictions"] == []
+    empty = {"inputs": [{"name": name, "shape": [0], "datatype": "FP64", "data": []} for name in CUSTOMER]}
+    outputs = answer(server.post(f"{churn.replace('v1', 'v2')}/infer", json=empty))["outputs"]
+    assert [(output["shape"][0], output["data"]) for output in outputs] == [(0, []), (0, [])]
+    invocation = {"dataframe_records": [CUSTOMER], "client": "x"}
+    assert answer(server.post(f"{churn}/invocations", json=invocation))["predictions"] == one["predictions"]
+    assert fault(send(server, TRAIN, [], target="y"))["field"] == "rows"
+
+
+@pytest.mark.parametrize("route", ["predict", "evaluate", "invocations", "infer"])
+def test_oversized_options_are_refused_on_every_route(server, churn, route):
+    path = f"{churn.replace('v1', 'v2') if route == 'infer' else churn}/{route}"
+    for count in (100_000, 2_000_000):
+        body = gzip.compress(b'{"unknown": [%b[]]}' % (b"[]," * count), 1)
+        response = server.post(path, data=body, headers={"Content-Encoding": "gzip"})
+        assert response.status_code == 413 and "75,000 values" in response.text
+
+
+def test_options_in_a_form_are_limited_and_repeated_words_count_once(server, churn):
+    assert "options" in fault(send(server, f"{churn}/predict", CSV, columns=["c"] * 100_000), 413)["detail"]
+    once = predict(server, churn, [CUSTOMER], include=["scores"])
+    assert predict(server, churn, [CUSTOMER], include=["scores"] * 100) == once
+
+
+def test_the_protocols_take_a_table_too_large_to_build_at_once(server, churn, expected):
+    records, wanted = [{name: row[name] for name in CUSTOMER} for row in OBJECTS], expected["predictions"]
+    padding = " " * 2**21
+    split = {"columns": list(CUSTOMER), "data": [list(row.values()) for row in records]}
+    columns = {name: [row[name] for row in records] for name in CUSTOMER}
+    for body in ({"dataframe_records": records}, {"dataframe_split": split}, {"inputs": columns}):
+        response = server.post(f"{churn}/invocations", data=json.dumps(body) + padding)
+        assert answer(response)["predictions"] == wanted
+    inputs = [
+        {"name": name, "shape": [len(cells)], "datatype": "BYTES", "data": cells}
+        for name, cells in columns.items()
+    ]
+    response = server.post(
+        f"{churn.replace('v1', 'v2')}/infer", data=json.dumps({"inputs": inputs}) + padding
+    )
+    assert answer(response)["outputs"][0]["data"] == wanted
