@@ -21,6 +21,8 @@ from models.numerics.runtime.signatures import FLOATS, INT32S, INTEGERS
 
 DENSE_TERMS = 1000  # for each text column, where the algorithm needs dense rows
 _CLASSES_AT_FULL_SIZE = 40  # a linear model has a weight per term and class, so more classes get fewer terms
+# Pairs are rarer than words, so at full weight they would outweigh the words, of which more is known.
+_PER_FURTHER_WORD = 0.6
 _TOKENS_PER_CELL = 3  # a token of a split text takes a third of the memory of a sparse cell
 _SPLIT_AGAIN_BELOW = (
     0.05  # so small a share of a table's texts is sooner split than looked up in all its terms
@@ -93,7 +95,7 @@ class Text:
     column: int  # among the frame's codes
     splitter: Splitter
     terms: list[str]  # in alphabetical order
-    idf: np.ndarray  # 1 + log((1 + rows) / (1 + rows with the term))
+    idf: np.ndarray  # 1 + log((1 + rows) / (1 + rows with the term)), discounted for a run of words
     log_counts: bool  # a term that occurs c times counts as 1 + log(c), else as c
     has_missing: bool  # whether some training row had no text
 
@@ -109,7 +111,10 @@ class Text:
         candidates = candidates[np.asarray(pc.sort_indices(corpus.terms.take(candidates)))]
         kept = candidates[largest(rows[candidates], most_terms)]
         idf = 1 + np.log((1 + len(frame)) / (1 + rows[kept]))
-        return cls(column, splitter, corpus.terms.take(kept).to_pylist(), idf, True, missing > 0)
+        terms = corpus.terms.take(kept)
+        if not splitter.fragments:
+            idf *= _PER_FURTHER_WORD ** np.asarray(pc.count_substring(terms, " "))
+        return cls(column, splitter, terms.to_pylist(), idf, True, missing > 0)
 
     def narrowed(self, frame: Frame, target: np.ndarray, most_terms: int) -> "Text":
         """Return this vocabulary with only the terms that tell most about the target of these rows."""

@@ -23,23 +23,28 @@ TEXTS = ["Win a PRIZE, win now win", "see you at 5", None, "see you at 5", "a pr
 LATER = ["win win unknown you at", "nothing known", "CAFÉ"]
 
 
+def fitted_oracle(texts, ngrams):
+    oracle = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, ngrams), sublinear_tf=True).fit(texts)
+    oracle.idf_ = oracle.idf_ * [0.6 ** term.count(" ") for term in oracle.get_feature_names_out()]
+    return oracle
+
+
 @pytest.mark.parametrize("ngrams", [1, 2, 3])
 def test_text_is_scikit_learns_tf_idf(ngrams):
     encoder, X = encoded(texts_frame(TEXTS), sparse=True, text={"ngrams": ngrams})
-    oracle = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, ngrams), sublinear_tf=True)
-    np.testing.assert_allclose(X.toarray(), oracle.fit_transform([text or "" for text in TEXTS]).toarray())
-    np.testing.assert_allclose(
-        encoder.encode(texts_frame(LATER))[0].toarray(), oracle.transform(LATER).toarray()
-    )
+    filled = [text or "" for text in TEXTS]
+    oracle = fitted_oracle(filled, ngrams)
+    np.testing.assert_allclose(X.toarray(), oracle.transform(filled).toarray())
+    later = encoder.encode(texts_frame(LATER))[0]
+    np.testing.assert_allclose(later.toarray(), oracle.transform(LATER).toarray())
     assert names(encoder) == [f"t:{term}" for term in oracle.get_feature_names_out()]
 
 
 def test_characters_are_a_second_tf_idf_beside_the_words():
     texts = ["winning prizes", "see you", "prize winner wins"]
     encoder, X = encoded(texts_frame(texts), sparse=True, text={"characters": True})
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
-    expected = hstack([words.fit_transform(texts), characters.fit_transform(texts)])
+    expected = hstack([fitted_oracle(texts, 2).transform(texts), characters.fit_transform(texts)])
     np.testing.assert_allclose(X.toarray(), expected.toarray())
     assert "t:[ win]" in names(encoder)
     assert encoder.encode(texts_frame(["winnings"]))[1] == {}
