@@ -32,7 +32,7 @@ from service.tables.table import Table
 
 BLOCK_BYTES = 1 << 21
 BATCH_CELLS = 250_000
-_COLUMNS_A_BLOCK = 128  # wider tables get larger blocks, as every column of every block has a fixed cost
+_COLUMNS_A_BLOCK = 128
 _SAMPLE_CELLS = 200_000
 _SPARE_LINES = 100_000
 _SPANNING_CELLS_JUDGED = 20
@@ -74,6 +74,11 @@ class DelimitedText:
 
         start = self._data_offset()
         self._body = pa.py_buffer(text)[start:]
+        # Wide tables get larger blocks, as a block's columns each have a fixed cost, but no more cells.
+        bytes_a_cell = len(text) // ((line_ends + 1) * self._width)
+        self._least_block = BLOCK_BYTES * max(
+            1, min(8, 1 + self._width // _COLUMNS_A_BLOCK, bytes_a_cell // 2)
+        )
         self._is_plain = self._dialect.is_regular(text, start, spanning=False)
         self._suits_arrow = self._is_plain or self._dialect.is_regular(text, start, spanning=True)
         if not self._is_plain and not reading.quote and b'"' in text:
@@ -194,12 +199,13 @@ class DelimitedText:
             parts = iter([pyarrow.csv.read_csv(pa.BufferReader(self._body), *options)])
         else:
             parts = map(pa.table, pyarrow.csv.open_csv(pa.BufferReader(self._body), *options))
+        has_spaces = b" " in self._text
         for part in parts:
-            yield pa.table(list(map(_unindented, part.columns)), names) if b" " in self._text else part
+            yield pa.table(list(map(_unindented, part.columns)), names) if has_spaces else part
 
     def _block_bytes(self) -> int:
         """Choose a size at which no block ends inside a quoted CR LF, where Arrow would drop the LF."""
-        least, body = BLOCK_BYTES * min(8, 1 + self._width // _COLUMNS_A_BLOCK), self._body
+        least, body = self._least_block, self._body
         for size in range(least, least + 1000):
             if self._is_plain or all(body[end - 1] != ord("\r") for end in range(size, len(body), size)):
                 return size
