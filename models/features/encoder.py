@@ -146,7 +146,8 @@ class Encoder:
     def _sparse(
         self, numbers: np.ndarray, codes: np.ndarray, levels: Levels, terms: list[csr_array]
     ) -> tuple[csr_array, dict[int, int]]:
-        parts, unseen = list(terms), {}
+        parts = list(terms)
+        unseen: dict[int, int] = {}
         if len(self.products):  # which are computed from dense factors
             table, unseen = self._dense(numbers, codes, levels, [])
             factors, products = np.hsplit(table, [self.category_writer.end])

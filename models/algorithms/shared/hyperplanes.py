@@ -89,7 +89,7 @@ def _describe_plane(
         columns = np.flatnonzero(meanings.owners == source)
         is_listed[np.delete(columns, largest(np.abs(weights[columns]), most))] = False
     names = [meanings.names[column] for column in np.flatnonzero(is_listed).tolist()]
-    described = {
+    described: dict[str, Any] = {
         "class": label,
         "weights": dict(zip(names, weights[is_listed].tolist(), strict=True)),
         "intercept": float(intercept),

@@ -16,15 +16,15 @@ def _parts_by_source(weights: np.ndarray, X: Matrix, meanings: ColumnMeanings) -
     """Return (n, sources): weights . (x - mean) over each source's columns, for one vector of weights."""
     rows, sources, owners = X.shape[0], len(meanings.source_names), meanings.owners
     starts = sources * np.arange(rows)
+
+    def summed(places: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        return np.bincount(places.ravel(), amounts.ravel(), rows * sources).reshape(rows, sources)
+
     if isinstance(X, np.ndarray):
-        places, amounts, at_mean = starts[:, None] + owners, (X - meanings.mean) * weights, 0.0
-    else:  # the mean is dense, so it is taken off once for all the rows
-        places, amounts = (
-            np.repeat(starts, np.diff(X.indptr)) + owners[X.indices],
-            X.data * weights[X.indices],
-        )
-        at_mean = np.bincount(owners, weights * meanings.mean)
-    return np.bincount(places.ravel(), amounts.ravel(), rows * sources).reshape(rows, sources) - at_mean
+        return summed(starts[:, None] + owners, (X - meanings.mean) * weights)
+    # The mean is dense, so its part is taken off once for all the rows.
+    places = np.repeat(starts, np.diff(X.indptr)) + owners[X.indices]
+    return summed(places, X.data * weights[X.indices]) - np.bincount(owners, weights * meanings.mean)
 
 
 def explain_parts(
