@@ -1,5 +1,6 @@
 """From a problem and a recipe to a fitted model that predicts for raw frames."""
 
+from models.pipeline.blend import Blend, restore_predictor
 from models.pipeline.calibration import Calibration, calibration_input
 from models.pipeline.decision import Rule, check_decision, decision_rule
 from models.pipeline.fitted import Fitted, fit
@@ -9,6 +10,7 @@ from models.pipeline.prepared import prepare
 from models.pipeline.recipe_checks import algorithm_of, gives_probabilities, resolve_params
 
 __all__ = [
+    "Blend",
     "Calibration",
     "Fitted",
     "Prediction",
@@ -23,4 +25,5 @@ __all__ = [
     "leave_one_out_rescale",
     "prepare",
     "resolve_params",
+    "restore_predictor",
 ]

@@ -1,5 +1,6 @@
 """Validation and tuning. The modules here are the verbs; the folders hold the steps that they share."""
 
+from models.selection.best_model import best_model_agenda, train_best
 from models.selection.comparison import Comparison, compare, comparison_agenda
 from models.selection.cross_validation import ValidationReport, cross_validate
 from models.selection.evaluation import Segments, evaluate
@@ -19,6 +20,7 @@ __all__ = [
     "Study",
     "Trained",
     "ValidationReport",
+    "best_model_agenda",
     "check_metric",
     "check_request",
     "compare",
@@ -26,4 +28,5 @@ __all__ = [
     "cross_validate",
     "evaluate",
     "train",
+    "train_best",
 ]

@@ -135,7 +135,7 @@ def _poor_probabilities(study: Study, summary: Summary) -> AnswerWarning | None:
         return None
     remedy = "" if study.recipe.calibrate else " Train with calibrate, or tune by log_loss."
     message = (
-        f"The {study.recipe.classifier} model's probabilities score worse (log loss {loss:.3g}) than always "
+        f"The model's probabilities score worse (log loss {loss:.3g}) than always "
         f"giving the classes' shares ({baseline:.3g}), so do not rely on them.{remedy}"
     )
     return AnswerWarning("poor_probabilities", message)

@@ -24,8 +24,10 @@ from models.selection.scoring.scorecard import fitting_losses
 
 MOST_TIME_SHARES = 20  # under a time budget a fold gets at least one of these, however many folds follow
 SHARE_FOR_FITTING = 0.9  # of a time budget; the rest is for calibrating and scoring
-PATIENCE = 2  # with `stop_early`, how many candidates in a row may fail to gain
-LEAST_GAIN = 0.001  # as a share of the loss
+# With `stop_early`, a fold stops when its loss exceeds its lowest so far by LUCK / rows - LEAST_GAIN, as a
+# share. A small fold must be clearly past its best, or stopping on its own luck would flatter its answers.
+LUCK = 8
+LEAST_GAIN = 0.001
 
 Form = tuple[Encoding, bool]  # how a candidate wants its rows encoded, and whether they may be sparse
 
@@ -138,24 +140,22 @@ class Fitter:
         trials = _trials(
             study.algorithm, prepared.training, prepared.encode(held_out.frame), [*params.values()]
         )
-        losses = []
+        lowest, tolerated = math.inf, 1 + LUCK / len(held_out) - LEAST_GAIN
         for position, trial in trials:
             index = indices[position]
             if isinstance(trial, InvalidInput):
                 self.out_of_fold.failures.setdefault(index, trial)
                 continue
-            whole = getattr(trial, "in_full", None)
-            outputs = prepared.widen(whole() if whole else trial.outputs)
+            outputs = prepared.widen(trial.outputs)
             self._record([index], fold, outputs, trial.converged)
             if study.plan.stop_early and (outputs.probabilities is not None or outputs.values is not None):
-                losses.append(_held_out_loss(held_out, study.recipe, outputs))
-                if len(losses) > PATIENCE and min(losses[-PATIENCE:]) > (1 - LEAST_GAIN) * min(
-                    losses[:-PATIENCE]
-                ):
+                loss = _held_out_loss(held_out, study.recipe, outputs)
+                if loss > tolerated * lowest:
                     # The last answers stand in for the rest, and not the best ones, which would flatter.
                     rest = [each for each in indices if not self.out_of_fold.fitted[each, fold]]
                     self._record(rest, fold, outputs, trial.converged)
                     return
+                lowest = min(lowest, loss)
 
     def _record(self, indices: Sequence[int], fold: int, outputs: Outputs, converged: bool) -> None:
         for index in indices:

@@ -49,6 +49,12 @@ def batches(study: Study) -> list[slice]:
     return blocks(len(study.candidates), max(BATCH_BYTES // bytes_per_candidate(study), 1))
 
 
+def thinned_to_one_batch(study: Study) -> Study:
+    """Keep evenly spaced candidates, so few that `search` keeps all their answers."""
+    step = len(batches(study))
+    return replace(study, candidates=study.candidates[step // 2 :: step][: batches(study)[0].stop])
+
+
 def parts_of(study: Study, parts: Sequence[Part]) -> list[StudyPart]:
     return [part[study.key] for part in parts if study.key in part]
 

@@ -167,6 +167,25 @@ class CompareRequest(CrossValidation):
     time_budget = Number(validate=_POSITIVE, metadata=doc("Seconds to share among them.", default=45))
 
 
+class TrainBestRequest(CompareRequest):
+    name = Matching(NAME, NAME_RULE, metadata=doc("The model's name.", default="best"))
+    blend = Boolean(metadata=doc("Whether the model may be a blend of several.", default=True))
+    classifiers = fields.List(
+        Choice(*ALGORITHMS),
+        validate=Length(min=1),
+        metadata=doc("Default: boosting, logistic, forest and, for a small table, svm."),
+    )
+    metric = Choice(
+        *_METRIC_NAMES, metadata=doc("What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.")
+    )
+    time_budget = Number(
+        validate=_POSITIVE,
+        metadata=doc(
+            "Seconds, after which the best so far is published. Default: 45, more for a large table."
+        ),
+    )
+
+
 def _params_schema(title: str, declared: Sequence[Param]) -> type[Any]:
     has_default = {param.name for param in declared if param.default is not None}
 

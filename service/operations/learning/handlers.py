@@ -17,6 +17,7 @@ from service.operations.warm import warm_up
 __all__ = ["HANDLERS", "warm_up"]
 
 DEFAULT_BUDGET_SECONDS = 45
+CELLS_PER_EXTRA_SECOND = 100_000
 MOST_OF_JOB_TIME = 0.9  # a budget leaves the rest for the answer
 SHARE_FOR_PARTS = 0.8  # of a budget; the rest is for merging and scoring them
 
@@ -35,6 +36,23 @@ def train(context: JobContext, request: TrainingRequest) -> Mapping[str, Any] | 
     plan = None if skips_validation(request) else inputs.plan
     trained = selection.train(inputs.problem, inputs.recipes[0], plan, context.progress, context.parts or ())
     return publish(context, inputs, trained)
+
+
+def train_best(context: JobContext, request: TrainingRequest) -> Mapping[str, Any] | Spread:
+    inputs = Inputs.read(context, "train-best", {"name": "best", "blend": True, **request})
+    if spread := _spread(context, inputs):
+        return spread
+    trained = selection.train_best(
+        inputs.problem,
+        inputs.recipes[0],
+        inputs.plan,
+        _budget_left(context, inputs),
+        request.get("classifiers"),
+        inputs.request["blend"],
+        context.progress,
+        context.parts or (),
+    )
+    return publish(context, inputs, *trained)
 
 
 def cross_validate(context: JobContext, request: TrainingRequest) -> selection.ValidationReport | Spread:
@@ -83,16 +101,25 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
 
 def _agenda(context: JobContext, inputs: Inputs) -> selection.Agenda:
     problem, recipes, plan = inputs.problem, inputs.recipes, inputs.plan
+    seconds = SHARE_FOR_PARTS * _budget_left(context, inputs)
     if inputs.kind == "compare":
-        seconds = SHARE_FOR_PARTS * _budget_left(context, inputs)
         return selection.comparison_agenda(problem, recipes, plan, seconds)
+    if inputs.kind == "train-best":
+        return selection.best_model_agenda(
+            problem, recipes[0], plan, seconds, inputs.request.get("classifiers")
+        )
     return selection.Agenda([selection.Study.of(problem, recipes[0], plan)])
 
 
 def _budget_left(context: JobContext, inputs: Inputs) -> float:
-    budget = inputs.request.get("time_budget", DEFAULT_BUDGET_SECONDS)
+    problem, default = inputs.problem, float(DEFAULT_BUDGET_SECONDS)
+    if (
+        inputs.kind == "train-best"
+    ):  # its plan ends by itself, so a large table is given the time that it needs
+        outputs = max(len(problem.classes or ()) - 1, 1)
+        default += len(problem) * len(problem.frame.features) * outputs / CELLS_PER_EXTRA_SECOND
     spent = 0 if context.parts is None else context.seconds_spent()
-    return min(budget - spent, MOST_OF_JOB_TIME * context.seconds_left())
+    return min(inputs.request.get("time_budget", default) - spent, MOST_OF_JOB_TIME * context.seconds_left())
 
 
 def add_dataset(context: JobContext, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -101,6 +128,7 @@ def add_dataset(context: JobContext, options: Mapping[str, Any]) -> dict[str, An
 
 HANDLERS = {
     "train": train,
+    "train-best": train_best,
     "cross-validate": cross_validate,
     "compare": compare,
     "dataset": add_dataset,

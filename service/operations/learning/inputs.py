@@ -40,7 +40,9 @@ class Inputs:
         """Put the report's out-of-fold answers, in place, on the table's rows. Unlabelled rows get None."""
         for key in ("predictions", "probabilities"):
             if key in report:
-                by_row: dict[int, Any] = dict(zip(self.problem.row_numbers.tolist(), report[key], strict=True))
+                by_row: dict[int, Any] = dict(
+                    zip(self.problem.row_numbers.tolist(), report[key], strict=True)
+                )
                 report[key] = [by_row.get(row) for row in range(self.table_rows)]
         return report
 

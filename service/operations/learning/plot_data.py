@@ -11,7 +11,7 @@ from models.algorithms.svm.support_vectors import Svm
 from models.data.frame import MISSING_CODE, Frame
 from models.data.problem import Problem
 from models.numerics.affine import affine
-from models.pipeline import Fitted
+from models.pipeline import Blend, Fitted
 from models.selection.scoring.curves import Curves
 from service.operations.learning.records import PlotData
 from service.operations.serving.served_model import ServedModel
@@ -45,7 +45,7 @@ class Sample:
         return Frame(frame.features, numbers, np.array([commonest], np.int32), frame.levels)
 
 
-def plot_data_of(problem: Problem, fitted: Fitted, curves: Curves) -> PlotData:
+def plot_data_of(problem: Problem, fitted: Fitted | Blend, curves: Curves) -> PlotData:
     count = min(len(problem), MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // len(fitted.features)))
     rows = np.sort(np.random.default_rng(0).choice(len(problem), count, replace=False))
     frame, target = problem.frame.take(rows), problem.target[rows]
@@ -74,7 +74,7 @@ def _categories(frame: Frame) -> tuple[np.ndarray, list[list[str]]]:
     return codes, levels
 
 
-def _support(fitted: Fitted, frame: Frame, target: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+def _support(fitted: Fitted | Blend, frame: Frame, target: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
     if isinstance(fitted.model, Svm):
         return np.isin(rows, fitted.model.support)
     if not isinstance(fitted.model, LinearSvm):
@@ -85,7 +85,7 @@ def _support(fitted: Fitted, frame: Frame, target: np.ndarray, rows: np.ndarray)
     return (signs * scores <= 1 + _ON_MARGIN).any(axis=1)
 
 
-def _projections(fitted: Fitted, frame: Frame) -> list[dict[str, Any]]:
+def _projections(fitted: Fitted | Blend, frame: Frame) -> list[dict[str, Any]]:
     """Worked out now, because the sample is stored without its text."""
     model, projection = fitted.model, fitted.encoder.projection
     found = []

@@ -5,8 +5,9 @@ from typing import Any, cast
 
 from models import selection
 from models.monitoring.profile import profile_of
-from models.pipeline import Fitted
+from models.pipeline import Blend, Fitted
 from models.pipeline.state import state_of
+from models.selection.best_model import Standing
 from models.selection.scoring.report import as_json
 from service.jobs import JobContext
 from service.operations.learning.inputs import Inputs
@@ -21,15 +22,21 @@ _SHAPING_THE_FIT = (
 _NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude")  # the route, the table, and what `features` settles
 
 
-def publish(context: JobContext, inputs: Inputs, trained: selection.Trained[Fitted]) -> Mapping[str, Any]:
+def publish(
+    context: JobContext,
+    inputs: Inputs,
+    trained: selection.Trained[Any],
+    leaderboard: list[Standing] | None = None,
+) -> Mapping[str, Any]:
     """Store the model as its name's next version, and return the version's record."""
-    fitted, recipe = trained.fitted, _recipe(inputs, trained)
+    fitted: Fitted | Blend = trained.fitted
+    recipe = _recipe(inputs, trained)
     options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
     record: NewRecord = {
         "classifier": fitted.classifier,
         "task": recipe["task"],
-        "params": fitted.params,
-        "options": {"scale": fitted.scale} | options,
+        "params": {} if isinstance(fitted, Blend) else fitted.params,
+        "options": options if isinstance(fitted, Blend) else {"scale": fitted.scale} | options,
         "recipe": recipe,
         "target": inputs.schema.target,
         "classes": fitted.classes,
@@ -45,6 +52,10 @@ def publish(context: JobContext, inputs: Inputs, trained: selection.Trained[Fitt
         "validation": trained.validation and inputs.on_table_rows(trained.validation),
         "warnings": inputs.after_own(as_json(trained.warnings)),
     }
+    if isinstance(fitted, Blend):
+        record["members"] = fitted.list_members()
+    if leaderboard is not None:
+        record["leaderboard"] = leaderboard
     artifact: Artifact = {
         "fitted": fitted.to_state(),
         "schema": inputs.schema.to_state(),
@@ -54,14 +65,12 @@ def publish(context: JobContext, inputs: Inputs, trained: selection.Trained[Fitt
     return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id)
 
 
-def _recipe(inputs: Inputs, trained: selection.Trained[Fitted]) -> TrainingRequest:
+def _recipe(inputs: Inputs, trained: selection.Trained[Any]) -> TrainingRequest:
     """Return the request without its table, and with each choice that the table settled made explicit."""
     given = {name: value for name, value in inputs.request.items() if name not in _NOT_IN_A_RECIPE}
-    recipe, schema = cast(TrainingRequest, given), inputs.schema
+    recipe = cast(TrainingRequest, given | inputs.schema.resolved_options())
     recipe.setdefault("name", trained.fitted.classifier)
     recipe.setdefault("task", "classification")
-    recipe["features"] = schema.names
-    recipe["types"] = dict(schema.features)
     if (positive := trained.fitted.positive) is not None:
         recipe["positive"] = positive
     if trained.validation and "grid" in recipe:
@@ -74,6 +83,8 @@ def repeat_of(record: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
 
     A version from before recipes were stored has the same facts scattered over its record.
     """
+    if "leaderboard" in record:
+        return "train-best", dict(record["recipe"])
     if "recipe" in record:
         return "train", {**record["recipe"], "classifier": record["classifier"]}
     options = {name: record[name] for name in ("name", "classifier", "task", "target", "positive")}

@@ -5,6 +5,7 @@ from typing import Any, NotRequired, TypedDict
 from models.data.frame import Label
 from models.pipeline.state import State
 from models.selection import ValidationReport
+from models.selection.best_model import Standing
 from models.selection.scoring.curves import Curves
 from models.selection.scoring.report import WarningJson
 from service.operations.learning.requests import TrainingRequest
@@ -31,6 +32,8 @@ class NewRecord(TypedDict):
     converged: bool
     validation: ValidationReport | None
     warnings: list[WarningJson]
+    members: NotRequired[list[dict[str, Any]]]  # of a blend
+    leaderboard: NotRequired[list[Standing]]  # if /v1/train chose the model
 
 
 class VersionRecord(NewRecord):

@@ -73,10 +73,11 @@ def recipes_of(request: TrainingRequest, settings: Settings) -> list[Recipe]:
 
 
 def plan_of(kind: str, request: TrainingRequest, settings: Settings) -> Plan:
+    adapts = {"train": "cv" not in request, "train-best": "folds" not in (request.get("cv") or {})}
     return Plan(
         **_taken_by(Plan, request),
         max_grid=settings.max_grid,
-        adaptive=kind == "train" and "cv" not in request,
+        adaptive=adapts.get(kind, False),
         predictions="predictions" in request.get("include", ()),
     )
 

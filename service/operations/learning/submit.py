@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -57,6 +58,8 @@ def _check(kind: str, options: TrainingRequest, settings: Settings) -> None:
     selection.check_metric(plan.metric, regression)
     errors = []
     for recipe in recipes_of(options, settings):
+        if kind == "train-best" and not regression:  # every candidate is given probabilities
+            recipe = replace(recipe, calibrate=True)
         try:
             resolve_params(Recipe(recipe.classifier), settings.max_rows, regression)  # can it do the task?
             check_decision(recipe, regression)

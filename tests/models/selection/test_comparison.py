@@ -13,7 +13,7 @@ from models.selection import Plan, compare, comparison_agenda, cross_validate
 from models.selection.running import schedule
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 
-EVERY_CLASSIFIER = [Recipe(name) for name in ALGORITHMS]
+ALL_BUT_ENSEMBLES = [Recipe(name) for name in ALGORITHMS if name not in ("boosting", "forest")]
 
 
 def names(entries):
@@ -65,7 +65,7 @@ def test_classifiers_that_do_alike_are_tied():
 
 
 def test_regression_ranks_the_lowest_error_first_and_reports_who_cannot_take_part():
-    answer = compare(line(), EVERY_CLASSIFIER, Plan(), 500)
+    answer = compare(line(), ALL_BUT_ENSEMBLES, Plan(), 500)
     assert (answer["metric"], names(answer["ranking"])) == ("rmse", ["knn", "tree"])
     assert ["only classifies" in entry["reason"] for entry in answer["unranked"]] == [True] * 5
 

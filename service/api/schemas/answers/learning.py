@@ -89,6 +89,16 @@ class VersionSummary(Answer):
     aliases = List(String())
 
 
+class Member(Answer):
+    classifier = String(required=True)
+    params = Dict(required=True)
+    weight = Float(required=True, metadata=doc("Its share of the published model."))
+
+
+class Standing(Member):
+    score = Float(required=True, allow_none=True, metadata=doc("Alone, by the validation's `metric`."))
+
+
 class Version(VersionSummary, WithWarnings):
     task = String(required=True)
     params = Dict(required=True, metadata=doc("As fitted; null where one does not apply."))
@@ -104,6 +114,8 @@ class Version(VersionSummary, WithWarnings):
     data_sha256 = String(required=True)
     converged = Boolean(required=True)
     validation = Nested(Validation, required=True, allow_none=True)
+    members = List(Nested(Member), metadata=doc("A blend's models, the heaviest first."))
+    leaderboard = List(Nested(Standing), metadata=doc("What `/v1/train` tried, the best first."))
 
 
 class Gram(Answer):

@@ -1,0 +1,178 @@
+"""A weighted mean of several fitted models, which is stored and served as one."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from models.algorithms.shared.contract import Outputs
+from models.data.column_meanings import ColumnMeanings
+from models.data.frame import Feature, Frame, Label
+from models.errors import AnswerWarning, InvalidInput
+from models.features.encoder import Encoder
+from models.pipeline.calibration import tempered
+from models.pipeline.decision import Rule
+from models.pipeline.explanations import Explanations, with_values
+from models.pipeline.fitted import Fitted
+from models.pipeline.predictor import Prediction
+from models.pipeline.sampled_shapley import References
+from models.pipeline.state import State, restore, state_of
+
+
+def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: float) -> Outputs:
+    """Return the weighted mean of several models' values, or of their probabilities at a temperature."""
+    mean = sum(weight * each for weight, each in zip(weights, estimates, strict=True) if weight)
+    assert isinstance(mean, np.ndarray)
+    return Outputs(values=mean) if mean.ndim == 1 else Outputs(probabilities=tempered(mean, temperature))
+
+
+@dataclass(frozen=True)
+class Blend:
+    members: tuple[Fitted, ...]  # the heaviest first; each has probabilities, unless they predict values
+    weights: tuple[float, ...]  # they sum to 1
+    temperature: float
+    rule: Rule
+    references: References
+
+    classifier: ClassVar[str] = "blend"
+    offers: ClassVar[frozenset[str]] = frozenset({"explanations"})
+    model: ClassVar[None] = None  # so it has none of a model's capabilities, such as planes or trees
+
+    @property
+    def classes(self) -> tuple[Label, ...] | None:
+        return self.members[0].classes
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.members[0].features
+
+    @property
+    def encoder(self) -> Encoder:
+        """The heaviest member's, for what it knows of the training table's columns and levels."""
+        return self.members[0].encoder
+
+    @property
+    def meanings(self) -> ColumnMeanings:
+        return self.members[0].meanings
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.classes is not None
+
+    @property
+    def positive(self) -> Label | None:
+        return self.members[0].positive
+
+    @property
+    def threshold(self) -> float | None:
+        return self.rule.threshold
+
+    @property
+    def converged(self) -> bool:
+        return all(member.converged for member in self.members)
+
+    @cached_property
+    def cost_per_row(self) -> int:
+        return sum(member.cost_per_row for member in self.members)
+
+    @property
+    def explanation_cost(self) -> int:
+        return self.cost_per_row * self.references.steps_per_row
+
+    @property
+    def terms(self) -> dict[str, int]:
+        """The most terms of each text column that any member uses."""
+        counts = [member.terms for member in self.members]
+        return {column: max(each.get(column, 0) for each in counts) for each in counts for column in each}
+
+    def warnings(self) -> list[AnswerWarning]:
+        return [warning for member in self.members for warning in member.warnings()]
+
+    def reveals_rows(self, include: Collection[str]) -> bool:
+        return False
+
+    def predict(
+        self, frame: Frame, threshold: float | None = None, include: Collection[str] = ()
+    ) -> Prediction:
+        for name in set(include) - self.offers:
+            raise InvalidInput(f"A blend has no {name!r:.80}; it offers explanations.", field="include")
+        outputs, warnings = self._outputs(frame)
+        predictions = self.rule.decide(outputs, threshold)
+        extras = {"explanations": self._explanations(frame, predictions)} if include else {}
+        return Prediction(predictions, outputs.probabilities, extras, warnings)
+
+    def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[AnswerWarning]]:
+        raise InvalidInput("A blend has no axes. Train lda, or train one classifier with pca.")
+
+    def inspect(self) -> dict[str, Any]:
+        members = [
+            listed | {"learned": member.inspect()}
+            for listed, member in zip(self.list_members(), self.members, strict=True)
+        ]
+        return {"members": members, "temperature": self.temperature}
+
+    def list_members(self) -> list[dict[str, Any]]:
+        return [
+            {"classifier": member.classifier, "params": member.params, "weight": weight}
+            for member, weight in zip(self.members, self.weights, strict=True)
+        ]
+
+    def to_state(self) -> State:
+        return {"classifier": self.classifier, "blend": state_of(self)}
+
+    def _outputs(self, frame: Frame) -> tuple[Outputs, list[AnswerWarning]]:
+        answers = [member.predict(frame) for member in self.members]
+        estimates = [
+            each.predictions if each.probabilities is None else each.probabilities for each in answers
+        ]
+        # Members word one cause differently, so each code is taken from the first member that gives it.
+        warnings: list[AnswerWarning] = []
+        for answer in answers:
+            given = {warning.code for warning in warnings}
+            warnings += [warning for warning in answer.warnings if warning.code not in given]
+        return mix(estimates, self.weights, self.temperature), warnings
+
+    def _explanations(self, frame: Frame, predictions: np.ndarray) -> Explanations:
+        """Split the value, or the probability of the positive or else the predicted class, by column."""
+        explained = predictions if self.rule.positive is None else np.full(len(frame), self.rule.positive)
+
+        def answer(steps: Frame, rows: np.ndarray) -> np.ndarray:
+            _, probabilities, _, values = self._outputs(steps)[0]
+            return probabilities[np.arange(len(rows)), explained[rows]] if values is None else values  # type: ignore[index]
+
+        intercepts, parts = self.references.shapley(frame, answer, len(self.classes or ()))
+        names = [feature.name for feature in self.features]
+        explanations: Explanations = [
+            {
+                "score": intercept + sum(own),
+                "intercept": intercept,
+                "contributions": dict(zip(names, own, strict=True)),
+            }
+            for intercept, own in zip(intercepts.tolist(), parts.tolist(), strict=True)
+        ]
+        if self.classes:
+            explanations = [
+                {"class": self.classes[at]} | each for at, each in zip(explained, explanations, strict=True)
+            ]
+        if self.terms:
+            self._add_terms(explanations, frame)
+        return with_values(explanations, frame)
+
+    def _add_terms(self, explanations: Explanations, frame: Frame) -> None:
+        """Name the words that counted most, as the member that knows the most words sees them."""
+        reader = max(self.members, key=lambda member: sum(member.terms.values()))
+        own = reader.predict(frame, include=("explanations",)).extras["explanations"]
+        for explanation, of_reader in zip(explanations, own, strict=True):
+            if "terms" in of_reader and of_reader.get("class") == explanation.get("class"):
+                explanation["terms"] = of_reader["terms"]
+
+
+def restore_predictor(state: State) -> Fitted | Blend:
+    """Build a stored version's model from what its `to_state` returned."""
+    return (
+        restore(Blend, state["blend"])
+        if state["classifier"] == Blend.classifier
+        else Fitted.from_state(state)
+    )

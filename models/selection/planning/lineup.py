@@ -1,0 +1,98 @@
+"""The candidates for the best model: a fixed list, in order of what each gains for its time."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from models.algorithms import ALGORITHMS
+from models.data.problem import Problem, Recipe
+from models.errors import InvalidInput
+from models.selection.planning.plan import Plan
+from models.selection.planning.study import Study
+
+# A loss changes slowly near its lowest, so coarse steps lose next to nothing.
+ROUNDS = (1, 10, 25, 50, 75, 100, 135, 180, 240, 320, 425, 570, 760, 1000, 1350, 1800)
+PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+
+# Held-out rows that are enough to choose by. A larger table fits only as many folds as hold them.
+ENOUGH_HELD_OUT = 40_000
+ENOUGH_OF_A_RARE_CLASS = 1000
+MOST_HELD_OUT = 400_000
+
+
+class Entry(NamedTuple):
+    classifier: str
+    params: Mapping[str, Any] = {}
+    grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None  # from simple models to complex ones
+    most_rows: float = math.inf  # beyond these it is tried only if it is asked for by name
+    most_columns: float = math.inf
+
+
+LINEUP = (
+    Entry("boosting", {}, {"rounds": ROUNDS}),
+    Entry("logistic", {}, {"C": PENALTIES}),
+    Entry("forest", {"splits": "random", "bootstrap": False}),
+    Entry(
+        "boosting",
+        {"splits": "best", "max_leaves": 8, "min_samples_leaf": 10, "column_share": 0.3, "row_share": 0.8},
+        {"rounds": ROUNDS},
+    ),
+    Entry("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
+)
+
+
+def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[str] | None) -> list[Study]:
+    """Return a study for each candidate that suits the problem. `recipe` holds the options that all share.
+
+    Every candidate has probabilities, and is tuned by their log loss, or by its squared error.
+    """
+    if classifiers is None:
+        rows, columns = len(problem), len(problem.frame.features)
+        entries = [entry for entry in LINEUP if rows <= entry.most_rows and columns <= entry.most_columns]
+    else:
+        entries = [entry for entry in LINEUP if entry.classifier in classifiers]
+        listed = {entry.classifier for entry in entries}
+        entries += [Entry(name, {}, "auto") for name in dict.fromkeys(classifiers) if name not in listed]
+    studies, refusals = [], []
+    for entry in entries:
+        try:
+            studies.append(_study(entry, problem, recipe, plan))
+        except InvalidInput as error:
+            refusals.append(error)
+    if not studies:
+        raise refusals[0]
+    return studies
+
+
+def _study(entry: Entry, problem: Problem, recipe: Recipe, plan: Plan) -> Study:
+    classifies = problem.classes is not None
+    # A lone tree's leaves and a few neighbours' votes are poor probabilities, so only the list's own go raw.
+    needs_calibration = entry.grid == "auto" or not ALGORITHMS[entry.classifier].probabilistic
+    own = replace(
+        recipe,
+        classifier=entry.classifier,
+        params=entry.params,
+        calibrate=recipe.calibrate or (classifies and needs_calibration),
+        threshold=None,
+        costs=None,
+    )
+    metric = "log_loss" if classifies else "rmse"
+    tuning = replace(plan, grid=entry.grid, metric=metric, stop_early=entry.grid != "auto", inner_folds=None)
+    return Study.of(problem, own, tuning)
+
+
+def with_enough_folds(problem: Problem, plan: Plan) -> Plan:
+    """Return the default plan cut down, on a large table, to the folds that hold enough rows."""
+    if not plan.adaptive or problem.times is not None:
+        return plan
+    enough = ENOUGH_HELD_OUT
+    if problem.classes is not None and len(problem.classes) == 2:
+        rare_share = max(np.bincount(problem.target, minlength=2).min(), 1) / len(problem)
+        enough = int(np.clip(ENOUGH_OF_A_RARE_CLASS / rare_share, enough, MOST_HELD_OUT))
+    if len(problem) <= enough:
+        return plan
+    folds = max(int(plan.folds), len(problem) // enough)
+    return replace(plan, folds=folds, folds_fitted=max(round(folds * enough / len(problem)), 1))

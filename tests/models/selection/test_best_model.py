@@ -1,0 +1,162 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+from models.data.problem import Recipe
+from models.errors import InvalidInput
+from models.pipeline import Blend, restore_predictor
+from models.pipeline.sampled_shapley import References
+from models.selection import Plan, best_model_agenda, evaluate, train_best
+from models.selection.planning import lineup
+from models.selection.running.blending import fit_mixture
+from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
+
+PLAN = Plan(adaptive=True)
+
+
+@pytest.fixture(autouse=True)
+def few_rounds(monkeypatch):
+    entries = [
+        each._replace(grid={"rounds": (1, 25, 75)}) if each.classifier == "boosting" else each
+        for each in lineup.LINEUP
+    ]
+    monkeypatch.setattr(lineup, "LINEUP", entries)
+
+
+def best(problem, plan=PLAN, recipe=None, **options):
+    return train_best(problem, Recipe("boosting", **recipe or {}), plan, **options)
+
+
+def slope_and_steps(rows=600, classes=2, seed=0):
+    """A linear part that trees fit badly, and steps and a category that a line cannot fit."""
+    rng = np.random.default_rng(seed)
+    X, colours = rng.normal(size=(rows, 8)), rng.integers(3, size=rows)
+    signal = X[:, 2:].sum(axis=1) + 3 * ((X[:, 0] > 0) == (colours == 1)) - 1.5 + rng.logistic(size=rows) / 2
+    labels = np.digitize(signal, [0] if classes == 2 else [-1, 1]) if classes else signal
+    return with_category(problem_of(X, labels, regression=not classes), "colour", colours)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_blend_beats_its_members_and_reports_what_new_rows_get(classes):
+    problem, fresh = slope_and_steps(classes=classes), slope_and_steps(4000, classes, seed=1)
+    trained, leaderboard = best(problem, classifiers=["boosting", "logistic", "forest"])
+    blend = trained.fitted
+    assert isinstance(blend, Blend) and sum(each["weight"] for each in leaderboard) == pytest.approx(1)
+    losses = [
+        log_loss(fresh.target, each.predict(fresh.frame).probabilities) for each in (blend, *blend.members)
+    ]
+    assert losses[0] < min(losses[1:])
+    assert losses[0] < trained.validation["intervals"]["log_loss"][1]
+    assert evaluate(blend, fresh)["metrics"]["log_loss"] == pytest.approx(losses[0])
+    assert [each["score"] for each in leaderboard] == sorted(each["score"] for each in leaderboard)
+    json.dumps([trained.validation, leaderboard, blend.inspect()], allow_nan=False)
+
+    restored, rows = restore_predictor(blend.to_state()), fresh.frame.take(slice(5))
+    answer = restored.predict(rows, include=["explanations"])
+    np.testing.assert_array_equal(answer.probabilities, blend.predict(rows).probabilities)
+    for explanation, probabilities in zip(answer.extras["explanations"], answer.probabilities, strict=True):
+        parts = explanation["contributions"]
+        assert explanation["intercept"] + sum(parts.values()) == pytest.approx(
+            probabilities[explanation["class"]]
+        )
+        assert parts.keys() == explanation["values"].keys()
+
+
+@pytest.mark.parametrize("rows", [1, 50])
+def test_sampled_parts_of_an_additive_model_are_its_terms_less_their_means(rows):
+    training, fresh = (slope_and_steps(count, seed=count).frame for count in (5000, rows))
+
+    def terms(frame):
+        is_red = np.array(frame.levels[0])[frame.codes[:, 0]] == "level 1"
+        return np.column_stack([frame.numbers * np.arange(8) / 8, is_red])
+
+    _, parts = References.of(training).shapley(fresh, lambda steps, _: terms(steps).sum(axis=1), 1)
+    np.testing.assert_allclose(parts, terms(fresh) - terms(training).mean(axis=0), atol=0.04)
+
+
+@pytest.mark.slow
+def test_small_tables_of_noise_score_at_chance():
+    reports = [best(noise(60, 5, seed)).trained.validation["metrics"] for seed in range(60)]
+    assert np.mean([each["log_loss"] for each in reports]) > np.log(2) - 0.005
+    assert np.mean([each["accuracy"] for each in reports]) < 0.52
+    assert np.mean([each["roc_auc"] for each in reports]) < 0.52
+
+
+def test_a_folds_own_labels_choose_nothing_about_its_answers():
+    problem = replace(
+        blobs(120, spread=2), times=np.arange(120.0)
+    )  # no model trains on the last forward fold
+    flipped = replace(problem, target=np.append(problem.target[:100], 1 - problem.target[100:]))
+    first, second = (
+        best(each, Plan(predictions=True), classifiers=["logistic", "forest"]).trained.validation[
+            "probabilities"
+        ]
+        for each in (problem, flipped)
+    )
+    assert first[100:] == second[100:] and first[:100] != second[:100]
+
+
+def test_parts_and_threads_change_nothing(monkeypatch):
+    problem = slope_and_steps(150)
+    monkeypatch.setenv("CLASSIFYD_THREADS", "1")
+    whole = best(problem)
+    monkeypatch.setenv("CLASSIFYD_THREADS", "3")
+    parts = [best_model_agenda(problem, Recipe("boosting"), PLAN, 1000).run_part(at, 2) for at in range(2)]
+    spread = best(problem, parts=parts)
+    assert (spread.leaderboard, spread.trained.validation) == (whole.leaderboard, whole.trained.validation)
+
+
+@pytest.mark.parametrize("classifiers", [["tree"], ["perceptron", "knn"], ["logistic", "svm"]])
+def test_without_a_blend_the_best_candidate_is_published_as_itself_with_probabilities(classifiers):
+    trained, leaderboard = best(blobs(150, spread=2), classifiers=classifiers, blend=False)
+    assert (trained.fitted.classifier, leaderboard[0]["weight"]) == (leaderboard[0]["classifier"], 1)
+    fresh = blobs(1000, spread=2, seed=1)
+    assert evaluate(restore_predictor(trained.fitted.to_state()), fresh)["metrics"]["log_loss"] < np.log(2)
+
+
+@pytest.mark.parametrize("problem", [blobs(100), line(100), problem_of([0, 1], ["a", "b"])])
+def test_a_model_is_published_however_little_time_there_is(problem):
+    trained, leaderboard = best(problem, seconds=0)
+    assert "grid_cut_short" in warning_codes(trained.validation) and len(leaderboard) == 1
+
+
+def test_regression():
+    trained, _ = best(line(400))
+    assert trained.validation["metric"] == "rmse"
+    assert evaluate(trained.fitted, line(400, seed=1))["metrics"]["r2"] > 0.85
+
+
+def test_a_blend_takes_costs_and_a_thresholds_goal():
+    problem, fresh = slope_and_steps(), slope_and_steps(3000, seed=1)
+    options = {"classifiers": ["logistic", "forest"]}
+    trained, _ = best(problem, recipe={"costs": {"false_positive": 1, "false_negative": 9}}, **options)
+    assert (trained.validation["metric"], trained.fitted.threshold) == ("cost", pytest.approx(0.1))
+    trained, _ = best(problem, recipe={"threshold": {"recall": 0.5}}, **options)
+    assert evaluate(trained.fitted, fresh)["metrics"]["recall"] == pytest.approx(0.5, abs=0.1)
+    with pytest.raises(InvalidInput, match="best reachable"):
+        best(noise(300, 2, 0), recipe={"threshold": {"precision": 0.99}}, **options)
+
+
+def test_a_large_table_fits_only_the_folds_that_hold_enough_rows(monkeypatch):
+    monkeypatch.setattr(lineup, "ENOUGH_HELD_OUT", 200)
+    validation = best(blobs(2000, 3), classifiers=["logistic", "svm"]).trained.validation
+    assert ([fold["size"] for fold in validation["folds"]], validation["warnings"]) == ([200], [])
+
+
+def test_the_mixture_finds_the_weights_and_temperature_that_made_the_labels():
+    rng = np.random.default_rng(0)
+    first, second, unrelated = rng.dirichlet([0.5, 0.5], (3, 20_000))
+    mean = 0.7 * first + 0.3 * second
+    weights, temperature = fit_mixture(
+        [first, second, unrelated], (rng.random(20_000) < mean[:, 1]) * 1, np.ones(20_000)
+    )
+    assert (weights.tolist(), temperature) == (
+        pytest.approx([0.7, 0.3, 0], abs=0.04),
+        pytest.approx(1, abs=0.06),
+    )
+    sharp = mean**2 / (mean**2).sum(axis=1, keepdims=True)
+    found = fit_mixture([sharp], (rng.random(20_000) < mean[:, 1]) * 1, np.ones(20_000))
+    assert found.temperature == pytest.approx(2, abs=0.1)
