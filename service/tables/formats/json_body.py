@@ -132,7 +132,8 @@ def parse_object(body: bytes, table: TableFields, limits: Limits) -> dict[str, A
     document = parse_document(body, table, limits)
     if type(document) is not dict:
         raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
-    if table is REQUEST_TABLE or len(body) > WORTH_MATRIX:
+    # Only the options of our own routes nest freely, so a small body seldom needs the check.
+    if len(body) > WORTH_MATRIX or (table is REQUEST_TABLE and not document.keys() <= table.keys()):
         check_options(document, table)
     return document
 
@@ -178,9 +179,7 @@ def check_options(document: dict[str, Any], table: TableFields) -> None:
 
 def options_too_large() -> ApiError:
     limit = f"{BATCH_BYTES >> 20} MB and {MOST_OPTION_VALUES:,} values"
-    return ApiError.at(
-        413, f"The options, which are all fields but the table, are over the limit of {limit}."
-    )
+    return ApiError.at(413, f"The options (all fields but the table) are over the limit of {limit}.")
 
 
 def _too_deep() -> ApiError:

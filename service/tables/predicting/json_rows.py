@@ -6,9 +6,10 @@ gives up, and `frame_of` answers, so the two differ in nothing but time.
 
 import math
 import re
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -77,10 +78,8 @@ def _quick_frame(
             return _frame(schema, matrix if order is None else matrix.take(order, axis=1))
         rows = rows.to_list()
     ordered = _in_feature_order(rows, columns, schema, limits)
-    if schema.all_numbers:
-        cells = ordered[0] if count == 1 else list(chain.from_iterable(ordered))
-        if _NUMBERS.issuperset(map(type, cells)):
-            return _frame(schema, _finite(cells).reshape(count, -1))
+    if schema.all_numbers and (matrix := _matrix_of_numbers(ordered)) is not None:
+        return _frame(schema, matrix)
     if count == 1:
         return _of_one_row(ordered[0], schema)
     return _of_columns(list(zip(*ordered, strict=True)), count, schema)
@@ -112,6 +111,17 @@ def _in_feature_order(
     if keys is None:
         return rows
     return list(map(itemgetter(*keys), rows)) if len(keys) > 1 else [(row[keys[0]],) for row in rows]
+
+
+def _matrix_of_numbers(rows: list[Sequence[Any]]) -> np.ndarray | None:
+    """Return equally long rows as float64, or None unless every cell is a number or null."""
+    if len(rows) > 1:
+        with suppress(struct.error):  # at a null or a string; it is quicker than numpy's conversion
+            packed = b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
+            matrix = _finite(np.frombuffer(packed)).reshape(len(rows), -1)
+            may_hold_booleans = compress(rows, ((matrix == 0) | (matrix == 1)).any(axis=1).tolist())
+            return None if bool in map(type, chain.from_iterable(may_hold_booleans)) else matrix
+    return _finite(rows) if _NUMBERS.issuperset(map(type, chain.from_iterable(rows))) else None
 
 
 def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
