@@ -15,7 +15,6 @@ class Style(NamedTuple):
     beyond_one: bool = False  # some number was above 1 or below -1, so it holds more than shares
     booleans: tuple[str, ...] = ()  # its spellings of false and true
     takes_marks: bool = False  # a category in which NA and its like are missing, as among numbers
-    gap_level: str = ""  # the level, such as NA, by which a category with no empty cells marked its gaps
     offset: int | None = 0  # seconds east of UTC for times that give none; None if no time gave one
     is_time: bool = False  # it holds times of day, not dates
     latest: float | None = None  # a date with a two-digit year that is later lies a century earlier

@@ -18,7 +18,6 @@ MISSING_MARKS = SURE_MARKS | {
 }
 # The spellings that Arrow's cast of a whole column looks for.
 USUAL_MISSING_MARKS = sorted({*MISSING_MARKS, *map(str.upper, MISSING_MARKS), "NaN", "None"})
-_REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})  # beside which NA is North America
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("f", "t"), ("n", "y"), ("off", "on"))
 TRUTH = {word: truth for pair in (*BOOLEAN_PAIRS, ("0", "1")) for truth, word in enumerate(pair)}
@@ -62,25 +61,6 @@ def boolean_levels(texts: Sequence[str]) -> tuple[str, ...]:
         if spelled.keys() == set(pair):
             return tuple(spelled[word] for word in pair)
     return ()
-
-
-def marks_among(texts: Sequence[str]) -> list[str]:
-    """Return those of a column's distinct words that mean "no value": NA does, unless it is Namibia."""
-    marks = [text for text in texts if text.lower() in SURE_MARKS]
-    if not marks:
-        return []
-    others = [text for text in texts if text.lower() not in SURE_MARKS]
-    if boolean_levels(others):
-        return marks
-
-    def shape(text: str) -> tuple[int, bool, bool, bool]:
-        return len(text), text.isalnum(), text.isupper(), text.islower()
-
-    def is_code(mark: str) -> bool:
-        alike = sum(shape(other) == shape(mark) for other in others) if len(mark) <= 2 else 0
-        return 2 * alike > len(others) or (mark == "NA" and not _REGIONS.isdisjoint(others))
-
-    return [mark for mark in marks if not is_code(mark)]
 
 
 def fold(name: str) -> str:

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from models.data.frame import MISSING_CODE
 from service.tables.cells.conventions import CHOICES, Conventions, readings_of
 from service.tables.cells.dates import DAY, Moment, read_date
 from service.tables.cells.numbers import is_word, read_number
@@ -83,11 +82,6 @@ def levels_of(column: Column, kind: str, style: Style, missing: frozenset[str]) 
     coded = column.checked().coded
     if kind == "text":
         return coded.without(missing)
-    if style.gap_level and coded.filled() < len(column):
-        gaps = coded.codes == MISSING_CODE
-        coded = Coded.of(
-            [*coded.texts, style.gap_level], np.where(gaps, np.int32(len(coded.texts)), coded.codes)
-        )
     if not (missing or style.booleans or ".0" in "".join(coded.texts)):
         return coded
     return coded.respelled([level_or_blank(text, kind, style, missing) for text in coded.texts])
@@ -97,8 +91,8 @@ def level_or_blank(text: str, kind: str, style: Style, missing: frozenset[str]) 
     """Return the level that a cleaned text names in its column, or "" if it is missing."""
     level = level_of(text, style.booleans) if kind == "category" else text
     if text in missing or level in missing or (style.takes_marks and text.lower() in MISSING_MARKS):
-        level = ""
-    return level or style.gap_level
+        return ""
+    return level
 
 
 def _way_out(text: str, kind: str) -> str:

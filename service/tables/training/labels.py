@@ -9,22 +9,37 @@ import pyarrow as pa
 from models.data.frame import MISSING_CODE, Label, label_text
 from service.errors import ApiError
 from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import MISSING_MARKS, boolean_levels, level_of, listed, marks_among
+from service.tables.cells.spelling import MISSING_MARKS, SURE_MARKS, boolean_levels, level_of, listed
 from service.tables.column import Coded, Column
 from service.tables.options import Limits
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
 _MANY_DECIMALS = 50
+_REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})  # beside which NA is North America
 _MOST_UNKNOWN = 20  # labels that an evaluation lists one by one
 
 
 def marks_in_target(texts: Sequence[str]) -> list[str]:
-    """Return those of a target's distinct texts that mean "no label"."""
+    """Return those of a target's distinct texts that mean "no label": NA does, unless it is Namibia."""
     marks = [text for text in texts if text.lower() in MISSING_MARKS]
-    if not marks:
-        return []
     others = [text for text in texts if text.lower() not in MISSING_MARKS]
-    return marks if others and all(map(read_number, others)) else marks_among(texts)
+    if not marks or (others and all(map(read_number, others))):
+        return marks
+    is_boolean = boolean_levels(others)
+    return [
+        mark for mark in marks if mark.lower() in SURE_MARKS and (is_boolean or not _is_code(mark, texts))
+    ]
+
+
+def _is_code(mark: str, labels: Sequence[str]) -> bool:
+    """Tell whether a short mark is written like most other labels, as NA is among countries."""
+
+    def shape(text: str) -> tuple[int, bool, bool, bool]:
+        return len(text), text.isalnum(), text.isupper(), text.islower()
+
+    others = [label for label in labels if label.lower() not in SURE_MARKS]
+    alike = sum(shape(other) == shape(mark) for other in others) if len(mark) <= 2 else 0
+    return 2 * alike > len(others) or (mark == "NA" and not _REGIONS.isdisjoint(others))
 
 
 def classes_of(

@@ -4,7 +4,7 @@ import numpy as np
 
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.dates import DAY
-from service.tables.cells.spelling import MISSING_MARKS, boolean_levels, marks_among
+from service.tables.cells.spelling import MISSING_MARKS, boolean_levels
 from service.tables.cells.values import values_of
 from service.tables.column import Column
 from service.tables.schema import Style
@@ -15,12 +15,10 @@ _YEAR_2020, _YEAR_2040 = 50 * _YEAR, 70 * _YEAR
 
 
 def category_style(column: Column, missing: frozenset[str]) -> Style:
-    """Return how a category spells false and true, or else how it marks a gap."""
-    coded = column.coded.without(missing)
-    if booleans := boolean_levels([text for text in coded.texts[:64] if text.lower() not in MISSING_MARKS]):
-        return Style(booleans=booleans, takes_marks=True)
-    marks = marks_among(coded.texts) if coded.filled() == len(column) else []
-    return Style(gap_level=marks[0] if len(marks) == 1 else "")
+    """Return how a category spells false and true, if it holds nothing else but missing marks."""
+    texts = column.coded.without(missing).texts[:64]
+    booleans = boolean_levels([text for text in texts if text.lower() not in MISSING_MARKS])
+    return Style(booleans=booleans, takes_marks=bool(booleans))
 
 
 def learn_values(

@@ -215,12 +215,6 @@ def test_booleans_with_gaps_are_still_booleans(mark):
     assert {answers(cell, schema) for cell in (None, "NA", mark)} == {(None,)}
 
 
-def test_null_is_the_level_by_which_a_category_marked_its_gaps():
-    assert answers(None, learn(column_file(["male", "NA", "female"])).schema) == ("NA",)
-    assert answers(None, learn(column_file(["US", "NA", "DE"])).schema) == (None,)
-    assert answers(None, learn(column_file(["male", "NA", "female", ""])).schema) == (None,)
-
-
 @pytest.mark.parametrize(
     "cells",
     [range(60), range(1001, 1061), range(60, 0, -1), [row for row in range(80) if row % 5],
