@@ -1,15 +1,18 @@
-"""Answers and refusals as bytes, the same from Flask and from the event loop."""
+"""Answers and errors as bytes, the same from Flask and from the event loop."""
 
 import errno
 import logging
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import orjson
+from flask import Response
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.wsgi import FileWrapper
 
 from models.errors import AnswerWarning, InvalidInput
 from service.errors import ApiError
+from service.settings import MB
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +25,7 @@ _STATUS_HEADERS = {
 
 
 class Reply(NamedTuple):
-    """In the order that a Flask view may return."""
+    """A whole response, with its parts in the order that a Flask view may return them."""
 
     content: bytes
     status: int
@@ -30,12 +33,25 @@ class Reply(NamedTuple):
 
 
 def json_reply(document: Any, status: int = 200, location: str | None = None) -> Reply:
-    content = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
+    """Reply with a value as JSON. Bytes are taken to be JSON already."""
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    content = document if type(document) is bytes else orjson.dumps(document, option=options)
     return Reply(content, status, [*_JSON, ("Location", location)] if location else _JSON)
 
 
+def content_response(
+    content: bytes | IO[bytes], media_type: str = "application/json", headers: Iterable[tuple[str, str]] = ()
+) -> Response:
+    """Respond with bytes, or with a file that has just been written. The response closes the file."""
+    if isinstance(content, bytes):
+        return Response(content, headers=list(headers), mimetype=media_type)
+    length = ("Content-Length", str(content.tell()))
+    content.seek(0)
+    return Response(FileWrapper(content, MB // 4), headers=[*headers, length], mimetype=media_type)
+
+
 def model_headers(model_id: str, warnings: Iterable[AnswerWarning]) -> list[tuple[str, str]]:
-    """For an answer whose format has no place for its model and warnings."""
+    """Return the headers that name the model and the warnings, for a format with no place for them."""
     codes = ", ".join(dict.fromkeys(warning.code for warning in warnings))
     return [("X-Model", model_id), ("X-Warnings", codes)] if codes else [("X-Model", model_id)]
 

@@ -4,14 +4,19 @@ import math
 import re
 from typing import Any, NamedTuple
 
+import orjson
+
 from models.data.frame import MISSING_CODE
 from service.console.formats import plain
 from service.console.forms import Fields
 from service.operations.learning.plot_data import Sample
-from service.operations.serving.predict import predict
+from service.operations.service import Service
+from service.operations.serving.batches import read_batches
+from service.operations.serving.json_answer import write_json
+from service.operations.serving.predict import PredictOptions, serve
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
-from service.tables import Limits, Reading, iso_date
+from service.tables import Reading, iso_date
 
 MOST_FEATURES = 1000  # a wider model gets no form
 _MOST_OPTIONS = 100
@@ -81,13 +86,15 @@ def _value(cell: Cell) -> str | float | None:
     return text or None
 
 
-def outcome_of(model: ServedModel, body: dict[str, Any], limits: Limits) -> dict[str, Any]:
-    frame, warnings = TableSource(Reading(), body["rows"]).frame(model.schema, limits)
-    answer = predict(model, frame, warnings, include=tuple(body.get("include", ())))
+def outcome_of(service: Service, model: ServedModel, body: dict[str, Any]) -> dict[str, Any]:
+    batches = read_batches(model, TableSource(Reading(), body["rows"]), service.limits)
+    content = serve(service, model, batches, write_json, PredictOptions.of(body))
+    assert isinstance(content, bytes)  # one row is one batch
+    answer = orjson.loads(content)
     explanation = answer.get("explanations", [{}])[0]
     chances = []
     if "probabilities" in answer:
-        chances = list(zip(answer["classes"], answer["probabilities"][0].tolist(), strict=True))
+        chances = list(zip(answer["classes"], answer["probabilities"][0], strict=True))
     terms = sorted(explanation.get("contributions", {}).items(), key=lambda term: -abs(term[1]))
     return {
         "prediction": answer["predictions"][0],

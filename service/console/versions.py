@@ -32,7 +32,7 @@ def show(name: str, number: str) -> ResponseReturnValue:
     outcome = error = None
     if request.method == "POST":
         try:
-            outcome = trial.outcome_of(model, body, service.limits)
+            outcome = trial.outcome_of(service, model, body)
         except (ApiError, InvalidInput) as raised:
             error = as_api_error(raised)
     aliases = {alias["alias"]: alias["version"] for alias in service.store.aliases.list(name)}

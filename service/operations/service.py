@@ -1,9 +1,12 @@
 """The parts that a web worker's use cases share, wired in one place."""
 
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
 from service.errors import ApiError
 from service.jobs import Jobs
 from service.operations.serving.served_model import ServedModel
-from service.settings import Settings
+from service.settings import MB, Settings
 from service.store import ModelCache, Store
 from service.tables import Limits
 
@@ -16,6 +19,10 @@ class Service:
         self.store = Store(settings)
         self.jobs = Jobs(self.store)
         self.cache = ModelCache(self.store, ServedModel)
+
+    def new_spool(self) -> IO[bytes]:
+        """Return a temporary file that stays in memory while it is small."""
+        return SpooledTemporaryFile(2 * MB, dir=self.settings.uploads_dir)
 
     def check_ready(self) -> None:
         self.store.ping()

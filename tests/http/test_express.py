@@ -67,7 +67,8 @@ def seen(response):
 def test_the_two_requests_take_different_ways(server, models):
     def came_from_flask(headers):
         response = server.post(f"{models[0]}/predict", json={"rows": [CUSTOMER]}, headers=headers)
-        return "X-Content-Type-Options" in response.headers
+        assert response.headers["X-Content-Type-Options"] == "nosniff"
+        return "content-type" in list(response.raw.headers)  # the bridge to Flask lowers the names
 
     assert came_from_flask(THROUGH_FLASK)
     assert any(not came_from_flask({}) for _ in range(20))

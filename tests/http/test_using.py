@@ -123,8 +123,8 @@ def test_a_bad_last_row_of_a_large_file_is_an_error_and_not_a_short_answer(serve
     assert_no_upload_stays(server)
 
 
-def test_keep_needs_a_csv_answer_and_a_column_that_exists(server, churn):
-    assert fault(send(server, f"{churn}/predict", CHURN, keep=["tenure"]))["field"] == "keep"
+def test_keep_needs_a_column_that_exists(server, churn):
+    assert fault(send(server, f"{churn}/predict", CHURN, keep=["tenur"]))["field"] == "keep"
     assert "tenure" in fault(send(server, f"{churn}/predict", CHURN, AS_CSV, keep=["tenur"]))["message"]
 
 

@@ -15,7 +15,17 @@ from classifyd_client.transport import Transport, path_of
 
 Answer = dict[str, Any]
 
-_BY_ROW = ("predictions", "probabilities", "scores", "distances", "neighbors", "explanations", "coordinates")
+_BY_ROW = (
+    "predictions",
+    "probabilities",
+    "top",
+    "kept",
+    "scores",
+    "distances",
+    "neighbors",
+    "explanations",
+    "coordinates",
+)
 
 
 class Client:

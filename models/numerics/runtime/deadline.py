@@ -1,16 +1,31 @@
-"""Time budgets. Long computations call `check_deadline` between steps, so a budget can end them."""
+"""Time budgets and cancellation. Long computations call `check_deadline` between steps, to be stoppable."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
 
 
 class OutOfTime(Exception):
     """The innermost time budget is spent."""
+
+
+class Cancelled(Exception):
+    """Nobody wants the result any more."""
+
+
+@contextmanager
+def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
+    """Have `check_deadline` raise Cancelled inside the block once `condition` is true."""
+    token = _is_cancelled.set(condition)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
 
 
 @contextmanager
@@ -30,3 +45,5 @@ def seconds_left() -> float:
 def check_deadline() -> None:
     if seconds_left() <= 0:
         raise OutOfTime
+    if _is_cancelled.get()():
+        raise Cancelled

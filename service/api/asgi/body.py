@@ -49,6 +49,10 @@ class Body:
         self._chunks.clear()
         return self._path
 
+    def content(self) -> Path | bytes:
+        """Return the body where it is, so that a small one needs no disk."""
+        return self._path or self.read()
+
     def open(self) -> BinaryIO:
         return self._path.open("rb") if self._path else io.BytesIO(self.read())
 

@@ -14,17 +14,20 @@ from service.api.asgi.batching import RowBatcher
 from service.api.auth import Gate, Headers
 from service.api.protocols.documents import read_document
 from service.api.protocols.kserve import infer, split_body
-from service.api.protocols.mlflow import invoke, rows_of
+from service.api.protocols.mlflow import rows_of, write_invocation
 from service.api.replies import Reply, json_reply
 from service.api.schemas.fields import check_rows
 from service.api.schemas.protocols import Invocation, is_plain_inference
 from service.errors import ApiError
 from service.operations.service import Service
-from service.operations.serving.predict import predict
+from service.operations.serving.batches import Batch
+from service.operations.serving.json_answer import write_json
+from service.operations.serving.predict import LABELS_ONLY, serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import frame_of_rows, parse_json
 
 MAX_COST = 5_000_000  # multiply-adds: a millisecond or two, which other requests can wait
+MAX_VALUES = 50_000  # in the answer: as long again to write
 
 _PREDICT = re.compile(r"/v1/models/([^/]+)/predict")
 _INFER = re.compile(r"/v2/models/([^/]+)(?:/versions/([0-9]+))?/infer")
@@ -41,7 +44,7 @@ class ExpressLane:
     def __init__(self, service: Service, gate: Gate) -> None:
         self._service = service
         self._gate = gate
-        self._batcher = RowBatcher(service.limits)
+        self._batcher = RowBatcher(service)
 
     def answer(self, path: str, headers: Headers, content: bytes) -> tuple[str, Answer] | None:
         """For a POST with no query: the route's pattern and the answer, or None to pass the request on."""
@@ -74,28 +77,34 @@ class ExpressLane:
         if len(document) != 1:
             return None
         rows = check_rows(document.get("rows"))
-        if (count := len(rows)) * model.cost_per_row > MAX_COST:
+        if not _is_cheap(model, count := len(rows)):
             return None
         if count == 1:
             return self._batcher.add(model, document["rows"].first())
-        return json_reply(predict(model, frame_of_rows(rows, None, model.schema, self._service.limits)))
+        frame = frame_of_rows(rows, None, model.schema, self._service.limits)
+        return json_reply(serve(self._service, model, [Batch(frame)], write_json))
 
     def _infer(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
         request, binary = split_body(model, headers, content)
-        if (
-            not is_plain_inference(request)
-            or request["inputs"][0]["shape"][0] * model.cost_per_row > MAX_COST
-        ):
+        if not is_plain_inference(request) or not _is_cheap(model, request["inputs"][0]["shape"][0]):
             return None
-        return infer(model, request, binary, self._service.limits)
+        return infer(self._service, model, request, binary)
 
     def _invoke(self, model: ServedModel, headers: Headers, content: bytes) -> Reply | None:
         if not _may_be_json(headers) or len(content) > _SMALL_INVOCATION:
             return None
         rows, columns = rows_of(_INVOCATION.load(read_document(content)), model.schema)
-        if len(rows) * model.cost_per_row > MAX_COST:
+        if not _is_cheap(model, len(rows)):
             return None
-        return invoke(model, frame_of_rows(rows, columns, model.schema, self._service.limits))
+        frame = frame_of_rows(rows, columns, model.schema, self._service.limits)
+        answer, about_model = serve(self._service, model, [Batch(frame)], write_invocation, LABELS_ONLY)
+        reply = json_reply(answer)
+        return reply._replace(headers=reply.headers + about_model)
+
+
+def _is_cheap(model: ServedModel, rows: int) -> bool:
+    values = rows * (1 + model.probability_count + model.neighbor_count)
+    return rows * model.cost_per_row <= MAX_COST and values <= MAX_VALUES
 
 
 def _may_be_json(headers: Headers) -> bool:

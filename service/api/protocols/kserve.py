@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import orjson
 
 from models.data.frame import Frame, Label
-from models.pipeline import Prediction
 from service.api.auth import Headers
 from service.api.protocols import tensors
 from service.api.protocols.documents import INFERENCE_TABLE, read_document, read_numeric_inference
 from service.api.protocols.tensors import Cells, Tensor
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
-from service.operations.serving.predict import run_model
+from service.operations.service import Service
+from service.operations.serving.batches import Batch, check_answer_size
+from service.operations.serving.predict import LABELS_AND_PROBABILITIES, LABELS_ONLY, Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import (
     Limits,
@@ -28,6 +30,7 @@ from service.tables import (
 )
 
 JSON_LENGTH = "Inference-Header-Content-Length"
+MOST_ANSWER_VALUES = 5_000_000  # a tensor goes out in one piece, so the whole answer is in memory
 
 _JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
 _FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
@@ -48,13 +51,21 @@ def split_body(
     return numeric or read_document(text, limits, INFERENCE_TABLE), memoryview(content)[length:]
 
 
-def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limits: Limits) -> Reply:
-    """`request` fits the schema InferenceRequest."""
+def infer(service: Service, model: ServedModel, request: dict[str, Any], binary: memoryview) -> Reply:
+    """Answer a request that fits the schema InferenceRequest."""
     wanted = _wanted_outputs(model, request)
-    prediction = run_model(model, _frame(request["inputs"], binary, model.schema, limits))
+    options = LABELS_AND_PROBABILITIES if "predict_proba" in wanted else LABELS_ONLY
+    check_answer_size(request["inputs"][0]["shape"][0], options.values_per_row(model), MOST_ANSWER_VALUES)
+    frame = _frame(request["inputs"], binary, model.schema, service.limits)
+    return serve(service, model, [Batch(frame)], partial(_write, request, wanted), options)
+
+
+def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -> Reply:
+    model = scoring.model
+    probabilities = [prediction.probabilities for _, prediction in scoring if "predict_proba" in wanted]
     outputs, attached = [], []
     for name, as_binary in wanted.items():
-        output, cells = _output(name, model, prediction)
+        output, cells = _output(name, scoring, probabilities)
         if as_binary:
             attached.append(tensors.encode(output["datatype"], cells))
             output.setdefault("parameters", {})["binary_data_size"] = len(attached[-1])
@@ -68,8 +79,8 @@ def infer(model: ServedModel, request: dict[str, Any], binary: memoryview, limit
     }
     if request.get("id") is not None:
         answer["id"] = request["id"]
-    if prediction.warnings:
-        answer["parameters"] = {"warnings": " ".join(warning.message for warning in prediction.warnings)}
+    if warnings := scoring.warnings():
+        answer["parameters"] = {"warnings": " ".join(warning.message for warning in warnings)}
     if not attached:
         return json_reply(answer)
     head = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
@@ -141,7 +152,7 @@ def _column_names(inputs: list[Tensor], count: int) -> list[str]:
 
 
 def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bool]:
-    """Each one's name, and whether it goes as binary."""
+    """Return the name of each output that the caller wants, and whether it goes as binary."""
     offered = ("predict", "predict_proba") if model.fitted.has_probabilities else ("predict",)
     general = request.get("parameters") or {}
     as_binary = general.get("binary_data_output", False)
@@ -157,13 +168,14 @@ def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bo
     return wanted or dict.fromkeys(offered[:1] if general.get("content_type") else offered, as_binary)
 
 
-def _output(name: str, model: ServedModel, prediction: Prediction) -> tuple[Tensor, Cells]:
-    classes, rows = model.fitted.classes, len(prediction.predictions)
-    if name == "predict_proba":
-        assert classes and prediction.probabilities is not None
-        return _probabilities(classes, rows), prediction.probabilities.ravel()
+def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[Tensor, Cells]:
+    """Return an output tensor's description and its cells. `probabilities` has a matrix for each batch."""
+    model, predictions = scoring.model, np.concatenate(scoring.predictions)
+    classes, rows = model.fitted.classes, len(predictions)
+    if classes and name == "predict_proba":
+        return _probabilities(classes, rows), np.concatenate(probabilities).ravel()
     output: Tensor = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
-    labels = model.labels(prediction.predictions)
+    labels = model.labels(predictions)
     if output["datatype"] != "BYTES":
         return output, labels
     output["parameters"] = {"content_type": "str"}  # by which MLServer's codecs decode it to text
@@ -180,7 +192,7 @@ def _probabilities(classes: Sequence[Label], rows: int) -> Tensor:
 
 
 def _label_type(classes: Sequence[Any] | None) -> str:
-    """Labels that no numeric type holds go as text."""
+    """Return the datatype of the labels' tensor. Labels that no numeric type holds go as text."""
     if classes is None:
         return "FP64"
     types = set(map(type, classes))

@@ -1,14 +1,11 @@
 """MLflow's scoring payloads as rows, and its answer."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from models.data.frame import Frame
-from models.errors import AnswerWarning
-from service.api.replies import Reply, json_reply, model_headers
+from service.api.replies import model_headers
 from service.errors import ApiError
-from service.operations.serving.predict import run_model
-from service.operations.serving.served_model import ServedModel
+from service.operations.serving.json_answer import Content, join_json
+from service.operations.serving.predict import Scoring
 from service.tables import JsonRows, TableSchema
 
 
@@ -28,14 +25,16 @@ def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[JsonRows | li
     return list(map(list, zip(*columns, strict=True))), list(table)
 
 
-def invoke(model: ServedModel, frame: Frame, warnings: Sequence[AnswerWarning] = ()) -> Reply:
-    prediction = run_model(model, frame)
-    reply = json_reply({"predictions": model.labels(prediction.predictions)})
-    return reply._replace(headers=reply.headers + model_headers(model.id, [*warnings, *prediction.warnings]))
+def write_invocation(scoring: Scoring) -> tuple[Content, list[tuple[str, str]]]:
+    """Write the labels, and the headers that hold what MLflow's answer has no place for."""
+    model = scoring.model
+    parts = ({"predictions": model.labels(prediction.predictions)} for _, prediction in scoring)
+    content = join_json(scoring.service, parts, lambda arrays: arrays)
+    return content, model_headers(model.id, scoring.warnings())
 
 
 def _names(columns: list[Any] | None, schema: TableSchema) -> list[str] | None:
-    """pandas numbers the columns of a frame that has no names; those go by position."""
+    """Return the columns' names, or None if they are only the numbers that pandas gives to unnamed ones."""
     if columns is None or (columns == list(range(len(columns))) and "0" not in schema.names):
         return None
     return list(map(str, columns))

@@ -21,7 +21,8 @@ resource = Resource("jobs", __name__)
 DEFAULT_WAIT_SECONDS = 60
 # A waiting call holds a thread. Past this many, calls get their 202 at once, so predictions always find one.
 _waiting_room = threading.BoundedSemaphore(128)
-_HOMES = {"train": "/v1/models", "dataset": "/v1/datasets"}  # of what a job of that kind creates
+# Where to find what a job of each kind creates.
+_HOMES = {"train": "/v1/models", "train-best": "/v1/models", "dataset": "/v1/datasets"}
 
 
 def start_job(kind: str, payload: Payload, **fixed: Any) -> str:

@@ -10,6 +10,7 @@ from service.api.protocols import kserve
 from service.api.replies import Reply
 from service.api.routing import Resource
 from service.api.schemas import protocols as messages
+from service.api.workload import bounded_work
 from service.errors import title_of
 from service.operations.serving.served_model import ServedModel
 
@@ -22,7 +23,7 @@ _BINARY = {"type": "string", "format": "binary"}
 def _operation(
     route: str, scope: str | None, answer: Any, id: str | None = None, body: Mapping[str, Any] | None = None
 ) -> Callable[..., Any]:
-    """As `resource.operation`, with refusals in this protocol's form. Contents are schemas by media type."""
+    """Declare a route whose errors take this protocol's form. A content is a schema for each media type."""
 
     def described(content: Any) -> dict[str, Any]:
         by_type = content if isinstance(content, Mapping) else {"application/json": content}
@@ -89,9 +90,10 @@ def _add_model_routes(path: str, noun: str) -> None:
         Where binary tensors follow the JSON, in either direction, the header
         `Inference-Header-Content-Length` gives the JSON's length.
         """
-        model, exchange = _model(**parts), current_exchange()
-        request, binary = kserve.split_body(model, exchange.headers, exchange.body.read())
-        return kserve.infer(model, load(_REQUEST, request), binary, current_service().limits)
+        service, model, exchange = current_service(), _model(**parts), current_exchange()
+        with bounded_work(1 + model.probability_count):
+            request, binary = kserve.split_body(model, exchange.headers, exchange.body.read(), service.limits)
+            return kserve.infer(service, model, load(_REQUEST, request), binary)
 
 
 _add_model_routes("/v2/models/{ref}", "model")

@@ -1,16 +1,20 @@
 """MLflow's scoring route."""
 
-from flask import request
+from flask import Response, request
 
 from service.api.context import current_exchange, current_service
 from service.api.payload import load
 from service.api.protocols.documents import read_document
-from service.api.protocols.mlflow import invoke, rows_of
-from service.api.replies import Reply
+from service.api.protocols.mlflow import rows_of, write_invocation
+from service.api.replies import content_response
 from service.api.routing import Resource
 from service.api.schemas.protocols import Invocation, InvocationAnswer
+from service.api.workload import bounded_work
+from service.operations.serving.batches import read_batches
+from service.operations.serving.predict import LABELS_ONLY, serve
+from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
-from service.tables import Reading, frame_of_rows
+from service.tables import Reading
 
 resource = Resource("mlflow", __name__)
 
@@ -24,14 +28,21 @@ _CONTENT = {"application/json": {"schema": Invocation}, "text/csv": {"schema": {
     answers={200: InvocationAnswer},
     overrides={"requestBody": {"required": True, "content": _CONTENT}},
 )
-def invoke_model(ref: str) -> Reply:
+def invoke_model(ref: str) -> Response:
     """Predict, with the payloads of MLflow's scoring server.
 
     The header `X-Model` names the version that answered, and `X-Warnings` any warning's code.
     """
     service, body = current_service(), current_exchange().body
     model = service.cache.get(ref)
-    if request.mimetype == "text/csv":
-        return invoke(model, *TableSource(Reading(), file=body.path()).frame(model.schema, service.limits))
-    rows, columns = rows_of(load(_REQUEST, read_document(body.read())), model.schema)
-    return invoke(model, frame_of_rows(rows, columns, model.schema, service.limits))
+    file = TableSource(Reading(), file=body.content()) if request.mimetype == "text/csv" else None
+    with bounded_work(source=file):
+        batches = read_batches(model, file or _json_table(model), service.limits)
+        content, about_model = serve(service, model, batches, write_invocation, LABELS_ONLY)
+    return content_response(content, headers=about_model)
+
+
+def _json_table(model: ServedModel) -> TableSource:
+    document = read_document(current_exchange().body.read(), current_service().limits)
+    rows, columns = rows_of(load(_REQUEST, document), model.schema)
+    return TableSource(Reading(columns=columns), rows)

@@ -1,28 +1,27 @@
 """Stored versions: their records, and what they can answer."""
 
-from functools import partial
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from flask import Response, request
-from werkzeug.wsgi import FileWrapper
 
-from service.api.asgi.body import IN_MEMORY_BYTES
 from service.api.auth import require_scope
 from service.api.context import caller, current_service
 from service.api.payload import Payload
-from service.api.replies import model_headers
+from service.api.replies import content_response, model_headers
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Evaluation, Version, VersionSummary
 from service.api.schemas.answers.serving import Coordinates, Inspection, Prediction
 from service.api.schemas.registry import ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
-from service.errors import ApiError
-from service.operations.serving import predict as operations
-from service.operations.serving import predict_file as scoring
+from service.api.workload import bounded_work
+from service.operations.serving.batches import read_batches
+from service.operations.serving.csv_answer import write_csv
+from service.operations.serving.evaluate import evaluate
+from service.operations.serving.json_answer import write_json
+from service.operations.serving.predict import PredictOptions, Scoring, serve
 from service.operations.serving.served_model import ServedModel
-from service.settings import MB
+from service.operations.serving.transform import transform
 
 resource = Resource("models", __name__)
 
@@ -71,37 +70,38 @@ def predict(ref: str, payload: Payload) -> Any:
     return answer_prediction(current_service().cache.get(ref), payload)
 
 
-def answer_prediction(model: ServedModel, payload: Payload) -> dict[str, Any] | Response:
-    service, options, source = current_service(), payload.options, payload.table()
-    include, threshold = tuple(options.get("include", ())), options.get("threshold")
-    if model.fitted.reveals_rows(include):
+def answer_prediction(model: ServedModel, payload: Payload) -> Response:
+    """Predict for a table. The whole answer is written first, so that an error never cuts a 200 short."""
+    service, source, options = current_service(), payload.table(), PredictOptions.of(payload.options)
+    if model.fitted.reveals_rows(options.include):
         require_scope(caller(), "train", "Seeing training rows")
     as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
-    if "keep" in options and not as_csv:
-        raise ApiError.at(422, "`keep` applies to CSV answers; send `Accept: text/csv`.", field="keep")
-    if source.has_few_rows() and not as_csv:
-        return operations.predict(model, *source.frame(model.schema, service.limits), threshold, include)
-    # Scored to a file first, so that a bad last row is an error and never a cut-off 200.
-    spool = partial(SpooledTemporaryFile, IN_MEMORY_BYTES, dir=service.settings.uploads_dir)
-    file, headers = spool(), []  # the response closes it
-    scored = scoring.score(model, source.batches(model.schema, service.limits), threshold, include)
-    if as_csv:
-        headers = model_headers(model.id, scoring.write_csv(model, scored, file, options.get("keep", [])))
-    else:
-        scoring.write_json(model, scored, file, spool)
-    headers.append(("Content-Length", str(file.tell())))
-    file.seek(0)
-    kind = "text/csv" if as_csv else "application/json"
-    return Response(FileWrapper(file, MB // 4), headers=headers, mimetype=kind)
+
+    def write(scoring: Scoring) -> Response:
+        if as_csv:
+            return content_response(
+                write_csv(scoring), "text/csv", model_headers(model.id, scoring.warnings())
+            )
+        return content_response(write_json(scoring))
+
+    with bounded_work(options.values_per_row(model), source):
+        batches = read_batches(model, source, service.limits, needs_cells=bool(options.keep))
+        return serve(service, model, batches, write, options)
 
 
 @resource.operation(
-    "POST /v1/models/{ref}/evaluate", scope="predict", body=EvaluateRequest, answers={200: Evaluation}
+    "POST /v1/models/{ref}/evaluate",
+    scope="predict",
+    body=EvaluateRequest,
+    answers={200: Evaluation},
+    id="evaluate",
 )
-def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
+def evaluate_model(ref: str, payload: Payload) -> dict[str, Any]:
     """Score a model on labelled rows. `target` defaults to the model's own."""
     service = current_service()
-    return operations.evaluate(service.cache.get(ref), payload.table(), payload.options, service.limits)
+    model, source = service.cache.get(ref), payload.table()
+    with bounded_work(len(model.fitted.classes or ()) + 1, source):
+        return evaluate(model, source, payload.options, service.limits)
 
 
 @resource.operation(
@@ -109,12 +109,14 @@ def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
     scope="predict",
     body=TransformRequest,
     answers={200: Coordinates},
+    id="transform",
 )
-def transform(ref: str, payload: Payload) -> dict[str, Any]:
+def transform_rows(ref: str, payload: Payload) -> Response:
     """Each row's coordinates on the model's LDA axes, or else its principal components."""
     service = current_service()
-    model = service.cache.get(ref)
-    return operations.transform(model, *payload.table().frame(model.schema, service.limits))
+    model, source = service.cache.get(ref), payload.table()
+    with bounded_work(len(model.fitted.features), source):
+        return content_response(transform(service, model, source))
 
 
 @resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: Inspection})

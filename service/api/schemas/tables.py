@@ -3,7 +3,18 @@
 from marshmallow import fields
 from marshmallow.validate import Length, Range
 
-from service.api.schemas.fields import Boolean, Choice, Labels, Matching, Number, Rows, Schema, doc
+from service.api.schemas.fields import (
+    LARGEST_COUNT,
+    Boolean,
+    Choice,
+    Integer,
+    Labels,
+    Matching,
+    Number,
+    Rows,
+    Schema,
+    doc,
+)
 from service.store.registry.names import REF
 
 NAME_RULE = "Must be 1 to 63 lower-case letters, digits, '_' or '-', and start with a letter or digit."
@@ -50,7 +61,14 @@ class PredictRequest(AnyTable):
         Choice("scores", "distances", "neighbors", "explanations"), metadata=doc("Keys to add to the answer.")
     )
     threshold = threshold_field()
-    keep = column_names("With `Accept: text/csv`: columns to carry into the answer.")
+    top = Integer(
+        validate=Range(1, LARGEST_COUNT),
+        metadata=doc("Give each row's likeliest classes, this many, in place of all its probabilities."),
+    )
+    abstain_below = Number(
+        validate=Range(0, 1), metadata=doc("Predict null where the best probability is lower than this.")
+    )
+    keep = column_names("Columns to carry into the answer, such as an ID.")
 
 
 class ClassifierPredictRequest(PredictRequest):

@@ -1,12 +1,20 @@
 """A stored version, loaded and ready to answer."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from models.data.frame import MISSING_CODE, Frame
+from models.errors import InvalidInput
+from models.monitoring.input_check import InputCheck
+from models.monitoring.profile import Profile
 from models.pipeline import Fitted
+from models.pipeline.state import restore
 from service.metrics import PredictionCounter
 from service.tables import TableSchema
+
+ABSTAINED = -1  # in place of a class index, where the caller asked for no answer rather than an unsure one
 
 
 class ServedModel:
@@ -16,10 +24,35 @@ class ServedModel:
         self.fitted = Fitted.from_state(state["fitted"])
         self.schema = TableSchema.from_state(state["schema"])
         self.plot_data: dict[str, Any] = state["plot_data"]
+        self.profile: Profile | None = restore(Profile, state.get("profile"))  # old versions have none
+        classes = self.fitted.classes or ()
         self.cost_per_row = self.fitted.cost_per_row
-        self._classes = np.array(self.fitted.classes or (), object)
-        self.counter = PredictionCounter(record["name"], self.fitted.classes or ())
+        self.probability_count = len(classes) if self.fitted.has_probabilities else 0
+        self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
+        self.counter = PredictionCounter(record["name"], classes)
+        self._labels = np.array([*classes, None], object)  # so that ABSTAINED picks None
+        self._load_kernels()
 
     def labels(self, predictions: np.ndarray) -> list[Any]:
-        """Class indices as the labels that training was sent; regression values as they are."""
-        return (self._classes.take(predictions) if self.fitted.classes else predictions).tolist()
+        """Return class indices as the labels that training was sent, and regression values as they are."""
+        return (self._labels.take(predictions) if self.fitted.classes else predictions).tolist()
+
+    def likeliest(self, probabilities: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's `count` most probable labels, best first, and their probabilities."""
+        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :count]
+        return self._labels[order], np.take_along_axis(probabilities, order, axis=1)
+
+    def _load_kernels(self) -> None:
+        """Predict for blank rows now, on a thread, so that the event loop never waits for the compiler."""
+        features = self.fitted.features
+        coded = sum(feature.is_coded for feature in features)
+        numbers, codes = (
+            np.full((1, len(features) - coded), np.nan),
+            np.full((1, coded), MISSING_CODE, np.int32),
+        )
+        blank = Frame(features, numbers, codes, ((),) * coded)
+        for rows in (1, 16):  # a lone row may have kernels of its own
+            with suppress(InvalidInput):
+                self.fitted.predict(blank.take(np.zeros(rows, int)))
+        if self.profile:
+            InputCheck(self.profile).add(blank)

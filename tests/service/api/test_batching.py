@@ -9,10 +9,22 @@ from models.pipeline import Fitted, fit
 from service import tables
 from service.api.asgi.batching import RowBatcher
 from service.errors import ApiError
+from service.operations.service import Service
 from service.operations.serving.served_model import ServedModel
+from service.settings import Settings
+from service.store import migrate
 from tests.http.calls import CHURN
 
 PLAIN = [[tenure, None if tenure == 3 else 20.5 + tenure, "One year"] for tenure in range(12)]
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    settings = Settings(data_dir=tmp_path_factory.mktemp("batching"))
+    migrate(settings)
+    service = Service(settings)
+    yield service
+    service.store.close()
 
 
 def served(classifier):
@@ -20,8 +32,8 @@ def served(classifier):
     table = tables.read_file(CHURN, tables.Reading(), limits)
     problem, schema, _ = tables.build_problem(table, tables.Roles(target="Churn"), limits)
     fitted = fit(problem, Recipe(classifier))
-    state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}}
-    return ServedModel({"id": "churn:1", "name": "churn"}, state)
+    state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}, "profile": None}
+    return ServedModel({"id": "churn:1", "name": "churn", "version": 1, "params": fitted.params}, state)
 
 
 def outcome(reply):
@@ -32,8 +44,8 @@ def outcome(reply):
 
 
 @pytest.mark.parametrize("classifier", ALGORITHMS)
-def test_plain_rows_take_one_pass_and_keep_their_replies(classifier, monkeypatch):
-    model, batcher = served(classifier), RowBatcher(tables.Limits())
+def test_plain_rows_take_one_pass_and_keep_their_replies(service, classifier, monkeypatch):
+    model, batcher = served(classifier), RowBatcher(service)
     alone = [batcher.add(model, row)() for row in PLAIN]
     passes, predict = [], Fitted.predict
     monkeypatch.setattr(Fitted, "predict", lambda *given: passes.append(len(given[1])) or predict(*given))
@@ -45,8 +57,8 @@ def test_plain_rows_take_one_pass_and_keep_their_replies(classifier, monkeypatch
 @pytest.mark.parametrize(
     "odd", [[1, 2, "Ten years"], [1, "word", "One year"], [1, 1e300, "One year"], [1, "2,5", None], [1], 7]
 )
-def test_one_rows_warning_or_refusal_reaches_no_other(odd):
-    model, batcher = served("logistic"), RowBatcher(tables.Limits())
+def test_one_rows_warning_or_refusal_reaches_no_other(service, odd):
+    model, batcher = served("logistic"), RowBatcher(service)
     rows = [PLAIN[0], odd, PLAIN[1]]
     alone = [outcome(batcher.add(model, row)) for row in rows]
     waiting = [batcher.add(model, row) for row in rows]

@@ -1,7 +1,7 @@
 """The answers of the routes that use a stored version."""
 
 from marshmallow import fields
-from marshmallow.fields import Float, List, String
+from marshmallow.fields import Dict, Float, List, String
 
 from service.api.schemas.answers.common import (
     Answer,
@@ -9,14 +9,16 @@ from service.api.schemas.answers.common import (
     class_list,
     objects,
 )
-from service.api.schemas.fields import LabelValue, doc
+from service.api.schemas.fields import CELL, doc
 
 
 class Prediction(WithWarnings):
     model = String(required=True, metadata=doc("The version that answered."))
-    predictions = List(LabelValue(), required=True)
+    predictions = List(fields.Raw(metadata=CELL), required=True, metadata=doc("null below `abstain_below`."))
     classes = class_list()
     probabilities = List(List(Float()), metadata=doc("In the order of `classes`; absent if there are none."))
+    top = List(List(Dict()), metadata=doc("With `top`: each row's `class` and `probability`, best first."))
+    kept = objects("With `keep`: each row's cells in those columns.")
     scores = List(fields.Raw(), metadata=doc("One number a row for two classes, else one for each class."))
     distances = List(fields.Raw(), metadata=doc("Signed distances to the hyperplanes, shaped as `scores`."))
     neighbors = List(fields.Raw())
