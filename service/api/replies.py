@@ -1,6 +1,5 @@
 """Answers and errors as bytes, the same from Flask and from the event loop."""
 
-import errno
 import logging
 from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
@@ -13,6 +12,7 @@ from werkzeug.wsgi import FileWrapper
 from models.errors import AnswerWarning, InvalidInput
 from service.errors import ApiError
 from service.settings import MB
+from service.store.durable_files import disk_full, is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +64,8 @@ def as_api_error(error: Exception) -> ApiError:
     if isinstance(error, HTTPException):
         message = "No such route; /docs lists them." if error.code == 404 else error.description
         return ApiError.at(error.code or 400, message or error.name)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return ApiError.at(503, "The service's disk is full; nothing was stored.")
+    if is_disk_full(error):
+        return disk_full()
     log.error("A request failed unexpectedly.", exc_info=error)
     return ApiError.at(500, "An internal error. The service's log has it under this answer's X-Request-Id.")
 

@@ -11,12 +11,13 @@ from service.console.formats import plain
 from service.console.forms import Fields
 from service.operations.learning.plot_data import Sample
 from service.operations.service import Service
-from service.operations.serving.batches import read_batches
+from service.operations.serving.batches import batch_of_rows
+from service.operations.serving.call import Call
 from service.operations.serving.json_answer import write_json
-from service.operations.serving.predict import PredictOptions, serve
+from service.operations.serving.options import PredictOptions
+from service.operations.serving.predict import serve
 from service.operations.serving.served_model import ServedModel
-from service.operations.sources import TableSource
-from service.tables import Reading, iso_date
+from service.tables import iso_date
 
 MOST_FEATURES = 1000  # a wider model gets no form
 _MOST_OPTIONS = 100
@@ -87,8 +88,8 @@ def _value(cell: Cell) -> str | float | None:
 
 
 def outcome_of(service: Service, model: ServedModel, body: dict[str, Any]) -> dict[str, Any]:
-    batches = read_batches(model, TableSource(Reading(), body["rows"]), service.limits)
-    content = serve(service, model, batches, write_json, PredictOptions.of(body))
+    call = Call.of(service, model, model.id)
+    content = serve(call, [batch_of_rows(call, body["rows"])], write_json, PredictOptions.of(body))
     assert isinstance(content, bytes)  # one row is one batch
     answer = orjson.loads(content)
     explanation = answer.get("explanations", [{}])[0]

@@ -8,6 +8,7 @@ from service.jobs import Jobs
 from service.operations.serving.served_model import ServedModel
 from service.settings import MB, Settings
 from service.store import ModelCache, Store
+from service.store.prediction_log.journal import Journal
 from service.tables import Limits
 
 
@@ -18,6 +19,7 @@ class Service:
         self.limits = Limits.of(settings)
         self.store = Store(settings)
         self.jobs = Jobs(self.store)
+        self.journal = Journal(self.store)
         self.cache = ModelCache(self.store, ServedModel)
 
     def new_spool(self) -> IO[bytes]:

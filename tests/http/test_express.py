@@ -53,7 +53,14 @@ def models(server, churn):
     paths = [
         churn,
         fit(server, "svm", CHURN, target="Churn"),
-        fit(server, "tree", CHURN, labels=list(range(400)), exclude=["Churn"], task="regression"),
+        fit(
+            server,
+            "tree",
+            CHURN,
+            labels=[at * 7 % 400 for at in range(400)],
+            exclude=["Churn"],
+            task="regression",
+        ),
     ]
     for path in paths:
         predict(server, path, [CUSTOMER])  # the lane serves only what is loaded
@@ -103,7 +110,7 @@ def connection(server):
 
 def test_pipelined_requests_are_answered_in_order_whichever_way_each_takes(server, models, connection):
     link, stream = connection
-    plain, with_option, wrong = {"rows": [CUSTOMER]}, {"rows": [CUSTOMER], "threshold": 0.5}, {"rows": []}
+    plain, with_option, wrong = {"rows": [CUSTOMER]}, {"rows": [CUSTOMER], "threshold": 0.5}, {"rows": [[]]}
     documents = [plain, plain, with_option, plain, wrong, plain]
     calls = [
         raw_request(server, models[0], each, f"X-Request-Id: r{at}") for at, each in enumerate(documents)

@@ -175,7 +175,7 @@ def typed(media_type):
         (b'{"rows": [["\\ud800"]]}', {}, 400),
         (b'{"rows": [["\xff"]]}', {}, 400),
         (b"null", typed("application/json"), 400),
-        (b'{"rows": []}', {}, 422),
+        (b'{"rows": [[]]}', {}, 422),
         (b'{"rows": {"a": 1}}', {}, 422),
         (b'{"rows": [[[1]]]}', {}, 422),
         (b"<table/>", typed("application/xml"), 415),

@@ -23,8 +23,8 @@ PLAIN = [
 
 
 def is_express(answer):
-    """Only Flask adds this header."""
-    return "X-Content-Type-Options" not in answer.headers
+    """The bridge to Flask lowers the names of the headers."""
+    return "Content-Type" in list(answer.raw.headers)
 
 
 @pytest.mark.parametrize(("path", "sent"), PLAIN)

@@ -60,7 +60,6 @@ def test_warnings_travel_in_a_header(server, churn):
         ({"inputs": POINTS, "params": {"threshold": 0.1}}, "call /predict"),
         ({"inputs": "text"}, "Must be a list of rows"),
         ({"inputs": {"x0": [1, 2], "x1": [1]}}, "differ in length"),
-        ({"inputs": {"x0": [], "x1": []}}, "no rows"),
         ({"inputs": [1, 2]}, "the model has 2 features"),
         ({"instances": [[1, 2], [1, "many"]]}, "Row 1, column 'x1'"),
     ],

@@ -11,62 +11,74 @@ from typing import Any
 from models.errors import InvalidInput
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
-from service.operations.service import Service
-from service.operations.serving.batches import Batch
+from service.operations.serving.batches import Batch, batch_of_rows, ids_in_rows
+from service.operations.serving.call import Call
 from service.operations.serving.json_answer import document_of, write_json
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
-from service.tables import frame_of_plain_rows, frame_of_rows
+from service.tables import frame_of_plain_rows
 
 
 class _Group:
     def __init__(self) -> None:
+        self.calls: list[Call] = []
         self.rows: list[Any] = []
         self.replies: list[Reply] | None = None
 
 
-class _HasWarnings(Exception):
-    """Some row of a group earns a warning, which must reach no other caller."""
+class _NotAlike(Exception):
+    """The rows of a group cannot share an answer: one earns a warning, or they need several batches."""
 
 
 class RowBatcher:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self) -> None:
         self._open: dict[ServedModel, _Group] = {}
 
-    def add(self, model: ServedModel, row: Any) -> Callable[[], Reply]:
+    def add(self, call: Call, row: Any) -> Callable[[], Reply]:
         """Return a function that gives the row's reply or raises its error. Calling one closes the group."""
-        group = self._open.get(model) or self._open.setdefault(model, _Group())
+        group = self._open.get(call.model)
+        if group is None or group.calls[0].log is not call.log:
+            group = self._open[call.model] = _Group()
+        group.calls.append(call)
         group.rows.append(row)
-        return partial(self._reply, model, group, len(group.rows) - 1)
+        return partial(self._reply, group, len(group.rows) - 1)
 
-    def _reply(self, model: ServedModel, group: _Group, index: int) -> Reply:
-        if self._open.get(model) is group:
-            del self._open[model]
+    def _reply(self, group: _Group, index: int) -> Reply:
+        call = group.calls[index]
+        if self._open.get(call.model) is group:
+            del self._open[call.model]
             if len(group.rows) > 1:
-                group.replies = self._serve_together(model, group.rows)
+                group.replies = _serve_together(group.calls, group.rows)
         if group.replies:
             return group.replies[index]
-        frame = frame_of_rows([group.rows[index]], None, model.schema, self._service.limits)
-        return json_reply(serve(self._service, model, [Batch(frame)], write_json))
+        return json_reply(serve(call, [batch_of_rows(call, [group.rows[index]])], write_json))
 
-    def _serve_together(self, model: ServedModel, rows: list[Any]) -> list[Reply] | None:
-        """Return each row's reply, or None if any row is unusual and so all must be served one by one."""
-        with suppress(ApiError, InvalidInput, _HasWarnings):
-            if (frame := frame_of_plain_rows(rows, None, model.schema, self._service.limits)) is not None:
-                return serve(self._service, model, [Batch(frame)], _write_each)
-        return None
+
+def _serve_together(calls: list[Call], rows: list[Any]) -> list[Reply] | None:
+    """Return each row's reply, or None if any row is unusual and so all must be served one by one."""
+    joint = calls[0]
+    if joint.log:
+        aliases, request_ids = [call.aliases[0] for call in calls], [call.request_ids[0] for call in calls]
+        joint = joint._replace(aliases=aliases, request_ids=request_ids)
+    with suppress(ApiError, InvalidInput, _NotAlike):
+        if (frame := frame_of_plain_rows(rows, None, joint.model.schema, joint.service.limits)) is not None:
+            ids = ids_in_rows(joint, rows)
+            if ids is None or None not in ids:  # alone, a row without its ID might get a warning
+                return serve(joint, [Batch(frame, ids)], _write_each)
+    return None
 
 
 def _write_each(scoring: Scoring) -> list[Reply]:
     model, answers = scoring.model, []
-    for _, prediction in scoring:
+    for batch, prediction in scoring:
+        if batch.first_row:
+            raise _NotAlike
         labels = model.labels(prediction.predictions)
         if prediction.probabilities is None:
             answers += [{"predictions": [label]} for label in labels]
         else:
             pairs = zip(labels, prediction.probabilities.tolist(), strict=True)
             answers += [{"predictions": [label], "probabilities": [shares]} for label, shares in pairs]
-    if scoring.warnings():
-        raise _HasWarnings
+    if scoring.warnings:
+        raise _NotAlike
     return [json_reply(document_of(model, arrays, [])) for arrays in answers]

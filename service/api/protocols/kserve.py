@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 import orjson
 
-from models.data.frame import Frame, Label
+from models.data.frame import Label
 from service.api.auth import Headers
 from service.api.protocols import tensors
 from service.api.protocols.documents import INFERENCE_TABLE, read_document, read_numeric_inference
 from service.api.protocols.tensors import Cells, Tensor
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
-from service.operations.service import Service
-from service.operations.serving.batches import Batch, check_answer_size
-from service.operations.serving.predict import LABELS_AND_PROBABILITIES, LABELS_ONLY, Scoring, serve
+from service.operations.serving.batches import Batch, batch_of_rows, check_answer_size, ids_in_table
+from service.operations.serving.call import Call
+from service.operations.serving.options import LABELS_AND_PROBABILITIES, LABELS_ONLY
+from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import (
     Limits,
     TableSchema,
     frame_of,
     frame_of_matrix,
-    frame_of_rows,
     label_text,
     table_of_columns,
 )
@@ -51,13 +51,13 @@ def split_body(
     return numeric or read_document(text, limits, INFERENCE_TABLE), memoryview(content)[length:]
 
 
-def infer(service: Service, model: ServedModel, request: dict[str, Any], binary: memoryview) -> Reply:
+def infer(call: Call, request: dict[str, Any], binary: memoryview) -> Reply:
     """Answer a request that fits the schema InferenceRequest."""
-    wanted = _wanted_outputs(model, request)
+    wanted = _wanted_outputs(call.model, request)
     options = LABELS_AND_PROBABILITIES if "predict_proba" in wanted else LABELS_ONLY
-    check_answer_size(request["inputs"][0]["shape"][0], options.values_per_row(model), MOST_ANSWER_VALUES)
-    frame = _frame(request["inputs"], binary, model.schema, service.limits)
-    return serve(service, model, [Batch(frame)], partial(_write, request, wanted), options)
+    batch = _batch(call, request["inputs"], binary)
+    check_answer_size(len(batch.frame), options.values_per_row(call.model), MOST_ANSWER_VALUES)
+    return serve(call, [batch], partial(_write, request, wanted), options)
 
 
 def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -> Reply:
@@ -73,13 +73,13 @@ def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -
             output["data"] = cells
         outputs.append(output)
     answer = {
-        "model_name": request.get("model_name") or model.record["name"],
+        "model_name": request.get("model_name") or model.name,
         "model_version": str(model.record["version"]),
         "outputs": outputs,
     }
     if request.get("id") is not None:
         answer["id"] = request["id"]
-    if warnings := scoring.warnings():
+    if warnings := scoring.warnings:
         answer["parameters"] = {"warnings": " ".join(warning.message for warning in warnings)}
     if not attached:
         return json_reply(answer)
@@ -94,7 +94,7 @@ def metadata(model: ServedModel) -> dict[str, Any]:
     if classes and model.fitted.has_probabilities:
         outputs.append(_probabilities(classes, rows=-1))
     return {
-        "name": model.record["name"],
+        "name": model.name,
         "versions": [str(model.record["version"])],
         "platform": f"classifyd_{model.fitted.classifier}",
         "inputs": [
@@ -105,29 +105,26 @@ def metadata(model: ServedModel) -> dict[str, Any]:
     }
 
 
-def _frame(inputs: list[Tensor], binary: memoryview, schema: TableSchema, limits: Limits) -> Frame:
-    count = inputs[0]["shape"][0]
-    width = math.prod(inputs[0]["shape"][1:])
+def _batch(call: Call, inputs: list[Tensor], binary: memoryview) -> Batch:
+    """Read the inputs, which are one matrix of all the features, or a tensor for each column."""
+    schema, limits = call.model.schema, call.service.limits
+    count, width = inputs[0]["shape"][0], math.prod(inputs[0]["shape"][1:])
     is_matrix = len(inputs) == 1 and (width > 1 or inputs[0]["name"] not in schema.names)
     if is_matrix:
         _check_matrix(inputs[0], width, schema)
     names = schema.names if is_matrix else _column_names(inputs, count)
     limits.check_shape(count, len(names))
     decoded = tensors.decode(inputs, binary)
-    if not count:
-        return frame_of_rows([], None, schema, limits)
     is_large = count * len(names) > _FEW_CELLS
-    if is_matrix and isinstance(decoded[0], np.ndarray) and (is_large or schema.all_numbers):
-        return frame_of_matrix(decoded[0].reshape(count, width), schema, limits)
-    if is_large and (binary or not is_matrix):
-        columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
-        return frame_of(table_of_columns(dict(zip(names, columns, strict=True)), limits), schema)
-    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]
-    if is_matrix:
-        rows = [lists[0][start : start + width] for start in range(0, count * width, width)]
-    else:
-        rows = list(map(list, zip(*lists, strict=True)))
-    return frame_of_rows(rows, names, schema, limits)
+    is_array = is_matrix and isinstance(decoded[0], np.ndarray) and call.id_column not in names
+    if count and is_array and (is_large or schema.all_numbers):
+        return Batch(frame_of_matrix(np.reshape(decoded[0], (count, width)), schema, limits))
+    columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
+    if is_large:
+        table = table_of_columns(dict(zip(names, columns, strict=True)), limits)
+        return Batch(frame_of(table, schema), ids_in_table(call, table))
+    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in columns]
+    return batch_of_rows(call, list(map(list, zip(*lists, strict=True))), names)
 
 
 def _check_matrix(tensor: Tensor, width: int, schema: TableSchema) -> None:

@@ -29,8 +29,8 @@ def write_invocation(scoring: Scoring) -> tuple[Content, list[tuple[str, str]]]:
     """Write the labels, and the headers that hold what MLflow's answer has no place for."""
     model = scoring.model
     parts = ({"predictions": model.labels(prediction.predictions)} for _, prediction in scoring)
-    content = join_json(scoring.service, parts, lambda arrays: arrays)
-    return content, model_headers(model.id, scoring.warnings())
+    content = join_json(scoring.call.service, parts, lambda arrays: arrays)
+    return content, model_headers(model.id, scoring.warnings)
 
 
 def _names(columns: list[Any] | None, schema: TableSchema) -> list[str] | None:

@@ -6,13 +6,14 @@ from typing import Any
 
 from flask import request
 
-from service.api.context import caller, current_service
+from service.api.context import caller, current_exchange, current_service
 from service.api.payload import Payload, scratch_file
 from service.api.replies import Reply, json_reply
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.registry import Job
 from service.api.schemas.registry import JobsQuery
+from service.children import service_is_closing
 from service.errors import ApiError
 from service.operations.learning.submit import submit
 
@@ -26,7 +27,7 @@ _HOMES = {"train": "/v1/models", "train-best": "/v1/models", "dataset": "/v1/dat
 
 
 def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
-    """Queues a job on the payload's table, and returns its id."""
+    """Queue a job on the payload's table, and return its id."""
     idempotency_key = request.headers.get("Idempotency-Key") or None
     if idempotency_key and len(idempotency_key) > 255:
         raise ApiError.at(422, "Idempotency-Key may have 255 characters at most.", field="Idempotency-Key")
@@ -37,17 +38,37 @@ def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
 
 
 def run_job(kind: str, payload: Payload, **fixed: Any) -> Reply:
-    """The job's result if it ends within the caller's wait; else 202 and where to look."""
+    """Answer with the job's result if it ends within the caller's wait, or else with 202 and the job."""
     job = _wait_for(start_job(kind, payload, **fixed), _preferred_wait(DEFAULT_WAIT_SECONDS))
     if job["status"] in ("queued", "running") or _preferred_wait(DEFAULT_WAIT_SECONDS) == 0:
         return json_reply(job, 202, location=f"/v1/jobs/{job['id']}")
+    result = _result_of(job)
+    if kind in _HOMES:
+        return json_reply(result, 201, location=f"{_HOMES[kind]}/{result['id']}")
+    return json_reply(result)
+
+
+def result_of_job(kind: str, payload: Payload, **fixed: Any) -> dict[str, Any]:
+    """Run a job to its end for a caller who may not follow jobs. Cancel it if the caller leaves."""
+    if not _waiting_room.acquire(blocking=False):
+        raise ApiError.at(429, "Too many calls are waiting for jobs. Try again shortly.")
+    try:
+        jobs, job_id = current_service().jobs, start_job(kind, payload, **fixed)
+        while (job := jobs.wait(job_id, 1))["status"] in ("queued", "running"):
+            if current_exchange().caller_left or service_is_closing():
+                jobs.cancel(job_id)
+                raise ApiError.at(503, "The call was stopped before its answer was ready. Send it again.")
+        return _result_of(job)
+    finally:
+        _waiting_room.release()
+
+
+def _result_of(job: dict[str, Any]) -> dict[str, Any]:
     if job["status"] == "cancelled":
         raise ApiError.at(409, f"The job {job['id']} was cancelled.")
     if job["status"] == "failed":
         raise ApiError.from_document(job["error"])
-    if kind in _HOMES:
-        return json_reply(job["result"], 201, location=f"{_HOMES[kind]}/{job['result']['id']}")
-    return json_reply(job["result"])
+    return job["result"]
 
 
 def _preferred_wait(default: int) -> int:

@@ -12,6 +12,7 @@ from service.api.routing import Resource
 from service.api.schemas import protocols as messages
 from service.api.workload import bounded_work
 from service.errors import title_of
+from service.operations.serving.call import Call
 from service.operations.serving.served_model import ServedModel
 
 resource = Resource("v2", __name__)
@@ -93,7 +94,9 @@ def _add_model_routes(path: str, noun: str) -> None:
         service, model, exchange = current_service(), _model(**parts), current_exchange()
         with bounded_work(1 + model.probability_count):
             request, binary = kserve.split_body(model, exchange.headers, exchange.body.read(), service.limits)
-            return kserve.infer(service, model, load(_REQUEST, request), binary)
+            return kserve.infer(
+                Call.of(service, model, parts.get("ref", "")), load(_REQUEST, request), binary
+            )
 
 
 _add_model_routes("/v2/models/{ref}", "model")

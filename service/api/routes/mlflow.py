@@ -11,7 +11,9 @@ from service.api.routing import Resource
 from service.api.schemas.protocols import Invocation, InvocationAnswer
 from service.api.workload import bounded_work
 from service.operations.serving.batches import read_batches
-from service.operations.serving.predict import LABELS_ONLY, serve
+from service.operations.serving.call import Call
+from service.operations.serving.options import LABELS_ONLY
+from service.operations.serving.predict import serve
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
 from service.tables import Reading
@@ -37,8 +39,9 @@ def invoke_model(ref: str) -> Response:
     model = service.cache.get(ref)
     file = TableSource(Reading(), file=body.content()) if request.mimetype == "text/csv" else None
     with bounded_work(source=file):
-        batches = read_batches(model, file or _json_table(model), service.limits)
-        content, about_model = serve(service, model, batches, write_invocation, LABELS_ONLY)
+        call = Call.of(service, model, ref)
+        batches = read_batches(call, file or _json_table(model))
+        content, about_model = serve(call, batches, write_invocation, LABELS_ONLY)
     return content_response(content, headers=about_model)
 
 

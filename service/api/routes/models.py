@@ -5,23 +5,27 @@ from typing import Any
 from flask import Response, request
 
 from service.api.auth import require_scope
-from service.api.context import caller, current_service
+from service.api.context import caller, current_exchange, current_service
 from service.api.payload import Payload
 from service.api.replies import content_response, model_headers
+from service.api.routes.jobs import result_of_job
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Evaluation, Version, VersionSummary
 from service.api.schemas.answers.serving import Coordinates, Inspection, Prediction
-from service.api.schemas.registry import ModelsQuery, VersionsQuery
+from service.api.schemas.registry import ForceQuery, ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
 from service.api.workload import bounded_work
+from service.operations.monitoring.releases import delete_version
 from service.operations.serving.batches import read_batches
+from service.operations.serving.call import Call
 from service.operations.serving.csv_answer import write_csv
-from service.operations.serving.evaluate import evaluate
+from service.operations.serving.evaluate import SMALL_TABLE_BYTES, evaluate_if_small
 from service.operations.serving.json_answer import write_json
-from service.operations.serving.predict import PredictOptions, Scoring, serve
+from service.operations.serving.options import PredictOptions
+from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
-from service.operations.serving.transform import transform
+from service.operations.serving.transform import write_coordinates
 
 resource = Resource("models", __name__)
 
@@ -49,13 +53,14 @@ def get_model(ref: str) -> dict[str, Any]:
     return current_service().store.models.record(ref)
 
 
-@resource.operation("DELETE /v1/models/{ref}", scope="admin", answers={204: None})
-def delete_model(ref: str) -> Any:
+@resource.operation("DELETE /v1/models/{ref}", scope="admin", query=ForceQuery, answers={204: None})
+def delete_model(ref: str, query: dict[str, Any]) -> Any:
     """Delete a version and its files.
 
-    Takes a version's ID only, and refuses while an alias points at it.
+    Takes a version's ID only, and refuses while an alias points at it. Without `force`, it also refuses if a
+    rollback would go to the version, or logged predictions name it.
     """
-    current_service().store.models.delete(ref)
+    delete_version(current_service().store, ref, query["force"])
     return "", 204
 
 
@@ -67,56 +72,53 @@ def predict(ref: str, payload: Payload) -> Any:
 
     With `Accept: text/csv` the answer is CSV, in the rows' order.
     """
-    return answer_prediction(current_service().cache.get(ref), payload)
+    return answer_prediction(current_service().cache.get(ref), payload, ref)
 
 
-def answer_prediction(model: ServedModel, payload: Payload) -> Response:
+def answer_prediction(model: ServedModel, payload: Payload, ref: str = "") -> Response:
     """Predict for a table. The whole answer is written first, so that an error never cuts a 200 short."""
-    service, source, options = current_service(), payload.table(), PredictOptions.of(payload.options)
+    source, options = payload.table(), PredictOptions.of(payload.options)
     if model.fitted.reveals_rows(options.include):
         require_scope(caller(), "train", "Seeing training rows")
     as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
-
-    def write(scoring: Scoring) -> Response:
-        if as_csv:
-            return content_response(
-                write_csv(scoring), "text/csv", model_headers(model.id, scoring.warnings())
-            )
-        return content_response(write_json(scoring))
-
     with bounded_work(options.values_per_row(model), source):
-        batches = read_batches(model, source, service.limits, needs_cells=bool(options.keep))
-        return serve(service, model, batches, write, options)
+        call = Call.of(current_service(), model, ref or payload.options["model"])
+        batches = read_batches(call, source, needs_table=bool(options.keep))
+        return serve(call, batches, _csv_response if as_csv else _json_response, options)
+
+
+def _json_response(scoring: Scoring) -> Response:
+    return content_response(write_json(scoring))
+
+
+def _csv_response(scoring: Scoring) -> Response:
+    file = write_csv(scoring)
+    return content_response(file, "text/csv", model_headers(scoring.model.id, scoring.warnings))
 
 
 @resource.operation(
-    "POST /v1/models/{ref}/evaluate",
-    scope="predict",
-    body=EvaluateRequest,
-    answers={200: Evaluation},
-    id="evaluate",
+    "POST /v1/models/{ref}/evaluate", scope="predict", body=EvaluateRequest, answers={200: Evaluation}
 )
-def evaluate_model(ref: str, payload: Payload) -> dict[str, Any]:
+def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
     """Score a model on labelled rows. `target` defaults to the model's own."""
     service = current_service()
     model, source = service.cache.get(ref), payload.table()
-    with bounded_work(len(model.fitted.classes or ()) + 1, source):
-        return evaluate(model, source, payload.options, service.limits)
+    if current_exchange().body.size <= SMALL_TABLE_BYTES:
+        with bounded_work(len(model.fitted.classes or ()) + 1, source):
+            if answer := evaluate_if_small(model, source, payload.options, service.limits):
+                return answer
+    return result_of_job("evaluate", payload, model=model.id)
 
 
 @resource.operation(
-    "POST /v1/models/{ref}/transform",
-    scope="predict",
-    body=TransformRequest,
-    answers={200: Coordinates},
-    id="transform",
+    "POST /v1/models/{ref}/transform", scope="predict", body=TransformRequest, answers={200: Coordinates}
 )
-def transform_rows(ref: str, payload: Payload) -> Response:
+def transform(ref: str, payload: Payload) -> Response:
     """Each row's coordinates on the model's LDA axes, or else its principal components."""
     service = current_service()
     model, source = service.cache.get(ref), payload.table()
     with bounded_work(len(model.fitted.features), source):
-        return content_response(transform(service, model, source))
+        return content_response(write_coordinates(Call(service, model, None, [], []), source))
 
 
 @resource.operation("GET /v1/models/{ref}/inspect", scope="train", answers={200: Inspection})

@@ -33,6 +33,11 @@ def threshold_field() -> Number:
     )
 
 
+class Costs(Schema):
+    false_positive = Number(required=True, validate=Range(min=0, min_inclusive=False))
+    false_negative = Number(required=True, validate=Range(min=0, min_inclusive=False))
+
+
 class NewTable(Schema):
     rows = Rows(metadata=doc("The table: an object for each row, or a list of cells. null is missing."))
     columns = column_names("Names for the cells of rows sent as lists, or for a file with no header.")
@@ -80,6 +85,8 @@ class ClassifierPredictRequest(PredictRequest):
 class EvaluateRequest(LabelledTable):
     include = fields.List(Choice("importance"), metadata=doc("`importance`: each column's, by permutation."))
     threshold = threshold_field()
+    costs = fields.Nested(Costs, metadata=doc("What each kind of mistake costs. Default: the model's own."))
+    by = fields.String(metadata=doc("A column; `segments` then gives the metrics for each of its levels."))
 
 
 class TransformRequest(AnyTable):

@@ -1,16 +1,17 @@
-"""Cuts a request's rows into batches, so that a call's memory follows the batch and not the table."""
+"""A call's rows in batches, so that its memory follows the batch and not the table."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from models.data.frame import Frame
 from models.errors import AnswerWarning
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
-from service.operations.serving.served_model import ServedModel
+from service.operations.monitoring.ids import id_of, ids_of
+from service.operations.serving.call import Call
 from service.operations.sources import TableSource
-from service.tables import Limits, Table
+from service.tables import JsonRows, Table, frame_of_rows, table_of_rows
 from service.tables.column import Column
 
 # Writing this many values as JSON holds the GIL for some 20 ms. As Python objects they take about 50 MB.
@@ -18,50 +19,86 @@ VALUES_PER_BATCH = 500_000
 _MULTIPLY_ADDS_PER_BATCH = 2_000_000_000  # about a second, after which the work can be stopped
 _FEWEST_COSTLY_ROWS = 256  # fewer rows would not fill the tiles of a neighbour search
 
+Ids = list[str | None]
+
 
 class Batch(NamedTuple):
-    """Consecutive rows of a request."""
+    """Consecutive rows of a call."""
 
     frame: Frame
+    ids: Ids | None = None  # for the log, if it has an ID column and the caller sent that
     table: Table | None = None  # the cells as they were sent; plain JSON rows go without
     first_row: int = 0
 
     def kept(self, names: Iterable[str]) -> dict[str, Column]:
-        """Return the columns that the caller wants back. An empty list of rows has none."""
+        """Return the columns that the caller wants back."""
         return {} if self.table is None else self.table.kept(names)
 
     def warnings(self) -> list[AnswerWarning]:
         """Return what was passed over, or guessed, in reading these rows."""
-        return [] if self.table is None else self.table.warnings
+        return [*self.frame.warnings] if self.table is None else [*self.table.warnings, *self.frame.warnings]
 
 
-def read_batches(
-    model: ServedModel, source: TableSource, limits: Limits, needs_cells: bool = False
-) -> Iterable[Batch]:
-    """Read a table as the model's features. Pass `needs_cells` to have each batch keep its `table`."""
-    if source.has_few_rows() and not (needs_cells and source.rows):
-        return [Batch(source.frame(model.schema, limits)[0])]
-    return (Batch(frame, table) for table, frame in source.batches(model.schema, limits))
+def read_batches(call: Call, source: TableSource, needs_table: bool = False) -> Iterator[Batch]:
+    """Read a table of any form as the model's features. An empty table gives one empty batch."""
+    reading = source.reading
+    if source.has_few_rows() and not (needs_table or reading.decimal or reading.date_order):
+        yield batch_of_rows(call, source.rows or [], reading.columns)
+        return
+    table = None
+    for table, frame in source.batches(call.model.schema, call.service.limits):
+        yield Batch(frame, ids_in_table(call, table), table)
+    if table is None:
+        yield batch_of_rows(call, [])
+
+
+def batch_of_rows(call: Call, rows: JsonRows | list[Any], columns: Sequence[str] | None = None) -> Batch:
+    """Read JSON rows that are few enough for one batch."""
+    frame = frame_of_rows(rows, columns, call.model.schema, call.service.limits)
+    return Batch(frame, ids_in_rows(call, rows, columns) if call.log else None)
+
+
+def ids_in_rows(call: Call, rows: JsonRows | list[Any], columns: Sequence[str] | None = None) -> Ids | None:
+    """Return each JSON row's cell in the log's ID column, or None if there is no such column."""
+    if not (name := call.id_column) or not len(rows):
+        return None
+    rows = rows if isinstance(rows, list) else rows.to_list()
+    if all(type(row) is dict and type(row.get(name)) in (str, int) for row in rows):
+        return [id_of(row[name]) for row in rows]
+    if isinstance(rows[0], list):
+        columns = columns or call.model.schema.names
+        if name.casefold() not in map(str.casefold, columns):
+            return None
+    return ids_in_table(call, table_of_rows(rows, columns, call.service.limits))
+
+
+def ids_in_table(call: Call, table: Table) -> Ids | None:
+    found = table.matches(call.id_column) if call.id_column else []
+    return ids_of(found[0]) if found else None
 
 
 def cut_to_size(
-    model: ServedModel, batches: Iterable[Batch], values_per_row: int, limit: int
+    call: Call, batches: Iterable[Batch], values_per_row: int, cost_per_row: int
 ) -> Iterator[Batch]:
-    """Split batches whose answer would be wide or slow, and refuse an answer of over `limit` values."""
+    """Split batches whose answer would be wide or slow, and refuse an answer that grows past the limit."""
+    # All probabilities and neighbours are computed, even where the answer leaves them out.
+    computed = max(values_per_row, len(call.model.fitted.classes or ()), call.model.neighbor_count)
     most_rows = min(
-        max(VALUES_PER_BATCH // (values_per_row + model.neighbor_count), 1),
-        max(_MULTIPLY_ADDS_PER_BATCH // (model.cost_per_row + 1), _FEWEST_COSTLY_ROWS),
+        max(VALUES_PER_BATCH // computed, 1),
+        max(_MULTIPLY_ADDS_PER_BATCH // (cost_per_row + 1), _FEWEST_COSTLY_ROWS),
     )
     done = 0
-    for frame, table, _ in batches:
+    for batch in batches:
+        frame, ids, table, _ = batch
         count = len(frame)
-        check_answer_size(done + count, values_per_row, limit)
+        check_answer_size(done + count, values_per_row, call.service.settings.max_answer_values)
         if count <= most_rows and not done:
-            yield Batch(frame, table)
+            yield batch
         else:
             for rows in blocks(count, most_rows):
                 check_deadline()
-                yield Batch(frame.take(rows), table and table.slice(rows.start, rows.stop), done + rows.start)
+                cells = table and table.slice(rows.start, rows.stop)
+                yield Batch(frame.take(rows), ids and ids[rows], cells, done + rows.start)
         done += count
 
 

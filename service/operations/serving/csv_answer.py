@@ -15,7 +15,7 @@ _SINGULAR = {"scores": "score", "distances": "distance", "explanations": "explan
 
 def write_csv(scoring: Scoring) -> IO[bytes]:
     """Write the kept columns and then the answers. The caller closes the file."""
-    file = scoring.service.new_spool()
+    file = scoring.call.service.new_spool()
     writer = CsvWriter(file)
     for batch, prediction in scoring:
         kept = batch.kept(scoring.options.keep)

@@ -1,22 +1,71 @@
-"""A stored version's metrics on labelled rows."""
+"""A stored version's metrics on labelled rows.
+
+Metrics need the whole table in memory. A web worker takes only a small one, and leaves the rest to a job.
+"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from models import selection
+from models.monitoring.input_check import InputCheck
+from models.monitoring.profile import trained_on_warnings
+from service.errors import ApiError
+from service.jobs import JobContext
 from service.operations.serving.predict import warnings_as_json
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
-from service.tables import Limits, labelled_problem
+from service.settings import MB
+from service.tables import Limits, labelled_problem, segments_of
+
+SMALL_TABLE_BYTES = 16 * MB
+_SMALL_TABLE_CELLS = 3_000_000
 
 
-def evaluate(
+def evaluate_if_small(
+    model: ServedModel, source: TableSource, options: Mapping[str, Any], limits: Limits
+) -> dict[str, Any] | None:
+    """Evaluate in this process. Return None if the table turns out too large for that once unpacked."""
+    tight = replace(
+        limits,
+        max_bytes=min(limits.max_bytes, SMALL_TABLE_BYTES),
+        max_cells=min(limits.max_cells, _SMALL_TABLE_CELLS),
+    )
+    try:
+        return _evaluate(model, source, options, tight)
+    except ApiError as error:
+        if error.status != 413:
+            raise
+        return None
+
+
+def evaluate_as_job(context: JobContext, options: Mapping[str, Any]) -> dict[str, Any]:
+    model = ServedModel.load(context.store, options["model"])
+    source = TableSource.of(options, context.upload, context.store)
+    return _evaluate(model, source, options, Limits.of(context.settings))
+
+
+def _evaluate(
     model: ServedModel, source: TableSource, options: Mapping[str, Any], limits: Limits
 ) -> dict[str, Any]:
     table = source.table(limits, model.schema)
     problem, warnings = labelled_problem(
         table, model.schema, model.fitted.classes, options.get("target"), options.get("labels")
     )
-    importance = "importance" in options.get("include", ())
-    answer = selection.evaluate(model.fitted, problem, importance, options.get("threshold"))
-    return {"model": model.id, **answer, "warnings": warnings_as_json(warnings) + answer["warnings"]}
+    answer = selection.evaluate(
+        model.fitted,
+        problem,
+        "importance" in options.get("include", ()),
+        options.get("threshold"),
+        options.get("costs") or model.record["options"].get("costs"),
+        selection.Segments(*segments_of(table, model.schema, options["by"], problem))
+        if "by" in options
+        else None,
+    )
+    warnings += problem.frame.warnings
+    if model.profile:
+        input_check = InputCheck(model.profile)
+        input_check.add(problem.frame)
+        warnings += input_check.warnings()
+        warnings += trained_on_warnings(int(model.profile.trained_on(problem.frame).sum()), len(problem))
+    return {"model": model.id, **answer, "warnings": [*warnings_as_json(warnings), *answer["warnings"]]}

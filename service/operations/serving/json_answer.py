@@ -26,7 +26,7 @@ def write_json(scoring: Scoring) -> Content:
     """Write the answer of the predict route."""
     model = scoring.model
     parts = (arrays_of(scoring, batch, prediction) for batch, prediction in scoring)
-    return join_json(scoring.service, parts, lambda arrays: document_of(model, arrays, scoring.warnings()))
+    return join_json(scoring.call.service, parts, lambda arrays: document_of(model, arrays, scoring.warnings))
 
 
 def document_of(model: ServedModel, arrays: Arrays, warnings: list[AnswerWarning]) -> dict[str, Any]:

@@ -1,123 +1,104 @@
 """Serving a prediction. Every route and protocol comes through `serve`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
-from models.errors import AnswerWarning, InvalidInput, rows_counted_from
+from models.errors import AnswerWarning, rows_counted_from
 from models.monitoring.input_check import InputCheck
 from models.pipeline import Prediction
-from service.operations.service import Service
 from service.operations.serving.batches import Batch, cut_to_size
-from service.operations.serving.served_model import ABSTAINED, ServedModel
+from service.operations.serving.call import Call
+from service.operations.serving.options import LABELS_AND_PROBABILITIES, PredictOptions
+from service.operations.serving.served_model import ABSTAINED
+from service.store.prediction_log.records import Answered
 
 Answer = TypeVar("Answer")
 
-_VALUES_PER_NEIGHBOR = 3  # its row, distance and label
-_VALUES_PER_EXPLAINED_COLUMN = 2  # its part of the score, and the row's own value
 
+def serve(
+    call: Call,
+    batches: Iterable[Batch],
+    write: Callable[["Scoring"], Answer],
+    options: PredictOptions = LABELS_AND_PROBABILITIES,
+) -> Answer:
+    """Score the rows, and return the answer that `write` makes of them in the caller's protocol.
 
-class PredictOptions(NamedTuple):
-    """What a caller asks about each row, beyond its label and probabilities."""
-
-    threshold: float | None = None
-    include: tuple[str, ...] = ()
-    top: int | None = None
-    abstain_below: float | None = None
-    keep: tuple[str, ...] = ()
-    probabilities: bool = True  # false where the protocol's answer has labels alone
-
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "PredictOptions":
-        """Pick them out of a checked request."""
-        lists = {name: tuple(dict.fromkeys(options.get(name, ()))) for name in ("include", "keep")}
-        return cls(**{name: options[name] for name in cls._fields if name in options} | lists)
-
-    def values_per_row(self, model: ServedModel) -> int:
-        """Estimate how many values the answer holds for each row."""
-        classes = model.probability_count if self.probabilities else 0
-        values = 1 + (2 * min(self.top, classes) if self.top else classes) + len(self.keep)
-        for name in self.include:
-            if name in ("scores", "distances"):
-                values += len(model.fitted.classes or ())
-            else:
-                values += _VALUES_PER_NEIGHBOR * model.neighbor_count
-            if name == "explanations":
-                values += _VALUES_PER_EXPLAINED_COLUMN * len(model.fitted.features)
-        return values
-
-
-LABELS_AND_PROBABILITIES = PredictOptions()
-LABELS_ONLY = PredictOptions(probabilities=False)
+    Rows are logged and counted only once `write` has returned, so a call that fails late leaves no trace.
+    """
+    options.check(call.model)
+    scoring = Scoring(call, batches, options)
+    if scoring.recording is None:
+        answer = write(scoring)
+    else:
+        with scoring.recording:
+            answer = write(scoring)
+    for predictions in scoring.predictions:
+        call.model.counter.count(predictions)
+    if scoring.warnings:
+        call.model.counter.count_warnings(scoring.warnings)
+    return answer
 
 
 class Scoring:
-    """A call's rows on their way through a model. Iterating scores them, a batch at a time."""
+    """A call's rows on their way through the model. Iterating scores them, a batch at a time."""
 
-    def __init__(
-        self, service: Service, model: ServedModel, batches: Iterable[Batch], options: PredictOptions
-    ) -> None:
-        self.service = service
-        self.model = model
+    def __init__(self, call: Call, batches: Iterable[Batch], options: PredictOptions) -> None:
+        self.call = call
+        self.model = call.model
         self.options = options
+        self.recording = call.service.journal.recording(call.log) if call.log else None
         self.predictions: list[np.ndarray] = []  # of each batch so far
+        self.warnings: list[AnswerWarning] = []  # complete once the iteration has ended
         self._batches = batches
-        self._warnings: list[AnswerWarning] = []
-        self._input_check = model.profile and InputCheck(model.profile)
 
     def __iter__(self) -> Iterator[tuple[Batch, Prediction]]:
-        width, limit = self.options.values_per_row(self.model), self.service.settings.max_answer_values
-        for batch in cut_to_size(self.model, self._batches, width, limit):
-            with rows_counted_from(batch.first_row):
-                prediction = self._predict(batch)
+        model, options = self.model, self.options
+        input_check = InputCheck(model.profile) if model.profile else None
+        width = options.values_per_row(model)
+        for batch in cut_to_size(self.call, self._batches, width, options.cost_per_row(model)):
+            prediction = self._predict(batch)
             self.predictions.append(prediction.predictions)
-            self._warnings += batch.warnings() + prediction.warnings
-            if self._input_check:
-                self._input_check.add(batch.frame)
+            self._warn(batch.warnings() + prediction.warnings)
+            if input_check:
+                input_check.add(batch.frame)
+            if self.recording:
+                self._record(batch, prediction)
             yield batch, prediction
-
-    def warnings(self) -> list[AnswerWarning]:
-        """Return the warnings about the whole call. Ask once every batch has been scored."""
-        unlike_training = self._input_check.warnings() if self._input_check else []
-        return list(dict.fromkeys(self._warnings + unlike_training))
+        if input_check:
+            self._warn(input_check.warnings())
 
     def _predict(self, batch: Batch) -> Prediction:
         options = self.options
-        prediction = self.model.fitted.predict(batch.frame, options.threshold, options.include)
+        with rows_counted_from(batch.first_row):
+            prediction = self.model.fitted.predict(batch.frame, options.threshold, options.include)
         if options.abstain_below is None or prediction.probabilities is None:
             return prediction
         is_unsure = prediction.probabilities.max(axis=1) < options.abstain_below
         return prediction._replace(predictions=np.where(is_unsure, ABSTAINED, prediction.predictions))
 
+    def _warn(self, warnings: list[AnswerWarning]) -> None:
+        if warnings:
+            self.warnings = list(dict.fromkeys(self.warnings + warnings))
 
-def serve(
-    service: Service,
-    model: ServedModel,
-    batches: Iterable[Batch],
-    write: Callable[[Scoring], Answer],
-    options: PredictOptions = LABELS_AND_PROBABILITIES,
-) -> Answer:
-    """Score the rows, and return the answer that `write` makes of them in the caller's protocol.
-
-    Rows are counted only after `write` has returned, so a call that fails on its last row leaves no trace.
-    """
-    _check_options(model, options)
-    scoring = Scoring(service, model, batches, options)
-    answer = write(scoring)
-    for predictions in scoring.predictions:
-        model.counter.count(
-            predictions if options.abstain_below is None else predictions[predictions != ABSTAINED]
+    def _record(self, batch: Batch, prediction: Prediction) -> None:
+        assert self.recording
+        call, model, asked = self.call, self.model, self.options.threshold
+        if call.id_column and batch.ids is None and len(batch.frame):
+            message = (
+                f"The rows have no column {call.id_column!r}, so they are logged without IDs. No outcome can "
+                "be matched to them."
+            )
+            self._warn([AnswerWarning("missing_id", message)])
+        threshold = model.fitted.rule.threshold if asked is None else asked
+        answers = prediction.predictions, prediction.probabilities
+        self.recording.add(
+            Answered(
+                model.layout, batch.frame, *answers, threshold, call.aliases, call.request_ids, batch.ids
+            )
         )
-    return answer
 
 
 def warnings_as_json(warnings: Iterable[AnswerWarning]) -> list[dict[str, str]]:
     return [warning._asdict() for warning in dict.fromkeys(warnings)]
-
-
-def _check_options(model: ServedModel, options: PredictOptions) -> None:
-    if not model.probability_count and (options.top or options.abstain_below is not None):
-        field = "top" if options.top else "abstain_below"
-        advice = "Train it with `calibrate`." if model.fitted.classes else "It is a regression model."
-        raise InvalidInput(f"`{field}` needs probabilities, and {model.id} has none. {advice}", field=field)

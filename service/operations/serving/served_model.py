@@ -1,6 +1,7 @@
 """A stored version, loaded and ready to answer."""
 
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from models.monitoring.profile import Profile
 from models.pipeline import Fitted
 from models.pipeline.state import restore
 from service.metrics import PredictionCounter
+from service.store import Store
+from service.store.prediction_log.records import Layout
 from service.tables import TableSchema
 
 ABSTAINED = -1  # in place of a class index, where the caller asked for no answer rather than an unsure one
@@ -20,6 +23,7 @@ ABSTAINED = -1  # in place of a class index, where the caller asked for no answe
 class ServedModel:
     def __init__(self, record: dict[str, Any], state: dict[str, Any]) -> None:
         self.id: str = record["id"]
+        self.name: str = record["name"]
         self.record = record
         self.fitted = Fitted.from_state(state["fitted"])
         self.schema = TableSchema.from_state(state["schema"])
@@ -29,9 +33,19 @@ class ServedModel:
         self.cost_per_row = self.fitted.cost_per_row
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
-        self.counter = PredictionCounter(record["name"], classes)
+        self.layout = Layout(self.id, self.fitted.features, self.fitted.classes)
         self._labels = np.array([*classes, None], object)  # so that ABSTAINED picks None
         self._load_kernels()
+
+    @classmethod
+    def load(cls, store: Store, ref: str) -> "ServedModel":
+        """Load a version for one use, as a job does. Web workers go through their `ModelCache`."""
+        version = store.models.locate(ref)
+        return cls(version.record, store.blobs.load_state(version.blob, version.sha256))
+
+    @cached_property
+    def counter(self) -> PredictionCounter:
+        return PredictionCounter(self.name, self.fitted.classes or (), self.record["version"])
 
     def labels(self, predictions: np.ndarray) -> list[Any]:
         """Return class indices as the labels that training was sent, and regression values as they are."""

@@ -10,6 +10,7 @@ from service import tables
 from service.api.asgi.batching import RowBatcher
 from service.errors import ApiError
 from service.operations.service import Service
+from service.operations.serving.call import Call
 from service.operations.serving.served_model import ServedModel
 from service.settings import Settings
 from service.store import migrate
@@ -24,6 +25,7 @@ def service(tmp_path_factory):
     migrate(settings)
     service = Service(settings)
     yield service
+    service.journal.close()
     service.store.close()
 
 
@@ -45,11 +47,11 @@ def outcome(reply):
 
 @pytest.mark.parametrize("classifier", ALGORITHMS)
 def test_plain_rows_take_one_pass_and_keep_their_replies(service, classifier, monkeypatch):
-    model, batcher = served(classifier), RowBatcher(service)
-    alone = [batcher.add(model, row)() for row in PLAIN]
+    call, batcher = Call.of(service, served(classifier), "churn"), RowBatcher()
+    alone = [batcher.add(call, row)() for row in PLAIN]
     passes, predict = [], Fitted.predict
     monkeypatch.setattr(Fitted, "predict", lambda *given: passes.append(len(given[1])) or predict(*given))
-    waiting = [batcher.add(model, row) for row in PLAIN]
+    waiting = [batcher.add(call, row) for row in PLAIN]
     assert [reply() for reply in waiting] == alone
     assert passes == [len(PLAIN)]
 
@@ -58,8 +60,8 @@ def test_plain_rows_take_one_pass_and_keep_their_replies(service, classifier, mo
     "odd", [[1, 2, "Ten years"], [1, "word", "One year"], [1, 1e300, "One year"], [1, "2,5", None], [1], 7]
 )
 def test_one_rows_warning_or_refusal_reaches_no_other(service, odd):
-    model, batcher = served("logistic"), RowBatcher(service)
+    call, batcher = Call.of(service, served("logistic"), "churn"), RowBatcher()
     rows = [PLAIN[0], odd, PLAIN[1]]
-    alone = [outcome(batcher.add(model, row)) for row in rows]
-    waiting = [batcher.add(model, row) for row in rows]
+    alone = [outcome(batcher.add(call, row)) for row in rows]
+    waiting = [batcher.add(call, row) for row in rows]
     assert list(map(outcome, waiting)) == alone

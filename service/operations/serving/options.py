@@ -1,0 +1,55 @@
+"""What a caller may ask about each row, and how large that makes the answer."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from models.errors import InvalidInput
+from service.operations.serving.served_model import ServedModel
+
+_VALUES_PER_NEIGHBOR = 3  # its row, distance and label
+_VALUES_PER_EXPLAINED_COLUMN = 2  # its part of the score, and the row's own value
+_EXPLANATION_COST_FACTOR = 100  # Shapley values take about this many times a prediction's work
+
+
+class PredictOptions(NamedTuple):
+    threshold: float | None = None
+    include: tuple[str, ...] = ()
+    top: int | None = None
+    abstain_below: float | None = None
+    keep: tuple[str, ...] = ()
+    probabilities: bool = True  # false where the protocol's answer has labels alone
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "PredictOptions":
+        """Pick them out of a checked request."""
+        lists = {name: tuple(dict.fromkeys(options.get(name, ()))) for name in ("include", "keep")}
+        return cls(**{name: options[name] for name in cls._fields if name in options} | lists)
+
+    def check(self, model: ServedModel) -> None:
+        if not model.probability_count and (self.top or self.abstain_below is not None):
+            field = "top" if self.top else "abstain_below"
+            advice = "Train it with `calibrate`." if model.fitted.classes else "It is a regression model."
+            raise InvalidInput(
+                f"`{field}` needs probabilities, and {model.id} has none. {advice}", field=field
+            )
+
+    def values_per_row(self, model: ServedModel) -> int:
+        """Estimate how many values the answer holds for each row."""
+        classes = model.probability_count if self.probabilities else 0
+        values = 1 + (2 * min(self.top, classes) if self.top else classes) + len(self.keep)
+        for name in self.include:
+            if name in ("scores", "distances"):
+                values += len(model.fitted.classes or ())
+            else:
+                values += _VALUES_PER_NEIGHBOR * model.neighbor_count
+            if name == "explanations":
+                values += _VALUES_PER_EXPLAINED_COLUMN * len(model.fitted.features)
+        return values
+
+    def cost_per_row(self, model: ServedModel) -> int:
+        """Estimate the multiply-adds that each row takes."""
+        return model.cost_per_row * (_EXPLANATION_COST_FACTOR if "explanations" in self.include else 1)
+
+
+LABELS_AND_PROBABILITIES = PredictOptions()
+LABELS_ONLY = PredictOptions(probabilities=False)
