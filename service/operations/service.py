@@ -24,7 +24,7 @@ class Service:
 
     def new_spool(self) -> IO[bytes]:
         """Return a temporary file that stays in memory while it is small."""
-        return SpooledTemporaryFile(2 * MB, dir=self.settings.uploads_dir)
+        return SpooledTemporaryFile(2 * MB, dir=str(self.settings.uploads_dir))
 
     def check_ready(self) -> None:
         self.store.ping()

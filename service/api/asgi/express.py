@@ -36,6 +36,7 @@ _INFER = re.compile(r"/v2/models/([^/]+)(?:/versions/([0-9]+))?/infer")
 _INVOCATIONS = re.compile(r"/v1/models/([^/]+)/invocations")
 _INVOCATION = Invocation()
 _SMALL_INVOCATION = 32 * 1024  # bytes; the schema visits every column's name
+_SHORT_TEXT = 16 * 1024  # bytes; a text's cost follows its length, which `cost_per_row` cannot know
 _PLAIN_TYPES = {b"", b"application/json", b"application/x-www-form-urlencoded"}
 
 Answer = Reply | Callable[[], Reply]  # a call must be made, and may raise a refusal
@@ -56,6 +57,8 @@ class ExpressLane:
         service = self._service
         model = self._gate.recognise("POST", headers) and service.cache.peek(ref)
         if not model or not service.journal.is_current():
+            return None
+        if len(content) > _SHORT_TEXT and model.reads_text:
             return None
         try:
             answer = answerer(Call.of(service, model, ref), headers, content)

@@ -23,7 +23,12 @@ DEFAULT_WAIT_SECONDS = 60
 # A waiting call holds a thread. Past this many, calls get their 202 at once, so predictions always find one.
 _waiting_room = threading.BoundedSemaphore(128)
 # Where to find what a job of each kind creates.
-_HOMES = {"train": "/v1/models", "train-best": "/v1/models", "dataset": "/v1/datasets"}
+_HOMES = {
+    "train": "/v1/models",
+    "train-best": "/v1/models",
+    "dataset": "/v1/datasets",
+    "log-dataset": "/v1/datasets",
+}
 
 
 def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
@@ -31,10 +36,8 @@ def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
     idempotency_key = request.headers.get("Idempotency-Key") or None
     if idempotency_key and len(idempotency_key) > 255:
         raise ApiError.at(422, "Idempotency-Key may have 255 characters at most.", field="Idempotency-Key")
-    options = payload.options | fixed
-    return submit(
-        current_service(), kind, options, payload.table(), scratch_file(), caller().id, idempotency_key
-    )
+    options, source = payload.options | fixed, None if kind == "log-dataset" else payload.table()
+    return submit(current_service(), kind, options, source, scratch_file(), caller().id, idempotency_key)
 
 
 def run_job(kind: str, payload: Payload, **fixed: Any) -> Reply:

@@ -22,7 +22,9 @@ class PredictOptions(NamedTuple):
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "PredictOptions":
         """Pick them out of a checked request."""
-        lists = {name: tuple(dict.fromkeys(options.get(name, ()))) for name in ("include", "keep")}
+        lists: dict[str, Any] = {
+            name: tuple(dict.fromkeys(options.get(name, ()))) for name in ("include", "keep")
+        }
         return cls(**{name: options[name] for name in cls._fields if name in options} | lists)
 
     def check(self, model: ServedModel) -> None:

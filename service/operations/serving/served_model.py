@@ -33,6 +33,7 @@ class ServedModel:
         self.cost_per_row = self.fitted.cost_per_row
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
+        self.reads_text = any(feature.type == "text" for feature in self.fitted.features)
         self.layout = Layout(self.id, self.fitted.features, self.fitted.classes)
         self._labels = np.array([*classes, None], object)  # so that ABSTAINED picks None
         self._load_kernels()
