@@ -42,7 +42,7 @@ def test_both_lanes_give_the_same_answer(server, points, path, sent):
 
 
 def test_a_costly_request_is_kept_off_the_event_loop(server):
-    rows = [[index, index % 7, index % 11] for index in range(3000)]
+    rows = [[index % 101, index % 7, index % 11] for index in range(3000)]
     train(server, "knn", "protocols-costly", rows=rows, labels=[0, 1] * 1500, params={"metric": "cosine"})
     path = "/v2/models/protocols-costly/infer"
     wait_until(

@@ -47,7 +47,7 @@ def test_one_row_as_an_object_and_labels_in_their_own_type(server, points):
 
 
 def test_warnings_travel_in_a_header(server, churn):
-    assert invoke(server, churn, {"inputs": [[1, 2, "Weekly"]]}).headers["X-Warnings"] == "unseen_category"
+    assert invoke(server, churn, {"inputs": [[1, 50, "Weekly"]]}).headers["X-Warnings"] == "unseen_category"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from models.data.frame import MISSING_CODE, Frame
 from models.errors import InvalidInput
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import Profile
-from models.pipeline import Fitted
+from models.pipeline import restore_predictor
 from models.pipeline.state import restore
 from service.metrics import PredictionCounter
 from service.store import Store
@@ -25,7 +25,7 @@ class ServedModel:
         self.id: str = record["id"]
         self.name: str = record["name"]
         self.record = record
-        self.fitted = Fitted.from_state(state["fitted"])
+        self.fitted = restore_predictor(state["fitted"])
         self.schema = TableSchema.from_state(state["schema"])
         self.plot_data: dict[str, Any] = state["plot_data"]
         self.profile: Profile | None = restore(Profile, state.get("profile"))  # old versions have none
