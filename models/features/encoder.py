@@ -97,6 +97,15 @@ class Encoder:
         return counts
 
     @property
+    def is_term(self) -> np.ndarray | None:
+        """A mask of the encoded columns that are terms, or None if there are none, as after PCA."""
+        if self.projection or not self.term_count:
+            return None
+        mask = np.zeros(self.width, np.bool_)
+        mask[self.category_writer.end :][: self.term_count] = True
+        return mask
+
+    @property
     def cost_per_row(self) -> int:
         projecting = self.projection.components.size if self.projection else 0
         return self.cells_per_row + projecting + _TEXT_COST * len(self.texts)

@@ -73,7 +73,14 @@ def prepare(
         _refuse_too_large(y, problem, "target")
     names = tuple(map(label_text, classes))
     training = Training(
-        X, np.ascontiguousarray(y), len(order), encoder.level_counts, weights, names, tuple(order)
+        X,
+        np.ascontiguousarray(y),
+        len(order),
+        encoder.level_counts,
+        weights,
+        names,
+        tuple(order),
+        encoder.is_term,
     )
     return Prepared(training, encoder, classes, tuple(order), rule)
 

@@ -24,6 +24,7 @@ class Training:
     weights: np.ndarray | None = None  # (n,) float64 above zero: class and row weights multiplied
     class_names: tuple[str, ...] = ()  # every class of the whole problem, as text; a fold may lack some
     class_positions: tuple[int, ...] = ()  # for each of these rows' classes, its place in class_names
+    is_term: np.ndarray | None = None  # (d,) bool: the columns that are a text's terms; None if there is none
 
     def weights_or_ones(self) -> np.ndarray:
         return np.ones(len(self.y)) if self.weights is None else self.weights

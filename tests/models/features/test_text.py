@@ -148,8 +148,9 @@ def test_sparse_rows_are_the_dense_ones_in_canonical_form(encoding, options):
 
 def test_products_of_a_higher_degree_skip_the_terms():
     frame = frame_of({"x": [2, 3], "t": ["a", "b"]}, t="text")
-    X = encoded(frame, "none", sparse=True, polynomial=3)[1]
+    encoder, X = encoded(frame, "none", sparse=True, polynomial=3)
     assert X.toarray().tolist() == [[2, 1, 0, 4, 8], [3, 0, 1, 9, 27]]
+    assert encoder.is_term.tolist() == [False, True, True, False, False]
 
 
 def test_rows_are_sparse_only_where_that_pays_and_is_allowed():
