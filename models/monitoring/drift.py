@@ -30,13 +30,14 @@ class Change(NamedTuple):
 class Drift:
     """Compares rows with a profile: `add` each batch, then ask for the `columns` and the `predictions`."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, reports: int = 1) -> None:
+        """Several `reports` that are read as one share the chance of a false alarm."""
         self.profile = profile
         self.rows = 0
         self._inputs = np.zeros_like(profile.input_counts)
         self._answers = np.zeros_like(profile.answer_counts[0])
         self._new_levels: dict[str, Counter[str]] = {}
-        self._chance = FALSE_ALARMS / (len(profile.inputs.features) + len(profile.answers.features))
+        self._chance = FALSE_ALARMS / reports / (len(profile.inputs.features) + len(profile.answers.features))
 
     def add(self, frame: Frame) -> None:
         self.rows += len(frame)

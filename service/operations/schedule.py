@@ -2,4 +2,11 @@
 
 from service.jobs import Chore
 
-CHORES: list[Chore] = []
+CHORES = [
+    Chore(
+        "prediction-logs",
+        "*/20 * * * * *",
+        "service.operations.monitoring.jobs:upkeep",
+        lambda store: bool(store.log.due_for_upkeep()),
+    )
+]

@@ -1,7 +1,7 @@
 """Everything that the service keeps, behind one object."""
 
 from service.settings import Settings
-from service.store.blobs.folder import open_blobs
+from service.store.blobs import open_blobs
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
 from service.store.housekeeping import Housekeeping

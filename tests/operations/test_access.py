@@ -27,7 +27,7 @@ OPEN = {
 }
 FOR_PREDICT_KEYS = re.compile(
     r"GET /metrics|GET /v1/classifiers(/<classifier>)?|POST /v1/classifiers/[\w-]+/predict"
-    r"|GET /v1/models(/<ref>|/<name>/(versions|aliases|aliases/<alias>))?"
+    r"|GET /v1/models(/<ref>|/<name>/(versions|aliases|aliases/<alias>(/history)?))?"
     r"|POST /v1/models/<ref>/(predict|evaluate|transform|invocations)|\w+ /v2.*"
     r"|GET /|GET /console/(<path:rest>|models|models/<name>)?|POST /console/sign-out"
     r"|\w+ /console/models/<name>/<[^>]*number>"

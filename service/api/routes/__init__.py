@@ -1,8 +1,19 @@
 """One blueprint for each resource, in the order that the API's description lists them."""
 
-from service.api.routes import aliases, classifiers, datasets, health, jobs, kserve, mlflow, models, plots
+from service.api.routes import (
+    aliases,
+    classifiers,
+    datasets,
+    health,
+    jobs,
+    kserve,
+    mlflow,
+    models,
+    monitoring,
+    plots,
+)
 
 RESOURCES = [
     module.resource
-    for module in (classifiers, models, plots, aliases, datasets, jobs, kserve, mlflow, health)
+    for module in (classifiers, models, plots, aliases, monitoring, datasets, jobs, kserve, mlflow, health)
 ]

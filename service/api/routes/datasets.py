@@ -9,19 +9,32 @@ from service.api.routes.jobs import run_job
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.registry import Dataset, DatasetSummary
+from service.api.schemas.monitoring import DatasetRequest
 from service.api.schemas.registry import PageQuery
-from service.api.schemas.tables import NewDataset
+from service.errors import ApiError
+from service.operations.monitoring.window import log_of
 
 resource = Resource("datasets", __name__)
 
 
-@resource.operation("POST /v1/datasets", scope="train", body=NewDataset, answers={201: Dataset}, is_job=True)
+@resource.operation(
+    "POST /v1/datasets", scope="train", body=DatasetRequest, answers={201: Dataset}, is_job=True
+)
 def add_dataset(payload: Payload) -> Reply:
     """Store a table, and profile its columns.
 
-    Its `id` is a hash of its bytes and reading options, so storing it again changes nothing.
+    Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. With `log`
+    in place of a table, it holds that model's logged rows that have outcomes.
     """
-    return run_job("dataset", payload)
+    options, span = payload.options, {"since", "until"}
+    if "log" not in options:
+        if given := span & options.keys():
+            raise ApiError.at(422, "`since` and `until` apply only with `log`.", field=min(given))
+        return run_job("dataset", payload)
+    if payload.file or options.keys() - {"log", "name", *span}:
+        raise ApiError.at(422, "Send `log` in place of a table and its reading options.", field="log")
+    log_of(current_service().store, options["log"], needs_id=True)
+    return run_job("log-dataset", payload)
 
 
 @resource.operation(

@@ -30,8 +30,9 @@ def get_readiness() -> dict[str, Any]:
 @resource.operation("GET /metrics", scope="predict", answers={200: {"text/plain": {"type": "string"}}})
 def get_metrics() -> Response:
     """Prometheus metrics, summed over this machine's web workers."""
+    service = current_service()
     try:
-        statistics = current_service().jobs.statistics()
-    except ApiError:
-        statistics = None  # the database is down, which is when the other figures matter most
-    return Response(metrics.exposition(statistics), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+        exposition = metrics.exposition(service.jobs.statistics(), service.store.log.gauges())
+    except ApiError:  # the database is down, which is when this machine's own figures matter most
+        exposition = metrics.exposition(None)
+    return Response(exposition, content_type=CONTENT_TYPE_PLAIN_0_0_4)

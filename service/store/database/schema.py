@@ -38,9 +38,10 @@ class Document(TypeDecorator[Any]):
         return None if value is None else orjson.loads(value)
 
 
-def timestamp() -> str:
-    """Return the present time as text of fixed width, which sorts by time."""
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def timestamp(seconds: float | None = None) -> str:
+    """Return a time, by default the present, as text of fixed width that sorts by time."""
+    time = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
+    return time.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 # One row, whose lock makes writers take turns. They raise `changes` to make others read it again.

@@ -22,7 +22,7 @@ from service import metrics
 from service.children import start_thread
 from service.errors import ApiError
 from service.store.database.changes import Mirror
-from service.store.durable_files import disk_faults
+from service.store.durable_files import disk_faults, sync_folder
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import LogSettings, now
 from service.store.prediction_log.records import Answered, encoded, tables_of
@@ -203,14 +203,6 @@ class Recording:
         if self._settings.on_failure != "answer":
             cause = f"The prediction log of {self._settings.name} cannot be written: {error.strerror}."
             raise ApiError.at(503, f"{cause} No answer is given without it.") from error
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _try_to_sync(file: _File) -> None:

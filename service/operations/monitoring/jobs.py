@@ -1,0 +1,54 @@
+"""What monitoring does in a compute process: its kinds of job, and the scheduled upkeep of the logs."""
+
+import logging
+from functools import partial
+from typing import Any
+
+from service.errors import ApiError
+from service.jobs import JobContext
+from service.operations.monitoring.challenge import challenge
+from service.operations.monitoring.health import describe_periods
+from service.operations.monitoring.outcomes import add_outcomes, dataset_from_log
+from service.operations.monitoring.window import with_window
+from service.operations.serving.served_model import ServedModel
+from service.store import Store
+from service.store.database.pages import Record
+from service.store.prediction_log import segments
+from service.store.prediction_log.catalogue import DAY, LogSettings, now
+from service.store.prediction_log.journal import seal_closed
+
+log = logging.getLogger(__name__)
+
+HANDLERS = {"outcomes": add_outcomes, "log-dataset": dataset_from_log, "challenge": challenge}
+
+_DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
+
+
+def upkeep(context: JobContext, _request: dict[str, Any]) -> None:
+    """Delete what has expired, merge small segments, and work out the gauges for Prometheus."""
+    store = context.store
+    seal_closed(store)
+    all_settings = store.log.all_settings()
+    for name in store.log.due_for_upkeep():
+        started, settings, gauges = now(), all_settings[name], {}
+        try:
+            segments.retrying(partial(segments.tidy, store, settings))
+            gauges = _gauges(store, settings) if settings.is_on else {}
+        except ApiError as error:  # which must not keep the other logs from their turn
+            log.warning("The upkeep of the prediction log of %s failed: %s", name, error.detail)
+        store.log.note_upkeep(name, started, gauges)
+
+
+def _gauges(store: Store, settings: LogSettings) -> Record:
+    def last(days: int) -> list[Record]:
+        since, load = now() - days * DAY, partial(ServedModel.load, store)
+        periods = partial(describe_periods, load=load, origin=since, length=days * DAY)
+        return with_window(store, settings, since, since + days * DAY, periods)
+
+    gauges: Record = {}
+    for period in last(_DRIFT_DAYS):
+        gauges |= {"drifted": dict.fromkeys(period["drifted"], 1), "drifted_columns": len(period["drifted"])}
+    for period in last(_METRIC_DAYS):
+        gauges |= {"realised_metric": period["metrics"] or {}, "expected_metric": period["expected"] or {}}
+        gauges["outcomes"] = period["outcomes"]
+    return gauges
