@@ -76,9 +76,7 @@ class DelimitedText:
         self._body = pa.py_buffer(text)[start:]
         # Wide tables get larger blocks, as a block's columns each have a fixed cost, but no more cells.
         bytes_a_cell = len(text) // ((line_ends + 1) * self._width)
-        self._least_block = BLOCK_BYTES * max(
-            1, min(8, 1 + self._width // _COLUMNS_A_BLOCK, bytes_a_cell // 2)
-        )
+        self._least_block = BLOCK_BYTES * max(1, min(8, 1 + self._width // _COLUMNS_A_BLOCK, bytes_a_cell))
         self._is_plain = self._dialect.is_regular(text, start, spanning=False)
         self._suits_arrow = self._is_plain or self._dialect.is_regular(text, start, spanning=True)
         if not self._is_plain and not reading.quote and b'"' in text:
