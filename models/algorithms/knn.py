@@ -1,22 +1,26 @@
 """k nearest neighbours: a row gets the vote, or the mean, of the k training rows closest to it.
 
-The search is exact, and of equally distant rows the earlier one wins.
+The search is exact, and of equally distant rows the earlier one wins. A sparse row with no stored cell, such
+as a text with no known term, resembles no row more than another, and gets the answer of all rows together.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
 from models.algorithms.shared.params import Param, Params
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix, non_zeros_of_row
 from models.errors import AnswerWarning, InvalidInput
 from models.numerics.affine import affine
 from models.numerics.knn import distances as metrics
-from models.numerics.knn import votes
+from models.numerics.knn import sparse, votes
 from models.numerics.knn.index import NeighborIndex, index_fields
 from models.numerics.knn.left_out import Found, Stretched, nearest_others
 from models.numerics.lda.spectra import whitening
@@ -94,21 +98,51 @@ class Knn(NeighborIndex):
     def warnings(self) -> list[AnswerWarning]:
         return []
 
-    def nearest(self, X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """(distances, positions) for one block of rows."""
-        return self.search(_embed(X, self.metric_name, self.mean, self.whitener), k)
+    def nearest(self, X: Matrix, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the neighbours' distances and positions for one block of rows."""
+        return self.search(self.points_of(X), k)
+
+    def points_of(self, X: Matrix) -> Any:
+        return _embed(X, self.metric_name, self.mean, self.whitener)
 
     def ballots(self, distances: np.ndarray, positions: np.ndarray) -> np.ndarray:
         return votes.ballots(distances, positions, self.k, self.row_weights, self.by_distance)
 
-    def predict(self, X: np.ndarray) -> Outputs:
+    def predict(self, X: Matrix) -> Outputs:
         return _predict_together([self], X)[0]
 
-    def neighbors(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """(positions among the training rows, distances, targets), each (n, k), nearest first."""
-        found = self.map_blocks(lambda rows: self.nearest(X[rows], self.k), len(X), self.k)
+    @cached_property
+    def prior(self) -> np.ndarray:
+        """Each class's share of the rows or, for regression, their mean target."""
+        weights = self.row_weights if len(self.row_weights) else None
+        if self.n_classes == 0:
+            return np.average(self.y, weights=weights)
+        totals = np.bincount(self.y, weights, self.n_classes)
+        return totals / totals.sum()
+
+    def neighbors(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the positions among the training rows, distances and targets, each (n, k), nearest first."""
+        found = self.map_blocks(lambda rows: self.nearest(X[rows], self.k), X.shape[0], self.k)
         distances, positions = map(np.concatenate, zip(*found, strict=True))
         return positions, distances, self.y[positions]
+
+    def describe_neighbors(self, X: Matrix, meanings: ColumnMeanings) -> list[list[dict[str, Any]]]:
+        """List each row's neighbours as JSON values, nearest first."""
+        positions, distances, _ = self.neighbors(X)
+        return self._listed(X, meanings, positions, distance=distances)
+
+    def _listed(
+        self, X: Matrix, meanings: ColumnMeanings, positions: np.ndarray, **figures: np.ndarray
+    ) -> list[list[dict[str, Any]]]:
+        """Return an object for each neighbour, with its row number, its label and these (n, k) figures."""
+        targets = self.y[positions]
+        labels = np.array(meanings.classes, dtype=object)[targets] if self.n_classes else targets
+        tables = {"row": meanings.row_numbers[positions], "label": labels, **figures}
+        by_row = zip(_is_blank(X), *(table.tolist() for table in tables.values()), strict=True)
+        return [
+            [] if is_blank else [dict(zip(tables, each, strict=True)) for each in zip(*lines, strict=True)]
+            for is_blank, *lines in by_row
+        ]
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         summary: dict[str, Any] = {
@@ -126,26 +160,34 @@ class Knn(NeighborIndex):
             summary["class_rows"] = [{"class": label, "rows": count} for label, count in counts]
         return summary
 
-    def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-        """Each row's neighbours. Their weights sum to 1, and by class to its probability."""
-        positions, distances, targets = self.neighbors(X)
+    def explain(self, X: Matrix, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+        """List each row's neighbours. Their weights sum to 1, and by class to its probability.
+
+        A term of a text counts by its value in the row times its weighted mean value in the neighbours.
+        """
+        positions, distances, _ = self.neighbors(X)
         weights = self.ballots(distances, positions)
         weights /= weights.sum(axis=1, keepdims=True)
-        labels = np.array(meanings.classes, dtype=object)[targets] if self.n_classes else targets
-        tables = (table.tolist() for table in (meanings.row_numbers[positions], distances, labels, weights))
-        return [
-            {
-                "neighbors": [
-                    {"row": row, "distance": distance, "label": label, "weight": weight}
-                    for row, distance, label, weight in zip(*lines, strict=True)
-                ]
-            }
-            for lines in zip(*tables, strict=True)
-        ]
+        listed = self._listed(X, meanings, positions, distance=distances, weight=weights)
+        explanations: list[dict[str, Any]] = [{"neighbors": neighbors} for neighbors in listed]
+        if self.sparse and meanings.has_terms:
+            starts, points = np.arange(0, weights.size + 1, self.k), self.sparse.index.rows
+            voters = csr_array((weights.ravel(), positions.ravel(), starts), shape=(len(listed), len(self.y)))
+            shared = (voters @ points).multiply(self.points_of(X)).tocsr()
+            for row, explanation in enumerate(explanations):
+                explanation["terms"] = meanings.strongest_terms(*non_zeros_of_row(shared, row), "weight")
+        return explanations
 
 
-def _embed(X: np.ndarray, metric: str, mean: np.ndarray, whitener: np.ndarray) -> np.ndarray:
-    """The points between which the search measures."""
+def _is_blank(X: Matrix) -> np.ndarray:
+    """Return whether each row is a sparse one with no stored cell."""
+    return np.zeros(len(X), bool) if isinstance(X, np.ndarray) else np.diff(X.indptr) == 0
+
+
+def _embed(X: Matrix, metric: str, mean: np.ndarray, whitener: np.ndarray) -> Matrix:
+    """Return the points between which the search measures."""
+    if not isinstance(X, np.ndarray):
+        return sparse.unit_rows(X) if metric == "cosine" else X
     if metric == "mahalanobis":
         whitened = affine(X - mean, whitener, np.zeros(len(whitener)))
         # The search needs finite points, even after overflow.
@@ -155,7 +197,7 @@ def _embed(X: np.ndarray, metric: str, mean: np.ndarray, whitener: np.ndarray) -
 
 
 def _vote(models: Sequence[Knn], distances: np.ndarray, positions: np.ndarray) -> Outputs:
-    """Each model's answer from its first k of these neighbours. Every field has a first axis of models."""
+    """Answer for each model from its first k of these neighbours. Each field's first axis is the model."""
     y, n_classes, row_weights = models[0].y, models[0].n_classes, models[0].row_weights
     if n_classes == 0:
         means = [votes.average(model.ballots(distances, positions), positions, y) for model in models]
@@ -166,7 +208,7 @@ def _vote(models: Sequence[Knn], distances: np.ndarray, positions: np.ndarray) -
 
 
 def _by_model(parts: Sequence[Outputs], order: np.ndarray | slice = slice(None)) -> list[Outputs]:
-    """Joins the `_vote` of each block of rows, and takes the models apart."""
+    """Join the `_vote` of each block of rows, and return each model's outputs."""
     _, shares, winners, means = (
         field[0] if len(field) == 1 or field[0] is None else np.concatenate(field, axis=1)
         for field in zip(*parts, strict=True)
@@ -188,7 +230,7 @@ def check(params: Params, rows: int, regression: bool) -> None:
 
 
 def _voting(params: Params, rows: int, regression: bool) -> dict[str, Any]:
-    """The fields of a model that do not bear on its search."""
+    """Return the fields of a model that do not bear on its search."""
     check(params, rows, regression)
     return {
         "k": params["k"] or min(DEFAULT_K, rows),
@@ -197,13 +239,18 @@ def _voting(params: Params, rows: int, regression: bool) -> dict[str, Any]:
     }
 
 
+def _metric(params: Params) -> int:
+    if params["metric"] == "minkowski":
+        return _MINKOWSKI_SPECIAL_CASES.get(params["p"], metrics.MINKOWSKI)
+    return METRICS[params["metric"]]
+
+
 def fit(training: Training, params: Params) -> Knn:
     voting = _voting(params, len(training.y), training.n_classes == 0)
     name, p = params["metric"], params["p"] or 2.0
-    metric = _MINKOWSKI_SPECIAL_CASES.get(p, metrics.MINKOWSKI) if name == "minkowski" else METRICS[name]
     mean, whitener = whitening(training.X) if name == "mahalanobis" else (np.empty(0), np.empty((0, 0)))
     return Knn(
-        **index_fields(_embed(training.X, name, mean, whitener), metric, p),
+        **index_fields(_embed(training.X, name, mean, whitener), _metric(params), p),
         **voting,
         metric_name=name,
         y=training.y,
@@ -217,7 +264,7 @@ def fit(training: Training, params: Params) -> Knn:
 def _sharing_a_search(
     training: Training, candidates: Sequence[Params], rows: int
 ) -> Iterator[dict[int, Knn]]:
-    """The candidates' models by position, in groups of one metric: one search serves a whole group."""
+    """Yield the candidates' models by position, in groups that have one metric and so share a search."""
     groups: dict[tuple[str, float | None], list[int]] = {}
     for position, params in enumerate(candidates):
         groups.setdefault((params["metric"], params["p"]), []).append(position)
@@ -226,16 +273,24 @@ def _sharing_a_search(
         yield {i: replace(model, **_voting(candidates[i], rows, training.n_classes == 0)) for i in positions}
 
 
-def _predict_together(models: Sequence[Knn], X: np.ndarray) -> list[Outputs]:
+def _predict_together(models: Sequence[Knn], X: Matrix) -> list[Outputs]:
     widest = max(models, key=lambda model: model.k)
 
     def answer(rows: slice) -> Outputs:
-        return _vote(models, *widest.nearest(X[rows], widest.k))
+        return _vote(models, *widest.nearest(X if rows == everything else X[rows], widest.k))
 
-    return _by_model(widest.map_blocks(answer, len(X), widest.k))
+    everything = slice(0, X.shape[0])  # slicing sparse rows would cost more than searching for one
+    answers = _by_model(widest.map_blocks(answer, X.shape[0], widest.k))
+    if widest.sparse and (blank := _is_blank(X)).any():
+        for _, shares, labels, values in answers:
+            if values is not None:
+                values[blank] = widest.prior
+            elif shares is not None and labels is not None:
+                shares[blank], labels[blank] = widest.prior, widest.prior.argmax()
+    return answers
 
 
-def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
+def sweep(training: Training, held_out: Matrix, candidates: Sequence[Params]) -> Iterator[Trial]:
     for group in _sharing_a_search(training, candidates, len(training.y)):
         for position, outputs in zip(group, _predict_together(list(group.values()), held_out), strict=True):
             yield Trial(position, outputs, converged=True)
@@ -244,7 +299,7 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
 def _left_to_rounding(
     model: Knn, outputs: Outputs, found: Found, stretched: Stretched, voters: np.ndarray
 ) -> np.ndarray:
-    """Per left-out row, whether its answer hangs on a tie that a refit might round the other way."""
+    """Return whether each left-out row's answer hangs on a tie that a refit might round the other way."""
     unsure = stretched.order_in_doubt(found, np.full(len(found.own), model.k - 1), model.k, voters)
     if (shares := outputs.probabilities) is None:
         return unsure
@@ -256,9 +311,9 @@ def _left_to_rounding(
     return unsure | (drawn & stretched.order_in_doubt(found, first_leader, 0, voters))
 
 
-def _leave_out_together(models: Sequence[Knn], X: np.ndarray, rescale: np.ndarray | None) -> LeftOut:
+def _leave_out_together(models: Sequence[Knn], X: Matrix, rescale: np.ndarray | None) -> LeftOut:
     widest = max(models, key=lambda model: model.k)
-    points = _embed(X, widest.metric_name, widest.mean, widest.whitener)
+    points = widest.points_of(X)
     stretched = None if rescale is None else Stretched(widest, points, rescale)
     voters = widest.y + 1j * widest.row_weights if len(widest.row_weights) else widest.y  # compared as pairs
     refit = np.zeros(len(X), bool)
@@ -284,7 +339,9 @@ def _leave_out_together(models: Sequence[Knn], X: np.ndarray, rescale: np.ndarra
 def leave_one_out(
     training: Training, rescale: np.ndarray | None, candidates: Sequence[Params]
 ) -> LeftOut | None:
-    """One search among the other rows. A row's own scaling of the columns only stretches its distances."""
+    """Answer each row by one search among the others. Rescaling without it only stretches its distances."""
+    if not isinstance(training.X, np.ndarray):
+        return None
     names = {params["metric"] for params in candidates}
     # Leaving a row out changes the covariance, and a shift changes the angles.
     if "mahalanobis" in names or ("cosine" in names and rescale is not None):
@@ -312,6 +369,7 @@ ALGORITHM = Algorithm(
     regression=True,
     explains_by_rows=True,
     encoding=lambda params: "codes" if params["metric"] == "hamming" else "one-hot",
+    takes_sparse=lambda params: _metric(params) in sparse.METRICS,
     sweep=sweep,
     leave_one_out=leave_one_out,
     check=check,

@@ -6,6 +6,7 @@ they give a row the coordinates z, and class c, with mean m and prior p, the sco
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ PARAMS = (
 
 @dataclass(frozen=True)
 class GaussianRule:
-    """Rows are measured from `centre`, so that a column's huge offset costs a score no digits."""
+    """The decision rule. Rows are measured from `centre`, so that a huge offset costs a score no digits."""
 
     centre: np.ndarray  # (d,) the mean row
     weights: np.ndarray  # as in Hyperplanes
@@ -63,10 +64,15 @@ class GaussianRule:
 
     @property
     def planes(self) -> Hyperplanes:
+        return Hyperplanes(self.weights, self.intercepts - self.weights @ self.centre)
+
+    @cached_property
+    def planes_about_centre(self) -> Hyperplanes:
+        """The same hyperplanes, for a row's difference from `centre`."""
         return Hyperplanes(self.weights, self.intercepts)
 
     def predict(self, X: np.ndarray) -> Outputs:
-        return _outputs(self.planes.scores(X - self.centre))
+        return _outputs(self.planes_about_centre.scores(X - self.centre))
 
 
 @dataclass(frozen=True)
@@ -98,13 +104,16 @@ class Lda(GaussianRule):
         return [AnswerWarning("no_spread_within_classes", message)]
 
     def distances(self, X: np.ndarray) -> np.ndarray:
-        return self.planes.distances(X - self.centre)
+        return self.planes_about_centre.distances(X - self.centre)
+
+    def deciding_weights(self, X: np.ndarray) -> np.ndarray:
+        return self.planes_about_centre.deciding_weights(X - self.centre)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return affine(X - self.centre, self.axes, np.zeros(len(self.axes)))
 
     def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-        return self.planes.explain(X - self.centre, meanings)
+        return self.planes_about_centre.explain(X, meanings, origin=self.centre)
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         names = meanings.unprojected.names
@@ -120,7 +129,7 @@ class Lda(GaussianRule):
         coordinates = (self.means @ self.axes[:shown].T).tolist()
         classes = zip(meanings.classes, self.priors.tolist(), means, coordinates, strict=True)
         return {
-            **Hyperplanes(self.weights, self.intercepts - self.weights @ self.centre).describe(meanings),
+            **self.planes.describe(meanings),
             "class_means": [
                 {"class": label, "prior": prior, "means": mean, "coordinates": place}
                 for label, prior, mean, place in classes
@@ -147,7 +156,7 @@ class Lda(GaussianRule):
 
 
 def _own_values(rows: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
-    """Encoded rows as values of the table's columns."""
+    """Convert encoded rows to values of the table's columns."""
     if meanings.base is not None:
         return _own_values(rows @ meanings.components + meanings.centre, meanings.base)
     return rows * meanings.scale + meanings.offset
@@ -158,7 +167,7 @@ def _outputs(scores: np.ndarray) -> Outputs:
 
 
 def _stated_priors(training: Training, stated: Any) -> np.ndarray | None:
-    """Per class of `training`; None where they follow the rows."""
+    """Return the prior of each class of `training`, or None if priors follow the rows."""
     if stated == "proportional":
         return None
     if stated == "uniform":
@@ -182,12 +191,12 @@ def _stated_priors(training: Training, stated: Any) -> np.ndarray | None:
 
 
 def _row_count(rows: int, total_weight: Any) -> Any:
-    """A whole weight counts as that many rows; small weights never make fewer rows than there are."""
+    """Count a weight as that many rows, though never fewer rows in all than there are."""
     return np.maximum(rows, total_weight)
 
 
 def _unbiased(count: Any, n_classes: int) -> Any:
-    """The factor by which dividing by n - classes, rather than by n, shrinks a squared distance."""
+    """Return the factor by which dividing by n - classes, rather than by n, shrinks a squared distance."""
     return np.maximum(count - n_classes, 1) / count
 
 
@@ -196,7 +205,7 @@ def _counted_rows(training: Training) -> float:
 
 
 def _signed(axes: np.ndarray, deviations: np.ndarray) -> np.ndarray:
-    """Axes (columns) turned so that the weightiest entry of each is positive."""
+    """Flip each axis (a column) so that its most influential entry is positive."""
     weightiest = np.abs(axes * deviations[:, None]).argmax(axis=0)
     return axes * np.sign(axes[weightiest, np.arange(axes.shape[1])])
 
@@ -228,7 +237,7 @@ def _fit_rule(training: Training, scatter: Scatter, params: Params) -> GaussianR
 
 
 def _ranked_axes(scatter: Scatter, basis: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The principal axes of the class means, once the classes are spheres, and their shares."""
+    """Return the principal axes of the class means in the whitened space, and their shares of variance."""
     means = scatter.means @ basis
     _, spreads, turn = np.linalg.svd((means - priors @ means) * np.sqrt(priors)[:, None], full_matrices=False)
     real = spreads > 1e-12 * spreads.max(initial=1.0)
@@ -282,7 +291,7 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
 def leave_one_out(
     training: Training, rescale: np.ndarray | None, candidates: Sequence[Params]
 ) -> LeftOut | None:
-    """Without shrinkage the rule does not depend on the columns' scales, so `rescale` changes nothing."""
+    """Down-date the scatter for each row. Without shrinkage no scale matters, so `rescale` is unused."""
     if any(params["shrinkage"] != 0 for params in candidates):
         return None
     scatter = _scatter_of(training)

@@ -3,20 +3,22 @@
 Minimises |w|^2/2 + C * sum of max(0, 1 - y f(x)); the intercept has no penalty.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from models.algorithms.shared.contract import Algorithm, Outputs, Training
-from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
-from models.algorithms.shared.margins import MARGIN_PARAMS, margin_width, slack_price
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.algorithms.shared.margins import MARGIN_PARAMS, margin_width, plane_classes, slack_price
 from models.algorithms.shared.params import SEED, Param, Params
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix
 from models.errors import AnswerWarning, InvalidInput
 from models.json_numbers import json_number, json_numbers, loss_curve
 from models.numerics.linear_svm.descent import Descent
-from models.numerics.linear_svm.exact import TOLERANCE, solve_hinges
+from models.numerics.linear_svm.exact import TOLERANCE, ExactSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution
 from models.numerics.runtime.threads import parallel_map
 
@@ -79,11 +81,17 @@ class LinearSvm(Hyperplanes):
         )
         return [AnswerWarning("not_converged", message)]
 
-    def predict(self, X: np.ndarray) -> Outputs:
+    def predict(self, X: Matrix) -> Outputs:
         return Outputs(scores=self.scores(X))
 
+    def is_support_vector(self, X: Matrix, y: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Return whether each of these training rows is on or inside the margin of any hyperplane."""
+        scores = self.scores(X).reshape(len(y), -1)
+        is_positive = y[:, None] == (1 if len(self.weights) == 1 else np.arange(len(self.weights)))
+        return (np.where(is_positive, scores, -scores) <= 1 + TOLERANCE).any(axis=1)
+
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
-        """Margins and objectives are those of the space in which the model was fitted."""
+        """Describe each hyperplane. Margins and objectives are in the scaled space of the fit."""
         planes = self.describe(meanings)["hyperplanes"]
         listed = self.zone_rows.shape[2]
         for index, plane in enumerate(planes):
@@ -107,64 +115,83 @@ class LinearSvm(Hyperplanes):
 
 
 def fit(training: Training, params: Params) -> LinearSvm:
-    C, weights = slack_price(training, params), training.weights_or_ones()
-    problems = [Hinge(signs, weights, C) for signs in one_vs_rest(training)]
-    solutions = _solve(training.X, problems, params)
+    X, C, row_weights = training.X, slack_price(training, params), training.weights_or_ones()
+    positives, solve = plane_classes(training), _solver(training, params)
+    count = len(positives)
+    weights = np.empty((count, X.shape[1]))
+    intercepts, objectives, lower_bounds, mean_slacks = np.empty((4, count))
+    zone_counts = np.zeros((count, len(ZONES)), np.int64)
+    zone_rows = np.zeros((count, len(ZONES), min(len(row_weights), max(10, LISTED_ROWS // count))), np.int32)
 
-    listed = min(len(weights), max(10, LISTED_ROWS // len(problems)))
-    zone_counts = np.zeros((len(problems), len(ZONES)), np.int64)
-    zone_rows = np.zeros((*zone_counts.shape, listed), np.int32)
-    mean_slacks = np.zeros(len(problems))
-    for index, (problem, solution) in enumerate(zip(problems, solutions, strict=True)):
-        scores = training.X @ solution.w + solution.b
-        shortfalls = 1 - problem.signs * scores
-        mean_slacks[index] = np.average(np.maximum(shortfalls, 0), weights=weights)
-        zones = np.digitize(shortfalls, (-TOLERANCE, TOLERANCE))
-        zones[(scores >= 0) != (problem.signs > 0)] = ZONES.index("misclassified")
-        for zone in range(len(ZONES)):
-            rows = np.flatnonzero(zones == zone)
-            zone_counts[index, zone] = len(rows)
-            zone_rows[index, zone, : len(rows)] = rows[:listed]
+    def fit_plane(plane: int) -> tuple[bool, list[float]]:
+        """Fill in one plane's figures, so that only the planes in progress hold a value for each row."""
+        signs = np.where(training.y == positives[plane], 1.0, -1.0)
+        found = solve(Hinge(signs, row_weights, C))
+        weights[plane], intercepts[plane] = found.w, found.b
+        objectives[plane], lower_bounds[plane] = found.primal, max(0.0, found.dual)
+        scores = X @ found.w + found.b
+        mean_slacks[plane] = np.average(np.maximum(1 - signs * scores, 0), weights=row_weights)
+        if (
+            params["solver"] == "auto" and found.converged
+        ):  # the multipliers tell more exactly than the scores
+            is_free = (found.multipliers > 0) & (found.multipliers < C * row_weights)
+            scores[is_free] = signs[is_free]
+        for zone, rows in enumerate(_rows_by_zone(scores, signs)):
+            zone_counts[plane, zone] = len(rows)
+            zone_rows[plane, zone, : len(rows)] = rows[: zone_rows.shape[2]]
+        return found.converged, found.loss
 
+    converged, losses = zip(*parallel_map(fit_plane, range(count)), strict=True)
     return LinearSvm(
-        weights=np.array([solution.w for solution in solutions]),
-        intercepts=np.array([solution.b for solution in solutions]),
+        weights=weights,
+        intercepts=intercepts,
         C=json_number(C),
         solver=params["solver"],
-        converged=all(solution.converged for solution in solutions),
-        objectives=np.array([solution.primal for solution in solutions]),
-        lower_bounds=np.array([max(0.0, solution.dual) for solution in solutions]),
+        converged=all(converged),
+        objectives=objectives,
+        lower_bounds=lower_bounds,
         mean_slacks=mean_slacks,
         zone_counts=zone_counts,
         zone_rows=zone_rows,
-        loss=loss_curve([solution.loss for solution in solutions]),
+        loss=loss_curve(losses),
     )
 
 
-def _solve(X: np.ndarray, problems: list[Hinge], params: Params) -> list[Solution]:
-    try:
-        exact = solve_hinges(X, problems, params["intercept"])
-    except Inseparable:
-        plane = "hyperplane" if params["intercept"] else "hyperplane through the origin"
-        parts = "the two classes" if len(problems) == 1 else "one of the classes from the rest"
-        raise InvalidInput(
-            f"The data is not linearly separable: no {plane} separates {parts}, so there is no hard margin. "
-            "Use margin 'soft'.",
-            field="params.margin",
-        ) from None
-    if params["solver"] == "auto":
-        return exact
-    descent = Descent(X, params["intercept"])
+def _rows_by_zone(scores: np.ndarray, signs: np.ndarray) -> list[np.ndarray]:
+    shortfalls = 1 - signs * scores
+    zones = (shortfalls >= -TOLERANCE).astype(np.int8) + (shortfalls >= TOLERANCE)
+    zones[(scores >= 0) != (signs > 0)] = ZONES.index("misclassified")
+    return [np.flatnonzero(zones == zone) for zone in range(len(ZONES))]
 
-    def descend(index: int) -> Solution:
-        problem = problems[index]
+
+def _solver(training: Training, params: Params) -> Callable[[Hinge], Solution]:
+    """Prepare the rows for the chosen solver, and return a function that solves one class's problem."""
+    exact = ExactSolver(training.X, params["intercept"])
+
+    def solve_exactly(problem: Hinge) -> Solution:
+        try:
+            return exact.solve(problem)
+        except Inseparable:
+            plane = "hyperplane" if params["intercept"] else "hyperplane through the origin"
+            parts = "the two classes" if training.n_classes == 2 else "one of the classes from the rest"
+            raise InvalidInput(
+                f"The data is not linearly separable: no {plane} separates {parts}, so there is no hard "
+                "margin. Use margin 'soft'.",
+                field="params.margin",
+            ) from None
+
+    if params["solver"] == "auto":
+        return solve_exactly
+    descent = Descent(training.X, params["intercept"])
+
+    def descend(problem: Hinge) -> Solution:
         if params["solver"] == "pegasos":
             iterates = descent.pegasos(problem, params["seed"])
         else:
             iterates = descent.subgradient(problem, params["step"])
-        return descent.best(iterates, problem, params["epochs"], exact[index])
+        return descent.best(iterates, problem, params["epochs"], solve_exactly(problem))
 
-    return parallel_map(descend, range(len(problems)))
+    return descend
 
 
 def check(params: Params, rows: int, regression: bool) -> None:
@@ -183,5 +210,6 @@ ALGORITHM = Algorithm(
     model_type=LinearSvm,
     signed=True,
     probabilistic=False,
+    takes_sparse=lambda params: True,
     check=check,
 )

@@ -14,11 +14,13 @@ from models.algorithms.shared.contract import Algorithm, Outputs, Training, Tria
 from models.algorithms.shared.hyperplanes import Hyperplanes, softmax
 from models.algorithms.shared.params import Param, Params
 from models.data.column_meanings import ColumnMeanings
-from models.data.encodings import Encoding
+from models.data.encodings import Encoding, Matrix
 from models.errors import AnswerWarning
 from models.json_numbers import loss_curve
-from models.numerics.logistic.cross_entropy import CrossEntropy, Point
+from models.numerics.logistic.conjugate import ConjugateNewton
+from models.numerics.logistic.cross_entropy import CrossEntropy, DenseCrossEntropy, Point
 from models.numerics.logistic.descent import Descent, GradientDescent, Newton
+from models.numerics.logistic.sparse import SparseCrossEntropy
 
 PARAMS = (
     Param(
@@ -55,7 +57,7 @@ _UNPENALISED_TIGHT = 1e-14
 _OUTLYING_MARGIN = 60  # the search pushes no row this far: it is a far outlier, which any step moves a lot
 _LARGEST_EXPONENT = 709
 
-Solver = Newton | GradientDescent
+Solver = Newton | ConjugateNewton | GradientDescent
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,12 @@ class Logistic(Hyperplanes):
             warnings.append(AnswerWarning("not_converged", message))
         return warnings
 
-    def predict(self, X: np.ndarray) -> Outputs:
+    def predict(self, X: Matrix) -> Outputs:
         scores = self.scores(X)
         return Outputs(scores=scores, probabilities=softmax(scores))
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
-        """An odds ratio is per unit of its column; beyond two classes, against their geometric mean."""
+        """Add odds ratios per unit of each column: beyond two classes, against their geometric mean."""
         described = self.describe(meanings)
         for plane in described["hyperplanes"]:
             plane["odds_ratios"] = {
@@ -103,15 +105,15 @@ class Logistic(Hyperplanes):
 
 
 def fit(training: Training, params: Params) -> Logistic:
-    objective = _objective(training, penalised=params["penalty"] == "l2")
-    solver = Newton(objective) if params["solver"] == "auto" else GradientDescent(objective)
+    objective, newton = _objective_and_newton(training, penalised=params["penalty"] == "l2")
+    solver = newton if params["solver"] == "auto" else GradientDescent(objective)
     if params["penalty"] == "none":
         return _fit_unpenalised(objective, solver)
     return _fit_penalised(objective, solver, objective.start(), params["C"])[0]
 
 
-def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
-    """The optimum is unique, so each C may start from that of the next smaller one."""
+def sweep(training: Training, held_out: Matrix, candidates: Sequence[Params]) -> Iterator[Trial]:
+    """Fit each C from the optimum of the next smaller one. The optimum is unique, so that changes nothing."""
     path = []
     for index, params in enumerate(candidates):
         if params["penalty"] == "l2" and params["solver"] == "auto":
@@ -121,8 +123,8 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
             yield Trial(index, model.predict(held_out), model.converged)
     if not path:
         return
-    objective = _objective(training, penalised=True)
-    solver, point = Newton(objective), objective.start()
+    objective, solver = _objective_and_newton(training, penalised=True)
+    point = objective.start()
     for C, index in sorted(path):
         model, point = _fit_penalised(objective, solver, point, C)
         if not model.converged:  # where a search stops short does depend on its start
@@ -130,8 +132,13 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
         yield Trial(index, model.predict(held_out), model.converged)
 
 
-def _objective(training: Training, penalised: bool) -> CrossEntropy:
-    return CrossEntropy(training.X, training.y, training.n_classes, training.weights, penalised)
+def _objective_and_newton(training: Training, penalised: bool) -> tuple[CrossEntropy, Solver]:
+    labels = training.y, training.n_classes, training.weights_or_ones()
+    if isinstance(training.X, np.ndarray):
+        dense = DenseCrossEntropy(training.X, *labels, penalised)
+        return dense, Newton(dense)
+    sparse = SparseCrossEntropy(training.X, *labels)
+    return sparse, ConjugateNewton(sparse)
 
 
 def _fit_penalised(objective: CrossEntropy, solver: Solver, start: Point, C: float) -> tuple[Logistic, Point]:
@@ -154,8 +161,10 @@ def _separates(objective: CrossEntropy, point: Point) -> bool:
 
 
 def _drifts(objective: CrossEntropy, rough: Point, fine: Point) -> bool:
-    """Whether, with the loss all but settled, the weights went on in a direction that helps some rows and
-    harms none. That is partial separation (Albert and Anderson, 1984)."""
+    """Detect partial separation (Albert and Anderson, 1984).
+
+    With the loss all but settled, the weights then go on in a direction that helps some rows and harms none.
+    """
     harm = gain = 0.0
     margins = zip(objective.margins(rough.coefficients), objective.margins(fine.coefficients), strict=True)
     for before, after in margins:
@@ -167,7 +176,7 @@ def _drifts(objective: CrossEntropy, rough: Point, fine: Point) -> bool:
 def _model(objective: CrossEntropy, descent: Descent, C: float, separable: bool) -> Logistic:
     values = np.minimum.accumulate(descent.values)  # the last steps change only digits that are rounding
     return Logistic(
-        *objective.design.hyperplanes(descent.point.coefficients),
+        *objective.hyperplanes(descent.point.coefficients),
         converged=descent.converged,
         separable=separable,
         iterations=len(values) - 1,
@@ -189,5 +198,6 @@ ALGORITHM = Algorithm(
     signed=True,
     probabilistic=True,
     encoding=_encoding,
+    takes_sparse=lambda params: True,
     sweep=sweep,
 )

@@ -1,6 +1,7 @@
 """The perceptron: correct each mistake in turn, and average the weights if mistakes never cease."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from models.algorithms.shared.contract import Algorithm, Outputs, Training
-from models.algorithms.shared.hyperplanes import Hyperplanes, one_vs_rest
+from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.algorithms.shared.margins import plane_classes
 from models.algorithms.shared.params import SEED, Param, Params
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix
 from models.errors import AnswerWarning
 from models.json_numbers import loss_curve
-from models.numerics.perceptron import correct_mistakes, shuffle
-from models.numerics.rows import Rows, compact
+from models.numerics.perceptron import correct_mistakes
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 
@@ -50,7 +52,7 @@ class Perceptron(Hyperplanes):
         )
         return [AnswerWarning("not_converged", message)]
 
-    def predict(self, X: np.ndarray) -> Outputs:
+    def predict(self, X: Matrix) -> Outputs:
         return Outputs(self.scores(X))
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
@@ -59,36 +61,37 @@ class Perceptron(Hyperplanes):
 
 
 def _fit_planes(
-    X: Rows, width: int, steps: list[np.ndarray], params: Params
-) -> list[tuple[np.ndarray, list[int]]]:
-    """For each of `steps`, w followed by b, and the mistakes of each epoch. They share each epoch's order."""
-    rows = len(steps[0])
-    planes, lags = np.zeros((2, len(steps), width + 1))
+    training: Training, positives: Sequence[int], planes: np.ndarray, params: Params
+) -> list[list[int]]:
+    """Fill `planes` with w and then b for each of these classes, and return each one's mistakes by epoch."""
+    labelled, rows = (training.X, training.y, training.weights_or_ones()), len(training.y)
+    lags = np.zeros(planes.shape)
     order, random = np.arange(rows), np.random.default_rng(params["seed"])
-    mistakes: list[list[int]] = [[] for _ in steps]
-    erring = list(range(len(steps)))
+    mistakes: list[list[int]] = [[] for _ in positives]
+    erring = list(range(len(positives)))
     for epoch in range(params["epochs"]):
         if params["shuffle"]:
-            shuffle(order, random.random(rows))
+            random.shuffle(order)
         for k in erring:
             check_deadline()
-            mistakes[k].append(correct_mistakes(X, steps[k], order, epoch * rows, planes[k], lags[k]))
+            mistakes[k].append(
+                correct_mistakes(*labelled, positives[k], order, epoch * rows, planes[k], lags[k])
+            )
         if not (erring := [k for k in erring if mistakes[k][-1]]):
             break
     if params["average"]:
-        planes[erring] -= lags[erring] / (params["epochs"] * rows)
-    return list(zip(planes, mistakes, strict=True))
+        for k in erring:
+            planes[k] -= lags[k] / (params["epochs"] * rows)
+    return mistakes
 
 
 def fit(training: Training, params: Params) -> Perceptron:
-    weights, X, width = training.weights_or_ones(), compact(training.X), training.X.shape[1]
-    steps = one_vs_rest(training)
-    for signs in steps:
-        signs *= weights
-    shares = blocks(len(steps), math.ceil(len(steps) / free_threads()))  # no plane depends on another
-    fits = list(chain(*parallel_map(lambda share: _fit_planes(X, width, steps[share], params), shares)))
-    planes = np.array([plane for plane, _ in fits])
-    mistakes = [by_epoch for _, by_epoch in fits]
+    positives = plane_classes(training)
+    planes = np.zeros((len(positives), training.X.shape[1] + 1))
+    # No plane depends on another. Those on one thread share the cost of shuffling.
+    shares = blocks(len(planes), math.ceil(len(planes) / free_threads()))
+    fits = parallel_map(lambda share: _fit_planes(training, positives[share], planes[share], params), shares)
+    mistakes = list(chain(*fits))
     return Perceptron(
         weights=planes[:, :-1].copy(),
         intercepts=planes[:, -1].copy(),
@@ -107,4 +110,5 @@ ALGORITHM = Algorithm(
     model_type=Perceptron,
     signed=True,
     probabilistic=False,
+    takes_sparse=lambda params: True,
 )

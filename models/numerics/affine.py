@@ -3,7 +3,8 @@
 import numba
 import numpy as np
 
-from models.numerics.rows import CELLS, Cells, Matrix, cells_of
+from models.data.encodings import Matrix
+from models.numerics.rows import CELLS, Cells, cells_of
 from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
 

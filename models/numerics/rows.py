@@ -1,6 +1,11 @@
-"""A matrix for kernels that take one row at a time: as it is, or as its non-zero cells if those are few."""
+"""Dense and sparse rows behind one interface, for kernels that take one row at a time.
+
+A kernel is written once, with `row_dot`, `add_row` and `prefetch_row`, and declared with `row_kernel`. It
+is then compiled for whichever form of matrix it is given.
+"""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -9,24 +14,20 @@ from numba import types
 from numba.extending import overload
 from scipy.sparse import csr_array
 
-from models.numerics.runtime.compiling import JIT, typed_kernel
+from models.data.encodings import Matrix
+from models.numerics.runtime.compiling import JIT, Kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S
-from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.simd.prefetch import prefetch
 
-SPARSE_BELOW = 0.15  # the share of cells that are not zero
-
+# Inside a kernel, a sparse matrix is its stored values, their columns, and where each row starts.
+Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
 CELLS = types.Tuple((FLOATS, INT32S, INT32S))
-Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the non-zero values, their columns, and each row's start
 Rows = np.ndarray | Cells
-Matrix = np.ndarray | csr_array
-ROW_TYPES = (FLOAT_MATRIX, CELLS)
 
-_GLIMPSE_ROWS = 127
-_TASK_CELLS = 1 << 20
-_RUN = 16  # cells tested at once for being all zero
+_SAMPLE_ROWS = 127
 _LINE = 64  # bytes in a cache line
-_PREFETCHED_BYTES = 16 * _LINE  # of a row; by then the processor has seen the stride
+_PREFETCHED_BYTES = 16 * _LINE  # of a dense row; by then the processor has seen the stride
+_PREFETCHED_CELLS = 32  # of a sparse row: about those of a short text
 _INLINED: Any = {"_nrt": False, "forceinline": True}
 _ANY_ORDER: Any = _INLINED | {"fastmath": {"reassoc", "contract"}}
 
@@ -36,62 +37,61 @@ def cells_of(X: csr_array) -> Cells:
     return X.data, X.indices.astype(np.int32, copy=False), X.indptr.astype(np.int32, copy=False)
 
 
-def glimpse(X: np.ndarray) -> np.ndarray:
-    """A few evenly spaced rows."""
-    return X[:: math.ceil(len(X) / _GLIMPSE_ROWS)]
+def sample_rows(X: np.ndarray) -> np.ndarray:
+    """Return a few evenly spaced rows."""
+    return X[:: math.ceil(len(X) / _SAMPLE_ROWS)]
 
 
-def compact(X: np.ndarray) -> Rows:
-    sample = glimpse(X)
-    return nonzero_cells(X) if np.count_nonzero(sample) < SPARSE_BELOW * sample.size else X
+def squared_lengths(X: Matrix) -> np.ndarray:
+    """Return |x|^2 for each row."""
+    return np.vecdot(X, X) if isinstance(X, np.ndarray) else X.power(2) @ np.ones(X.shape[1])
 
 
-def nonzero_cells(X: np.ndarray, centre: np.ndarray | None = None) -> Cells:
-    """Of X - centre."""
-    origin = np.zeros(X.shape[1]) if centre is None else centre
-    tasks = blocks(len(X), max(1, _TASK_CELLS // X.shape[1]))
-    parts = parallel_map(lambda rows: _nonzero_cells(X[rows], origin), tasks)
-    values, columns, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return values, columns, np.append(0, np.cumsum(lengths)).astype(np.int32)
+def largest_sizes(X: Matrix) -> np.ndarray:
+    """Return the largest absolute value in each column."""
+    if isinstance(X, np.ndarray):
+        return np.maximum(X.max(axis=0), -X.min(axis=0))
+    largest = np.zeros(X.shape[1])
+    np.maximum.at(largest, X.indices, np.abs(X.data))
+    return largest
 
 
-@typed_kernel((FLOAT_MATRIX, FLOATS))
-def _nonzero_cells(X: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows, width = X.shape
-    values, columns = np.empty(X.size), np.empty(X.size, np.int32)  # only what is written takes up memory
-    lengths, filled = np.zeros(rows, np.int64), 0
-    for row in range(rows):
-        for run in range((width + _RUN - 1) // _RUN):
-            first = _RUN * run
-            if first + _RUN <= width:
-                differing = 0
-                for j in range(_RUN):
-                    differing += X[row, np.uint64(first + j)] != centre[np.uint64(first + j)]
-                if not differing:
-                    continue
-            for j in range(first, min(first + _RUN, width)):
-                if X[row, j] != centre[j]:
-                    values[filled], columns[filled] = X[row, j] - centre[j], j
-                    filled += 1
-                    lengths[row] += 1
-    return values[:filled].copy(), columns[:filled].copy(), lengths
+class RowKernel(Kernel):
+    """A kernel whose first argument is a dense or sparse matrix. Each form is compiled when first met."""
+
+    def __init__(self, function: Callable[..., Any], other_types: tuple[Any, ...]) -> None:
+        super().__init__(function, (FLOAT_MATRIX, *other_types), {})
+        self._sparse = Kernel(function, (CELLS, *other_types), {})
+
+    def load(self) -> Any:
+        self._sparse.load()
+        return super().load()
+
+    def __call__(self, *arguments: Any) -> Any:
+        X, *others = arguments
+        return super().load()(*arguments) if isinstance(X, np.ndarray) else self._sparse(cells_of(X), *others)
+
+
+def row_kernel(*other_types: Any) -> Callable[[Callable[..., Any]], RowKernel]:
+    """Declare a `RowKernel` with the types of its arguments after the matrix."""
+    return lambda function: RowKernel(function, other_types)
 
 
 @numba.njit(**JIT, **_INLINED)
 def four_from(rows: np.ndarray, i: int) -> tuple[Any, Any, Any, Any]:
-    """rows[i : i + 4], with the last row repeated past the end."""
+    """Return rows[i : i + 4], with the last row repeated past the end."""
     last = len(rows) - 1
     a, b, c, d = rows[i], rows[min(i + 1, last)], rows[min(i + 2, last)], rows[min(i + 3, last)]
     return np.uint64(a), np.uint64(b), np.uint64(c), np.uint64(d)
 
 
 def row_dot(rows: Any, row: int, w: np.ndarray) -> float:
-    """x . w, where `w` may be longer than the row. Kernels get the twin below."""
+    """Return the dot product of a row and `w`, which may be longer. The overload below implements it."""
     raise TypeError("Only kernels may call this.")
 
 
 def add_row(rows: Any, row: int, factor: float, w: np.ndarray) -> None:
-    """w += factor * x. Kernels get the twin below."""
+    """Add a multiple of a row to `w`. The overload below implements it."""
     raise TypeError("Only kernels may call this.")
 
 
@@ -129,13 +129,13 @@ def _add_row(rows: Any, row: Any, factor: Any, w: Any) -> Any:
 
 @numba.njit(**JIT, **_INLINED)
 def prefetch_cells(X: np.ndarray, row: int, first: int, stop: int) -> None:
-    """Starts loading X[row, first:stop], which may lie past the end."""
+    """Start loading X[row, first:stop], which may lie past the end."""
     for column in range(first, stop, _LINE // 8):
         prefetch(np.int64(X.ctypes.data) + 8 * (row * X.shape[1] + column))
 
 
 def prefetch_row(rows: Any, row: int) -> None:
-    """Starts loading a row. A dense one may lie past the end. Kernels get the twin below."""
+    """Start loading a row; a dense one may lie past the end. The overload below implements it."""
     raise TypeError("Only kernels may call this.")
 
 
@@ -148,7 +148,8 @@ def _prefetch_row(rows: Any, row: Any) -> Any:
 
     def sparse(rows: Any, row: Any) -> Any:
         values, columns, starts = rows
-        prefetch(np.int64(values.ctypes.data) + 8 * starts[row])
-        prefetch(np.int64(columns.ctypes.data) + 4 * starts[row])
+        for cell in range(starts[row], starts[row] + _PREFETCHED_CELLS, _LINE // 8):
+            prefetch(np.int64(values.ctypes.data) + 8 * cell)
+            prefetch(np.int64(columns.ctypes.data) + 4 * cell)
 
     return dense if isinstance(rows, types.Array) else sparse

@@ -1,4 +1,4 @@
-"""A kernel as its parameters state it, and Gram matrices."""
+"""The parameters that choose a kernel, and Gram matrices."""
 
 import math
 from typing import Any
@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from models.algorithms.shared.params import Param, Params, resolve
+from models.data.encodings import Matrix
 from models.errors import InvalidInput
-from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import LARGEST
-from models.numerics.runtime.signatures import FLOATS
 from models.numerics.svm.values import (
     LINEAR,
     PRODUCTS,
@@ -61,15 +60,15 @@ KERNEL_PARAMS = (
 )
 
 
-def kernel_of(X: np.ndarray, params: Params) -> Kernel:
-    """The kernel that resolved parameters mean for the rows X."""
+def kernel_of(X: Matrix, params: Params) -> Kernel:
+    """Return the kernel that resolved parameters mean for the rows X."""
     if params["kernel"] == "linear":
         return LINEAR
     gamma = 0.5 / params["sigma"] ** 2 if params["sigma"] else params["gamma"] or _default_gamma(X)
     if params["kernel"] == "rbf":
         return radial_kernel(X, gamma)
     kernel = Kernel(gamma, params["coef0"], params["degree"], PRODUCTS)
-    bounds = kernel_diagonal(X, slice(None), kernel._replace(coef0=abs(kernel.coef0)))
+    bounds = kernel_diagonal(X, np.arange(X.shape[0]), kernel._replace(coef0=abs(kernel.coef0)))
     if not bounds.max() <= LARGEST:
         raise InvalidInput(
             f"The polynomial kernel's values pass {LARGEST:g} on these rows. "
@@ -79,25 +78,17 @@ def kernel_of(X: np.ndarray, params: Params) -> Kernel:
     return kernel
 
 
-@typed_kernel((FLOATS,), fastmath={"reassoc"})
-def _spread(cells: np.ndarray) -> float:
-    """The summed squares about the mean."""
-    total = squares = 0.0
-    for index in range(len(cells)):
-        total += cells[index]
-    mean = total / len(cells)
-    for index in range(len(cells)):
-        squares += (cells[index] - mean) ** 2
-    return squares
-
-
-def _default_gamma(X: np.ndarray) -> float:
-    spread = _spread(X.reshape(-1)) / len(X)
+def _default_gamma(X: Matrix) -> float:
+    """Return 1 / (features * variance of all cells), or 1 where that is not finite."""
+    cells, count = X if isinstance(X, np.ndarray) else X.data, X.shape[0] * X.shape[1]
+    mean = float(cells.sum()) / count
+    gaps = cells - mean
+    spread = (float(np.vdot(gaps, gaps)) + (count - cells.size) * mean**2) / X.shape[0]
     return 1 / spread if spread > 0 and math.isfinite(1 / spread) else 1.0
 
 
 def gram_matrix(X: np.ndarray, params: Params) -> np.ndarray:
-    """K(x, z) for all pairs of rows of X (n, d). `params` may be as given or already resolved."""
+    """Return K(x, z) for all pairs of rows of X (n, d). `params` may be as given or already resolved."""
     X = _checked(X, "rows")
     given = {name: value for name, value in params.items() if value is not None}
     kernel = kernel_of(X, resolve(KERNEL_PARAMS, given))
@@ -105,7 +96,7 @@ def gram_matrix(X: np.ndarray, params: Params) -> np.ndarray:
 
 
 def describe_gram(matrix: np.ndarray) -> dict[str, Any]:
-    """Whether a matrix can be a Gram matrix. Eigenvalues come largest first.
+    """Report whether a matrix can be a Gram matrix. Eigenvalues come largest first.
 
     Those of a matrix that is not symmetric may be complex, so its symmetric part's are given.
     """

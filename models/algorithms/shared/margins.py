@@ -1,4 +1,4 @@
-"""What the two support vector machines share: the price of slack and the width of the margin."""
+"""What the margin-based classifiers share: one class against the rest, the price of slack, the margin."""
 
 import math
 
@@ -37,13 +37,18 @@ MARGIN_PARAMS = (
 )
 
 
+def plane_classes(training: Training) -> range:
+    """Return the class that each hyperplane sets against the rest. Two classes need only one."""
+    return range(1 if training.n_classes == 2 else 0, training.n_classes)
+
+
 def slack_price(training: Training, params: Params) -> float:
-    """C; infinite for a hard margin."""
+    """Return C, which is infinite for a hard margin."""
     if params["margin"] == "hard":
         return math.inf
     return params["C"] or 1 / (params["lambda"] * len(training.y))
 
 
 def margin_width(norm: float) -> float | None:
-    """2/|w|; None where w is 0."""
+    """Return 2/|w|, or None where w is 0."""
     return json_number(2 / norm) if norm > 0 else None

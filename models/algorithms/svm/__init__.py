@@ -4,7 +4,6 @@ Maximises sum(a) - sum of a_i a_j y_i y_j K_ij / 2 with 0 <= a <= C and sum(a y)
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -14,16 +13,17 @@ from models.algorithms.shared.kernels import KERNEL_PARAMS, kernel_of
 from models.algorithms.shared.margins import MARGIN_PARAMS, slack_price
 from models.algorithms.shared.params import Param, Params
 from models.algorithms.svm.support_vectors import Svm
+from models.data.encodings import Matrix
 from models.errors import InvalidInput
 from models.json_numbers import json_number, loss_curve
-from models.numerics.linear_svm.exact import solve_hinges
+from models.numerics.linear_svm.exact import ExactSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable
-from models.numerics.rows import Cells, nonzero_cells
 from models.numerics.runtime.threads import parallel_map
+from models.numerics.sparse import InvertedIndex
 from models.numerics.svm.dual import Machine, solve_dual
-from models.numerics.svm.sparse import SparseKernelSums, overlaps_little
+from models.numerics.svm.sparse import SparseKernelSums
 from models.numerics.svm.sums import FEW_ROWS, MANY_FEATURES, KernelSums, RememberedKernelSums, kernel_sums
-from models.numerics.svm.values import DISTANCES, Kernel, pack
+from models.numerics.svm.values import pack
 
 PARAMS = (
     *MARGIN_PARAMS,
@@ -53,27 +53,23 @@ class Pairs:
     def rows(self, pair: Pair) -> np.ndarray:
         return np.concatenate([self.by_class[pair[0]], self.by_class[pair[1]]])
 
-    def sums(self, pair: Pair, kernel: Kernel) -> KernelSums:
-        if kernel.measure != DISTANCES and self._cells:
-            return SparseKernelSums(self.training.X, self.rows(pair), self._cells)
-        return self._dense_sums(pair)
-
-    def _dense_sums(self, pair: Pair) -> KernelSums:
-        return kernel_sums(self.training.X, self.rows(pair))
-
-    @cached_property
-    def _cells(self) -> Cells | None:
-        return nonzero_cells(self.training.X) if overlaps_little(self.training.X) else None
+    def sums(self, pair: Pair) -> KernelSums:
+        X = self.training.X
+        return (
+            kernel_sums(X, self.rows(pair))
+            if isinstance(X, np.ndarray)
+            else SparseKernelSums(X, self.rows(pair))
+        )
 
 
 class RememberedPairs(Pairs):
-    """Each pair's sums last from one candidate to the next."""
+    """Keeps each pair's kernel values from one candidate to the next."""
 
     def __init__(self, training: Training) -> None:
         super().__init__(training)
         self._kept: dict[Pair, KernelSums] = {}
 
-    def _dense_sums(self, pair: Pair) -> KernelSums:
+    def sums(self, pair: Pair) -> KernelSums:
         if pair not in self._kept:
             self._kept[pair] = RememberedKernelSums(self.training.X, self.rows(pair), many_kernels=True)
         return self._kept[pair]
@@ -83,14 +79,18 @@ def fit(training: Training, params: Params) -> Svm:
     return _fit(Pairs(training), params)
 
 
-def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
-    """Where they fit in memory, a kernel's values serve each C, and wide rows' distances every kernel."""
+def sweep(training: Training, held_out: Matrix, candidates: Sequence[Params]) -> Iterator[Trial]:
+    """Fit the candidates kernel by kernel, reusing dense rows' kernel values where they fit in memory."""
     kernels = [tuple(params[param.name] or 0 for param in KERNEL_PARAMS) for params in candidates]
     sizes = [first + second for first, second in combinations(np.bincount(training.y).tolist(), 2)]
     width = training.X.shape[1]
     affordable = sum((size + 32) * (size + width) for size in sizes) <= FEW_ROWS**2
     shared = len(set(kernels)) < len(kernels) or width >= MANY_FEATURES
-    pairs = RememberedPairs(training) if affordable and shared else Pairs(training)
+    pairs = (
+        RememberedPairs(training)
+        if affordable and shared and isinstance(training.X, np.ndarray)
+        else Pairs(training)
+    )
     for index in sorted(range(len(candidates)), key=kernels.__getitem__):
         model = _fit(pairs, candidates[index])
         yield Trial(index, model.predict(held_out), model.converged)
@@ -99,15 +99,17 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
 def _fit(pairs: Pairs, params: Params) -> Svm:
     training = pairs.training
     kernel, C = kernel_of(training.X, params), slack_price(training, params)
-    weights = training.weights_or_ones()
+    weights, is_dense = training.weights_or_ones(), isinstance(training.X, np.ndarray)
+    # A weight for each term and each pair of many classes would dwarf the support vectors.
+    has_weights = params["kernel"] == "linear" and (is_dense or training.n_classes == 2)
 
     def solve(pair: Pair) -> tuple[Machine, np.ndarray]:
         rows = pairs.rows(pair)
         problem = Hinge(np.where(training.y[rows] == pair[1], 1.0, -1.0), weights[rows], C)
-        if params["kernel"] == "linear":
+        if has_weights:
             machine, w = _solve_linear(training.X[rows], problem, params["tol"])
         else:
-            machine, w = solve_dual(pairs.sums(pair, kernel), problem, kernel, params["tol"]), np.empty(0)
+            machine, w = solve_dual(pairs.sums(pair), problem, kernel, params["tol"]), np.empty(0)
         return machine._replace(support=rows[machine.support]), w
 
     try:
@@ -126,19 +128,20 @@ def _fit(pairs: Pairs, params: Params) -> Svm:
         converged=all(machine.converged for machine in machines),
         support=support,
         starts=np.searchsorted(training.y[support], np.arange(training.n_classes + 1)),
-        panels=pack(training.X, support),
+        panels=pack(training.X, support) if is_dense else np.empty((0, 0, 0)),
         coefficients=coefficients,
         intercepts=np.array([machine.intercept for machine in machines]),
         weights=np.array(planes),
         norms=np.array([machine.norm for machine in machines]),
         objectives=np.array([(machine.primal, machine.dual) for machine in machines]),
         loss=loss_curve([machine.loss for machine in machines]),
+        sparse_vectors=None if is_dense else InvertedIndex.of(training.X[support]),
     )
 
 
-def _solve_linear(X: np.ndarray, problem: Hinge, tolerance: float) -> tuple[Machine, np.ndarray]:
-    """The same dual through its primal, which unlike SMO is unharmed by unscaled columns or a large C."""
-    [found] = solve_hinges(X, [problem], tolerance=tolerance)
+def _solve_linear(X: Matrix, problem: Hinge, tolerance: float) -> tuple[Machine, np.ndarray]:
+    """Solve a linear kernel's problem as linear-svm does, which a large C or unscaled columns do not slow."""
+    found = ExactSolver(X).solve(problem, tolerance)
     support = np.flatnonzero(found.multipliers)
     coefficients = (found.multipliers * problem.signs)[support]
     norm = float(np.linalg.norm(found.w))
@@ -149,7 +152,7 @@ def _solve_linear(X: np.ndarray, problem: Hinge, tolerance: float) -> tuple[Mach
 
 
 def _share_support(pairs: Pairs, machines: Sequence[Machine]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that support any machine, sorted by class, and their coefficients against each other class."""
+    """Return all machines' support vectors, by class, and their coefficients against the other classes."""
     y = pairs.training.y
     supports = np.zeros(len(y), bool)
     for machine in machines:
@@ -173,5 +176,6 @@ ALGORITHM = Algorithm(
     signed=True,
     probabilistic=False,
     explains_by_rows=True,
+    takes_sparse=lambda params: True,
     sweep=sweep,
 )

@@ -14,7 +14,6 @@ EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, COSINE, HAMMING = range(6)
 
 NO_ROW = np.iinfo(np.int64).max  # fills a heap at first; it loses every tie
 
-_RUN = np.uint64(16)  # unsigned: no test for a negative index
 _PAIR = (FLOAT_MATRIX, types.int64, FLOAT_MATRIX, types.int64)  # a row of one matrix, and a row of another
 
 # Outside this range a sum of powers may have lost digits to underflow, or overflowed.
@@ -38,17 +37,9 @@ def smaller(a: float, b: float) -> float:
 
 @inlined
 def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
-    """Summed column by column. A run of equal cells, as in sparse rows, adds nothing and is skipped."""
-    total, width = 0.0, np.uint64(A.shape[1])
-    whole_runs = width - width % _RUN
-    for first in range(np.uint64(0), whole_runs, _RUN):
-        differs = False
-        for j in range(_RUN):
-            differs |= A[a, first + j] != B[b, first + j]
-        if differs:
-            for j in range(_RUN):
-                total += (A[a, first + j] - B[b, first + j]) ** 2
-    for j in range(whole_runs, width):
+    """Sum the squared gaps in column order, which fixes the last bit for every kind of search."""
+    total = 0.0
+    for j in range(A.shape[1]):
         total += (A[a, j] - B[b, j]) ** 2
     return total
 
@@ -57,23 +48,13 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
 def _four_squared_distances(
     A: np.ndarray, a: int, B: np.ndarray, rows: tuple[int, int, int, int]
 ) -> tuple[float, float, float, float]:
-    """The `squared_distance` to each, bit for bit. A lone sum would spend its time awaiting each addition."""
+    """Return the `squared_distance` to four rows at once. A lone sum would wait for each addition."""
     b, c, d, e = rows
     to_b = to_c = to_d = to_e = 0.0
-    width = np.uint64(A.shape[1])
-    for first in range(np.uint64(0), width, _RUN):
-        if first + _RUN <= width:
-            differs = False
-            for offset in range(_RUN):
-                j = first + offset
-                x = A[a, j]
-                differs |= (x != B[b, j]) | (x != B[c, j]) | (x != B[d, j]) | (x != B[e, j])
-            if not differs:
-                continue
-        for j in range(first, min(first + _RUN, width)):
-            x = A[a, j]
-            to_b, to_c = to_b + (x - B[b, j]) ** 2, to_c + (x - B[c, j]) ** 2
-            to_d, to_e = to_d + (x - B[d, j]) ** 2, to_e + (x - B[e, j]) ** 2
+    for j in range(A.shape[1]):
+        x = A[a, j]
+        to_b, to_c = to_b + (x - B[b, j]) ** 2, to_c + (x - B[c, j]) ** 2
+        to_d, to_e = to_d + (x - B[d, j]) ** 2, to_e + (x - B[e, j]) ** 2
     return to_b, to_c, to_d, to_e
 
 
@@ -97,20 +78,20 @@ def _sum_of_powers(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float, unit:
 
 @typed_kernel((*_PAIR, types.float64))
 def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
-    """The p-norm in units of the largest gap, where no power underflows or overflows."""
+    """Return the p-norm, worked out in units of the largest gap, where no power underflows or overflows."""
     unit = _largest_gap(A, a, B, b)
     return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
 
 
 @inlined
 def root(square: float, A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
-    """The Euclidean distance of two rows, given their `squared_distance`."""
+    """Return the Euclidean distance of two rows, given their `squared_distance`."""
     return np.sqrt(square) if _SMALLEST_SUM < square < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
 
 
 @typed_kernel((*_PAIR, types.int64, types.float64), **_INLINED)
 def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float) -> float:
-    """From row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
+    """Return the distance from row a of A to row b of B. COSINE takes the rows of `unit_rows`."""
     total = 0.0
     if metric == EUCLIDEAN:
         return root(squared_distance(A, a, B, b), A, a, B, b)
@@ -138,7 +119,7 @@ def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float
 def write_distances(
     A: np.ndarray, a: int, B: np.ndarray, rows: np.ndarray, metric: int, p: float, result: np.ndarray
 ) -> None:
-    """The `distance` from row a of A to each of these rows of B."""
+    """Fill `result` with the `distance` from row a of A to each of these rows of B."""
     if metric != EUCLIDEAN:
         for place in range(len(rows)):
             result[place] = distance(A, a, B, rows[place], metric, p)
@@ -151,13 +132,13 @@ def write_distances(
 
 @inlined
 def square_limit(square: float) -> float:
-    """A `squared_distance` above this has a larger `root` than any up to `square`."""
+    """Return a bound above which a `squared_distance` has a larger `root` than `square` has."""
     return larger(square, _SMALLEST_SUM) * (1 + 1e-12) if square < _LARGEST_SUM else np.inf
 
 
 @typed_kernel((FLOAT_MATRIX,))
 def unit_rows(X: np.ndarray) -> np.ndarray:
-    """Rows of length 1. A row of zeros gets an extra axis of its own, at right angles to all others."""
+    """Scale rows to length 1. A row of zeros gets an extra axis of its own, at right angles to all others."""
     rows, width = X.shape
     result = np.zeros((rows, width + 1))
     for row in range(rows):
@@ -177,13 +158,13 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
 
 @inlined
 def precedes(gap: float, row: int, other_gap: float, other_row: int) -> bool:
-    """The order of neighbours: by distance, then the earlier row."""
+    """Compare two neighbours: by distance, then the earlier row."""
     return gap < other_gap or (gap == other_gap and row < other_row)
 
 
 @inlined
 def replace_farthest(gaps: np.ndarray, rows: np.ndarray, query: int, size: int, gap: float, row: int) -> None:
-    """Puts (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
+    """Put (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
     hole, child = 0, 1
     while child < size:
         if child + 1 < size and precedes(
@@ -204,7 +185,7 @@ def empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled
 def sort_heaps(gaps: np.ndarray, rows: np.ndarray) -> None:
-    """Orders each heap, nearest first."""
+    """Sort each heap, nearest first."""
     for query in range(len(gaps)):
         for last in range(gaps.shape[1] - 1, 0, -1):
             gap, row = gaps[query, last], rows[query, last]
@@ -216,7 +197,7 @@ def sort_heaps(gaps: np.ndarray, rows: np.ndarray) -> None:
 def stretched_distances(
     points: np.ndarray, queries: np.ndarray, stretch: np.ndarray, rows: np.ndarray, metric: int, p: float
 ) -> np.ndarray:
-    """From each query to its `rows` of `points`, were each column multiplied by that query's `stretch`."""
+    """Measure from each query to its `rows` of `points`, with the columns multiplied by its `stretch`."""
     result = np.empty(rows.shape)
     gap, origin = np.zeros((1, points.shape[1])), np.zeros((1, points.shape[1]))
     for query in range(len(queries)):

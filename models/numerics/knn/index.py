@@ -1,14 +1,16 @@
-"""Exact nearest neighbours, by a tree or by screening, whichever suits the data. Both give one answer."""
+"""Exact nearest neighbours, by whichever search suits the data. All give the same answer."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
+from models.data.encodings import Matrix
 from models.numerics.knn import kdtree, screening
 from models.numerics.knn.distances import COSINE
+from models.numerics.knn.sparse import SparsePoints
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 
@@ -32,23 +34,28 @@ class NeighborIndex:
     tiles: np.ndarray
     centre: np.ndarray
     scale: float
+    sparse: SparsePoints | None = field(default=None, kw_only=True)  # in place of all the arrays
 
     @property
     def search_cost(self) -> int:
         """Roughly the multiply-adds of one query."""
+        if self.sparse:
+            return 4 * self.sparse.index.query_cost
         n, width = self.points.shape
         if len(self.tiles):
             return math.ceil(n * width / 4)
         return 4 * width * (n if len(self.nodes) == 1 else min(n, _LEAF_SIZE << width))
 
-    def search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """(distances, rows), each (queries, k): nearest first, and the earlier of equally near rows."""
+    def search(self, queries: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the distances and rows, each (queries, k): nearest first, and the earlier of equals."""
+        if self.sparse:
+            return self.sparse.search(queries, k, self.metric)
         if len(self.tiles):
             return screening.search(self.points, self.tiles, self.centre, self.scale, queries, k, self.metric)
         return kdtree.search(self.points, self.order, self.nodes, self.boxes, queries, k, self.metric, self.p)
 
     def map_blocks(self, function: Callable[[slice], Result], queries: int, k: int) -> list[Result]:
-        """`function` of each block of the queries, on the pool. Searching one block is a short step."""
+        """Apply `function` on the pool to blocks of queries, each small enough to be a short step."""
         if queries <= 1:
             return [function(slice(0, queries))]
         size = min(512, 10**8 // self.search_cost)
@@ -64,15 +71,22 @@ class NeighborIndex:
         return parallel_map(step, blocks(queries, max(1, min(size, CELLS_PER_BLOCK // k))))
 
 
-def index_fields(X: np.ndarray, metric: int, p: float) -> dict[str, Any]:
-    """The fields of a NeighborIndex over the rows of X."""
+def index_fields(X: Matrix, metric: int, p: float) -> dict[str, Any]:
+    """Return the fields of a NeighborIndex over the rows of X."""
     n, width = X.shape
-    points, order, nodes, boxes = X, np.empty(0, np.int64), np.empty((0, 0), np.int64), np.empty((0, 0))
-    tiles, centre, scale = np.empty((0, 0, 0), np.float32), np.empty(0), 1.0
+    points, order, nodes, boxes = (
+        np.empty((0, 0)),
+        np.empty(0, np.int64),
+        np.empty((0, 0), np.int64),
+        np.empty((0, 0)),
+    )
+    tiles, centre, scale, sparse = np.empty((0, 0, 0), np.float32), np.empty(0), 1.0, None
     # A tree's work nearly triples with each column; screening's follows the rows. Boxes bound no cosine.
     tree_pays = metric != COSINE and (width <= 3 or math.log2(n) >= 1.5 * width + 7)
-    if metric in screening.METRICS and not tree_pays:
-        tiles, centre, scale = screening.build(X, metric)
+    if not isinstance(X, np.ndarray):
+        sparse = SparsePoints.of(X, metric)
+    elif metric in screening.METRICS and not tree_pays:
+        points, (tiles, centre, scale) = X, screening.build(X, metric)
     else:
         points, order, nodes, boxes = kdtree.build(X, _LEAF_SIZE if width <= _WIDEST_TREE else n)
     return {
@@ -85,4 +99,5 @@ def index_fields(X: np.ndarray, metric: int, p: float) -> dict[str, Any]:
         "tiles": tiles,
         "centre": centre,
         "scale": scale,
+        "sparse": sparse,
     }

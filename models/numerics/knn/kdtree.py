@@ -41,7 +41,7 @@ def _start_node(nodes: np.ndarray, node: int, start: int, stop: int, depth: int)
 
 @compiled
 def _partition(points: np.ndarray, order: np.ndarray, start: int, stop: int, column: int, cut: float) -> int:
-    """Moves the rows at or below `cut` to the front, and returns where the others start."""
+    """Move the rows at or below `cut` to the front, and return where the others start."""
     middle = start
     for place in range(start, stop):
         below = points[place, column] <= cut
@@ -85,7 +85,7 @@ def _grow(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 def build(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """(points, order, nodes, boxes), where points is X[order]."""
+    """Return the tree as (points, order, nodes, boxes), where points is X[order]."""
     points, order, nodes, boxes = _grow(X, leaf_size)
     # Of equal rows only the k earliest can be neighbours, so a search reads no further.
     for start, stop in nodes[nodes[:, _CHILD] == _LEAF_OF_DUPLICATES, :2].tolist():
@@ -97,7 +97,7 @@ def build(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.nda
 def _nearest_corner(
     queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray
 ) -> None:
-    """The point of the node's box that is nearest to the query."""
+    """Find the point of the node's box that is nearest to the query."""
     low, high = np.uint64(2 * node), np.uint64(2 * node + 1)
     for j in range(queries.shape[1]):
         corner[0, j] = min(max(queries[query, j], boxes[low, j]), boxes[high, j])
@@ -107,7 +107,7 @@ def _nearest_corner(
 def _children(
     queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
 ) -> tuple[int, int, float]:
-    """The child on the query's side, the other one, and how far that is in the column that parts them."""
+    """Return the child on the query's side, the other child, and its distance in the splitting column."""
     left, column = nodes[np.uint64(node), _CHILD], np.uint64(nodes[np.uint64(node), _COLUMN])
     to_left = queries[query, column] - boxes[np.uint64(2 * left + 1), column]
     if to_left > 0:  # even a branch that is often mispredicted lets the next level load meanwhile
@@ -133,7 +133,7 @@ def _offer_held(
     gaps: np.ndarray,
     rows: np.ndarray,
 ) -> None:
-    """Offers the `held` points whose `squares` are within the limit. Overwrites both arrays."""
+    """Offer the heap the `held` points whose `squares` are within the limit, overwriting both arrays."""
     kept = np.uint64(0)
     for i in range(len(held)):
         square = squares[i]
@@ -145,7 +145,7 @@ def _offer_held(
 
 @compiled
 def _stack(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Room for the nodes that await a visit, and for how far each is in the column that split it off."""
+    """Allocate a stack of the nodes to visit, and of each one's distance in the column that split it off."""
     size = nodes[-1, _DEPTH] + 2  # nodes are made level by level
     return np.empty(size, np.int64), np.empty(size)
 
@@ -158,7 +158,7 @@ def _leaf_span(nodes: np.ndarray, leaf: int, k: int) -> tuple[int, int]:
 
 @inlined
 def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int) -> float:
-    """No more than the `squared_distance` to any row inside."""
+    """Return a lower bound on the `squared_distance` to any row inside the node."""
     total, low, high = 0.0, np.uint64(2 * node), np.uint64(2 * node + 1)
     for j in range(queries.shape[1]):
         total += (
@@ -169,7 +169,7 @@ def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int
 
 @inlined
 def _keep_least(least: np.ndarray, value: float) -> None:
-    """Inserts a value among ascending ones, whose largest drops out, with no branch to mispredict."""
+    """Insert a value among ascending ones, whose largest drops out, with no branch to mispredict."""
     for place in range(len(least)):
         least[place], value = smaller(least[place], value), larger(least[place], value)
 
@@ -178,7 +178,7 @@ def _keep_least(least: np.ndarray, value: float) -> None:
 def _search_by_squares(
     points: np.ndarray, order: np.ndarray, nodes: np.ndarray, boxes: np.ndarray, queries: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rows within the limit are held, with no root and no heap: it soon falls below most of them."""
+    """Search by squared distances. Rows within the limit are only held, as it soon falls below most."""
     gaps, rows = empty_heaps(len(queries), k)
     pending, floors = _stack(nodes)
     held, squares = np.empty(2 * _GROUP, np.uint64), np.empty(2 * _GROUP)
@@ -227,7 +227,7 @@ def search(
     metric: int,
     p: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(distances, rows) of each query's k nearest rows, nearest first."""
+    """Return the distances and rows of each query's k nearest rows, nearest first."""
     if metric == EUCLIDEAN:
         return _search_by_squares(points, order, nodes, boxes, queries, k)
     gaps, rows = empty_heaps(len(queries), k)

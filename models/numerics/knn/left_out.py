@@ -18,7 +18,7 @@ class Found(NamedTuple):
 
 
 def nearest_others(index: NeighborIndex, X: np.ndarray, own: np.ndarray, k: int) -> Found:
-    """The search for the rows `own` of the indexed X, none being its own neighbour."""
+    """Find the neighbours of the rows `own` of the indexed X, none being its own neighbour."""
     distances, rows = index.search(X[own], k + 1)
     others = rows != own[:, None]
     others[others.all(axis=1), k] = False  # k + 1 earlier duplicates came before the row itself
@@ -35,7 +35,7 @@ class Stretched:
         self._point_of = np.unique(whole_rows, return_inverse=True)[1]
 
     def nearest_others(self, own: np.ndarray, k: int) -> Iterator[Found]:
-        """In groups, each with k neighbours and all more that rounding cannot tell from the k-th.
+        """Yield groups of rows with their k neighbours, and any more that all but tie with the k-th.
 
         Stretching shortens no distance by more than its smallest factor. So a plain search, widened until
         that bound clears the k-th stretched distance, has met them all.
@@ -63,7 +63,7 @@ class Stretched:
             pending += [(again[block], 8 * wanted) for block in blocks(len(again), size)]
 
     def order_in_doubt(self, found: Found, places: np.ndarray, beyond: int, voters: np.ndarray) -> np.ndarray:
-        """Per left-out row, whether rounding decides the order around its neighbour at `places`.
+        """Return for each left-out row whether rounding decides the order around its neighbour at `places`.
 
         It does if that neighbour ties with others, one of them at place `beyond` or later, unless all are
         copies of one point, which tie exactly, or have the same number in `voters`.

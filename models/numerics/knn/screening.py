@@ -41,7 +41,6 @@ _SQUARED = (EUCLIDEAN, COSINE)
 _TILE = 256  # rows; the rough distances from a block of queries to a tile stay in the cache
 _STRIP = 32  # rows of a tile that one vector comparison rules out
 _FEWEST_FOR_GEMM = 4  # queries; for fewer, packing the tile costs more than the product
-_SPARSE_BELOW = 0.08  # the share of the queries' cells that are not zero, below which GEMM is slower
 _TASK_CELLS = 1 << 19
 _LINE = 16  # float32 values in a line of the cache
 _ROUNDING = 2.0**-23  # twice float32's, which leaves room for the terms of second order
@@ -60,7 +59,7 @@ def _in_units(value: float, centre: float, scale: float) -> float:
 
 @numba.njit(**_ANY_ORDER)
 def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.ndarray) -> float:
-    """Fills `rounded` with the row in the units of the tiles, and returns its |x|^2."""
+    """Fill `rounded` with the row in the units of the tiles, and return its |x|^2."""
     squares = 0.0
     for j in range(len(row)):
         rounded[j] = value = _in_units(row[j], centre[j], scale)
@@ -70,7 +69,7 @@ def _round_row(row: np.ndarray, centre: np.ndarray, scale: float, rounded: np.nd
 
 @typed_kernel((FLOAT_MATRIX, FLOATS))
 def _reach(X: np.ndarray, centre: np.ndarray) -> float:
-    """How far the farthest cell is from its column's centre."""
+    """Return how far the farthest cell is from its column's centre."""
     reaches = np.zeros(len(centre))
     for row in range(len(X)):
         for j in range(len(centre)):
@@ -80,7 +79,7 @@ def _reach(X: np.ndarray, centre: np.ndarray) -> float:
 
 @typed_kernel((FLOAT_MATRIX, FLOATS, types.float64, types.boolean, types.float32[:, :, ::1]))
 def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, tiles: np.ndarray) -> None:
-    """A few rows at a time are rounded, and then written a whole line of the cache for each column."""
+    """Round the rows into the tiles, enough at a time to write a whole cache line for each column."""
     width = X.shape[1]
     rounded = np.empty((_LINE, width + 1), np.float32)
     for first in range(0, len(X), _LINE):
@@ -94,7 +93,7 @@ def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, 
 
 
 def build(X: np.ndarray, metric: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """(tiles, centre, scale). A tile has a line per column, then |x|^2, or zeros up to a multiple of 4."""
+    """Return the tiles, centre and scale. A tile has a line for each column, and then |x|^2 or padding."""
     n, width = X.shape
     sample = np.sort(X[:: n // 64 + 1].T)
     centre = sample[:, sample.shape[1] // 2].copy()  # an outlier would drag a mean from every query
@@ -112,7 +111,7 @@ def build(X: np.ndarray, metric: int) -> tuple[np.ndarray, np.ndarray, float]:
 def _round_queries(
     queries: np.ndarray, centre: np.ndarray, scale: float, lines: int, metric: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(rounded queries, what their rough distances leave out, slack).
+    """Return the rounded queries, the term that their rough distances leave out, and their slack.
 
     A squared distance is |q|^2 + (-2q, 1).(x, |x|^2), and the first term is the same for every row.
     """
@@ -141,7 +140,7 @@ def _round_queries(
 
 @compiled
 def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: np.ndarray) -> None:
-    """Fills rough (queries, rows). Taking four columns at a time saves most loads and stores of it."""
+    """Fill rough (queries, rows). Taking four columns at a time saves most loads and stores of it."""
     lines, size = tile.shape
     for query in range(len(rounded)):
         for i in range(size):
@@ -172,35 +171,9 @@ def _rough_distances(rounded: np.ndarray, tile: np.ndarray, metric: int, rough: 
                 rough[query, i] += tile[j, i] * a
 
 
-@compiled
-def _few_cells(rounded: np.ndarray) -> np.ndarray:
-    """Column * queries + query of each cell that is not zero, ascending; empty if they are not few."""
-    count, lines = rounded.shape
-    cells, filled = np.empty(int(_SPARSE_BELOW * rounded.size) + lines, np.int64), 0
-    for query in range(count):
-        for j in range(lines):
-            if rounded[query, j] != 0:
-                cells[filled] = j * count + query
-                filled += 1
-        if filled > _SPARSE_BELOW * rounded.size:
-            return cells[:0]
-    return np.sort(cells[:filled])
-
-
-@compiled
-def _sparse_products(rounded: np.ndarray, cells: np.ndarray, tile: np.ndarray, rough: np.ndarray) -> None:
-    """rough = rounded @ tile, reading the tile's lines in order, and only those that `cells` need."""
-    rough.fill(0)
-    for cell in cells:
-        j, query = divmod(np.uint64(cell), np.uint64(len(rounded)))
-        factor = rounded[query, j]
-        for i in range(tile.shape[1]):
-            rough[query, i] += factor * tile[j, i]
-
-
 @numba.njit(**_NO_NANS)
 def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float) -> float:
-    """No less than the k-th smallest of gaps[query, :size], and little more.
+    """Return a value that is at least the k-th smallest of gaps[query, :size], and little more.
 
     It is found by halving a range of values: counting vectorises, and has no branch to mispredict.
     """
@@ -238,7 +211,7 @@ def _hold(
     rows: np.ndarray,
     held: int,
 ) -> int:
-    """Appends a tile's rows within the limit to the `held` first of a line. Returns how many it then has."""
+    """Append a tile's rows that are within the limit to the query's `held` rows. Return the new count."""
     place = np.uint64(held)
     for start in range(0, size, _STRIP):
         if _any_within(rough, query, start, _STRIP, limit):
@@ -251,7 +224,7 @@ def _hold(
 
 @inlined
 def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: float) -> int:
-    """Drops the held rows beyond the limit. Returns how many remain."""
+    """Drop the held rows beyond the limit, and return how many remain."""
     kept = np.uint64(0)
     for place in range(held):
         gap = gaps[query, place]
@@ -270,24 +243,19 @@ def search(
     k: int,
     metric: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(distances, rows) of each query's k nearest rows, nearest first."""
+    """Return the distances and rows of each query's k nearest rows, nearest first."""
     count, width = queries.shape
     rounded, omitted, slack = _round_queries(queries, centre, scale, tiles.shape[1], metric)
     growth = 1 + 4 * (width + 4) * _ROUNDING
     gaps, rows = empty_heaps(count, k)
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
-    cells = _few_cells(rounded if metric in _SQUARED else rounded[:0])
-    # Rows that pass wait here, since the limit soon falls below most of them. A sparse query needs more
-    # room: until k rows share a column with it, it ties with all those that share none.
-    room = 4 * k + (16 if len(cells) else 2) * _TILE
+    room = 4 * k + 2 * _TILE  # rows that pass wait here, since the limit soon falls below most of them
     held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
     held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
 
     for index in range(len(tiles)):
-        if len(cells):
-            _sparse_products(rounded, cells, tiles[index], rough)
-        elif metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
+        if metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
             np.dot(rounded, tiles[index], rough)
         else:
             _rough_distances(rounded, tiles[index], metric, rough)

@@ -1,4 +1,4 @@
-"""From neighbours, nearest first, to an answer."""
+"""Votes and means over neighbours, which come nearest first."""
 
 import numpy as np
 from numba import types
@@ -27,7 +27,7 @@ def _ballot(
 def ballots(
     distances: np.ndarray, rows: np.ndarray, k: int, row_weights: np.ndarray, by_distance: bool
 ) -> np.ndarray:
-    """(queries, k): how much each of the first k neighbours counts. Empty `row_weights` are all 1."""
+    """Return how much each of the first k neighbours counts, (queries, k). Empty `row_weights` are all 1."""
     result = np.empty((len(rows), k))
     for query in range(len(rows)):
         for place in range(k):
@@ -44,7 +44,7 @@ def elect(
     y: np.ndarray,
     n_classes: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each class's share of the `ballots` (rules, queries, classes), and the winners (rules, queries).
+    """Return each class's share of the `ballots` (rules, queries, classes), and the winners (rules, queries).
 
     A rule is k, whether to weigh by distance, and whether a tie goes to the nearest class or to the first.
     One that only adds neighbours to the rule before it carries on from that one's count.
@@ -74,7 +74,7 @@ def elect(
 
 @typed_kernel((FLOAT_MATRIX, INTEGER_MATRIX, FLOATS))
 def average(weights: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The neighbours' mean target, weighted by their `ballots`."""
+    """Return the neighbours' mean target, weighted by their `ballots`."""
     means = np.empty(len(weights))
     for query in range(len(weights)):
         total = weighted = 0.0

@@ -18,20 +18,20 @@ _LEAST_SHRINKAGE = 1e-9  # any less is lost in the rounding of the scatter
 
 
 class Shrinkage(NamedTuple):
-    """The within-class scatter W gives way to (1 - amount) W + amount diag(target)."""
+    """Replaces the within-class scatter W by (1 - amount) W + amount diag(target)."""
 
     amount: float
     target: np.ndarray
 
 
 def toward_sphere(scatter: Scatter, amount: float) -> Shrinkage:
-    """Toward the mean variance times the identity, in the caller's units."""
+    """Shrink toward the mean variance times the identity, in the caller's units."""
     squares = np.maximum(scatter.unit / scatter.unit.max(), 1e-100) ** 2
     return Shrinkage(amount, (_floored_variances(scatter) * squares).mean() / squares)
 
 
 def ledoit_wolf(scatter: Scatter) -> Shrinkage:
-    """Toward the diagonal, by the amount that Ledoit and Wolf (2004) give for standardised residuals."""
+    """Shrink toward the diagonal, by Ledoit and Wolf's (2004) amount for standardised residuals."""
     target = _floored_variances(scatter)
     width = len(target)
     if scatter.is_wide:
@@ -52,7 +52,7 @@ def _floored_variances(scatter: Scatter) -> np.ndarray:
 
 
 def _solve_total(scatter: Scatter, contrasts: np.ndarray) -> np.ndarray:
-    """pinv(total) between_root' contrasts. It spans what inv(S) would, and exists where S is singular."""
+    """Return pinv(total) between_root' contrasts. It spans what inv(S) would, even if S is singular."""
     per_unit = 1 / np.sqrt(scatter.variances)
     if scatter.is_wide:  # pinv(F'F) F' = F' pinv(FF')
         root = scatter.total_root(per_unit)
@@ -67,7 +67,7 @@ def _solve_total(scatter: Scatter, contrasts: np.ndarray) -> np.ndarray:
 
 
 def _solve_shrunk(scatter: Scatter, contrasts: np.ndarray, shrinkage: Shrinkage) -> np.ndarray:
-    """inv(S) between_root' contrasts, up to a factor, worked in units that make the target the identity."""
+    """Return a multiple of inv(S) between_root' contrasts, in units that make the target the identity."""
     amount, per_unit = shrinkage.amount, 1 / np.sqrt(shrinkage.target)
     right = (scatter.between_root * per_unit).T @ contrasts
 
@@ -85,7 +85,7 @@ def _solve_shrunk(scatter: Scatter, contrasts: np.ndarray, shrinkage: Shrinkage)
 
 
 def sphering_basis(scatter: Scatter, shrinkage: Shrinkage) -> tuple[np.ndarray, bool]:
-    """Columns that span Fisher's subspace, along which the scatter within classes is the identity.
+    """Return columns that span Fisher's subspace, along which the scatter within classes is the identity.
 
     Also says whether some direction's variance had to be raised to the floor.
     """

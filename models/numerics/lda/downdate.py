@@ -17,7 +17,7 @@ _LEAST_VARIANCE = 1e-7
 
 
 def left_out_closeness(scatter: Scatter) -> tuple[np.ndarray, np.ndarray] | None:
-    """(closeness (n, classes), unsure (n,)), or None where the scatter is too near singular.
+    """Return closeness (n, classes) and unsure (n,), or None if the scatter is too near singular.
 
     Closeness is the squared distance to the overall mean less that to the class's, by a covariance that
     divides by the weight that is left. An unsure row is all of its class, or of some direction's spread.

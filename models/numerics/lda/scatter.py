@@ -19,7 +19,7 @@ _TASK_CELLS = 1 << 19
 def _sums(
     X: np.ndarray, y: np.ndarray, weights: np.ndarray, anchors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each class's weighted sum of gaps from its anchor, and each column's summed size of those gaps."""
+    """Return each class's weighted sum of gaps from its anchor, and each column's sum of their sizes."""
     sums, sizes = np.zeros(anchors.shape), np.zeros(X.shape[1])
     for row in range(len(X)):
         label, weight = y[row], weights[row]
@@ -92,19 +92,19 @@ class Scatter:
         return len(self.y) + len(self.shares) < len(self.live)
 
     def residuals(self, rows: slice) -> np.ndarray:
-        """Those rows of R, the weighted gaps from the class means: the within-class scatter is R'R."""
+        """Return these rows of R, the weighted gaps from the class means: the within-class scatter is R'R."""
         X, y, weights = self._X[rows], self.y[rows], self.weights[rows]
         gaps = _residuals(X, y, weights, self._anchors, self._shifts, 1 / self._units)
         return gaps if len(self.live) == X.shape[1] else gaps.take(self.live, axis=1)
 
     @cached_property
     def within_root(self) -> np.ndarray:
-        """All of R."""
+        """The weighted gap of every row from its class's mean."""
         return self.residuals(slice(None))
 
     @cached_property
     def within(self) -> np.ndarray:
-        """(live, live). The total scatter is this plus between_root' between_root."""
+        """The within-class scatter, (live, live). Adding between_root' between_root gives the total."""
         width = len(self.live)
         size = max(512, _CACHED_CELLS // self._X.shape[1], width // 2)
 
@@ -138,14 +138,14 @@ class Scatter:
         return np.minimum(2e-13 + 8 * EPSILON * len(self.live) + 4 * of_values, 0.25)
 
     def within_along(self, directions: np.ndarray) -> np.ndarray:
-        """directions' within directions, for (live, m) directions."""
+        """Return the within-class scatter along some (live, m) directions."""
         if self.is_wide:
             projected = self.within_root @ directions
             return projected.T @ projected
         return directions.T @ self.within @ directions
 
     def total(self, per_unit: np.ndarray) -> np.ndarray:
-        """The total scatter, had each column been multiplied by `per_unit`."""
+        """Return the total scatter, had each column been multiplied by `per_unit`."""
         total = self.between_root.T @ self.between_root
         total += self.within
         total *= per_unit
@@ -153,13 +153,13 @@ class Scatter:
         return total
 
     def total_root(self, per_unit: np.ndarray) -> np.ndarray:
-        """F, of (n + classes) rows, for which `total` is F'F."""
+        """Return the F of (n + classes) rows for which `total` is F'F."""
         root = np.vstack([self.within_root, self.between_root])
         root *= per_unit
         return root
 
     def in_columns(self, directions: np.ndarray) -> np.ndarray:
-        """(live, m) directions as (m, d) weights of the caller's columns."""
+        """Convert (live, m) directions to (m, d) weights of the caller's columns."""
         weights = np.zeros((directions.shape[1], len(self.centre)))
         weights[:, self.live] = directions.T / self.unit
         return weights

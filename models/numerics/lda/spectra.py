@@ -13,7 +13,7 @@ _LARGEST_FULL_EIGENPROBLEM = 300
 
 
 def solve_semidefinite(matrix: np.ndarray, right: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """pinv(matrix) @ right, by pivoted Cholesky: many times quicker than an eigendecomposition.
+    """Return pinv(matrix) @ right, by pivoted Cholesky: many times quicker than an eigendecomposition.
 
     A column is dependent once the others leave no more than `noise` of its diagonal. Overwrites `matrix`.
     """
@@ -51,7 +51,7 @@ def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.
 
 
 def principal_axes(scatter: Scatter, per_unit: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """(variances, unit axes as columns) of `scatter.total(per_unit)`: the largest, at most `count`."""
+    """Return up to `count` of the largest variances of `scatter.total(per_unit)`, and their unit axes."""
     if scatter.is_wide:
         root = scatter.total_root(per_unit)
         values, vectors = _leading_eigenpairs(root @ root.T, count)
@@ -63,14 +63,14 @@ def principal_axes(scatter: Scatter, per_unit: np.ndarray, count: int) -> tuple[
 
 
 def correlation_axes(scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
-    """`principal_axes` of the correlations, whatever the columns' units, less those that are rounding."""
+    """Return the `principal_axes` of the correlations, without those that only rounding makes."""
     values, vectors = principal_axes(scatter, 1 / np.sqrt(scatter.variances), len(scatter.live))
     real = values > scatter.noise @ vectors**2
     return values[real], vectors[:, real]
 
 
 def whitening(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(centre, W), where W'W is the pseudo-inverse of the sample covariance of X. W has a row at least."""
+    """Return the mean of X, and a W of at least one row for which W'W is the covariance's pseudo-inverse."""
     n, width = X.shape
     scatter = Scatter(X, np.zeros(n, np.int32), 1, None)
     values, vectors = correlation_axes(scatter)

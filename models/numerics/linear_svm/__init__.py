@@ -1,4 +1,5 @@
 """Solvers of the linear SVM.
 
-problem states it. exact chooses between newton and coordinates; descent holds subgradient and Pegasos.
+`problem` states it, and `exact` solves it by `coordinates` or by `newton` and its `directions`.
+`descent` holds the approximate subgradient and Pegasos solvers.
 """

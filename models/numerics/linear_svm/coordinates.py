@@ -2,96 +2,109 @@
 
 A step costs one row's stored cells, which suits wide tables. The free intercept is the multiplier of
 sum(a y) = 0, and is found by the method of multipliers, moving once an epoch.
+
+The work goes in rounds. A round drops the rows whose multipliers sit firmly at a bound, and runs epochs
+on the rest. Then all rows are checked, and any that was dropped too soon comes back.
 """
 
 import math
 
 import numpy as np
 from numba import types
-from scipy.sparse import csr_array
 
-from models.numerics.linear_svm.problem import Hinge, Solution, certify, stationarity_error
-from models.numerics.perceptron import shuffle
-from models.numerics.rows import ROW_TYPES, Rows, add_row, compact, row_dot
-from models.numerics.runtime.compiling import typed_kernel
+from models.data.encodings import Matrix
+from models.numerics.linear_svm.problem import Hinge, Solution, certify
+from models.numerics.rows import Rows, add_row, prefetch_row, row_dot, row_kernel, squared_lengths
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.signatures import FLOATS, INTEGERS, STATE
+from models.numerics.runtime.signatures import FLOATS, STATE
 
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
-EPOCHS_PER_CHECK = 25
-MAX_CHECKS = 400
-CELLS_PER_CHECK = 100_000_000
+MAX_ROUNDS = 400
+EPOCHS_PER_ROUND = 100
+ROUND_GAIN = 0.03  # a round ends when its rows' violation has fallen to this share
+FIRMLY = 0.1  # a row is dropped if it is held at a bound by this share of the largest violation
+SPARSE_PASSES = 1000  # Newton's method on sparse rows costs about this many epochs over all of them
+_ROWS_AHEAD = 4
 
 
 class CoordinateSolver:
     """Prepares the rows once, for any number of soft-margin problems on them."""
 
-    def __init__(self, X: np.ndarray, intercept: bool) -> None:
-        self.rows = compact(X)
-        self.reach = np.zeros(X.shape[1] + 1)
-        if isinstance(self.rows, tuple):
-            self.X = csr_array(self.rows, shape=X.shape)
-            self.squares, self.reach[:-1] = (self.X**2).sum(axis=1), abs(self.X).max(axis=0).toarray()
-            self.lengths = np.diff(self.X.indptr)
-        else:
-            self.X = X
-            self.squares, self.reach[:-1] = np.vecdot(X, X), np.maximum(X.max(axis=0), -X.min(axis=0))
-            self.lengths = np.full(len(X), X.shape[1])
+    def __init__(self, X: Matrix, intercept: bool) -> None:
+        self.X, self.squares, self.intercept = X, squared_lengths(X), intercept
         # The weight of sum(a y)^2 / 2 in the augmented dual, as if a constant column had this square.
-        self.coupling = (float(np.median(self.squares)) / 10 or 1.0) if intercept else 0.0
-        # Beyond this many visits to cells, Newton's method would have been quicker.
-        self.budget = X.size * min(X.shape) // 8
-        self.epochs = int(np.clip(CELLS_PER_CHECK // (self.X.size + 1), 1, EPOCHS_PER_CHECK))
+        self.coupling = (float(np.median(self.squares)) / 30 or 1.0) if intercept else 0.0
+        # Beyond this many visits to rows, Newton's method would have been quicker.
+        self.budget = X.shape[0] * (min(X.shape) // 8 if isinstance(X, np.ndarray) else SPARSE_PASSES)
 
-    def solve(self, problem: Hinge, tolerance: float) -> Solution:
+    def solve(self, problem: Hinge, tolerance: float, gap: float = GAP) -> Solution:
+        """Stop at this duality gap once no row's violation is over `tolerance`, or else at the budget."""
         signs, limits = problem.signs, problem.C * problem.weights
-        multipliers, plane = np.zeros(len(signs)), np.zeros(len(self.reach))  # w, then b
-        w = plane[:-1]
-        active, visited = np.arange(len(signs)), 0
+        multipliers, plane = np.zeros(len(signs)), np.zeros(self.X.shape[1] + 1)  # w, then b
+        # Against all the rest, a class's b ends near -1. From there, most rows never need a multiplier.
+        plane[-1] = self.intercept * (signs @ limits) / limits.sum()
+        fixed, w = (self.X, self.squares, signs, limits, self.coupling), plane[:-1]
+        active, visits, violation, imbalance = np.arange(len(signs)), 0, 1.0, 0.0
         generator = np.random.default_rng(0)
         loss: list[float] = []
-        for check in range(MAX_CHECKS):
-            check_deadline()
-            cells = int(self.lengths[active].sum())
-            for _ in range(min(self.epochs, 2 << check)):
-                shuffle(active, generator.random(len(active)))
-                _epoch(self.rows, self.squares, signs, limits, self.coupling, active, multipliers, plane)
-                visited += cells
-            coefficients = multipliers * signs
-            gradient = np.append(w - coefficients @ self.X, -coefficients.sum() if self.coupling else 0.0)
-            shortfalls = 1 - signs * (self.X @ w + plane[-1])
-            error = stationarity_error(gradient, self.reach, multipliers.sum(), plane[-1])
+        for _ in range(MAX_ROUNDS):
+            goal = ROUND_GAIN * violation
+            for _ in range(EPOCHS_PER_ROUND):
+                check_deadline()
+                generator.shuffle(active)
+                visits += len(active)
+                kept, violation, imbalance = _epoch(
+                    *fixed, FIRMLY * violation, imbalance, active, multipliers, plane
+                )
+                active = active[:kept]
+                if violation <= goal or visits > self.budget:
+                    break
+            shortfalls, imbalance = 1 - signs * (self.X @ w + plane[-1]), float(multipliers @ signs)
+            error = self.intercept * abs(imbalance) * (1 + abs(plane[-1]))
             proof = certify(problem, w, multipliers, shortfalls, error)
             loss.append(proof.primal)
-            optimal = proof.within(GAP, tolerance)
-            if optimal or visited > self.budget or not math.isfinite(proof.primal):
+            optimal, violation = proof.within(gap, tolerance), proof.violation
+            if optimal or visits > self.budget or not math.isfinite(proof.primal):
                 break
-            held_at_zero = (multipliers == 0) & (shortfalls < -proof.violation)
-            held_at_limit = (multipliers == limits) & (shortfalls > proof.violation)
+            held_at_zero = (multipliers == 0) & (shortfalls < -FIRMLY * violation)
+            held_at_limit = (multipliers == limits) & (shortfalls > FIRMLY * violation)
             active = np.flatnonzero(~(held_at_zero | held_at_limit))
         plane *= proof.stretch
         return Solution(w, float(plane[-1]), multipliers, proof.primal, proof.dual, loss, optimal)
 
 
-@typed_kernel([(rows, FLOATS, FLOATS, FLOATS, types.float64, INTEGERS, STATE, STATE) for rows in ROW_TYPES])
+@row_kernel(FLOATS, FLOATS, FLOATS, *(types.float64,) * 3, types.int64[::1], STATE, STATE)
 def _epoch(
-    rows: Rows,
+    X: Rows,
     squares: np.ndarray,
     signs: np.ndarray,
     limits: np.ndarray,
     coupling: float,
-    order: np.ndarray,
+    firmly: float,
+    imbalance: float,
+    active: np.ndarray,
     multipliers: np.ndarray,
     plane: np.ndarray,
-) -> None:
-    """Maximises over each multiplier in turn."""
-    imbalance = np.dot(multipliers, signs)
-    for i in order:
-        score = plane[-1] + coupling * imbalance + row_dot(rows, i, plane)
-        best = min(max(multipliers[i] + (1 - signs[i] * score) / (squares[i] + coupling), 0.0), limits[i])
+) -> tuple[int, float, float]:
+    """Maximise over each active multiplier in turn, dropping those held at a bound by more than `firmly`.
+
+    Return how many stay at the front of `active`, the largest violation met, and the new sum(a y).
+    """
+    kept, violation = 0, 0.0
+    for position in range(len(active)):
+        prefetch_row(X, active[min(position + _ROWS_AHEAD, len(active) - 1)])
+        i = active[position]
+        shortfall = 1 - signs[i] * (plane[-1] + coupling * imbalance + row_dot(X, i, plane))
+        best = min(max(multipliers[i] + shortfall / (squares[i] + coupling), 0.0), limits[i])
         change = (best - multipliers[i]) * signs[i]
         if change != 0:
+            violation = max(violation, abs(shortfall))
             multipliers[i] = best
             imbalance += change
-            add_row(rows, i, change, plane)
+            add_row(X, i, change, plane)
+        elif abs(shortfall) > firmly:
+            continue
+        active[kept] = i
+        kept += 1
     plane[-1] += coupling * imbalance
+    return kept, violation, imbalance

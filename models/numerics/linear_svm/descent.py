@@ -10,11 +10,10 @@ from itertools import islice
 
 import numpy as np
 from numba import types
-from scipy.sparse import csr_array
 
+from models.data.encodings import Matrix
 from models.numerics.linear_svm.problem import Hinge, Solution
-from models.numerics.rows import CELLS, Cells, add_row, nonzero_cells, row_dot
-from models.numerics.runtime.compiling import typed_kernel
+from models.numerics.rows import Rows, add_row, row_dot, row_kernel, squared_lengths
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, INTEGERS
 
@@ -31,14 +30,13 @@ Iterates = Iterator[tuple[np.ndarray, float, float]]  # w, b and their objective
 class Descent:
     """Prepares the rows once, for any number of problems on them."""
 
-    def __init__(self, X: np.ndarray, intercept: bool) -> None:
-        self.cells = nonzero_cells(X)
-        self.X = csr_array(self.cells, shape=X.shape) if len(self.cells[0]) < X.size / 5 else X
+    def __init__(self, X: Matrix, intercept: bool) -> None:
+        self.X = X
         self.intercept = intercept
-        self.mean_square = max(float(self.cells[0] @ self.cells[0]) / X.size, 1.0)  # 1 on scaled columns
+        self.mean_square = max(float(squared_lengths(X).mean()) / X.shape[1], 1.0)  # 1 on scaled columns
 
     def subgradient(self, problem: Hinge, step: float | None) -> Iterates:
-        """w <- (1 - step lambda) w + (step/n) * sum of y x over the rows with y f(x) < 1; b likewise."""
+        """Yield full-batch steps: w <- (1 - step lambda) w + (step/n) * sum of y x where y f(x) < 1."""
         signs, weights, C = problem
         rows, width = self.X.shape
         w, b, pulls, transposed = np.zeros(width), 0.0, signs * weights / rows, self.X.T
@@ -51,7 +49,7 @@ class Descent:
             yield w, b, _objective(problem, w, shortfalls)
 
     def _steps(self, problem: Hinge, step: float | None) -> Iterator[float]:
-        """`step` throughout; else ever longer cycles of steps that first travel and then settle."""
+        """Yield `step` for ever if it is given. Otherwise yield ever longer cycles of decaying steps."""
         while step is not None:
             yield step
         largest = min(problem.C * len(problem.signs) / 2, 30 / (self.mean_square * problem.weights.mean()))
@@ -59,7 +57,7 @@ class Descent:
             yield from np.geomspace(largest, largest * STEP_DECAY, FIRST_CYCLE << cycle).tolist()
 
     def pegasos(self, problem: Hinge, seed: int) -> Iterates:
-        """The same on one row at a time, without the 1/n, at step 1 / (lambda t); an epoch shuffles the rows.
+        """Yield an iterate after each shuffled epoch of steps on single rows, of length 1 / (lambda t).
 
         t starts where the step suits the rows' length. From t = 1 the first steps would throw b out as far
         as 1/lambda, and having no penalty it would never quite come back.
@@ -68,13 +66,13 @@ class Descent:
         generator, total, b = np.random.default_rng(seed), np.zeros(width), 0.0
         t = problem.C * rows * self.mean_square * problem.weights.mean() if self.intercept else 0.0
         while True:
-            b = _pegasos_epoch(self.cells, *problem, self.intercept, generator.permutation(rows), t, total, b)
+            b = _pegasos_epoch(self.X, *problem, self.intercept, generator.permutation(rows), t, total, b)
             t += rows
             w = total * (problem.C * rows / t)
             yield w, b, _objective(problem, w, 1 - problem.signs * (self.X @ w + b))
 
     def best(self, iterates: Iterates, problem: Hinge, epochs: int | None, exact: Solution) -> Solution:
-        """The best of `epochs` iterates; with none given, of as many as it takes to come close to `exact`."""
+        """Return the best of `epochs` iterates or, by default, of as many as come close to `exact`."""
         w, b = np.zeros(self.X.shape[1]), 0.0
         loss = [lowest := _objective(problem, w, np.ones(len(problem.signs)))]
         limit = epochs or min(MAX_EPOCHS, MAX_CELL_VISITS // (self.X.size + 10 * len(problem.signs)) + 1)
@@ -100,9 +98,9 @@ def _objective(problem: Hinge, w: np.ndarray, shortfalls: np.ndarray) -> float:
 _REAL = types.float64
 
 
-@typed_kernel((CELLS, FLOATS, FLOATS, _REAL, types.boolean, INTEGERS, _REAL, _REAL[::1], _REAL))
+@row_kernel(FLOATS, FLOATS, _REAL, types.boolean, INTEGERS, _REAL, _REAL[::1], _REAL)
 def _pegasos_epoch(
-    cells: Cells,
+    X: Rows,
     signs: np.ndarray,
     weights: np.ndarray,
     C: float,
@@ -112,12 +110,12 @@ def _pegasos_epoch(
     total: np.ndarray,
     b: float,
 ) -> float:
-    """After t steps, w = total / (lambda t), where total sums y x over the steps that moved. Returns b."""
+    """Run one epoch and return b. `total` sums y x over the updates, so that w = total / (lambda t)."""
     for i in order:
-        score = row_dot(cells, i, total) * C * len(order) / max(t, 1.0) + b
+        score = row_dot(X, i, total) * C * len(order) / max(t, 1.0) + b
         t += 1
         if signs[i] * score < 1:
             pull = signs[i] * weights[i]
-            add_row(cells, i, pull, total)
+            add_row(X, i, pull, total)
             b += pull * C * len(order) / t if intercept else 0.0
     return b

@@ -1,45 +1,55 @@
-"""Solves hinge problems exactly, by whichever method suits the table's shape."""
+"""Solves hinge problems to a proven duality gap, by whichever method suits the table's shape."""
 
 import math
-from collections.abc import Sequence
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
+from models.data.encodings import Matrix
 from models.numerics.linear_svm.coordinates import CoordinateSolver
-from models.numerics.linear_svm.newton import NewtonSolver
+from models.numerics.linear_svm.newton import VIOLATION, NewtonSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution, best_intercept
-from models.numerics.runtime.threads import parallel_map
 
 TOLERANCE = 1e-4  # on each row's y f(x)
 WIDE = 256  # with this many columns and rows, factoring Hessians costs more than many epochs
+# On much text the last digits would take ten times as long as all the others, and change no answer.
+MANY_CELLS = 100_000
+ROUGH_GAP = 1e-3
 AT_BOUND = 1e-7  # a multiplier this close to a bound, relative to the largest, does not pin the intercept
 
 
-def solve_hinges(
-    X: np.ndarray, problems: Sequence[Hinge], intercept: bool = True, tolerance: float = TOLERANCE
-) -> list[Solution]:
-    """A solution for each problem on the rows X. Raises Inseparable for a hard margin that cannot be had."""
-    solutions: dict[int, Solution] = {}
-    if min(X.shape) >= WIDE:
-        soft = [index for index, problem in enumerate(problems) if math.isfinite(problem.C)]
-        solve = partial(CoordinateSolver(X, intercept).solve, tolerance=min(tolerance, TOLERANCE))
-        attempts = parallel_map(solve, [problems[index] for index in soft])
-        solutions = {index: found for index, found in zip(soft, attempts, strict=True) if found.converged}
-    if left := [index for index in range(len(problems)) if index not in solutions]:
-        solve = partial(NewtonSolver(X, intercept).solve, tolerance=tolerance)
-        attempts = parallel_map(solve, [problems[index] for index in left])
-        solutions.update(zip(left, attempts, strict=True))
-    if not all(math.isfinite(solution.primal) for solution in solutions.values()):
-        raise Inseparable
-    return [
-        _with_middle_intercept(X, problem, solutions[index]) if intercept else solutions[index]
-        for index, problem in enumerate(problems)
-    ]
+class ExactSolver:
+    """Prepares the rows once, for any number of problems on them."""
+
+    def __init__(self, X: Matrix, intercept: bool = True) -> None:
+        self._X, self._intercept = X, intercept
+        self._coordinates = CoordinateSolver(X, intercept) if min(X.shape) >= WIDE else None
+
+    @cached_property
+    def _newton(self) -> NewtonSolver:
+        return NewtonSolver(self._X, self._intercept)
+
+    def solve(self, problem: Hinge, tolerance: float = math.inf) -> Solution:
+        """Return the optimum, or raise Inseparable for a hard margin that does not exist.
+
+        `tolerance` bounds each row's violation of the optimality conditions, if the default is looser.
+        """
+        is_soft, solution = math.isfinite(problem.C), None
+        by_coordinates: tuple[float, ...] = (min(tolerance, TOLERANCE),)
+        by_newton: tuple[float, ...] = (min(tolerance, VIOLATION),)
+        if is_soft and not isinstance(self._X, np.ndarray) and self._X.nnz >= MANY_CELLS:
+            by_coordinates = by_newton = (tolerance, ROUGH_GAP)
+        if self._coordinates and is_soft:
+            solution = self._coordinates.solve(problem, *by_coordinates)
+        if solution is None or not solution.converged:
+            solution = self._newton.solve(problem, *by_newton)
+        if not math.isfinite(solution.primal):
+            raise Inseparable
+        return _with_middle_intercept(self._X, problem, solution) if self._intercept else solution
 
 
-def _with_middle_intercept(X: np.ndarray, problem: Hinge, solution: Solution) -> Solution:
-    """With every multiplier at a bound, a whole interval of b is optimal, and solvers stop anywhere."""
+def _with_middle_intercept(X: Matrix, problem: Hinge, solution: Solution) -> Solution:
+    """Centre b where every multiplier is at a bound, since a whole interval of b is then optimal."""
     levels = solution.multipliers / problem.weights
     rounding = AT_BOUND * levels.max()
     above_zero, below_limit = levels > rounding, levels < problem.C - rounding

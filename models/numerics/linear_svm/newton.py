@@ -11,15 +11,15 @@ import math
 import numba
 import numpy as np
 from numba import types
-from scipy.linalg.lapack import dposv
-from scipy.sparse import csr_array
 
+from models.data.encodings import Matrix
+from models.numerics.linear_svm.directions import newton_direction
 from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution, certify, stationarity_error
-from models.numerics.rows import compact, glimpse
+from models.numerics.rows import Rows, add_row, largest_sizes, row_kernel, sample_rows, squared_lengths
 from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS, STATE
-from models.numerics.runtime.threads import blocks, parallel_map
+from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, STATE
+from models.numerics.sparse import centre_full_columns
 
 GAP = 1e-8
 VIOLATION = 1e-6
@@ -27,41 +27,27 @@ MAX_STAGES = 150
 MAX_STEPS = 1500
 MAX_STAGE_STEPS = 100
 STALLED_STAGES = 6
-RIDGE = 1e-13  # of the Hessian's diagonal; keeps it definite where rounding has swallowed the penalty
 TOUCHING = 1e-9  # convex hulls this close, relative to each column's range, count as meeting
 CENTRED = 0.5  # a mean within this many deviations of zero costs the Hessian no digit
-BLOCK_CELLS = 1 << 19
 
 
 class NewtonSolver:
     """Prepares the rows once, for any number of problems on them."""
 
-    def __init__(self, X: np.ndarray, intercept: bool) -> None:
-        rows, width = X.shape
-        mean = X.mean(axis=0)
+    def __init__(self, X: Matrix, intercept: bool) -> None:
         self.one = float(intercept)  # each row's last entry, which goes with b and is not stored
-        # Standardised columns need no shift, and so no copy. Nor do indicators, whose zeros save time.
-        sample = glimpse(X)
-        is_centred = (np.abs(mean) <= CENTRED * sample.std(axis=0)) | _is_indicator(sample, mean)
-        self.centre = np.where(is_centred | (not intercept), 0.0, mean)
-        # An orthonormal change of basis leaves |w| alone. It drops the directions that no row spans, or
-        # puts an offset that cannot be subtracted into one column, where it harms the Hessian no more.
-        self.basis = None
-        if width > rows:
-            self.basis = np.linalg.qr((X - self.centre).T)[0]
-        elif not intercept:
-            order = np.argsort(-np.abs(mean))  # largest first, so that no small column is mixed with it
-            self.basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
-        X = X - self.centre if self.centre.any() else X
-        self.X = np.ascontiguousarray(X if self.basis is None else X @ self.basis)
-        # For products alone: without its zeros, if X is mostly those.
-        cells = compact(self.X) if self.X.size > BLOCK_CELLS else self.X
-        self._quick_X = csr_array(cells, shape=self.X.shape) if isinstance(cells, tuple) else cells
-        self.reach = np.append(np.maximum(self.X.max(axis=0), -self.X.min(axis=0)), self.one)
-        self.mean_square = float(np.vdot(self.X, self.X)) / rows
+        self.centre, self.basis = np.zeros(X.shape[1]), None
+        if isinstance(X, np.ndarray):
+            X, self.centre, self.basis = _well_conditioned(X, intercept)
+        elif intercept:
+            X, self.centre = centre_full_columns(X)
+        self.X = X
+        self.reach = np.append(largest_sizes(X), self.one)
+        self.mean_square = float(squared_lengths(X).mean())
 
     @np.errstate(over="ignore", invalid="ignore")  # absurd scales end as not converged
-    def solve(self, problem: Hinge, tolerance: float = VIOLATION) -> Solution:
+    def solve(self, problem: Hinge, tolerance: float = VIOLATION, gap: float = GAP) -> Solution:
+        """Stop at this duality gap once no row's violation is over `tolerance`, or when steps run out."""
         signs, weights, C = problem
         plane = np.zeros(len(self.reach))  # w, then b
         levels, shortfalls = np.zeros(len(signs)), np.ones(len(signs))  # a level is a / weight, unclipped
@@ -70,11 +56,11 @@ class NewtonSolver:
         best, steps, stalled = None, 0, 0
         for _ in range(MAX_STAGES):
             levels += stiffness * shortfalls
-            stage_steps = self._minimise(problem, stiffness, levels, plane)
+            stage_steps = self._minimise(problem, stiffness, levels, plane, gap)
             steps += stage_steps
             np.clip(levels, 0, C, out=levels)
             multipliers = weights * levels
-            shortfalls = 1 - signs * (self._quick_X @ plane[:-1] + self.one * plane[-1])
+            shortfalls = 1 - signs * (self.X @ plane[:-1] + self.one * plane[-1])
             gradient = self._gradient(problem, multipliers, plane)
             mass = multipliers.sum()
             error = stationarity_error(gradient, self.reach, mass, plane[-1])
@@ -83,7 +69,7 @@ class NewtonSolver:
                 loss.append(proof.primal)
             elif (np.abs(plane - gradient)[:-1] <= TOUCHING * mass * self.reach[:-1]).all():
                 raise Inseparable
-            optimal = proof.within(GAP, min(tolerance, VIOLATION))
+            optimal = proof.within(gap, tolerance)
             if best is None or optimal or proof.primal <= best[0].primal:
                 best = proof, plane * proof.stretch, multipliers
             stalled = stalled + 1 if stiffness > 1e12 * levels.max() else 0
@@ -98,12 +84,18 @@ class NewtonSolver:
         return Solution(w, b, multipliers, proof.primal, proof.dual, loss, optimal)
 
     def _gradient(self, problem: Hinge, multipliers: np.ndarray, plane: np.ndarray) -> np.ndarray:
-        gradient = -_signed_sum(self.X, self.one, problem.signs, multipliers)
+        if isinstance(self.X, np.ndarray):
+            gradient = -_signed_sum(self.X, self.one, problem.signs, multipliers)
+        else:
+            coefficients = problem.signs * multipliers
+            gradient = -np.append(coefficients @ self.X, self.one * coefficients.sum())
         gradient[:-1] += plane[:-1]
         return gradient
 
-    def _minimise(self, problem: Hinge, stiffness: float, levels: np.ndarray, plane: np.ndarray) -> int:
-        """Solves one stage in place; returns the steps taken."""
+    def _minimise(
+        self, problem: Hinge, stiffness: float, levels: np.ndarray, plane: np.ndarray, gap: float
+    ) -> int:
+        """Solve one stage in place, and return the number of steps taken."""
         _, weights, C = problem
         multipliers = weights * levels.clip(0, C)
         gradient = self._gradient(problem, multipliers, plane)
@@ -111,69 +103,41 @@ class NewtonSolver:
         for step in range(MAX_STAGE_STEPS):
             check_deadline()
             # At a small C the objective hardly depends on w, which is therefore judged by its own size.
-            enough = GAP / 100 * min(mass, plane[:-1] @ plane[:-1])
+            enough = gap / 100 * min(mass, plane[:-1] @ plane[:-1])
             if settled == 3 or stationarity_error(gradient, self.reach, mass, plane[-1]) <= enough:
                 return step
-            direction = self._direction(_on_ramp(levels, C), weights, stiffness, gradient)
-            gains = self._quick_X @ direction[:-1]
+            ramp = np.flatnonzero((levels > 0) & (levels < C))
+            direction = newton_direction(self.X, self.one, ramp, stiffness, weights, gradient)
+            gains = self.X @ direction[:-1]
             crossings, mass = _take_step(
                 self.X, self.one, *problem, stiffness, direction, gains, levels, plane, gradient
             )
             settled = 0 if crossings else settled + 1
         return MAX_STAGE_STEPS
 
-    def _direction(
-        self, ramp: np.ndarray, weights: np.ndarray, stiffness: float, gradient: np.ndarray
-    ) -> np.ndarray:
-        size = len(gradient)
 
-        def curvature(part: slice) -> np.ndarray:
-            check_deadline()
-            rows = _scaled_rows(self.X, self.one, ramp[part], weights, stiffness)
-            return rows.T @ rows
-
-        if len(ramp) <= (part_rows := max(BLOCK_CELLS // size, size)):
-            hessian = curvature(slice(None))
-        else:
-            hessian, parts = np.zeros((size, size)), blocks(len(ramp), part_rows)
-            for wave in blocks(len(parts), max(2, BLOCK_CELLS // size**2)):
-                for term in parallel_map(curvature, parts[wave]):
-                    hessian += term
-        hessian[-1, -1] = hessian[-1, -1] or stiffness * 1e-9  # with no row on the ramp, b has no curvature
-        penalty, ridge = 1.0, RIDGE
-        while ridge < 1:
-            _raise_diagonal(hessian, penalty, ridge)
-            _, direction, failed = dposv(hessian.T, -gradient)
-            if not failed:
-                return direction
-            penalty, ridge = 0.0, 100 * ridge
-        return -gradient / hessian.diagonal()
-
-
-@typed_kernel((FLOATS, types.float64))
-def _on_ramp(levels: np.ndarray, C: float) -> np.ndarray:
-    rows, count = np.empty(len(levels), np.int64), np.uint64(0)
-    for i in range(len(levels)):
-        rows[count] = i
-        count += np.uint64((levels[i] > 0) & (levels[i] < C))
-    return rows[:count]
-
-
-@typed_kernel((types.float64[:, ::1], types.float64, types.float64))
-def _raise_diagonal(hessian: np.ndarray, penalty: float, ridge: float) -> None:
-    """Adds the penalty, which b is spared, and then the share `ridge` of each entry."""
-    for j in range(len(hessian)):
-        hessian[j, j] = (hessian[j, j] + penalty * (j < len(hessian) - 1)) * (1 + ridge)
-
-
-def _is_indicator(sample: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """By column. One that is nearly always 1 would be hard to tell from the intercept."""
-    return ((sample == 0) | (sample == 1)).all(axis=0) & (mean >= 0) & (mean <= 0.95)
+def _well_conditioned(X: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Return (X - centre) @ basis, the centre and the basis (or None), which spare the Hessian's digits."""
+    mean, sample = X.mean(axis=0), sample_rows(X)
+    # Standardised columns need no shift, and so no copy. Nor do indicators, unless they are nearly always 1.
+    is_indicator = ((sample == 0) | (sample == 1)).all(axis=0) & (mean >= 0) & (mean <= 0.95)
+    is_centred = (np.abs(mean) <= CENTRED * sample.std(axis=0)) | is_indicator
+    centre = np.where(is_centred | (not intercept), 0.0, mean)
+    X = X - centre if centre.any() else X
+    # An orthonormal change of basis leaves |w| alone. It drops the directions that no row spans, or
+    # puts an offset that cannot be subtracted into one column, where it harms the Hessian no more.
+    basis = None
+    if X.shape[1] > len(X):
+        basis = np.linalg.qr(X.T)[0]
+    elif not intercept:
+        order = np.argsort(-np.abs(mean))  # largest first, so that no small column is mixed with it
+        basis = np.linalg.qr(mean[order, None], mode="complete")[0][np.argsort(order)]
+    return np.ascontiguousarray(X if basis is None else X @ basis), centre, basis
 
 
 @numba.njit(**JIT, inline="always")
 def _add(total: float, lost: float, term: float) -> tuple[float, float]:
-    """Kahan's sum: the new total, and what its rounding lost."""
+    """Add a term by Kahan's method, and return the new total and what its rounding lost."""
     term -= lost
     summed = total + term
     return summed, (summed - total) - term
@@ -181,7 +145,7 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 
 @typed_kernel((FLOAT_MATRIX, types.float64, FLOATS, FLOATS))
 def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
-    """sum(a y x), compensated: a class's terms alone can be far larger than the total."""
+    """Return sum(a y x) by compensated summation, as one class's terms can far exceed the total."""
     width = X.shape[1]
     total, lost = np.zeros(width + 1), np.zeros(width + 1)
     for i in range(len(X)):
@@ -191,19 +155,6 @@ def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.nd
                 total[j], lost[j] = _add(total[j], lost[j], coefficient * X[i, j])
             total[width], lost[width] = _add(total[width], lost[width], coefficient * one)
     return total
-
-
-@typed_kernel((FLOAT_MATRIX, types.float64, INTEGERS, FLOATS, types.float64))
-def _scaled_rows(
-    X: np.ndarray, one: float, rows: np.ndarray, weights: np.ndarray, stiffness: float
-) -> np.ndarray:
-    scaled = np.empty((len(rows), X.shape[1] + 1))
-    for position, row in enumerate(rows):
-        factor = math.sqrt(stiffness * weights[row])
-        for j in range(X.shape[1]):
-            scaled[position, j] = factor * X[row, j]
-        scaled[position, -1] = factor * one
-    return scaled
 
 
 @numba.njit(**JIT, fastmath=False)
@@ -216,7 +167,7 @@ def _clip(value: float, low: float, high: float) -> float:
 def _bend(
     levels: np.ndarray, gains: np.ndarray, weights: np.ndarray, C: float, shift: float
 ) -> tuple[float, float]:
-    """What the rows add to the slope when levels fall by shift * gains, and that sum's rate in `shift`."""
+    """Return what the rows add to the slope when levels fall by shift * gains, and its derivative."""
     added = rate = 0.0
     for i in range(len(levels)):
         level, gain = levels[i], gains[i]
@@ -238,7 +189,7 @@ def _line_search(
     first_slope: float,
     norm: float,
 ) -> float:
-    """The root of the slope, which is piecewise linear and rising: Newton's method inside a bracket."""
+    """Find the step at which the slope, which rises piecewise linearly, is zero, by bracketed Newton."""
     low, high, length = 0.0, math.inf, 1.0
     for _ in range(100):
         added, rate = _bend(levels, gains, weights, C, length * stiffness)
@@ -252,11 +203,9 @@ def _line_search(
     return low
 
 
-@typed_kernel(
-    (FLOAT_MATRIX, types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 4)
-)
+@row_kernel(types.float64, FLOATS, FLOATS, types.float64, types.float64, FLOATS, *(STATE,) * 4)
 def _take_step(
-    X: np.ndarray,
+    X: Rows,
     one: float,
     signs: np.ndarray,
     weights: np.ndarray,
@@ -268,11 +217,11 @@ def _take_step(
     plane: np.ndarray,
     gradient: np.ndarray,
 ) -> tuple[int, float]:
-    """Moves to the minimum along `direction`. Returns how many rows met or left the ramp, and sum(a).
+    """Move to the minimum along `direction`. Return how many rows met or left the ramp, and sum(a).
 
     `gains` comes as the rows' products with the direction's w.
     """
-    for i in range(len(X)):
+    for i in range(len(signs)):
         gains[i] = signs[i] * (gains[i] + one * direction[-1])
     norm = np.dot(direction[:-1], direction[:-1])
     length = _line_search(levels, gains, weights, C, stiffness, np.dot(gradient, direction), norm)
@@ -280,7 +229,7 @@ def _take_step(
         plane[j] += length * direction[j]
         gradient[j] += length * direction[j] if j < len(plane) - 1 else 0.0
     crossings, mass = 0, 0.0
-    for i in range(len(X)):
+    for i in range(len(signs)):
         before = _clip(levels[i], 0.0, C)
         levels[i] -= length * stiffness * gains[i]
         after = _clip(levels[i], 0.0, C)
@@ -288,7 +237,6 @@ def _take_step(
         if after != before:
             crossings += min(before, after) == 0 or max(before, after) == C
             change = (after - before) * weights[i] * signs[i]
-            for j in range(X.shape[1]):
-                gradient[j] -= change * X[i, j]
+            add_row(X, i, -change, gradient)
             gradient[-1] -= change * one
     return crossings, mass

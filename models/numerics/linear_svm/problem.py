@@ -44,14 +44,14 @@ class Certificate(NamedTuple):
     stretch: float  # the primal objective is that of (w, b) times this
 
     def within(self, gap: float, violation: float) -> bool:
-        """`gap` is a share of the objective."""
+        """Return whether the duality gap, as a share of the objective, and the violation are this small."""
         return self.primal - self.dual <= gap * self.dual and self.violation <= violation
 
 
 def certify(
     problem: Hinge, w: np.ndarray, multipliers: np.ndarray, shortfalls: np.ndarray, error: float
 ) -> Certificate:
-    """Bounds on the optimum from shortfalls 1 - y f(x) and the `stationarity_error` of (w, b)."""
+    """Bound the optimum from both sides, given the shortfalls 1 - y f(x) and the `stationarity_error`."""
     slack, worst, paid, violation = _totals(problem.weights, problem.C, multipliers, shortfalls)
     norm = float(w @ w) / 2
     primal = norm + (problem.C * slack if slack else 0.0)
@@ -79,7 +79,7 @@ def _totals(
 
 @typed_kernel((FLOATS, FLOATS, types.float64, types.float64))
 def stationarity_error(gradient: np.ndarray, reach: np.ndarray, mass: float, b: float) -> float:
-    """How far the Lagrangian is above its minimum over (w, b).
+    """Return how far the Lagrangian is above its minimum over (w, b).
 
     `gradient` is w - sum(a y x), then -sum(a y). Sums of `mass` = sum(a) times columns as large as `reach`
     are known only up to rounding, which on unscaled data can dwarf w itself; that much is not counted.
@@ -92,7 +92,7 @@ def stationarity_error(gradient: np.ndarray, reach: np.ndarray, mass: float, b: 
 
 
 def best_intercept(residuals: np.ndarray, can_rise: np.ndarray, can_fall: np.ndarray) -> float:
-    """b, from each row's y - w.x and the ways in which its a*y can still move.
+    """Return b, given each row's y - w.x and the ways in which its a*y can still move.
 
     It is the mean over the rows with 0 < a < C, else the middle of the interval that the others allow.
     """

@@ -5,15 +5,18 @@ one vector to every class changes no probability, so the coefficients are kept s
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from models.numerics.logistic.design import Block, Design
-from models.numerics.logistic.sigmoid import SCRATCH, STIFFNESS, add_rows, to_residuals
-from models.numerics.runtime.compiling import compiled
-from models.numerics.runtime.threads import blocks
+from models.numerics.logistic.design import Design
+from models.numerics.logistic.sigmoid import SCRATCH, STIFFNESS, add_rows
+from models.numerics.runtime.compiling import typed_kernel
+from models.numerics.runtime.inner import inner
+from models.numerics.runtime.signatures import ENCODED, FLOATS, INT32S, STATE
 
 
 class Point(NamedTuple):
@@ -22,7 +25,9 @@ class Point(NamedTuple):
     coefficients: np.ndarray
     loss: float
     loss_gradient: np.ndarray
-    row_curvatures: np.ndarray  # (n,) weight * (p (1 - p), stiffened), summed over the m outputs
+    # What the pass leaves for Hessians. Of dense rows, (n,) weight * (p (1 - p), stiffened), summed over the
+    # m outputs. Of sparse rows, (n, m) p - [k is y].
+    by_row: np.ndarray
 
     def value(self, ridge: float) -> float:
         weights = self.coefficients[:-1]
@@ -34,45 +39,76 @@ class Point(NamedTuple):
         return gradient
 
 
-class CrossEntropy:
-    def __init__(
-        self, X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray | None, penalised: bool
-    ) -> None:
+class CrossEntropy(ABC):
+    """What the solvers need of the objective, whether its rows are dense or sparse."""
+
+    def __init__(self, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
+        self.y, self.weights = y, weights
         self.outputs = 1 if n_classes == 2 else n_classes
-        self.design = Design(X, self.outputs, penalised)
-        self.y = np.array(y, dtype=np.int32)  # copied, as read-only arrays would compile the kernels again
-        self.weights = np.ones(len(y)) if weights is None else np.array(weights)
-        self.is_fused = self.outputs == 1 and not self.design.is_sparse  # one kernel makes the whole pass
-        self.passes = 0
+
+    @property
+    @abstractmethod
+    def columns(self) -> int: ...
+
+    @abstractmethod
+    def at(self, coefficients: np.ndarray) -> Point:
+        """Return the loss and its gradient, from one pass over the rows."""
+
+    @abstractmethod
+    def scores(self, coefficients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield each block of rows with its scores."""
+
+    @abstractmethod
+    def moments(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the sums over the rows of curvature times x (d, m), times x^2 (d, m), and alone (m,)."""
+
+    @abstractmethod
+    def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weights (m, d) and intercepts (m,) for the columns as they were given."""
 
     def start(self) -> Point:
-        """The best model that has intercepts only."""
+        """Return the best model that has intercepts only."""
         logs = np.log(np.bincount(self.y, self.weights))
-        coefficients = np.zeros((self.design.columns + 1, self.outputs))
+        coefficients = np.zeros((self.columns + 1, self.outputs))
         coefficients[-1] = logs[1] - logs[0] if self.outputs == 1 else logs - logs.mean()
         return self.at(coefficients)
 
+    def margins(self, coefficients: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield by how much each row's own class outscores each other class, a block of rows at a time."""
+        for rows, scores in self.scores(coefficients):
+            if self.outputs == 1:
+                scores = np.column_stack([np.zeros(len(scores)), scores])
+            own = np.arange(scores.shape[1]) == self.y[rows, None]
+            yield (scores[own][:, None] - scores)[~own]
+
+
+class DenseCrossEntropy(CrossEntropy):
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray, penalised: bool
+    ) -> None:
+        super().__init__(y, n_classes, weights)
+        self.design = Design(X, self.outputs, penalised)
+        self.passes = 0
+
+    @property
+    def columns(self) -> int:
+        return self.design.columns
+
     def at(self, coefficients: np.ndarray) -> Point:
-        """Loss and gradient from one pass over the rows."""
         self.passes += 1
         curvatures = np.empty(self.design.rows)
         slopes, intercepts = np.ascontiguousarray(coefficients[:-1]), coefficients[-1].copy()
 
-        def of_block(rows: slice, block: Block, transposed: Block) -> np.ndarray:
+        def of_many_classes(rows: slice, block: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, self.outputs))  # the gradient, then a row for the loss
-            y, weights = self.y[rows], self.weights[rows]
-            work = block @ slopes  # scores, then residuals
-            if self.outputs == 1:
-                losses = np.empty(len(y))
-                to_residuals(work.ravel(), intercepts[0], y, weights, curvatures[rows], losses, sums.ravel())
-            else:
-                loss = _subtract_largest(work, intercepts, y, weights)
-                np.exp(work, out=work)  # numpy's is vectorised; numba's is not
-                sums[-1, 0] = loss + _softmax_residuals(work, y, weights, curvatures[rows], sums[-2])
-            sums[:-2] = transposed @ work
+            work = block @ slopes
+            sums[-1, 0] = to_softmax_residuals(
+                work, intercepts, self.y[rows], self.weights[rows], curvatures[rows], sums[-2]
+            )
+            sums[:-2] = block.T @ work
             return sums
 
-        def of_dense_pair(rows: slice, block: np.ndarray) -> np.ndarray:
+        def of_two_classes(rows: slice, block: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, 1))
             y, weights = self.y[rows], self.weights[rows]
             scratch = np.empty(SCRATCH)
@@ -82,24 +118,57 @@ class CrossEntropy:
             return sums
 
         design = self.design
-        sums = design.dense_total(of_dense_pair) if self.is_fused else design.total(of_block)
+        sums = design.total_by_spans(of_two_classes) if self.outputs == 1 else design.total(of_many_classes)
         return Point(coefficients, float(sums[-1, 0]), sums[:-1], curvatures)
 
-    def margins(self, coefficients: np.ndarray) -> Iterator[np.ndarray]:
-        """By how much each row's own class outscores each other class, a block of rows at a time."""
-        for rows in blocks(self.design.rows, 1024):
-            scores = self.design.with_ones(np.arange(rows.start, rows.stop)) @ coefficients
+    def scores(self, coefficients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        return self.design.scores(coefficients)
+
+    def moments(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        slopes, intercepts = point.coefficients[:-1], point.coefficients[-1]
+
+        def of_block(rows: slice, block: np.ndarray) -> np.ndarray:
             if self.outputs == 1:
-                scores = np.column_stack([np.zeros(len(scores)), scores])
-            own = np.arange(scores.shape[1]) == self.y[rows, None]
-            yield (scores[own][:, None] - scores)[~own]
+                spread = point.by_row[rows, None]
+            else:
+                spread = (
+                    softmax_spread(block @ slopes + intercepts, self.y[rows])[1] * self.weights[rows, None]
+                )
+            return np.vstack([block.T @ spread, np.square(block).T @ spread, spread.sum(axis=0)])
+
+        sums = self.design.total(of_block)
+        return sums[: self.columns], sums[self.columns : -1], sums[-1]
+
+    def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.design.hyperplanes(coefficients)
 
 
-@compiled
+def softmax_spread(scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return p and the stiffened p (1 - p), for the (n, m) scores of more than two classes."""
+    p = softmax(scores, axis=1)
+    misses = p - (y[:, None] == np.arange(p.shape[1]))
+    return p, p * (1 - p) + STIFFNESS * misses**2 + 1e-15  # 1 - p is known no better than that
+
+
+def to_softmax_residuals(
+    scores: np.ndarray,
+    intercepts: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    curvatures: np.ndarray,
+    residual_sums: np.ndarray,
+) -> float:
+    """Overwrite the scores with weight * (p - [k is y]), fill `curvatures`, and return the rows' loss."""
+    loss = _subtract_largest(scores, intercepts, y, weights)
+    np.exp(scores, out=scores)  # numpy's is vectorised; numba's is not
+    return loss + _softmax_residuals(scores, y, weights, curvatures, residual_sums)
+
+
+@typed_kernel((ENCODED, FLOATS, INT32S, FLOATS))
 def _subtract_largest(
     scores: np.ndarray, intercepts: np.ndarray, y: np.ndarray, weights: np.ndarray
 ) -> float:
-    """Makes each row's largest score 0, and returns the part of the loss that is linear in the scores."""
+    """Make each row's largest score 0, and return the part of the loss that is linear in the scores."""
     loss = 0.0
     for row in range(len(y)):
         largest = -np.inf
@@ -111,11 +180,11 @@ def _subtract_largest(
     return loss
 
 
-@compiled
+@typed_kernel((ENCODED, INT32S, FLOATS, STATE, STATE))
 def _softmax_residuals(
     odds: np.ndarray, y: np.ndarray, weights: np.ndarray, curvatures: np.ndarray, residual_sums: np.ndarray
 ) -> float:
-    """Overwrites exp(scores) with weight * (p - [k is y]), and returns the rest of the loss."""
+    """Overwrite exp(scores) with weight * (p - [k is y]), and return the rest of the loss."""
     loss = 0.0
     for row in range(len(y)):
         # The other classes are summed apart, so that 1 - p keeps its digits when p is nearly 1.
@@ -137,13 +206,8 @@ def _softmax_residuals(
     return loss
 
 
-@compiled
+@inner
 def _log1p(x: float) -> float:
-    """log(1 + x) for x >= 0 through the quicker `log`, with the sum's rounding error put back."""
+    """Return log(1 + x) for x >= 0 through the quicker `log`, with the sum's rounding error put back."""
     rounded = 1.0 + x
     return math.log(rounded) + (x - (rounded - 1.0)) / rounded
-
-
-def warm_up() -> None:
-    for n_classes in (2, 3):
-        CrossEntropy(np.eye(n_classes), np.arange(n_classes), n_classes, None, penalised=True).start()

@@ -1,4 +1,4 @@
-"""Inverses of the cross-entropy's Hessian, as exact as the passes made so far can pay for.
+"""Approximate inverses of the cross-entropy's Hessian, which get better as a search goes on longer.
 
 Three grades, from cheap to exact: each class's diagonal; each class's block; the whole matrix. The last two
 are built from rows sampled by curvature. They only steer the search: gradients are always exact, so the
@@ -11,12 +11,10 @@ from enum import IntEnum
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import expit, softmax
 
 from models.errors import InvalidInput
-from models.numerics.logistic.cross_entropy import CrossEntropy, Point
-from models.numerics.logistic.design import Block, Design
-from models.numerics.logistic.sigmoid import STIFFNESS
+from models.numerics.logistic.cross_entropy import CrossEntropy, DenseCrossEntropy, Point, softmax_spread
+from models.numerics.logistic.design import Design
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS
@@ -40,24 +38,27 @@ class Grade(IntEnum):
 
 
 class Curvature:
-    """Decides when a new Hessian is worth its cost, and how good a one. Costs are rough nanoseconds, worked
-    out from the shape alone so that no clock affects the result."""
+    """Decides when a new Hessian is worth its cost, and of which grade.
 
-    def __init__(self, objective: CrossEntropy) -> None:
+    Costs are rough nanoseconds, worked out from the shape alone so that no clock affects the result.
+    """
+
+    def __init__(self, objective: DenseCrossEntropy) -> None:
         self._objective = objective
         design, outputs = objective.design, objective.outputs
-        if objective.is_fused:
+        if outputs == 1:
             self._pass_cost = 40_000 + design.rows * (0.45 * design.columns + 4)
         else:
-            per_cell = (1.5 + 0.5 * outputs) if design.is_sparse else (0.4 + 0.1 * outputs)
-            self._pass_cost = 100_000 + design.rows * (design.cells_per_row * per_cell + 15 + 3 * outputs)
+            self._pass_cost = 100_000 + design.rows * (
+                design.columns * (0.4 + 0.1 * outputs) + 15 + 3 * outputs
+            )
         self._grade = Grade.DIAGONAL
         self._least_rows = _FEW_ROWS
         self._built_at = 0
         self._last: np.ndarray | None = None  # the latest Hessian of the loss alone, if it is small
 
     def is_due(self) -> bool:
-        """Whether the passes since the last Hessian have cost enough to repay the next."""
+        """Return whether the passes since the last Hessian have cost enough to repay the next."""
         spent = (self._objective.passes - self._built_at) * self._pass_cost
         return spent >= _PASSES_PER_HESSIAN * self._cost(self._grade, self._least_rows)
 
@@ -78,7 +79,7 @@ class Curvature:
         return self._inverse_of(hessian, ridge)
 
     def last_inverse(self, ridge: float) -> Inverse | None:
-        """From the latest Hessian, under another ridge; None if a new one is called for."""
+        """Invert the latest Hessian under another ridge, or return None if a new one is due."""
         return None if self._last is None or self.is_due() else self._inverse_of(self._last.copy(), ridge)
 
     def _inverse_of(self, hessian: np.ndarray, ridge: float) -> Inverse:
@@ -111,23 +112,16 @@ class Curvature:
 
 
 def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inverse:
-    """Jacobi scaling of columns centred on their curvature-weighted means, which frees the intercepts."""
-    slopes, intercepts = point.coefficients[:-1], point.coefficients[-1]
+    """Invert the Hessian's diagonal, for columns centred on their curvature-weighted means.
 
-    def moments(rows: slice, block: Block, transposed: Block) -> np.ndarray:
-        spread = _probabilities(block @ slopes + intercepts, objective.y[rows])[1]
-        spread *= objective.weights[rows, None]
-        return np.vstack([transposed @ spread, transposed**2 @ spread, spread.sum(axis=0)])
-
-    def dense_moments(rows: slice, block: np.ndarray) -> np.ndarray:
-        return _moments(block, point.row_curvatures[rows])[:, None]
-
-    design = objective.design
-    sums = _finite(design.dense_total(dense_moments) if objective.is_fused else design.total(moments))
-    mass = np.where(sums[-1] > 0, sums[-1], 1.0)
-    firsts, seconds = np.split(np.ascontiguousarray(sums[:-1]), 2)
-    means = firsts / mass
-    diagonal = np.maximum(seconds - means * firsts, 1e-12 * seconds) + ridge
+    The centring frees the intercepts from the weights.
+    """
+    means, diagonal, mass = map(_finite, objective.moments(point))
+    mass[mass <= 0] = 1.0
+    means /= mass
+    for rows in blocks(len(means), 4096):  # in place, as these can be as large as the model
+        seconds = diagonal[rows]
+        diagonal[rows] = np.maximum(seconds - mass * means[rows] ** 2, 1e-12 * seconds) + ridge
     diagonal[diagonal == 0] = 1.0
 
     def solve(gradient: np.ndarray) -> np.ndarray:
@@ -136,51 +130,32 @@ def diagonal_inverse(objective: CrossEntropy, point: Point, ridge: float) -> Inv
     return _summing_to_zero(solve) if objective.outputs > 1 else solve
 
 
-@typed_kernel((FLOAT_MATRIX, FLOATS))
-def _moments(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each column's weighted sum, then each one's weighted sum of squares, then the whole weight."""
-    firsts, seconds = np.zeros(X.shape[1]), np.zeros(X.shape[1])
-    for row, weight in enumerate(weights):
-        for j in range(X.shape[1]):
-            firsts[j] += weight * X[row, j]
-            seconds[j] += weight * X[row, j] ** 2
-    return np.concatenate((firsts, seconds, np.full(1, weights.sum())))
-
-
 @typed_kernel((FLOAT_MATRIX, FLOAT_MATRIX, FLOAT_MATRIX, FLOATS))
 def _solve_diagonal(
     gradient: np.ndarray, means: np.ndarray, diagonal: np.ndarray, mass: np.ndarray
 ) -> np.ndarray:
     step = np.empty(gradient.shape)
     for k in range(len(mass)):
-        pull, shift = gradient[-1, k], 0.0
-        for j in range(len(means)):
-            step[j, k] = (gradient[j, k] - means[j, k] * pull) / diagonal[j, k]
-            shift += means[j, k] * step[j, k]
-        step[-1, k] = pull / mass[k] - shift
+        step[-1, k] = gradient[-1, k] / mass[k]
+    for j in range(len(means)):
+        for k in range(len(mass)):
+            step[j, k] = (gradient[j, k] - means[j, k] * gradient[-1, k]) / diagonal[j, k]
+        for k in range(len(mass)):
+            step[-1, k] -= means[j, k] * step[j, k]
     return step
 
 
 def _summing_to_zero(solve: Inverse) -> Inverse:
     def centred(gradient: np.ndarray) -> np.ndarray:
         step = solve(gradient)
-        return step - step.sum(axis=1, keepdims=True) / step.shape[1]
+        step -= (step @ np.full(step.shape[1], 1 / step.shape[1]))[:, None]
+        return step
 
     return centred
 
 
-def _probabilities(scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """p and the stiffened p (1 - p), for (n, m) scores."""
-    if scores.shape[1] == 1:
-        p, q = expit(scores), expit(-scores)
-        return p, p * q + STIFFNESS * np.where(y[:, None] == 1, q, p) ** 2
-    p = softmax(scores, axis=1)
-    misses = p - (y[:, None] == np.arange(p.shape[1]))
-    return p, p * (1 - p) + STIFFNESS * misses**2 + 1e-15  # 1 - p is known no better than that
-
-
 def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `size` rows, drawn in proportion to their curvature, and how many rows each stands for."""
+    """Draw up to `size` rows in proportion to their curvature. Return them and how many each stands for."""
     if size >= design.rows or not (total := curvatures.sum()):
         return np.arange(design.rows), np.ones(design.rows)
     chances = curvatures
@@ -197,10 +172,10 @@ def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarr
     return rows, times * stride / chances[rows]
 
 
-def _hessian(objective: CrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
-    """(m, d + 1, d + 1) blocks; or, if `whole`, (1, m (d + 1), m (d + 1)) ordered by class."""
+def _hessian(objective: DenseCrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
+    """Estimate each class's block, (m, d + 1, d + 1), or the `whole` Hessian, (1, m (d + 1), m (d + 1))."""
     design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
-    rows, multiples = _sample(design, point.row_curvatures, size)
+    rows, multiples = _sample(design, point.by_row, size)
     weights = multiples * objective.weights[rows]
     chunks = blocks(len(rows), max(512, _CHUNK_CELLS // (side * outputs if whole else side)))
 
@@ -210,13 +185,11 @@ def _hessian(objective: CrossEntropy, point: Point, size: int, whole: bool) -> n
         for chunk in share:
             check_deadline()
             if outputs == 1:  # the pass has left each row's curvature behind
-                scaled = design.with_ones(
-                    rows[chunk], np.sqrt(multiples[chunk] * point.row_curvatures[rows[chunk]])
-                )
+                scaled = design.with_ones(rows[chunk], np.sqrt(multiples[chunk] * point.by_row[rows[chunk]]))
                 within[0] += scaled.T @ scaled
                 continue
             X = design.with_ones(rows[chunk])
-            p, spread = _probabilities(X @ point.coefficients, objective.y[rows[chunk]])
+            p, spread = softmax_spread(X @ point.coefficients, objective.y[rows[chunk]])
             for k, root in enumerate(np.sqrt(spread.T * weights[chunk])):
                 scaled = X * root[:, None]
                 within[k] += scaled.T @ scaled
@@ -235,7 +208,7 @@ def _hessian(objective: CrossEntropy, point: Point, size: int, whole: bool) -> n
 
 
 def _inverse_factors(matrices: np.ndarray) -> np.ndarray:
-    """Overwrites each matrix H with an F for which F'F is its inverse, nudged where H is singular."""
+    """Overwrite each matrix H with an F for which F'F is its inverse, nudged where H is singular."""
     for matrix in matrices:
         diagonal = matrix.diagonal()
         scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))

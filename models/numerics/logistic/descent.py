@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.logistic.cross_entropy import CrossEntropy, Point
+from models.numerics.logistic.cross_entropy import CrossEntropy, DenseCrossEntropy, Point
 from models.numerics.logistic.curvature import Curvature, diagonal_inverse
 from models.numerics.logistic.secants import Secants
 from models.numerics.runtime.deadline import check_deadline
@@ -18,7 +18,7 @@ _MOST_BACKTRACKS = 60
 _ROUNDING = 1e-13  # of a value summed over many rows
 _GOOD_PROGRESS = 0.03  # while each step cuts the decrement to this share, the Hessian is good enough
 _MOST_IDLE_STEPS = 8
-_NEAR_ENOUGH = 1e-9  # the decrement, as a share of the value, that still counts when rounding ends the search
+NEAR_ENOUGH = 1e-9  # the decrement, as a share of the value, that still counts when rounding ends the search
 
 
 class Descent(NamedTuple):
@@ -28,21 +28,21 @@ class Descent(NamedTuple):
 
 
 class Newton:
-    """Remembers its Hessian between calls, and how good a one has been needed, which helps a warm start."""
+    """Newton's method for dense rows. It keeps its last Hessian between calls, which helps a warm start."""
 
-    def __init__(self, objective: CrossEntropy) -> None:
+    def __init__(self, objective: DenseCrossEntropy) -> None:
         self._objective = objective
         self._curvature = Curvature(objective)
 
     def minimise(self, point: Point, ridge: float, tolerance: float, floor: float = 0.0) -> Descent:
-        """Stops when the decrement is at most tolerance * max(value, floor)."""
+        """Stop when the decrement is at most tolerance * max(value, floor)."""
         values, gradient = [point.value(ridge)], point.gradient(ridge)
         inverse = self._curvature.last_inverse(ridge) or self._curvature.inverse(point, ridge)
         steps = Secants(gradient.shape)
         direction = -inverse(gradient)
         decrement = -np.vdot(gradient, direction)
-        while len(values) <= MOST_ITERATIONS and not _is_idle(values):
-            reached = _line_search(self._objective, point, ridge, direction, decrement)
+        while len(values) <= MOST_ITERATIONS and not is_idle(values):
+            reached = line_search(self._objective, point, ridge, direction, decrement)
             if reached is not None:
                 steps.add(*_step_between(point, reached, ridge))
                 point, gradient = reached, reached.gradient(ridge)
@@ -59,7 +59,7 @@ class Newton:
             steps.clear()
             direction = -inverse(gradient)
             decrement = -np.vdot(gradient, direction)
-        return Descent(point, values, bool(abs(decrement) <= _NEAR_ENOUGH * max(values[-1], floor)))
+        return Descent(point, values, bool(abs(decrement) <= NEAR_ENOUGH * max(values[-1], floor)))
 
 
 class GradientDescent:
@@ -75,10 +75,10 @@ class GradientDescent:
         while True:
             gradient = point.gradient(ridge)
             decrement = np.vdot(gradient, inverse(gradient)) / max(values[-1], floor)
-            if decrement <= tolerance or len(values) > MOST_ITERATIONS or _is_idle(values):
+            if decrement <= tolerance or len(values) > MOST_ITERATIONS or is_idle(values):
                 break
             slope = length * np.vdot(gradient, gradient)
-            reached = _line_search(self._objective, point, ridge, -length * gradient, slope)
+            reached = line_search(self._objective, point, ridge, -length * gradient, slope)
             if reached is None:
                 break
             move, change = _step_between(point, reached, ridge)
@@ -86,25 +86,26 @@ class GradientDescent:
                 length = curvature / np.vdot(change, change)
             point = reached
             values.append(point.value(ridge))
-        return Descent(point, values, bool(decrement <= max(tolerance, _NEAR_ENOUGH)))
+        return Descent(point, values, bool(decrement <= max(tolerance, NEAR_ENOUGH)))
 
 
-def _is_idle(values: list[float]) -> bool:
+def is_idle(values: list[float]) -> bool:
+    """Return whether the last several steps have gained nothing."""
     return len(values) > _MOST_IDLE_STEPS and values[-1] >= values[-1 - _MOST_IDLE_STEPS]
 
 
 def _step_between(start: Point, end: Point, ridge: float) -> tuple[np.ndarray, np.ndarray]:
-    """The move, and the change of the gradient."""
+    """Return the move from one point to another, and the change in the gradient."""
     move = end.coefficients - start.coefficients
     change = end.loss_gradient - start.loss_gradient
     change[:-1] += ridge * move[:-1]
     return move, change
 
 
-def _line_search(
+def line_search(
     objective: CrossEntropy, point: Point, ridge: float, direction: np.ndarray, slope: float
 ) -> Point | None:
-    """Backtracks until the value, which starts to fall at the rate `slope`, has fallen enough."""
+    """Backtrack until the value, which starts to fall at the rate `slope`, has fallen enough; else None."""
     if not slope > 0:
         return None
     start, length = point.value(ridge), 1.0
@@ -117,6 +118,7 @@ def _line_search(
         # Near the optimum the fall is lost in rounding, but the derivative still shows an overshoot.
         if rise <= _ROUNDING * start and np.vdot(trial.gradient(ridge), direction) <= 0.9 * slope:
             return trial
+        del trial  # it can be as large as the model
         parabola = length * slope / (2 * (rise + length * slope))
         length *= min(parabola, 0.5) if parabola > 0.1 else 0.1
     return None

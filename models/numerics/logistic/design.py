@@ -1,14 +1,13 @@
-"""A training matrix arranged for many passes of a linear model with a free intercept."""
+"""A dense training matrix, arranged for many passes of a linear model with a free intercept."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 
-from models.numerics.rows import SPARSE_BELOW, glimpse, nonzero_cells, prefetch_row
+from models.numerics.rows import prefetch_row, sample_rows
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
 from models.numerics.runtime.threads import blocks, parallel_map
@@ -22,11 +21,9 @@ _RARE_BELOW = 0.03
 _FEW_COLUMNS = 100
 _MOST_ROWS_TO_ROTATE = 300  # beyond this the QR costs more than the passes that it saves
 
-Block = Any  # some rows, dense or CSR
-
 
 class Design:
-    """X - centre, in blocks of rows; sparse if it is mostly zeros, as one-hot and TF-IDF columns are.
+    """X - centre, in blocks of rows.
 
     The intercept absorbs any shift exactly, so columns far from zero are moved there to keep their digits.
     Penalised weights lie in the span of the rows' differences, so a short, wide table is rotated into that.
@@ -35,64 +32,60 @@ class Design:
     def __init__(self, X: np.ndarray, outputs: int, penalised: bool) -> None:
         self._basis, self._first_row = None, X[0]
         is_wide = len(X) <= _MOST_ROWS_TO_ROTATE and X.shape[1] >= max(2 * len(X), _FEW_COLUMNS)
-        if penalised and is_wide and np.count_nonzero(X) > SPARSE_BELOW * X.size:
+        if penalised and is_wide:
             self._basis, upper = linalg.qr((X[1:] - X[0]).T, mode="economic", overwrite_a=True)
             X = np.vstack([np.zeros(len(upper)), upper.T])
         self.rows, self.columns = X.shape
-        sample = np.sort(glimpse(X), axis=0)
+        sample = np.sort(sample_rows(X), axis=0)
         self._median = median = sample[len(sample) // 2]
         self._mostly_constant = np.flatnonzero(np.mean(sample != median, axis=0) < _RARE_BELOW)
         self._centre = np.where(np.abs(median) > sample[-1] - sample[0], median, 0.0)
         self._X = X = np.ascontiguousarray(X)
-        self.is_sparse = X.size > _BLOCK_CELLS and np.mean(sample != self._centre) < SPARSE_BELOW
-        if self.is_sparse:
-            self._matrix = sparse.csr_array(nonzero_cells(X, self._centre), shape=X.shape)
-            self.cells_per_row = max(1.0, self._matrix.nnz / self.rows)
-        else:
-            self._matrix = X - self._centre if self._centre.any() else X
-            self.cells_per_row = max(1.0, self.columns)
+        self._matrix = X - self._centre if self._centre.any() else X
         # Each block also costs a gradient of `columns` rows, which its own cells should outweigh.
-        size = int(max(_BLOCK_CELLS / (self.cells_per_row + outputs), 32 * self.columns / self.cells_per_row))
-        parts = [(rows, self._matrix[rows]) for rows in blocks(self.rows, size)]
+        parts = blocks(self.rows, max(_BLOCK_CELLS // (self.columns + outputs), 32))
         per_task = max(_BLOCKS_PER_TASK, math.ceil(len(parts) / _MOST_TASKS))
-        self._tasks = [
-            [(rows, block, block.T) for rows, block in parts[task]] for task in blocks(len(parts), per_task)
-        ]
+        self._tasks = [parts[task] for task in blocks(len(parts), per_task)]
         spans = min(math.ceil(X.size / _SPAN_CELLS), _MOST_TASKS)
         self._spans = blocks(self.rows, math.ceil(self.rows / max(spans, 1)))
 
     def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights (m, d) and intercepts (m,) for the columns as they were given."""
+        """Return the weights (m, d) and intercepts (m,) for the columns as they were given."""
         slopes, intercepts = coefficients[:-1], coefficients[-1] - self._centre @ coefficients[:-1]
         if self._basis is not None:
             slopes = self._basis @ slopes
             intercepts -= self._first_row @ slopes
         return np.ascontiguousarray(slopes.T), intercepts
 
-    def total(self, term: Callable[[slice, Block, Block], np.ndarray]) -> np.ndarray:
-        """The sum of term(rows, block, block transposed), in an order that no thread count changes."""
+    def total(self, term: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
+        """Sum term(rows, block) over cache-sized blocks, in an order that no thread count changes."""
 
-        def add_up(task: list[tuple[slice, Block, Block]]) -> np.ndarray:
-            subtotal = term(*task[0])
-            for part in task[1:]:
-                subtotal += term(*part)
+        def add_up(task: list[slice]) -> np.ndarray:
+            subtotal = term(task[0], self._matrix[task[0]])
+            for rows in task[1:]:
+                subtotal += term(rows, self._matrix[rows])
             return subtotal
 
         first, *others = parallel_map(add_up, self._tasks)
         return sum(others, first)
 
-    def dense_total(self, term: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
-        """The same of term(rows, block), in far larger blocks, for a kernel that reads each row once."""
+    def total_by_spans(self, term: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
+        """Sum term(rows, block) over far larger blocks, for a kernel that reads each row once."""
         first, *others = parallel_map(lambda rows: term(rows, self._matrix[rows]), self._spans)
         return sum(others, first)
 
+    def scores(self, coefficients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield each block of rows with its scores."""
+        for rows in blocks(self.rows, 1024):
+            yield rows, self._matrix[rows] @ coefficients[:-1] + coefficients[-1]
+
     def with_ones(self, rows: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
-        """These rows, dense, with a last column of ones for the intercept; each times its factor."""
+        """Return these rows with a last column of ones for the intercept, each times its factor."""
         return _with_ones(self._X, self._centre, rows, np.ones(len(rows)) if factors is None else factors)
 
     @cached_property
     def rare_cells(self) -> sparse.csr_array:
-        """(n, some columns): 1 where a column that nearly always holds one value holds another."""
+        """For the columns that nearly always hold one value, a matrix with 1 where they hold another."""
         columns = self._mostly_constant
         parts = blocks(self.rows, max(1, 16 * _BLOCK_CELLS // self.columns))
         differs = [sparse.csr_array(self._X[rows, columns] != self._median[columns]) for rows in parts]

@@ -30,7 +30,7 @@ class Secants:
             self._order.append(slot)
 
     def solve(self, gradient: np.ndarray, inverse: Inverse) -> np.ndarray:
-        """H^-1 g: `inverse`, rescaled to fit the last step and corrected by all those remembered."""
+        """Return H^-1 g by `inverse`, rescaled to fit the last step and corrected by all those remembered."""
         if not self:
             return inverse(gradient)
         moves, changes = self._moves.reshape(MEMORY, -1), self._changes.reshape(MEMORY, -1)

@@ -33,7 +33,7 @@ def _total(values: np.ndarray) -> float:
 
 @_any_order
 def _write_scores(X: np.ndarray, slopes: np.ndarray, scores: np.ndarray) -> None:
-    """Four rows at a time share each slope's load and the loop's upkeep."""
+    """Fill `scores` with X @ slopes. Taking four rows at a time loads each slope a quarter as often."""
     for quad in range(len(X) // 4):
         row = 4 * quad
         a = b = c = d = 0.0
@@ -49,7 +49,7 @@ def _write_scores(X: np.ndarray, slopes: np.ndarray, scores: np.ndarray) -> None
 
 @_any_order
 def _add_multiples(X: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
-    """These rows are in the cache, so the memory is meanwhile asked for as many of those that follow."""
+    """Add factors @ X to `sums`. These rows are in the cache by now, so prefetch the next ones meanwhile."""
     for quad in range(len(X) // 4):
         row = 4 * quad
         for coming in range(len(X) + row, len(X) + row + 4):
@@ -71,7 +71,7 @@ def to_residuals(
     losses: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Overwrites the scores with weight * (p - y), and adds to the last two `sums`. `losses` is scratch."""
+    """Overwrite the scores with weight * (p - y), and add to the last two `sums`. `losses` is scratch."""
     for row in range(len(y)):
         sign, weight = 2.0 * y[row] - 1.0, weights[row]
         margin = sign * (scores[row] + intercept)
@@ -96,7 +96,7 @@ def add_rows(
     scratch: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Adds to all `sums` in one read of the memory. `scratch` holds SCRATCH values."""
+    """Add these rows' gradient and loss to `sums`, reading X once. `scratch` holds SCRATCH values."""
     size = min(32 * max(1, _CACHED_CELLS // (32 * X.shape[1])), SCRATCH // 2)
     for start in range(0, len(X), size):
         rows = slice(start, min(start + size, len(X)))

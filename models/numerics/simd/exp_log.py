@@ -21,7 +21,7 @@ _in_order = numba.njit(**JIT, fastmath={"contract"}, forceinline=True)
 
 @_in_order
 def exp_of_negative(x: Any) -> Any:
-    """exp of a number, or of lanes, x <= 0, as 2^n exp(r)."""
+    """Return exp(x) for a number or lanes x <= 0, computed as 2^n exp(r)."""
     shifted = multiply_add(x, 1 / math.log(2), _ROUNDER)
     n = subtract(shifted, _ROUNDER)
     r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
@@ -33,7 +33,7 @@ def exp_of_negative(x: Any) -> Any:
 
 @_in_order
 def log1p_of_share(x: float) -> float:
-    """log(1 + x) for 0 <= x <= 1, as 2 atanh(x / (2 + x))."""
+    """Return log(1 + x) for 0 <= x <= 1, computed as 2 atanh(x / (2 + x))."""
     ratio = x / (2.0 + x)
     series = 0.0
     for term in range(len(_ATANH_SERIES)):

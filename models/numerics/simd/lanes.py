@@ -35,7 +35,7 @@ def _address(context: Any, builder: Any, kind: Any, matrix: Any, row: Any, colum
 
 @_instructions
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """matrix[row, column : column + LANES], which must all exist."""
+    """Load matrix[row, column : column + LANES], which must all exist."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, matrix, *arguments), align=8)
@@ -45,7 +45,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 @_instructions
 def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """Writes where `load` reads."""
+    """Store lanes in the cells that `load` reads."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         builder.store(arguments[3], _address(context, builder, matrix, *arguments[:3]), align=8)
@@ -54,7 +54,7 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
 
 
 def _each_lane(kinds: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
-    """An instruction on numbers, or on lanes if any argument is: a number then stands in every lane."""
+    """Build an instruction on numbers or, if any argument is lanes, on lanes that repeat the numbers."""
     on_lanes = _LANES in kinds
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -89,7 +89,7 @@ def multiply(_: Any, a: Any, b: Any) -> Any:
 
 @_instructions
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a b + c, rounded once where the processor can."""
+    """Return a b + c, rounded once where the processor can."""
 
     def emit(builder: Any, *values: Any) -> Any:
         kind = values[0].type
@@ -102,7 +102,7 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 @_instructions
 def as_exponent(_: Any, values: Any) -> Any:
-    """2^(n - 1023), where n is the whole number in each value's last twelve bits."""
+    """Return 2^(n - 1023), where n is the whole number in each value's last twelve bits."""
 
     def emit(builder: Any, value: Any) -> Any:
         bits = ir.VectorType(ir.IntType(64), LANES) if value.type == _VECTOR else ir.IntType(64)
@@ -113,7 +113,7 @@ def as_exponent(_: Any, values: Any) -> Any:
 
 @_instructions
 def where_above(_: Any, tested: Any, floor: Any, values: Any) -> Any:
-    """`values` where tested > floor, and 0 elsewhere."""
+    """Return `values` where tested > floor, and 0 elsewhere."""
 
     def emit(builder: Any, tested: Any, floor: Any, value: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", tested, floor), value, value.type(None))

@@ -1,5 +1,5 @@
 """The kernel SVM.
 
-dual solves one pair of classes by smo, on sums (or sparse ones) of the kernel's values.
-pairs scores and counts the votes.
+`dual` solves one pair of classes by `smo`, which reads the rows only through `sums` of the kernel's `values`,
+or their `sparse` form. `pairs` scores each pair of classes and counts the votes.
 """

@@ -2,14 +2,16 @@
 
 SMO crawls when C is large and the kernel matrix is nearly of low rank. Just then K = F F' for a narrow F,
 and the problem is a linear SVM on F's rows, which Newton's method solves at any C. Where all the rows need
-too wide an F, those near the margin may not. Such a leap is only a start: SMO has the last word.
+too wide an F, those near the margin may not. SMO then goes on from where such a leap lands.
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from models.data.encodings import Matrix
 from models.numerics.linear_svm.newton import NewtonSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable, best_intercept
 from models.numerics.runtime.deadline import check_deadline
@@ -39,7 +41,7 @@ class Machine(NamedTuple):
 
 
 def solve_dual(sums: KernelSums, problem: Hinge, kernel: Kernel, tolerance: float) -> Machine:
-    """Raises Inseparable for a hard margin that float64 cannot find."""
+    """Solve one two-class problem. Raises Inseparable for a hard margin that float64 cannot find."""
     signs, limits, count = problem.signs, problem.C * problem.weights, len(problem.signs)
     low, high = np.where(signs > 0, 0.0, -limits), np.where(signs > 0, limits, 0.0)
     dual, smo = Dual(sums, low, high, np.zeros(count), signs.copy()), Smo(kernel)
@@ -72,7 +74,7 @@ def _optimise(dual: Dual, smo: Smo, problem: Hinge, tolerance: float) -> bool:
 
 
 def _contenders(dual: Dual, signs: np.ndarray) -> np.ndarray:
-    """The support vectors, and as many other rows again from those that come closest to joining them."""
+    """Return the support vectors, and as many again of the rows that come closest to joining them."""
     coefficients, residuals = dual.coefficients, dual.residuals
     intercept = best_intercept(residuals, coefficients < dual.high, coefficients > dual.low)
     shortfalls = np.where(coefficients != 0, np.inf, signs * (residuals - intercept))
@@ -80,10 +82,10 @@ def _contenders(dual: Dual, signs: np.ndarray) -> np.ndarray:
 
 
 def _leap(dual: Dual, smo: Smo, problem: Hinge, members: np.ndarray, tolerance: float) -> bool:
-    """Solves the problem on `members` through a factor, if one is as narrow as SMO's work so far merits."""
+    """Try to solve the problem on `members` through a low-rank factor, at about the cost of SMO so far."""
     signs, weights, C = part = Hinge(problem.signs[members], problem.weights[members], problem.C)
     rank = min(math.isqrt(FACTOR_WORK_PER_STEP * smo.steps // len(members)), FACTOR_CELLS // len(members))
-    sums = KernelSums(dual.sums.X, dual.sums.rows[members])
+    sums = dual.sums.part(members, remember=False)
     factor = _factor(sums, smo.kernel, rank, tolerance / (100 * C * weights.max()))
     if factor is None:
         return False
@@ -115,15 +117,17 @@ def _objective(signs: np.ndarray, coefficients: np.ndarray, residuals: np.ndarra
     return float(coefficients @ (signs + residuals)) / 2
 
 
-def _has_contradiction(X: np.ndarray, signs: np.ndarray) -> bool:
-    """Whether one row occurs in both classes."""
-    X = X + 0.0  # makes -0.0 the same bytes as 0.0
-    positives = {row.tobytes() for row in X[signs > 0]}
-    return any(row.tobytes() in positives for row in X[signs < 0])
+def _has_contradiction(X: Matrix, signs: np.ndarray) -> bool:
+    """Return whether one row occurs in both classes."""
+    if isinstance(X, np.ndarray):
+        keys = [row.tobytes() for row in X + 0.0]  # adding 0 gives -0.0 the bytes of 0.0
+    else:
+        keys = [X.indices[a:b].tobytes() + X.data[a:b].tobytes() for a, b in pairwise(X.indptr)]
+    return len(set(zip(keys, signs.tolist(), strict=True))) > len(set(keys))
 
 
 def _factor(sums: KernelSums, kernel: Kernel, rank: int, negligible: float) -> np.ndarray | None:
-    """F with K = F F' to within `negligible`, by pivoted Cholesky; None if that takes over `rank` columns."""
+    """Find F with K = F F' to within `negligible`, by pivoted Cholesky; None if `rank` is too small."""
     diagonal = kernel_diagonal(sums.X, sums.rows, kernel)
     floor = np.maximum(100 * EPSILON * diagonal, negligible)
     left, columns = diagonal.copy(), np.empty((min(rank, len(diagonal)), len(diagonal)))
@@ -142,7 +146,7 @@ def _factor(sums: KernelSums, kernel: Kernel, rank: int, negligible: float) -> n
 
 
 def _restart(dual: Dual, smo: Smo, problem: Hinge, coefficients: np.ndarray) -> None:
-    """Moves to `coefficients`, with sum(c) = 0 restored, if the true kernel finds them better."""
+    """Move to `coefficients`, with sum(c) = 0 restored, if the true kernel finds them better."""
     excess = coefficients.sum()
     heavier = coefficients * excess > 0
     free = heavier & (coefficients > dual.low) & (coefficients < dual.high)

@@ -44,7 +44,7 @@ class Dual:
 
 
 def _set_size(count: int) -> int:
-    """Rows in a working set. A small problem is solved whole, in one round."""
+    """Return the size of a working set. A small problem is solved whole, in one round."""
     if count <= 512:
         return count
     return 128 if count <= 2048 else 256 if count <= 8192 else 512
@@ -58,7 +58,7 @@ class Smo:
     loss: list[float] = field(default_factory=lambda: [0.0])  # minus the dual objective, by round
 
     def optimise(self, dual: Dual, tolerance: float) -> bool:
-        """Improves `dual` in place until its violation is within tolerance (True) or steps run out."""
+        """Improve `dual` in place, and return whether it came within tolerance before steps ran out."""
         state = dual.low, dual.high, dual.coefficients, dual.residuals
         count = len(dual.low)
         size = _set_size(count)
@@ -106,7 +106,7 @@ class Smo:
 
 @compiled
 def _key(value: float, index: int) -> int:
-    """An integer that sorts as `value` and carries `index` in its low bits: argmax as a vectorised max."""
+    """Pack `value` and `index` into an integer that sorts as `value`, so that an argmax can vectorise."""
     bits = np.float64(value).view(np.int64)
     return ((bits ^ ((bits >> 63) & ~_NO_KEY)) & ~_INDEX_MASK) | index  # type: ignore[return-value]
 
@@ -115,7 +115,7 @@ def _key(value: float, index: int) -> int:
 def _extremes(
     low: np.ndarray, high: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray
 ) -> tuple[float, float]:
-    """The largest residual among rows that can rise, and the smallest among rows that can fall."""
+    """Return the largest residual among rows that can rise, and the smallest among rows that can fall."""
     top, bottom = -math.inf, math.inf
     for i in range(len(low)):
         top = max(top, residuals[i] if coefficients[i] < high[i] else -math.inf)
@@ -125,7 +125,7 @@ def _extremes(
 
 @compiled
 def _take_largest(values: np.ndarray, count: int, taken: np.ndarray, members: list[int]) -> None:
-    """Appends up to `count` rows not yet taken whose values are largest and above zero."""
+    """Append up to `count` rows not yet taken whose values are largest and above zero."""
     heap = [0] * count
     for i in range(len(values)):
         key = _key(values[i], i)
@@ -148,7 +148,7 @@ def _working_set(
     top: float,
     bottom: float,
 ) -> np.ndarray:
-    """The latest rows that are still off their bounds, which stops zigzagging; then the worst violators."""
+    """Choose the worst violators, and recent rows that are still off their bounds, which stops zigzags."""
     count = len(low)
     if count <= size:
         return np.arange(count)
@@ -178,7 +178,7 @@ def _improve(
     origin: float,
     target: float,
 ) -> tuple[np.ndarray, np.ndarray, int, float]:
-    """SMO on one working set. Returns the rows moved, their changes, the steps and the objective's gain."""
+    """Run SMO on one working set. Return the rows moved, their changes, the steps and the gain."""
     size = len(members)
     low, high, c, e, diagonal = np.empty(size), np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for t, row in enumerate(members):
@@ -232,7 +232,7 @@ def _round(
     bottom: float,
     target: float,
 ) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray, int, float]]:
-    """A working set, its kernel matrix and its improvement. One call, or threads would queue for the GIL."""
+    """Choose a working set and improve it, all in one call so that threads do not queue for the GIL."""
     low, high, coefficients, residuals = state
     members = _working_set(low, high, coefficients, residuals, previous, size, top, bottom)
     block = kernel_square(X, rows[members], kernel)

@@ -1,19 +1,18 @@
-"""Kernel sums over rows that share few of their non-zero columns, as texts do.
-
-Each column lists the rows that fill it, so a row's dot products cost only the cells that it has in common.
-"""
+"""Kernel values of sparse rows, whose dot products come from an inverted index."""
 
 import numpy as np
-from numba import types
+from scipy.sparse import csr_array
 
-from models.numerics.rows import CELLS, Cells, glimpse
+from models.numerics.rows import CELLS, Cells, cells_of
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, INTEGERS
 from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.simd.lanes import LANES
+from models.numerics.sparse import INDEX_ARRAYS, IndexArrays, InvertedIndex, add_products, gap_sums
 from models.numerics.svm.sums import KernelSums, add_kernel_row, to_values
 from models.numerics.svm.values import (
+    DISTANCES,
     DISTANCES_BY_PRODUCTS,
     ENTRY_WORK,
     KERNEL,
@@ -23,88 +22,87 @@ from models.numerics.svm.values import (
     to_distances,
 )
 
-_SHARED_CELL_WORK = 100  # a cell that two rows have in common costs as much as this many dense columns
 _GROUP_ROWS = 2048  # their products and sums stay in the first-level cache
-
-Index = tuple[Cells, np.ndarray]  # some rows' cells by column, and their |z|^2, padded to whole lanes
-_INDEX = types.Tuple((CELLS, types.float64[::1]))
-
-
-def overlaps_little(X: np.ndarray) -> bool:
-    shares = np.mean(glimpse(X) != 0, axis=0)
-    return bool(_SHARED_CELL_WORK * (1 + shares @ shares) < X.shape[1])
-
-
-@typed_kernel((CELLS, INTEGERS, types.int64), fastmath={"contract"})
-def _index(cells: Cells, rows: np.ndarray, features: int) -> Index:
-    values, columns, starts = cells
-    firsts = np.zeros(features + 2, np.int64)  # shifted by one, so that filling leaves each column's start
-    for row in rows:
-        for cell in range(starts[row], starts[row + 1]):
-            firsts[columns[cell] + 2] += 1
-    firsts = np.cumsum(firsts)
-    listed, owners = np.empty(firsts[-1]), np.empty(firsts[-1], np.int32)
-    squares = np.zeros(-(-len(rows) // LANES) * LANES)
-    for place, row in enumerate(rows):
-        for cell in range(starts[row], starts[row + 1]):
-            slot = firsts[columns[cell] + 1]
-            listed[slot], owners[slot], firsts[columns[cell] + 1] = values[cell], place, slot + 1
-            squares[place] += values[cell] * values[cell]
-    return (listed, owners, firsts.astype(np.int32)), squares
+_LARGEST_EXPONENT = 600
 
 
 @inner
-def _measure_row(cells: Cells, row: int, index: Index, measure: int, measured: np.ndarray, line: int) -> None:
-    """Fills a line with the row's distances or dot products to the indexed rows."""
-    (values, columns, starts), ((listed, owners, firsts), squares) = cells, index
-    square = 0.0
-    for j in range(len(squares)):
+def _measure_row(
+    X: Cells, row: int, index: IndexArrays, measure: int, measured: np.ndarray, line: int
+) -> None:
+    """Fill a line with the row's squared distances, or dot products, to the indexed rows."""
+    indexed, by_column, squares = index
+    for j in range(measured.shape[1]):
         measured[line, j] = 0.0
-    for cell in range(starts[row], starts[row + 1]):
-        x, column = values[cell], columns[cell]
-        square += x * x
-        for slot in range(np.uint64(firsts[column]), np.uint64(firsts[column + 1])):
-            measured[line, np.uint32(owners[slot])] += x * listed[slot]
+    if measure == DISTANCES:
+        for j in range(len(squares)):
+            measured[line, j] = gap_sums(X, row, indexed, j)[1]
+        return
+    square = add_products(X, row, by_column, measured[line])
     if measure == DISTANCES_BY_PRODUCTS:
         to_distances(measured, line, square, squares)
 
 
-@typed_kernel((CELLS, INTEGERS, FLOATS, _INDEX, KERNEL))
+@typed_kernel((CELLS, INTEGERS, FLOATS, INDEX_ARRAYS, KERNEL))
 def _sums(
-    cells: Cells, rows: np.ndarray, coefficients: np.ndarray, index: Index, kernel: Kernel
+    X: Cells, rows: np.ndarray, coefficients: np.ndarray, index: IndexArrays, kernel: Kernel
 ) -> np.ndarray:
-    sums, measured = np.zeros((1, len(index[1]))), np.empty((1, len(index[1])))
+    width = -(-len(index[2]) // LANES) * LANES
+    sums, measured = np.zeros((1, width)), np.empty((1, width))
     for place, row in enumerate(rows):
-        _measure_row(cells, row, index, kernel.measure, measured, 0)
+        _measure_row(X, row, index, kernel.measure, measured, 0)
         add_kernel_row(measured, 0, kernel, coefficients[place], sums, 0)
     return sums[0]
 
 
-@typed_kernel((CELLS, INTEGERS, types.int64, KERNEL))
-def _square(cells: Cells, rows: np.ndarray, features: int, kernel: Kernel) -> np.ndarray:
-    index = _index(cells, rows, features)
-    square = np.empty((len(rows), len(index[1])))
+@typed_kernel((CELLS, INTEGERS, INDEX_ARRAYS, KERNEL))
+def sparse_kernel_values(X: Cells, rows: np.ndarray, index: IndexArrays, kernel: Kernel) -> np.ndarray:
+    """Return K(X[rows], the indexed rows), with padding columns on its right."""
+    values = np.empty((len(rows), -(-len(index[2]) // LANES) * LANES))
     for place, row in enumerate(rows):
-        _measure_row(cells, row, index, kernel.measure, square, place)
-    to_values(square, kernel)
-    return square
+        _measure_row(X, row, index, kernel.measure, values, place)
+    to_values(values, kernel)
+    return values
+
+
+def column_effects(
+    x: csr_array, index: InvertedIndex, kernel: Kernel, coefficients: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    """Return what coefficients . values would lose if each of a row's cells matched no indexed row.
+
+    `values` are the kernel values of the single row x with the indexed rows.
+    """
+    shared = index.columns[x.indices].tocoo()
+    cells, owners = shared.coords
+    products = shared.data * x.data[cells]
+    if kernel.degree == 0:
+        without = values[owners] * np.exp(np.minimum(-2 * kernel.gamma * products, _LARGEST_EXPONENT))
+    else:
+        dots = np.bincount(owners, products)
+        without = (kernel.gamma * (dots[owners] - products) + kernel.coef0) ** kernel.degree
+    return np.bincount(cells, coefficients[owners] * (values[owners] - without), x.nnz)
 
 
 class SparseKernelSums(KernelSums):
-    """For kernels that are computed from dot products. `cells` are those of all of X."""
-
     has_square = True
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray, cells: Cells) -> None:
+    def __init__(self, X: csr_array, rows: np.ndarray) -> None:
         super().__init__(X, rows)
-        self._cells = cells
-        self._groups = [_index(cells, rows[group], X.shape[1]) for group in blocks(len(rows), _GROUP_ROWS)]
+        self._cells = cells_of(X)
+        self._groups = [self._index(rows[group]) for group in blocks(len(rows), _GROUP_ROWS)]
 
-    def part(self, positions: np.ndarray) -> KernelSums:
-        return SparseKernelSums(self.X, self.rows[positions], self._cells)
+    def _index(self, rows: np.ndarray) -> IndexArrays:
+        return InvertedIndex.of(self.X[rows]).arrays
+
+    def part(self, positions: np.ndarray, remember: bool = True) -> KernelSums:
+        return SparseKernelSums(self.X, self.rows[positions])
 
     def square(self, positions: np.ndarray, kernel: Kernel) -> np.ndarray:
-        return _square(self._cells, self.rows[positions], self.X.shape[1], kernel)
+        rows = self.rows[positions]
+        is_whole = len(self._groups) == 1 and np.array_equal(rows, self.rows)
+        return sparse_kernel_values(
+            self._cells, rows, self._groups[0] if is_whole else self._index(rows), kernel
+        )
 
     def of_any(self, sources: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
         def sums(groups: slice) -> np.ndarray:

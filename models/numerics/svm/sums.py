@@ -1,13 +1,15 @@
 """Weighted sums of kernel values, which is all that SMO reads of the rows.
 
-They are computed afresh, remembered, or gathered from the cells of sparse rows, and agree bit for bit.
+They are computed afresh or remembered, and the two agree bit for bit.
 """
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from models.data.encodings import Matrix
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INTEGERS
@@ -23,8 +25,8 @@ from models.numerics.svm.values import (
     measure_tile,
     new_tile,
     pack,
+    row_squares,
     rows_per_task,
-    survey,
     task_size,
     value_of,
     write_values,
@@ -39,7 +41,7 @@ _GATHERED_FEATURES = 128  # and from here, even one that is picked out of its ro
 def add_kernel_row(
     measured: np.ndarray, row: int, kernel: Kernel, coefficient: float, sums: np.ndarray, line: int
 ) -> None:
-    """sums[line] += coefficient * the kernel values of measured[row]."""
+    """Add coefficient * the kernel values of measured[row] to sums[line]."""
     for j in range(0, sums.shape[1], LANES):
         value = value_of(load(measured, row, j), kernel)
         store(sums, line, j, multiply_add(coefficient, value, load(sums, line, j)))
@@ -47,7 +49,7 @@ def add_kernel_row(
 
 @inner
 def to_values(measured: np.ndarray, kernel: Kernel) -> None:
-    """Overwrites distances or dot products, in whole lanes, with their kernel values."""
+    """Overwrite distances or dot products, in whole lanes, with their kernel values."""
     for row in range(len(measured)):
         for j in range(0, measured.shape[1], LANES):
             store(measured, row, j, value_of(load(measured, row, j), kernel))
@@ -59,11 +61,11 @@ def _fresh_sums(
 ) -> np.ndarray:
     count, _, width = panels.shape
     sums, tile = np.zeros((count, width)), new_tile(panels)
-    squares, is_sparse = survey(X, rows, kernel.measure)
+    squares = row_squares(X, rows, kernel.measure)
     for panel in range(count):
         for start in range(0, len(rows), len(tile)):
             chunk = rows[start : start + len(tile)]
-            measure_tile(X, chunk, squares[start:], is_sparse, panels[panel], kernel.measure, tile)
+            measure_tile(X, chunk, squares[start:], panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
                 add_kernel_row(tile, i, kernel, coefficients[start + i], sums, panel)
     return sums.reshape(count * width)
@@ -96,24 +98,24 @@ class KernelSums:
 
     has_square = False  # whether `square` offers a quicker way than computing from X
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
-        self.X = X
+    def __init__(self, X: Matrix, rows: np.ndarray) -> None:
+        self.X: Any = X
         self.rows = rows
 
     @cached_property
     def panels(self) -> np.ndarray:
         return pack(self.X, self.rows)
 
-    def part(self, positions: np.ndarray) -> "KernelSums":
-        """The sums at some of these rows."""
-        return kernel_sums(self.X, self.rows[positions])
+    def part(self, positions: np.ndarray, remember: bool = True) -> "KernelSums":
+        """Return the sums at some of these rows, which may `remember` values if that is quicker."""
+        return (kernel_sums if remember else KernelSums)(self.X, self.rows[positions])
 
     def square(self, positions: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """The padded kernel matrix of these rows, if `has_square`."""
+        """Return the padded kernel matrix of these rows. Only sums that set `has_square` offer it."""
         raise NotImplementedError
 
     def of_any(self, sources: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """coefficients @ K(X[sources], X[rows])."""
+        """Return coefficients @ K(X[sources], X[rows])."""
         panels = self.panels
         count, features, width = panels.shape
 
@@ -125,13 +127,15 @@ class KernelSums:
         return np.concatenate(parallel_map(sums, parts))[: len(self.rows)]
 
     def of(self, positions: np.ndarray, coefficients: np.ndarray, kernel: Kernel) -> np.ndarray:
-        """coefficients @ K(X[rows[positions]], X[rows])."""
+        """Return coefficients @ K(X[rows[positions]], X[rows])."""
         return self.of_any(self.rows[positions], coefficients, kernel)
 
 
 class RememberedKernelSums(KernelSums):
-    """Keeps each row's kernel values until the kernel changes. For `many_kernels` it keeps the distances or
-    dot products, which serve them all, unless rows are so narrow that those cost less than the function.
+    """Keeps each row's kernel values until the kernel changes.
+
+    For `many_kernels` it keeps the distances or dot products instead, which serve every kernel, unless the
+    rows are so narrow that those cost less than the kernel function.
 
     It can grow to a square matrix, so it suits few rows; and it serves one thread at a time.
     """
@@ -155,7 +159,7 @@ class RememberedKernelSums(KernelSums):
         return _remembered_sums(self._memory, self._slots[positions], coefficients, rest)[: len(self.rows)]
 
     def _remember(self, positions: np.ndarray, kernel: Kernel) -> Kernel:
-        """Gives these rows slots in the memory. Returns the function that is still to be applied to it."""
+        """Store these rows' values, and return the kernel function that is still to be applied to them."""
         unchanged = LINEAR._replace(measure=kernel.measure)
         kept, rest = (kernel, unchanged) if self._keeps_values else (unchanged, kernel)
         if kept != self._kept:
@@ -174,7 +178,7 @@ class RememberedKernelSums(KernelSums):
         return rest
 
     def _remember_all(self, kernel: Kernel) -> None:
-        """The matrix is symmetric, so each panel's rows meet only the panels up to their own."""
+        """Store every row's values. The matrix is symmetric, so only its lower half is computed."""
         count, width, memory = len(self.rows), self.panels.shape[2], self._memory
         step = math.gcd(width, 64)
 
@@ -190,6 +194,6 @@ class RememberedKernelSums(KernelSums):
 
 
 def kernel_sums(X: np.ndarray, rows: np.ndarray) -> KernelSums:
-    """The quicker kind of sums for one fit on these rows."""
+    """Return the quicker kind of sums for one fit on these dense rows."""
     remember = len(rows) <= FEW_ROWS and X.shape[1] >= MANY_FEATURES
     return RememberedKernelSums(X, rows, many_kernels=False) if remember else KernelSums(X, rows)

@@ -2,7 +2,7 @@
 
 Each value is summed over the features in one fixed order, so it is the same in any batch and on any thread,
 which BLAS does not promise. Squared distances come from differences. The form |x|^2 + |z|^2 - 2 x.z
-cancels on unscaled data, and serves only for short rows that are wide, or mostly zeros that it can skip.
+cancels on unscaled data, and serves only for wide or sparse rows that are short enough.
 """
 
 from typing import Any, NamedTuple
@@ -11,7 +11,8 @@ import numba
 import numpy as np
 from numba import types
 
-from models.numerics.rows import four_from, glimpse, prefetch_cells
+from models.data.encodings import Matrix
+from models.numerics.rows import four_from, prefetch_cells, squared_lengths
 from models.numerics.runtime.compiling import JIT, compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS, read_only
@@ -27,8 +28,6 @@ TASK_WORK = 20_000_000  # multiply-adds that are worth a task on the pool
 ENTRY_WORK = 16  # what turning one distance into a kernel value costs, in multiply-adds
 
 _PACKING_WORK = 64  # what packing one cell costs, in multiply-adds
-_RUN = 16  # cells tested at once for being all zero
-_SKIP_ZEROS_BELOW = 0.25  # the share of cells that are not zero
 _WIDE = 128  # from this many features, dense rows too gain much from products
 
 
@@ -52,17 +51,16 @@ inner = numba.njit(**_INNER)
 _inlined = numba.njit(**_INNER, forceinline=True)
 
 
-def radial_kernel(X: np.ndarray, gamma: float) -> Kernel:
-    """exp(-gamma |x - z|^2), computed in the quickest way that is accurate near the rows X."""
-    sample = glimpse(X)
-    longest = 1000 if np.count_nonzero(sample) < sample.size / 8 else 32 if X.shape[1] >= _WIDE else 0
-    short = longest and gamma * float(np.vecdot(X, X).max()) <= longest
+def radial_kernel(X: Matrix, gamma: float) -> Kernel:
+    """Return exp(-gamma |x - z|^2), to be computed in the quickest way that is accurate near the rows X."""
+    longest = 1000 if not isinstance(X, np.ndarray) else 32 if X.shape[1] >= _WIDE else 0
+    short = longest and gamma * float(squared_lengths(X).max()) <= longest
     return Kernel(gamma, 0.0, 0, DISTANCES_BY_PRODUCTS if short else DISTANCES)
 
 
 @compiled
 def _aligned(size: int) -> np.ndarray:
-    """Empty values that start on a line of the cache, so that no vector straddles two lines."""
+    """Allocate values that start on a line of the cache, so that no vector straddles two lines."""
     spacious = np.empty(size + LINE)
     start = -(np.int64(spacious.ctypes.data) // 8) % LINE
     return spacious[start : start + size]
@@ -91,7 +89,7 @@ def _fill_panels(X: np.ndarray, rows: np.ndarray, panels: np.ndarray) -> None:
 
 
 def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """X[rows] as transposed, zero-padded panels: (panels, features and then |x|^2, rows in a panel)."""
+    """Copy X[rows] into transposed, zero-padded panels: (panels, features and then |x|^2, rows in each)."""
     panels = _empty_panels(len(rows), X.shape[1])
     count, lines, width = panels.shape
     parts = blocks(count, task_size(lines * width * _PACKING_WORK))
@@ -101,7 +99,7 @@ def pack(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 @typed_kernel((PANELS,))
 def tile_rows(panels: np.ndarray) -> int:
-    """Rows to measure at once: more where a panel outgrows the cache, so that each pass over it does more."""
+    """Return how many rows to measure at once. A panel that outgrows the cache should serve more of them."""
     return 16 if panels.shape[1] < 128 else 64
 
 
@@ -112,10 +110,10 @@ def new_tile(panels: np.ndarray) -> np.ndarray:
 
 
 @typed_kernel((FLOAT_MATRIX, INTEGERS, types.int64), fastmath={"contract"})
-def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, bool]:
-    """What `measure_tile` needs to know of X[rows]: each |x|^2, and whether they are mostly zeros."""
-    squares, filled = np.zeros(len(rows)), 0
-    for i in range(0, 0 if measure == DISTANCES else len(rows), 4):
+def row_squares(X: np.ndarray, rows: np.ndarray, measure: int) -> np.ndarray:
+    """Return |x|^2 for each of X[rows], or zeros if the measure has no use for it."""
+    squares = np.zeros(len(rows))
+    for i in range(0, len(rows) if measure == DISTANCES_BY_PRODUCTS else 0, 4):
         a, b, c, d = four_from(rows, i)  # one sum alone would wait for each addition
         sum0 = sum1 = sum2 = sum3 = 0.0
         for k in range(X.shape[1]):
@@ -123,9 +121,7 @@ def survey(X: np.ndarray, rows: np.ndarray, measure: int) -> tuple[np.ndarray, b
             sum2, sum3 = sum2 + X[c, k] * X[c, k], sum3 + X[d, k] * X[d, k]
         for place in range(i, min(i + 4, len(rows))):
             squares[place] = (sum0, sum1, sum2, sum3)[place - i]
-            for k in range(X.shape[1]):
-                filled += X[np.uint64(rows[place]), k] != 0
-    return squares, measure != DISTANCES and filled < _SKIP_ZEROS_BELOW * len(rows) * X.shape[1]
+    return squares
 
 
 @_inlined
@@ -138,7 +134,7 @@ def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
 
 @_inlined
 def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray, of_gaps: bool) -> None:
-    """Four rows at a time share each load from the panel."""
+    """Fill the tile with dot products or squared distances. Four rows share each load from the panel."""
     features = X.shape[1]
     for start in range(0, features, FEATURES_AT_ONCE):
         stop = min(start + FEATURES_AT_ONCE, features)
@@ -162,31 +158,9 @@ def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndar
                 store(tile, i + 3, j, sum3)
 
 
-@inner
-def _sparse_products(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray) -> None:
-    """The same products, bit for bit, skipping the zeros of X."""
-    features, width = X.shape[1], panel.shape[1]
-    for i in range(len(rows)):
-        row = rows[i]
-        for j in range(0, width, LANES):
-            store(tile, i, j, zeros())
-        for first in range(0, features, _RUN):
-            if first + _RUN <= features:
-                is_filled = False
-                for offset in range(_RUN):
-                    is_filled |= X[row, np.uint64(first + offset)] != 0
-                if not is_filled:
-                    continue
-            for feature in range(first, min(first + _RUN, features)):
-                x = X[row, feature]
-                if x != 0:
-                    for j in range(0, width, LANES):
-                        store(tile, i, j, multiply_add(x, load(panel, feature, j), load(tile, i, j)))
-
-
 @_inlined
 def to_distances(products: np.ndarray, line: int, square: float, squares: np.ndarray) -> None:
-    """Turns a line of x.z into |x - z|^2, given |x|^2 and each |z|^2."""
+    """Turn a line of x.z into |x - z|^2, given |x|^2 and each |z|^2."""
     for j in range(len(squares)):
         products[line, j] = abs(square + squares[j] - 2 * products[line, j])
 
@@ -196,16 +170,13 @@ def measure_tile(
     X: np.ndarray,
     rows: np.ndarray,
     squares: np.ndarray,
-    is_sparse: bool,
     panel: np.ndarray,
     measure: int,
     tile: np.ndarray,
 ) -> None:
-    """tile[i, j] = the squared distance, or else the dot product, of X[rows[i]] and the panel's row j."""
+    """Set tile[i, j] to the squared distance, or the dot product, of X[rows[i]] and the panel's row j."""
     if measure == DISTANCES:
         _sum_terms(X, rows, panel, tile, True)
-    elif is_sparse:
-        _sparse_products(X, rows, panel, tile)
     else:
         _sum_terms(X, rows, panel, tile, False)
     if measure == DISTANCES_BY_PRODUCTS:
@@ -215,7 +186,7 @@ def measure_tile(
 
 @_inlined
 def value_of(measured: Any, kernel: Kernel) -> Any:
-    """Lanes of kernel values, from their squared distances or dot products."""
+    """Turn lanes of squared distances, or of dot products, into kernel values."""
     gamma, coef0, degree, _ = kernel
     if degree == 0:
         return exp_of_negative(multiply(-gamma, measured))
@@ -229,13 +200,13 @@ def value_of(measured: Any, kernel: Kernel) -> Any:
 def write_values(
     X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel, values: np.ndarray
 ) -> None:
-    """Fills the first columns of `values` with K(X[rows], the packed rows and their padding)."""
+    """Fill the first columns of `values` with K(X[rows], the packed rows and their padding)."""
     count, _, width = panels.shape
-    tile, (squares, is_sparse) = new_tile(panels), survey(X, rows, kernel.measure)
+    tile, squares = new_tile(panels), row_squares(X, rows, kernel.measure)
     for start in range(0, len(rows), len(tile)):
         chunk = rows[start : start + len(tile)]
         for panel in range(count):
-            measure_tile(X, chunk, squares[start:], is_sparse, panels[panel], kernel.measure, tile)
+            measure_tile(X, chunk, squares[start:], panels[panel], kernel.measure, tile)
             for i in range(len(chunk)):
                 for j in range(0, width, LANES):
                     store(values, start + i, panel * width + j, value_of(load(tile, i, j), kernel))
@@ -243,7 +214,7 @@ def write_values(
 
 @typed_kernel((FLOAT_MATRIX, INTEGERS, PANELS, KERNEL))
 def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: Kernel) -> np.ndarray:
-    """K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
+    """Return K(X[rows], the packed rows). Columns beyond the packed rows are padding."""
     count, _, width = panels.shape
     values = _aligned(len(rows) * count * width).reshape(len(rows), count * width)
     write_values(X, rows, panels, kernel, values)
@@ -252,25 +223,25 @@ def kernel_values(X: np.ndarray, rows: np.ndarray, panels: np.ndarray, kernel: K
 
 @compiled
 def kernel_square(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray:
-    """`kernel_matrix` of a few rows, for kernels to call."""
+    """Return the `kernel_matrix` of a few rows. Unlike that, compiled code can call this."""
     panels = _empty_panels(len(rows), X.shape[1])
     _fill_panels(X, rows, panels)
     return kernel_values(X, rows, panels, kernel)
 
 
 def task_size(work_each: int, multiple: int = 1) -> int:
-    """How many items of this many multiply-adds make one task."""
+    """Return how many items of this many multiply-adds make one task."""
     return max(1, TASK_WORK // max(1, work_each * multiple)) * multiple
 
 
 def rows_per_task(panels: np.ndarray) -> int:
-    """How many rows to give `kernel_values` at once."""
+    """Return how many rows to give `kernel_values` at once."""
     count, features, width = panels.shape
     return task_size(count * width * (features + ENTRY_WORK), tile_rows(panels))
 
 
 def kernel_matrix(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray:
-    """K(X[rows], X[rows]), with padding columns on its right."""
+    """Return K(X[rows], X[rows]), with padding columns on its right."""
     panels = pack(X, rows)
 
     def band(part: slice) -> np.ndarray:
@@ -281,10 +252,9 @@ def kernel_matrix(X: np.ndarray, rows: np.ndarray, kernel: Kernel) -> np.ndarray
     return bands[0] if len(bands) == 1 else np.concatenate(bands)
 
 
-def kernel_diagonal(X: np.ndarray, rows: np.ndarray | slice, kernel: Kernel) -> np.ndarray:
-    """K(x, x) of X[rows]; infinite where it overflows."""
+def kernel_diagonal(X: Matrix, rows: np.ndarray, kernel: Kernel) -> np.ndarray:
+    """Return K(x, x) for each of X[rows]; it is infinite where it overflows."""
     if kernel.degree == 0:
-        return np.ones(len(X[rows, 0]))
-    X = X[rows]
+        return np.ones(len(rows))
     with np.errstate(over="ignore"):
-        return (kernel.gamma * np.einsum("ij,ij->i", X, X) + kernel.coef0) ** kernel.degree
+        return (kernel.gamma * squared_lengths(X[rows]) + kernel.coef0) ** kernel.degree

@@ -1,5 +1,3 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron
 
 from models.data.problem import Recipe
-from models.numerics.perceptron import shuffle
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from models.pipeline import fit
 from tests.models.features.frames import frame_of_numbers, problem_of
@@ -73,14 +70,6 @@ def test_the_seed_sets_the_order():
     X, y = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) % 2
     first, again, other = (train(X, y, seed=seed).model.weights.tolist() for seed in (1, 1, 2))
     assert first == again != other
-
-
-def test_every_order_is_equally_likely():
-    seen = Counter()
-    for uniform in np.random.default_rng(0).random((6000, 3)):
-        shuffle(order := np.arange(3), uniform)
-        seen[tuple(order)] += 1
-    assert len(seen) == 6 and all(900 < count < 1100 for count in seen.values())
 
 
 def test_a_spent_time_budget_stops_it():

@@ -153,9 +153,11 @@ def test_an_explanation_is_made_of_the_deciding_machines_terms(classes, kernel):
         pair = sorted([why["class"], why["against"]])
         [machine] = [found for found in learned.get("pairs", [learned]) if found["classes"] == pair]
         vectors, sign = X[machine["support_vectors"]], 1 if why["class"] == pair[1] else -1
-        values = (
-            vectors @ x if kernel == "linear" else np.exp(-learned["gamma"] * ((vectors - x) ** 2).sum(1))
-        )
+        if kernel == "linear":  # measured from the mean row
+            values, at_mean = vectors @ (x - X.mean(axis=0)), vectors @ X.mean(axis=0)
+        else:
+            values, at_mean = np.exp(-learned["gamma"] * ((vectors - x) ** 2).sum(1)), np.zeros(len(vectors))
+        intercept = sign * (machine["intercept"] + at_mean @ machine["dual_coefficients"])
         terms = dict(
             zip(machine["support_vectors"], sign * values * machine["dual_coefficients"], strict=True)
         )
@@ -164,7 +166,7 @@ def test_an_explanation_is_made_of_the_deciding_machines_terms(classes, kernel):
         assert why["support_vectors"] == [
             {"row": row, "label": y[row], "contribution": pytest.approx(terms[row])} for row in largest
         ]
-        assert why["score"] == pytest.approx(sum(terms.values()) + sign * machine["intercept"], abs=1e-5)
+        assert why["score"] == pytest.approx(sum(terms.values()) + intercept, abs=1e-5)
         assert why["others"] == pytest.approx(sum(terms[row] for row in terms.keys() - largest), abs=1e-5)
         if kernel == "linear":
             assert sum(why["contributions"].values()) + why["intercept"] == pytest.approx(why["score"])

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from scipy.sparse import csr_array
 
 from models.numerics.linear_svm.coordinates import CoordinateSolver
-from models.numerics.linear_svm.exact import solve_hinges
+from models.numerics.linear_svm.directions import WIDEST_FACTORED
+from models.numerics.linear_svm.exact import MANY_CELLS, ROUGH_GAP, ExactSolver
 from models.numerics.linear_svm.newton import NewtonSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable
 from models.numerics.runtime.deadline import OutOfTime, time_budget
@@ -47,7 +49,7 @@ def assert_optimal(X, problem, found, intercept, tolerance):
 def test_solutions_meet_the_optimality_conditions(seed, rows, width, noise, kind, C, intercept):
     X, signs = two_classes(seed, rows, width, noise, kind)
     problem = Hinge(signs, np.random.default_rng(seed).uniform(0.1, 5, rows), C)
-    [found] = solve_hinges(X, [problem], intercept)
+    found = ExactSolver(X, intercept).solve(problem)
     assert_optimal(X, problem, found, intercept, 2e-6)
 
 
@@ -56,7 +58,7 @@ def test_solutions_meet_the_optimality_conditions(seed, rows, width, noise, kind
 def test_coordinate_ascent_and_newton_agree_on_a_wide_table(C, intercept):
     X, signs = mostly_zero(0, 400, 300)
     problem = Hinge(signs, np.random.default_rng(0).uniform(0.5, 2, 400), C)
-    found = CoordinateSolver(X, intercept).solve(problem, 1e-4)
+    found = CoordinateSolver(csr_array(X), intercept).solve(problem, 1e-4)
     assert_optimal(X, problem, found, intercept, 1e-4)
     assert found.primal == pytest.approx(NewtonSolver(X, intercept).solve(problem).primal, rel=2e-6)
 
@@ -66,7 +68,7 @@ def test_a_wide_table_that_defeats_coordinate_ascent_is_still_solved():
     X[:, 0] = np.random.default_rng(0).normal(size=300) * 1e6
     problem = Hinge(signs, np.ones(300), 1.0)
     assert not CoordinateSolver(X, True).solve(problem, 1e-4).converged
-    assert_optimal(X, problem, solve_hinges(X, [problem])[0], True, 2e-6)
+    assert_optimal(X, problem, ExactSolver(X).solve(problem), True, 2e-6)
 
 
 @settings(derandomize=True, deadline=None, max_examples=120)
@@ -80,9 +82,9 @@ def test_a_hard_margin_exists_exactly_when_a_linear_program_finds_one(seed, rows
     problem = Hinge(signs, np.ones(rows), math.inf)
     if not separable:
         with pytest.raises(Inseparable):
-            solve_hinges(X, [problem], intercept)
+            ExactSolver(X, intercept).solve(problem)
         return
-    [found] = solve_hinges(X, [problem], intercept)
+    found = ExactSolver(X, intercept).solve(problem)
     assert found.converged
     assert (signs * (X @ found.w + found.b)).min() == pytest.approx(1, abs=1e-6)
     assert found.multipliers.sum() == pytest.approx(found.w @ found.w, rel=1e-4)
@@ -92,7 +94,7 @@ def test_a_hard_margin_exists_exactly_when_a_linear_program_finds_one(seed, rows
 def test_a_spent_time_budget_ends_the_solver(shape):
     X, signs = two_classes(0, *shape)
     with pytest.raises(OutOfTime), time_budget(0):
-        solve_hinges(X, [Hinge(signs, np.ones(len(X)), 1.0)])
+        ExactSolver(X).solve(Hinge(signs, np.ones(len(X)), 1.0))
 
 
 @pytest.mark.parametrize("C", [1e-2, 1, 1e4])
@@ -106,3 +108,24 @@ def test_newton_is_optimal_on_many_rows_of_indicators_beside_an_offset_number(C,
     X[:, 0] += offset
     problem = Hinge(signs, np.ones(6000), C)
     assert_optimal(X, problem, NewtonSolver(X, True).solve(problem), True, 1e-5)
+
+
+@pytest.mark.parametrize("width", [60, WIDEST_FACTORED + 200])
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(("unit", "C"), [(1, 1.0), (1, 1e4), (1e4, 1.0)])
+def test_newton_is_optimal_on_sparse_rows_beside_a_number(width, intercept, unit, C):
+    X, signs = mostly_zero(2, 300, width)
+    X[:, 0] = unit * np.random.default_rng(0).normal(100 * intercept, 1, 300)
+    problem = Hinge(signs, np.random.default_rng(0).uniform(0.5, 2, 300), C)
+    assert_optimal(X, problem, NewtonSolver(csr_array(X), intercept).solve(problem), intercept, 1e-5)
+
+
+@pytest.mark.parametrize("width", [200, WIDEST_FACTORED + 200])
+def test_many_sparse_cells_are_solved_to_the_rough_gap(width):
+    X, signs = mostly_zero(3, int(1.1 * MANY_CELLS / (0.03 * width)), width)
+    found = ExactSolver(csr_array(X)).solve(Hinge(signs, np.ones(len(X)), 1.0))
+    primal = found.w @ found.w / 2 + np.maximum(1 - signs * (X @ found.w + found.b), 0).sum()
+    implied = (found.multipliers * signs) @ X
+    dual = found.multipliers.sum() - implied @ implied / 2 - found.b * (found.multipliers @ signs)
+    assert found.converged
+    assert 0 <= primal - dual <= ROUGH_GAP * dual

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from models.numerics.linear_svm.problem import Hinge
-from models.numerics.rows import nonzero_cells
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from models.numerics.svm.dual import solve_dual
 from models.numerics.svm.smo import Smo
-from models.numerics.svm.sparse import SparseKernelSums, overlaps_little
+from models.numerics.svm.sparse import SparseKernelSums
 from models.numerics.svm.sums import FEW_ROWS, KernelSums, RememberedKernelSums, kernel_sums
 from models.numerics.svm.values import (
     DISTANCES,
@@ -97,15 +97,21 @@ def test_remembered_and_sparse_sums_equal_fresh_ones_as_the_kernel_changes(width
     random, rows = np.random.default_rng(0), np.arange(30, 480)
     X = random.normal(size=(500, width)) * (random.random((500, width)) < filled) / np.sqrt(width * filled)
     fresh, remembered = KernelSums(X, rows), [RememberedKernelSums(X, rows, many) for many in (False, True)]
-    sparse = SparseKernelSums(X, rows, nonzero_cells(X))
-    kernels = [radial_kernel(X, gamma) for gamma in (0.5, 2.0, 1e4)] + [Kernel(0.5, 1.0, 3, PRODUCTS)]
-    assert len({kernel.measure for kernel in kernels}) == (2 if filled == 1 and width < 100 else 3)
+    sparse = SparseKernelSums(csr_array(X), rows)
+    kernels = [radial_kernel(csr_array(X), gamma) for gamma in (0.5, 2.0, 1e4)] + [
+        Kernel(0.5, 1.0, 3, PRODUCTS)
+    ]
+    assert len({kernel.measure for kernel in kernels}) == 3
     for kernel in kernels * 2:
         positions, coefficients = random.permutation(len(rows))[:300], random.normal(size=300)
         sums, square = fresh.of(positions, coefficients, kernel), kernel_matrix(X, rows[positions], kernel)
         expected = coefficients @ naive_kernel(X[rows[positions]], X[rows], kernel)
         np.testing.assert_allclose(sums, expected, atol=1e-11, rtol=1e-12)
-        for other in remembered if kernel.measure == DISTANCES else [*remembered, sparse]:
+        np.testing.assert_allclose(
+            sparse.of(positions, coefficients, kernel), expected, atol=1e-11, rtol=1e-12
+        )
+        np.testing.assert_allclose(sparse.square(positions, kernel)[:, :300], square[:, :300], atol=1e-12)
+        for other in remembered:
             np.testing.assert_array_equal(other.of(positions, coefficients, kernel), sums)
             if other.has_square:
                 np.testing.assert_array_equal(other.square(positions, kernel)[:, :300], square[:, :300])
@@ -115,9 +121,8 @@ def test_many_sparse_rows_meet_the_conditions_through_their_index():
     random, count = np.random.default_rng(0), FEW_ROWS + 100
     X = random.random((count, 200)) * (random.random((count, 200)) < 0.02)
     signs = np.where(X @ random.normal(size=200) + 0.1 * random.normal(size=count) > 0, 1.0, -1.0)
-    assert overlaps_little(X) and not overlaps_little(X + 1)
-    sums = SparseKernelSums(X, np.arange(count), nonzero_cells(X))
-    solve_and_check(X, Hinge(signs, np.ones(count), 1.0), radial_kernel(X, 0.3), 1e-3, sums)
+    sums = SparseKernelSums(csr_array(X), np.arange(count))
+    solve_and_check(X, Hinge(signs, np.ones(count), 1.0), radial_kernel(csr_array(X), 0.3), 1e-3, sums)
 
 
 def test_wide_rows_with_near_copies_meet_the_conditions_at_a_large_c():
