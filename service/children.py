@@ -9,13 +9,15 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
 _PR_SET_PDEATHSIG = 1
-HUGE_PAGES: dict[str, str] = {}
 
 
 def spawn(module: str, *arguments: str, environment: dict[str, str], **options: Any) -> subprocess.Popen:
@@ -44,6 +46,17 @@ def die_with_parent(parent: int | None = None) -> None:
     if sys.platform != "linux" or ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL) != 0:
         start_thread(watch)
     die_if_orphaned()
+
+
+def give_way(niceness: int) -> None:
+    """Lower this process's priority, and make it the out-of-memory killer's first choice."""
+    # On Linux, each thread has a priority of its own.
+    targets = [thread.id for thread in psutil.Process().threads()] if sys.platform == "linux" else [0]
+    for target in targets:
+        with suppress(ProcessLookupError, PermissionError):  # it has ended, or is nicer already
+            os.setpriority(os.PRIO_PROCESS, target, niceness)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:

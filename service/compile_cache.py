@@ -72,7 +72,9 @@ def _run_compilers(count: int) -> bool:
     numbers, feed = os.pipe()
     os.write(feed, bytes(range(256)))
     os.close(feed)
-    compilers = [spawn(_COMPILER, environment={}, stdin=numbers) for _ in range(count)]
+    compilers = [
+        spawn(_COMPILER, environment={"OPENBLAS_NUM_THREADS": "1"}, stdin=numbers) for _ in range(count)
+    ]
     os.close(numbers)
     return {compiler.wait() for compiler in compilers} == {0}
 

@@ -22,10 +22,21 @@ JOBS_SHARE = 0.8
 def memory_mb() -> int:
     """Return the container's memory limit, under either version of cgroups, or else the machine's memory."""
     available = psutil.virtual_memory().total
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):  # absent, or "max"
-            available = min(available, int((CGROUPS / name).read_text()))
+    for group in _control_groups():
+        for path in (CGROUPS / group / "memory.max", CGROUPS / "memory" / group / "memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):  # absent, or "max"
+                available = min(available, int(path.read_text()))
     return available // MB
+
+
+def _control_groups() -> set[Path]:
+    """Return this process's control groups and those above them. In a container, its own is the root."""
+    groups = {Path()}
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            group = Path(line.split(":", 2)[2].lstrip("/"))
+            groups |= {group, *group.parents}
+    return groups
 
 
 def threads(settings: Settings) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -14,8 +15,10 @@ from models.data.frame import Feature, Frame
 from models.data.problem import Problem, Recipe
 from models.numerics.runtime.code_cache import MODELS
 from models.numerics.runtime.compiling import Kernel
-from service.children import die_with_parent
+from service import logs
+from service.children import die_with_parent, give_way
 
+_NICENESS = 5  # calls come first, but one may be waiting for the kernel in hand
 _FIRST = ("logistic", "boosting", "forest", "svm")  # the README's first model, then what /v1/train tries
 
 
@@ -29,7 +32,12 @@ def steps() -> list[Callable[[], None]]:
     """List small fits, which reach most kernels, and then the packages, for the kernels that are left."""
     names = sorted(ALGORITHMS, key=lambda name: (*_FIRST, name).index(name))
     packages = sorted(path.parent.relative_to(MODELS.parent) for path in MODELS.rglob("__init__.py"))
-    fits = [partial(_fit_and_predict, name) for name in names]
+    fits = [
+        partial(_fit_and_predict, name, classes)
+        for classes in (2, 3, 0)
+        for name in names
+        if classes or ALGORITHMS[name].regression
+    ]
     return [*fits, *(partial(load_package, ".".join(package.parts)) for package in packages)]
 
 
@@ -45,11 +53,10 @@ def load_package(name: str) -> None:
             own()
 
 
-def _fit_and_predict(name: str) -> None:
-    for classes in (2, 3, 0) if ALGORITHMS[name].regression else (2, 3):
-        problem = _problem(classes)
-        fitted = selection.train(problem, Recipe(name), selection.Plan(folds=2)).fitted
-        fitted.predict(problem.frame, include=tuple(fitted.offers - {"transform"}))
+def _fit_and_predict(name: str, classes: int) -> None:
+    problem = _problem(classes)
+    fitted = selection.train(problem, Recipe(name), selection.Plan(folds=2)).fitted
+    fitted.predict(problem.frame, include=tuple(fitted.offers - {"transform"}))
 
 
 def _problem(classes: int, rows: int = 24) -> Problem:
@@ -64,6 +71,9 @@ def _problem(classes: int, rows: int = 24) -> Problem:
 
 if __name__ == "__main__":
     die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends the parent, and so this process
+    logs.configure()
+    give_way(_NICENESS)
     all_steps = steps()
     while (number := os.read(0, 1)[0]) < len(all_steps):
         all_steps[number]()

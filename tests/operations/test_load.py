@@ -49,7 +49,7 @@ def test_an_alias_switches_on_every_worker_at_once_and_no_request_fails(service)
                 ok(sessions[turn % 2].put(service.url + alias, json={"version": version}))
                 assert [ok(session.post(url, json=ROWS)) for session in sessions] == [expected[version]] * 2
             ok(service.post(f"{alias}/rollback", json={"expect": 1}))
-            assert service.delete("/v1/models/live:1").status_code == 204
+            assert service.delete("/v1/models/live:1?force=true").status_code == 204
             assert [ok(session.post(url, json=ROWS)) for session in sessions] == [expected[3]] * 2
         finally:
             done.set()

@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grimp
 import pytest
 
 from models.numerics.runtime import code_cache
+from models.numerics.runtime.clock import clock
 from models.numerics.runtime.code_cache import MODELS
 from service import compile_cache
 
@@ -96,3 +98,24 @@ def test_a_read_only_cache_is_copied_to_the_data_folder(cache, tmp_path, monkeyp
     compile_cache.make_writable(tmp_path / "data")
     assert code_cache.cache_root() == tmp_path / "data/compiled"
     assert [path.read_text() for path in code_cache.cache_root().glob("*/*")] == ["code"]
+
+
+def test_the_clock_of_time_budgets_stands_still_while_any_thread_compiles():
+    with clock.stopped():
+        before = clock.now()
+        with clock.stopped():
+            time.sleep(0.01)
+        time.sleep(0.01)
+        assert clock.now() == before
+    assert before < clock.now() <= time.monotonic() - 0.02
+
+
+def test_a_process_waits_for_another_that_compiles_the_same_function(cache):
+    program = "from models.numerics.runtime.code_cache import *\nprint(flush=True)\n"
+    program += "with compiling_turn(cache_root): pass"
+    with code_cache.compiling_turn(code_cache.cache_root):
+        other = subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE)
+        other.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            other.wait(0.3)
+    assert other.wait(60) == 0

@@ -4,10 +4,12 @@ Left to itself, numba watches only a kernel's own file, and so keeps running the
 constant that it imports from another. This module does not import numba, so that a small process can use it.
 """
 
+import fcntl
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,6 +43,18 @@ def folder_name(source: Path) -> str:
         unread += new
     digest = hashlib.sha256(b"\0".join(sorted(file.read_bytes() for file in files)))
     return f"{source.parent.name}.{source.stem}-{digest.hexdigest()[:20]}"
+
+
+@contextmanager
+def compiling_turn(function: Callable[..., Any]) -> Iterator[None]:
+    """Wait for any other process that is compiling this function, whose result can then be loaded."""
+    folder = cache_root() / folder_name(Path(function.__code__.co_filename))
+    with ExitStack() as stack:
+        with suppress(OSError):  # the cache is read-only, or the system has seen that waiting would deadlock
+            folder.mkdir(parents=True, exist_ok=True)
+            # Unlike flock, lockf does not make this process's own threads wait: numba's lock orders those.
+            fcntl.lockf(stack.enter_context(open(folder / f"{function.__name__}.lock", "a")), fcntl.LOCK_EX)
+        yield
 
 
 class CacheLocator:

@@ -10,7 +10,10 @@ from typing import Any
 import numba
 from numba.extending import typeof_impl
 
-numba.config.CACHE_LOCATOR_CLASSES = "models.numerics.runtime.code_cache.CacheLocator"  # type: ignore[attr-defined]
+from models.numerics.runtime.clock import clock
+from models.numerics.runtime.code_cache import CacheLocator, compiling_turn
+
+numba.config.CACHE_LOCATOR_CLASSES = f"{CacheLocator.__module__}.CacheLocator"  # type: ignore[attr-defined]
 
 JIT: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
 
@@ -26,13 +29,15 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> None:
         update_wrapper(self, function)
+        self._function = function
         self._compile = lambda: numba.njit(signature, **JIT | options)(function)
         self._dispatcher: Any = None
 
     def load(self) -> Any:
         """Return numba's compiled function. Two threads may both load it, which does no harm."""
         if self._dispatcher is None:
-            self._dispatcher = self._compile()
+            with clock.stopped(), compiling_turn(self._function):
+                self._dispatcher = self._compile()
         return self._dispatcher
 
     def __call__(self, *arguments: Any) -> Any:

@@ -3,7 +3,6 @@
 import importlib
 import json
 import logging
-import os
 import pkgutil
 import signal
 import sys
@@ -12,16 +11,14 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 import orjson
-import psutil
 
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from service import logs, resources
-from service.children import die_with_parent, start_thread
+from service.children import die_with_parent, give_way, start_thread
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, WorkOrder
@@ -43,7 +40,7 @@ def main(module_name: str, descriptor: int) -> None:
     logs.configure()
     module = importlib.import_module(module_name)
     store = Store(Settings.from_environment())
-    _give_way(store.settings.job_niceness)
+    give_way(store.settings.job_niceness)
     with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):
         reporter = _Reporter(worker)
         reporter.answer((READY, None))
@@ -52,17 +49,6 @@ def main(module_name: str, descriptor: int) -> None:
             reporter.answer((BEGUN, None))
             logs.request_id.set(order.job.request_id)
             reporter.answer(_answer(module.HANDLERS, store, order, reporter.progress))
-
-
-def _give_way(niceness: int) -> None:
-    """Lower this process's priority, and make it the out-of-memory killer's first choice."""
-    # On Linux, each thread has a priority of its own.
-    targets = [thread.id for thread in psutil.Process().threads()] if sys.platform == "linux" else [0]
-    for target in targets:
-        with suppress(ProcessLookupError, PermissionError):  # it has ended, or is nicer already
-            os.setpriority(os.PRIO_PROCESS, target, niceness)
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 class _Reporter:

@@ -34,7 +34,7 @@ def test_a_change_by_another_process_is_seen_at_once_without_polling(store):
     code = """
 store.models.publish("churn", {"classifier": "svm"}, {}, "job")
 store.aliases.set("churn", "live", 2, "ada")
-store.models.delete("churn:1")
+store.models.delete("churn:1", force=True)
 """
     assert run_python(store.settings, code)[0] == 0
     assert cache.peek("churn@live") is None
@@ -69,7 +69,7 @@ def test_no_request_fails_or_goes_back_while_releases_replace_each_other(store, 
         try:
             for _ in range(20):
                 released = store.aliases.set("churn", "live", publish(store)["version"], "ada")["version"]
-                store.models.delete(f"churn:{released - 1}")
+                store.models.delete(f"churn:{released - 1}", force=True)
         finally:
             finished.set()
     assert [reader.result() for reader in readers] == [None] * 3
