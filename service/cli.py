@@ -190,9 +190,9 @@ def openapi() -> None:
 @_flags("data_dir")
 def warm_up(**flags: Any) -> None:
     """Compile all the numerical code now, so that no call has to wait for it."""
-    from service import compile_cache, logs
+    from service import compile_cache, logs, resources
 
     logs.configure()
     compile_cache.make_writable(_settings(flags).data_dir.resolve())
-    if not compile_cache.fill():
+    if not compile_cache.fill(max(1, resources.compilers())):
         raise click.ClickException("The numerical code could not be compiled. The log above says why.")

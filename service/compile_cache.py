@@ -18,7 +18,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from models.numerics.runtime.code_cache import MODELS, cache_root, folder_name
-from service import resources
 from service.children import spawn
 
 log = logging.getLogger(__name__)
@@ -45,7 +44,7 @@ def make_writable(data_dir: Path) -> None:
                     shutil.copytree(folder, Path(partial, "copy")).rename(cache_root() / folder.name)
 
 
-def fill() -> bool:
+def fill(processes: int) -> bool:
     """Compile whatever is missing, and return whether that worked. Callers that share a cache take turns."""
     folders = sorted(folder_name(source) for source in MODELS.rglob("*.py"))
     key = repr((folders, sys.version, version("numba"), _processor()))
@@ -59,7 +58,7 @@ def fill() -> bool:
             "Compiling the numerical code, which takes a few minutes, once for this installation. "
             "Calls are served meanwhile, though the first of each kind may take up to a minute."
         )
-        if not _run_compilers(resources.affordable_processes()):
+        if not _run_compilers(processes):
             return False
         _remove_old_code(keep=set(folders))
         marker.mkdir()

@@ -10,9 +10,10 @@ import psutil
 from service.settings import MB, Settings
 
 CGROUPS = Path("/sys/fs/cgroup")
-MOST_WEB_WORKERS = 4
+MOST_PROCESSES = 4
 MOST_MODEL_CACHE_MB = 1024
-MB_FOR_EACH_WORKER = 512  # the memory that justifies one more web worker, or one more compiler
+MB_FOR_EACH_WEB_WORKER = 512  # with its share of models and jobs
+MB_FOR_EACH_COMPILER = 700
 # What the service needs apart from jobs: its small processes together, and each web worker with its calls.
 BASE_MB, WEB_WORKER_MB = 150, 120
 JOBS_SHARE = 0.8
@@ -43,12 +44,17 @@ def threads(settings: Settings) -> int:
     return settings.threads or joblib.cpu_count()  # which heeds the affinity mask and the CPU quota
 
 
-def affordable_processes() -> int:
-    return max(1, min(joblib.cpu_count(), MOST_WEB_WORKERS, memory_mb() // MB_FOR_EACH_WORKER))
-
-
 def web_workers(settings: Settings) -> int:
-    return settings.workers or affordable_processes()
+    return settings.workers or max(1, _processes_that_fit(memory_mb() // MB_FOR_EACH_WEB_WORKER))
+
+
+def compilers() -> int:
+    """Return how many processes may compile beside a running service. In a small container, none may."""
+    return _processes_that_fit(max(0, memory_mb() // MB_FOR_EACH_COMPILER - 1))
+
+
+def _processes_that_fit(by_memory: int) -> int:
+    return min(joblib.cpu_count(), MOST_PROCESSES, by_memory)
 
 
 def model_cache_mb(settings: Settings) -> int:

@@ -6,7 +6,6 @@ import re
 import secrets
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from service.jobs.records import Records, poll_pause
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 from service.store.database.pages import check_cursor, page
+from service.store.database.schema import timestamp
 
 IDEMPOTENCY_SECONDS = 24 * 3600
 _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
@@ -168,7 +168,9 @@ def _describe(row: sa.Row) -> dict[str, Any]:
         "status": row.status,
         "progress": progress,
         "error": row.error and json.loads(row.error),
-        **{name: _iso(getattr(row, name)) for name in ("created_at", "started_at", "finished_at")},
+        "created_at": timestamp(row.created_at),
+        "started_at": row.started_at and timestamp(row.started_at),
+        "finished_at": row.finished_at and timestamp(row.finished_at),
     }
 
 
@@ -180,7 +182,3 @@ def _seconds_left(row: sa.Row) -> float | None:
         return None
     expected_end = row.started_at + (row.progressed_at - row.started_at) * row.total / row.done
     return round(max(0.0, expected_end - time.time()), 1)
-
-
-def _iso(moment: float | None) -> str | None:
-    return None if moment is None else datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -138,8 +138,8 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             _prepare_store(environment, needs_key=serving and not settings.no_auth)
             os.close(gate_keeper)
             os.close(gate)
-            if not settings.no_warm_up:
-                start_thread(compile_cache.fill)
+            if not settings.no_warm_up and resources.compilers():
+                start_thread(compile_cache.fill, resources.compilers())
             while not signals:
                 time.sleep(TICK_SECONDS)
                 for child in children:

@@ -71,12 +71,12 @@ def test_the_key_finds_every_import_that_an_import_linter_finds():
 def test_the_cache_is_filled_once_for_each_processor_and_a_failure_is_tried_again(cache, monkeypatch):
     outcomes = [False, True, True]
     monkeypatch.setattr(compile_cache, "_run_compilers", lambda _count: outcomes.pop(0))
-    assert not compile_cache.fill()
+    assert not compile_cache.fill(1)
     with ThreadPoolExecutor(3) as threads:
-        assert all(threads.map(lambda _: compile_cache.fill(), range(3)))
+        assert all(threads.map(lambda _: compile_cache.fill(1), range(3)))
     assert outcomes == [True]
     monkeypatch.setattr(compile_cache, "_processor", lambda: ["another"])
-    assert compile_cache.fill() and not outcomes
+    assert compile_cache.fill(1) and not outcomes
 
 
 def test_only_old_code_of_other_sources_is_removed(cache, monkeypatch):

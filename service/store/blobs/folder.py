@@ -8,9 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
-from urllib.parse import unquote
 from service.errors import ApiError
-from service.settings import Settings
 from service.store.blobs import artifacts
 from service.store.durable_files import disk_faults, durable_file, sha256_of
 
@@ -96,16 +94,3 @@ class Blobs:
         if key.startswith("/") or ".." in key.split("/"):
             raise DamagedBlob(key, "lies outside the storage folder")
         return self.folder / key
-
-
-def open_blobs(settings: Settings) -> Blobs:
-    url = settings.storage_url
-    if not url:
-        return Blobs(settings.data_dir / "blobs")
-    if url.startswith("file:///"):
-        return Blobs(Path(unquote(url.removeprefix("file://"))))
-    if url.startswith("s3://"):
-        from service.store.blobs.bucket import BucketBlobs  # obstore is loaded only where it is used
-
-        return BucketBlobs(url, settings.data_dir / "blob-cache")
-    raise ApiError(422, "CLASSIFYD_STORAGE_URL must be s3://BUCKET/PREFIX or file:///FOLDER, or unset.")
