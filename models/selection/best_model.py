@@ -13,12 +13,10 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.errors import AnswerWarning, InvalidInput
+from models.errors import InvalidInput
 from models.json_numbers import json_number
-from models.numerics.runtime.deadline import OutOfTime
 from models.pipeline import Blend, Calibration, Fitted, fit
 from models.pipeline.blend import mix
-from models.pipeline.classes import row_weights
 from models.pipeline.sampled_shapley import References
 from models.selection.cross_validation import write_report
 from models.selection.planning.lineup import line_up, with_enough_folds
@@ -27,11 +25,12 @@ from models.selection.planning.study import FitCounter, Study
 from models.selection.running.agenda import Agenda
 from models.selection.running.blending import Mixture, fit_mixture
 from models.selection.running.decisions import cross_fitting_splits, decide_across_folds, fit_decision
-from models.selection.running.search import Part, search, thinned_to_one_batch
+from models.selection.running.members import Member, entry_weights, tune_all
+from models.selection.running.search import Part, thinned_to_one_batch
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.cut_offs import Unreachable
 from models.selection.scoring.metrics import BY_NAME
-from models.selection.scoring.scorecard import Answers, Scorecard, fitting_losses
+from models.selection.scoring.scorecard import Answers, Scorecard
 from models.selection.training import Trained, validated
 
 SHARE_OF_TIME_LEFT = 0.5  # for each candidate, as the earlier ones gain the most
@@ -49,17 +48,6 @@ class Standing(TypedDict):
 class Best(NamedTuple):
     trained: Trained[Fitted | Blend]
     leaderboard: list[Standing]
-
-
-@dataclass(frozen=True)
-class Member:
-    """A candidate that was tuned, and may join the blend."""
-
-    recipe: Recipe  # with its best setting
-    calibration: Calibration | None
-    estimates: np.ndarray  # that setting's out-of-fold probabilities or values
-    estimates_by_split: list[np.ndarray]  # those of the setting that each cross-fitting split chooses
-    cut_short: bool
 
 
 @dataclass(frozen=True)
@@ -96,7 +84,7 @@ def train_best(
     overall = _overall_study(problem, recipe, plan)
     agenda = best_model_agenda(problem, recipe, plan, seconds, classifiers)
     counter = FitCounter(progress, sum(study.fits for study in agenda.studies) + 1)
-    members, warnings = _tune_all(agenda, counter, parts)
+    members, warnings = tune_all(agenda, counter, parts)
     singles = [_blended(overall, [member]) for member in members]
     finalists = [_blended(overall, members)] if blend and len(members) > 1 else []
     if not finalists or overall.metric not in SMOOTH_METRICS:
@@ -142,66 +130,9 @@ def _overall_study(problem: Problem, recipe: Recipe, plan: Plan) -> Study:
     return Study.of(problem, stand_in, replace(with_enough_folds(problem, plan), metric=metric))
 
 
-def _tune_all(
-    agenda: Agenda, counter: FitCounter, parts: Sequence[Part]
-) -> tuple[list[Member], list[AnswerWarning]]:
-    """Tune each candidate in its turn. Return those that finished, and warnings about the others."""
-    members, late, failures = [], [], {}
-    for study, seconds in agenda.turns():
-        try:
-            members.append(_tune(study, counter, parts, seconds))
-        except OutOfTime:
-            late.append(study)
-        except (InvalidInput, MemoryError) as error:
-            failures[study.recipe.classifier] = error.with_traceback(None)
-    if not members and not late:
-        raise next(iter(failures.values()))
-    if not members:  # a model is due all the same, so the quickest candidate runs past the budget
-        members.append(_tune(_quickest(late), counter, (), math.inf))
-    warnings = [
-        AnswerWarning("candidate_failed", f"{name} was left out. {error or 'It ran out of memory.'}")
-        for name, error in failures.items()
-    ]
-    cut_short = [study.recipe for study in late] + [member.recipe for member in members if member.cut_short]
-    if names := ", ".join(dict.fromkeys(recipe.classifier for recipe in cut_short)):
-        message = f"Time ran out for {names}; this is the best so far. Raise time_budget to try everything."
-        warnings.append(AnswerWarning("grid_cut_short", message))
-    return members, warnings
-
-
-def _quickest(studies: Sequence[Study]) -> Study:
-    """Return the linear model's study, or else the first, with only the middle setting of its grid."""
-    study = next((study for study in studies if study.recipe.classifier == "logistic"), studies[0])
-    return replace(study, candidates=[study.candidates[len(study.candidates) // 2]])
-
-
-def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Member:
-    found = search(study, counter, parts, seconds)
-    estimates = [_estimates(card.answers) for card in found.cards.values()]
-    losses = np.array([fitting_losses(each, study.truth.target) for each in estimates]) * _entry_weights(
-        study
-    )
-    by_split = [estimates[losses[:, rows].sum(axis=1).argmin()] for rows, _ in cross_fitting_splits(study)]
-    lowest = losses.sum(axis=1).argmin()
-    best = list(found.cards)[lowest]
-    calibration = fit_decision(study, found.cards[best].answers).calibration
-    cut_short = bool(found.unreached) and (best == max(found.cards) or not study.plan.stop_early)
-    return Member(study.candidates[best].recipe, calibration, estimates[lowest], by_split, cut_short)
-
-
-def _estimates(answers: Answers) -> np.ndarray:
-    return answers.predictions if answers.probabilities is None else answers.probabilities
-
-
-def _entry_weights(study: Study) -> np.ndarray:
-    """Return the weights that the fits gave the entries' rows, so that no later choice undoes them."""
-    weights = row_weights(study.problem, study.recipe)
-    return np.ones(len(study.folds.rows)) if weights is None else weights[study.folds.rows]
-
-
 def _fit_mixture(study: Study, estimates: Sequence[np.ndarray], entries: np.ndarray | slice) -> Mixture:
     own = [each[entries] for each in estimates]
-    return fit_mixture(own, study.truth.target[entries], _entry_weights(study)[entries])
+    return fit_mixture(own, study.truth.target[entries], entry_weights(study)[entries])
 
 
 def _blended(study: Study, members: Sequence[Member]) -> Finalist:

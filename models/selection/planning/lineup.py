@@ -29,12 +29,13 @@ class Entry(NamedTuple):
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None  # from simple models to complex ones
     most_rows: float = math.inf  # beyond these it is tried only if it is asked for by name
     most_columns: float = math.inf
+    suits_text: bool = True
 
 
 LINEUP = (
     Entry("boosting", {}, {"rounds": ROUNDS}),
     Entry("logistic", {}, {"C": PENALTIES}),
-    Entry("forest", {"splits": "random", "bootstrap": False}),
+    Entry("forest", {"splits": "random", "bootstrap": False}, suits_text=False),
     Entry(
         "boosting",
         {"splits": "best", "max_leaves": 8, "min_samples_leaf": 10, "column_share": 0.3, "row_share": 0.8},
@@ -49,13 +50,22 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
 
     Every candidate has probabilities, and is tuned by their log loss, or by its squared error.
     """
+    has_text = any(feature.type == "text" for feature in problem.frame.features)
     if classifiers is None:
         rows, columns = len(problem), len(problem.frame.features)
-        entries = [entry for entry in LINEUP if rows <= entry.most_rows and columns <= entry.most_columns]
+        entries = [
+            entry
+            for entry in LINEUP
+            if rows <= entry.most_rows
+            and columns <= entry.most_columns
+            and (entry.suits_text or not has_text)
+        ]
     else:
         entries = [entry for entry in LINEUP if entry.classifier in classifiers]
         listed = {entry.classifier for entry in entries}
         entries += [Entry(name, {}, "auto") for name in dict.fromkeys(classifiers) if name not in listed]
+    if has_text:  # a linear model reads every term, and in little time
+        entries.sort(key=lambda entry: entry.classifier != "logistic")
     studies, refusals = [], []
     for entry in entries:
         try:

@@ -11,7 +11,7 @@ from service.api.routes.models import PREDICTION, answer_prediction
 from service.api.routing import Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Classifier, Comparison, Gram, Validation, Version
-from service.api.schemas.learning import CompareRequest, GramRequest, classifier_requests
+from service.api.schemas.learning import CompareRequest, GramRequest, TrainBestRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
 from service.errors import ApiError
 from service.operations import catalogue
@@ -51,7 +51,7 @@ def _add_routes(classifier: str) -> None:
         if (actual := model.fitted.classifier) != classifier:
             message = f"{model.id} is a {actual} model, not {classifier}; use /v1/models/{model.id}/predict."
             raise ApiError.at(422, message, field="model")
-        return answer_prediction(model, payload)
+        return answer_prediction(model, payload, payload.options["model"])
 
     @operation(
         "cross-validate", scope="train", body=cross_validate_request, answers={200: Validation}, is_job=True
@@ -63,6 +63,14 @@ def _add_routes(classifier: str) -> None:
 
 for _classifier in ALGORITHMS:
     _add_routes(_classifier)
+
+
+@resource.operation(
+    "POST /v1/train", scope="train", body=TrainBestRequest, answers={201: Version}, is_job=True
+)
+def train_best(payload: Payload) -> Reply:
+    """Store the best model for a table: calibrated, validated, and a blend where that is better."""
+    return run_job("train-best", payload)
 
 
 @resource.operation(

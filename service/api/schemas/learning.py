@@ -28,7 +28,14 @@ from service.api.schemas.fields import (
     Schema,
     doc,
 )
-from service.api.schemas.tables import NAME_RULE, AnyTable, LabelledTable, column_names, threshold_field
+from service.api.schemas.tables import (
+    NAME_RULE,
+    AnyTable,
+    Costs,
+    LabelledTable,
+    column_names,
+    threshold_field,
+)
 from service.store.registry.names import NAME
 
 _POSITIVE = Range(min=0, min_inclusive=False)
@@ -55,11 +62,6 @@ class Folds(Schema):
     )
 
 
-class Costs(Schema):
-    false_positive = Number(required=True, validate=_POSITIVE)
-    false_negative = Number(required=True, validate=_POSITIVE)
-
-
 class Threshold(fields.Field[Any]):
     """A probability, or a goal from which validation finds one."""
 
@@ -79,7 +81,7 @@ class Threshold(fields.Field[Any]):
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        goal = Map(keys=Choice(*GOALS), values=Number(validate=_SHARE))
+        goal = Map(values=Number(validate=_SHARE))
         return (goal if isinstance(value, dict) else threshold_field()).deserialize(value)
 
 

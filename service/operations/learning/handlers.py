@@ -11,6 +11,8 @@ from service.operations.learning.datasets import store_dataset
 from service.operations.learning.inputs import Inputs
 from service.operations.learning.publishing import publish
 from service.operations.learning.requests import TrainingRequest, skips_validation
+from service.operations.monitoring import jobs as monitoring
+from service.operations.serving.evaluate import evaluate_as_job
 from service.operations.sources import TableSource
 from service.operations.warm import warm_up
 
@@ -132,5 +134,7 @@ HANDLERS = {
     "cross-validate": cross_validate,
     "compare": compare,
     "dataset": add_dataset,
+    "evaluate": evaluate_as_job,
     "part": fit_part,
+    **monitoring.HANDLERS,
 }

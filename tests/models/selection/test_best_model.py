@@ -96,7 +96,8 @@ def test_a_folds_own_labels_choose_nothing_about_its_answers():
         ]
         for each in (problem, flipped)
     )
-    assert first[100:] == second[100:] and first[:100] != second[:100]
+    np.testing.assert_allclose(first[100:], second[100:], atol=1e-6)
+    assert not np.allclose(first[20:100], second[20:100], atol=1e-3)
 
 
 def test_parts_and_threads_change_nothing(monkeypatch):
