@@ -1,10 +1,11 @@
 """Time budgets and cancellation. Long computations call `check_deadline` between steps, to be stoppable."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from models.numerics.runtime.clock import clock
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
@@ -31,7 +32,7 @@ def cancelled_when(condition: Callable[[], bool]) -> Iterator[None]:
 @contextmanager
 def time_budget(seconds: float) -> Iterator[None]:
     """Limit the time of the work inside, on the pool's threads too. An outer budget is never extended."""
-    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    token = _deadline.set(min(_deadline.get(), clock.now() + seconds))
     try:
         yield
     finally:
@@ -39,7 +40,7 @@ def time_budget(seconds: float) -> Iterator[None]:
 
 
 def seconds_left() -> float:
-    return _deadline.get() - time.monotonic()
+    return _deadline.get() - clock.now()
 
 
 def check_deadline() -> None:
