@@ -129,10 +129,6 @@ class Column:
         origin = self.origin._replace(first_row=self.origin.first_row + start)
         return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
 
-    def take(self, rows: np.ndarray) -> "Column":
-        exact = None if self.exact is None else self.exact[rows]
-        return replace(self, cells=self.cells.take(rows), exact=exact)
-
     @property
     def written(self) -> "Column":
         """The column without its `exact` cells. Caching `self` would make a cycle that holds memory."""

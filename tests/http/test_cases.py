@@ -238,3 +238,12 @@ def test_a_stray_word_among_numbers_is_an_error_with_a_way_out(server):
 
 def test_a_short_list_of_numbers_and_words_is_a_category(server):
     assert weights(server, "x,y\n" + "0,a\n1,a\n2,b\n3+,b\n" * 15) == {"x=0", "x=1", "x=2", "x=3+"}
+
+
+def test_an_offset_that_training_never_had_is_warned_of_once(server):
+    rows = [{"t": f"2025-01-01 {hour:02}:00:00", "y": hour < 12} for hour in range(24)]
+    model = fit(server, "tree", rows, target="y")
+    assert not codes(predict(server, model, [{"t": "2025-01-01 09:00:00"}]))
+    zoned = [{"t": "2025-01-01 09:00:00-08:00", "y": True}]
+    for result in (predict(server, model, zoned), evaluate(server, model, zoned)):
+        assert [warning["code"] for warning in result["warnings"]].count("unexpected_offset") == 1

@@ -108,8 +108,8 @@ def _rows_of_document(data: bytes, limits: Limits) -> tuple[JsonRows | list[Any]
     return [document], {}
 
 
-def _batches(rows: JsonRows | list[Any]) -> Iterable[list[Any]]:
-    return rows.batches() if isinstance(rows, JsonRows) else [rows]
+def _batches(rows: JsonRows | list[Any]) -> Iterator[list[Any]]:
+    return rows.batches() if isinstance(rows, JsonRows) else iter([rows])
 
 
 def _batches_of_lines(data: bytes) -> Iterator[list[Any]]:

@@ -117,7 +117,8 @@ def match_classes(
         loose.setdefault(level_of(text).casefold(), []).append(index)
     coded = column.checked().coded.without(missing)
     marks = marks_in_target([*known, *(text for text in coded.texts if text.lower() in MISSING_MARKS)])
-    indices, unknown = [], []
+    indices: list[int] = []
+    unknown: list[str] = []
     for text in coded.texts:
         fits = [exact[text]] if text in exact else loose.get(level_of(text, booleans).casefold(), [])
         if len(fits) == 1 or text in marks:

@@ -120,7 +120,7 @@ def labelled_problem(
         classes, values = match_classes(column, classes, schema.missing)
     usable, warnings = _labelled_rows(values, classes, field)
     problem = Problem(frame, values, None if classes is None else tuple(classes), np.arange(len(table)))
-    return _usable_part(problem, usable), [*table.warnings, *frame.warnings, *warnings]
+    return _usable_part(problem, usable), table.warnings + warnings
 
 
 def segments_of(
