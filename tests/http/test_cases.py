@@ -242,7 +242,7 @@ def test_a_short_list_of_numbers_and_words_is_a_category(server):
 
 def test_an_offset_that_training_never_had_is_warned_of_once(server):
     rows = [{"t": f"2025-01-01 {hour:02}:00:00", "y": hour < 12} for hour in range(24)]
-    model = fit(server, "tree", rows, target="y")
+    model = fit(server, "logistic", rows, target="y")
     assert not codes(predict(server, model, [{"t": "2025-01-01 09:00:00"}]))
     zoned = [{"t": "2025-01-01 09:00:00-08:00", "y": True}]
     for result in (predict(server, model, zoned), evaluate(server, model, zoned)):

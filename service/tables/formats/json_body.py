@@ -132,7 +132,7 @@ def parse_object(body: bytes, table: TableFields, limits: Limits) -> dict[str, A
     document = parse_document(body, table, limits)
     if type(document) is not dict:
         raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
-    # Only the options of our own routes nest freely, so a small body seldom needs the check.
+    # A small body can only be too deep, which matters only to the nested options of our own routes.
     if len(body) > WORTH_MATRIX or (table is REQUEST_TABLE and not document.keys() <= table.keys()):
         check_options(document, table)
     return document
@@ -166,7 +166,8 @@ def check_options(document: dict[str, Any], table: TableFields) -> None:
         inner: list[tuple[Any, TableFields]] = []
         for value, fields in level:
             if type(value) is dict:
-                inner += [(item, fields.get(key) or {}) for key, item in value.items() if fields.get(key, 1)]
+                described = ((item, fields.get(key, {})) for key, item in value.items())
+                inner += [(item, within) for item, within in described if within is not None]
             elif type(value) is list:
                 inner += [(item, fields) for item in value[: MOST_OPTION_VALUES + 1]]
             if total + len(inner) > MOST_OPTION_VALUES:
@@ -217,10 +218,9 @@ def flattened(rows: list[Any], text: bytes) -> list[Any]:
     """Empty the nested cells of the rows built from `text`, which take twenty times their text's memory."""
     if text.count(b"[") + text.count(b"{") > len(rows):
         for row in rows:
-            for key, cell in (
-                row.items() if type(row) is dict else enumerate(row if type(row) is list else ())
-            ):
-                if type(cell) in (list, dict):
+            keys = row if type(row) is dict else range(len(row)) if type(row) is list else ()
+            for key in keys:
+                if type(row[key]) in (list, dict):
                     row[key] = _NESTED_CELL
     return rows
 

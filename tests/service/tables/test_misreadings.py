@@ -160,7 +160,8 @@ def test_times_and_dates_do_not_pass_for_each_other():
 
 @pytest.mark.parametrize(
     "cell",
-    ["2025年7月10日 9時05分", "2025年07月10日(木) 09:05", "2025년 7월 10일 9시 5분", "2025-07-10 10:05:00 CET",
+    ["2025年7月10日 9時05分", "2025年07月10日(木) 09:05",
+     "2025년 7월 10일 9시 5분", "2025-07-10 10:05:00 CET",
      "2025-07-10 11:05 CEST", "10/Jul/2025:11:05:00 +0200", "July 10, 2025 at 5:05 AM EDT",
      "2025-07-10 09:05:00 IST"],
 )  # fmt: skip
@@ -233,7 +234,8 @@ def test_sorted_measurements_are_no_counter():
 
 @pytest.mark.parametrize(
     ("cells", "code"),
-    [(NOISE, -999), (NOISE, 999.9), (NOISE * 50, -9999), ([1, 2, 3, 4, 5] * 20, 99), (range(0, 9000, 70), -99),
+    [(NOISE, -999), (NOISE, 999.9), (NOISE * 50, -9999), ([1, 2, 3, 4, 5] * 20, 99),
+     (range(0, 9000, 70), -99),
      ([1950 + step % 60 for step in range(100)], 0)],
 )  # fmt: skip
 def test_a_code_for_no_value_gets_a_warning(cells, code):
