@@ -234,29 +234,15 @@ class Fitted:
                     field="include",
                 )
 
-    def _extra(self, name: str, frame: Frame, X: np.ndarray, outputs: Outputs) -> Any:
+    def _extra(self, name: str, frame: Frame, X: Matrix, outputs: Outputs) -> Any:
         if name == "scores":
             return outputs.scores
         if name == "distances":
             return self._widen(Outputs(self.model.distances(X))).scores
-        return self._neighbors(X) if name == "neighbors" else self._explanations(frame, X)
-
-    def _neighbors(self, X: np.ndarray) -> list[list[dict[str, Any]]]:
-        positions, distances, targets = self.model.neighbors(X)
-        _check_finite(distances)
-        labels = targets if self.classes is None else np.array(self.meanings.classes, object)[targets]
-        by_query = zip(
-            self.meanings.row_numbers[positions].tolist(), distances.tolist(), labels.tolist(), strict=True
-        )
-        return [
-            [
-                {"row": row, "distance": distance, "label": label}
-                for row, distance, label in zip(*found, strict=True)
-            ]
-            for found in by_query
-        ]
-
-    def _explanations(self, frame: Frame, X: Matrix) -> list[dict[str, Any]]:
+        if name == "neighbors":
+            neighbors = self.model.describe_neighbors(X, self.meanings)
+            _check_finite(np.array([found[-1]["distance"] if found else 0.0 for found in neighbors]))
+            return neighbors
         by_rows = ALGORITHMS[self.classifier].explains_by_rows
         return explain(self.model, self.encoder, self.meanings, frame, X, by_similarity=by_rows)
 

@@ -33,3 +33,5 @@ def _keep_explanations_centre(fitted: State) -> None:
     fitted["mean"] = None
     if projection and fitted["classifier"] in ("lda", "svm"):
         fitted["mean"] = projection["centre"]
+    elif fitted["classifier"] == "lda":
+        fitted["mean"] = fitted["model"]["centre"]

@@ -4,11 +4,12 @@ The pipeline and the plots test for these protocols and never for a model's clas
 a feature by having the member. A member may be a field or a property.
 """
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from models.algorithms.shared.hyperplanes import Hyperplanes
+from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 
 
@@ -36,8 +37,8 @@ class HasDistances(Protocol):
 
 @runtime_checkable
 class HasNeighbors(Protocol):
-    def neighbors(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the positions among the training rows, distances and targets, each (n, k), nearest first."""
+    def describe_neighbors(self, X: Matrix, meanings: ColumnMeanings) -> list[list[dict[str, Any]]]:
+        """List each row's nearest training rows, each with its `row`, `label` and `distance`."""
 
 
 @runtime_checkable

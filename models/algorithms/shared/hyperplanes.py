@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from models.algorithms.shared.contract import Training
 from models.algorithms.shared.linear_parts import explain_parts
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
@@ -140,9 +139,3 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Return (n, classes) probabilities from (n, classes) scores, or from the (n,) log-odds of class 1."""
     return _softmax(np.ascontiguousarray(scores[:, None] if scores.ndim == 1 else scores))
-
-
-def one_vs_rest(training: Training) -> list[np.ndarray]:
-    """Return the signs (+1 or -1) of the rows, for each hyperplane."""
-    targets = [1] if training.n_classes == 2 else range(training.n_classes)
-    return [np.where(training.y == target, 1.0, -1.0) for target in targets]

@@ -16,6 +16,8 @@ LINEAR = [
     Recipe("logistic"),
     Recipe("perceptron"),
     Recipe("linear-svm"),
+    Recipe("lda"),
+    Recipe("svm", {"kernel": "linear"}),
 ]
 every_linear_model = pytest.mark.parametrize("recipe", LINEAR, ids=lambda recipe: recipe.classifier)
 
@@ -74,9 +76,11 @@ def test_every_classifier_names_the_word_that_counted_and_warns_of_a_row_without
     fitted = fit(messages(), Recipe(name, text={"ngrams": 1}))
     prediction = fitted.predict(texts_frame(["a prize", "hello n1"]), include=["explanations"])
     assert prediction.predictions.tolist() == [1, 0] and not prediction.warnings
-    assert (
-        "prize" in json.dumps(prediction.extras["explanations"][0]).replace("a prize", "") or name == "tree"
-    )
+    why = prediction.extras["explanations"][0]
+    if name == "tree":  # either word alone parts the classes
+        assert "prize" in str(why) or "hello" in str(why)
+    else:
+        assert "prize" in [term["term"] for term in why["terms"]]
     for text in ("zzz", None):
         assert [warning.code for warning in fitted.predict(texts_frame([text])).warnings] == [
             "no_known_terms"
