@@ -1,6 +1,6 @@
 """A column's cells as they were sent, before a type is chosen for them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.data.frame import MISSING_CODE, label_text
-from models.numerics.runtime.threads import parallel_map
 from service.errors import ApiError
 from service.tables.cells.dates import Moment, cast_dates, read_date
 from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
@@ -19,7 +18,7 @@ from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, c
 Value = TypeVar("Value")
 
 _GLANCE = 8  # rows
-_ROWS_WORTH_THREADS = 20_000
+_NESTED = "a cell must be a number, a string, a boolean or null, not a list or an object."
 
 
 class _cached(Generic[Value]):
@@ -191,22 +190,6 @@ def filled_cells(cells: pa.ChunkedArray) -> np.ndarray:
     return pc.binary_length(pc.ascii_trim(cells, ASCII_PADDING)).fill_null(0).to_numpy() > 0
 
 
-def map_columns(function: Callable[[Column], Value], columns: Sequence[Column]) -> Iterable[Value]:
-    """Apply a function to each column, on all cores if the columns are long."""
-    is_long = columns and len(columns[0]) > _ROWS_WORTH_THREADS
-    return parallel_map(function, columns) if is_long else map(function, columns)
-
-
-def read_ahead(features: Sequence[Column], labels: Column | None) -> None:
-    """Fill the columns' cached readings on all cores, before they are typed one after another."""
-
-    def read(column: Column) -> object:
-        is_coded = column is labels or not (column.plain_numbers or column.plain_dates is not None)
-        return is_coded and column.coded
-
-    list(map_columns(read, [*features, labels] if labels else features))
-
-
 def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column:
     """Make a column of JSON values or a sheet's cells, which may be of mixed types."""
     kinds = set(map(type, values)) - {type(None)}
@@ -226,10 +209,7 @@ def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column
             if not isinstance(value, str | bool):
                 exact[row] = value
         elif value is not None:
-            fault = fault or (
-                row,
-                "a cell must be a number, a string, a boolean or null, not a list or an object.",
-            )
+            fault = fault or (row, _NESTED)
     return Column(name, pa.chunked_array([texts], pa.string()), origin, exact, fault)
 
 
@@ -243,11 +223,8 @@ def column_of_arrow(name: str, cells: pa.Array | pa.ChunkedArray, origin: Origin
 
 
 def unusable_column(name: str, kind: str, rows: int, origin: Origin) -> Column:
-    fault = (
-        0,
-        f"cells of the type {kind} cannot be used. Convert the column, or leave it out with `exclude`.",
-    )
-    return Column(name, pa.chunked_array([pa.nulls(rows, pa.string())]), origin, fault=fault)
+    message = f"cells of the type {kind} cannot be used. Convert the column, or leave it out with `exclude`."
+    return Column(name, pa.chunked_array([pa.nulls(rows, pa.string())]), origin, fault=(0, message))
 
 
 def _simplified(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,7 +9,7 @@ from models.data.frame import ColumnType
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.tables.cells.conventions import CHOICES, Conventions
-from service.tables.column import Column, map_columns
+from service.tables.column import Column
 from service.tables.options import Reading
 from service.tables.schema import Style
 from service.tables.training.column_types import StrayCell, counts_rows, infer_type, is_identifier
@@ -24,7 +24,7 @@ def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
 ) -> tuple[list[dict[str, Any]], list[AnswerWarning]]:
     """Describe each column. What training would refuse is only a warning here, as its options can mend it."""
-    inferred = dict(zip(columns, map_columns(_type_or_stray, columns), strict=True))
+    inferred = {column: _type_or_stray(column) for column in columns}
     faults: list[ApiError] = [found for found in inferred.values() if isinstance(found, StrayCell)]
     kinds = {
         column: found.kind if isinstance(found, StrayCell) else found for column, found in inferred.items()
@@ -50,7 +50,7 @@ def profile_columns(
     warnings += sentinel_values(
         (column.name, values[column][0]) for column in values if kinds[column] == "number"
     )
-    return list(map_columns(profile, columns)), warnings
+    return list(map(profile, columns)), warnings
 
 
 def _type_or_stray(column: Column) -> ColumnType | StrayCell:

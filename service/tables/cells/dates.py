@@ -4,13 +4,10 @@ import math
 import re
 import unicodedata
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-
-from models.numerics.runtime.threads import parallel_map
 
 DATE_ORDERS = ("dmy", "mdy")
 DAY = 86_400
@@ -145,13 +142,9 @@ def cast_dates(cells: pa.ChunkedArray) -> np.ndarray | None:
     """Read a whole column as `read_date` would, or return None unless it is all ISO 8601."""
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         try:
-            cells[:32].cast(kind)
-            seconds = np.concatenate(parallel_map(partial(_cast_seconds, kind=kind), cells.chunks))
+            cells[:32].cast(kind)  # Arrow pays for every bad cell, so a wrong form must fail on a few
+            seconds = cells.cast(kind).cast(pa.int64()).to_numpy() / 1e6  # NaN where null
         except pa.ArrowInvalid:
             continue
         return None if (seconds < _FIRST_SECOND).any() else seconds
     return None
-
-
-def _cast_seconds(texts: pa.Array, kind: pa.DataType) -> np.ndarray:
-    return texts.cast(kind).view(pa.int64()).to_numpy(zero_copy_only=False) / 1e6  # NaN where null

@@ -128,12 +128,7 @@ def _cast(texts: pa.Array) -> np.ndarray | None:
 
 
 def _has_leading_zero(texts: pa.Array) -> bool:
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    raw = np.frombuffer(data, np.uint8)
-    if not len(raw):
-        return False
-    return bool(((raw.take(starts[:-1], mode="clip") == ord("0")) & (np.diff(starts) > 1)).any())
+    return bool(pc.any(pc.and_(pc.starts_with(texts, "0"), pc.not_equal(texts, "0"))).as_py())
 
 
 def _settles(texts: pa.Array, mark: str) -> bool:

@@ -103,16 +103,7 @@ class _UnbuiltRows(JsonRows):
             yield flattened([build(text, self._body) for text in texts], b"".join(texts))
 
     def text(self) -> bytes:
-        return msgspec.json.format(_array_of(self._rows), indent=-1)
-
-    def matrix(self) -> np.ndarray | None:
-        parts: list[np.ndarray] = []
-        for texts in in_batches(self._rows):
-            part = matrix_of(_array_of(texts))
-            if part is None or (parts and part.shape[1] != parts[0].shape[1]):
-                return None
-            parts.append(part)
-        return np.concatenate(parts)
+        return msgspec.json.format(b"[%b]" % b",".join(self._rows), indent=-1)
 
 
 def parse_json(body: bytes, limits: Limits = _DEFAULT_LIMITS) -> dict[str, Any]:
@@ -208,10 +199,6 @@ def in_batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _array_of(texts: list[Raw]) -> bytes:
-    return b"[%b]" % b",".join(texts)
 
 
 def flattened(rows: list[Any], text: bytes) -> list[Any]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from models.data.frame import Feature, Frame
 from models.errors import AnswerWarning, suggest
-from models.numerics.runtime.threads import blocks, parallel_map
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
@@ -17,7 +16,6 @@ from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_
 from service.tables.schema import TableSchema
 from service.tables.table import Table
 
-_BLOCK_CELLS = 1 << 18
 _MOST_ERRORS = 20
 
 
@@ -62,16 +60,7 @@ def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], c
 
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
-    """Stack columns a block of rows at a time, since whole columns would each sweep the entire matrix."""
-    matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
-
-    def fill(block: slice) -> None:
-        part = matrix[block]
-        for index, column in enumerate(columns):
-            part[:, index] = column[block]
-
-    parallel_map(fill, blocks(rows, max(512, _BLOCK_CELLS // max(1, len(columns)))))
-    return matrix
+    return np.stack(columns, axis=1, dtype=dtype) if columns else np.empty((rows, 0), dtype)
 
 
 def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:

@@ -8,7 +8,7 @@ from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
 from service.tables.cells.values import levels_of
-from service.tables.column import Column, read_ahead
+from service.tables.column import Column
 from service.tables.options import Roles
 from service.tables.predicting.typed_columns import assemble
 from service.tables.schema import Style
@@ -33,7 +33,6 @@ def choose_features(
                 422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
             )
     candidates = [column for column in candidates if column not in excluded]
-    read_ahead(candidates, None if roles.task == "regression" else target)
     kinds = [types.get(column.checked()) or infer_type(column, missing) for column in candidates]
 
     typed = list(zip(candidates, kinds, strict=True))

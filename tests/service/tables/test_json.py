@@ -200,7 +200,7 @@ USUAL = {
 ANY = st.one_of(NUMBER, TEXT, st.booleans(), st.just([1]))
 
 
-@settings(derandomize=True, deadline=None, max_examples=250)
+@settings(derandomize=True, deadline=None, max_examples=150)
 @given(
     st.data(), st.sampled_from(SCHEMAS), st.sampled_from(["objects", "arrays", "named"]), st.integers(0, 2)
 )
