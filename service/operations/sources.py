@@ -76,6 +76,8 @@ class TableSource:
 
     def has_few_rows(self) -> bool:
         """Tell whether the table surely fits one batch. A small file may unpack to any number of rows."""
+        if isinstance(self.rows, JsonRows) and not self.rows.is_built:
+            return False
         return self.rows is not None and len(self.rows) <= BATCH_ROWS
 
     def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[AnswerWarning]]:
