@@ -7,7 +7,6 @@ import numpy as np
 from numba import types
 
 from models.data.problem import Scale
-from models.numerics.rows import prefetch_cells
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import EPSILON, LARGEST
 from models.numerics.runtime.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
@@ -18,7 +17,6 @@ _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in i
 _MEDIAN_SAMPLE = 10_000
 _CACHED_CELLS = 1 << 15
 _SORTED_CELLS = 1 << 16
-_TILE_ROWS = 16
 _TASK_CELLS = 1 << 19
 
 
@@ -110,19 +108,6 @@ def _median(column: np.ndarray) -> float:
     return float(np.median(present, overwrite_input=True)) if len(present) else 0.0
 
 
-@typed_kernel((FLOAT_MATRIX, types.int64, types.int64))
-def _transposed(numbers: np.ndarray, first: int, stop: int) -> np.ndarray:
-    """Copy numbers[:, first:stop].T a few rows at a time, so that each line of the cache is fetched once."""
-    cells = np.empty((stop - first, len(numbers)))
-    for start in range(0, len(numbers), _TILE_ROWS):
-        for coming in range(start + _TILE_ROWS, start + 2 * _TILE_ROWS):
-            prefetch_cells(numbers, coming, first, stop)
-        for j in range(len(cells)):
-            for row in range(np.uint64(start), np.uint64(min(start + _TILE_ROWS, len(numbers)))):
-                cells[j, row] = numbers[row, np.uint64(first + j)]
-    return cells
-
-
 def _sample_medians(numbers: np.ndarray) -> np.ndarray:
     """Return each column's median, from a fixed sample of a long table. Only those without gaps are right."""
     sample = numbers
@@ -131,7 +116,7 @@ def _sample_medians(numbers: np.ndarray) -> np.ndarray:
         sample = numbers.take(rows, axis=0)
 
     def of_columns(columns: slice) -> np.ndarray:
-        cells, middle = _transposed(sample, columns.start, columns.stop), len(sample) // 2
+        cells, middle = sample[:, columns].T.copy(), len(sample) // 2
         cells.partition(middle, axis=1)  # vectorised only when asked for one place
         return (cells[:, : len(sample) - middle].max(axis=1) + cells[:, middle]) / 2
 
