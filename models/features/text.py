@@ -162,12 +162,15 @@ def fit_texts(
         splitters.append(replace(splitters[0], ngrams=1, fragments=True))
     classes = int(target.max()) + 1 if target.dtype.kind == "i" else 1
     most_weights = _CLASSES_AT_FULL_SIZE * max(options.max_terms, TextOptions().max_terms)
-    allowance = min(options.max_terms, most_weights // classes)
+    allowance = min(options.max_terms, most_weights // classes if sparse else DENSE_TERMS)
     texts = []
     for place, splitter in enumerate(splitters):
         share = (allowance + len(splitters) - 1 - place) // len(splitters)
-        text = Text.fit(frame, column, splitter, share, most_cells)
-        texts.append(text if sparse else text.narrowed(frame, target, DENSE_TERMS // len(splitters)))
+        if sparse:
+            texts.append(Text.fit(frame, column, splitter, share, most_cells))
+        else:
+            candidates = Text.fit(frame, column, splitter, TextOptions().max_terms, most_cells)
+            texts.append(candidates.narrowed(frame, target, share))
     return texts
 
 

@@ -12,7 +12,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.features import text as text_module
 from models.features.encoder import fit_encoder
 from models.features.terms import Corpus, Splitter, word_pattern
 from tests.models.features.frames import frame_of, texts_frame, wide_table
@@ -125,10 +124,9 @@ def test_many_classes_get_fewer_terms():
 
 
 @pytest.mark.parametrize("target", [np.arange(200, dtype=np.int32) % 2, np.arange(200) % 2 * 7.5])
-def test_dense_rows_get_the_terms_that_tell_most_and_not_the_commonest(target, monkeypatch):
-    monkeypatch.setattr(text_module, "DENSE_TERMS", 2)
+def test_dense_rows_get_the_terms_that_tell_most_and_not_the_commonest(target):
     texts = [f"the of {('good', 'bad')[row % 2] if row < 40 else ''} n{row % 5}" for row in range(200)]
-    recipe = Recipe("lda", text={"ngrams": 1})
+    recipe = Recipe("lda", text={"ngrams": 1, "max_terms": 2})
     encoder, X = fit_encoder(texts_frame(texts), target, recipe, "none", "one-hot", False)
     assert names(encoder) == ["t:bad", "t:good"] and X[:2].tolist() == [[0, 1], [1, 0]]
 
@@ -144,6 +142,11 @@ def test_sparse_rows_are_the_dense_ones_in_canonical_form(encoding, options):
         np.testing.assert_array_equal(X.toarray(), dense)
         assert type(X) is csr_array and X.indices.dtype == X.indptr.dtype == np.int32
         assert X.has_canonical_format and X.data.all() and unknowns == expected
+
+
+@pytest.mark.parametrize("rows", [600, 6000])
+def test_dense_rows_get_as_many_terms_at_any_row_count(rows):
+    assert encoded(texts_frame([f"a{row} b{row}" for row in range(rows)]))[1].shape == (rows, 1000)
 
 
 def test_products_of_a_higher_degree_skip_the_terms():
