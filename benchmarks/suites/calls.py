@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
-from benchmarks import footprint
 from benchmarks.contender import our_task
 from benchmarks.operations import Operations, Pair
 from benchmarks.processes import MB, Peak
@@ -101,7 +100,6 @@ def _job_memory(run: Run) -> None:
 
 
 def measure(run: Run) -> None:
-    footprint.measure(run)
     service = Service(run)
     _every_call(run, service)
     _client(run, service)
