@@ -20,7 +20,7 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def proportional_mb(pid: int) -> float:
-    """The family's memory, with each shared page counted once."""
+    """Return the family's memory, with each shared page counted once."""
     return sum(process.memory_full_info().pss for process in family(pid)) / MB
 
 
@@ -33,12 +33,12 @@ def _cpu_seconds(pid: int) -> float:
 
 
 def wait_until_quiet(pid: int) -> None:
-    """A job worker warms up a spare process after it starts, and after it loses one."""
+    """Wait until the family has finished starting or compiling, and uses next to no processor time."""
 
     def is_quiet() -> bool:
         before = _cpu_seconds(pid)
         time.sleep(0.5)
-        return 0 <= _cpu_seconds(pid) - before < 0.05
+        return 0 <= _cpu_seconds(pid) - before < 0.1
 
     wait_until(is_quiet, seconds=180)
 
@@ -68,7 +68,7 @@ class Peak:
         return max(self.total_mb() - self._before, 0)
 
     def is_whole(self) -> bool:
-        """A process that ends takes its mark with it."""
+        """Return whether every process is still there: one that ends takes its mark with it."""
         return all(process.is_running() for process in self._members)
 
     def __str__(self) -> str:

@@ -17,7 +17,6 @@ from benchmarks.run import Run
 from benchmarks.tables import Table
 from benchmarks.task import Task
 from benchmarks.timing import timings
-from service.settings import Settings
 from tests.server import Server
 
 CLASSIFIERS = ("logistic", "knn", "perceptron", "linear-svm", "svm", "tree", "lda")
@@ -25,8 +24,7 @@ LONGEST_CALL_SECONDS = 300
 
 
 def new_server(run: Run, *arguments: str, env: Mapping[str, str] | None = None) -> Server:
-    niceness = {"CLASSIFYD_JOB_NICENESS": str(Settings.from_environment().job_niceness)}  # not the tests'
-    return Server(Path(tempfile.mkdtemp(dir=run.folder)), *arguments, env=niceness | dict(env or {}))
+    return Server(Path(tempfile.mkdtemp(dir=run.folder)), *arguments, env=dict(env or {}))
 
 
 class Service:
@@ -53,7 +51,7 @@ class Service:
         return {"Authorization": f"Bearer {self.server.key}"}
 
     def web_worker(self) -> psutil.Process:
-        """gunicorn's master holds the listening socket too, but has a child."""
+        """Find the one web worker. gunicorn's master holds the listening socket too, but has a child."""
         (worker,) = [
             process
             for process in family(self.pid)
@@ -65,7 +63,7 @@ class Service:
     def call(
         self, method: str, path: str, headers: Mapping[str, str] | None = None, **options: Any
     ) -> requests.Response:
-        """Waits for a job to end, unless `headers` prefers otherwise. Raises on any answer but a 2xx."""
+        """Wait for a job to end, unless `headers` prefers otherwise. Raise on any answer but a 2xx."""
         sent = self.headers | {"Prefer": f"wait={LONGEST_CALL_SECONDS}"} | dict(headers or {})
         answer = self._session.request(
             method, self.server.url + path, headers=sent, timeout=2 * LONGEST_CALL_SECONDS, **options
@@ -80,7 +78,7 @@ class Service:
         return self.call("POST", path, headers, data=file.read_bytes(), params=as_fields(options))
 
     def model(self, table: Table, classifier: str) -> str:
-        """The name of a model trained on the table. Its version 1 has the alias `live`."""
+        """Return the name of a model trained on the table. Its version 1 has the alias `live`."""
         key = (table.name, classifier)
         if key not in self._models:
             name = f"{classifier}-{len(self._models)}"
@@ -91,7 +89,7 @@ class Service:
         return self._models[key]
 
     def timings(self, task: Task) -> Iterator[Result]:
-        """Of a task that calls this service, with the memory of all its processes."""
+        """Time a task that calls this service, and note the memory of all its processes."""
         return timings(self._run, self.pid, task.seconds_a_call, task.quality)
 
 

@@ -118,7 +118,7 @@ def replay_image(root):
 @pytest.mark.slow
 @pytest.mark.timeout(1800)
 def test_the_images_steps_give_a_healthy_service_that_compiles_nothing(tmp_path):
-    variables = replay_image(tmp_path) | {"CLASSIFYD_HOST": "127.0.0.1"}
+    variables = replay_image(tmp_path) | {"CLASSIFYD_HOST": "127.0.0.1", "CLASSIFYD_NO_WARM_UP": "0"}
     cache = Path(variables["NUMBA_CACHE_DIR"])
     compiled = set(cache.rglob("*.nbc"))
     assert compiled

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from models.numerics.runtime.code_cache import cache_root
 from tests.operations.helpers import SETTINGS, ok, predict, train
 from tests.server import Server, clean_environment
 
@@ -58,27 +59,21 @@ def test_the_wheel_and_the_git_url_install_every_file_of_the_source(installed):
     assert (installed / "from-git" / "bin" / "classifyd").exists()
 
 
-def lend_compiled_code(site):
-    """Spares minutes; the test of the image's steps compiles from nothing. numba goes by a source's time."""
-    for source in (ROOT / "models").rglob("*.py"):
-        if (copy := site / source.relative_to(ROOT)).exists() and copy.read_bytes() == source.read_bytes():
-            copy.unlink()  # it may be a link into the installer's cache
-            shutil.copy2(source, copy)
-    for compiled in (ROOT / "models").rglob("*.nb[ic]"):
-        copy = site / compiled.relative_to(ROOT)
-        if copy.parents[1].exists():
-            copy.parent.mkdir(exist_ok=True)
-            shutil.copy(compiled, copy)
-
-
 def test_it_serves_from_a_folder_with_a_users_own_models_and_service(installed, tmp_path):
     (tmp_path / "service").mkdir()
     for name in ("models.py", "service/__init__.py", "gunicorn.conf.py"):
         (tmp_path / name).write_text("raise SystemExit('a file of the user was imported')")
     command = installed / "environment" / "bin" / "classifyd"
-    lend_compiled_code(*installed.glob("environment/lib/python*/site-packages"))
+    # Lending the compiled code spares minutes. The test of the image's steps compiles from nothing.
+    (site,) = installed.glob("environment/lib/python*/site-packages")
+    shutil.copytree(cache_root(), site / "models/__pycache__/compiled", dirs_exist_ok=True)
     run(command, "warm-up", cwd=tmp_path)
-    with Server(tmp_path / "data", env=SETTINGS | NOT_THE_CHECKOUT, command=command, cwd=tmp_path) as server:
+    with Server(
+        tmp_path / "data",
+        env=SETTINGS | NOT_THE_CHECKOUT | {"CLASSIFYD_NO_WARM_UP": "0"},
+        command=command,
+        cwd=tmp_path,
+    ) as server:
         ok(train(server, "installed"), 201)
         assert ok(predict(server, "installed:1"))["predictions"] == ["yes", "no"]
         assert "installed" in server.get("/console/models").text

@@ -48,7 +48,6 @@ def environment_of(settings):
         **settings.as_environment(),
         "PYTHONPATH": str(ROOT),
         "CLASSIFYD_NO_WARM_UP": "1",
-        "CLASSIFYD_JOB_NICENESS": "0",  # or a busy machine would starve the jobs
     }
 
 
