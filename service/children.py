@@ -1,6 +1,8 @@
 """Starting child processes that never outlive their parent."""
 
 import ctypes
+import gc
+import importlib
 import os
 import signal
 import subprocess
@@ -11,6 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import psutil
@@ -18,6 +21,8 @@ import psutil
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
 _PR_SET_PDEATHSIG = 1
+# Both would start threads as they load. BLAS runs beneath our own pool, and gunicorn must fork with none.
+_NO_IDLE_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
 
 
 def spawn(module: str, *arguments: str, environment: dict[str, str], **options: Any) -> subprocess.Popen:
@@ -26,7 +31,7 @@ def spawn(module: str, *arguments: str, environment: dict[str, str], **options: 
     The child stays in our session, where `nice` compares it with the web workers. Call this from a
     thread that lasts: on Linux, a child that called `die_with_parent` dies with that thread.
     """
-    variables = {**os.environ, **environment, _PARENT_VARIABLE: str(os.getpid())}
+    variables = {**os.environ, **_NO_IDLE_THREADS, **environment, _PARENT_VARIABLE: str(os.getpid())}
     return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], env=variables, **options)
 
 
@@ -57,6 +62,16 @@ def give_way(niceness: int) -> None:
             os.setpriority(os.PRIO_PROCESS, target, niceness)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def import_for_good(name: str) -> ModuleType:
+    """Import a module hidden from the garbage collector. That is quicker, and forks share more pages."""
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:

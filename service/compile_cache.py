@@ -18,9 +18,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from models.numerics.runtime.code_cache import MODELS, cache_root, folder_name
-from service.children import spawn
+from service import logs
+from service.children import die_with_parent, spawn
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("service.compile_cache")
 
 _COMPILER = "service.operations.warm"
 _ENTRIES = "*-" + "[0-9a-f]" * 20  # a folder for each module, and an empty one that marks a whole cache
@@ -71,9 +72,7 @@ def _run_compilers(count: int) -> bool:
     numbers, feed = os.pipe()
     os.write(feed, bytes(range(256)))
     os.close(feed)
-    compilers = [
-        spawn(_COMPILER, environment={"OPENBLAS_NUM_THREADS": "1"}, stdin=numbers) for _ in range(count)
-    ]
+    compilers = [spawn(_COMPILER, environment={}, stdin=numbers) for _ in range(count)]
     os.close(numbers)
     return {compiler.wait() for compiler in compilers} == {0}
 
@@ -90,3 +89,12 @@ def _remove_old_code(keep: set[str]) -> None:
     for folder in cache_root().glob(_ENTRIES):
         if folder.name not in keep and time.time() - folder.stat().st_mtime > _KEEP_OLD_CODE_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":  # beside a running service
+    from service import resources  # which loads numpy, as the supervisor need not
+
+    die_with_parent()
+    logs.configure()
+    if resources.compilers():
+        fill(resources.compilers())

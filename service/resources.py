@@ -1,5 +1,6 @@
 """How many processes and threads the service runs, and its shares of memory, within a container's limits."""
 
+import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -71,8 +72,6 @@ def job_memory_mb(settings: Settings) -> int:
     return settings.job_memory_mb or jobs_memory_mb(settings)
 
 
-def thread_environment(settings: Settings) -> dict[str, str]:
-    """Return the variables that size a child's thread pools, which would follow the host's cores."""
-    count = str(threads(settings))
-    # Arrow reads OMP_NUM_THREADS. BLAS runs beneath our own pool, so it needs no threads.
-    return {"CLASSIFYD_THREADS": count, "OMP_NUM_THREADS": count, "OPENBLAS_NUM_THREADS": "1"}
+def limit_threads(settings: Settings) -> None:
+    """Size the thread pools of this process and its children, ours and Arrow's, before they are loaded."""
+    os.environ["CLASSIFYD_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(threads(settings))

@@ -46,7 +46,7 @@ class Painter:
             self._helper = spawn(
                 "service.plots.drawing",
                 str(self._niceness),
-                environment={"MPLCONFIGDIR": config, "OPENBLAS_NUM_THREADS": "1"},
+                environment={"MPLCONFIGDIR": config},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )

@@ -4,7 +4,6 @@ Its application class is our own because the stock one puts the working director
 runs any `gunicorn.conf.py` that it finds there.
 """
 
-import gc
 import logging
 import sys
 from typing import Any
@@ -13,7 +12,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.util import import_app
 
 from service import logs, resources
-from service.children import die_with_parent, wait_for_migrations
+from service.children import die_with_parent, import_for_good, wait_for_migrations
 from service.settings import Settings
 
 log = logging.getLogger("service.server.gunicorn")
@@ -51,9 +50,9 @@ class WebServer(BaseApplication):
     def run(self) -> None:
         """Import the application before the workers fork, so that they share it. Each then builds its own."""
         logs.configure()
+        resources.limit_threads(Settings.from_environment())
         if sys.platform == "linux":  # macOS's system libraries do not survive a fork
-            __import__(self.factory.partition(":")[0])
-            gc.freeze()  # or each worker's collector would write to every shared page
+            import_for_good(self.factory.partition(":")[0])
         wait_for_migrations()
         super().run()
 

@@ -19,7 +19,7 @@ from typing import Any
 import click
 import psutil
 
-from service import compile_cache, logs, resources
+from service import compile_cache, logs
 from service.children import CLOSING_FILE_VARIABLE, describe_exit, runtime_folder, spawn, start_thread
 from service.settings import Settings
 
@@ -127,7 +127,6 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
     with _scratch_folder() as scratch:
         environment = {
             **settings.as_environment(),
-            **resources.thread_environment(settings),
             "PROMETHEUS_MULTIPROC_DIR": str(scratch),
             CLOSING_FILE_VARIABLE: str(scratch / "closing"),
         }
@@ -138,8 +137,8 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             _prepare_store(environment, needs_key=serving and not settings.no_auth)
             os.close(gate_keeper)
             os.close(gate)
-            if not settings.no_warm_up and resources.compilers():
-                start_thread(compile_cache.fill, resources.compilers())
+            if not settings.no_warm_up:
+                start_thread(spawn("service.compile_cache", environment=environment, process_group=0).wait)
             while not signals:
                 time.sleep(TICK_SECONDS)
                 for child in children:

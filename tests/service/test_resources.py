@@ -26,7 +26,7 @@ def test_workers_threads_and_memory_follow_a_containers_limits(container, file, 
     settings = Settings()
     assert resources.web_workers(settings) == workers
     assert resources.compilers() == (megabytes > 1024)
-    assert resources.thread_environment(settings)["CLASSIFYD_THREADS"] == str(cores)
+    assert resources.threads(settings) == cores
     assert megabytes / 3 < resources.job_memory_mb(settings) < megabytes - 250 - 100 * workers
     assert workers * resources.model_cache_mb(settings) <= megabytes / 4
 

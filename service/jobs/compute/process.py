@@ -1,6 +1,5 @@
 """A compute process: it runs the jobs that its worker sends, one at a time."""
 
-import importlib
 import json
 import logging
 import pkgutil
@@ -18,7 +17,7 @@ import orjson
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from service import logs, resources
-from service.children import die_with_parent, give_way, start_thread
+from service.children import die_with_parent, give_way, import_for_good, start_thread
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.compute.pool import BEGUN, PROGRESS, READY, REFUSED, RESULT, SPREAD, WorkOrder
@@ -38,7 +37,7 @@ def main(module_name: str, descriptor: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group, they are the worker's business
         signal.signal(number, signal.SIG_IGN)
     logs.configure()
-    module = importlib.import_module(module_name)
+    module = import_for_good(module_name)
     store = Store(Settings.from_environment())
     give_way(store.settings.job_niceness)
     with Connection(descriptor) as worker, suppress(EOFError, ConnectionError):

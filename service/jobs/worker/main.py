@@ -33,6 +33,7 @@ def main(handlers: str, schedule: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent sets the order
     logs.configure()
     settings = Settings.from_environment()
+    resources.limit_threads(settings)
     wait_for_migrations()
     store = Store(settings)
     records, leases = Records(store), Leases(store)

@@ -44,6 +44,7 @@ def describe(context, request):
         "workers": context.workers,
         "seconds_spent": context.seconds_spent(),
         "seconds_left": context.seconds_left(),
+        "threads": os.environ["CLASSIFYD_THREADS"],
         "has_dbos": "dbos" in sys.modules,
     }
 

@@ -4,6 +4,7 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import pytest
 
 from service import logs
@@ -43,6 +44,7 @@ def test_compute_runs_niced_in_the_parents_session_without_the_working_directory
     assert seen["niceness"] == [max(7, os.nice(0))]
     assert seen["session"] == caller.parent.process.pid
     assert not {"", ".", str(home)} & set(seen["path"])
+    assert seen["threads"] == str(joblib.cpu_count())
     assert seen["workers"] == 1 and not seen["has_dbos"]
     assert 3000 < seen["seconds_left"] < 3600 and 0 < seen["seconds_spent"] < 600
 

@@ -16,6 +16,7 @@ import requests
 
 from service.server import supervisor
 from service.settings import Settings
+from tests.operations.helpers import processes
 from tests.server import free_port, is_gone
 from tests.service.jobs.rig import (
     HANDLERS,
@@ -145,6 +146,14 @@ def test_the_folder_of_the_metrics_is_locked_against_cleaners_of_the_temporary_f
         with pytest.raises(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # as systemd-tmpfiles asks
         os.close(descriptor)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, nothing is imported before the fork")
+def test_gunicorn_has_no_thread_and_no_database_to_hand_to_its_forks(server):
+    master = processes(server, "gunicorn")[0]
+    assert master.num_threads() == 1
+    assert not [file for file in master.open_files() if "classifyd.db" in file.path]
 
 
 def test_a_taken_port_is_named(tmp_path):
