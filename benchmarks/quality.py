@@ -6,6 +6,7 @@ from scipy.special import logsumexp
 from benchmarks.matrices import Split
 
 WITH_OBJECTIVE = ("logistic", "linear-svm")
+WITH_LOG_LOSS = ("boosting", "forest")
 
 
 def score(predicted: np.ndarray, truth: np.ndarray) -> str:
@@ -13,6 +14,11 @@ def score(predicted: np.ndarray, truth: np.ndarray) -> str:
     if truth.dtype.kind == "f":
         return f"RMSE {np.sqrt(np.mean((predicted - truth) ** 2)):.4f}"
     return f"{np.mean(predicted == truth):.2%}"
+
+
+def log_loss(probabilities: np.ndarray, truth: np.ndarray) -> str:
+    own = probabilities[np.arange(len(truth)), truth]
+    return f"log loss {-np.log(np.maximum(own, 1e-15)).mean():.4f}"
 
 
 def objective(classifier: str, weights: np.ndarray, intercepts: np.ndarray, data: Split) -> str:

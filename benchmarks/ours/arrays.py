@@ -34,7 +34,10 @@ def _load(path: str) -> tuple[Split, Problem]:
 
 
 def _describe(fitted: pipeline.Fitted, data: Split) -> str:
-    parts = [quality.score(fitted.predict(_frame(data.X_test)).predictions, data.y_test)]
+    answer = fitted.predict(_frame(data.X_test))
+    parts = [quality.score(answer.predictions, data.y_test)]
+    if fitted.classifier in quality.WITH_LOG_LOSS:
+        parts.append(quality.log_loss(answer.probabilities, data.y_test))
     if fitted.classifier in quality.WITH_OBJECTIVE and not data.is_text:
         parts.append(
             quality.objective(fitted.classifier, fitted.model.weights, fitted.model.intercepts, data)

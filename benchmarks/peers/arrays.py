@@ -25,6 +25,15 @@ def _load(path: str, peer: str) -> tuple[Split, np.ndarray, np.ndarray]:
     return data, data.X.astype(dtype, copy=False), data.X_test.astype(dtype, copy=False)
 
 
+def _describe(model: Any, classifier: str, data: Split, X_test: np.ndarray) -> str:
+    parts = [quality.score(model.predict(X_test), data.y_test)]
+    if classifier in quality.WITH_LOG_LOSS:
+        parts.append(quality.log_loss(model.predict_proba(X_test), data.y_test))
+    if classifier in quality.WITH_OBJECTIVE and not data.is_text:
+        parts.append(quality.objective(classifier, model.coef_, model.intercept_, data))
+    return ", ".join(parts)
+
+
 def fit(path: str, peer: str, classifier: str, params: dict[str, Any], then_predict: bool = False) -> Task:
     data, X, X_test = _load(path, peer)
     template = estimator(peer, classifier, params, data.is_regression)
@@ -37,20 +46,14 @@ def fit(path: str, peer: str, classifier: str, params: dict[str, Any], then_pred
             model.predict(X_test)
         return model
 
-    def describe(model: Any) -> str:
-        parts = [quality.score(model.predict(X_test), data.y_test)]
-        if classifier in quality.WITH_OBJECTIVE and not data.is_text:
-            parts.append(quality.objective(classifier, model.coef_, model.intercept_, data))
-        return ", ".join(parts)
-
-    return Task(work, describe)
+    return Task(work, lambda model: _describe(model, classifier, data, X_test))
 
 
 def predict(path: str, peer: str, classifier: str, params: dict[str, Any], one_row: bool = False) -> Task:
     data, X, X_test = _load(path, peer)
     model = estimator(peer, classifier, params).fit(X, data.y)
     queries = X_test[:1] if one_row else X_test
-    return Task(lambda: model.predict(queries), lambda _: quality.score(model.predict(X_test), data.y_test))
+    return Task(lambda: model.predict(queries), lambda _: _describe(model, classifier, data, X_test))
 
 
 @cache

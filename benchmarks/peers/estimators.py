@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import cKDTree
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Perceptron
 from sklearn.svm import LinearSVC
@@ -28,7 +29,10 @@ def estimator(peer: str, classifier: str, params: dict[str, Any], regression: bo
     library, *variants = peer.split()
     if library in _SEARCHERS:
         return _SEARCHERS[library]()
-    model = _default(library, classifier, regression).set_params(**their_params(params))
+    if classifier == "boosting":
+        model = _booster(library, params)
+    else:
+        model = _default(library, classifier, regression).set_params(**their_params(params))
     if "newton" in variants:
         model.set_params(solver="newton-cholesky")
     if "threads" in variants:
@@ -53,6 +57,8 @@ def _default(library: str, classifier: str, regression: bool) -> Any:
             return LinearSVC(loss="hinge", random_state=0)
         case "lda":
             return LinearDiscriminantAnalysis(solver="lsqr")
+        case "forest":
+            return module("ensemble").RandomForestClassifier(random_state=0, n_jobs=-1)
         case "tree" if library == "ex":  # it has no lone tree, but a forest of one is a tree
             forests = module("ensemble")
             forest = forests.RandomForestRegressor if regression else forests.RandomForestClassifier
@@ -62,6 +68,31 @@ def _default(library: str, classifier: str, regression: bool) -> Any:
         case "tree":
             return DecisionTreeClassifier(criterion="entropy", random_state=0)
     raise ValueError(f"No peer for {classifier}.")
+
+
+def _booster(library: str, params: dict[str, Any]) -> Any:
+    """Leaf-wise trees on 255 bins, with every row and column tried. CatBoost's trees are symmetric."""
+    rounds, rate, leaves = params["rounds"], params["learning_rate"], params["max_leaves"]
+    least, l2 = params["min_samples_leaf"], params["l2"]
+    shared = {"n_estimators": rounds, "learning_rate": rate, "reg_lambda": l2}
+    match library:
+        case "lightgbm":
+            make = import_module("lightgbm").LGBMClassifier
+            return make(**shared, num_leaves=leaves, min_child_samples=least, verbose=-1)
+        case "xgboost":  # it bounds a leaf's Hessian, not its rows
+            make = import_module("xgboost").XGBClassifier
+            return make(**shared, max_leaves=leaves, max_depth=0, grow_policy="lossguide", max_bin=255)
+        case "catboost":
+            make = import_module("catboost").CatBoostClassifier
+            return make(**shared, depth=leaves.bit_length(), verbose=0, allow_writing_files=False)
+    return HistGradientBoostingClassifier(
+        max_iter=rounds,
+        learning_rate=rate,
+        max_leaf_nodes=leaves,
+        min_samples_leaf=least,
+        l2_regularization=l2,
+        early_stopping=False,
+    )
 
 
 def _majority(labels: np.ndarray) -> np.ndarray:
@@ -106,6 +137,9 @@ class OnnxModel:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.session.run(None, {"X": X})[0]
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.session.run(None, {"X": X})[1]
 
 
 _SEARCHERS = {"faiss": FaissNeighbors, "cKDTree": TreeNeighbors}
