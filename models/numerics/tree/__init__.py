@@ -1,5 +1,6 @@
 """Classification and regression trees (Breiman, Friedman, Olshen and Stone, 1984).
 
-In the order of a fit: sorting, growth (which calls search, and through it levels, knapsack, scan and spans),
-pruning, leaves. Prediction is in walk.
+`sorting` sorts each column once, and `growth` splits node after node. For each, `search` finds the best split
+with `scan`, helped for categories by `levels` and `knapsack`, and `spans` shares the rows out. `pruning` then
+chooses the splits to keep, `leaves` counts their classes, and `walk` predicts.
 """

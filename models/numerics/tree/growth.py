@@ -43,7 +43,7 @@ NODE = np.dtype(
 )
 _NODE_BYTES = np.dtype((np.void, NODE.itemsize))  # numpy would copy records field by field
 
-_MOST_CELLS = 30_000_000  # between looks at the clock
+_MOST_CELLS = 30_000_000  # between checks of the deadline
 _FEW_CELLS = 20_000  # not worth sharing between threads
 _MOST_NODES = 32_768  # in one call
 
@@ -55,7 +55,7 @@ class Grown(NamedTuple):
 
 
 class SharedArrays(NamedTuple):
-    """What all threads share. Each writes only within the spans of its own nodes."""
+    """The arrays that all threads share. Each writes only within the spans of its own nodes."""
 
     entries: np.ndarray
     layouts: np.ndarray
@@ -88,7 +88,7 @@ def grow(
         stack[: len(roots)] = roots
         spare, goes_left = np.empty(sizes.max() + 1, np.int64), np.empty(rows, np.uint8)
         count, height = _advance(
-            shared, target, _tally(classes), stack, len(roots), done, cells, spare, goes_left
+            shared, target, _new_class_sums(classes), stack, len(roots), done, cells, spare, goes_left
         )
         return done[:count], stack[:height]
 
@@ -98,7 +98,7 @@ def grow(
         if threads == 1 or cells < _FEW_CELLS:
             tasks = [(waiting, _MOST_CELLS)]
         else:
-            # Short rounds of equal work: what each leaves undone is dealt out afresh, the largest first.
+            # Work in short rounds, and deal the unfinished nodes out again after each, the largest first.
             waiting, count = waiting[np.argsort(-sizes)], min(len(waiting), 4 * threads)
             tasks = [(waiting[first::count], min(cells, _MOST_CELLS)) for first in range(count)]
         results = parallel_map(advance, tasks)
@@ -108,7 +108,7 @@ def grow(
 
 
 def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes, and each split's right child: the first node that starts at the split's middle."""
+    """Return the nodes in preorder, and each split's right child: the first node to start at its middle."""
     keys = np.concatenate([part["start"] * np.int64(rows) + part["depth"] for part in parts])
     places = np.empty(len(keys), np.intp)
     places[np.argsort(keys, kind="stable")] = np.arange(len(keys))
@@ -128,7 +128,7 @@ def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.nda
 
 @typed_kernel((FLOAT_MATRIX, numba.from_dtype(NODE)[::1], numba.boolean[::1]))
 def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
-    """Each numeric split's threshold; infinite where it only parts the missing values from the rest."""
+    """Return each numeric split's threshold, which is infinite if it only sets missing values apart."""
     thresholds = np.zeros(len(nodes))
     for index in np.flatnonzero(is_numeric):
         node = nodes[index]
@@ -139,9 +139,9 @@ def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.nd
     return thresholds
 
 
-def _tally(classes: int) -> ClassSums:
+def _new_class_sums(classes: int) -> ClassSums:
     size = max(classes, 1)
-    room = size + 32  # the spare places keep two threads' tallies out of one cache line
+    room = size + 32  # the spare places keep two threads' sums out of one cache line
     counts = np.empty((room, 2), np.uint32)
     arrays = np.empty(room, np.uint32), np.zeros(room), np.empty(room), np.empty((room, 2)), counts
     return ClassSums(*(array[:size] for array in arrays))
@@ -159,7 +159,7 @@ def _advance(
     spare: np.ndarray,
     goes_left: np.ndarray,
 ) -> tuple[int, int]:
-    """Visits nodes depth first until `cells` are spent; returns the new lengths of `done` and `stack`."""
+    """Visit nodes depth first until `cells` are spent. Return the new lengths of `done` and `stack`."""
     count = 0
     while height and cells > 0 and count < len(done):
         height -= 1
@@ -220,7 +220,7 @@ def _record_split(
     summary: Summary,
     goes_left: np.ndarray,
 ) -> None:
-    """Describes the split in `node`, and marks the rows that go left."""
+    """Describe the split in `node`, and mark the rows that go left."""
     position, first_weight = split.cut.position, 0.0
     for entry in arranged[:position]:
         first_weight += weight_of(target, entry & ROW_MASK)

@@ -1,4 +1,4 @@
-"""The best subset of many levels where the least leaf size forbids the best cut of their order.
+"""Finds the best subset of many levels when `min_samples_leaf` forbids the best cut of their order.
 
 For two classes and for regression, the gain is convex in a side's totals. So unless the best allowed subset
 is a cut of the order, one of its sides holds a level that it needs only to reach the least size: without its
@@ -37,7 +37,7 @@ def best_small_side(
     node: Summary,
     class_sums: ClassSums,
 ) -> np.ndarray:
-    """A mask of levels, all false if no subset beats the allowed cuts of `order`.
+    """Return the best subset as a mask of levels, which is all false if none beats the cuts of `order`.
 
     `sums` are each level's weighted deviations, or its weight in class `label`.
     """

@@ -8,7 +8,7 @@ from models.numerics.tree.scan import Target
 
 
 class LeafClasses:
-    """The classes at the leaves of any cut of one grown tree."""
+    """The classes at the leaves of any pruning of one grown tree."""
 
     def __init__(self, grown: Grown, target: Target, n_classes: int) -> None:
         self._rows, self._target, self._n_classes = grown.rows, target, n_classes
@@ -22,8 +22,10 @@ class LeafClasses:
             self._runs_before = np.append(0, np.cumsum(opens_run))
 
     def shares(self, firsts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Leaf i holds the grown tree's rows from firsts[i] up to the next leaf's. Returns where each leaf's
-        classes start and the last one's end, then all the classes and their shares of the leaf's weight."""
+        """Return each leaf's span of the classes, then those classes and their shares of its weight.
+
+        Leaf i holds the grown tree's rows from firsts[i] up to firsts[i + 1].
+        """
         bounds, target = np.concatenate([firsts, [len(self._rows)]], dtype=np.int64), self._target
         if not len(target.weights):
             return _shares(*self._runs, self._runs_before[bounds], self._n_classes)
@@ -55,7 +57,7 @@ def _shares(
 
 @compiled
 def _in_row_order(rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Sorts each leaf's rows, so that a sum's last bits do not depend on how deep the tree once grew."""
+    """Sort each leaf's rows, so that a sum's last bits do not depend on how deep the tree once grew."""
     leaf_of = np.empty(len(rows), np.int32)
     for leaf in range(len(bounds) - 1):
         for row in rows[bounds[leaf] : bounds[leaf + 1]]:

@@ -30,7 +30,7 @@ _MOST_ORDERS = 8
 def level_orders(
     entries: np.ndarray, target: Target, node: Summary, class_sums: ClassSums
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where each level's entries start (and the last ends), and the (orders, levels) worth scanning."""
+    """Return the bounds of each level's entries, and the orders worth scanning as (orders, levels)."""
     bounds = _bounds(entries)
     levels = len(bounds) - 1
     if levels <= FEW_LEVELS and (node.classes > 2 or target.least_leaf > 1):
@@ -82,7 +82,7 @@ def _bounds(entries: np.ndarray) -> np.ndarray:
 
 @inner
 def _totals(entries: np.ndarray, target: Target, node: Summary, label: int) -> tuple[float, float]:
-    """The weight; and the weighted deviations, or the weight of class `label`."""
+    """Return these rows' weight, and their weighted deviations or the weight of class `label`."""
     weight = total = 0.0
     for entry in entries:
         row = entry & ROW_MASK
@@ -121,7 +121,7 @@ def _best_subset(
     node: Summary,
     class_sums: ClassSums,
 ) -> int:
-    """A bit for each level. Subsets come in Gray's order, in which one level changes side at a time."""
+    """Try every subset in Gray-code order, which moves one level at a time. Return the best as bits."""
     classes = class_sums.present[: node.classes]
     for label in classes:
         class_sums.left[label] = 0.0

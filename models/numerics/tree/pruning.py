@@ -9,7 +9,7 @@ from models.numerics.tree.growth import Grown
 
 
 def best_first(grown: Grown, allowed: np.ndarray, max_leaves: int) -> np.ndarray:
-    """The splits made by always splitting the leaf that gains most."""
+    """Return the splits made by always splitting the leaf that gains most."""
     gains, keys = grown.nodes["gain"], grown.nodes["key"]
     kept = np.zeros_like(allowed)
     frontier = [(0.0, 0, 0)] if allowed[0] else []
@@ -25,7 +25,7 @@ def best_first(grown: Grown, allowed: np.ndarray, max_leaves: int) -> np.ndarray
 
 
 def cost_complexity(grown: Grown, allowed: np.ndarray, alpha: float) -> np.ndarray:
-    """The smallest subtree that minimises mean impurity + alpha * leaves."""
+    """Return the splits of the smallest subtree that minimises mean impurity + alpha * leaves."""
     worth = np.where(allowed, grown.nodes["gain"] / grown.nodes["weight"][0] - alpha, 0.0)
     _add_worth_of_children(worth, allowed, grown.right)
     return worth > 0
@@ -40,7 +40,7 @@ def _add_worth_of_children(worth: np.ndarray, allowed: np.ndarray, right: np.nda
 
 @compiled
 def reachable(splits: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The nodes that remain when only `splits` keep their children."""
+    """Return which nodes remain when only `splits` keep their children."""
     reached = np.zeros(len(splits), np.bool_)
     reached[0] = True
     for node in range(len(splits)):
@@ -51,7 +51,7 @@ def reachable(splits: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 @compiled
 def cut_leaves(splits: np.ndarray, right: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The leaves that `splits` leave, and which of those is at or above each of `nodes`."""
+    """Return the pruned tree's leaves, and for each of `nodes` the index of the leaf at or above it."""
     remains = reachable(splits, right)
     leaves, latest, count = np.empty(len(splits), np.int64), np.empty(len(splits), np.uint32), 0
     for node in range(len(splits)):

@@ -60,7 +60,7 @@ def weight_of(target: Target, row: int) -> float:
 
 @inner
 def class_term(criterion: int, weight: float) -> float:
-    """What one class adds to the sum that `class_cost` takes."""
+    """Return what one class adds to the sum that `class_cost` takes."""
     if criterion == GINI:
         return weight * weight
     return weight * math.log2(weight) if weight > 0 else 0.0
@@ -83,7 +83,7 @@ def deviation_of(target: Target, node: Summary, row: int) -> float:
 
 @inner
 def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
-    """Also fills `tally.present` and `tally.totals`; the caller zeroes the totals after use."""
+    """Summarise a node, and fill `present` and `totals` in `class_sums`. The caller zeroes the totals."""
     if target.criterion == SQUARED_ERROR:
         return _summarise_values(entries, target)
     classes = 0
@@ -130,7 +130,7 @@ def scan(
     rival: Cut,
     salt: int,
 ) -> Cut:
-    """The best cut between two ranks, no further than `live`, if it beats `rival`; else one at position 0.
+    """Return the best cut among the first `live` entries if it beats `rival`, else a cut at position 0.
 
     The entries hold at most `ranks` distinct values.
     """
@@ -150,7 +150,7 @@ def scan(
 
 @inner
 def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, salt: int) -> Cut:
-    """Takes a gain that is at least equal to the best one."""
+    """Return the better of the best cut and one whose gain is no lower. A hash settles a tie."""
     priority = mix(salt, entry >> RANK_SHIFT)
     if gain > best.gain + node.tolerance or priority > best.priority:
         return Cut(max(gain, best.gain), priority, position)
@@ -204,7 +204,7 @@ def _scan_runs(
     best: Cut,
     salt: int,
 ) -> Cut:
-    """Few distinct values: rows are only tallied, and the cost is worked out afresh where a cut may fall."""
+    """Scan a column with few distinct values: count the rows, and compute a cost only between values."""
     classes, table, counts = class_sums.present[: node.classes], target.entropies, class_sums.counts
     for label in classes:
         class_sums.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, class_sums.totals[label]
@@ -237,7 +237,7 @@ def _scan_pair_gini(
     best: Cut,
     salt: int,
 ) -> Cut:
-    """Two classes, unweighted, as in most small nodes of any tree: the tally fits in a register."""
+    """Scan two unweighted classes, as most small nodes of any tree have. One counter is then enough."""
     first, size = class_sums.present[0], len(entries)
     firsts = np.int64(class_sums.totals[first])
     excess = 0  # size * (the first class's rows on the left, beyond their even share)
@@ -284,7 +284,7 @@ def _scan_counts(
     best: Cut,
     salt: int,
 ) -> Cut:
-    """Entropy of unweighted rows, whose logarithms can all be looked up."""
+    """Scan by entropy for unweighted rows, whose logarithms can all be looked up."""
     counts, table, size = class_sums.counts, target.entropies, len(entries)
     for label in class_sums.present[: node.classes]:
         counts[label, 0], counts[label, 1] = 0, class_sums.totals[label]
@@ -336,13 +336,13 @@ def _scan_weights(
 
 @inner
 def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
-    """The gain of sending left rows whose weighted deviations have this sum."""
+    """Return the gain of a regression cut, given the left side's weight and weighted deviations."""
     return left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
 
 
 @inner
 def tallied_gain(criterion: int, node: Summary, class_sums: ClassSums) -> float:
-    """The gain of sending `tally.left` left."""
+    """Return the gain of a cut whose left side has the class weights in `class_sums.left`."""
     left_weight = left_terms = right_terms = 0.0
     for label in class_sums.present[: node.classes]:
         left_weight += class_sums.left[label]

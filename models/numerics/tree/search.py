@@ -36,7 +36,7 @@ def best_split(
     key: int,
     spare: np.ndarray,
 ) -> Split:
-    """Its cut is at position 0 if the node cannot be split. `spare` is overwritten."""
+    """Return the node's best split, whose cut is at position 0 if there is none. `spare` is overwritten."""
     best = Split(Cut(-np.inf, 0, 0), 0, 0)
     for column in range(len(entries)):
         ordered = entries[column][start:end]
@@ -67,7 +67,7 @@ def arrange(
     class_sums: ClassSums,
     out: np.ndarray,
 ) -> None:
-    """Writes one column's entries in the ordering that `best_split` chose."""
+    """Write one column's entries in the ordering that `best_split` chose."""
     if layout == CATEGORY and _most_ranks(ordered) > 2:
         bounds, orders = level_orders(ordered, target, node, class_sums)
         _put_levels_in_order(ordered, bounds, orders[ordering], out)
@@ -79,7 +79,7 @@ def arrange(
 
 @inner
 def _most_ranks(ordered: np.ndarray) -> int:
-    """No fewer than the distinct values, from a look at the two ends alone."""
+    """Return an upper bound on the number of distinct values, from the first and last ranks."""
     return abs((ordered[-1] >> RANK_SHIFT) - (ordered[0] >> RANK_SHIFT)) + 1
 
 

@@ -25,7 +25,7 @@ _KEYS = types.int64[:, ::1]
 
 
 def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(d, n) entries, and each column's layout."""
+    """Return the sorted (d, n) entries, and each column's layout."""
     X = np.ascontiguousarray(X)
     rows, columns = X.shape
     entries = np.empty((columns, rows), np.int64)
@@ -51,7 +51,7 @@ def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np
 
 @typed_kernel((FLOAT_MATRIX, types.int64, types.int64, types.float64[:, ::1], _KEYS))
 def _fill_keys(X: np.ndarray, first: int, row_mask: int, values: np.ndarray, keys: np.ndarray) -> None:
-    """Copies the columns from `first` on into `values`, and gives each cell an integer that sorts alike."""
+    """Copy the columns from `first` on into `values`, and give each cell an integer that sorts alike."""
     for start in range(0, len(X), _TILE_ROWS):
         for column in range(len(keys)):
             for row in range(np.uint64(start), np.uint64(min(start + _TILE_ROWS, len(X)))):
@@ -71,7 +71,7 @@ def _sort_by_value(values: np.ndarray, row_mask: int, keys: np.ndarray) -> None:
 
 @typed_kernel((FLOAT_MATRIX, types.int64, _KEYS))
 def _rank(all_values: np.ndarray, row_mask: int, all_keys: np.ndarray) -> None:
-    """Turns sorted keys into entries, a run of those that differ in the row alone at a time."""
+    """Turn sorted keys into entries. Keys that differ only in their row bits are ordered by true value."""
     for column in range(len(all_keys)):
         values, keys = all_values[column], all_keys[column]
         start, rank = 0, -1

@@ -22,14 +22,14 @@ def is_missing(entry: int) -> bool:
 
 @inner
 def copy(source: np.ndarray, destination: np.ndarray) -> None:
-    """Far quicker than assigning to a slice, which checks for overlap and broadcasts."""
+    """Copy by a loop, which is far quicker than slice assignment with its checks for overlap."""
     for index in range(len(source)):
         destination[index] = source[index]
 
 
 @inner
 def live_length(span: np.ndarray, layout: int) -> int:
-    """How many leading entries name the node's own rows."""
+    """Return how many leading entries name the node's own rows."""
     if layout != SPARSE:
         return len(span)
     length = 0
@@ -40,7 +40,7 @@ def live_length(span: np.ndarray, layout: int) -> int:
 
 @inner
 def fill_in_rows(span: np.ndarray, complete: np.ndarray, marks: np.ndarray) -> None:
-    """Makes a sparse span name all the node's rows, as the span `complete` does."""
+    """Make a sparse span name all the node's rows, as the span `complete` does."""
     filled = live_length(span, SPARSE)
     for entry in complete:
         marks[entry & ROW_MASK] = False
@@ -54,7 +54,7 @@ def fill_in_rows(span: np.ndarray, complete: np.ndarray, marks: np.ndarray) -> N
 
 @inner
 def partition(span: np.ndarray, live: int, left_rows: int, goes_left: np.ndarray, spare: np.ndarray) -> None:
-    """Moves the live entries to the front of their side, in order."""
+    """Move the live entries to the front of their side, in order."""
     stand_in = span[-1]
     left = right = np.uint64(0)
     for entry in span[:live]:

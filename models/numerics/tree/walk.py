@@ -15,7 +15,7 @@ KIND, COLUMN, RIGHT, MET_MISSING = range(4)  # the columns of `links`
 
 _TASK_ROWS = 8192
 _GROUP = 128
-_LEVELS = 4  # between looks at which rows have arrived
+_LEVELS = 4  # descended between checks of which rows have reached a leaf
 
 
 @numba.njit(**JIT, inline="always")
@@ -30,7 +30,7 @@ def _is_listed(levels: np.ndarray, low: int, high: int, code: float) -> bool:
 def _find_leaves(
     X: np.ndarray, links: np.ndarray, thresholds: np.ndarray, level_starts: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
-    """A group of rows descends a level at a time, so that their waits for memory overlap."""
+    """Send a group of rows down a level at a time, so that their waits for memory overlap."""
     leaves = np.empty(len(X), np.uint32)
     rows, nodes = np.empty(_GROUP, np.uint32), np.empty(_GROUP, np.uint32)
     count = started = 0
@@ -63,7 +63,7 @@ def _find_leaves(
 
 
 def descend(X: np.ndarray, *routes: np.ndarray) -> np.ndarray:
-    """Each row's leaf. `routes` are the links, thresholds, level starts and levels."""
+    """Return each row's leaf. `routes` are the links, thresholds, level starts and levels."""
     X = np.ascontiguousarray(X)
     if len(X) <= _TASK_ROWS:
         return _find_leaves(X, *routes)
