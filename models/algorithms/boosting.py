@@ -11,7 +11,13 @@ import numpy as np
 from models.algorithms.shared.contract import Algorithm, Outputs, Training, Trial
 from models.algorithms.shared.hyperplanes import softmax
 from models.algorithms.shared.params import SEED, Param, Params
-from models.algorithms.shared.trees import MOST_ROWS, TreeSum, bin_training, splits_param, stored_form
+from models.algorithms.shared.trees import (
+    MOST_ROWS,
+    TreeSum,
+    bin_training,
+    splits_param,
+    without_unused_features,
+)
 from models.data.column_meanings import ColumnMeanings
 from models.errors import AnswerWarning
 from models.numerics.ensembles.boosting import Booster, Examples
@@ -98,11 +104,14 @@ class Boosting(TreeSum):
     def predict(self, X: np.ndarray) -> Outputs:
         return _outputs(self.sums(X), self.n_classes)
 
+    def stopping_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        return _ROUNDS_PER_CHECK * np.arange(len(self.held_out_loss)), self.held_out_loss
+
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
-        curve = enumerate(self.held_out_loss.tolist())
+        checks = zip(*self.stopping_curve(), strict=True)
         return super().inspect(meanings) | {
             "rounds": self.rounds,
-            "early_stopping": [{"rounds": check * _ROUNDS_PER_CHECK, "loss": loss} for check, loss in curve],
+            "early_stopping": [{"rounds": int(rounds), "loss": float(loss)} for rounds, loss in checks],
         }
 
 
@@ -177,10 +186,10 @@ def fit(training: Training, params: Params) -> Boosting:
     )
     booster, settings = fitter.booster(params), fitter.settings(params)
     booster.grow_to(rounds)
-    features = np.concatenate([tree.links for tree in booster.trees])[:, FEATURE]
-    gains = np.bincount(features, np.concatenate(booster.gains), len(fitter.binning.columns))
+    trees = Trees.join(booster.trees)
+    gains = np.bincount(trees.links[:, FEATURE], np.concatenate(booster.gains), len(fitter.binning.columns))
     return Boosting(
-        *stored_form(fitter.binning, booster.trees, gains),
+        *without_unused_features(fitter.binning, trees, gains),
         booster.baseline,
         training.n_classes,
         rounds,

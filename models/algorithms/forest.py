@@ -8,18 +8,25 @@ import numpy as np
 
 from models.algorithms.shared.contract import Algorithm, Outputs, Training
 from models.algorithms.shared.params import SEED, Param, Params
-from models.algorithms.shared.trees import MOST_ROWS, TreeSum, bin_training, splits_param, stored_form
+from models.algorithms.shared.trees import (
+    MOST_ROWS,
+    TreeSum,
+    bin_training,
+    splits_param,
+    without_unused_features,
+)
 from models.data.column_meanings import ColumnMeanings
 from models.errors import AnswerWarning
-from models.numerics.ensembles.forest import Examples, Settings, grow_tree
+from models.numerics.ensembles.forest import Examples, Settings, draw_rows, grow_tree
 from models.numerics.ensembles.trees import Tree, Trees
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.threads import parallel_map
+from models.numerics.runtime.threads import blocks, parallel_map
 
 # These two bound a forest's size, however many rows the table has.
 _MOST_DRAWS = 200_000  # of rows, for one tree
 _DRAWS_PER_LEAF_ROW = 20_000
 _MOST_SCORED = 10_000  # rows in the out-of-bag score
+_SCORED_TOGETHER = 1000
 
 PARAMS = (
     Param("trees", "integer", 100, "How many trees are averaged.", minimum=1, maximum=2000),
@@ -103,29 +110,40 @@ def fit(training: Training, params: Params) -> Forest:
 
     def grow(index: int) -> tuple[Tree, np.ndarray, np.ndarray]:
         check_deadline()
-        random = np.random.default_rng([params["seed"], index])
-        counts = np.bincount(random.choice(rows, draws, params["bootstrap"], shuffle=False), minlength=rows)
         key = (params["seed"] << 32) + index
-        tree, gains = grow_tree(examples, settings, np.flatnonzero(counts), weights * counts, key)
-        return tree._replace(values=tree.values / params["trees"]), gains, counts[scored] == 0
+        drawn, drawn_weights = draw_rows(weights, draws, params["bootstrap"], key)
+        tree, gains = grow_tree(examples, settings, drawn, drawn_weights, key)
+        np.divide(tree.values, params["trees"], out=tree.values)
+        return tree, gains, drawn_weights[scored] > 0
 
-    trees, gains, left_out = zip(*parallel_map(grow, range(params["trees"])), strict=True)
-    bins = binned.bins.take(scored, axis=1)
-    sums = np.zeros((len(baseline), len(scored)))
-    for tree, is_left_out in zip(trees, left_out, strict=True):
-        Trees.join([tree]).add_to(sums, bins, np.flatnonzero(is_left_out))
-    votes = np.sum(left_out, axis=0)
-    means = sums[:, votes > 0] * (len(trees) / votes[votes > 0]) + baseline[:, None]
-    scored = scored[votes > 0]
+    grown, gains, in_bag = zip(*parallel_map(grow, range(params["trees"])), strict=True)
+    trees = Trees.join(grown)
+    has_answer, means = _out_of_bag(trees, binned.bins.take(scored, axis=1), np.array(in_bag), len(baseline))
+    scored = scored[has_answer]
     return Forest(
-        *stored_form(binned.binning, trees, np.sum(gains, axis=0)),
+        *without_unused_features(binned.binning, trees, np.sum(gains, axis=0)),
         baseline,
         n_classes,
         settings.features_tried / features,
         settings.min_samples_leaf,
         len(scored),
-        _score(means, y[scored], weights[scored], n_classes),
+        _score(means + baseline[:, None], y[scored], weights[scored], n_classes),
     )
+
+
+def _out_of_bag(
+    trees: Trees, bins: np.ndarray, in_bag: np.ndarray, n_outputs: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which rows some tree did not draw, and their (outputs, n) mean values over such trees."""
+
+    def sums_of(rows: slice) -> np.ndarray:
+        sums = np.zeros((n_outputs, rows.stop - rows.start))
+        trees.add_to(sums, bins[:, rows].copy(), in_bag[:, rows].copy())
+        return sums
+
+    sums = np.hstack(parallel_map(sums_of, blocks(bins.shape[1], _SCORED_TOGETHER)))
+    shares = 1 - in_bag.mean(axis=0)
+    return shares > 0, sums[:, shares > 0] / shares[shares > 0]
 
 
 def _score(means: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> float | None:

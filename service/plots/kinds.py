@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from models.algorithms.shared.capabilities import HasLossCurve
 from models.errors import suggest
 from service.errors import ApiError
 from service.operations.learning.plot_data import Sample
@@ -19,13 +20,24 @@ MOST_CLASSES = 30
 MOST_LINES = 6
 
 
+@runtime_checkable
+class StopsEarly(Protocol):
+    @property
+    def rounds(self) -> int: ...
+
+    def stopping_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rounds at which early stopping looked, and the held-out loss at each."""
+
+
 @dataclass(frozen=True)
 class Kind:
     title: str
     applies: Callable[[ServedModel], Any]
     content: Callable[[ServedModel, Axes], Content]
     axes: tuple[str, ...] = ()  # those that the caller may choose
-    choices: Callable[[ServedModel], list[str]] = lambda model: []  # for them; the first are the defaults
+    choices: Callable[[ServedModel], list[str]] = (
+        lambda model: []
+    )  # for those axes; the first are the defaults
 
 
 def kinds_of(model: ServedModel) -> list[str]:
@@ -33,7 +45,7 @@ def kinds_of(model: ServedModel) -> list[str]:
 
 
 def chosen_axes(model: ServedModel, name: str, given: Axes) -> dict[str, str]:
-    """The caller's axes, checked, with defaults for the rest. Refuses a kind that the version lacks."""
+    """Check the caller's axes and fill in the others. Refuse a kind of plot that the version lacks."""
     kind = KINDS[name]
     if not kind.applies(model):
         has = ", ".join(kinds_of(model)) or "none"
@@ -80,7 +92,7 @@ def _curve(title: str, key: str, metric: str) -> Kind:
 
 
 def _tuned_values(model: ServedModel) -> dict[str, list[Any]]:
-    """The values of each parameter that varies among the scored candidates: numbers in order, then words."""
+    """Return each parameter that varies among the scored candidates, with its values: numbers, then words."""
     tried = [candidate["params"] for candidate in _scored(model)]
     found = {}
     for name in dict.fromkeys(name for params in tried for name in params):
@@ -95,7 +107,7 @@ def _scored(model: ServedModel) -> list[dict[str, Any]]:
 
 
 def _tuning(model: ServedModel, axes: Axes) -> Content:
-    """A line for each setting of the other parameters; of many, those that scored best."""
+    """Return the scores along one parameter, with a line for each of the best settings of the others."""
     validation, varied, along = _validation(model), _tuned_values(model), axes["x"]
     values, best = varied.pop(along), validation["best_params"]
 
@@ -123,14 +135,28 @@ def _value_text(value: Any) -> str:
     return "unset" if value is None else f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
+def _has_loss(model: ServedModel) -> bool:
+    return isinstance(model.fitted.model, HasLossCurve) and len(model.fitted.model.loss) > 1
+
+
 def _loss(model: ServedModel, _: Axes) -> Content:
-    """A solver that records integers is counting its mistakes."""
+    """Return the solver's loss. One that records integers is counting its mistakes."""
     loss = np.asarray(model.fitted.model.loss)
     return {
         "loss": loss,
         "measure": "Mistakes in an epoch" if loss.dtype.kind == "i" else "Objective",
         "converged": model.fitted.converged,
     }
+
+
+def _stopped_early(model: ServedModel) -> bool:
+    return isinstance(model.fitted.model, StopsEarly) and len(model.fitted.model.stopping_curve()[0]) > 0
+
+
+def _early_stopping(model: ServedModel, _: Axes) -> Content:
+    rounds, loss = model.fitted.model.stopping_curve()
+    measure = "Log loss" if model.fitted.classes else "Mean squared error"
+    return {"rounds": rounds, "loss": loss, "measure": measure, "chosen": model.fitted.model.rounds}
 
 
 def _projections(model: ServedModel, _: Axes) -> Content:
@@ -147,8 +173,9 @@ KINDS = {
     "calibration": _curve("Calibration", "calibration", "brier"),
     "tuning": Kind("Tuning", _tuned_values, _tuning, ("x",), lambda model: list(_tuned_values(model))),
     "weights": Kind("Weights", weights.has_planes, lambda model, _: weights.of_planes(model)),
-    "importance": Kind("Importance", tree.has_splits, lambda model, _: weights.of_tree(model)),
-    "loss": Kind("Solver's loss", lambda model: len(getattr(model.fitted.model, "loss", ())) > 1, _loss),
+    "importance": Kind("Importance", weights.has_splits, lambda model, _: weights.of_splits(model)),
+    "loss": Kind("Solver's loss", _has_loss, _loss),
+    "early-stopping": Kind("Early stopping", _stopped_early, _early_stopping),
     "tree": Kind("The tree", tree.is_tree, lambda model, _: tree.top_of(model)),
     "axes": Kind("Projection", lambda model: Sample.of(model).projections, _projections),
     "regions": Kind(

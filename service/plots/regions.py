@@ -21,7 +21,7 @@ def legend_of(model: ServedModel) -> dict[str, Any]:
 
 
 def _columns(model: ServedModel) -> dict[str, tuple[np.ndarray, list[str] | None]]:
-    """The features that can be an axis: their values in the sample (NaN if missing), and their levels."""
+    """Return the features that can be an axis, with their sample values (NaN if missing) and levels."""
     frame, encoder = Sample.of(model).frame, model.fitted.encoder
     types = dict(frame.features)
     with np.errstate(over="ignore"):
@@ -38,7 +38,7 @@ def _columns(model: ServedModel) -> dict[str, tuple[np.ndarray, list[str] | None
 
 
 def choices(model: ServedModel) -> list[str]:
-    """Numbers of many values first, as they fill a plane; then by how much each says of the target."""
+    """Rank the possible axes: numbers with many values first, then by how well each separates the target."""
     columns, target = _columns(model), Sample.of(model).target
     if model.fitted.classes is None:
         target = np.searchsorted(np.quantile(target, [0.25, 0.5, 0.75]), target)
@@ -56,7 +56,9 @@ def choices(model: ServedModel) -> list[str]:
 
 def over(model: ServedModel, x: str, y: str) -> dict[str, Any]:
     fitted, sample, columns = model.fitted, Sample.of(model), _columns(model)
-    points = min(_MOST_WORK // fitted.cost_per_row, _MOST_CELLS // (len(fitted.features) + len(fitted.order)))
+    points = min(
+        _MOST_WORK // fitted.cost_per_row, _MOST_CELLS // (len(fitted.features) + len(fitted.classes or ()))
+    )
     side = min(max(math.isqrt(points), _COARSEST), _FINEST)
     across, up = (_axis(name, *columns[name], side) for name in (x, y))
     grid = np.meshgrid(across["steps"], up["steps"])

@@ -1,27 +1,29 @@
-"""As much of a tree as can be read on one page."""
+"""Chooses as much of a tree as can be read on one page."""
 
 import heapq
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-from models.algorithms.tree.nodes import Nodes
+from models.data.column_meanings import ColumnMeanings
 from service.operations.serving.served_model import ServedModel
 
 MOST_TIPS = 14
 MOST_DEPTH = 4
 
 
+@runtime_checkable
+class HasOutline(Protocol):
+    def outline(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        """Return a single tree's `depth`, `leaves`, `weighted` and top `nodes`, as its inspect gives them."""
+
+
 def is_tree(model: ServedModel) -> bool:
-    return isinstance(model.fitted.model, Nodes)
-
-
-def has_splits(model: ServedModel) -> bool:
-    return is_tree(model) and not model.fitted.model.is_leaf(0)
+    return isinstance(model.fitted.model, HasOutline)
 
 
 def top_of(model: ServedModel) -> dict[str, Any]:
-    """Opens the splits that hold the most rows first. An opened node has `children`: yes, then no."""
-    learned, classes = model.fitted.inspect(), model.fitted.classes
-    nodes = {node["id"]: node for node in learned["nodes"]}
+    """Open the splits that hold the most rows first. An opened node gets `children`: yes, then no."""
+    outline = model.fitted.model.outline(model.fitted.meanings)
+    nodes = {node["id"]: node for node in outline.pop("nodes")}
     waiting, tips = [(0, 0)], 1
     while waiting and tips < MOST_TIPS:
         node = nodes[heapq.heappop(waiting)[1]]
@@ -30,4 +32,4 @@ def top_of(model: ServedModel) -> dict[str, Any]:
             tips += 1
             for child in node["children"]:
                 heapq.heappush(waiting, (-child["rows"], child["id"]))
-    return {"root": nodes[0], "classes": classes, "depth": learned["depth"], "leaves": learned["leaves"]}
+    return {"root": nodes[0], "classes": model.fitted.classes, **outline}

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from models.algorithms.shared.hyperplanes import Hyperplanes
-from models.algorithms.svm.support_vectors import Svm
+from models.algorithms.shared.capabilities import HasPlanes
+from models.algorithms.shared.trees import HasGains, importance
 from models.features.dates import split_dates
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
@@ -16,28 +16,27 @@ MOST_CLASSES = 30
 
 def has_planes(model: ServedModel) -> bool:
     learned = model.fitted.model
-    if isinstance(learned, Svm):
-        return learned.weights.size > 0 and len(learned.weights) == 1  # a linear kernel, two classes
-    return isinstance(getattr(learned, "planes", learned), Hyperplanes)
+    return isinstance(learned, HasPlanes) and learned.planes is not None
 
 
 def of_planes(model: ServedModel) -> dict[str, Any]:
-    """Each weight times its column's spread, or else a column in grams would seem to count for nothing."""
-    planes = model.fitted.inspect()["hyperplanes"]
-    names = list(planes[0]["weights"])
-    effects = np.array([list(plane["weights"].values()) for plane in planes[:MOST_CLASSES]]) * _spreads(model)
+    """Return the largest weights, each times its column's spread, so that units do not decide their size."""
+    planes, meanings = model.fitted.model.planes, model.fitted.meanings
+    names, classes = meanings.unprojected.names, meanings.classes[-len(planes.weights) :]
+    effects, _ = meanings.own_units(planes.weights[:MOST_CLASSES], planes.intercepts[:MOST_CLASSES])
+    effects *= _spreads(model)
     shown = np.argsort(-np.abs(effects).max(axis=0), kind="stable")[:MOST_COLUMNS]
     return {
         "names": [names[column] for column in shown],
         "column_count": len(names),
         "values": effects[:, shown],
-        "classes": [plane["class"] for plane in planes[:MOST_CLASSES]],
-        "class_count": len(planes),
+        "classes": list(classes[:MOST_CLASSES]),
+        "class_count": len(classes),
     }
 
 
 def _spreads(model: ServedModel) -> np.ndarray:
-    """A number's or a date's standard deviation; for a level, a gap or a word, the step to being present."""
+    """Return each number's or date's standard deviation, and 1 for a level, a gap or a term."""
     fitted, meanings = model.fitted, model.fitted.meanings.unprojected
     deviations = meanings.scale[: len(fitted.encoder.number_names)]
     if fitted.scale != "standard":  # only the sample can tell
@@ -47,7 +46,12 @@ def _spreads(model: ServedModel) -> np.ndarray:
     return np.concatenate([deviations, np.ones(len(meanings.names) - len(deviations))])
 
 
-def of_tree(model: ServedModel) -> dict[str, Any]:
-    shares = model.fitted.inspect()["importance"]
+def has_splits(model: ServedModel) -> bool:
+    learned = model.fitted.model
+    return isinstance(learned, HasGains) and learned.column_gains(len(model.fitted.meanings.names)).any()
+
+
+def of_splits(model: ServedModel) -> dict[str, Any]:
+    shares = importance(model.fitted.model, model.fitted.meanings)["importance"]
     names = list(shares)[:MOST_COLUMNS]
     return {"names": names, "column_count": len(shares), "values": np.array([shares[name] for name in names])}

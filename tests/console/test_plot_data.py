@@ -17,14 +17,17 @@ from models.data.problem import Problem, Recipe
 from models.pipeline import Fitted, fit
 from service.operations.learning.plot_data import plot_data_of
 from service.plots import regions, weights
-from service.plots.kinds import KINDS
-from tests.models.features.frames import frame_of_numbers
+from service.plots.drawing.render import render
+from service.plots.kinds import KINDS, kinds_of
+from tests.models.features.frames import frame_of, frame_of_numbers
 
 
 def served(frame, y, classifier, **recipe):
     problem = Problem(frame, y.astype(np.int32), tuple(range(y.max() + 1)), np.arange(len(y)))
     fitted = fit(problem, Recipe(classifier, **recipe))
-    return SimpleNamespace(fitted=fitted, plot_data=plot_data_of(problem, fitted, {}), record={"target": "y"})
+    return SimpleNamespace(
+        fitted=fitted, plot_data=plot_data_of(problem, fitted, {}), record={"target": "y", "validation": None}
+    )
 
 
 def overlapping(rows=150, columns=2):
@@ -137,3 +140,25 @@ def test_a_tree_is_drawn_whichever_algorithm_grew_it():
 def test_a_loss_is_labelled_by_what_was_recorded(classifier):
     measure = KINDS["loss"].content(renamed(classifier), {})["measure"]
     assert measure == ("Mistakes in an epoch" if classifier == "perceptron" else "Objective")
+
+
+@pytest.mark.parametrize("class_weight", [None, {"1": 3}])
+def test_a_drawn_tree_calls_a_weighted_share_one(class_weight):
+    X, y = overlapping()
+    model = served(frame_of_numbers(X), y, "tree", params={"max_depth": 1}, class_weight=class_weight)
+    drawn = render("tree", KINDS["tree"].content(model, {}), "svg").decode()
+    assert ("% weighted, " in drawn, "% of " in drawn) == (bool(class_weight), not class_weight)
+
+
+@pytest.mark.parametrize("classifier", ["logistic", "linear-svm"])
+def test_the_weights_of_a_text_are_drawn_by_term(classifier):
+    X, y = np.random.default_rng(0).normal(size=(90, 2)), np.arange(90) % 3
+    notes = [f"{('refund', 'parcel', 'invoice')[label]} note{row}" for row, label in enumerate(y)]
+    model = served(frame_of({"a": X[:, 0], "b": X[:, 1], "note": notes}, note="text"), y, classifier)
+    drawn = weights.of_planes(model)
+    assert [drawn["names"][best] for best in drawn["values"].argmax(axis=1)] == [
+        "note:refund",
+        "note:parcel",
+        "note:invoice",
+    ]
+    assert "regions" in kinds_of(model) and regions.over(model, "a", "b")["answers"].ndim == 2

@@ -37,6 +37,8 @@ def helpers_of(server):
         ("logistic", {"grid": "auto"}, CURVES | {"calibration", "tuning", "weights", "loss", "regions"}),
         ("svm", {"cv": False}, {"loss", "regions"}),
         ("tree", {"cv": False}, {"importance", "tree", "regions"}),
+        ("boosting", {"cv": False}, {"importance", "early-stopping", "regions"}),
+        ("forest", {"cv": False}, {"importance", "regions"}),
         ("lda", {"cv": False}, {"weights", "axes", "regions"}),
         ("knn", {"cv": False, "pca": 2}, {"axes", "regions"}),
         ("knn", {"cv": False, "features": ["tenure"]}, set()),

@@ -1,9 +1,8 @@
-"""What boosting and forests share: a sum of trees on binned columns, and its account of itself."""
+"""What the tree algorithms share: importance, and the sum of trees that is a forest or a boosted model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from models.algorithms.shared.params import Param
 from models.data.column_meanings import ColumnMeanings
 from models.numerics.ensembles.binning import Binned, Binning, fit_bins
 from models.numerics.ensembles.shapley import Explainer, expected_sums
-from models.numerics.ensembles.trees import FEATURE, LEFT, Tree, Trees
+from models.numerics.ensembles.trees import FEATURE, LEFT, Trees
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, parallel_map
 
@@ -22,6 +21,12 @@ _LIGHTEST = 1e-12  # beside the heaviest row; a lighter one would vanish from su
 _TASK_ROWS = 2048
 _TASK_COST = 1 << 27
 _COST_PER_STEP = 16  # a step down a tree, or of a search for a bin, takes as long as this many multiply-adds
+
+
+@runtime_checkable
+class HasGains(Protocol):
+    def column_gains(self, width: int) -> np.ndarray:
+        """Return how much the splits on each of the `width` encoded columns lowered the training loss."""
 
 
 def splits_param(default: str, search: tuple[str, ...] = ()) -> Param:
@@ -43,8 +48,9 @@ def bin_training(training: Training, seed: int) -> tuple[Binned, np.ndarray]:
     return fit_bins(training.X, training.level_counts, training.y, training.n_classes, weights, seed), weights
 
 
-def importance(gains: np.ndarray, meanings: ColumnMeanings) -> dict[str, Any]:
-    """Describe the encoded columns' gains as shares: by table column, largest first, and by word."""
+def importance(model: HasGains, meanings: ColumnMeanings) -> dict[str, Any]:
+    """Return a model's gains as shares, for inspect: by table column, largest first, and by term."""
+    gains = model.column_gains(len(meanings.sources))
     shares = gains / (gains.sum() or 1)
     by_source = zip(meanings.source_names, np.bincount(meanings.owners, shares).tolist(), strict=True)
     described: dict[str, Any] = {"importance": dict(sorted(by_source, key=lambda item: -item[1]))}
@@ -53,11 +59,10 @@ def importance(gains: np.ndarray, meanings: ColumnMeanings) -> dict[str, Any]:
     return described
 
 
-def stored_form(
-    binning: Binning, grown: Sequence[Tree], gains: np.ndarray
+def without_unused_features(
+    binning: Binning, trees: Trees, gains: np.ndarray
 ) -> tuple[Binning, Trees, np.ndarray]:
-    """Return the first three fields of a `TreeSum`, without the features that no tree uses."""
-    trees = Trees.join(grown)
+    """Return the first three fields of a `TreeSum`. This renumbers the features in `trees` itself."""
     is_used = np.bincount(trees.links[:, FEATURE], minlength=len(gains)) > 0
     trees.links[:, FEATURE] = (np.cumsum(is_used) - 1)[trees.links[:, FEATURE]]
     return binning.keep(np.flatnonzero(is_used)), trees, gains[is_used]
@@ -90,12 +95,15 @@ class TreeSum:
             return self._sums(X)
         return np.concatenate(parallel_map(lambda block: self._sums(X[block]), blocks(len(X), rows)))
 
+    def column_gains(self, width: int) -> np.ndarray:
+        return np.bincount(self.binning.columns, self.gains, width)
+
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         return {
             "trees": len(self.trees),
             "leaves": int(np.count_nonzero(self.trees.links[:, LEFT] == 0)),
             "mean_depth": self.trees.mean_depth,
-            **importance(np.bincount(self.binning.columns, self.gains, len(meanings.sources)), meanings),
+            **importance(self, meanings),
         }
 
     def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
@@ -117,12 +125,6 @@ class TreeSum:
                 explanation["terms"] = meanings.strongest_terms(own, parts[row, own], "contribution")
             explanations.append(explanation)
         return explanations
-
-    def contributions(self, X: np.ndarray, meanings: ColumnMeanings) -> tuple[np.ndarray, np.ndarray]:
-        """Return the outputs' means, and each row's parts as (n, table columns, outputs)."""
-        outputs = range(len(self.baseline))
-        parts = [_by_source(self._shapley(X, np.full(len(X), each), meanings), meanings) for each in outputs]
-        return self._means, np.stack(parts, axis=2)
 
     def _sums(self, X: np.ndarray) -> np.ndarray:
         check_deadline()

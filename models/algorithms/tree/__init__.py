@@ -67,7 +67,7 @@ def fit(training: Training, params: Params) -> Tree:
 
 
 def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
-    """Candidates that choose splits alike are all cuts of one tree."""
+    """Grow one tree for all the candidates that choose splits alike, and prune it for each."""
     families = defaultdict(list)
     for index, params in enumerate(candidates):
         families[params["criterion"], params["min_samples_leaf"], params["seed"]].append(index)

@@ -3,13 +3,16 @@
 import math
 from collections import deque
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, Nodes
+from models.algorithms.shared.trees import importance
+from models.algorithms.tree.nodes import IMPURITY, MEAN, ROWS, Nodes
 from models.data.column_meanings import ColumnMeanings
-from models.numerics.tree.walk import COLUMN, KIND, LEAF, MET_MISSING, MISSING_LEFT, RIGHT, SUBSET
+from models.data.encodings import UNSEEN_CODE
+from models.numerics.tree.walk import KIND, LEAF, MET_MISSING, MISSING_LEFT, RIGHT, SUBSET
 
 _MOST_NODES = 1023
 _MOST_PROBABILITIES = 100_000
@@ -18,39 +21,72 @@ _MOST_LEVELS_NAMED = 30
 
 
 def inspect(tree: Nodes, meanings: ColumnMeanings) -> dict[str, Any]:
-    """A large tree shows its top nodes and the rules of its fullest leaves; `omitted` counts the rest."""
+    """Describe the tree. A large one shows its top nodes and fullest leaves; `omitted` counts the rest."""
     leaves = np.flatnonzero(tree.links[:, KIND] == LEAF)
     fullest = leaves[np.argsort(-tree.statistics[ROWS, leaves], kind="stable")[:_MOST_RULES]]
-    nodes = _top_nodes(tree, meanings)
+    top = outline(tree, meanings)
     return {
         "criterion": tree.criterion,
-        "depth": _depth(tree),
-        "leaves": len(leaves),
-        "nodes": nodes,
+        **top,
         "rules": [_leaf_rule(tree, meanings, leaf) for leaf in fullest.tolist()],
-        "importance": _importance(tree, meanings),
-        "graphviz": _graphviz(nodes),
-        "omitted": {"nodes": len(tree.links) - len(nodes), "rules": len(leaves) - len(fullest)},
+        **importance(tree, meanings),
+        "graphviz": _graphviz(top["nodes"], tree.weighted),
+        "omitted": {"nodes": len(tree.links) - len(top["nodes"]), "rules": len(leaves) - len(fullest)},
+    }
+
+
+def outline(tree: Nodes, meanings: ColumnMeanings) -> dict[str, Any]:
+    """Return the tree's size and its top nodes."""
+    return {
+        "depth": _depth(tree),
+        "leaves": (len(tree.links) + 1) // 2,
+        "weighted": tree.weighted,
+        "nodes": _top_nodes(tree, meanings),
     }
 
 
 def explain(tree: Nodes, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
+    """Give each row's path to its leaf.
+
+    A path names only the row's own levels and terms. The others come from training rows, which a caller who
+    may only predict must not see: a level can be an e-mail address.
+    """
     condition = cache(lambda node, left, missing: _condition(tree, meanings, node, left, missing))
     path_to, outcome = cache(tree.path_to), cache(lambda leaf: _outcome(tree, meanings, leaf))
+
+    def step(row: np.ndarray, node: int, left: bool) -> tuple[str, str | None]:
+        """Return the table column, and what holds of the row there; None for a term that it lacks."""
+        column = tree.column(node)
+        source, value = meanings.sources[column], row.item(column)
+        if (levels := meanings.levels[column]) is not None:
+            level = "a new level" if value == UNSEEN_CODE else _level_text(levels[int(value)])
+            return source, f"{meanings.names[column]} is {level}"
+        if meanings.is_term[column] and not value:
+            return source, None
+        return source, condition(node, left, math.isnan(value))
+
     explanations = []
-    for missing, leaf in zip(np.isnan(X), tree.leaves_of(X).tolist(), strict=True):
+    for row, leaf in zip(X, tree.leaves_of(X).tolist(), strict=True):
         path = []
-        for node, left in path_to(leaf):
-            column = tree.column(node)
-            path.append(
-                {"column": meanings.sources[column], "rule": condition(node, left, missing.item(column))}
-            )
+        for (source, rule), alike in groupby(step(row, node, left) for node, left in path_to(leaf)):
+            path.append({"column": source, "rule": rule or _absent_terms(source, len(list(alike)))})
         explanations.append({"path": path, "leaf": leaf, **outcome(leaf)})
     return explanations
 
 
+def _absent_terms(source: str, count: int) -> str:
+    terms = (
+        "a term that the tree looks for is" if count == 1 else f"{count} terms that the tree looks for are"
+    )
+    return f"{terms} absent from {source}"
+
+
+def _level_text(level: str | None) -> str:
+    return "missing" if level is None else repr(level)
+
+
 def _outcome(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]:
-    """What the node's training rows were. Its class is the weightiest; a threshold may predict another."""
+    """Describe a node's training rows. Its class is the one with most weight, whatever the threshold."""
     rows = int(tree.statistics[ROWS, node])
     if not tree.n_classes:
         return {"rows": rows, "value": float(tree.statistics[MEAN, node])}
@@ -59,11 +95,16 @@ def _outcome(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]
     return {"rows": rows, "class": meanings.classes[best], "probabilities": probabilities.tolist()}
 
 
-def _outcome_text(outcome: dict[str, Any]) -> str:
+def _outcome_text(outcome: dict[str, Any], weighted: bool) -> str:
     rows = f"{outcome['rows']:,} row{'s' * (outcome['rows'] != 1)}"
     if "value" in outcome:
         return f"{outcome['value']:.10g} ({rows})"
-    return f"{outcome['class']} ({max(outcome['probabilities']):.1%} of {rows})"
+    share = f"{max(outcome['probabilities']):.1%}"
+    return (
+        f"{outcome['class']} ({share} weighted, {rows})"
+        if weighted
+        else f"{outcome['class']} ({share} of {rows})"
+    )
 
 
 def _threshold(tree: Nodes, meanings: ColumnMeanings, node: int) -> float:
@@ -78,16 +119,22 @@ def _left_levels(tree: Nodes, meanings: ColumnMeanings, node: int) -> list[str |
 
 
 def _condition(tree: Nodes, meanings: ColumnMeanings, node: int, left: bool, missing: bool = False) -> str:
-    """What holds on one side of a split; `missing` says that the row at hand lacks the number."""
-    name, kind = meanings.names[tree.column(node)], tree.links[node, KIND]
+    """Return what holds on one side of a split, in words. `missing` is for a row that lacks the number."""
+    column = tree.column(node)
+    name, kind = meanings.names[column], tree.links[node, KIND]
     if kind == SUBSET:
-        levels = ["missing" if level is None else repr(level) for level in _left_levels(tree, meanings, node)]
+        levels = [_level_text(level) for level in _left_levels(tree, meanings, node)]
         if len(levels) == 1:
             return f"{name} {'is' if left else 'is not'} {levels[0]}"
         if (unnamed := len(levels) - _MOST_LEVELS_NAMED) > 0:
             levels[_MOST_LEVELS_NAMED:] = [f"and {unnamed} more"]
         return f"{name} {'in' if left else 'not in'} {{{', '.join(levels)}}}"
     threshold = _threshold(tree, meanings, node)
+    if meanings.is_term[column]:
+        term, source = meanings.terms[column], meanings.sources[column]
+        if not threshold:
+            return f"{term!r} is {'absent from' if left else 'present in'} {source}"
+        name = f"the weight of {term!r} in {source}"
     if missing or math.isinf(threshold):
         return f"{name} {'is missing' if missing or not left else 'is not missing'}"
     comparison = f"{name} {'<=' if left else '>'} {_number_text(threshold)}"
@@ -96,7 +143,7 @@ def _condition(tree: Nodes, meanings: ColumnMeanings, node: int, left: bool, mis
 
 
 def _number_text(number: float) -> str:
-    """Without a midpoint's stray last digit (0.15, not 0.15000000000000002), unless whole digits would go."""
+    """Write a threshold without rounding noise: 0.15, not 0.15000000000000002. Whole digits all stay."""
     return f"{number:.15g}" if abs(number) < 1e14 else repr(number)
 
 
@@ -109,12 +156,12 @@ def _leaf_rule(tree: Nodes, meanings: ColumnMeanings, leaf: int) -> str:
         )
         steps[node if excludes else (tree.column(node), left)] = node, left
     conditions = " and ".join(_condition(tree, meanings, node, left) for node, left in steps.values())
-    outcome = _outcome_text(_outcome(tree, meanings, leaf))
+    outcome = _outcome_text(_outcome(tree, meanings, leaf), tree.weighted)
     return f"if {conditions} then {outcome}" if conditions else f"always {outcome}"
 
 
 def _top_nodes(tree: Nodes, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-    """Breadth first. A split whose children did not fit has null for `left` and `right`."""
+    """List the top nodes, breadth first. A split whose children did not fit has null `left` and `right`."""
     most = min(_MOST_NODES, _MOST_PROBABILITIES // max(tree.n_classes, 1))
     nodes: list[dict[str, Any]] = []
     waiting = deque([(0, 0)])
@@ -136,7 +183,7 @@ def _top_nodes(tree: Nodes, meanings: ColumnMeanings) -> list[dict[str, Any]]:
 
 
 def _split(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]:
-    """`rule` is what holds on the left."""
+    """Describe a node's split. Its `rule` is what holds on the left."""
     kind = tree.links[node, KIND]
     split = {
         "column": meanings.sources[tree.column(node)],
@@ -158,19 +205,11 @@ def _depth(tree: Nodes) -> int:
     return depth
 
 
-def _importance(tree: Nodes, meanings: ColumnMeanings) -> dict[str, float]:
-    """Each table column's share of the impurity removed, largest first."""
-    gains = np.bincount(tree.links[:, COLUMN], tree.statistics[GAIN], len(meanings.sources))
-    importance = dict.fromkeys(meanings.sources, 0.0)
-    for source, share in zip(meanings.sources, (gains / (gains.sum() or 1)).tolist(), strict=True):
-        importance[source] += share
-    return dict(sorted(importance.items(), key=lambda item: -item[1]))
-
-
-def _graphviz(nodes: list[dict[str, Any]]) -> str:
+def _graphviz(nodes: list[dict[str, Any]], weighted: bool) -> str:
     lines = ["digraph tree {", "  node [shape=box];"]
     for node in nodes:
-        texts = [node["rule"], _outcome_text(node)] if "rule" in node else [_outcome_text(node)]
+        outcome = _outcome_text(node, weighted)
+        texts = [node["rule"], outcome] if "rule" in node else [outcome]
         label = "\\n".join(map(_dot_text, texts))
         is_cut = "rule" in node and node["left"] is None
         lines.append(f'  {node["id"]} [label="{label}"{", style=dashed" * is_cut}];')

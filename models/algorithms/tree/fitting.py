@@ -1,4 +1,4 @@
-"""From training rows to a grown tree, and from that to each stored tree that is a cut of it."""
+"""Grows one deep tree from the training rows, and prunes it to the tree that each candidate asks for."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -77,14 +77,15 @@ class Growth:
             level_starts,
             levels,
             *self._classes(nodes, np.flatnonzero(~splits)),
+            weighted=len(self._target.weights) > 0,
         )
 
     def deepest_nodes(self, X: np.ndarray) -> np.ndarray:
-        """Each row's leaf of the grown tree. This one walk serves every cut."""
+        """Return each row's leaf in the unpruned tree, from which its leaf in any pruned one follows."""
         return descend(X, *self._routes(self._grown.nodes, self._split_rows > 0, self._grown.right))
 
     def trial(self, candidate: int, params: Params, deepest: np.ndarray) -> Trial:
-        """What `tree(params)` predicts for the rows that have these `deepest_nodes`."""
+        """Return what `tree(params)` predicts for the rows that have these `deepest_nodes`."""
         nodes, n_classes = self._grown.nodes, self._training.n_classes
         leaves, reached = pruning.cut_leaves(self._splits(params), self._grown.right, deepest)
         if not n_classes:
@@ -94,7 +95,7 @@ class Growth:
         return Trial(candidate, Outputs(probabilities=probabilities), True)
 
     def _routes(self, nodes: np.ndarray, splits: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
-        """What a walk reads: links, thresholds, level starts and levels."""
+        """Return the arrays that `descend` takes: links, thresholds, level starts and levels."""
         X = np.ascontiguousarray(self._training.X)
         links, thresholds = np.empty((len(nodes), 4), np.int32), np.empty(len(nodes))
 
@@ -105,6 +106,10 @@ class Growth:
             links[block, RIGHT] = right[block] * is_split
             links[block, MET_MISSING] = part["met_missing"] * is_split
             thresholds[block] = midpoints(X, part, kinds < SUBSET)
+            if (is_term := self._training.is_term) is not None:
+                # A split between a term's absence and its least weight here is one on its presence.
+                lacks_term = X[part["rows_at_cut"][:, 0] * is_split, links[block, COLUMN]] == 0
+                thresholds[block][is_term[links[block, COLUMN]] & lacks_term] = 0.0
 
         parallel_map(route, blocks(len(nodes), _CACHED_NODES))
         return links, thresholds, *self._levels(nodes, np.flatnonzero(links[:, KIND] == SUBSET))
@@ -120,7 +125,7 @@ class Growth:
         return splits
 
     def _levels(self, nodes: np.ndarray, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The levels among the rows that each subset split sent left."""
+        """Return the levels that each subset split sent left: each node's start, and the codes."""
         starts = nodes["start"][subsets]
         sizes = nodes["middle"][subsets] - starts
         owners = np.repeat(subsets, sizes)
@@ -148,7 +153,7 @@ def _starts(counts: np.ndarray) -> np.ndarray:
 
 
 def _target(training: Training, criterion: int, least_leaf: int) -> scan.Target:
-    """Fresh, writable arrays throughout, so that the kernels compile once."""
+    """Return the target in fresh, writable arrays, so that the kernels compile for one set of types."""
     labels = np.empty(0, np.uint32)
     values = weights = entropies = np.empty(0)
     if training.n_classes:

@@ -41,5 +41,8 @@ class Tree(Nodes):
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         return description.inspect(self, meanings)
 
+    def outline(self, meanings: ColumnMeanings) -> dict[str, Any]:
+        return description.outline(self, meanings)
+
     def explain(self, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
         return description.explain(self, X, meanings)

@@ -22,9 +22,13 @@ class Nodes:
     class_starts: np.ndarray  # (nodes + 1,) each node's span of `classes` and `shares`
     classes: np.ndarray  # those present at leaves
     shares: np.ndarray
+    weighted: bool = False  # whether rows had unequal weights, so that shares are not those of rows
 
     def leaves_of(self, X: np.ndarray) -> np.ndarray:
         return descend(X, self.links, self.thresholds, self.level_starts, self.levels)
+
+    def column_gains(self, width: int) -> np.ndarray:
+        return np.bincount(self.links[:, COLUMN], self.statistics[GAIN], width)
 
     def is_leaf(self, node: int) -> bool:
         return self.links.item(node, KIND) == LEAF
@@ -39,7 +43,7 @@ class Nodes:
         return self.levels[self.level_starts[node] : self.level_starts[node + 1]].tolist()
 
     def path_to(self, leaf: int) -> list[tuple[int, bool]]:
-        """Each split on the way, and whether the way goes left there."""
+        """Return each split from the root to this leaf, and whether the path goes left there."""
         path, node = [], 0
         while node != leaf:
             left, right = self.children(node)
@@ -48,7 +52,7 @@ class Nodes:
         return path
 
     def probabilities_at(self, node: int) -> np.ndarray:
-        """The classes' shares at any node, from the leaves beneath it."""
+        """Return the classes' shares at any node, worked out from the leaves beneath it."""
         last = node
         while not self.is_leaf(last):
             last = self.children(last)[1]

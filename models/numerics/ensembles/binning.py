@@ -16,9 +16,8 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INT32S, read_only
 from models.numerics.runtime.threads import blocks, parallel_map
 
-MOST_BINS = 255
-FEW_LEVELS = 8
-
+_MOST_BINS = 255
+_FEW_LEVELS = 32  # one tree can set each of these apart, and without the noise of a running mean
 _PRIOR_WEIGHT = 10.0  # a level's mean is shrunk as if this many more rows had the overall mean
 _MOST_MEANS = 16  # a category gets a mean for each class, up to this many of the commonest
 _SAMPLED_ROWS = 100_000  # the edges of bins come from this many rows at most
@@ -82,16 +81,15 @@ def fit_bins(
         check_deadline()
         if not (levels := int(level_counts[column])):
             return [_Feature(column, _edges(X[sampled, column], allowances[column]))]
-        features = []
         codes = X[:, column].astype(np.int32)
-        if levels <= FEW_LEVELS or n_classes > _MOST_MEANS:
-            features.append(_level_feature(column, codes, levels))
-        if levels > FEW_LEVELS:
-            features += _statistic_features(column, codes, levels, shuffled, y, n_classes, weights)
-        return features
+        has_all_means = n_classes <= _MOST_MEANS
+        if levels <= (_FEW_LEVELS if has_all_means else _MOST_BINS):
+            return [_level_feature(column, codes, levels)]
+        statistics = _statistic_features(column, codes, levels, shuffled, y, n_classes, weights)
+        return statistics if has_all_means else [_level_feature(column, codes, levels), *statistics]
 
     features = [each for group in parallel_map(features_of, range(X.shape[1])) for each in group]
-    edges = np.full((len(features), MOST_BINS + 1), np.inf)
+    edges = np.full((len(features), _MOST_BINS + 1), np.inf)
     edges[:, 0] = -np.inf
     for row, feature in zip(edges, features, strict=True):
         row[1 : len(feature.edges) + 1] = feature.edges
@@ -111,7 +109,7 @@ def _joined(columns: np.ndarray, edges: np.ndarray, level_bins: list[np.ndarray]
 def _bin_allowances(sample: np.ndarray) -> list[int]:
     """Share out the bins by each column's count of cells that are not zero, so that a rare word gets few."""
     filled = np.count_nonzero(sample, axis=0) + 1
-    return np.clip(_ALL_BINS * filled // filled.sum(), _LEAST_BINS, MOST_BINS).tolist()
+    return np.clip(_ALL_BINS * filled // filled.sum(), _LEAST_BINS, _MOST_BINS).tolist()
 
 
 def _edges(values: np.ndarray, most_bins: int) -> np.ndarray:
@@ -134,7 +132,7 @@ def _edges(values: np.ndarray, most_bins: int) -> np.ndarray:
 
 def _level_feature(column: int, codes: np.ndarray, levels: int) -> _Feature:
     """Give each level a bin. If there are too many, the rarest share the bin of new levels."""
-    kept = np.sort(np.argsort(-np.bincount(codes, minlength=levels), kind="stable")[:MOST_BINS])
+    kept = np.sort(np.argsort(-np.bincount(codes, minlength=levels), kind="stable")[:_MOST_BINS])
     level_bins = np.zeros(levels + 1, np.uint8)
     level_bins[kept + 1] = np.arange(1, len(kept) + 1)
     return _Feature(column, np.empty(0), level_bins, unordered=True)
@@ -156,7 +154,7 @@ def _statistic_features(
     """
 
     def feature(by_level: np.ndarray, by_row: np.ndarray) -> _Feature:
-        edges = _edges(by_row[shuffled[:_SAMPLED_ROWS]], MOST_BINS)
+        edges = _edges(by_row[shuffled[:_SAMPLED_ROWS]], _MOST_BINS)
         level_bins, training_bins = (np.searchsorted(edges, each) + 1 for each in (by_level, by_row))
         return _Feature(column, edges, level_bins.astype(np.uint8), False, training_bins.astype(np.uint8))
 

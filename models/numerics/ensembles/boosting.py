@@ -17,7 +17,7 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 from models.numerics.simd.exp_log import exp_of_negative
 
-_TASK_ROWS = 1 << 16
+_TASK_ROWS = 1 << 17
 _CELLS_FOR_THREADS = 1 << 15
 
 

@@ -49,6 +49,23 @@ class _Work(NamedTuple):
     occupied: np.ndarray  # the same bins as an ascending list
 
 
+@compiled
+def draw_rows(
+    weights: np.ndarray, draws: int, with_replacement: bool, key: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows drawn for a tree, ascending, and every row's weight times its draws."""
+    drawn, rows, count = np.zeros(len(weights)), np.empty(draws + 1, np.uint32), 0
+    for draw in range(draws if with_replacement else 0):
+        row = draw_below(~key, draw, len(weights))
+        drawn[row] += weights[row]
+    for row in range(len(weights)):
+        if not with_replacement and draw_below(~key, row, len(weights) - row) < draws - count:
+            drawn[row] = weights[row]
+        rows[count] = row
+        count += drawn[row] > 0
+    return rows[:count], drawn
+
+
 def grow_tree(
     examples: Examples, settings: Settings, rows: np.ndarray, weights: np.ndarray, key: int
 ) -> tuple[Tree, np.ndarray]:
@@ -75,9 +92,7 @@ def grow_tree(
         np.empty(count),
     )
     gains, features = np.zeros(len(examples.bins)), np.arange(len(examples.bins))
-    nodes, values = _grow(
-        examples, settings, work, rows.astype(np.uint32), weights, features, key, tree, gains
-    )
+    nodes, values = _grow(examples, settings, work, rows, weights, features, key, tree, gains)
     return Tree(
         *(each[:nodes].copy() for each in tree[:3]), *(each[:values].copy() for each in tree[3:])
     ), gains
@@ -204,7 +219,7 @@ def _best_split(
             for place in range(np.uint64(_SUMS), places):
                 left_squares += left[place] * left[place]
                 right_squares += (totals[place] - left[place]) * (totals[place] - left[place])
-            score = left_squares / left_weight + right_squares / right_weight
+            score = (left_squares * right_weight + right_squares * left_weight) / (left_weight * right_weight)
             if score > best:
                 best, best_high = score, drawn if drawn >= 0 else (code + following - 1) // 2
                 # Where no row is missing, later ones go to the heavier side.

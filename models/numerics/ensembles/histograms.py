@@ -111,20 +111,25 @@ def accumulate(layout: Layout, histogram: np.ndarray, total: int) -> None:
 def _score(left: int, total: int, l2: float) -> float:
     """Return the sum of G^2 / (H + l2) over the two sides of a split, with a single division."""
     left_gradient, left_hessian = gradient_of(left), hessian_of(left) + l2
-    right_gradient, right_hessian = gradient_of(total - left), hessian_of(total - left) + l2
+    right_gradient = gradient_of(total) - gradient_of(left)
+    right_hessian = hessian_of(total) - hessian_of(left) + l2
     squares = left_gradient * left_gradient * right_hessian + right_gradient * right_gradient * left_hessian
     return squares / (left_hessian * right_hessian)
 
 
 @merged
-def _first_reaching(sums: np.ndarray, hessian: int) -> int:
-    """Return how many of these cumulative sums have a Hessian below this one."""
-    first, size = 0, len(sums)
-    while size > 1:
-        half = size >> 1
-        first += half & -np.int64(np.int32(sums[np.uint64(first + half - 1)]) < hessian)
-        size -= half
-    return first + (np.int32(sums[np.uint64(first)]) < hessian)
+def _count_below(sums: np.ndarray, hessian: int) -> int:
+    """Return how many of these cumulative sums have a Hessian below this one.
+
+    Counting among every 16th, and then among 16, beats a binary search, whose branches are mispredicted.
+    """
+    first = 0
+    for run in range(len(sums) >> 4):
+        first += 16 * (np.int32(sums[16 * run + 15]) < hessian)
+    count = first
+    for slot in range(np.uint64(first), np.uint64(min(first + 16, len(sums)))):
+        count += np.int32(sums[slot]) < hessian
+    return count
 
 
 @merged
@@ -161,8 +166,8 @@ def best_split(
         return best, best_low, best_high
     for low in range(2 if sums[0] else 1):  # missing numbers go left, then right
         missing = sums[0] * low
-        first = _first_reaching(sums, least + np.int32(missing))
-        stop = _first_reaching(sums, most + 1 + np.int32(missing))
+        first = _count_below(sums, least + np.int32(missing))
+        stop = _count_below(sums, most + 1 + np.int32(missing))
         if first >= stop:
             continue
         if is_random:

@@ -27,7 +27,7 @@ from models.numerics.tree.draws import draw_below, draw_next, mix
 _INTEGER_SUM = 2.0**30  # of a tree's gradients' sizes, and of its Hessians; rounding adds at most 1 a row
 _LEAST_HESSIAN = 1e-3  # in a leaf, where a row of weight 1 has at most 1
 _LEAST_GAIN = 1e-9  # as a share of the node's own score; less is rounding
-_CELLS_FOR_THREADS = 1 << 19
+_CELLS_FOR_THREADS = 1 << 20  # fewer take less time than waking a thread does
 _ALL_ROWS = 1 << 30
 
 # A node's rows are rows[start:stop]. Until it is split, its best split waits in `feature`, `low` and `high`.
@@ -91,7 +91,7 @@ class Grower:
     def _fill_on_threads(self, node: np.void) -> None:
         work = self._work
         rows = work.rows[node["start"] : node["stop"]]
-        spans = blocks(len(rows), math.ceil(len(rows) / free_threads()))
+        spans = blocks(len(rows), math.ceil(len(rows) / (3 * free_threads())))  # a late thread takes fewer
         parts = np.empty((len(spans), work.histograms.shape[1]), np.int64)
         totals = parallel_map(
             lambda part: fill(self._layout, rows[spans[part]], work.packed, parts[part]), range(len(spans))
@@ -151,22 +151,22 @@ def _grow(
     """
     nodes = work.nodes
     while True:
-        node = nodes[smaller]
-        histogram = work.histograms[node["histogram"]]
-        if not is_filled:
-            if node["stop"] - node["start"] > most_rows:
-                return count, smaller
-            node["total"] = fill(layout, work.rows[node["start"] : node["stop"]], work.packed, histogram)
+        node, sibling = nodes[smaller], nodes[max(smaller + 1 if smaller % 2 else smaller - 1, 0)]
+        if sibling["stop"] - sibling["start"] >= 2 * settings.min_samples_leaf:  # or neither can be split
+            histogram = work.histograms[node["histogram"]]
+            if not is_filled:
+                if node["stop"] - node["start"] > most_rows:
+                    return count, smaller
+                node["total"] = fill(layout, work.rows[node["start"] : node["stop"]], work.packed, histogram)
+            accumulate(layout, histogram, node["total"])
+            if smaller:  # the sibling holds its parent's sums so far
+                sibling["total"] -= node["total"]
+                inherited = work.histograms[sibling["histogram"]]
+                for slot in range(len(histogram)):
+                    inherited[slot] -= histogram[slot]
+            for newest in range(max(count - 2, 0), count):
+                _choose_split(work, settings, layout, nodes[newest], mix(key, newest))
         is_filled = False
-        accumulate(layout, histogram, node["total"])
-        if smaller:
-            larger = nodes[smaller + 1 if smaller % 2 else smaller - 1]  # it holds its parent's sums so far
-            larger["total"] -= node["total"]
-            inherited = work.histograms[larger["histogram"]]
-            for slot in range(len(histogram)):
-                inherited[slot] -= histogram[slot]
-        for newest in range(max(count - 2, 0), count):
-            _choose_split(work, settings, layout, nodes[newest], mix(key, newest))
 
         best, most_gain = -1, 0.0
         for index in range(count):

@@ -26,6 +26,7 @@ _SUMS = types.float64[:, ::1]
 _LANES = 64
 _CACHED_ROWS = 2048
 _ROWS_FOR_VECTORS = 24
+_NONE_SKIPPED = np.empty((0, 0), np.bool_)
 
 
 class Tree(NamedTuple):
@@ -71,13 +72,12 @@ class Trees:
             np.diff(self.roots).max() < 2 * MOST_SMALL_LEAVES and (np.diff(self.value_starts) == 1).all()
         )
 
-    def add_to(self, sums: np.ndarray, bins: np.ndarray, rows: np.ndarray | None = None) -> None:
-        """Add the trees' values, in order, to (outputs, n) sums: for all n columns of `bins`, or `rows`."""
-        if rows is None and bins.shape[1] >= _ROWS_FOR_VECTORS and self._are_small:
+    def add_to(self, sums: np.ndarray, bins: np.ndarray, skipped: np.ndarray = _NONE_SKIPPED) -> None:
+        """Add the trees' values, in order, to (outputs, n) sums, but not where (trees, n) `skipped` says."""
+        if bins.shape[1] >= _ROWS_FOR_VECTORS and self._are_small and not len(skipped):
             _add_small_trees(bins, self.roots, self.links, self.outputs, self.values, sums)
         else:
-            rows = np.arange(bins.shape[1]) if rows is None else rows
-            _walk(bins, rows, self.roots, self.links, self.value_starts, self.outputs, self.values, sums)
+            _walk(bins, skipped, self.roots, self.links, self.value_starts, self.outputs, self.values, sums)
 
 
 @merged
@@ -146,10 +146,10 @@ def _add_small_trees(
         add_small_tree(bins, links[root:end], values[root:end], 0, bins.shape[1], sums[outputs[root]])
 
 
-@typed_kernel((BINS, INTEGERS, INTEGERS, CODES, INT32S, INT32S, FLOATS, _SUMS))
+@typed_kernel((BINS, read_only(types.boolean, 2), INTEGERS, CODES, INT32S, INT32S, FLOATS, _SUMS))
 def _walk(
     bins: np.ndarray,
-    rows: np.ndarray,
+    skipped: np.ndarray,
     roots: np.ndarray,
     links: np.ndarray,
     value_starts: np.ndarray,
@@ -160,13 +160,15 @@ def _walk(
     """Walk many pairs of a tree and a row, a level at a time, so that their waits for memory overlap."""
     lanes = np.empty((4, _LANES), np.uint64)
     lane_rows, lane_roots, nodes, moving = lanes[0], lanes[1], lanes[2], lanes[3]
-    pairs, tree, place = len(rows) * (len(roots) - 1), 0, 0
-    for first in range(0, pairs, _LANES):
-        count = active = min(_LANES, pairs - first)
-        for lane in range(count):
-            lane_rows[lane], moving[lane] = rows[place], lane
-            lane_roots[lane] = nodes[lane] = roots[tree]
-            tree, place = (tree + 1, 0) if place + 1 == len(rows) else (tree, place + 1)
+    trees, rows, tree, row = len(roots) - 1, bins.shape[1], 0, 0
+    while rows and tree < trees:
+        count = 0
+        while count < _LANES and tree < trees:
+            lane_rows[count], moving[count] = row, count
+            lane_roots[count] = nodes[count] = roots[tree]
+            count += not (len(skipped) > 0 and skipped[tree, row])
+            tree, row = (tree + 1, 0) if row + 1 == rows else (tree, row + 1)
+        active = count
         while active:
             remaining = np.uint64(0)
             for index in range(active):

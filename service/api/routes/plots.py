@@ -30,7 +30,9 @@ class Plot(Answer):
     svg = fields.String(required=True, metadata=doc("The path of the image."))
     png = fields.String(required=True)
     axes = fields.List(Choice("x", "y"), required=True, metadata=doc("The axes that a query may choose."))
-    choices = fields.List(fields.String(), required=True, metadata=doc("For them; the defaults come first."))
+    choices = fields.List(
+        fields.String(), required=True, metadata=doc("What those axes may show; the defaults come first.")
+    )
 
 
 class PlotQuery(Schema):
@@ -68,7 +70,7 @@ def list_plots(ref: str) -> dict[str, Any]:
     answers={200: {_MEDIA_TYPES["svg"]: _IMAGE}, 304: None},
 )
 def get_plot_svg(ref: str, kind: str, query: dict[str, str]) -> Response:
-    """A plot, as SVG."""
+    """Draw a plot as SVG."""
     return _image(ref, kind, query, "svg")
 
 
@@ -79,7 +81,7 @@ def get_plot_svg(ref: str, kind: str, query: dict[str, str]) -> Response:
     answers={200: {_MEDIA_TYPES["png"]: _IMAGE}, 304: None},
 )
 def get_plot_png(ref: str, kind: str, query: dict[str, str]) -> Response:
-    """A plot, as PNG."""
+    """Draw a plot as PNG."""
     return _image(ref, kind, query, "png")
 
 

@@ -1,4 +1,4 @@
-"""Line plots: validation curves, the score against a parameter, and a solver's loss."""
+"""Line plots: validation curves, the score against a parameter, and losses during a fit."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _MOST_TICKS = 12
 
 
 def _unit_square(title: str, metric: str, score: float | None, positive: Any, x: str, y: str) -> Axes:
-    subject = "each class against the rest, pooled" if positive is None else f"for “{short(positive)}”"
+    subject = "each class against the rest" if positive is None else f"for “{short(positive)}”"
     figure = new_figure(
         title if score is None else f"{title} · {metric} {score:.3f}", f"Held-out rows, {subject}"
     )
@@ -92,4 +92,13 @@ def loss(loss: np.ndarray, measure: str, converged: bool) -> Figure:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")  # the default writes mathtext, which is off
         axes.minorticks_off()
+    return figure
+
+
+def early_stopping(rounds: np.ndarray, loss: np.ndarray, measure: str, chosen: int) -> Figure:
+    figure = new_figure("Early stopping", f"Held-out rows; the ring marks the chosen {chosen:,} rounds")
+    axes = figure.add_subplot(xlabel="Rounds", ylabel=measure)
+    axes.grid()
+    axes.plot(rounds, loss, color=BLUE)
+    axes.plot(chosen, loss[rounds == chosen], "o", markersize=13, fillstyle="none", color=INK, clip_on=False)
     return figure

@@ -86,7 +86,7 @@ def weights(names: list[str], column_count: int, values: np.ndarray, classes: li
 
 
 def importance(names: list[str], column_count: int, values: np.ndarray) -> Any:
-    note = "Each column's share of the impurity that the tree's splits remove"
+    note = "Each column's share of the training loss that the splits remove"
     axes = _bars(
         "Importance", note + _of(len(names), column_count, "{} largest"), names, values, BLUE, "Share"
     )

@@ -55,7 +55,7 @@ class _Key:
             axes.scatter(x[rows], y[rows], 22, colours, marker=shape, edgecolors="white", linewidths=0.4)
 
     def name_groups(self, axes: Axes, x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> None:
-        """Where colours are too many to look up, names each class at its centre, if there is room."""
+        """Write each class's name at its centre, if there are too many colours to tell apart."""
         if len(self.classes) <= _PER_MARKER:
             return
         places = np.column_stack([x, y])
@@ -73,7 +73,7 @@ class _Key:
                 axes.text(places[middle, 0], places[middle, 1], name, clip_on=True, **_GROUP_NAME)
 
     def explain(self, figure: Figure) -> None:
-        """Adds a legend for classes, or a colour bar for numbers."""
+        """Add a legend for classes, or a colour bar for numbers."""
         if not self.classes:
             figure.colorbar(self.scale, ax=figure.axes, label=short(self.name, 36), aspect=30)
             return
@@ -89,13 +89,13 @@ def _marker(index: int) -> str:
 
 
 def _legend_height(classes: tuple | None, width: float) -> float:
-    """Inches beyond the first line."""
+    """Return the inches that the legend needs beyond its first line."""
     names = [short(label, 20) for label in (classes or ("",))[:_MOST_IN_LEGEND]]
     return 0.2 * (len(names) * (max(map(len, names)) + 5) // (width * 12.5))
 
 
 def _scattered(count: int, seed: int) -> np.ndarray:
-    """Offsets that keep rows of one level from hiding each other."""
+    """Return random offsets that keep rows of one level from hiding each other."""
     return np.random.default_rng(seed).uniform(-0.32, 0.32, count)
 
 
@@ -173,7 +173,7 @@ def regions(
 
 
 def _dots(axis: dict[str, Any], seed: int) -> np.ndarray:
-    """Levels, and whole numbers of a short range, are spread out a little."""
+    """Return the rows' places on an axis, with jitter for levels and for a few whole numbers."""
     values = axis["values"]
     known = values[~np.isnan(values)]
     span = np.ptp(known)
@@ -185,6 +185,6 @@ def _dots(axis: dict[str, Any], seed: int) -> np.ndarray:
 
 
 def _ends(steps: np.ndarray) -> tuple[float, float]:
-    """The outer edges of the cells whose centres are `steps`."""
+    """Return the outer edges of the cells whose centres are `steps`."""
     half = (steps[-1] - steps[0]) / (len(steps) - 1) / 2
     return steps[0] - half, steps[-1] + half

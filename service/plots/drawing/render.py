@@ -21,6 +21,7 @@ _DRAW: dict[str, Callable[..., Figure]] = {
     "weights": grids.weights,
     "importance": grids.importance,
     "loss": curves.loss,
+    "early-stopping": curves.early_stopping,
     "tree": tree.tree,
     "axes": points.projections,
     "regions": points.regions,

@@ -39,7 +39,7 @@ STYLE: dict[str, Any] = {
 
 
 def new_figure(title: str, note: str, width: float = 5.2, height: float = 4.2) -> Figure:
-    """The heading takes the top of the figure, and the layout fills the rest. Sizes are in inches."""
+    """Return a figure with a title and a note at the top. Sizes are in inches."""
     figure = Figure((width, height), layout="constrained")
     heading = 0.5 + 0.15 * note.count("\n")
     figure.get_layout_engine().set(rect=(0, 0, 1, 1 - heading / height))  # type: ignore[union-attr, call-arg]
@@ -49,7 +49,7 @@ def new_figure(title: str, note: str, width: float = 5.2, height: float = 4.2) -
 
 
 def short(value: Any, length: int = 24) -> str:
-    """One printable line. A long one loses its middle, as names often differ only at the end."""
+    """Return a value as one printable line. A long one loses its middle, as names often differ at the end."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     tail = (length - 1) // 2
@@ -57,7 +57,7 @@ def short(value: Any, length: int = 24) -> str:
 
 
 def class_colours(count: int) -> np.ndarray:
-    """(count, 3) red, green and blue."""
+    """Return a colour for each class, as (count, 3) red, green and blue."""
     if count <= len(_FEW_COLOURS):
         return np.array([to_rgb(colour) for colour in _FEW_COLOURS[:count]])
     paired, deep = (matplotlib.colormaps[name](np.arange(20))[:, :3] for name in ("tab20", "tab20b"))
@@ -69,7 +69,7 @@ def tint(colours: Any, strength: float) -> np.ndarray:
 
 
 def name_x_ticks(axes: Axes, names: Sequence[str], room: int = 44) -> None:
-    """Level where the names fit side by side in `room` characters, and otherwise slanted."""
+    """Label the x axis with these names, slanted unless they fit side by side in `room` characters."""
     if len(names) * (max(map(len, names)) + 1) <= room:
         axes.set_xticks(range(len(names)), names)
     else:

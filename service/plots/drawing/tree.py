@@ -1,4 +1,4 @@
-"""The top of a tree, from left to right, so that long rules have room."""
+"""Draws the top of a tree from left to right, so that long rules have room."""
 
 import itertools
 import textwrap
@@ -19,7 +19,7 @@ _WIDTH, _LINE = 1.78, 0.135
 _LETTERS = 27  # in a line
 
 
-def tree(root: Node, classes: tuple | None, depth: int, leaves: int) -> Figure:
+def tree(root: Node, classes: tuple | None, depth: int, leaves: int, weighted: bool) -> Figure:
     nodes = _placed(root, itertools.count())
     tips = [node for node in nodes if "children" not in node]
     note = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, depth {depth}"
@@ -33,14 +33,14 @@ def tree(root: Node, classes: tuple | None, depth: int, leaves: int) -> Figure:
     axes.set_axis_off()
     colours = class_colours(len(classes) if classes else 1)
     for node in nodes:
-        _box(axes, node, colours[classes.index(node["class"]) if classes else 0])
+        _box(axes, node, colours[classes.index(node["class"]) if classes else 0], weighted)
         for child, answer in zip(node.get("children", ()), ("yes", "no"), strict=False):
             _branch(axes, node, child, answer)
     return figure
 
 
 def _placed(node: Node, rows: "itertools.count[int]") -> list[Node]:
-    """The node and all below it, each with an `x` and a `y`: tips in turn, a split between its children."""
+    """Give this node and all below it an `x` and a `y`, and list them. A split sits between its children."""
     children = node.get("children", ())
     below = [placed for child in children for placed in _placed(child, rows)]
     node["x"] = node["depth"] * _COLUMN
@@ -48,7 +48,7 @@ def _placed(node: Node, rows: "itertools.count[int]") -> list[Node]:
     return [node, *below]
 
 
-def _box(axes: Axes, node: Node, colour: np.ndarray) -> None:
+def _box(axes: Axes, node: Node, colour: np.ndarray, weighted: bool) -> None:
     rows = f"{node['rows']:,} row{'s' * (node['rows'] != 1)}"
     is_split = "children" in node
     if is_split:
@@ -59,7 +59,8 @@ def _box(axes: Axes, node: Node, colour: np.ndarray) -> None:
     elif "value" in node:
         lines = [f"{node['value']:.5g}", rows]
     else:
-        lines = [short(node["class"], _LETTERS - 4), f"{max(node['probabilities']):.0%} of {rows}"]
+        share = f"{max(node['probabilities']):.0%} {'weighted,' if weighted else 'of'}"
+        lines = [short(node["class"], _LETTERS - 4), f"{share} {rows}"]
     height = len(lines) * _LINE + 0.12
     top = node["y"] - height / 2
     box = FancyBboxPatch(

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from models import pipeline
 from models.algorithms.shared.params import resolve
 from models.algorithms.tree import ALGORITHM
 from models.data.column_meanings import ColumnMeanings
+from models.data.problem import Recipe
 from tests.models.algorithms.trees import fit, mixed_table
+from tests.models.features.frames import frame_of, problem_of
 
 COLOURS = ["amber", "blue", "cyan", "teal", None]
 MIXED = {"names": ["a", "b", "gappy", "colour", "flag"], "levels": [None] * 3 + [COLOURS, ["off", "on"]]}
@@ -130,3 +133,38 @@ def test_names_stay_text_in_graphviz():
         '  0 -> 2 [label="no"];',
         r'  1 [label="&amp;lt; (100.0% of 1 row)"];',
     ]
+
+
+def paths_of(model, frame):
+    explanations = model.predict(frame, include=["explanations"]).extras["explanations"]
+    return [[step["rule"] for step in each["path"]] for each in explanations]
+
+
+def test_an_explanation_names_only_the_rows_own_level():
+    addresses = [f"user{row % 10}@example.org" for row in range(60)]
+    model = pipeline.fit(problem_of({"email": addresses}, np.arange(60) % 10 < 3), Recipe("tree"))
+    asked = frame_of({"email": ["user1@example.org", "user7@example.org", "other@example.org"]})
+    assert paths_of(model, asked) == [
+        ["email is 'user1@example.org'"],
+        ["email is 'user7@example.org'"],
+        ["email is a new level"],
+    ]
+    assert "user2@example.org" in str(model.inspect()["rules"])
+
+
+def test_a_rule_on_a_word_is_one_on_its_presence_and_an_explanation_names_only_the_rows_own():
+    notes = ["prize"] * 4 + ["lottery"] * 2 + [f"note{row}" for row in range(20)]
+    problem = problem_of(frame_of({"text": notes}, text="text"), [1] * 6 + [0] * 20)
+    model = pipeline.fit(problem, Recipe("tree"))
+    assert "if 'prize' is present in text then 1 (100.0% of 4 rows)" in model.inspect()["rules"]
+    faint = " ".join(["lottery", *notes[6:]])
+    assert paths_of(model, frame_of({"text": ["note3", faint]}, text="text")) == [
+        ["2 terms that the tree looks for are absent from text"],
+        ["a term that the tree looks for is absent from text", "'lottery' is present in text"],
+    ]
+
+
+def test_a_weighted_share_is_called_one():
+    tree = fit([[1], [1], [1]], [0, 0, 1], np.array([1.0, 1.0, 6.0]))
+    report = tree.inspect(meanings_of(["x"]))
+    assert report["weighted"] and report["rules"] == ["always yes (75.0% weighted, 3 rows)"]

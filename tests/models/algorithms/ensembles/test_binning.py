@@ -33,11 +33,11 @@ def test_a_common_value_gets_a_bin_of_its_own_and_leaves_the_rest_to_the_others(
 
 def test_levels_are_ranked_by_their_shrunk_means():
     random = np.random.default_rng(0)
-    codes = random.integers(0, 30, 600)
-    y = random.normal(size=30)[codes] + random.normal(size=600)
-    binning = binned(codes[:, None] * 1.0, np.int32([30]), y).binning
+    codes = random.integers(0, 40, 600)
+    y = random.normal(size=40)[codes] + random.normal(size=600)
+    binning = binned(codes[:, None] * 1.0, np.int32([40]), y).binning
     means = np.append(0, np.bincount(codes, y - y.mean()) / (np.bincount(codes) + 10))
-    bins = binning.apply(np.arange(-1.0, 30)[:, None])
+    bins = binning.apply(np.arange(-1.0, 40)[:, None])
     np.testing.assert_array_equal(bins[1], np.searchsorted(binning.edges[1], means))
     np.testing.assert_array_equal(
         bins[0], np.searchsorted(binning.edges[0], np.append(0, np.bincount(codes)))

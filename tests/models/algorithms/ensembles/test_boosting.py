@@ -98,7 +98,7 @@ def test_a_category_that_decides_the_class_is_learned(name, levels, n_classes):
     options = {"rounds": 30, "learning_rate": 0.2} if name == "boosting" else {"trees": 20}
     model = fitted(name, with_category(codes, class_of[codes], n_classes), **options)
     found = model.predict(np.arange(levels, dtype=np.float64)[:, None]).probabilities
-    assert np.mean(found.argmax(axis=1) == class_of) >= 0.95
+    assert found.argmax(axis=1).tolist() == class_of.tolist()
 
 
 def test_no_row_sees_its_own_label_through_a_category():

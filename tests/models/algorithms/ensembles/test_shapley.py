@@ -33,7 +33,7 @@ def expected_sum(ensemble, bins, output, known):
 def mixed_table(n_classes, rows=150):
     """The shop makes several features, and so is one player with many."""
     random = np.random.default_rng(0)
-    age, income, shop = random.normal(size=rows), random.normal(size=rows), random.integers(0, 12, rows)
+    age, income, shop = random.normal(size=rows), random.normal(size=rows), random.integers(0, 40, rows)
     signal = age * income + shop % 3 + random.normal(size=rows)
     columns = {
         "age": [None if value > 1.2 else value for value in age.tolist()],
