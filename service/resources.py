@@ -15,8 +15,8 @@ MOST_PROCESSES = 4
 MOST_MODEL_CACHE_MB = 1024
 MB_FOR_EACH_WEB_WORKER = 512  # with its share of models and jobs
 MB_FOR_EACH_COMPILER = 700
-# What the service needs apart from jobs: its small processes together, and each web worker with its calls.
-BASE_MB, WEB_WORKER_MB = 150, 120
+BASE_MB = 150  # the supervisor, gunicorn and the job worker together
+PROCESS_MB = 120  # a web worker, or a compute process before its job
 JOBS_SHARE = 0.8
 
 
@@ -63,8 +63,8 @@ def model_cache_mb(settings: Settings) -> int:
 
 
 def jobs_memory_mb(settings: Settings) -> int:
-    """Return the memory that a worker's running jobs may add to its processes, all together."""
-    rest = memory_mb() - BASE_MB - (web_workers(settings) + 1) * WEB_WORKER_MB  # one more for the job's own
+    """Return the memory that a worker's running jobs may add to one idle compute process, all together."""
+    rest = memory_mb() - BASE_MB - (web_workers(settings) + 1) * PROCESS_MB
     return max(settings.job_memory_mb, min(int(memory_mb() * JOBS_SHARE), rest), memory_mb() // 4)
 
 

@@ -1,5 +1,6 @@
 """A worker's compute processes, which start on demand and go when idle, and the messages that they take."""
 
+import logging
 import socket
 import subprocess
 import threading
@@ -14,7 +15,10 @@ import psutil
 
 from service.children import spawn, start_thread
 from service.jobs.records import Claim
+from service.resources import PROCESS_MB
 from service.settings import MB
+
+log = logging.getLogger(__name__)
 
 # A compute process sends pairs: one of these words, and a value.
 READY, BEGUN, PROGRESS, RESULT, SPREAD, REFUSED = "ready", "begun", "progress", "result", "spread", "refused"
@@ -92,9 +96,9 @@ class Pool:
             while not abandoned():
                 if not self._closed and self._is_this_threads_turn():
                     self._end_idle(lambda process: not process.is_alive())
-                    process = self._idle.pop() if self._idle else self._start_process()
-                    self._busy.add(process)
-                    return process
+                    if process := self._idle.pop() if self._idle else self._start_process():
+                        self._busy.add(process)
+                        return process
                 self._changed.wait(0.1)
         return None
 
@@ -119,7 +123,7 @@ class Pool:
         """Return whether the running jobs together are over the memory, and this one is the largest."""
         with self._changed:
             growth = {other: other.growth_mb() for other in (*self._busy, *self._idle)}
-            if sum(growth.values()) <= self._memory_mb:
+            if sum(growth.values()) + PROCESS_MB * (len(growth) - 1) <= self._memory_mb:
                 return False
             if self._idle:
                 self._end_idle(lambda _: True)
@@ -132,8 +136,13 @@ class Pool:
             for process in (*self._busy, *self._idle):
                 process.kill()
 
-    def _start_process(self) -> ComputeProcess:
-        return self._spawner.submit(ComputeProcess, self._handlers).result()
+    def _start_process(self) -> ComputeProcess | None:
+        try:
+            return self._spawner.submit(ComputeProcess, self._handlers).result()
+        except OSError:  # out of memory or of processes, for the moment
+            log.exception("Could not start a compute process")
+            self._changed.wait(1.0)
+            return None
 
     def _is_this_threads_turn(self) -> bool:
         first = self._reservations[:1]

@@ -18,11 +18,12 @@ COMPUTE = "service.jobs.compute.process"
 
 @pytest.fixture
 def compute(local_settings, monkeypatch):
-    """Runs a job in a pool with 100 MB, whose processes go after 0.2 s."""
+    """Runs a job in a pool with room for two processes and 100 MB, whose processes go after 0.2 s."""
     for name, value in environment_of(local_settings).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(pool, "IDLE_SECONDS", 0.2)
-    with Caller(local_settings) as caller, closing(pool.Pool(HANDLERS, memory_mb=100)) as processes:
+    processes = pool.Pool(HANDLERS, memory_mb=pool.PROCESS_MB + 100)
+    with Caller(local_settings) as caller, closing(processes):
         records = Records(caller.store)
 
         def compute(kind, **request):
