@@ -37,7 +37,7 @@ def test_releases_revocations_and_deletions_reach_another_machine(machines):
 
     here.aliases.set("churn", "live", 2, "ada")
     here.keys.revoke(record["id"])
-    here.models.delete("churn:1")
+    here.models.delete("churn:1", force=True)
     assert wait_until(lambda: cache.get("churn@live")["version"] == 2)
     assert wait_until(lambda: there.keys.check(secret) is None)
     assert wait_until(lambda: not copy.exists())
