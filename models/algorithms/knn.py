@@ -150,8 +150,10 @@ class Knn(NeighborIndex):
             "weights": "distance" if self.by_distance else "uniform",
             "metric": self.metric_name,
             "rows": len(self.y),
-            "columns": list(meanings.names),
+            "columns": [meanings.names[column] for column in np.flatnonzero(~meanings.is_term).tolist()],
         }
+        if meanings.has_terms:
+            summary["term_count"] = int(meanings.is_term.sum())
         if self.metric_name == "minkowski":
             summary["p"] = self.p
         if self.n_classes:

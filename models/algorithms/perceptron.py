@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -64,7 +65,9 @@ def _fit_planes(
     training: Training, positives: Sequence[int], planes: np.ndarray, params: Params
 ) -> list[list[int]]:
     """Fill `planes` with w and then b for each of these classes, and return each one's mistakes by epoch."""
-    labelled, rows = (training.X, training.y, training.weights_or_ones()), len(training.y)
+    X, weights, rows = training.X, training.weights_or_ones(), len(training.y)
+    # Only one class's steps are kept, since a long table with many classes has no room for all.
+    steps = lru_cache(maxsize=1)(lambda k: weights * (2.0 * (training.y == positives[k]) - 1.0))
     lags = np.zeros(planes.shape)
     order, random = np.arange(rows), np.random.default_rng(params["seed"])
     mistakes: list[list[int]] = [[] for _ in positives]
@@ -74,9 +77,7 @@ def _fit_planes(
             random.shuffle(order)
         for k in erring:
             check_deadline()
-            mistakes[k].append(
-                correct_mistakes(*labelled, positives[k], order, epoch * rows, planes[k], lags[k])
-            )
+            mistakes[k].append(correct_mistakes(X, steps(k), order, epoch * rows, planes[k], lags[k]))
         if not (erring := [k for k in erring if mistakes[k][-1]]):
             break
     if params["average"]:

@@ -17,6 +17,7 @@ from models.numerics.linear_svm.problem import Hinge, Solution, certify
 from models.numerics.rows import Rows, add_row, prefetch_row, row_dot, row_kernel, squared_lengths
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOATS, STATE
+from models.numerics.simd.prefetch import prefetch
 
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 MAX_ROUNDS = 400
@@ -24,7 +25,7 @@ EPOCHS_PER_ROUND = 100
 ROUND_GAIN = 0.03  # a round ends when its rows' violation has fallen to this share
 FIRMLY = 0.1  # a row is dropped if it is held at a bound by this share of the largest violation
 SPARSE_PASSES = 1000  # Newton's method on sparse rows costs about this many epochs over all of them
-_ROWS_AHEAD = 4
+_ROWS_AHEAD = 8
 
 
 class CoordinateSolver:
@@ -91,8 +92,12 @@ def _epoch(
     Return how many stay at the front of `active`, the largest violation met, and the new sum(a y).
     """
     kept, violation = 0, 0.0
+    by_row = (squares.ctypes.data, signs.ctypes.data, limits.ctypes.data, multipliers.ctypes.data)
     for position in range(len(active)):
-        prefetch_row(X, active[min(position + _ROWS_AHEAD, len(active) - 1)])
+        coming = active[min(position + _ROWS_AHEAD, len(active) - 1)]
+        prefetch_row(X, coming)
+        for address in by_row:
+            prefetch(np.int64(address) + 8 * coming)
         i = active[position]
         shortfall = 1 - signs[i] * (plane[-1] + coupling * imbalance + row_dot(X, i, plane))
         best = min(max(multipliers[i] + shortfall / (squares[i] + coupling), 0.0), limits[i])
