@@ -47,14 +47,14 @@ lock: $(BIN)/uv
 LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 $(BIN)/uv:
+	@echo "Installing into .venv. This happens once, and takes 10 to 30 seconds."
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
-	@echo "Installing the dependencies into .venv. This happens once."
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.lock -e .
 	touch $@
 
 .venv/installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements-dev.lock -e .
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements-dev.lock -e .
 	touch $@ .venv/installed
