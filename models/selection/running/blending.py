@@ -5,10 +5,10 @@ probabilities, (entries, classes), or its values, (entries,).
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from models.numerics.runtime.deadline import check_deadline
 from models.pipeline.blend import mix
@@ -36,15 +36,17 @@ def fit_mixture(estimates: Sequence[np.ndarray], target: np.ndarray, row_weights
     mean = mix([each[every] for each in estimates], weights.tolist(), 1.0).probabilities
     assert mean is not None
 
+    @cache
     def loss(log_temperature: float) -> float:
         probabilities = mix([mean], [1.0], np.exp(log_temperature)).probabilities
         assert probabilities is not None
         losses = fitting_losses(probabilities, target[every])
         return np.average(losses, weights=shares[every]) + PULL_TO_ONE * log_temperature**2 / len(losses)
 
-    furthest = np.log(FURTHEST_TEMPERATURE)
-    found = minimize_scalar(loss, bounds=(-furthest, furthest), method="bounded", options={"xatol": 0.005})
-    return Mixture(weights, float(np.exp(found.x)))
+    best = 0.0  # the loss has one minimum, so steps that halve close in on it
+    for step in np.log(FURTHEST_TEMPERATURE) / 2 ** np.arange(1, 8):
+        best = min((best, best - step, best + step), key=loss)
+    return Mixture(weights, float(np.exp(best)))
 
 
 def _choose_weights(estimates: Sequence[np.ndarray], target: np.ndarray, shares: np.ndarray) -> np.ndarray:

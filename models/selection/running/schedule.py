@@ -1,8 +1,8 @@
 """Keeps track of time budgets, and runs folds side by side where that pays and memory allows."""
 
-import time
 from collections.abc import Callable, Sequence
 
+from models.numerics.runtime.clock import clock
 from models.numerics.runtime.threads import parallel_map
 
 WORTH_A_THREAD = 0.004  # seconds a fold; quicker ones would only contend for the interpreter
@@ -14,18 +14,18 @@ class Timer:
     """Counts down a budget that is to be shared out. Unlike a `time_budget`, it interrupts nothing."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+        self._end = clock.now() + seconds
 
     def seconds_left(self) -> float:
-        return self._end - time.monotonic()
+        return self._end - clock.now()
 
 
 def run_folds(run: Callable[[int], int], folds: Sequence[int]) -> None:
     """Call `run`, which returns the bytes of its encoded rows, on each fold. The first shows their cost."""
     if not folds:
         return
-    started = time.perf_counter()
+    started = clock.now()
     encoded_bytes = run(folds[0])
-    worthwhile = time.perf_counter() - started > WORTH_A_THREAD
+    worthwhile = clock.now() - started > WORTH_A_THREAD
     affordable = SIDE_BY_SIDE_BYTES // (COPIES_PER_FOLD * encoded_bytes + 1)
     parallel_map(run, folds[1:], most_threads=max(affordable, 1) if worthwhile else 1)

@@ -14,9 +14,6 @@ from service.operations.learning.requests import TrainingRequest, skips_validati
 from service.operations.monitoring import jobs as monitoring
 from service.operations.serving.evaluate import evaluate_as_job
 from service.operations.sources import TableSource
-from service.operations.warm import warm_up
-
-__all__ = ["HANDLERS", "warm_up"]
 
 DEFAULT_BUDGET_SECONDS = 45
 CELLS_PER_EXTRA_SECOND = 100_000

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from models.algorithms.lda import Lda
-from models.algorithms.linear_svm import LinearSvm
-from models.algorithms.svm.support_vectors import Svm
+from models.algorithms.shared.capabilities import HasSupportVectors
 from models.data.frame import MISSING_CODE, Frame
 from models.data.problem import Problem
 from models.numerics.affine import affine
@@ -19,7 +18,6 @@ from service.operations.serving.served_model import ServedModel
 MOST_ROWS = 300
 MOST_CELLS = 20_000  # a wide table keeps fewer rows
 FEWEST_ROWS = 10
-_ON_MARGIN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Sample:
         return cls(frame, kept["target"], kept["support"], kept["projections"])
 
     def typical_row(self) -> Frame:
-        """Each number's median and each category's commonest level."""
+        """Return a row of each number's median and each category's commonest level."""
         frame = self.frame
         ordered = np.sort(frame.numbers, axis=0)  # missing cells come last
         middle = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
@@ -62,7 +60,7 @@ def plot_data_of(problem: Problem, fitted: Fitted | Blend, curves: Curves) -> Pl
 
 
 def _categories(frame: Frame) -> tuple[np.ndarray, list[list[str]]]:
-    """The codes over only the levels that occur, in sorted order, and with no free text."""
+    """Return the codes over only the levels that occur, in sorted order, and with no free text."""
     codes = np.full_like(frame.codes, MISSING_CODE)
     levels = []
     for column, feature in enumerate(feature for feature in frame.features if feature.is_coded):
@@ -75,18 +73,15 @@ def _categories(frame: Frame) -> tuple[np.ndarray, list[list[str]]]:
 
 
 def _support(fitted: Fitted | Blend, frame: Frame, target: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-    if isinstance(fitted.model, Svm):
-        return np.isin(rows, fitted.model.support)
-    if not isinstance(fitted.model, LinearSvm):
+    """Return, for an SVM, whether each of these training rows is a support vector."""
+    if isinstance(fitted, Blend) or not isinstance(fitted.model, HasSupportVectors):
         return None
-    # This model keeps only its planes. Its support vectors are the rows on or inside a margin.
-    scores = fitted.model.scores(fitted.encoder.encode(frame)[0]).reshape(len(rows), -1)
-    signs = np.where(target[:, None] == fitted.order[-scores.shape[1] :], 1, -1)
-    return (signs * scores <= 1 + _ON_MARGIN).any(axis=1)
+    y = np.argmax(target[:, None] == fitted.order, axis=1)  # as the model numbers its classes
+    return fitted.model.is_support_vector(fitted.encoder.encode(frame)[0], y, rows)
 
 
 def _projections(fitted: Fitted | Blend, frame: Frame) -> list[dict[str, Any]]:
-    """Worked out now, because the sample is stored without its text."""
+    """Project the sample on the model's axes. That is done now, as it is stored without its text."""
     model, projection = fitted.model, fitted.encoder.projection
     found = []
     if isinstance(model, Lda):

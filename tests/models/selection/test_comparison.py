@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +8,8 @@ from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.numerics.runtime import deadline
+from models.numerics.runtime.clock import clock
 from models.selection import Plan, compare, comparison_agenda, cross_validate
-from models.selection.running import schedule
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 
 ALL_BUT_ENSEMBLES = [Recipe(name) for name in ALGORITHMS if name not in ("boosting", "forest")]
@@ -24,9 +23,7 @@ def names(entries):
 def slow_logistic(monkeypatch):
     """Registers classifiers whose every fit takes some seconds of a clock that nothing else moves."""
     now = [0.0]
-    fake = SimpleNamespace(monotonic=lambda: now[0], perf_counter=lambda: now[0])
-    monkeypatch.setattr(deadline, "time", fake)
-    monkeypatch.setattr(schedule, "time", fake)
+    monkeypatch.setattr(clock, "now", lambda: now[0])
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     logistic = ALGORITHMS["logistic"]
 
