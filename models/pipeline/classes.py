@@ -1,4 +1,4 @@
-"""Between a problem's classes and a model's: those that occur in its rows, with the positive one last."""
+"""Maps a model's classes to its problem's. A model knows only those in its rows, the positive one last."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from models.pipeline.recipe_checks import class_index
 
 
 def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: int | None) -> Outputs:
-    """Outputs over all the problem's classes, from a model whose class i is the problem's order[i]."""
+    """Spread a model's outputs over all the problem's classes. Its class i is the problem's order[i]."""
     scores, probabilities, labels, _ = outputs
     if scores is not None and class_count == 2:
         scores = scores if order[-1] == positive else -scores
@@ -31,7 +31,7 @@ def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: 
 
 
 def widener(order: tuple[int, ...], class_count: int, positive: int | None) -> Callable[[Outputs], Outputs]:
-    """`widen` for one model's outputs."""
+    """Return `widen` with one model's arguments filled in."""
     if not needs_widening(order, class_count):
         return lambda outputs: outputs
     return lambda outputs: widen(outputs, order, class_count, positive)
@@ -42,7 +42,7 @@ def needs_widening(order: tuple[int, ...], class_count: int) -> bool:
 
 
 def row_weights(problem: Problem, recipe: Recipe) -> np.ndarray | None:
-    """Class and row weights multiplied. "balanced" gives every class that occurs the same total."""
+    """Return the row weights times the class weights. "balanced" gives each class the same total."""
     if recipe.class_weight is None or problem.classes is None:
         return problem.weights
     by_class = np.ones(len(problem.classes))

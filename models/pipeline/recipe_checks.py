@@ -27,7 +27,7 @@ def gives_probabilities(recipe: Recipe) -> bool:
 
 
 def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any]:
-    """Every parameter's value, checked for a fit on this many rows."""
+    """Return every parameter's value, checked for a fit on this many rows."""
     algorithm = algorithm_of(recipe)
     if regression and not algorithm.regression:
         able = " or ".join(name for name, other in ALGORITHMS.items() if other.regression)
@@ -45,7 +45,7 @@ def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any
 
 
 def class_index(label: Label, classes: Sequence[Label], field: str) -> int:
-    """Which class a label names, as itself or as text."""
+    """Return the index of the class that a label names, as itself or as text."""
     for spell in (repr, label_text, str):
         spellings = [spell(each) for each in classes]
         if spell(label) in spellings:

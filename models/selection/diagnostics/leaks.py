@@ -19,7 +19,7 @@ FOLD_BITS = np.uint64(24)
 
 
 def revealing_columns(problem: Problem) -> list[str]:
-    """The columns in whose order, on a sample, neighbouring rows nearly always have the same target."""
+    """Return the columns that, once a sample is sorted by them, put equal targets next to each other."""
     sample = problem.take(_sample_rows(problem))
     frame = sample.frame
     found: set[str] = set()
@@ -31,7 +31,7 @@ def revealing_columns(problem: Problem) -> list[str]:
 
 
 def _sample_rows(problem: Problem) -> np.ndarray:
-    """Shuffled, so that ties in a column say nothing; balanced, so that a rare class shows."""
+    """Draw rows in random order, so that ties say nothing, and evenly by class, so a rare one shows."""
     rng = generator()
     if problem.classes is None:
         return rng.choice(len(problem), min(len(problem), SAMPLE_ROWS), replace=False)
@@ -64,7 +64,7 @@ def _are_telltale(columns: np.ndarray, coded: bool, sample: Problem) -> np.ndarr
 
 
 def copies_across_folds(problem: Problem, assignment: np.ndarray) -> int:
-    """How many rows repeat an earlier one, counting the sets of equal rows that span folds."""
+    """Count the rows that repeat an earlier one, in the sets of equal rows that span several folds."""
     frame = problem.frame
     keys = problem.target.astype(np.float64).view(np.uint64)
     numbers, codes = np.ascontiguousarray(frame.numbers), np.ascontiguousarray(frame.codes)

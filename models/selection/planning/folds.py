@@ -18,7 +18,7 @@ NEVER_HELD_OUT = -1
 
 @dataclass(frozen=True)
 class Folds:
-    """Folds are numbered on through the repeats. An *entry* is one row held out by one fold."""
+    """The folds of all repeats, numbered in one series. An *entry* is one row held out by one fold."""
 
     assignment: np.ndarray  # (repeats, rows) int32: the fold, within its repeat, that holds the row out
     per_repeat: int
@@ -94,7 +94,7 @@ def make_folds(problem: Problem, plan: Plan) -> Folds:
 
 
 def _fold_count(plan: Plan, available: int, things: str, spare: int = 0) -> int:
-    """The plan's number of folds, if `available` things, less `spare` never held out, can fill them."""
+    """Return the number of folds that `available` rows, groups or times can fill, keeping `spare` back."""
     most = available - spare
     if most < 2:
         raise InvalidInput(
@@ -112,12 +112,12 @@ def _fold_count(plan: Plan, available: int, things: str, spare: int = 0) -> int:
 
 
 def _order_by(codes: np.ndarray) -> np.ndarray:
-    """A stable order of codes from 0. In a narrow type numpy sorts them in linear time."""
+    """Return the stable sorting order of codes from 0. In a narrow type numpy finds it in linear time."""
     return np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
 
 
 def _by_first_appearance(codes: np.ndarray) -> np.ndarray:
-    """The codes renumbered from 0 without gaps, so that renaming classes or groups changes no fold."""
+    """Renumber the codes in order of appearance, so that renaming classes or groups changes no fold."""
     codes = codes - codes.min()
     first_row = np.full(codes.max() + 1, len(codes))
     np.minimum.at(first_row, codes, np.arange(len(codes)))
@@ -125,7 +125,7 @@ def _by_first_appearance(codes: np.ndarray) -> np.ndarray:
 
 
 def _split_rows(strata: np.ndarray, count: int, rng: np.random.Generator | None) -> np.ndarray:
-    """Deals the strata round the folds without restarting, so both sizes and shares differ by one at most."""
+    """Deal each stratum's rows to the folds in turn, so that the folds' counts differ by one at most."""
     assignment = np.empty(len(strata), np.int32)
     dealt = 0
     for rows in np.split(_order_by(strata), np.cumsum(np.bincount(strata))[:-1]):
@@ -152,7 +152,7 @@ def _split_groups(
 def _place_groups(
     order: np.ndarray, starts: np.ndarray, strata: np.ndarray, totals: np.ndarray, count: int
 ) -> np.ndarray:
-    """Puts each group in the fold that holds least of the group's strata; among equals, in the smallest."""
+    """Put each group in the fold that holds least of the group's strata; among equals, in the smallest."""
     held = np.zeros((count, len(totals)))
     sizes = np.zeros(count)
     placed = np.empty(len(order), np.int32)
@@ -173,7 +173,7 @@ def _place_groups(
 
 
 def _forward_folds(problem: Problem, times: np.ndarray, plan: Plan) -> Folds:
-    """Blocks in time order, the first only trained on. Rows of one moment always share a block."""
+    """Cut the rows into blocks in time order; the first is never held out. Equal times share a block."""
     if plan.folds == "loo" or plan.repeats > 1 or problem.groups is not None:
         raise InvalidInput(
             "cv.time takes a number of folds, and neither cv.repeats nor cv.groups.", field="cv.time"

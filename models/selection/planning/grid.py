@@ -24,8 +24,9 @@ class Candidate(NamedTuple):
 def make_candidates(
     recipe: Recipe, plan: Plan, rows: int, regression: bool, context: str = ""
 ) -> list[Candidate]:
-    """The settings to fit on at least `rows` rows. Auto leaves out what cannot suit; otherwise that is an
-    error, which ends with `context`.
+    """Return the grid's candidates, checked for a fit on `rows` rows.
+
+    An "auto" grid leaves out those that fail the check. Any other raises its error, with `context` appended.
     """
     candidates = []
     for setting in settings(recipe, plan):
@@ -44,7 +45,7 @@ def make_candidates(
 
 
 def settings(recipe: Recipe, plan: Plan) -> list[dict[str, Any]]:
-    """Each distinct combination of the grid and the fixed parameters, less any that do not apply in it."""
+    """Return each distinct combination of grid and fixed parameters, without those that do not apply."""
     params = algorithm_of(recipe).params
     declared = {param.name: param for param in params}
     fixed = {name: value for name, value in recipe.params.items() if value is not None}

@@ -1,4 +1,4 @@
-"""This package's random choices."""
+"""The seeded source of this package's random choices."""
 
 import numpy as np
 

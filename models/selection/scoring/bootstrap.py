@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 @lru_cache(maxsize=4)
 def _multiplicities(units: int) -> np.ndarray:
-    """(resamples, units): how often each is drawn. Always the same, so that comparisons are paired."""
+    """Return how often each resample draws each unit. It never varies, so comparisons are paired."""
     drawn = generator().integers(units, size=(RESAMPLES, units))
     cells = drawn + units * np.arange(RESAMPLES)[:, None]
     return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
@@ -36,7 +36,7 @@ def _multiplicities(units: int) -> np.ndarray:
 
 @lru_cache(maxsize=4)
 def _left_out(units: int) -> tuple[np.ndarray, np.ndarray]:
-    """(resamples, units): whether each is never drawn; and in how many resamples that is so."""
+    """Return which units each resample leaves out, and in how many resamples each unit is left out."""
     left_out = _multiplicities(units) == 0
     return left_out, left_out.sum(axis=0)
 
@@ -48,7 +48,7 @@ def resample(by_unit: Tally) -> Tally:
 
 
 def resampled_merits(tallies: Sequence[Tally], metric: str, positive: int | None) -> np.ndarray:
-    """(resamples, tallies), where more is better."""
+    """Return the metric for each resample and tally, with its sign turned so that more is better."""
     measure = BY_NAME[metric]
     width = sum(tallies[0][name][0].size for name in measure.statistics)
     merits = []
@@ -59,7 +59,7 @@ def resampled_merits(tallies: Sequence[Tally], metric: str, positive: int | None
 
 
 def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
-    """How well the candidate that is best by `metric` will do, allowing for its having been chosen."""
+    """Estimate how well the best candidate by `metric` will do, allowing for its having been chosen."""
     if len(cards) == 1:
         return Estimate(cards[0].tally(), resample(cards[0].tally()))
     truth = cards[0].truth
@@ -91,7 +91,7 @@ def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
 
 
 def interval(value: float, resampled: np.ndarray) -> list[float] | None:
-    """The central 95% of the resamples in which the metric is defined, stretched to hold `value`."""
+    """Return the central 95% of the resamples in which the metric is defined, stretched to hold `value`."""
     ordered = np.sort(resampled[np.isfinite(resampled)])
     if not np.isfinite(value) or not len(ordered):
         return None

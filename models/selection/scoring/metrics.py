@@ -28,7 +28,7 @@ class Metric:
             return self.formula(tally, positive)
 
     def merit(self, values: np.ndarray) -> np.ndarray:
-        """The values turned so that more is better, and undefined is worst."""
+        """Return the values turned so that more is better, and undefined is worst."""
         return np.where(np.isnan(values), -np.inf, self.sign * values)
 
 
@@ -41,7 +41,7 @@ def _mean(statistic: str, sign: int = 1, at_most: float = np.inf) -> Metric:
 
 
 def class_figures(tally: Tally, name: str) -> np.ndarray:
-    """Each class's precision, recall or f1."""
+    """Return each class's precision, recall or f1."""
     if name == "f1":
         return 2 * tally["hits"] / (tally["actual"] + tally["predicted"])
     return tally["hits"] / tally["predicted" if name == "precision" else "actual"]
@@ -52,7 +52,7 @@ def _macro(figures: np.ndarray, counted: np.ndarray) -> np.ndarray:
 
 
 def _by_class(name: str) -> Metric:
-    """The positive class's figure, or else the mean over the classes that occur or are predicted."""
+    """Make a metric of the positive class's figure, or else the mean over the classes that appear."""
 
     def formula(tally: Tally, positive: int | None) -> np.ndarray:
         figures = class_figures(tally, name)
