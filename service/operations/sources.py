@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from models.data.frame import Frame
-from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.store import Store
 from service.store.durable_files import sha256_of
@@ -17,8 +16,6 @@ from service.tables import (
     Reading,
     Table,
     TableSchema,
-    frame_of,
-    frame_of_rows,
     read_file,
     score_file,
     score_rows,
@@ -79,15 +76,6 @@ class TableSource:
         if isinstance(self.rows, JsonRows) and not self.rows.is_built:
             return False
         return self.rows is not None and len(self.rows) <= BATCH_ROWS
-
-    def frame(self, schema: TableSchema, limits: Limits) -> tuple[Frame, list[AnswerWarning]]:
-        """Return the model's features, and what was passed over in reading them."""
-        if self.rows is not None and not (
-            len(self.rows) and (self.reading.decimal or self.reading.date_order)
-        ):
-            return frame_of_rows(self.rows, self.reading.columns, schema, limits), []
-        table = self.table(limits, schema)
-        return frame_of(table, schema), table.warnings
 
     def batches(self, schema: TableSchema, limits: Limits) -> Iterator[tuple[Table, Frame]]:
         """Yield the rows in order, a batch at a time."""

@@ -15,14 +15,13 @@ from service.tables.predicting.typed_columns import frame_of
 from service.tables.profile import iso_date
 from service.tables.schema import TableSchema
 from service.tables.table import Table
-from service.tables.training.problems import Learnable, build_problem, labelled_problem, segments_of
+from service.tables.training.problems import build_problem, labelled_problem, segments_of
 from service.tables.warm import warm_up
 
 __all__ = [
     "BATCH_ROWS",
     "CsvWriter",
     "JsonRows",
-    "Learnable",
     "Limits",
     "Reading",
     "Roles",

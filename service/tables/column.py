@@ -190,8 +190,12 @@ def filled_cells(cells: pa.ChunkedArray) -> np.ndarray:
     return pc.binary_length(pc.ascii_trim(cells, ASCII_PADDING)).fill_null(0).to_numpy() > 0
 
 
-def column_of_values(name: str, values: Sequence[Any], origin: Origin) -> Column:
-    """Make a column of JSON values or a sheet's cells, which may be of mixed types."""
+def column_of_values(name: str, values: Sequence[Any] | np.ndarray, origin: Origin) -> Column:
+    """Make a column of JSON values, a sheet's cells or an array. They may be of mixed types."""
+    if isinstance(values, np.ndarray):
+        if values.ndim == 1 and values.dtype.kind in "biuf":
+            return column_of_arrow(name, pa.array(values), origin)
+        values = list(values.tolist())
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {str} or kinds == {bool} or kinds <= {int, float}:
         kind = {str: pa.string(), bool: pa.bool_(), int: pa.int64()}.get(next(iter(kinds), str))

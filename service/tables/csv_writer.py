@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from service.tables.column import Column, Origin, column_of_arrow, column_of_values
+from service.tables.column import Column, Origin, column_of_values
 
 _FORMULA = r"^(?:[\t\r]|[\s\x{a0}]*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
 _HARMLESS = r"^ *(?:-|[-+][$€£¥]?[.,]?[0-9][0-9.,' \x{a0}\x{202f}]*(?:[eE][-+]?[0-9]+)?[%$€£¥]?) *$"
@@ -40,12 +40,7 @@ class CsvWriter:
 
 
 def _fields(values: np.ndarray | Sequence[Any] | Column) -> pa.ChunkedArray:
-    if isinstance(values, Column):
-        column = values
-    elif isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        column = column_of_arrow("", pa.array(values), Origin())
-    else:
-        column = column_of_values("", values.tolist() if isinstance(values, np.ndarray) else values, Origin())
+    column = values if isinstance(values, Column) else column_of_values("", values, Origin())
     texts = column.cells.cast(pa.string()).fill_null("")
     return _escaped(texts) if column.is_text else texts
 

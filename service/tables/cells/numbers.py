@@ -86,48 +86,30 @@ class PlainNumbers(NamedTuple):
 
 def cast_numbers(cells: pa.ChunkedArray) -> PlainNumbers | None:
     """Read a whole column as `read_number` would, or return None unless it is all bare and unambiguous."""
-    values = np.empty(len(cells))
-    marks: set[str] = set()
-    settled = zero_padded = False
-    start = 0
-    for chunk in cells.chunks:
-        if chunk.null_count == len(chunk):
-            values[start : start + len(chunk)] = np.nan
-            start += len(chunk)
-            continue
-        raw = chunk.buffers()[2].to_pybytes()
-        found = {mark for mark in DECIMAL_MARKS if mark.encode() in raw}
-        marks |= found
-        if len(marks) > 1:
-            return None
-        bare = pc.ascii_trim(chunk, " \t") if b" " in raw or b"\t" in raw else chunk
-        with_point = pc.replace_substring(bare, ",", ".") if "," in found else bare
-        numbers = _cast(with_point)
-        if numbers is None:
-            numbers = _cast(pc.if_else(pc.is_in(bare, pa.array(_MARKS)), None, with_point))
-        if numbers is None:
-            return None
-        values[start : start + len(chunk)] = numbers
-        start += len(chunk)
-        if found and not settled:
-            settled = _settles(bare, *found)
-        if not marks and not zero_padded:
-            zero_padded = _has_leading_zero(bare)
-    if marks and not settled:
+    raw = b"".join(chunk.buffers()[2] or b"" for chunk in cells.chunks)
+    marks = [mark for mark in DECIMAL_MARKS if mark.encode() in raw]
+    if len(marks) > 1:
         return None
-    return PlainNumbers(values, next(iter(marks), None), zero_padded and not marks)
+    bare = pc.ascii_trim(cells, " \t") if b" " in raw or b"\t" in raw else cells
+    with_point = pc.replace_substring(bare, ",", ".") if "," in marks else bare
+    values = _cast(with_point)
+    if values is None:
+        values = _cast(pc.if_else(pc.is_in(bare, pa.array(_MARKS)), None, with_point))
+    if values is None or (marks and not any(_settles(chunk, marks[0]) for chunk in bare.chunks)):
+        return None
+    return PlainNumbers(values, marks[0] if marks else None, not marks and _has_leading_zero(bare))
 
 
-def _cast(texts: pa.Array) -> np.ndarray | None:
+def _cast(texts: pa.ChunkedArray) -> np.ndarray | None:
     try:
         texts[:32].cast(pa.float64())  # Arrow pays for every bad cell, so words must fail on a few
-        numbers = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers = texts.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
     return numbers if np.count_nonzero(np.isfinite(numbers)) + texts.null_count == len(texts) else None
 
 
-def _has_leading_zero(texts: pa.Array) -> bool:
+def _has_leading_zero(texts: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.and_(pc.starts_with(texts, "0"), pc.not_equal(texts, "0"))).as_py())
 
 

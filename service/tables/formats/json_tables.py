@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 import orjson
-import pyarrow as pa
 
 from service.errors import ApiError
 from service.tables.cells.spelling import clean
-from service.tables.column import Column, Origin, column_of_arrow, column_of_values
+from service.tables.column import Column, Origin, column_of_values
 from service.tables.formats.json_body import (
     LONGEST_ROW,
     MIXED_ROWS,
@@ -51,13 +50,8 @@ def table_of_columns(columns: Mapping[str, np.ndarray | Sequence[Any]], limits: 
     if not any(lengths):
         raise no_rows()
     limits.check_shape(max(lengths), len(columns))
-    built = []
-    for name, values in zip(distinct_names(list(columns)), columns.values(), strict=True):
-        if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
-            built.append(column_of_arrow(name, pa.array(values), Origin()))
-        else:
-            cells = values.tolist() if isinstance(values, np.ndarray) else values
-            built.append(column_of_values(name, cells, Origin()))
+    names = distinct_names(list(columns))
+    built = [column_of_values(*column, Origin()) for column in zip(names, columns.values(), strict=True)]
     return Table(built, {"format": "json", "header": True})
 
 

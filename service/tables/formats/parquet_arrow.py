@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.ipc
 import pyarrow.parquet
 
+from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
 from service.tables.column import Column, Origin, column_of_arrow, unusable_column
 from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
@@ -104,8 +105,8 @@ def _within_limits(
         batch.validate(full=True)  # offsets from outside are trusted by everything after this
         size += sum(map(_unpacked_size, batch.columns))
         limits.check_unpacked(size)
-        if len(batch):
-            yield pa.table(batch)
+        for piece in blocks(len(batch), max(1, BATCH_CELLS // max(8, batch.num_columns))):
+            yield pa.table(batch[piece])  # an Arrow file may be one batch
     if not rows:
         yield pa.table([pa.nulls(0, pa.string())] * len(schema), schema.names)
 
