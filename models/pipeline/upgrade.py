@@ -4,6 +4,8 @@ A stored version must keep its answers when a default changes. So whatever those
 storing it is written into the state here, as data, and no other code knows of old models.
 """
 
+import numpy as np
+
 from models.pipeline.state import State
 
 
@@ -12,6 +14,8 @@ def upgrade_format_1(artifact: State) -> State:
     artifact.setdefault("profile", None)
     _upgrade_encoder(artifact["fitted"]["encoder"])
     _keep_explanations_centre(artifact["fitted"])
+    if artifact["fitted"]["classifier"] == "tree":
+        _mark_weighted(artifact["fitted"]["model"])
     return artifact
 
 
@@ -35,3 +39,9 @@ def _keep_explanations_centre(fitted: State) -> None:
         fitted["mean"] = projection["centre"]
     elif fitted["classifier"] == "lda":
         fitted["mean"] = fitted["model"]["centre"]
+
+
+def _mark_weighted(tree: State) -> None:
+    """A tree did not record whether its rows had weights, but then its nodes' shares of the two differ."""
+    rows, weights = tree["statistics"][:2]
+    tree["weighted"] = not np.allclose(weights, rows / rows[0])
