@@ -38,7 +38,7 @@ class Blend:
 
     classifier: ClassVar[str] = "blend"
     offers: ClassVar[frozenset[str]] = frozenset({"explanations"})
-    model: ClassVar[None] = None  # so it has none of a model's capabilities, such as planes or trees
+    model: ClassVar[Any] = None  # so it has none of a model's capabilities, such as planes or trees
 
     @property
     def classes(self) -> tuple[Label, ...] | None:

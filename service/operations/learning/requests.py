@@ -68,8 +68,11 @@ def recipes_of(request: TrainingRequest, settings: Settings) -> list[Recipe]:
         name for name, algorithm in ALGORITHMS.items() if algorithm.regression or not is_regression(request)
     ]
     names = [request["classifier"]] if "classifier" in request else request.get("classifiers", suitable)
-    shared: dict[str, Any] = _taken_by(Recipe, request) | {"max_encoded_cells": settings.max_encoded_cells}
-    return [Recipe(**shared | {"classifier": name}) for name in dict.fromkeys(names)]
+    shared = _taken_by(Recipe, request)
+    shared.pop("classifier", None)
+    return [
+        Recipe(name, **shared, max_encoded_cells=settings.max_encoded_cells) for name in dict.fromkeys(names)
+    ]
 
 
 def plan_of(kind: str, request: TrainingRequest, settings: Settings) -> Plan:
