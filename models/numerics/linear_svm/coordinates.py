@@ -22,6 +22,7 @@ from models.numerics.simd.prefetch import prefetch
 GAP = 1e-6  # the last digits come far more slowly than with Newton's method
 MAX_ROUNDS = 400
 EPOCHS_PER_ROUND = 100
+PASSES_PER_ROUND = 5  # bounds its visits to rows too, so that a time budget is checked often
 ROUND_GAIN = 0.03  # a round ends when its rows' violation has fallen to this share
 FIRMLY = 0.1  # a row is dropped if it is held at a bound by this share of the largest violation
 SPARSE_PASSES = 1000  # Newton's method on sparse rows costs about this many epochs over all of them
@@ -49,17 +50,9 @@ class CoordinateSolver:
         generator = np.random.default_rng(0)
         loss: list[float] = []
         for _ in range(MAX_ROUNDS):
-            goal = ROUND_GAIN * violation
-            for _ in range(EPOCHS_PER_ROUND):
-                check_deadline()
-                generator.shuffle(active)
-                visits += len(active)
-                kept, violation, imbalance = _epoch(
-                    *fixed, FIRMLY * violation, imbalance, active, multipliers, plane
-                )
-                active = active[:kept]
-                if violation <= goal or visits > self.budget:
-                    break
+            check_deadline()
+            generator.shuffle(active)
+            visits += _round(*fixed, violation, imbalance, active, multipliers, plane)
             shortfalls, imbalance = 1 - signs * (self.X @ w + plane[-1]), float(multipliers @ signs)
             error = self.intercept * abs(imbalance) * (1 + abs(plane[-1]))
             proof = certify(problem, w, multipliers, shortfalls, error)
@@ -75,41 +68,49 @@ class CoordinateSolver:
 
 
 @row_kernel(FLOATS, FLOATS, FLOATS, *(types.float64,) * 3, types.int64[::1], STATE, STATE)
-def _epoch(
+def _round(
     X: Rows,
     squares: np.ndarray,
     signs: np.ndarray,
     limits: np.ndarray,
     coupling: float,
-    firmly: float,
+    violation: float,
     imbalance: float,
     active: np.ndarray,
     multipliers: np.ndarray,
     plane: np.ndarray,
-) -> tuple[int, float, float]:
-    """Maximise over each active multiplier in turn, dropping those held at a bound by more than `firmly`.
+) -> int:
+    """Maximise over each active multiplier in turn, epoch after epoch. Return the number of visits.
 
-    Return how many stay at the front of `active`, the largest violation met, and the new sum(a y).
+    `violation` is the largest so far, and `imbalance` is sum(a y).
     """
-    kept, violation = 0, 0.0
     by_row = (squares.ctypes.data, signs.ctypes.data, limits.ctypes.data, multipliers.ctypes.data)
-    for position in range(len(active)):
-        coming = active[min(position + _ROWS_AHEAD, len(active) - 1)]
-        prefetch_row(X, coming)
-        for address in by_row:
-            prefetch(np.int64(address) + 8 * coming)
-        i = active[position]
-        shortfall = 1 - signs[i] * (plane[-1] + coupling * imbalance + row_dot(X, i, plane))
-        best = min(max(multipliers[i] + shortfall / (squares[i] + coupling), 0.0), limits[i])
-        change = (best - multipliers[i]) * signs[i]
-        if change != 0:
-            violation = max(violation, abs(shortfall))
-            multipliers[i] = best
-            imbalance += change
-            add_row(X, i, change, plane)
-        elif abs(shortfall) > firmly:
-            continue
-        active[kept] = i
-        kept += 1
-    plane[-1] += coupling * imbalance
-    return kept, violation, imbalance
+    goal, count, visits = ROUND_GAIN * violation, len(active), 0
+    np.random.seed(count)  # numba's generator, of which each thread has its own
+    for _ in range(EPOCHS_PER_ROUND):
+        firmly, violation, kept = FIRMLY * violation, 0.0, 0
+        for position in range(count):
+            coming = active[min(position + _ROWS_AHEAD, count - 1)]
+            prefetch_row(X, coming)
+            for address in by_row:
+                prefetch(np.int64(address) + 8 * coming)
+            i = active[position]
+            shortfall = 1 - signs[i] * (plane[-1] + coupling * imbalance + row_dot(X, i, plane))
+            best = min(max(multipliers[i] + shortfall / (squares[i] + coupling), 0.0), limits[i])
+            change = (best - multipliers[i]) * signs[i]
+            if change != 0:
+                violation = max(violation, abs(shortfall))
+                multipliers[i] = best
+                imbalance += change
+                add_row(X, i, change, plane)
+            elif abs(shortfall) > firmly:
+                continue
+            # The row takes a random place among those kept, which shuffles them for the next epoch.
+            place = int(np.random.random() * (kept + 1))
+            active[kept], active[place] = active[place], i
+            kept += 1
+        plane[-1] += coupling * imbalance
+        visits, count = visits + count, kept
+        if violation <= goal or visits >= PASSES_PER_ROUND * len(signs):
+            break
+    return visits
