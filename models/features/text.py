@@ -21,8 +21,7 @@ from models.numerics.runtime.signatures import FLOATS, INT32S, INTEGERS
 
 DENSE_TERMS = 1000  # for each text column, where the algorithm needs dense rows
 _CLASSES_AT_FULL_SIZE = 40  # a linear model has a weight per term and class, so more classes get fewer terms
-# Pairs are rarer than words, so at full weight they would outweigh the words, of which more is known.
-_PER_FURTHER_WORD = 0.6
+_ROWS_TO_TRUST_PAIRS = 30_000
 _TOKENS_PER_CELL = 3  # a token of a split text takes a third of the memory of a sparse cell
 _SPLIT_AGAIN_BELOW = (
     0.05  # so small a share of a table's texts is sooner split than looked up in all its terms
@@ -113,7 +112,10 @@ class Text:
         idf = 1 + np.log((1 + len(frame)) / (1 + rows[kept]))
         terms = corpus.terms.take(kept)
         if not splitter.fragments:
-            idf *= _PER_FURTHER_WORD ** np.asarray(pc.count_substring(terms, " "))
+            # Pairs are rarer than words, so at full weight they would outweigh the words, of which a small
+            # table tells far more. Their weight grows from a half toward 1 with the rows.
+            weight = 1 - 0.5 / (1 + len(frame) / _ROWS_TO_TRUST_PAIRS)
+            idf *= weight ** np.asarray(pc.count_substring(terms, " "))
         return cls(column, splitter, terms.to_pylist(), idf, True, missing > 0)
 
     def narrowed(self, frame: Frame, target: np.ndarray, most_terms: int) -> "Text":

@@ -24,7 +24,8 @@ LATER = ["win win unknown you at", "nothing known", "CAFÉ"]
 
 def fitted_oracle(texts, ngrams):
     oracle = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, ngrams), sublinear_tf=True).fit(texts)
-    oracle.idf_ = oracle.idf_ * [0.6 ** term.count(" ") for term in oracle.get_feature_names_out()]
+    weight = 1 - 0.5 / (1 + len(texts) / 30_000)
+    oracle.idf_ = oracle.idf_ * [weight ** term.count(" ") for term in oracle.get_feature_names_out()]
     return oracle
 
 

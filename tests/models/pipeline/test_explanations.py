@@ -76,9 +76,9 @@ def test_every_classifier_names_the_word_that_counted_and_warns_of_a_row_without
     fitted = fit(messages(), Recipe(name, text={"ngrams": 1}))
     prediction = fitted.predict(texts_frame(["a prize", "hello n1"]), include=["explanations"])
     assert prediction.predictions.tolist() == [1, 0] and not prediction.warnings
-    why = prediction.extras["explanations"][0]
-    if name == "tree":  # either word alone parts the classes
-        assert "prize" in str(why) or "hello" in str(why)
+    why, other = prediction.extras["explanations"]
+    if name == "tree":  # either word alone parts the classes, and a rule names only a word that the row has
+        assert "prize" in str(why) or "hello" in str(other)
     else:
         assert "prize" in [term["term"] for term in why["terms"]]
     for text in ("zzz", None):
