@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -120,9 +120,6 @@ class Fitted:
         """Return whether these extras would show training rows."""
         by_rows = ALGORITHMS[self.classifier].explains_by_rows
         return "neighbors" in include or ("explanations" in include and by_rows)
-
-    def with_calibration(self, calibration: Calibration) -> "Fitted":
-        return replace(self, calibration=replace(calibration, positive=self.rule.positive))
 
     def predict(
         self, frame: Frame, threshold: float | None = None, include: Collection[str] = ()

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -60,7 +61,9 @@ def test_a_large_frame_goes_by_blocks_with_the_same_answers_warnings_and_row_num
 def test_labels_follow_calibrated_probabilities_and_the_threshold():
     problem = mixed_problem()
     fitted = fit(problem, Recipe("perceptron", positive="a", calibrate=True, threshold=0.9))
-    fitted = fitted.with_calibration(Calibration(np.array([0.5]), np.array([-1.0])))
+    fitted = replace(
+        fitted, calibration=Calibration(np.array([0.5]), np.array([-1.0]), positive=fitted.rule.positive)
+    )
     stored, asked = (fitted.predict(problem.frame, threshold, ["scores"]) for threshold in (None, 0.1))
     chance = 1 / (1 + np.exp(1 - stored.extras["scores"] / 2))
     np.testing.assert_allclose(stored.probabilities[:, 0], chance)
@@ -78,7 +81,7 @@ def test_every_kind_of_column_survives_storage(tmp_path):
     }
     problem = problem_of(frame_of(columns, t="text", d="date"), [0, 1, 1, 0])
     fitted = fit(problem, Recipe("perceptron", polynomial=2, pca=3, calibrate=True))
-    fitted = fitted.with_calibration(Calibration(np.ones(1), np.zeros(1)))
+    fitted = replace(fitted, calibration=Calibration(np.ones(1), np.zeros(1)))
     with (tmp_path / "model").open("wb") as file:
         artifacts.dump(fitted.to_state(), file)
     loaded = Fitted.from_state(artifacts.load(tmp_path / "model"))
