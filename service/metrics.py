@@ -39,12 +39,12 @@ _UNLOGGED = Counter(
     "classifyd_unlogged_rows", "Rows answered though the log could not be written.", ["model"], registry=None
 )
 # The gauges that the log's upkeep works out: each one's help, and its label beside the model.
-LOG_GAUGES = {
-    "drifted": ("1 for each column that drifted in the last day's predictions.", "column"),
-    "drifted_columns": ("How many columns drifted in the last day's predictions.", None),
-    "realised_metric": ("Metrics over the last 30 days' predictions that have outcomes.", "metric"),
-    "expected_metric": ("The metrics that the last 30 days' probabilities imply.", "metric"),
-    "outcomes": ("How many of the last 30 days' predictions have an outcome.", None),
+_LOG_GAUGES = {
+    "classifyd_drifted": ("1 for each column that drifted in the last day's predictions.", "column"),
+    "classifyd_drifted_columns": ("How many columns drifted in the last day's predictions.", None),
+    "classifyd_realised_metric": ("Metrics over the last 30 days' predictions that have outcomes.", "metric"),
+    "classifyd_expected_metric": ("The metrics that the last 30 days' probabilities imply.", "metric"),
+    "classifyd_outcomes": ("How many of the last 30 days' predictions have an outcome.", None),
 }
 _named_versions: set[tuple[str, str]] = set()
 # Writing a series is slow beside a one-row prediction, so those of one turn of the event loop go together.
@@ -122,8 +122,9 @@ def _job_families(statistics: dict[str, Any]) -> Iterator[Metric]:
 
 
 def _log_families(gauges: Mapping[str, Mapping[str, Any]]) -> Iterator[Metric]:
-    for key, (help, label) in LOG_GAUGES.items():
-        family = GaugeMetricFamily(f"classifyd_{key}", help, labels=["model", label] if label else ["model"])
+    for name, (help, label) in _LOG_GAUGES.items():
+        key = name.removeprefix("classifyd_")
+        family = GaugeMetricFamily(name, help, labels=["model", label] if label else ["model"])
         for model, figures in gauges.items():
             for part, value in figures.get(key, {}).items() if label else [("", figures.get(key))]:
                 if value is not None:

@@ -178,7 +178,7 @@ def test_health_sets_outcomes_beside_what_the_probabilities_promised(server, mod
 @pytest.mark.slow
 def test_a_regression_and_a_model_without_probabilities_have_health_too(server):
     rows = customers(50, 1)
-    amounts = released(server, classifier="tree", target="spend", task="regression")
+    amounts = released(server, classifier="knn", target="spend", task="regression")
     given = predict(server, amounts, rows)["predictions"]
     answer(send(server, f"{amounts}/outcomes", as_csv(rows)))
     assert [item["outcome"] for item in logged(server, amounts)] == [row["spend"] for row in rows]
@@ -234,7 +234,10 @@ def test_drift_says_what_changed(server, model):
     fault(send(server, f"{model}/drift", []))
 
 
-@pytest.mark.parametrize("label", [("no", "yes"), (False, True), ("0", "1")])
+@pytest.mark.parametrize(
+    "label",
+    [("no", "yes"), *(pytest.param(pair, marks=pytest.mark.slow) for pair in [(False, True), ("0", "1")])],
+)
 def test_logged_rows_with_outcomes_retrain_a_version_that_can_stand_in(server, label):
     model = released(server, customers(400, 0, label), params={"C": 0.5}, threshold=0.4)
     name, rows = model.rpartition("/")[2], customers(300, 1, label)

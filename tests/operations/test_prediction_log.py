@@ -1,0 +1,147 @@
+"""A whole service's log under kills, a full disk and outages: what was answered is there, once."""
+
+import itertools
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
+import requests
+
+from tests.cluster import Postgres
+from tests.http.calls import every_item
+from tests.operations.helpers import SETTINGS, ok, processes, train
+from tests.operations.test_cluster import worker
+from tests.operations.test_exhaustion import cramped, disk_filled
+from tests.operations.test_metrics import by_label, scrape
+from tests.server import Server, is_gone, kill_together, wait_until
+
+__all__ = ["cramped"]
+pytestmark = pytest.mark.slow
+
+_numbers = itertools.count()
+
+
+def start_logging(server, name, **settings):
+    ok(train(server, name, cv=False))
+    ok(server.put(f"/v1/models/{name}/log", json={"id": "who", **settings}))
+
+
+def ask(server, name, count=1, x0=0.5):
+    """The IDs of a call's rows if it was answered, and else none."""
+    rows = [{"who": f"id-{next(_numbers)}", "x0": x0, "x1": 0, "x2": 0} for _ in range(count)]
+    with suppress(requests.RequestException):
+        if server.post(f"/v1/models/{name}/predict", json={"rows": rows}, timeout=30).ok:
+            return [row["who"] for row in rows]
+    return []
+
+
+def logged(server, name):
+    return Counter(item["id"] for item in every_item(server, f"/v1/models/{name}/predictions", limit=10_000))
+
+
+@contextmanager
+def traffic(servers, name):
+    """Gives the growing list of the IDs that were answered."""
+    answered, stopping = [], threading.Event()
+
+    def call(server, count):
+        while not stopping.wait(0.005):
+            answered.extend(ask(server, name, count))
+
+    with ThreadPoolExecutor(2 * len(servers)) as pool:
+        callers = [pool.submit(call, server, count) for server in servers for count in (1, 3)]
+        try:
+            yield answered
+        finally:
+            stopping.set()
+    for caller in callers:
+        caller.result()
+
+
+def wait_for_more(answered):
+    before = len(answered)
+    wait_until(lambda: len(answered) > before + 200, seconds=120)
+
+
+def assert_logged_once(server, name, answered):
+    wait_until(lambda: logged(server, name).keys() >= set(answered), every=1)
+    assert set(logged(server, name).values()) == {1}
+
+
+def test_answers_outlive_kill_9_of_each_process(tmp_path):
+    with Server(tmp_path / "data", env=SETTINGS | {"CLASSIFYD_WORKERS": "2"}) as server:
+        start_logging(server, "killed")
+        with traffic([server], "killed") as answered:
+            for kind in ("compute", "job worker", "web worker", "gunicorn", "service"):
+                wait_for_more(answered)
+                doomed = processes(server, kind)
+                doomed += (
+                    processes(server, "service")[0].children(recursive=True) if kind == "service" else []
+                )
+                kill_together(doomed)
+                wait_until(lambda doomed=doomed: all(map(is_gone, doomed)))
+            server.process.wait()
+            server.start()
+            wait_for_more(answered)
+        assert_logged_once(server, "killed", answered)
+
+
+def test_a_full_disk_refuses_the_answer_or_counts_the_loss(cramped):
+    start_logging(cramped, "strict"), start_logging(cramped, "lenient", on_failure="answer")
+    answered = ask(cramped, "strict")
+    ask(cramped, "lenient")
+    assert logged(cramped, "strict").total() == logged(cramped, "lenient").total() == 1
+    with disk_filled(cramped, 0):
+        assert ask(cramped, "strict", 500) == [] and len(ask(cramped, "lenient", 500)) == 500
+    assert by_label(scrape(cramped), "classifyd_unlogged_rows_total", "model") == {"lenient": 500}
+    answered += ask(cramped, "strict")
+    assert logged(cramped, "strict") == Counter(answered) and len(answered) == 2
+
+
+def test_scheduled_upkeep_gives_prometheus_its_gauges(service):
+    start_logging(service, "watched")
+    ids = ask(service, "watched", 100, x0=500)
+    ok(service.post("/v1/models/watched/outcomes", json={"rows": [{"who": id, "y": "no"} for id in ids]}))
+    wait_until(lambda: by_label(scrape(service), "classifyd_outcomes", "model")["watched"] == 100, 600, 1)
+    text = scrape(service)
+    assert by_label(text, "classifyd_drifted", "column", model="watched")["x0"] == 1
+    assert by_label(text, "classifyd_expected_metric", "metric", model="watched")["accuracy"] > 0.99
+    assert dict(by_label(text, "classifyd_realised_metric", "metric", model="watched"))["accuracy"] == 0
+    warnings = by_label(text, "classifyd_prediction_warnings_total", "code", model="watched", version="1")
+    assert warnings == {"out_of_range": 1}
+
+
+@pytest.mark.cluster
+def test_several_machines_log_through_outages_and_erase_for_one_another(s3, tmp_path):
+    with ExitStack() as stack:
+        database = stack.enter_context(Postgres())
+        urls = {"CLASSIFYD_DATABASE_URL": database.new_database(), "CLASSIFYD_STORAGE_URL": s3.new_storage()}
+        settings = SETTINGS | s3.environment | urls
+        here, there = apis = [
+            stack.enter_context(Server(tmp_path / name, "--no-worker", env=settings)) for name in "ab"
+        ]
+        stack.enter_context(worker(tmp_path / "worker", settings))
+        start_logging(here, "shared")
+        wait_until(lambda: ask(there, "shared") and logged(here, "shared") and ask(here, "shared"), every=1)
+        with traffic(apis, "shared") as answered:
+            for part in (database, s3):
+                part.stop()
+                try:
+                    wait_for_more(answered)
+                    assert ask(here, "shared") and ask(there, "shared")
+                finally:
+                    part.start()
+                wait_for_more(answered)
+                kill_together(processes(there, "web worker"))
+                wait_until(lambda: ask(there, "shared"))
+        wait_until(lambda: not any(path for api in apis for path in api.data_dir.glob("journals/*")), 120)
+        assert_logged_once(here, "shared", answered)
+
+        [known] = ask(there, "shared")
+        receipt = ok(here.post("/v1/models/shared/outcomes", json={"rows": [{"who": known, "y": "no"}]}))
+        assert receipt["matched"] == 1
+        gone, kept = ask(there, "shared", 2)
+        assert here.delete(f"/v1/models/shared/predictions?id={gone}").status_code == 204
+        assert gone not in wait_until(lambda: kept in (ids := logged(here, "shared")) and ids)
