@@ -5,9 +5,8 @@ into words. The events are chosen once, from the training rows.
 """
 
 import re
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -15,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from models.data.frame import Feature, Frame
+from models.data.row_hashes import checksums
 
 QUANTILES = np.array([0, 0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1])
 MEDIAN = len(QUANTILES) // 2  # cuts before this one count the values below them; the rest, those above
@@ -28,10 +28,6 @@ _WORD = re.compile(r"[\u0e00-\u9fff]|\w+")  # from Thai to Chinese, where spaces
 def sample_rows(rows: int, most: int) -> np.ndarray | slice:
     """Choose at most `most` of the rows at random, and the same ones every time."""
     return slice(None) if rows <= most else np.sort(np.random.default_rng(0).choice(rows, most, False))
-
-
-def checksums(texts: Iterable[str]) -> np.ndarray:
-    return np.fromiter((zlib.crc32(text.encode(errors="replace")) for text in texts), np.uint32)
 
 
 @dataclass(frozen=True)

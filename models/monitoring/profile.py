@@ -6,15 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from models.data.frame import Feature, Frame, label_text
+from models.data.row_hashes import hash_rows
 from models.errors import AnswerWarning
-from models.monitoring.events import Events, checksums, sample_rows
+from models.monitoring.events import Events, sample_rows
 from models.monitoring.shares import z_score
-from models.numerics.runtime.threads import blocks
 from models.pipeline.predictor import Predictor
 from models.selection.scoring.scorecard import Answers
 
 _MOST_OWN_ANSWERS, _FEWEST_OWN_ANSWERS, _MULTIPLY_ADDS = 5_000, 200, 2e8
-_HASHED_CELLS = 1 << 17  # at a time, so that they stay in the cache
 _OVERLAP_Z = 3.5
 _MOST_REACH = 10  # spans of the training range, for a column with the heaviest tails
 _DATE_REACH = 30 * 365.25 * 86_400
@@ -106,23 +105,3 @@ def frame_of_answers(fitted: Predictor, predictions: np.ndarray, probabilities: 
         numbers = (probabilities.max(axis=1) if positive is None else probabilities[:, positive])[:, None]
     labels = [label_text(label) for label in fitted.classes]
     return Frame(tuple(features), numbers, predictions.astype(np.int32).reshape(rows, 1), (labels,))
-
-
-def hash_rows(frame: Frame) -> np.ndarray:
-    """Return a 64-bit hash of each row's cells, which is the same in any table and any process."""
-    of_levels = [np.append(checksums(levels), np.uint32(0)).astype(np.uint64) for levels in frame.levels]
-    width = frame.numbers.shape[1]
-    factors = 2 * np.arange(1, len(frame.features) + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + 1
-    hashes = np.empty(len(frame), np.uint64)
-    for block in blocks(len(frame), max(_HASHED_CELLS // len(factors), 1)):
-        numbers = frame.numbers[block]
-        cells = np.empty((len(numbers), len(factors)), np.uint64)
-        # Adding 0 turns -0 into 0, and every gap gets the same bits.
-        cells[:, :width] = np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.uint64)
-        for column, table in enumerate(of_levels):
-            cells[:, width + column] = table[frame.codes[block, column]]
-        cells ^= cells >> 32
-        cells *= factors
-        cells ^= cells >> 29
-        hashes[block] = cells @ factors
-    return hashes

@@ -7,6 +7,7 @@ import pytest
 
 from models.data.frame import Feature, Frame
 from models.data.problem import Problem, Recipe
+from models.data.row_hashes import hash_rows
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import Profile, profile_of
 from models.pipeline import fit
@@ -65,6 +66,12 @@ def test_training_rows_are_told_from_new_ones_in_any_order_of_levels():
     mixed = changed(recoded, "count", lambda values: values + (np.arange(30) >= 10))
     assert profile.trained_on(mixed).tolist() == [True] * 10 + [False] * 20
     assert not profile.trained_on(customers(3000, 1).frame).any()
+
+
+def test_a_rows_hash_is_the_one_that_stored_profiles_hold():
+    features = (Feature("a", "number"), Feature("b", "number"), Feature("c", "category"))
+    frame = Frame(features, np.array([[0.0, np.nan], [-0.0, -np.nan]]), np.zeros((2, 1), np.int32), (["é"],))
+    assert hash_rows(frame).tolist() == [4961401079226450616] * 2
 
 
 @pytest.mark.parametrize("levels", [2, 8, 12, 30])
