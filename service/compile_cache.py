@@ -19,11 +19,12 @@ from pathlib import Path
 
 from models.numerics.runtime.code_cache import MODELS, cache_root, folder_name
 from service import logs
-from service.children import die_with_parent, spawn
+from service.children import die_with_parent, give_way, spawn
 
 log = logging.getLogger("service.compile_cache")
 
 _COMPILER = "service.operations.warm"
+_BACKGROUND_NICENESS = 5  # calls come first, but one may be waiting for the kernel in hand
 _ENTRIES = "*-" + "[0-9a-f]" * 20  # a folder for each module, and an empty one that marks a whole cache
 _KEEP_OLD_CODE_SECONDS = 7 * 24 * 3600  # an older release may be running from the same folder
 
@@ -96,5 +97,6 @@ if __name__ == "__main__":  # beside a running service
 
     die_with_parent()
     logs.configure()
+    give_way(_BACKGROUND_NICENESS)
     if resources.compilers():
         fill(resources.compilers())

@@ -8,6 +8,7 @@ from tests.server import Server
 # The developer's own keys, role or endpoint must never send a test to a real cloud or its metadata address.
 for name in [name for name in os.environ if name.startswith("AWS_")]:
     del os.environ[name]
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 @pytest.fixture(autouse=True)

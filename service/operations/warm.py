@@ -16,9 +16,8 @@ from models.data.problem import Problem, Recipe
 from models.numerics.runtime.code_cache import MODELS
 from models.numerics.runtime.compiling import Kernel
 from service import logs
-from service.children import die_with_parent, give_way
+from service.children import die_with_parent
 
-_NICENESS = 5  # calls come first, but one may be waiting for the kernel in hand
 _FIRST = ("logistic", "boosting", "forest", "svm")  # the README's first model, then what /v1/train tries
 
 
@@ -73,7 +72,6 @@ if __name__ == "__main__":
     die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends the parent, and so this process
     logs.configure()
-    give_way(_NICENESS)
     all_steps = steps()
     while (number := os.read(0, 1)[0]) < len(all_steps):
         all_steps[number]()
