@@ -3,29 +3,20 @@
 import os
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
+from classifyd_client import options as typed
 from classifyd_client.errors import ClassifydError, Refused
+from classifyd_client.frames import BY_ROW, frame_of, is_frame
 from classifyd_client.jobs import follow
 from classifyd_client.tables import Table, batches, request_of
 from classifyd_client.transport import Transport, path_of
 
 Answer = dict[str, Any]
-
-_BY_ROW = (
-    "predictions",
-    "probabilities",
-    "top",
-    "kept",
-    "scores",
-    "distances",
-    "neighbors",
-    "explanations",
-    "coordinates",
-)
+FilePath = str | os.PathLike[str]
 
 
 class Client:
@@ -59,45 +50,110 @@ class Client:
 
     # Learning. Each is a job: `wait=False` returns the job at once, and `idempotency_key=` names it.
 
-    def train(self, classifier: str, table: Table | None = None, **options: Any) -> Answer:
-        """Fits, validates and stores a version, and returns its record."""
+    def train_best(self, table: Table | None = None, **options: Unpack[typed.TrainBest]) -> Answer:
+        """Find the best model for a table, store it as a version, and return its record."""
+        return self._run(path_of("train"), table, **options)
+
+    def train(self, classifier: str, table: Table | None = None, **options: Unpack[typed.Train]) -> Answer:
+        """Fit one classifier, store it as a version, and return its record."""
         return self._run(path_of("classifiers", classifier, "train"), table, **options)
 
-    def cross_validate(self, classifier: str, table: Table | None = None, **options: Any) -> Answer:
+    def cross_validate(
+        self, classifier: str, table: Table | None = None, **options: Unpack[typed.CrossValidate]
+    ) -> Answer:
         return self._run(path_of("classifiers", classifier, "cross-validate"), table, **options)
 
-    def compare(self, table: Table | None = None, **options: Any) -> Answer:
+    def compare(self, table: Table | None = None, **options: Unpack[typed.Compare]) -> Answer:
         return self._run(path_of("compare"), table, **options)
 
-    def add_dataset(self, table: Table, **options: Any) -> Answer:
+    def add_dataset(self, table: Table | None = None, **options: Unpack[typed.AddDataset]) -> Answer:
+        """Store a table, or with `log=` the rows of that model's log that have outcomes."""
         return self._run(path_of("datasets"), table, **options)
 
     # Using a model. A `ref` is a version's ID (churn:3), an alias (churn@production) or a name.
 
     def predict(
-        self, ref: str, table: Table | None = None, *, batch_rows: int | None = None, **options: Any
-    ) -> Answer:
-        """Many rows go in batches, all to the version that answered the first."""
+        self,
+        ref: str,
+        table: Table | None = None,
+        *,
+        batch_rows: int | None = None,
+        **options: Unpack[typed.Predict],
+    ) -> Any:
+        """Return the answer as a dict, or as a pandas frame if `table` is one.
+
+        Many rows go in batches, all to the version that answered the first.
+        """
         return self._by_batches(ref, "predict", table, batch_rows, options)
 
     def transform(
-        self, ref: str, table: Table | None = None, *, batch_rows: int | None = None, **options: Any
-    ) -> Answer:
-        """Coordinates on the model's LDA axes or principal components; in batches, as `predict`."""
+        self,
+        ref: str,
+        table: Table | None = None,
+        *,
+        batch_rows: int | None = None,
+        **options: Unpack[typed.AnyTable],
+    ) -> Any:
+        """Return the rows' coordinates on the model's LDA axes or principal components, as `predict` does."""
         return self._by_batches(ref, "transform", table, batch_rows, options)
 
     def predict_to_csv(
-        self, ref: str, table: Table | None = None, *, destination: str | os.PathLike[str], **options: Any
+        self, ref: str, table: Table | None = None, *, destination: FilePath, **options: Unpack[typed.Predict]
     ) -> Answer:
-        """Writes the answer as CSV, and returns the `model` that answered and its `warning_codes`."""
+        """Write the answer as CSV, and return the `model` that answered and its `warning_codes`."""
         request = request_of(table, options, Accept="text/csv")
         response = self._http.send("POST", path_of("models", ref, "predict"), **request)
         Path(destination).write_bytes(response.content)
         codes = response.headers.get("X-Warnings", "").replace(",", " ").split()
         return {"model": response.headers["X-Model"], "warning_codes": codes}
 
-    def evaluate(self, ref: str, table: Table | None = None, **options: Any) -> Answer:
+    def evaluate(self, ref: str, table: Table | None = None, **options: Unpack[typed.Evaluate]) -> Answer:
         return self._http.json("POST", path_of("models", ref, "evaluate"), **request_of(table, options))
+
+    def export_onnx(self, ref: str, destination: FilePath) -> None:
+        Path(destination).write_bytes(self._http.send("GET", path_of("models", ref, "export.onnx")).content)
+
+    # After a release
+
+    def set_log(self, name: str, **options: Unpack[typed.SetLog]) -> Answer:
+        """Log every prediction by any version of this name."""
+        return self._http.json("PUT", path_of("models", name, "log"), json=options)
+
+    def log(self, name: str) -> Answer:
+        return self._http.json("GET", path_of("models", name, "log"))
+
+    def stop_log(self, name: str) -> None:
+        self._http.send("DELETE", path_of("models", name, "log"))
+
+    def predictions(self, name: str, **filters: Unpack[typed.FindPredictions]) -> Iterator[Answer]:
+        """Find logged predictions, the newest first."""
+        return self._items(path_of("models", name, "predictions"), **filters)
+
+    def erase_predictions(self, name: str, id: typed.Label) -> None:
+        """Erase one ID's predictions and outcomes from the log."""
+        self._http.send("DELETE", path_of("models", name, "predictions"), params={"id": id})
+
+    def add_outcomes(
+        self, name: str, table: Table | None = None, **options: Unpack[typed.AddOutcomes]
+    ) -> Answer:
+        """Record what happened, from a table of IDs, the target and optionally `time`."""
+        return self._run(path_of("models", name, "outcomes"), table, **options)
+
+    def health(self, name: str, **options: Unpack[typed.Health]) -> Answer:
+        return self._http.json("GET", path_of("models", name, "health"), params=options)
+
+    def drift(self, ref: str, table: Table | None = None, **options: Unpack[typed.AnyTable]) -> Answer:
+        return self._http.json("POST", path_of("models", ref, "drift"), **request_of(table, options))
+
+    def retrain(self, ref: str, table: Table | None = None, **options: Unpack[typed.Retrain]) -> Answer:
+        """Train the name's next version on a new table, by the recipe of `ref`."""
+        return self._run(path_of("models", ref, "retrain"), table, **options)
+
+    def challenge(
+        self, ref: str, table: Table | None = None, *, champion: str, **options: Unpack[typed.Challenge]
+    ) -> Answer:
+        """Compare `ref` with the champion on labelled rows that neither was trained on."""
+        return self._run(path_of("models", ref, "challenge"), table, champion=champion, **options)
 
     # What is stored. Lists fetch their pages as they are read.
 
@@ -116,8 +172,9 @@ class Client:
     def inspect(self, ref: str) -> Answer:
         return self._http.json("GET", path_of("models", ref, "inspect"))
 
-    def delete_model(self, version_id: str) -> None:
-        self._http.send("DELETE", path_of("models", version_id))
+    def delete_model(self, version_id: str, *, force: bool = False) -> None:
+        """Delete a version. Pass `force` if a rollback would go to it, or logged predictions name it."""
+        self._http.send("DELETE", path_of("models", version_id), params={"force": force or None})
 
     def datasets(self) -> Iterator[Answer]:
         return self._items(path_of("datasets"))
@@ -136,15 +193,28 @@ class Client:
     def alias(self, name: str, alias: str) -> Answer:
         return self._http.json("GET", path_of("models", name, "aliases", alias))
 
+    def alias_history(self, name: str, alias: str) -> Iterator[Answer]:
+        return self._items(path_of("models", name, "aliases", alias, "history"))
+
     def set_alias(
-        self, name: str, alias: str, version: int, *, expect: int | EllipsisType | None = ...
+        self,
+        name: str,
+        alias: str,
+        version: int,
+        *,
+        expect: int | EllipsisType | None = ...,
+        force: bool = False,
     ) -> Answer:
-        """With `expect`, only if the alias points at that version now; with None, only if it is new."""
-        move = {"version": version} if expect is ... else {"version": version, "expect": expect}
+        """Point an alias at a version.
+
+        With `expect`, the alias must point at that version now, or be new if it is None. Pass `force` for a
+        version that needs a new column, or has another target or other classes.
+        """
+        move = {"version": version, "force": force} | ({} if expect is ... else {"expect": expect})
         return self._http.json("PUT", path_of("models", name, "aliases", alias), json=move)
 
     def roll_back(self, name: str, alias: str, *, expect: int) -> Answer:
-        """Moves the alias one step back from the version `expect`."""
+        """Move the alias one step back from the version `expect`."""
         path = path_of("models", name, "aliases", alias, "rollback")
         return self._http.json("POST", path, json={"expect": expect})
 
@@ -163,7 +233,7 @@ class Client:
         return self._http.json("POST", path_of("jobs", job_id, "cancel"))
 
     def wait(self, job_id: str) -> Answer:
-        """The job's result, once it has one. Ctrl-C cancels the job."""
+        """Wait for a job, and return its result. Ctrl-C cancels the job."""
         try:
             return follow(self._http, job_id, self._shows_progress)
         except KeyboardInterrupt as interrupt:
@@ -190,8 +260,8 @@ class Client:
         return self.wait(job["id"]) if wait else job
 
     def _by_batches(
-        self, ref: str, verb: str, table: Table | None, batch_rows: int | None, options: dict[str, Any]
-    ) -> Answer:
+        self, ref: str, verb: str, table: Table | None, batch_rows: int | None, options: Mapping[str, Any]
+    ) -> Any:
         whole: Answer = {}
         for first_row, batch in batches(table, batch_rows):
             path = path_of("models", whole.get("model", ref), verb)
@@ -202,12 +272,12 @@ class Client:
             if not whole:
                 whole = part
                 continue
-            for key in whole.keys() & _BY_ROW:
+            for key in whole.keys() & BY_ROW:
                 whole[key] += part[key]
             whole["warnings"] += [warning for warning in part["warnings"] if warning not in whole["warnings"]]
-        return whole
+        return frame_of(whole, table.index) if is_frame(table) else whole  # type: ignore[union-attr]
 
-    def _items(self, path: str, **filters: str | None) -> Iterator[Answer]:
+    def _items(self, path: str, **filters: Any) -> Iterator[Answer]:
         after = None
         while True:
             page = self._http.json("GET", path, params={**filters, "after": after})

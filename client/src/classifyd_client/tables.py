@@ -8,6 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Protocol
 
+from classifyd_client.frames import is_frame
+
 
 class ArrayLike(Protocol):
     """A numpy array or a pandas frame."""
@@ -23,7 +25,7 @@ _JSON = {"Content-Type": "application/json"}
 
 
 def request_of(table: Table | None, options: Mapping[str, Any], **headers: str) -> dict[str, Any]:
-    """The keyword arguments for requests. An option that is None is left at its default."""
+    """Return the keyword arguments for requests. An option that is None is left at its default."""
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(table, str | os.PathLike):
         form = {name: value if isinstance(value, str) else _dumps(value) for name, value in given.items()}
@@ -33,7 +35,7 @@ def request_of(table: Table | None, options: Mapping[str, Any], **headers: str) 
 
 
 def batches(table: Any, size: int | None) -> Iterator[tuple[int, Table | None]]:
-    """Each with the number of its first row. A file or a stored dataset goes whole."""
+    """Yield each batch with the number of its first row. A file or a stored dataset goes whole."""
     if table is None or isinstance(table, str | os.PathLike | Mapping) or len(table) <= 1:
         yield 0, table
         return
@@ -48,7 +50,7 @@ def batches(table: Any, size: int | None) -> Iterator[tuple[int, Table | None]]:
 
 
 def _rows_of(table: Any) -> dict[str, Any]:
-    if hasattr(table, "iloc") and table.ndim == 2:
+    if is_frame(table):
         # By column: as one array, whole numbers would turn into floats beside a column of floats.
         rows = list(zip(*(column.tolist() for _, column in table.items()), strict=True))
         names = table.columns.tolist()
@@ -60,7 +62,7 @@ def _rows_of(table: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """What JSON has in place of a value that it lacks."""
+    """Convert a value that JSON has no type for."""
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, date | time):

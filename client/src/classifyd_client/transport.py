@@ -19,7 +19,7 @@ _LONGEST_RETRY_AFTER = 120  # told to stay away for longer, a call fails instead
 
 
 def path_of(*parts: str) -> str:
-    """Each part stays one segment, so that a bad name cannot lead to another route."""
+    """Join a path in which each part stays one segment, so that a bad name cannot reach another route."""
     if odd := {"", ".", ".."}.intersection(parts):
         raise ValueError(f"{odd.pop()!r} is not a name or an ID.")
     return "/v1/" + "/".join([quote(part, safe=":@") for part in parts])
@@ -69,7 +69,7 @@ class Transport:
     def _prepare(
         self, method: str, path: str, headers: Mapping[str, str] | None = None, **content: Any
     ) -> requests.PreparedRequest:
-        """Session.request would merge seven kinds of setting, which takes a fifth of a one-row prediction."""
+        """Build a request directly. Session.request's merging of settings costs a fifth of a small call."""
         prepared = requests.PreparedRequest()
         all_headers = {**self.session.headers, **(headers or {})}
         prepared.prepare(method, self._url + path, all_headers, cookies=self.session.cookies, **content)
@@ -77,7 +77,7 @@ class Transport:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
-    """Seconds; the header has them, or a date."""
+    """Return the seconds to wait, which the header gives as a number or as a date."""
     text = headers.get("Retry-After", "0")
     try:
         return int(text) if text.isdigit() else parsedate_to_datetime(text).timestamp() - time.time()

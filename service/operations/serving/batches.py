@@ -17,7 +17,7 @@ from service.tables.column import Column
 # Writing this many values as JSON holds the GIL for some 20 ms. As Python objects they take about 50 MB.
 VALUES_PER_BATCH = 500_000
 _MULTIPLY_ADDS_PER_BATCH = 2_000_000_000  # about a second, after which the work can be stopped
-_FEWEST_COSTLY_ROWS = 256  # fewer rows would not fill the tiles of a neighbour search
+_FEWEST_COSTLY_ROWS = 64  # fewer rows would not fill the tiles of a neighbour search
 
 Ids = list[str | None]
 

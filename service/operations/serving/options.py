@@ -8,7 +8,6 @@ from service.operations.serving.served_model import ServedModel
 
 _VALUES_PER_NEIGHBOR = 3  # its row, distance and label
 _VALUES_PER_EXPLAINED_COLUMN = 2  # its part of the score, and the row's own value
-_EXPLANATION_COST_FACTOR = 100  # Shapley values take about this many times a prediction's work
 
 
 class PredictOptions(NamedTuple):
@@ -50,7 +49,7 @@ class PredictOptions(NamedTuple):
 
     def cost_per_row(self, model: ServedModel) -> int:
         """Estimate the multiply-adds that each row takes."""
-        return model.cost_per_row * (_EXPLANATION_COST_FACTOR if "explanations" in self.include else 1)
+        return model.cost_per_row + (model.fitted.explanation_cost if "explanations" in self.include else 0)
 
 
 LABELS_AND_PROBABILITIES = PredictOptions()

@@ -1,0 +1,163 @@
+"""The keyword options of each method, for type checkers and editors. They are the HTTP API's own fields."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any, Literal, TypedDict
+
+Label = str | int | float | bool
+Time = str | date  # in UTC, unless it has an offset
+
+
+class Reading(TypedDict, total=False):
+    """How to read a table."""
+
+    columns: Sequence[str]
+    header: bool
+    delimiter: str
+    decimal: Literal[".", ","]
+    quote: Literal['"', "'", "none"]
+    encoding: str
+    sheet: str
+    date_order: Literal["dmy", "mdy"]
+
+
+class AnyTable(Reading, total=False):
+    dataset: str
+
+
+class Labelled(AnyTable, total=False):
+    target: str
+    labels: Any  # a sequence, an array or a series
+
+
+class Job(TypedDict, total=False):
+    """How the client runs a job. These are not sent as fields."""
+
+    wait: bool
+    idempotency_key: str
+
+
+class TimeSpan(TypedDict, total=False):
+    since: Time
+    until: Time
+
+
+class Costs(TypedDict):
+    false_positive: float
+    false_negative: float
+
+
+class Folds(TypedDict, total=False):
+    folds: int | Literal["loo"]
+    shuffle: bool
+    stratify: bool
+    seed: int
+    repeats: int
+    groups: str
+    time: str
+    inner_folds: int
+
+
+class Text(TypedDict, total=False):
+    ngrams: int
+    characters: bool
+    max_terms: int
+
+
+class Learning(Labelled, Job, total=False):
+    features: Sequence[str]
+    exclude: Sequence[str]
+    types: Mapping[str, Literal["number", "category", "text", "date"]]
+    missing: Sequence[str]
+    task: Literal["classification", "regression"]
+    scale: Literal["standard", "minmax", "none"]
+    polynomial: int
+    pca: int
+    text: Text
+    class_weight: Literal["balanced"] | Mapping[Any, float]
+    weight: str
+    positive: Label
+    threshold: float | Mapping[Literal["recall", "precision", "share"], float]
+    costs: Costs
+    calibrate: bool
+    cv: Folds | int | Literal[False]
+    metric: str
+
+
+class OneClassifier(Learning, total=False):
+    params: Mapping[str, Any]
+    grid: Literal["auto"] | Mapping[str, Sequence[Any]]
+
+
+class SeveralClassifiers(Learning, total=False):
+    classifiers: Sequence[str]
+    time_budget: float
+
+
+class Train(OneClassifier, total=False):
+    name: str
+
+
+class CrossValidate(OneClassifier, total=False):
+    include: Sequence[Literal["predictions"]]
+
+
+class Compare(SeveralClassifiers, total=False):
+    include: Sequence[Literal["predictions"]]
+
+
+class TrainBest(Compare, total=False):
+    name: str
+    blend: bool
+
+
+class Retrain(Train, SeveralClassifiers, total=False):
+    classifier: str
+    blend: bool
+
+
+class AddDataset(Reading, TimeSpan, Job, total=False):
+    name: str
+    log: str
+
+
+class Predict(AnyTable, total=False):
+    include: Sequence[Literal["scores", "distances", "neighbors", "explanations"]]
+    threshold: float
+    top: int
+    abstain_below: float
+    keep: Sequence[str]
+
+
+class Evaluate(Labelled, total=False):
+    include: Sequence[Literal["importance"]]
+    threshold: float
+    costs: Costs
+    by: str
+
+
+class SetLog(TypedDict, total=False):
+    id: str
+    keep_days: int
+    on_failure: Literal["refuse", "answer"]
+
+
+class FindPredictions(TimeSpan, total=False):
+    id: Label
+    request_id: str
+    include: Sequence[Literal["explanations"]]
+
+
+class AddOutcomes(AnyTable, Job, total=False):
+    target: str
+
+
+class Health(TimeSpan, total=False):
+    every: Literal["hour", "day", "week"]
+
+
+class Challenge(Labelled, Job, total=False):
+    metric: str
+    by: str
+    promote: bool
+    force: bool
