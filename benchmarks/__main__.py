@@ -11,7 +11,21 @@ from benchmarks import contender, environments
 from benchmarks.header import header
 from benchmarks.run import Run
 
-USUAL_SUITES = ("fit", "predict", "cross-validate", "shapes", "tables", "serve", "calls", "workers")
+USUAL_SUITES = (
+    "quality",
+    "fit",
+    "predict",
+    "ensembles",
+    "text",
+    "cross-validate",
+    "shapes",
+    "tables",
+    "serve",
+    "calls",
+    "monitoring",
+    "workers",
+    "footprint",
+)
 SUITES = (*USUAL_SUITES, "soak")
 
 

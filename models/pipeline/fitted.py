@@ -73,6 +73,11 @@ class Fitted:
         return cost + self.encoder.cost_per_row
 
     @property
+    def explanation_cost(self) -> int:
+        """Roughly the multiply-adds that explaining one row takes. Only a costly model states its own."""
+        return int(getattr(self.model, "explanation_cost", self.cost_per_row))
+
+    @property
     def terms(self) -> dict[str, int]:
         """How many terms of each text column the model uses."""
         counts: Counter[str] = Counter()

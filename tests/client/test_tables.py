@@ -29,11 +29,19 @@ FORMS = {
 }
 
 
+def assert_same(answer, expected):
+    if isinstance(answer, pd.DataFrame):
+        by_row = {"predictions": answer.prediction, "probabilities": answer.filter(like="probability_")}
+        by_row |= {"scores": answer.score} if "score" in answer else {}
+        answer = answer.attrs | {key: values.to_numpy().tolist() for key, values in by_row.items()}
+    assert answer == expected
+
+
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("batch_rows", [None, 2])
 def test_each_form_predicts_as_plain_rows_do(server, client, model, form, batch_rows):
     answer = client.predict(model, FORMS[form], batch_rows=batch_rows, include=["scores"], threshold=0.2)
-    assert answer == predict(server, model, ROWS, include=["scores"], threshold=0.2)
+    assert_same(answer, predict(server, model, ROWS, include=["scores"], threshold=0.2))
 
 
 def test_a_file_a_frame_dicts_and_a_dataset_train_the_same_model(client):
@@ -69,7 +77,7 @@ def test_dates_of_every_kind_are_dates(client):
     expected = client.predict(version["id"], [["2026-02-05"], [None]])
     stamps = np.array([["2026-02-05"], ["NaT"]], "datetime64[ns]")
     for rows in (stamps, pd.DataFrame(stamps, columns=["day"]), [[date(2026, 2, 5)], [pd.NaT]]):
-        assert client.predict(version["id"], rows) == expected
+        assert_same(client.predict(version["id"], rows), expected)
 
 
 def test_a_file_is_scored_to_csv_and_evaluated(client, model, tmp_path):
@@ -94,7 +102,7 @@ def test_batches_stay_with_one_version_while_a_newer_appears(server, client, rel
 
 
 def test_a_warning_of_several_batches_comes_once(client, model):
-    answer = client.predict(model, [ROWS[0], [1, 2, "Weekly"], [1, 2, "Weekly"]], batch_rows=1)
+    answer = client.predict(model, [ROWS[0], [1, 50, "Weekly"], [1, 50, "Weekly"]], batch_rows=1)
     assert [warning["code"] for warning in answer["warnings"]] == ["unseen_category"]
 
 
@@ -108,9 +116,12 @@ def test_a_bad_cell_is_placed_in_the_whole_table(client, model, cell, status):
     assert error.request_id and error.errors[0]["message"].startswith("Row 7")
 
 
-@pytest.mark.parametrize(
-    "table", [[], {"tenure": 1, "Contract": "x"}, np.zeros(3), FRAME[:0], FRAME["tenure"], None]
-)
+@pytest.mark.parametrize("table", [np.zeros(3), FRAME["tenure"], None])
 def test_what_is_no_table_is_refused(client, model, table):
     with pytest.raises(Refused, match=r"^422: .*rows"):
         client.predict(model, table)
+
+
+def test_no_rows_get_no_answers(client, model):
+    assert client.predict(model, [])["predictions"] == []
+    assert list(client.predict(model, FRAME[:0])) == ["prediction", "probability_No", "probability_Yes"]

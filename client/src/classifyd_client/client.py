@@ -274,7 +274,8 @@ class Client:
                 continue
             for key in whole.keys() & BY_ROW:
                 whole[key] += part[key]
-            whole["warnings"] += [warning for warning in part["warnings"] if warning not in whole["warnings"]]
+            codes = {warning["code"] for warning in whole["warnings"]}
+            whole["warnings"] += [warning for warning in part["warnings"] if warning["code"] not in codes]
         return frame_of(whole, table.index) if is_frame(table) else whole  # type: ignore[union-attr]
 
     def _items(self, path: str, **filters: Any) -> Iterator[Answer]:
