@@ -88,7 +88,7 @@ class LinearSvm(Hyperplanes):
         """Return whether each of these training rows is on or inside the margin of any hyperplane."""
         scores = self.scores(X).reshape(len(y), -1)
         is_positive = y[:, None] == (1 if len(self.weights) == 1 else np.arange(len(self.weights)))
-        return (np.where(is_positive, scores, -scores) <= 1 + TOLERANCE).any(axis=1)
+        return np.where(is_positive, scores, -scores).min(axis=1) <= 1 + TOLERANCE
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         """Describe each hyperplane. Margins and objectives are in the scaled space of the fit."""

@@ -12,7 +12,7 @@ from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution, bes
 
 TOLERANCE = 1e-4  # on each row's y f(x)
 WIDE = 256  # with this many columns and rows, factoring Hessians costs more than many epochs
-# On much text the last digits would take ten times as long as all the others, and change no answer.
+# With this many sparse cells, the digits beyond this gap would take several times as long as all the others.
 MANY_CELLS = 100_000
 ROUGH_GAP = 1e-3
 AT_BOUND = 1e-7  # a multiplier this close to a bound, relative to the largest, does not pin the intercept

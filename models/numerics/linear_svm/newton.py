@@ -45,7 +45,7 @@ class NewtonSolver:
         self.reach = np.append(largest_sizes(X), self.one)
         self.mean_square = float(squared_lengths(X).mean())
 
-    @np.errstate(over="ignore", invalid="ignore")  # absurd scales end as not converged
+    @np.errstate(all="ignore")  # absurd scales end as not converged
     def solve(self, problem: Hinge, tolerance: float = VIOLATION, gap: float = GAP) -> Solution:
         """Stop at this duality gap once no row's violation is over `tolerance`, or when steps run out."""
         signs, weights, C = problem
