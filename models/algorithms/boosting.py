@@ -31,6 +31,7 @@ _LARGEST_LOG_ODDS_STEP = 2.0  # a Newton step for a rare class can overshoot wit
 # Early stopping.
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 5000  # rows; a large table needs only some of the folds
+_MOST_CELLS = 5_000_000  # rows times columns times outputs, over the folds that are used
 _FEWEST_ROWS = 20  # fewer cannot tell when to stop
 _ROUNDS_FOR_FEW_ROWS = 100
 _ROUNDS_PER_CHECK = 10
@@ -157,7 +158,8 @@ class _Fitter:
         folds[shuffled[np.argsort(self._examples.y[shuffled], kind="stable")]] = (
             np.arange(self._rows) % _FOLDS
         )
-        used = range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._rows), _FOLDS))
+        affordable = max(_MOST_CELLS // (self._examples.bins.size * self._outputs), 1)
+        used = range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._rows), affordable, _FOLDS))
         boosters = [self.booster(params, np.flatnonzero(folds != fold)) for fold in used]
         held_out = [np.flatnonzero(folds == fold) for fold in used]
         weight = self._examples.weights[folds < len(used)].sum()
@@ -185,9 +187,9 @@ def fit(training: Training, params: Params) -> Boosting:
         (params["rounds"], [], True) if params["rounds"] else fitter.stop_early(params)
     )
     booster, settings = fitter.booster(params), fitter.settings(params)
-    booster.grow_to(rounds)
-    trees = Trees.join(booster.trees)
-    gains = np.bincount(trees.links[:, FEATURE], np.concatenate(booster.gains), len(fitter.binning.columns))
+    grown, node_gains = zip(*booster.grow_to(rounds), strict=True)
+    trees = Trees.join(grown)
+    gains = np.bincount(trees.links[:, FEATURE], np.concatenate(node_gains), len(fitter.binning.columns))
     return Boosting(
         *without_unused_features(fitter.binning, trees, gains),
         booster.baseline,
@@ -223,10 +225,8 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
         booster, bins = fitter.booster(params), fitter.binning.apply(held_out)
         sums = np.repeat(booster.baseline[:, None], len(held_out), axis=1)
         for rounds, index, converged in sorted(stages):
-            booster.grow_to(rounds)
-            if booster.trees:
-                Trees.join(booster.trees).add_to(sums, bins)
-                booster.trees.clear()
+            if added := booster.grow_to(rounds):
+                Trees.join([tree for tree, _ in added]).add_to(sums, bins)
             yield Trial(index, _outputs(sums.T.copy(), training.n_classes), converged)
 
 

@@ -85,8 +85,9 @@ class TreeSum:
 
     @cached_property
     def explanation_cost(self) -> int:
-        """The cost of explaining one output for one row. It visits every node, and deep ones cost more."""
-        return int(_COST_PER_STEP * len(self.trees.links) * (2 + self.trees.mean_depth / 4))
+        """The cost of explaining one row, which visits every node of the trees that add to one output."""
+        share = 1 / len(self.baseline) if self.trees.are_small else 1
+        return int(len(self.trees.links) * (6 + share * _COST_PER_STEP * (4 + self.trees.mean_depth / 2)))
 
     def sums(self, X: np.ndarray) -> np.ndarray:
         """Return (n, outputs)."""

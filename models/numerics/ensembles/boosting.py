@@ -38,22 +38,21 @@ class Booster:
         self._examples, self._settings, self._rows = examples, settings, rows.astype(np.uint32)
         self._seed = seed
         self.baseline = _best_constant(examples.y[rows], examples.n_classes, examples.weights[rows])
-        self.trees: list[Tree] = []
-        self.gains: list[np.ndarray] = []  # of each tree's nodes
         self.rounds = 0
         self._scores = np.repeat(self.baseline[:, None], len(examples.y), axis=1)
         self._normalisers = np.zeros(len(examples.y))
         self._tasks = blocks(len(examples.y), _TASK_ROWS)
         self._idle_growers: list[Grower] = []
 
-    def grow_to(self, rounds: int) -> None:
+    def grow_to(self, rounds: int) -> list[tuple[Tree, np.ndarray]]:
+        """Go on until there are this many rounds. Return the new trees, each with its nodes' gains."""
         threads = free_threads() if self._examples.bins.size > _CELLS_FOR_THREADS else 1
+        added = []
         while self.rounds < rounds:
             self._normalise()
-            for tree, gains in parallel_map(self._add_tree, range(len(self.baseline)), threads):
-                self.trees.append(tree)
-                self.gains.append(gains)
+            added += parallel_map(self._add_tree, range(len(self.baseline)), threads)
             self.rounds += 1
+        return added
 
     def loss(self, rows: np.ndarray) -> float:
         """Return the weighted sum of these rows' losses."""

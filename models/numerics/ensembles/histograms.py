@@ -33,7 +33,7 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, binned: Binned) -> "Layout":
         bins = binned.bins
-        starts = np.append(0, np.cumsum(bins.max(axis=1).astype(np.int64) + 1))
+        starts = np.append(0, np.cumsum(bins.max(axis=1, initial=1).astype(np.int64) + 1))
         sample = np.sort(bins[:, :: bins.shape[1] // 500 + 1], axis=1, kind="stable")
         usual = sample[:, sample.shape[1] // 2]  # a bin with most of the rows is the median
         is_sparse = (sample == usual[:, None]).mean(axis=1) >= _SPARSE_SHARE
@@ -163,6 +163,8 @@ def best_split(
             score = _score(left, total, l2) if least <= np.int32(left) <= most else -1.0
             if score > best:
                 best, best_low, best_high = score, level, level
+        return best, best_low, best_high
+    if not sums[0] and np.int32(sums[1]) > most:  # as for most words in most nodes
         return best, best_low, best_high
     for low in range(2 if sums[0] else 1):  # missing numbers go left, then right
         missing = sums[0] * low

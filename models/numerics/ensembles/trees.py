@@ -66,7 +66,7 @@ class Trees:
         return float(self.covers.sum(where=splits) / self.covers[self.roots[:-1]].sum())
 
     @cached_property
-    def _are_small(self) -> bool:
+    def are_small(self) -> bool:
         """Whether every tree has few leaves and, as boosting's have, one output with a value at each node."""
         return len(self.values) == len(self.links) and bool(
             np.diff(self.roots).max() < 2 * MOST_SMALL_LEAVES and (np.diff(self.value_starts) == 1).all()
@@ -74,7 +74,7 @@ class Trees:
 
     def add_to(self, sums: np.ndarray, bins: np.ndarray, skipped: np.ndarray = _NONE_SKIPPED) -> None:
         """Add the trees' values, in order, to (outputs, n) sums, but not where (trees, n) `skipped` says."""
-        if bins.shape[1] >= _ROWS_FOR_VECTORS and self._are_small and not len(skipped):
+        if bins.shape[1] >= _ROWS_FOR_VECTORS and self.are_small and not len(skipped):
             _add_small_trees(bins, self.roots, self.links, self.outputs, self.values, sums)
         else:
             _walk(bins, skipped, self.roots, self.links, self.value_starts, self.outputs, self.values, sums)
