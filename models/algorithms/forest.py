@@ -25,6 +25,8 @@ from models.numerics.runtime.threads import blocks, parallel_map
 # These two bound a forest's size, however many rows the table has.
 _MOST_DRAWS = 200_000  # of rows, for one tree
 _DRAWS_PER_LEAF_ROW = 20_000
+
+_PRIOR = 0.005  # the part of each probability that is the class's overall share, so that none is 0
 _MOST_SCORED = 10_000  # rows in the out-of-bag score
 _SCORED_TOGETHER = 1000
 
@@ -94,7 +96,7 @@ def fit(training: Training, params: Params) -> Forest:
     binned, weights = bin_training(training, params["seed"])
     (features, rows), n_classes, y = binned.bins.shape, training.n_classes, training.y
     if n_classes:
-        baseline = np.zeros(n_classes)
+        baseline = _PRIOR * np.bincount(y, weights) / rows
         examples = Examples(binned.bins, binned.unordered, y.astype(np.uint32), np.ones(rows), n_classes)
     else:
         baseline = np.array([np.average(y, weights=weights)])
@@ -106,6 +108,7 @@ def fit(training: Training, params: Params) -> Forest:
         params["max_depth"] or rows,
         params["splits"] == "random",
     )
+    tree_weight = (1 - _PRIOR if n_classes else 1) / params["trees"]
     scored = np.sort(np.random.default_rng(params["seed"]).permutation(rows)[:_MOST_SCORED])
 
     def grow(index: int) -> tuple[Tree, np.ndarray, np.ndarray]:
@@ -113,7 +116,7 @@ def fit(training: Training, params: Params) -> Forest:
         key = (params["seed"] << 32) + index
         drawn, drawn_weights = draw_rows(weights, draws, params["bootstrap"], key)
         tree, gains = grow_tree(examples, settings, drawn, drawn_weights, key)
-        np.divide(tree.values, params["trees"], out=tree.values)
+        np.multiply(tree.values, tree_weight, out=tree.values)
         return tree, gains, drawn_weights[scored] > 0
 
     grown, gains, in_bag = zip(*parallel_map(grow, range(params["trees"])), strict=True)

@@ -10,7 +10,7 @@ from models.algorithms.shared.contract import Training
 from models.algorithms.shared.params import Param
 from models.data.column_meanings import ColumnMeanings
 from models.numerics.ensembles.binning import Binned, Binning, fit_bins
-from models.numerics.ensembles.shapley import Explainer, expected_sums
+from models.numerics.ensembles.shapley import expected_sums, shapley_values
 from models.numerics.ensembles.trees import FEATURE, LEFT, Trees
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, parallel_map
@@ -112,14 +112,14 @@ class TreeSum:
         sums = self.sums(X)
         outputs = np.full(len(X), sums.shape[1] - 1) if self.n_classes == 2 else sums.argmax(axis=1)
         parts, labels = self._shapley(X, outputs, meanings), meanings.classes[-sums.shape[1] :]
-        by_source = _by_source(parts, meanings).tolist()
         explanations = []
         for row, output in enumerate(outputs.tolist()):
+            by_source = np.bincount(meanings.owners, parts[row]).tolist()
             explanation: dict[str, Any] = {"class": labels[output]} if labels else {}
             explanation |= {
                 "score": float(sums[row, output]),
                 "intercept": float(self._means[output]),
-                "contributions": dict(zip(meanings.source_names, by_source[row], strict=True)),
+                "contributions": dict(zip(meanings.source_names, by_source, strict=True)),
             }
             if meanings.has_terms:  # naming a word that the row lacks would show the training rows' words
                 own = np.flatnonzero(X[row])
@@ -141,20 +141,9 @@ class TreeSum:
         """
         firsts = np.unique(meanings.owners, return_index=True)[1]
         players = np.where(meanings.is_term, np.arange(X.shape[1]), firsts[meanings.owners])
-        if (key := players.tobytes()) not in self._explainers:
-            self._explainers[key] = Explainer(self.trees, players[self.binning.columns])
-        return self._explainers[key].explain(self.binning.apply(X), outputs, X.shape[1])
-
-    @cached_property
-    def _explainers(self) -> dict[bytes, Explainer]:
-        return {}
+        bins = self.binning.apply(X)
+        return shapley_values(self.trees, players[self.binning.columns], X.shape[1], bins, outputs)
 
     @cached_property
     def _means(self) -> np.ndarray:
         return self.baseline + expected_sums(self.trees, len(self.baseline))
-
-
-def _by_source(parts: np.ndarray, meanings: ColumnMeanings) -> np.ndarray:
-    sums = np.zeros((len(parts), len(meanings.source_names)))
-    np.add.at(sums.T, meanings.owners, parts.T)
-    return sums

@@ -24,32 +24,24 @@ _TREES = (INTEGERS, CODES, INT32S, INT32S, FLOATS)
 _TRACED = (INT32S, INT32S, FLOATS, FLOATS, FLOATS)
 
 
-class Explainer:
-    """What explanations need to know of the trees, whatever the row."""
+def shapley_values(
+    trees: Trees, players: np.ndarray, n_players: int, bins: np.ndarray, outputs: np.ndarray
+) -> np.ndarray:
+    """Return (rows, players) values of each row's sum for its own output. `players` has each feature's."""
+    players, outputs = players.astype(np.int32), outputs.astype(np.int32)
+    earlier, shares, most_players = _trace(trees.roots, trees.links, trees.covers, players)
+    points, weights = np.polynomial.legendre.leggauss(most_players // 2 + 1)
+    tables = trees.roots, trees.links, trees.value_starts, trees.outputs, trees.values
+    traced = players, earlier, shares, (points + 1) / 2, weights / 2
+    terms = np.zeros((len(outputs), n_players))
 
-    def __init__(self, trees: Trees, players: np.ndarray) -> None:
-        """`players` has each feature's player, numbered from 0."""
-        self._trees, self._players = trees, players.astype(np.int32)
-        self._earlier, self._shares, most_players = _trace(
-            trees.roots, trees.links, trees.covers, self._players
-        )
-        points, weights = np.polynomial.legendre.leggauss(most_players // 2 + 1)
-        self._points, self._weights = (points + 1) / 2, weights / 2
+    def explain_block(rows: slice) -> None:
+        check_deadline()
+        _add_terms(bins[:, rows].copy(), outputs[rows], *tables, *traced, terms[rows])
 
-    def explain(self, bins: np.ndarray, outputs: np.ndarray, n_players: int) -> np.ndarray:
-        """Return the (rows, players) Shapley values of each row's sum for its own one of the outputs."""
-        trees, outputs = self._trees, outputs.astype(np.int32)
-        terms = np.zeros((len(outputs), n_players))
-        tables = trees.roots, trees.links, trees.value_starts, trees.outputs, trees.values
-        traced = self._players, self._earlier, self._shares, self._points, self._weights
-
-        def explain_block(rows: slice) -> None:
-            check_deadline()
-            _add_terms(bins[:, rows].copy(), outputs[rows], *tables, *traced, terms[rows])
-
-        steps = len(trees.links) * len(self._points)
-        parallel_map(explain_block, blocks(len(outputs), min(_TASK_STEPS // steps + 1, 256)))
-        return terms
+    steps = len(trees.links) * len(points)
+    parallel_map(explain_block, blocks(len(outputs), min(_TASK_STEPS // steps + 1, 256)))
+    return terms
 
 
 def expected_sums(trees: Trees, n_outputs: int) -> np.ndarray:
@@ -104,7 +96,10 @@ def _add_terms(
     weights: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """A player's later split replaces its earlier f, so each node adds its own term less the earlier one."""
+    """Add every tree's Shapley values to `terms`.
+
+    A player's later split replaces its earlier f, so each node adds its own term less the earlier one.
+    """
     most = 0
     for tree in range(len(roots) - 1):
         most = max(most, roots[tree + 1] - roots[tree])

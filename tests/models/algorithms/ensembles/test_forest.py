@@ -20,7 +20,9 @@ def test_one_tree_on_all_rows_and_columns_is_scikit_learns(n_classes, gaps):
     theirs.fit(training.X, training.y, training.weights)
     ours = model.predict(training.X)
     if n_classes:
-        np.testing.assert_allclose(ours.probabilities, theirs.predict_proba(training.X), atol=1e-12)
+        shares = np.bincount(training.y, training.weights) / training.weights.sum()
+        expected = 0.995 * theirs.predict_proba(training.X) + 0.005 * shares
+        np.testing.assert_allclose(ours.probabilities, expected, atol=1e-12)
     else:
         np.testing.assert_allclose(ours.values, theirs.predict(training.X), atol=1e-12)
     gains = np.bincount(model.binning.columns, model.gains, 5)
