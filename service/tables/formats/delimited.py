@@ -48,7 +48,7 @@ class DelimitedText:
         if b"\r\r\n" in head:  # line ends that were translated twice
             text = text.replace(b"\r\r\n", b"\n")
         self._text, self._limits = text, limits
-        line_ends = text.count(b"\n") + (text.count(b"\r") if b"\n" not in head else 0)
+        line_ends = max(text.count(end) if end in text else 0 for end in (b"\n", b"\r"))
         if reading.header is not False and not line_ends:
             message = (
                 "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
