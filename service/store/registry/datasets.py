@@ -27,7 +27,7 @@ class Datasets:
         self._files = files
 
     def add(self, id: str, path: Path, reading: Record, record: Record) -> Record:
-        """Store a copy of the file. Adding it again changes nothing, except to mend a damaged copy.
+        """Store a copy of the file. Adding it again only gives it a new name, or mends a damaged copy.
 
         `reading` holds the caller's options and all that the reader worked out, such as the delimiter.
         """
@@ -36,7 +36,7 @@ class Datasets:
         if earlier is not None:
             with suppress(DamagedBlob):
                 self._blobs.local_path(earlier.blob, earlier.sha256)
-                return dict(earlier.record)
+                return self._renamed(earlier, record.get("name"))
         key = self._files.new_key("datasets")
         file = {"blob": key, "sha256": self._blobs.put_file(key, path)}
         with self._files.registering(key) as connection:
@@ -52,7 +52,17 @@ class Datasets:
             if mending:
                 connection.execute(update(datasets).where(datasets.c.id == id).values(file))
         self._files.discard(stored.blob if mending else key)
-        return dict(stored.record)
+        return self._renamed(stored, record.get("name"))
+
+    def _renamed(self, row: Row[Any], name: str | None) -> Record:
+        """Return a dataset's record. A new name is stored first, and lists the dataset as the newest."""
+        if name is None or name == row.record.get("name"):
+            return dict(row.record)
+        record = row.record | {"name": name}
+        with self._changes.changing() as connection:
+            values = {"record": record, "summary": _summary(record), "position": connection.scalar(_CHANGES)}
+            connection.execute(update(datasets).where(datasets.c.id == row.id).values(values))
+        return record
 
     def get(self, id: str) -> Record:
         with self._database.reading() as connection:

@@ -47,6 +47,13 @@ def test_equal_uploads_at_once_share_one_file_that_never_moves(store, table):
     assert len(store.blobs.listing()) == 1
 
 
+def test_uploading_again_under_a_new_name_renames(store, table):
+    for id, name in [("a", "old"), ("b", "other"), ("a", "new"), ("a", None)]:
+        record = store.datasets.add(id, table, {}, PROFILE | {"name": name})
+    assert record == store.datasets.get("a") and record["name"] == "new"
+    assert [item["name"] for item in store.datasets.list(9)["items"]] == ["new", "other"]
+
+
 def test_uploading_again_mends_a_lost_file(store, table):
     record = store.datasets.add("abc", table, {}, PROFILE)
     store.blobs.delete(*store.blobs.listing())
