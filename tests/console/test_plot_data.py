@@ -162,3 +162,11 @@ def test_the_weights_of_a_text_are_drawn_by_term(classifier):
         "note:invoice",
     ]
     assert "regions" in kinds_of(model) and regions.over(model, "a", "b")["answers"].ndim == 2
+
+
+def test_long_names_that_differ_only_in_the_middle_are_drawn_apart():
+    X, y = overlapping()
+    names = [f"monthly_charges_of_the_{plan}_plan_in_the_last_year" for plan in ("basic", "extra")]
+    model = served(frame_of(dict(zip(names, X.T, strict=True))), y, "tree")
+    drawn = render("importance", KINDS["importance"].content(model, {}), "svg").decode()
+    assert "basic" in drawn and "extra" in drawn

@@ -7,7 +7,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from service.plots.drawing.style import BLUE, INK, ORANGE, SHARES, SIGNED, name_x_ticks, new_figure, short
+from service.plots.drawing.style import (
+    BLUE,
+    INK,
+    ORANGE,
+    SHARES,
+    SIGNED,
+    name_x_ticks,
+    new_figure,
+    short,
+    short_all,
+)
 
 _LETTER = 0.075  # inches
 
@@ -30,7 +40,7 @@ def _cells(
 
 
 def confusion_matrix(counts: np.ndarray, totals: np.ndarray, classes: list, class_count: int) -> Figure:
-    names = [short(label, 18) for label in classes]
+    names = short_all(classes, 18)
     side = max(3.2, len(names) * max(0.27, 0.062 * len(str(counts.max())) + 0.08))
     labels = _LETTER * max(map(len, names))
     note = "Held-out rows; the shade is the share of the true class"
@@ -55,7 +65,7 @@ def _bars(title: str, note: str, names: list[str], values: np.ndarray, colours: 
     figure = new_figure(title, note, height=max(4.2, 1.3 + 0.22 * len(names)))
     axes = figure.add_subplot(xlabel=label)
     axes.barh(range(len(names)), values, 0.68, color=colours)
-    axes.set_yticks(range(len(names)), [short(name, 30) for name in names])
+    axes.set_yticks(range(len(names)), short_all(names, 30))
     spare = max(0, 6 - len(names)) / 2  # so that a few bars are not drawn as slabs
     axes.set_ylim(len(names) - 0.4 + spare, -0.6 - spare)
     axes.tick_params(axis="y", length=0, labelcolor=INK, labelsize=9)
@@ -74,7 +84,7 @@ def weights(names: list[str], column_count: int, values: np.ndarray, classes: li
         return _bars(
             "Weights", note, names, values[0], colours, f"Towards “{short(classes[0], 16)}” →"
         ).figure
-    across, down = [short(label, 18) for label in classes], [short(name, 30) for name in names]
+    across, down = short_all(classes, 18), short_all(names, 30)
     side = max(2.4, 0.22 * len(across))
     width = max(5.2, side + _LETTER * max(map(len, down)) + 0.9)
     figure = new_figure("Weights by class", note, width, max(4.2, 1.8 + 0.22 * len(down)))

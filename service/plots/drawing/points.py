@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from service.plots.drawing.style import INK, class_colours, name_x_ticks, new_figure, short, tint
+from service.plots.drawing.style import INK, class_colours, name_x_ticks, new_figure, short, short_all, tint
 
 _MOST_IN_LEGEND = 30
 _MARKERS = "os^D"  # beyond a few classes, colour alone cannot tell them apart
@@ -37,8 +37,9 @@ class _Key:
             self.colours = class_colours(len(classes))
             counts = np.bincount(target, minlength=len(classes))
             self.listed = np.sort(np.argsort(-counts, kind="stable")[:_MOST_IN_LEGEND])
+            names = short_all(classes, 20)
             for index in self.listed:
-                self.add(short(classes[index], 20), marker=_marker(index), ls="", color=self.colours[index])
+                self.add(names[index], marker=_marker(index), ls="", color=self.colours[index])
         self._letters = int(width * 12.5)
 
     def add(self, text: str, **look: Any) -> None:
@@ -60,7 +61,7 @@ class _Key:
             return
         places = np.column_stack([x, y])
         scaled = (places - places.min(axis=0)) / (np.ptp(places, axis=0) + np.finfo(float).tiny)
-        names = {index: short(self.classes[index], 10) for index in self.listed}
+        names = dict(zip(self.listed, short_all((self.classes[at] for at in self.listed), 10), strict=True))
         size = (0.02 + 0.02 * max(map(len, names.values())), 0.06)  # of a name, as shares of the axes
         taken: list[int] = []
         for index, name in names.items():
@@ -165,9 +166,9 @@ def regions(
         key.add("margin", ls="--", color=INK)
     axes.set(xlim=extent[:2], ylim=extent[2:])
     if x["levels"]:
-        name_x_ticks(axes, [short(level, 16) for level in x["levels"]], room=52)
+        name_x_ticks(axes, short_all(x["levels"], 16), room=52)
     if y["levels"]:
-        axes.set_yticks(y["steps"], [short(level, 16) for level in y["levels"]])
+        axes.set_yticks(y["steps"], short_all(y["levels"], 16))
     key.explain(figure)
     return figure
 

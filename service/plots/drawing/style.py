@@ -1,6 +1,6 @@
 """The look that all plots share, and users' text made fit to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib
@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
+
+from service.plots.labels import distinct_labels, shortened
 
 INK, MUTED, FAINT = "#1c2530", "#5b6673", "#e2e6ea"
 BLUE, ORANGE = "#2563a8", "#d9691f"
@@ -49,11 +51,20 @@ def new_figure(title: str, note: str, width: float = 5.2, height: float = 4.2) -
 
 
 def short(value: Any, length: int = 24) -> str:
-    """Return a value as one printable line. A long one loses its middle, as names often differ at the end."""
+    """Return a value as one printable line, without its middle if it is long."""
+    return shortened(_printable(value), length)
+
+
+def short_all(values: Iterable[Any], length: int) -> list[str]:
+    """Shorten the values of one axis or legend, so that those which differ still look different."""
+    names = [_printable(value) for value in values]
+    labels = distinct_labels(names, length)
+    return [shortened(labels[name], 2 * length) for name in names]  # a longer one would crowd out the plot
+
+
+def _printable(value: Any) -> str:
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    tail = (length - 1) // 2
-    return text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[-tail:]}"
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def class_colours(count: int) -> np.ndarray:

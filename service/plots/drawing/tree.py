@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from service.plots.drawing.style import INK, MUTED, class_colours, new_figure, short, tint
+from service.plots.drawing.style import INK, MUTED, class_colours, new_figure, short, short_all, tint
 
 Node = dict[str, Any]
 
@@ -32,8 +32,10 @@ def tree(root: Node, classes: tuple | None, depth: int, leaves: int, weighted: b
     axes = figure.add_axes((0, 0, 1, height / (height + 0.55)), xlim=(-0.1, width - 0.1), ylim=(height, 0))
     axes.set_axis_off()
     colours = class_colours(len(classes) if classes else 1)
+    names = short_all(classes or [""], _LETTERS - 4)
     for node in nodes:
-        _box(axes, node, colours[classes.index(node["class"]) if classes else 0], weighted)
+        index = classes.index(node["class"]) if classes else 0
+        _box(axes, node, names[index], colours[index], weighted)
         for child, answer in zip(node.get("children", ()), ("yes", "no"), strict=False):
             _branch(axes, node, child, answer)
     return figure
@@ -48,7 +50,7 @@ def _placed(node: Node, rows: "itertools.count[int]") -> list[Node]:
     return [node, *below]
 
 
-def _box(axes: Axes, node: Node, colour: np.ndarray, weighted: bool) -> None:
+def _box(axes: Axes, node: Node, class_name: str, colour: np.ndarray, weighted: bool) -> None:
     rows = f"{node['rows']:,} row{'s' * (node['rows'] != 1)}"
     is_split = "children" in node
     if is_split:
@@ -60,7 +62,7 @@ def _box(axes: Axes, node: Node, colour: np.ndarray, weighted: bool) -> None:
         lines = [f"{node['value']:.5g}", rows]
     else:
         share = f"{max(node['probabilities']):.0%} {'weighted,' if weighted else 'of'}"
-        lines = [short(node["class"], _LETTERS - 4), f"{share} {rows}"]
+        lines = [class_name, f"{share} {rows}"]
     height = len(lines) * _LINE + 0.12
     top = node["y"] - height / 2
     box = FancyBboxPatch(
