@@ -149,15 +149,13 @@ class _Fitter:
         rows = np.arange(self._rows) if rows is None else rows
         return Booster(self._examples, self.settings(params), rows, self._seed)
 
-    def stop_early(self, params: Params) -> tuple[int, list[float], bool]:
-        """Return the best number of rounds, the held-out loss at each check, and whether it levelled off."""
-        if self._rows < _FEWEST_ROWS:
-            return _ROUNDS_FOR_FEW_ROWS, [], True
+    def choose_rounds(self, params: Params) -> tuple[int, list[float], bool]:
+        """Return the number of rounds, early stopping's loss at each check, and whether that levelled off."""
+        if params["rounds"] or self._rows < _FEWEST_ROWS:
+            return params["rounds"] or _ROUNDS_FOR_FEW_ROWS, [], True
         shuffled = np.random.default_rng([self._seed, 1]).permutation(self._rows)
-        folds = np.empty(self._rows, np.int64)
-        folds[shuffled[np.argsort(self._examples.y[shuffled], kind="stable")]] = (
-            np.arange(self._rows) % _FOLDS
-        )
+        by_target = shuffled[np.argsort(self._examples.y[shuffled], kind="stable")]
+        folds = np.argsort(by_target) % _FOLDS  # dealt in turn, so that each fold has its share of each class
         affordable = max(_MOST_CELLS // (self._examples.bins.size * self._outputs), 1)
         used = range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._rows), affordable, _FOLDS))
         boosters = [self.booster(params, np.flatnonzero(folds != fold)) for fold in used]
@@ -176,16 +174,16 @@ class _Fitter:
             losses.append(float(sum(parallel_map(loss_at, used)) / weight))
             if rounds and losses[-1] < lowest - _LEAST_PROGRESS * losses[0]:
                 best, lowest = rounds, losses[-1]
-            if rounds - best >= patience:
-                break
+            # A summed log loss below 1 is as sure as this many rows can justify.
+            is_perfect = best and self._examples.n_classes and lowest * weight < 1
+            if rounds - best >= patience or is_perfect:
+                return best, losses, True
         return best, losses, best < rounds
 
 
 def fit(training: Training, params: Params) -> Boosting:
     fitter = _Fitter(training, params["seed"])
-    rounds, losses, converged = (
-        (params["rounds"], [], True) if params["rounds"] else fitter.stop_early(params)
-    )
+    rounds, losses, converged = fitter.choose_rounds(params)
     booster, settings = fitter.booster(params), fitter.settings(params)
     grown, node_gains = zip(*booster.grow_to(rounds), strict=True)
     trees = Trees.join(grown)
@@ -219,8 +217,7 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
         fitter = fitters[params["seed"]]
         stages = []
         for index in family:
-            given = candidates[index]["rounds"]
-            rounds, _, converged = (given, [], True) if given else fitter.stop_early(params)
+            rounds, _, converged = fitter.choose_rounds(candidates[index])
             stages.append((rounds, index, converged))
         booster, bins = fitter.booster(params), fitter.binning.apply(held_out)
         sums = np.repeat(booster.baseline[:, None], len(held_out), axis=1)

@@ -77,6 +77,12 @@ def test_early_stopping_learns_little_from_noise_and_much_from_signal():
     assert np.argmin(losses) == 1
 
 
+def test_classes_that_lie_far_apart_need_few_rounds():
+    training = coarse_table(3, 60)
+    model = fitted("boosting", replace(training, X=training.X + 100.0 * training.y[:, None]), splits="best")
+    assert model.converged and model.rounds < 300
+
+
 def test_a_fit_that_reaches_the_bound_on_rounds_says_so(monkeypatch):
     monkeypatch.setattr(boosting, "_MOST_ROUNDS", 20)
     model = fitted("boosting", coarse_table(2))
