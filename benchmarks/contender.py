@@ -82,7 +82,9 @@ def our_task(run: Run, maker: str, options: Options, name: str = "ours") -> Entr
     return lambda: _samples(run, name, sys.executable, f"benchmarks.ours.{maker}", options(), OUR_PATIENCE)
 
 
-def peer_task(run: Run, name: str, maker: str, options: Options, patience: float = 40) -> Entrant:
+def peer_task(
+    run: Run, name: str, maker: str, options: Options, patience: float = 40, environment: str = "libraries"
+) -> Entrant:
     """The same in benchmarks.peers. A peer that takes over `patience` seconds is stopped."""
     maker = f"benchmarks.peers.{maker}"
-    return lambda: _samples(run, name, python_of("libraries"), maker, options(), patience)
+    return lambda: _samples(run, name, python_of(environment), maker, options(), patience)

@@ -4,7 +4,7 @@ Counts are exact. The rest comes from every row of a period or, where there are 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ MOST_PERIODS, MOST_ROWS = 1_000, 50_000_000
 _A_MONDAY = 4 * DAY  # 5 January 1970
 _SAMPLE_BYTES = 48_000_000  # for all periods together
 _SCORED_VALUES = 4_000_000  # rows with outcomes times their probabilities, for all periods together
+_NUMERAL = r"^-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?$"
 
 Samples = dict[int, dict[str, pa.RecordBatch]]  # by period, then by version
 
@@ -161,30 +162,33 @@ def _scores(
         (model.fitted.rule.positive, model.record["options"].get("costs")) if model else (None, None)
     )
 
-    def pooled(samples: dict[str, pa.RecordBatch], columns: list[str]) -> Iterator[pa.RecordBatch]:
-        answers = [name for name in sampled[busiest].schema.names if name in ("prediction", "probabilities")]
-        alike = [
-            rows.select(answers + columns).replace_schema_metadata(sampled[busiest].schema.metadata)
-            for rows in samples.values()
-            if Layout.of(rows.schema).classes == layout.classes and set(answers) <= set(rows.schema.names)
-        ]
-        if alike:  # rows that the model abstained from have no prediction, and are not scored
-            yield from filter(len, pa.Table.from_batches(alike).drop_null().combine_chunks().to_batches())
+    answers = _pooled(sampled, sampled[busiest])
+    if answers is not None and (found := answers_of_logged(answers))[1] is not None:
+        scores["expected"] = expected_metrics(found[0], found[1], positive, costs)
+    if (rows := _pooled(scored, sampled[busiest], "outcome")) is None:
+        return scores
+    predictions, probabilities = answers_of_logged(rows)
+    if (classes := layout.classes) is None:
+        outcomes = rows["outcome"].cast(pa.float64()).to_numpy()
+    else:  # a label that the model never learned is one more class, which it always gets wrong
+        outcomes = pc.index_in(rows["outcome"], layout.labels).fill_null(len(classes)).to_numpy()
+        classes += ("",) * int(outcomes.max() == len(classes))
+    realised = realised_metrics(Answers(predictions, None, probabilities), outcomes, classes, positive, costs)
+    return scores | {"metrics": realised["metrics"], "intervals": realised["intervals"]}
 
-    for rows in pooled(sampled, []):
-        predictions, probabilities = answers_of_logged(rows)
-        if probabilities is not None:
-            scores["expected"] = expected_metrics(predictions, probabilities, positive, costs)
-    for rows in pooled(scored, ["outcome"]):
-        predictions, probabilities = answers_of_logged(rows)
-        classes = layout.classes
-        if classes is None:
-            outcomes = rows["outcome"].cast(pa.float64()).to_numpy()
-        else:  # a label that the model never learned is one more class, which it always gets wrong
-            outcomes = pc.index_in(rows["outcome"], layout.labels).fill_null(len(classes)).to_numpy()
-            classes += ("",) * int(outcomes.max() == len(classes))
-        realised = realised_metrics(
-            Answers(predictions, None, probabilities), outcomes, classes, positive, costs
-        )
-        scores |= {"metrics": realised["metrics"], "intervals": realised["intervals"]}
-    return scores
+
+def _pooled(samples: dict[str, pa.RecordBatch], like: pa.RecordBatch, *more: str) -> pa.RecordBatch | None:
+    """Join the answers of the versions that answer as `like` does, but for their abstentions."""
+    classes = Layout.of(like.schema).classes
+    answers = [name for name in ("prediction", "probabilities") if name in like.schema.names]
+    alike = [
+        rows.select([*answers, *more])
+        for rows in samples.values()
+        if Layout.of(rows.schema).classes == classes and set(answers) <= set(rows.schema.names)
+    ]
+    if not alike:
+        return None
+    table = pa.Table.from_batches(alike).drop_null()
+    if classes is None and more:  # labels may have been sent while another version was a classifier
+        table = table.filter(pc.match_substring_regex(table["outcome"], _NUMERAL))
+    return table.combine_chunks().to_batches()[0] if len(table) else None

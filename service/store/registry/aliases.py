@@ -60,11 +60,12 @@ class Aliases:
             _check_expected(name, alias, last.version, expect)
             if last.back_step is None:
                 raise ApiError(409, f"{name}@{alias} has no earlier version to go back to.")
-            events = select(alias_events).where(_is(alias_events, name, alias))
-            target = connection.execute(events.where(alias_events.c.step == last.back_step)).one()
-            model = f"{name}:{target.version}"
-            if connection.scalar(select(versions.c.id).where(versions.c.id == model)) is None:
-                raise ApiError(409, f"The earlier version, {model}, was deleted. Set the alias to another.")
+            target = _rollback_target(connection, last)
+            if target.model is None:
+                message = (
+                    f"The earlier version, {name}:{target.version}, was deleted. Set the alias to another."
+                )
+                raise ApiError(409, message)
             _move(connection, name, alias, "rollback", target.version, target.back_step, key_name)
             return _describe(connection, name, alias)
 
@@ -84,6 +85,16 @@ class Aliases:
             if not (is_name(name) and is_name(alias) and _last_event(connection, name, alias)):
                 _live_event(connection, name, alias)  # raises the 404
             return _describe(connection, name, alias)["history"]
+
+    def ever_set(self, name: str, limit: int) -> Sequence[Record]:
+        """Describe a name's live aliases, and then its removed ones, whose version is None."""
+        with self._database.reading() as connection:
+            live = set(connection.scalars(select(aliases.c.alias).where(aliases.c.name == name)))
+            every = connection.scalars(
+                select(alias_events.c.alias).where(alias_events.c.name == name).distinct()
+            )
+            ordered = sorted(every, key=lambda alias: (alias not in live, alias))
+            return [_describe(connection, name, alias) for alias in ordered[:limit]]
 
     def list(self, name: str) -> list[Record]:
         with self._database.reading() as connection:
@@ -136,6 +147,14 @@ def _live_event(connection: Connection, name: str, alias: str) -> Row[Any]:
     return last
 
 
+def _rollback_target(connection: Connection, last: Row[Any]) -> Row[Any]:
+    """Return the event that a rollback from this one repeats. Its `model` is None if that was deleted."""
+    its_version = and_(versions.c.name == alias_events.c.name, versions.c.version == alias_events.c.version)
+    query = select(alias_events, versions.c.id.label("model")).outerjoin(versions, its_version)
+    its_step = _is(alias_events, last.name, last.alias), alias_events.c.step == last.back_step
+    return connection.execute(query.where(*its_step)).one()
+
+
 def _check_expected(name: str, alias: str, current: int | None, expect: object) -> None:
     if current != expect:
         found = "does not exist" if current is None else f"points to version {current}"
@@ -169,11 +188,12 @@ def _describe(connection: Connection, name: str, alias: str) -> Record:
         {"version": event.version, "action": event.action, "key": event.key_name, "at": event.created_at}
         for event in events
     ]
-    version = events[0].version
+    version, target = events[0].version, events[0].back_step and _rollback_target(connection, events[0])
     return {
         "name": name,
         "alias": alias,
         "version": version,
-        "model": f"{name}:{version}",
+        "model": version and f"{name}:{version}",
+        "previous": target.version if target and target.model else None,
         "history": history,
     }

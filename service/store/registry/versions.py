@@ -80,6 +80,12 @@ class Models:
         with self._database.reading() as connection:
             return _published_by(connection, job_id)
 
+    def next_version(self, name: str) -> int:
+        """Return the number that a version would get if it were published now."""
+        query = select(version_counters.c.last_version).where(version_counters.c.name == name)
+        with self._database.reading() as connection:
+            return (connection.scalar(query) or 0) + 1
+
     def record(self, ref: str) -> Record:
         with self._database.reading() as connection:
             return _with_aliases(connection, find_version(connection, ref, versions.c.record).record)

@@ -67,7 +67,9 @@ def test_a_rollback_to_a_deleted_version_is_refused(aliases, store):
     aliases.set("churn", "live", 2, "ada")
     with refused(409, "A rollback of churn@live would go to churn:1"):
         store.models.delete("churn:1")
+    assert aliases.get("churn", "live")["previous"] == 1
     store.models.delete("churn:1", force=True)
+    assert aliases.get("churn", "live")["previous"] is None and store.models.next_version("churn") == 5
     with refused(409, "churn:1, was deleted"):
         aliases.rollback("churn", "live", 2, "ada")
 
@@ -109,6 +111,11 @@ def test_a_deleted_alias_is_gone_but_its_history_is_kept(aliases, store):
         aliases.get("churn", "live")
     with refused(404):
         store.models.record("churn@live")
+    aliases.set("churn", "test", 3, "ada")
+    assert [(each["alias"], each["version"]) for each in aliases.ever_set("churn", 9)] == [
+        ("test", 3),
+        ("live", None),
+    ]
     assert [event["action"] for event in aliases.history("churn", "live")] == ["delete", "set"]
     history = aliases.set("churn", "live", 2, "ada", expect=None)["history"]
     assert [event["version"] for event in history] == [2, None, 1]

@@ -12,6 +12,7 @@ class Alias(Answer):
     alias = String(required=True)
     version = Integer(required=True)
     model = String(required=True)
+    previous = Integer(allow_none=True, metadata=doc("The version that a rollback would go to, if any."))
     history = objects("Which version was live when, set by which key.")
 
 
