@@ -1,7 +1,7 @@
 """What a fitted model may have beyond `contract.Model`.
 
-The pipeline and the plots test for these protocols and never for a model's class, so a new algorithm gets
-a feature by having the member. A member may be a field or a property.
+The pipeline, the plots and the export test for these protocols and never for a model's class, so a new
+algorithm gets a feature by having the member. A member may be a field or a property.
 """
 
 from typing import Any, Protocol, runtime_checkable
@@ -11,6 +11,9 @@ import numpy as np
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
+from models.numerics.ensembles.binning import Binning
+from models.numerics.ensembles.trees import Trees
+from models.numerics.sparse import InvertedIndex
 
 
 @runtime_checkable
@@ -18,6 +21,54 @@ class HasPlanes(Protocol):
     @property
     def planes(self) -> Hyperplanes | None:
         """One hyperplane for two classes, else one for each. None if this fit has none, as with a kernel."""
+
+
+@runtime_checkable
+class HasCentredPlanes(Protocol):
+    centre: np.ndarray
+
+    @property
+    def planes_about_centre(self) -> Hyperplanes:
+        """The hyperplanes that score a row's difference from `centre`."""
+
+
+@runtime_checkable
+class HasKernelMachines(Protocol):
+    """One machine for each pair of classes, with these fields as `Svm` describes them."""
+
+    gamma: float
+    coef0: float
+    degree: int
+    starts: np.ndarray
+    panels: np.ndarray
+    sparse_vectors: InvertedIndex | None
+    coefficients: np.ndarray
+    weights: np.ndarray
+    intercepts: np.ndarray
+
+
+@runtime_checkable
+class HasTree(Protocol):
+    """A single tree, with these fields as `Nodes` describes them."""
+
+    n_classes: int
+    links: np.ndarray
+    thresholds: np.ndarray
+    statistics: np.ndarray
+    level_starts: np.ndarray
+    levels: np.ndarray
+    class_starts: np.ndarray
+    classes: np.ndarray
+    shares: np.ndarray
+
+
+@runtime_checkable
+class HasTreeSum(Protocol):
+    """Trees whose leaves add up to the scores or, where the algorithm has none, to the probabilities."""
+
+    binning: Binning
+    trees: Trees
+    baseline: np.ndarray
 
 
 @runtime_checkable

@@ -13,6 +13,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Fitted, decision_rule, fit, prepare
 from service.store.blobs import artifacts
+from tests.models.export.runtime import assert_agrees
 from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of, wide_table
 
 every_algorithm = pytest.mark.parametrize("name", ALGORITHMS)
@@ -294,3 +295,13 @@ def test_regression_predicts_values_and_survives_storage(name, tmp_path):
     assert "probabilities" not in found and not fitted.has_probabilities
     assert_plain([found, fitted.inspect()])
     assert answers(stored_and_loaded(fitted, tmp_path), frame) == found
+
+
+@every_algorithm
+@two_and_three_classes
+def test_the_export_agrees_or_is_refused_by_name(name, classes):
+    fitted = fit(mixed_problem(classes=classes), Recipe(name))
+    try:
+        assert_agrees(fitted, mixed_problem(classes=classes, seed=1).frame)
+    except InvalidInput as refusal:
+        assert str(refusal).startswith(f"{name} cannot be exported")
