@@ -7,7 +7,7 @@ import numpy as np
 from models.algorithms.shared.contract import Outputs
 from models.algorithms.shared.hyperplanes import softmax
 
-_LEAST_PROBABILITY = 1e-6  # a pure leaf or a unanimous vote has finite log-odds
+LEAST_PROBABILITY = 1e-6  # a pure leaf or a unanimous vote has finite log-odds
 
 
 def calibration_input(outputs: Outputs, positive: int | None = 1) -> np.ndarray:
@@ -17,14 +17,14 @@ def calibration_input(outputs: Outputs, positive: int | None = 1) -> np.ndarray:
     if scores is not None and (probabilities is None or scores.ndim == 1):
         return scores
     assert probabilities is not None
-    clipped = np.clip(probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    clipped = np.clip(probabilities, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     log_odds = np.log(clipped / (1 - clipped))
     return log_odds[:, positive] if log_odds.shape[1] == 2 else log_odds
 
 
 def tempered(probabilities: np.ndarray, temperature: float) -> np.ndarray:
     """Sharpen each row's probabilities, at a temperature below 1, or flatten them above it."""
-    powers = np.maximum(probabilities, _LEAST_PROBABILITY**2) ** (1 / temperature)
+    powers = np.maximum(probabilities, LEAST_PROBABILITY**2) ** (1 / temperature)
     return powers / (powers @ np.ones((powers.shape[1], 1)))  # a product sums short rows sooner than sum()
 
 

@@ -1,11 +1,9 @@
 """Ways in which held-out rows' targets reach training: a telltale column, or copies of the rows."""
 
-import numba
 import numpy as np
 
 from models.data.problem import Problem
-from models.numerics.runtime.compiling import JIT, typed_kernel
-from models.numerics.runtime.signatures import read_only
+from models.data.row_hashes import hash_rows
 from models.numerics.runtime.threads import blocks
 from models.selection.planning.randomness import generator
 
@@ -65,28 +63,8 @@ def _are_telltale(columns: np.ndarray, coded: bool, sample: Problem) -> np.ndarr
 
 def copies_across_folds(problem: Problem, assignment: np.ndarray) -> int:
     """Count the rows that repeat an earlier one, in the sets of equal rows that span several folds."""
-    frame = problem.frame
-    keys = problem.target.astype(np.float64).view(np.uint64)
-    numbers, codes = np.ascontiguousarray(frame.numbers), np.ascontiguousarray(frame.codes)
-    _mix_in_rows(keys, numbers.view(np.uint64), codes.view(np.uint32))
+    keys = hash_rows(problem.frame) + np.unique(problem.target, return_inverse=True)[1].astype(np.uint64)
     keys = np.sort(keys << FOLD_BITS | (assignment + 1).astype(np.uint64))  # by row, then by fold
     repeats = np.flatnonzero(np.diff(keys >> FOLD_BITS) == 0)
     sets = repeats - np.arange(len(repeats))  # constant along a run of equal rows
     return int(np.isin(sets, sets[keys[repeats] != keys[repeats + 1]]).sum())
-
-
-@numba.njit(**JIT, inline="always")
-def _mix(state: np.uint64, word: np.uint64) -> np.uint64:
-    state = (state ^ word ^ (word >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return state ^ (state >> np.uint64(29))
-
-
-@typed_kernel((numba.uint64[::1], read_only(numba.uint64, 2), read_only(numba.uint32, 2)))
-def _mix_in_rows(hashes: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> None:
-    for row in range(len(hashes)):
-        state = _mix(np.uint64(1), hashes[row])
-        for column in range(numbers.shape[1]):
-            state = _mix(state, numbers[row, column])
-        for column in range(codes.shape[1]):
-            state = _mix(state, np.uint64(codes[row, column]))
-        hashes[row] = state
