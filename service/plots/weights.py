@@ -39,7 +39,7 @@ def _spreads(model: ServedModel) -> np.ndarray:
     """Return each number's or date's standard deviation, and 1 for a level, a gap or a term."""
     fitted, meanings = model.fitted, model.fitted.meanings.unprojected
     deviations = meanings.scale[: len(fitted.encoder.number_names)]
-    if fitted.scale != "standard":  # only the sample can tell
+    if fitted.encoder.scale != "standard":  # only the sample can tell
         numbers = split_dates(Sample.of(model).frame, fitted.encoder.dates)[0]
         in_sample = np.ma.masked_invalid(numbers).std(axis=0).filled(0)
         deviations = np.where(in_sample > 0, in_sample, deviations)
@@ -48,7 +48,7 @@ def _spreads(model: ServedModel) -> np.ndarray:
 
 def has_splits(model: ServedModel) -> bool:
     learned = model.fitted.model
-    return isinstance(learned, HasGains) and learned.column_gains(len(model.fitted.meanings.names)).any()
+    return isinstance(learned, HasGains) and any(learned.column_gains(len(model.fitted.meanings.names)))
 
 
 def of_splits(model: ServedModel) -> dict[str, Any]:

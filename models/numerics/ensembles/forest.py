@@ -5,6 +5,9 @@ sides and all outputs, of (sum of weight * target)^2 / (the side's weight). That
 classes, and squared error for regression.
 """
 
+# In kernels, numpy's integers and Python's are the same thing.
+# mypy: disable-error-code="arg-type, assignment"
+
 from typing import NamedTuple
 
 import numpy as np

@@ -5,6 +5,9 @@ One addition then sums both, and the sums are exact, so they depend on neither o
 is cumulative within each feature: the sum over any range of bins is a difference of two slots.
 """
 
+# In kernels, numpy's integers and Python's are the same thing.
+# mypy: disable-error-code="arg-type, assignment"
+
 from typing import NamedTuple
 
 import numpy as np

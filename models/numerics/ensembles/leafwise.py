@@ -6,7 +6,7 @@ histogram is its parent's less its sibling's.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def _plant(
     for index in range(len(rows)):
         work.rows[drawn] = rows[index]
         drawn += np.uint64(limit == _ALL_ROWS or draw_below(~key, index, _ALL_ROWS) < limit)
-    count = max(np.int64(drawn), 1)
+    count: Any = max(np.int64(drawn), 1)
     gradient_sum = hessian_sum = 1e-200
     for index in range(count):
         gradient_sum += abs(gradients[work.rows[index]])
@@ -202,7 +202,7 @@ def _choose_split(work: _Work, settings: Settings, layout: Layout, node: np.void
         feature = draw_next(work.features, tried, key)
         sums = histogram[layout.starts[feature] : layout.starts[feature + 1]]
         score, low, high = best_split(
-            sums, layout.unordered[feature], np.int64(least) + 1, l2, settings.random_splits, key ^ ~feature
+            sums, layout.unordered[feature], int(least) + 1, l2, settings.random_splits, key ^ ~feature
         )
         if score > best:
             best, node["feature"], node["low"], node["high"] = score, feature, low, high
