@@ -17,7 +17,8 @@ from service.children import service_is_closing
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.leases import Leases
-from service.jobs.records import Records, poll_pause
+from service.jobs.records import Records, options_of, poll_pause
+from service.settings import MB
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 from service.store.database.pages import check_cursor, page
@@ -30,8 +31,11 @@ _whole = jobs.c.parent_id.is_(None)
 _SUMMARY = sa.select(
     *jobs.c["id", "kind", "status", "done", "total", "error"],
     *jobs.c["created_at", "started_at", "progressed_at", "finished_at"],
+    # Until its job ends, a request may hold millions of labels, which a page of jobs must not load.
+    sa.case((sa.func.length(jobs.c.request) < MB, jobs.c.request)).label("request"),
 ).where(_whole)
 _GET = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == sa.bindparam("id"))
+_STATUS = sa.select(jobs.c.status).where(jobs.c.id == sa.bindparam("id"))
 _INSERT = jobs.insert()
 _WAITING = sa.select(sa.func.count()).where(jobs.c.status == "queued", _whole)
 
@@ -100,7 +104,12 @@ class Jobs:
                 break
             time.sleep(min(poll_pause(waited), seconds - waited))
             with suppress(ApiError):  # the job outlasts an outage, and its caller needs its ID
-                job = self.get(job_id)
+                with self._store.reading() as connection:
+                    status = connection.scalar(_STATUS, {"id": job_id})
+                if status != job["status"]:
+                    job = self.get(job_id)
+        with suppress(ApiError):
+            return self.get(job_id) if job["status"] in UNFINISHED else job  # for its latest progress
         return job
 
     def list(self, limit: int, after: str | None = None, status: str | None = None) -> dict[str, Any]:
@@ -166,6 +175,7 @@ def _describe(row: sa.Row) -> dict[str, Any]:
         "id": row.id,
         "kind": row.kind,
         "status": row.status,
+        "request": options_of(row.request),
         "progress": progress,
         "error": row.error and json.loads(row.error),
         "created_at": timestamp(row.created_at),

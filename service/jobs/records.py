@@ -47,7 +47,8 @@ _CHANGE = jobs.update().where(
     _unfinished,
     jobs.c.attempt == sa.func.coalesce(sa.bindparam("by", type_=sa.Integer), jobs.c.attempt),
 )
-_END = _CHANGE.returning(*jobs.c["id", "parent_id", "kind", "upload", "started_at"])
+_END = _CHANGE.returning(*jobs.c["id", "parent_id", "kind", "upload", "started_at", "request"])
+_KEEP = jobs.update().where(jobs.c.id == sa.bindparam("job"))
 _END_UNPUBLISHED = _END.where(~jobs.c.published)
 _CLAIM = (
     jobs.update()
@@ -61,6 +62,11 @@ _CLAIM = (
     )
     .returning(*jobs.c[Claim._fields])
 )
+
+
+def options_of(request: str | None) -> dict[str, Any]:
+    """Parse a stored request without its labels, which are part of the table and go when the job ends."""
+    return {name: value for name, value in json.loads(request or "{}").items() if name != "labels"}
 
 
 def poll_pause(waited_seconds: float) -> float:
@@ -149,15 +155,18 @@ class Records:
 
     def _end(self, change: sa.Update, job_id: str, attempt: int | None, status: str, **values: Any) -> bool:
         now = time.time()
-        ending = {"finished_at": now, "request": None}  # a request can hold labels, and is needed no more
         with self.store.writing() as connection:
             which = {"job": job_id, "by": attempt}
-            job = connection.execute(change, {**which, "status": status, **ending, **values}).first()
+            job = connection.execute(
+                change, {**which, "status": status, "finished_at": now, **values}
+            ).first()
             if job is None:
                 return False
             seconds = max(0.0, now - (job.started_at or now))
+            kept = None if job.parent_id else json.dumps(options_of(job.request))
+            connection.execute(_KEEP, {"job": job.id, "request": kept})
             if job.parent_id is None:
-                connection.execute(_CANCEL_PARTS, {"parent": job.id, **ending})
+                connection.execute(_CANCEL_PARTS, {"parent": job.id, "finished_at": now, "request": None})
                 receipts = connection.scalars(_RECEIPTS, {"parent": job.id}).all()
                 total = {"kind": job.kind, "status": status, "count": 1, "seconds": seconds}
                 connection.execute(_ADD_TO_TOTALS[connection.dialect.name], total)

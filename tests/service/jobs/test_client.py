@@ -99,6 +99,18 @@ def test_lists_come_in_pages_newest_first_and_by_status(caller):
     assert status_of_error(caller.jobs.list, 3, "nonsense") == 422
 
 
+def test_a_job_keeps_its_request_but_not_its_labels(caller):
+    job_id = caller.submit("echo", target="Churn", labels=["alice", "bob"])
+    assert caller.jobs.get(job_id)["request"] == {"target": "Churn"}
+    assert (
+        caller.jobs.cancel(job_id)["request"]
+        == caller.jobs.list(1)["items"][0]["request"]
+        == {"target": "Churn"}
+    )
+    with caller.store.reading() as connection:
+        assert "alice" not in str(connection.execute(job_rows.select()).all())
+
+
 def test_a_cancel_ends_a_wait_and_is_counted_once(caller):
     job_id = caller.submit("echo")
     with ThreadPoolExecutor(1) as threads:
