@@ -27,7 +27,7 @@ PARAMS = {
     "forest": [{"trees": 10}, {"trees": 6, "min_samples_leaf": 5, "splits": "random"}],
     "boosting": [{"rounds": 8}, {"rounds": 8, "splits": "best"}],
 }
-QUICK = [(name, params) for name in PARAMS for params in PARAMS[name]]
+EVERY_SETTING = [(name, params) for name in PARAMS for params in PARAMS[name]]
 
 
 def table(random, rows, levels, is_new=False):
@@ -63,7 +63,9 @@ def problem(random, classes, levels=5, rows=300, names=None):
     return problem_of(frame.take(slice(rows)), target, regression=not classes), frame
 
 
-def check_a_random_recipe(name, seed):
+@pytest.mark.parametrize("name", PARAMS)
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 40))])
+def test_random_recipes_agree(name, seed):
     random = np.random.default_rng([seed, *name.encode()])
 
     def pick(*choices):
@@ -83,15 +85,7 @@ def check_a_random_recipe(name, seed):
     assert_agrees(train(learned, Recipe(name, pick(*PARAMS[name]), **options), None).fitted, frame)
 
 
-@pytest.mark.parametrize("name", PARAMS)
-@pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 40))]
-)
-def test_random_recipes_agree(name, seed):
-    check_a_random_recipe(name, seed)
-
-
-@pytest.mark.parametrize(("name", "params"), QUICK)
+@pytest.mark.parametrize(("name", "params"), EVERY_SETTING)
 @pytest.mark.parametrize("names", [["shop"], ["amount", "shop", "plan"]])
 def test_a_category_of_many_levels_agrees(name, params, names):
     learned, frame = problem(np.random.default_rng(0), 3, 160, names=names)
@@ -141,6 +135,17 @@ def test_ties_are_broken_alike(name, pca, classes):
     columns = dict(zip("xyz", zip(*rows, strict=True), strict=True))
     learned = problem_of(columns, np.random.default_rng(0).integers(classes, size=len(rows)))
     assert_agrees(fit(learned, Recipe(name, PARAMS[name][0], pca=pca)), learned.frame)
+
+
+@pytest.mark.parametrize(("name", "pca"), [("tree", 2), ("forest", None)])
+def test_components_and_votes_are_added_to_the_same_bits(name, pca):
+    """Rows that differ in their last bits make a tree split between components that are adjacent doubles."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(5, 11)).repeat(40, axis=0) * (1 + 3e-16 * random.normal(size=(200, 11)))
+    learned = problem_of(X, random.integers(2, size=200))
+    fitted = fit(learned, Recipe(name, {"min_samples_leaf": 3}, pca=pca))
+    probabilities = run(exported(fitted), columns_of(learned.frame))["probabilities"]
+    np.testing.assert_array_equal(probabilities, fitted.predict(learned.frame).probabilities)
 
 
 @pytest.mark.parametrize(("name", "params"), [("lda", {}), ("svm", {"gamma": 1.0})])
