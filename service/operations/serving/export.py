@@ -1,6 +1,7 @@
 """A version as an ONNX file, which reads cells as the service does wherever a table of spellings can."""
 
 import json
+import threading
 from collections.abc import Iterable
 
 from models.export import Cells, to_onnx
@@ -8,6 +9,8 @@ from service.operations.serving.served_model import ServedModel
 from service.tables.cells.spelling import MISSING_MARKS, TRUTH, clean
 from service.tables.cells.values import level_or_blank, missing_numbers
 from service.tables.schema import Style
+
+_one_at_a_time = threading.Lock()  # building a file takes several times its size in memory
 
 
 def export_onnx(model: ServedModel) -> bytes:
@@ -19,7 +22,8 @@ def export_onnx(model: ServedModel) -> bytes:
     }
     offsets = {name: style.offset for name, style in schema.styles.items() if style.offset}
     metadata = {"model": model.id, "utc_offsets": json.dumps(offsets)}
-    return to_onnx(model.fitted, Cells(spellings, missing_numbers(schema.missing)), metadata)
+    with _one_at_a_time:
+        return to_onnx(model.fitted, Cells(spellings, missing_numbers(schema.missing)), metadata)
 
 
 def _spellings(levels: Iterable[str], style: Style, missing: frozenset[str]) -> dict[str, str]:
