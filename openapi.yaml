@@ -47,10 +47,10 @@ paths:
       parameters:
       - name: classifier
         in: path
-        description: One of knn, logistic, perceptron, linear-svm, svm, tree, lda.
+        description: One of knn, logistic, perceptron, linear-svm, svm, tree, lda, forest, boosting.
         schema:
           type: string
-          pattern: ^(knn|logistic|perceptron|linear-svm|svm|tree|lda)$
+          pattern: ^(knn|logistic|perceptron|linear-svm|svm|tree|lda|forest|boosting)$
         required: true
       responses:
         '200':
@@ -167,9 +167,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -202,7 +209,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -220,6 +227,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -230,10 +240,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -260,7 +268,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -351,9 +360,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -371,6 +387,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -478,9 +504,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -513,7 +546,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -531,6 +564,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -541,10 +577,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -571,7 +605,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -681,9 +716,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -716,7 +758,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -734,6 +776,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -744,10 +789,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -774,7 +817,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -865,9 +909,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -885,6 +936,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -992,9 +1053,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1027,7 +1095,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -1045,6 +1113,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -1055,10 +1126,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -1085,7 +1154,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -1195,9 +1265,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1230,7 +1307,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -1248,6 +1325,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -1258,10 +1338,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -1288,7 +1366,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -1379,9 +1458,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1399,6 +1485,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -1506,9 +1602,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1541,7 +1644,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -1559,6 +1662,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -1569,10 +1675,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -1599,7 +1703,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -1709,9 +1814,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1744,7 +1856,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -1762,6 +1874,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -1772,10 +1887,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -1802,7 +1915,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -1893,9 +2007,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -1913,6 +2034,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -2020,9 +2151,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2055,7 +2193,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -2073,6 +2211,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -2083,10 +2224,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -2113,7 +2252,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -2223,9 +2363,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2258,7 +2405,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -2276,6 +2423,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -2286,10 +2436,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -2316,7 +2464,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -2407,9 +2556,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2427,6 +2583,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -2534,9 +2700,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2569,7 +2742,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -2587,6 +2760,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -2597,10 +2773,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -2627,7 +2801,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -2737,9 +2912,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2772,7 +2954,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -2790,6 +2972,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -2800,10 +2985,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -2830,7 +3013,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -2921,9 +3105,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -2941,6 +3132,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -3048,9 +3249,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -3083,7 +3291,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -3101,6 +3309,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -3111,10 +3322,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -3141,7 +3350,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -3251,9 +3461,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -3286,7 +3503,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -3304,6 +3521,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -3314,10 +3534,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -3344,7 +3562,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -3435,9 +3654,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -3455,6 +3681,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -3562,9 +3798,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -3597,7 +3840,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -3615,6 +3858,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -3625,10 +3871,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -3655,7 +3899,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -3665,6 +3910,1326 @@ paths:
                 grid:
                   type: string
                   description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/forest/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_forest
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ForestTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/forest/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_forest
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/forest/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_forest
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ForestCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/boosting/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_boosting
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BoostingTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/boosting/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_boosting
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/boosting/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_boosting
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BoostingCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_best
+      summary: 'Store the best model for a table: calibrated, validated, and a blend where that is better'
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainBestRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.'
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type: number
+                  description: 'Seconds, after which the best so far is published. Default: 45, more for a large
+                    table.'
+                  exclusiveMinimum: 0.0
+                name:
+                  type: string
+                  default: best
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: The model's name.
+                blend:
+                  type: boolean
+                  default: true
+                  description: Whether the model may be a blend of several.
           application/octet-stream:
             schema:
               type: string
@@ -3765,9 +5330,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -3800,7 +5372,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree and knn only.'
+                  description: 'Regression: tree, forest, boosting and knn.'
                 scale:
                   type: string
                   enum:
@@ -3818,6 +5390,9 @@ paths:
                   minimum: 1
                   maximum: 2147483647
                   description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
                 class_weight:
                   type: string
                   description: As in JSON, as text.
@@ -3828,10 +5403,8 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: number
-                  minimum: 0.0
-                  maximum: 1.0
-                  description: 'Two classes: predict the positive one at or above this probability.'
+                  type: string
+                  description: As in JSON, as text.
                 costs:
                   type: string
                   description: As in JSON, as text.
@@ -3858,7 +5431,8 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
                 include:
                   type: string
                   description: As in JSON, as text.
@@ -3947,9 +5521,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -4015,6 +5596,8 @@ paths:
           - svm
           - tree
           - lda
+          - forest
+          - boosting
         required: false
       - in: query
         name: prefix
@@ -4086,6 +5669,8 @@ paths:
           - svm
           - tree
           - lda
+          - forest
+          - boosting
         required: false
       responses:
         '200':
@@ -4147,7 +5732,10 @@ paths:
       - models
       operationId: delete_model
       summary: Delete a version and its files
-      description: Takes a version's ID only, and refuses while an alias points at it. Needs the `admin` scope.
+      description: 'Takes a version''s ID only, and refuses while an alias points at it. Without `force`, it also
+        refuses if a
+
+        rollback would go to the version, or logged predictions name it. Needs the `admin` scope.'
       security:
       - key: []
       parameters:
@@ -4158,6 +5746,13 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
         required: true
+      - in: query
+        name: force
+        description: Delete it even if a rollback or the prediction log needs it.
+        schema:
+          type: boolean
+          default: false
+        required: false
       responses:
         '204':
           description: No Content
@@ -4264,9 +5859,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -4284,6 +5886,16 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
                 keep:
                   type: string
                   description: As in JSON, as text.
@@ -4376,9 +5988,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -4402,6 +6021,12 @@ paths:
                   minimum: 0.0
                   maximum: 1.0
                   description: 'Two classes: predict the positive one at or above this probability.'
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                by:
+                  type: string
+                  description: A column; `segments` then gives the metrics for each of its levels.
           application/octet-stream:
             schema:
               type: string
@@ -4486,9 +6111,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -4579,7 +6211,7 @@ paths:
       tags:
       - plots
       operationId: get_plot_svg
-      summary: A plot, as SVG
+      summary: Draw a plot as SVG
       description: Needs the `train` scope.
       security:
       - key: []
@@ -4594,10 +6226,10 @@ paths:
       - name: kind
         in: path
         description: One of confusion-matrix, roc, precision-recall, calibration, tuning, weights, importance, loss,
-          tree, axes, regions.
+          early-stopping, tree, axes, regions.
         schema:
           type: string
-          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|tree|axes|regions)$
+          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|early-stopping|tree|axes|regions)$
         required: true
       - in: query
         name: x
@@ -4638,7 +6270,7 @@ paths:
       tags:
       - plots
       operationId: get_plot_png
-      summary: A plot, as PNG
+      summary: Draw a plot as PNG
       description: Needs the `train` scope.
       security:
       - key: []
@@ -4653,10 +6285,10 @@ paths:
       - name: kind
         in: path
         description: One of confusion-matrix, roc, precision-recall, calibration, tuning, weights, importance, loss,
-          tree, axes, regions.
+          early-stopping, tree, axes, regions.
         schema:
           type: string
-          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|tree|axes|regions)$
+          pattern: ^(confusion-matrix|roc|precision-recall|calibration|tuning|weights|importance|loss|early-stopping|tree|axes|regions)$
         required: true
       - in: query
         name: x
@@ -4734,7 +6366,8 @@ paths:
       - aliases
       operationId: set_alias
       summary: Point an alias at a version
-      description: Needs the `admin` scope.
+      description: Refuses one that needs a new column, or has another target, classes or `positive`, unless `force`
+        is set. Needs the `admin` scope.
       security:
       - key: []
       parameters:
@@ -4878,6 +6511,49 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+  /v1/models/{name}/aliases/{alias}/history:
+    get:
+      tags:
+      - aliases
+      operationId: get_alias_history
+      summary: An alias's moves, newest first, even after it has been removed
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: alias
+        in: path
+        description: An alias, such as `production`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AliasMovePage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}/aliases/{alias}/rollback:
     post:
       tags:
@@ -4940,14 +6616,1005 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/RollbackRequest'
+  /v1/models/{name}/log:
+    put:
+      tags:
+      - monitoring
+      operationId: set_log
+      summary: Log every prediction by any version of a model, through any protocol
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Log'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LogRequest'
+    get:
+      tags:
+      - monitoring
+      operationId: get_log
+      summary: A log's settings, or 404 if it is off
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Log'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - monitoring
+      operationId: delete_log
+      summary: Stop logging. What is logged can be read until it expires
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/predictions:
+    get:
+      tags:
+      - monitoring
+      operationId: list_predictions
+      summary: Find logged predictions, the newest call first
+      description: 'With `Accept: text/csv` the answer is CSV, and a `Link` header leads to the next page. Needs
+        the `train` scope.'
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - in: query
+        name: limit
+        description: 'The most items in a page. Default: 100, or 10,000 as CSV.'
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      - in: query
+        name: since
+        description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only predictions before this time.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: id
+        description: Only rows with this ID.
+        schema:
+          type: string
+          pattern: ^\s*[^\x00\s][^\x00]*$
+        required: false
+      - in: query
+        name: request_id
+        description: Only the call with this `X-Request-Id`.
+        schema:
+          type: string
+          minLength: 1
+        required: false
+      - in: query
+        name: include
+        description: '`explanations`: each answer''s reasons.'
+        schema:
+          type: array
+          items:
+            type: string
+            enum:
+            - explanations
+        required: false
+        explode: true
+        style: form
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LoggedPredictionPage'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - monitoring
+      operationId: erase_predictions
+      summary: Erase one ID's predictions and outcomes from the log's files
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - in: query
+        name: id
+        description: The ID whose predictions and outcomes to erase.
+        schema:
+          type: string
+          pattern: ^\s*[^\x00\s][^\x00]*$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{name}/outcomes:
+    post:
+      tags:
+      - monitoring
+      operationId: add_outcomes
+      summary: 'Record what happened: a table with the log''s `id` column, the target, and optionally `time`'
+      description: An outcome belongs to its ID's last prediction before its time, and a later one replaces it.
+        Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OutcomesReceipt'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OutcomesRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: 'The column of outcomes. Default: the model''s target.'
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{name}/health:
+    get:
+      tags:
+      - monitoring
+      operationId: get_model_health
+      summary: Rows, drift, and expected and realised metrics for each period of the log
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: true
+      - in: query
+        name: since
+        description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only predictions before this time.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: every
+        description: The length of a period, in UTC.
+        schema:
+          type: string
+          default: day
+          enum:
+          - hour
+          - day
+          - week
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelHealth'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/drift:
+    post:
+      tags:
+      - monitoring
+      operationId: check_drift
+      summary: Compare a table, and the answers for it, with a version's training rows
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DriftReport'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DriftRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/retrain:
+    post:
+      tags:
+      - monitoring
+      operationId: retrain
+      summary: Train the name's next version on a new table, by this version's recipe
+      description: An option that is given overrides the recipe's, and null drops it. Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RetrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type:
+                  - string
+                  - 'null'
+                  enum:
+                  - classification
+                  - regression
+                  - null
+                  description: 'Regression: tree, forest, boosting and knn.'
+                scale:
+                  type:
+                  - string
+                  - 'null'
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  - null
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type:
+                  - integer
+                  - 'null'
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type:
+                  - integer
+                  - 'null'
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type:
+                  - string
+                  - 'null'
+                  description: A column of row weights.
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type:
+                  - boolean
+                  - 'null'
+                  description: Fit probabilities on out-of-fold scores.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type:
+                  - string
+                  - 'null'
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  - null
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
+                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s.'
+                classifier:
+                  type: string
+                  enum:
+                  - knn
+                  - logistic
+                  - perceptron
+                  - linear-svm
+                  - svm
+                  - tree
+                  - lda
+                  - forest
+                  - boosting
+                  description: 'Default: the version''s.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type:
+                  - number
+                  - 'null'
+                  description: 'Seconds, after which the best so far is published. Default: 45, more for a large
+                    table.'
+                  exclusiveMinimum: 0.0
+                blend:
+                  type:
+                  - boolean
+                  - 'null'
+                  default: true
+                  description: Whether the model may be a blend of several.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/models/{ref}/challenge:
+    post:
+      tags:
+      - monitoring
+      operationId: challenge_champion
+      summary: Compare this version with a champion on labelled rows that neither was trained on
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Challenge'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChallengeRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                champion:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to compare. Default: as for tuning.'
+                by:
+                  type: string
+                  description: A column; the two are also compared within each of its levels.
+                promote:
+                  type: boolean
+                  description: Move the champion's alias if the verdict is `better`. Needs an admin key.
+                force:
+                  type: boolean
+                  description: Promote even a version that needs a new column.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
   /v1/datasets:
     post:
       tags:
       - datasets
       operationId: add_dataset
       summary: Store a table, and profile its columns
-      description: Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. Needs
-        the `train` scope.
+      description: 'Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. With
+        `log`
+
+        in place of a table, it holds that model''s logged rows that have outcomes. Needs the `train` scope.'
       security:
       - key: []
       parameters:
@@ -5006,7 +7673,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewDataset'
+              $ref: '#/components/schemas/DatasetRequest'
           multipart/form-data:
             schema:
               type: object
@@ -5016,6 +7683,12 @@ paths:
                 file:
                   type: string
                   format: binary
+                since:
+                  type: string
+                  description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+                until:
+                  type: string
+                  description: Only predictions before this time.
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -5032,9 +7705,16 @@ paths:
                   - .
                   - ','
                   description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
                 encoding:
                   type: string
-                  description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
                 sheet:
                   type: string
                   description: The sheet to read from a workbook.
@@ -5049,6 +7729,10 @@ paths:
                   minLength: 1
                   maxLength: 200
                   description: What to call it in lists, such as its file's name.
+                log:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'In place of a table: this model''s logged rows with outcomes.'
           application/octet-stream:
             schema:
               type: string
@@ -5997,6 +8681,26 @@ components:
       - items
       - next
       additionalProperties: true
+    Text:
+      type: object
+      properties:
+        ngrams:
+          type: integer
+          default: 2
+          minimum: 1
+          maximum: 5
+          description: Runs of up to this many words.
+        characters:
+          type: boolean
+          default: false
+          description: Also runs of characters within words.
+        max_terms:
+          type: integer
+          default: 200000
+          minimum: 1
+          maximum: 2000000
+          description: The most terms for a column.
+      additionalProperties: false
     Costs:
       type: object
       properties:
@@ -6168,8 +8872,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -6186,6 +8891,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -6204,9 +8915,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -6262,7 +8980,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -6280,6 +8998,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -6294,16 +9015,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -6334,7 +9075,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -6376,6 +9118,24 @@ components:
       - name
       - type
       additionalProperties: true
+    OperatingPoint:
+      type: object
+      properties:
+        threshold:
+          type: number
+        precision:
+          type: number
+        recall:
+          type: number
+        share:
+          type: number
+          description: Of all rows, those at or above the threshold.
+      required:
+      - precision
+      - recall
+      - share
+      - threshold
+      additionalProperties: true
     Validation:
       type: object
       properties:
@@ -6401,6 +9161,10 @@ components:
               type:
               - number
               - 'null'
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
         confusion_matrix:
           type:
           - array
@@ -6420,10 +9184,16 @@ components:
             - type: string
             - type: number
             - type: boolean
-        baseline:
-          type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
+        operating_points:
+          type:
+          - array
+          - 'null'
+          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
+          items:
+            $ref: '#/components/schemas/OperatingPoint'
+        metric:
+          type: string
+          description: What the candidates were ranked by.
         folds:
           type: array
           description: Each fold's `size` and `metrics`.
@@ -6453,6 +9223,44 @@ components:
       required:
       - metrics
       - warnings
+      additionalProperties: true
+    Member:
+      type: object
+      properties:
+        classifier:
+          type: string
+        params:
+          type: object
+          additionalProperties: {}
+        weight:
+          type: number
+          description: Its share of the published model.
+      required:
+      - classifier
+      - params
+      - weight
+      additionalProperties: true
+    Standing:
+      type: object
+      properties:
+        classifier:
+          type: string
+        params:
+          type: object
+          additionalProperties: {}
+        weight:
+          type: number
+          description: Its share of the published model.
+        score:
+          type:
+          - number
+          - 'null'
+          description: Alone, by the validation's `metric`.
+      required:
+      - classifier
+      - params
+      - score
+      - weight
       additionalProperties: true
     Version:
       type: object
@@ -6485,6 +9293,10 @@ components:
           type: object
           description: The other options that shaped the fit.
           additionalProperties: {}
+        recipe:
+          type: object
+          description: The request that trains it again, without the table. Absent before 0.3.0.
+          additionalProperties: {}
         target:
           type:
           - string
@@ -6515,6 +9327,11 @@ components:
             $ref: '#/components/schemas/Feature'
         rows:
           type: integer
+        terms:
+          type: object
+          description: How many terms each text column gave.
+          additionalProperties:
+            type: integer
         data_sha256:
           type: string
         converged:
@@ -6523,6 +9340,16 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Validation'
           - type: 'null'
+        members:
+          type: array
+          description: A blend's models, the heaviest first.
+          items:
+            $ref: '#/components/schemas/Member'
+        leaderboard:
+          type: array
+          description: What `/v1/train` tried, the best first.
+          items:
+            $ref: '#/components/schemas/Standing'
       required:
       - classifier
       - converged
@@ -6604,8 +9431,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -6622,6 +9450,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -6640,9 +9474,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -6671,9 +9512,19 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: 'Two classes: predict the positive one at or above this probability.'
+        top:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Give each row's likeliest classes, this many, in place of all its probabilities.
+        abstain_below:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Predict null where the best probability is lower than this.
         keep:
           type: array
-          description: 'With `Accept: text/csv`: columns to carry into the answer.'
+          description: Columns to carry into the answer, such as an ID.
           items:
             type: string
         model:
@@ -6695,11 +9546,13 @@ components:
           description: The version that answered.
         predictions:
           type: array
+          description: null below `abstain_below`.
           items:
             anyOf:
             - type: string
             - type: number
             - type: boolean
+            - type: 'null'
         classes:
           type:
           - array
@@ -6717,6 +9570,20 @@ components:
             type: array
             items:
               type: number
+        top:
+          type: array
+          description: 'With `top`: each row''s `class` and `probability`, best first.'
+          items:
+            type: array
+            items:
+              type: object
+              additionalProperties: {}
+        kept:
+          type: array
+          description: 'With `keep`: each row''s cells in those columns.'
+          items:
+            type: object
+            additionalProperties: {}
         scores:
           type: array
           description: One number a row for two classes, else one for each class.
@@ -6744,8 +9611,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -6762,6 +9630,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -6780,9 +9654,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -6838,7 +9719,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -6856,6 +9737,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -6870,16 +9754,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -6905,7 +9809,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -6989,8 +9894,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -7007,6 +9913,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -7025,9 +9937,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -7083,7 +10002,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -7101,6 +10020,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -7115,16 +10037,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -7155,7 +10097,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -7175,8 +10118,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -7193,6 +10137,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -7211,9 +10161,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -7269,7 +10226,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -7287,6 +10244,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -7301,16 +10261,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -7336,7 +10316,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -7419,8 +10400,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -7437,6 +10419,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -7455,9 +10443,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -7513,7 +10508,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -7531,6 +10526,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -7545,16 +10543,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -7585,7 +10603,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -7605,8 +10624,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -7623,6 +10643,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -7641,9 +10667,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -7699,7 +10732,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -7717,6 +10750,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -7731,16 +10767,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -7766,7 +10822,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -7925,8 +10982,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -7943,6 +11001,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -7961,9 +11025,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -8019,7 +11090,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -8037,6 +11108,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -8051,16 +11125,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -8091,7 +11185,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -8111,8 +11206,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -8129,6 +11225,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -8147,9 +11249,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -8205,7 +11314,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -8223,6 +11332,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -8237,16 +11349,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -8272,7 +11404,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -8446,8 +11579,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -8464,6 +11598,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -8482,9 +11622,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -8540,7 +11687,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -8558,6 +11705,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -8572,16 +11722,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -8612,7 +11782,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -8632,8 +11803,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -8650,6 +11822,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -8668,9 +11846,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -8726,7 +11911,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -8744,6 +11929,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -8758,16 +11946,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -8793,7 +12001,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -8939,8 +12148,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -8957,6 +12167,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -8975,9 +12191,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -9033,7 +12256,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -9051,6 +12274,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -9065,16 +12291,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -9105,7 +12351,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -9125,8 +12372,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -9143,6 +12391,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -9161,9 +12415,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -9219,7 +12480,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -9237,6 +12498,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -9251,16 +12515,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -9286,7 +12570,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -9381,8 +12666,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -9399,6 +12685,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -9417,9 +12709,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -9475,7 +12774,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -9493,6 +12792,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -9507,16 +12809,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -9547,7 +12869,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -9567,8 +12890,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -9585,6 +12909,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -9603,9 +12933,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -9661,7 +12998,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -9679,6 +13016,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -9693,16 +13033,36 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -9728,7 +13088,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -9746,13 +13107,139 @@ components:
             enum:
             - auto
       additionalProperties: false
-    CompareRequest:
+    ForestParams:
+      type: object
+      properties:
+        trees:
+          description: How many trees are averaged.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2000
+          - type: 'null'
+        max_features:
+          description: 'The share of the columns that each node tries, or ''sqrt'' of their count. Unset: ''sqrt''
+            for classes, a third for regression.'
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+            maximum: 1
+          - type: string
+            enum:
+            - sqrt
+          - type: 'null'
+        min_samples_leaf:
+          description: 'The fewest distinct rows in a leaf. Unset: 1 for each 20,000 rows, and 10 at most.'
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        max_depth:
+          description: The most splits on the way to a leaf; unset for no limit.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        splits:
+          description: Whether each column that a node tries offers its 'best' threshold, or a 'random' one.
+          anyOf:
+          - type: string
+            enum:
+            - best
+            - random
+          - type: 'null'
+        bootstrap:
+          description: Whether each tree's rows are drawn with replacement.
+          anyOf:
+          - type: boolean
+          - type: 'null'
+        seed:
+          description: Seeds every random choice.
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 2147483647
+          - type: 'null'
+      additionalProperties: false
+    ForestGrid:
+      type: object
+      properties:
+        trees:
+          type: array
+          minItems: 1
+          items:
+            description: How many trees are averaged.
+            type: integer
+            minimum: 1
+            maximum: 2000
+        max_features:
+          type: array
+          minItems: 1
+          items:
+            description: 'The share of the columns that each node tries, or ''sqrt'' of their count. Unset: ''sqrt''
+              for classes, a third for regression.'
+            anyOf:
+            - type: number
+              exclusiveMinimum: 0
+              maximum: 1
+            - type: string
+              enum:
+              - sqrt
+            - type: 'null'
+        min_samples_leaf:
+          type: array
+          minItems: 1
+          items:
+            description: 'The fewest distinct rows in a leaf. Unset: 1 for each 20,000 rows, and 10 at most.'
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 2147483647
+            - type: 'null'
+        max_depth:
+          type: array
+          minItems: 1
+          items:
+            description: The most splits on the way to a leaf; unset for no limit.
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 2147483647
+            - type: 'null'
+        splits:
+          type: array
+          minItems: 1
+          items:
+            description: Whether each column that a node tries offers its 'best' threshold, or a 'random' one.
+            type: string
+            enum:
+            - best
+            - random
+        bootstrap:
+          type: array
+          minItems: 1
+          items:
+            description: Whether each tree's rows are drawn with replacement.
+            type: boolean
+        seed:
+          type: array
+          minItems: 1
+          items:
+            description: Seeds every random choice.
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+      additionalProperties: false
+    ForestTrainRequest:
       type: object
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -9769,6 +13256,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -9787,9 +13280,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -9845,7 +13345,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree and knn only.'
+          description: 'Regression: tree, forest, boosting and knn.'
         scale:
           type: string
           enum:
@@ -9863,6 +13363,9 @@ components:
           minimum: 1
           maximum: 2147483647
           description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
         class_weight:
           description: A weight for each class.
           anyOf:
@@ -9877,16 +13380,260 @@ components:
           type: string
           description: A column of row weights.
         positive:
-          description: 'Two classes: the positive one.'
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
           anyOf:
           - type: string
           - type: number
           - type: boolean
         threshold:
-          type: number
-          minimum: 0.0
-          maximum: 1.0
-          description: 'Two classes: predict the positive one at or above this probability.'
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/ForestParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/ForestGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    ForestCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
         costs:
           description: 'In place of `threshold`: what each kind of mistake costs.'
           $ref: '#/components/schemas/Costs'
@@ -9912,7 +13659,1071 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `accuracy` or `rmse`.'
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/ForestParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/ForestGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    BoostingParams:
+      type: object
+      properties:
+        rounds:
+          description: 'How many trees are added, for each class if there are over two. Unset: chosen by early stopping.'
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 10000
+          - type: 'null'
+        learning_rate:
+          description: 'The share of each tree''s step that is taken. Unset: 0.05, rising to 0.25 on large tables.'
+          anyOf:
+          - type: number
+            minimum: 0.001
+            maximum: 1
+          - type: 'null'
+        max_leaves:
+          description: The most leaves in a tree; the splits that gain most are made first.
+          anyOf:
+          - type: integer
+            minimum: 2
+            maximum: 256
+          - type: 'null'
+        min_samples_leaf:
+          description: 'The fewest rows in a leaf, each counted by its share of the node''s Hessian. Unset: 5, or
+            fewer below 50 rows.'
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 2147483647
+          - type: 'null'
+        l2:
+          description: The penalty on the squares of leaf values.
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000000.0
+          - type: 'null'
+        row_share:
+          description: The share of the rows that each tree sees.
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+            maximum: 1
+          - type: 'null'
+        column_share:
+          description: The share of the columns that each node tries.
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+            maximum: 1
+          - type: 'null'
+        splits:
+          description: Whether each column that a node tries offers its 'best' threshold, or a 'random' one.
+          anyOf:
+          - type: string
+            enum:
+            - best
+            - random
+          - type: 'null'
+        seed:
+          description: Seeds every random choice.
+          anyOf:
+          - type: integer
+            minimum: 0
+            maximum: 2147483647
+          - type: 'null'
+      additionalProperties: false
+    BoostingGrid:
+      type: object
+      properties:
+        rounds:
+          type: array
+          minItems: 1
+          items:
+            description: 'How many trees are added, for each class if there are over two. Unset: chosen by early
+              stopping.'
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 10000
+            - type: 'null'
+        learning_rate:
+          type: array
+          minItems: 1
+          items:
+            description: 'The share of each tree''s step that is taken. Unset: 0.05, rising to 0.25 on large tables.'
+            anyOf:
+            - type: number
+              minimum: 0.001
+              maximum: 1
+            - type: 'null'
+        max_leaves:
+          type: array
+          minItems: 1
+          items:
+            description: The most leaves in a tree; the splits that gain most are made first.
+            type: integer
+            minimum: 2
+            maximum: 256
+        min_samples_leaf:
+          type: array
+          minItems: 1
+          items:
+            description: 'The fewest rows in a leaf, each counted by its share of the node''s Hessian. Unset: 5,
+              or fewer below 50 rows.'
+            anyOf:
+            - type: integer
+              minimum: 1
+              maximum: 2147483647
+            - type: 'null'
+        l2:
+          type: array
+          minItems: 1
+          items:
+            description: The penalty on the squares of leaf values.
+            type: number
+            minimum: 0
+            maximum: 1000000000000.0
+        row_share:
+          type: array
+          minItems: 1
+          items:
+            description: The share of the rows that each tree sees.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1
+        column_share:
+          type: array
+          minItems: 1
+          items:
+            description: The share of the columns that each node tries.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1
+        splits:
+          type: array
+          minItems: 1
+          items:
+            description: Whether each column that a node tries offers its 'best' threshold, or a 'random' one.
+            type: string
+            enum:
+            - best
+            - random
+        seed:
+          type: array
+          minItems: 1
+          items:
+            description: Seeds every random choice.
+            type: integer
+            minimum: 0
+            maximum: 2147483647
+      additionalProperties: false
+    BoostingTrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        params:
+          $ref: '#/components/schemas/BoostingParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/BoostingGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    BoostingCrossValidateRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        params:
+          $ref: '#/components/schemas/BoostingParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/BoostingGrid'
+          - type: string
+            enum:
+            - auto
+      additionalProperties: false
+    TrainBestRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.'
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        classifiers:
+          type: array
+          minItems: 1
+          description: 'Default: boosting, logistic, forest and, for a small table, svm.'
+          items:
+            type: string
+            enum:
+            - knn
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+            - tree
+            - lda
+            - forest
+            - boosting
+        time_budget:
+          type: number
+          description: 'Seconds, after which the best so far is published. Default: 45, more for a large table.'
+          exclusiveMinimum: 0.0
+        name:
+          type: string
+          default: best
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: The model's name.
+        blend:
+          type: boolean
+          default: true
+          description: Whether the model may be a blend of several.
+      additionalProperties: false
+    CompareRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          $ref: '#/components/schemas/Folds'
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
         include:
           type: array
           description: '`predictions`: the out-of-fold ones, by row.'
@@ -9934,6 +14745,8 @@ components:
             - svm
             - tree
             - lda
+            - forest
+            - boosting
         time_budget:
           type: number
           default: 45
@@ -9965,6 +14778,10 @@ components:
               type:
               - number
               - 'null'
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
         confusion_matrix:
           type:
           - array
@@ -9984,10 +14801,16 @@ components:
             - type: string
             - type: number
             - type: boolean
-        baseline:
-          type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
+        operating_points:
+          type:
+          - array
+          - 'null'
+          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
+          items:
+            $ref: '#/components/schemas/OperatingPoint'
+        metric:
+          type: string
+          description: What the candidates were ranked by.
         folds:
           type: array
           description: Each fold's `size` and `metrics`.
@@ -10091,8 +14914,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -10109,6 +14933,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10127,9 +14957,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -10233,8 +15070,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -10251,6 +15089,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10269,9 +15113,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -10300,9 +15151,19 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: 'Two classes: predict the positive one at or above this probability.'
+        top:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Give each row's likeliest classes, this many, in place of all its probabilities.
+        abstain_below:
+          type: number
+          minimum: 0.0
+          maximum: 1.0
+          description: Predict null where the best probability is lower than this.
         keep:
           type: array
-          description: 'With `Accept: text/csv`: columns to carry into the answer.'
+          description: Columns to carry into the answer, such as an ID.
           items:
             type: string
       additionalProperties: false
@@ -10311,8 +15172,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -10329,6 +15191,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10347,9 +15215,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -10387,7 +15262,50 @@ components:
           minimum: 0.0
           maximum: 1.0
           description: 'Two classes: predict the positive one at or above this probability.'
+        costs:
+          description: 'What each kind of mistake costs. Default: the model''s own.'
+          $ref: '#/components/schemas/Costs'
+        by:
+          type: string
+          description: A column; `segments` then gives the metrics for each of its levels.
       additionalProperties: false
+    Segment:
+      type: object
+      properties:
+        metrics:
+          type: object
+          description: null where undefined.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        intervals:
+          type: object
+          description: 95%, by metric.
+          additionalProperties:
+            type:
+            - array
+            - 'null'
+            items:
+              type:
+              - number
+              - 'null'
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
+        level:
+          type:
+          - string
+          - 'null'
+          description: null for the rows that lack one.
+        rows:
+          type: integer
+      required:
+      - level
+      - metrics
+      - rows
+      additionalProperties: true
     Evaluation:
       type: object
       properties:
@@ -10413,6 +15331,10 @@ components:
               type:
               - number
               - 'null'
+        baseline:
+          type: object
+          description: The metrics of always giving the commonest class, or the mean.
+          additionalProperties: {}
         confusion_matrix:
           type:
           - array
@@ -10432,10 +15354,26 @@ components:
             - type: string
             - type: number
             - type: boolean
-        baseline:
-          type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
+        operating_points:
+          type:
+          - array
+          - 'null'
+          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
+          items:
+            $ref: '#/components/schemas/OperatingPoint'
+        rows:
+          type: integer
+        segments:
+          type: array
+          description: 'With `by`: each level''s scores, the largest first.'
+          items:
+            $ref: '#/components/schemas/Segment'
+        importance:
+          type: array
+          description: Each `column`'s `importance` and its `spread`, the most important first.
+          items:
+            type: object
+            additionalProperties: {}
       required:
       - metrics
       - warnings
@@ -10445,8 +15383,9 @@ components:
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -10463,6 +15402,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10481,9 +15426,16 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -10554,6 +15506,7 @@ components:
           - weights
           - importance
           - loss
+          - early-stopping
           - tree
           - axes
           - regions
@@ -10574,7 +15527,7 @@ components:
             - y
         choices:
           type: array
-          description: For them; the defaults come first.
+          description: What those axes may show; the defaults come first.
           items:
             type: string
       required:
@@ -10612,6 +15565,11 @@ components:
           type: integer
         model:
           type: string
+        previous:
+          type:
+          - integer
+          - 'null'
+          description: The version that a rollback would go to, if any.
         history:
           type: array
           description: Which version was live when, set by which key.
@@ -10655,9 +15613,53 @@ components:
           minimum: 1
           maximum: 999999999
           description: 'Answer 409 unless the alias points at this version now; null: unless it is new.'
+        force:
+          type: boolean
+          description: Move it even to a version with other columns, target, classes or `positive`.
       required:
       - version
       additionalProperties: false
+    AliasMove:
+      type: object
+      properties:
+        version:
+          type:
+          - integer
+          - 'null'
+          description: null where the alias was removed.
+        action:
+          type: string
+          enum:
+          - set
+          - rollback
+          - delete
+        key:
+          type: string
+          description: The name of the key that moved it.
+        at:
+          type: string
+      required:
+      - action
+      - at
+      - key
+      - version
+      additionalProperties: true
+    AliasMovePage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/AliasMove'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
     RollbackRequest:
       type: object
       properties:
@@ -10669,13 +15671,145 @@ components:
       required:
       - expect
       additionalProperties: false
-    NewDataset:
+    LogRequest:
+      type: object
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          default: null
+          pattern: ^\s*[^\x00\s][^\x00]*$
+          description: The column that identifies a row. It need not be a feature.
+        keep_days:
+          type: integer
+          default: 90
+          minimum: 1
+          maximum: 36500
+          description: How long rows are kept.
+        on_failure:
+          type: string
+          default: refuse
+          enum:
+          - refuse
+          - answer
+          description: 'If the log cannot be written: answer 503, or answer all the same and count the loss.'
+      additionalProperties: false
+    Log:
+      type: object
+      properties:
+        name:
+          type: string
+        id:
+          type:
+          - string
+          - 'null'
+        keep_days:
+          type: integer
+        on_failure:
+          type: string
+          enum:
+          - refuse
+          - answer
+      required:
+      - id
+      - keep_days
+      - name
+      - on_failure
+      additionalProperties: true
+    LoggedPrediction:
+      type: object
+      properties:
+        time:
+          type: string
+        model:
+          type: string
+        alias:
+          type:
+          - string
+          - 'null'
+        request_id:
+          type: string
+        id:
+          type:
+          - string
+          - 'null'
+        row:
+          type: object
+          description: The features, as the model read them.
+          additionalProperties: {}
+        prediction:
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        classes:
+          type:
+          - array
+          - 'null'
+          description: Sorted; null for regression.
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+        probabilities:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+        threshold:
+          type:
+          - number
+          - 'null'
+        outcome:
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        explanations:
+          type:
+          - object
+          - 'null'
+          description: This row's; null if its version was deleted.
+          additionalProperties: {}
+      required:
+      - alias
+      - id
+      - model
+      - outcome
+      - prediction
+      - probabilities
+      - request_id
+      - row
+      - threshold
+      - time
+      additionalProperties: true
+    LoggedPredictionPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/LoggedPrediction'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    OutcomesRequest:
       type: object
       properties:
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -10692,6 +15826,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10710,9 +15850,832 @@ components:
           - .
           - ','
           description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
         encoding:
           type: string
-          description: A file's text encoding, if not UTF-8, UTF-16 or Windows-1252.
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: 'The column of outcomes. Default: the model''s target.'
+      additionalProperties: false
+    OutcomesReceipt:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/AnswerWarning'
+        rows:
+          type: integer
+        matched:
+          type: integer
+          description: How many belong to a logged prediction.
+        unmatched:
+          type: integer
+      required:
+      - matched
+      - rows
+      - unmatched
+      - warnings
+      additionalProperties: true
+    Period:
+      type: object
+      properties:
+        start:
+          type: string
+        end:
+          type: string
+        rows:
+          type: integer
+        models:
+          type: object
+          description: The rows that each version answered.
+          additionalProperties:
+            type: integer
+        outcomes:
+          type: integer
+        drifted:
+          type: array
+          description: The columns that drifted.
+          items:
+            type: string
+        expected:
+          type:
+          - object
+          - 'null'
+          description: What the probabilities imply.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        metrics:
+          type:
+          - object
+          - 'null'
+          description: What the outcomes show.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        intervals:
+          type:
+          - object
+          - 'null'
+          description: The 95% interval of each of `metrics`.
+          additionalProperties: {}
+      required:
+      - drifted
+      - end
+      - expected
+      - intervals
+      - metrics
+      - models
+      - outcomes
+      - rows
+      - start
+      additionalProperties: true
+    ModelHealth:
+      type: object
+      properties:
+        name:
+          type: string
+        every:
+          type: string
+        periods:
+          type: array
+          description: Those with rows, oldest first.
+          items:
+            $ref: '#/components/schemas/Period'
+      required:
+      - every
+      - name
+      - periods
+      additionalProperties: true
+    DriftRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+      additionalProperties: false
+    Change:
+      type: object
+      properties:
+        name:
+          type: string
+        drifted:
+          type: boolean
+        size:
+          type: number
+          description: 'Cohen''s h: 0.2 is small, 0.5 medium and 0.8 large.'
+        message:
+          type: string
+      required:
+      - drifted
+      - message
+      - name
+      - size
+      additionalProperties: true
+    DriftReport:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/AnswerWarning'
+        model:
+          type: string
+        rows:
+          type: integer
+        drifted:
+          type: boolean
+        columns:
+          type: array
+          description: The worst first.
+          items:
+            $ref: '#/components/schemas/Change'
+        predictions:
+          $ref: '#/components/schemas/Change'
+      required:
+      - columns
+      - drifted
+      - model
+      - predictions
+      - rows
+      - warnings
+      additionalProperties: true
+    RetrainRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type:
+          - array
+          - 'null'
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type:
+          - array
+          - 'null'
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type:
+          - object
+          - 'null'
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type:
+          - array
+          - 'null'
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type:
+          - string
+          - 'null'
+          enum:
+          - classification
+          - regression
+          - null
+          description: 'Regression: tree, forest, boosting and knn.'
+        scale:
+          type:
+          - string
+          - 'null'
+          enum:
+          - standard
+          - minmax
+          - none
+          - null
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          anyOf:
+          - $ref: '#/components/schemas/Text'
+          - type: 'null'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type:
+          - string
+          - 'null'
+          description: A column of row weights.
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          anyOf:
+          - $ref: '#/components/schemas/Costs'
+          - type: 'null'
+        calibrate:
+          type:
+          - boolean
+          - 'null'
+          description: Fit probabilities on out-of-fold scores.
+        cv:
+          description: How to validate; false skips it.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: boolean
+            enum:
+            - false
+        metric:
+          type:
+          - string
+          - 'null'
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          - null
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
+            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s.'
+        classifier:
+          type: string
+          enum:
+          - knn
+          - logistic
+          - perceptron
+          - linear-svm
+          - svm
+          - tree
+          - lda
+          - forest
+          - boosting
+          description: 'Default: the version''s.'
+        params:
+          type:
+          - object
+          - 'null'
+          description: The classifier's parameters, in place of the recipe's.
+          additionalProperties: {}
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - type: object
+            additionalProperties: {}
+          - type: string
+            enum:
+            - auto
+        classifiers:
+          type:
+          - array
+          - 'null'
+          minItems: 1
+          description: 'Default: boosting, logistic, forest and, for a small table, svm.'
+          items:
+            type: string
+            enum:
+            - knn
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+            - tree
+            - lda
+            - forest
+            - boosting
+        time_budget:
+          type:
+          - number
+          - 'null'
+          description: 'Seconds, after which the best so far is published. Default: 45, more for a large table.'
+          exclusiveMinimum: 0.0
+        blend:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Whether the model may be a blend of several.
+      additionalProperties: false
+    ChallengeRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        champion:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+          description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to compare. Default: as for tuning.'
+        by:
+          type: string
+          description: A column; the two are also compared within each of its levels.
+        promote:
+          type: boolean
+          description: Move the champion's alias if the verdict is `better`. Needs an admin key.
+        force:
+          type: boolean
+          description: Promote even a version that needs a new column.
+      required:
+      - champion
+      additionalProperties: false
+    SegmentVerdict:
+      type: object
+      properties:
+        verdict:
+          type: string
+          enum:
+          - better
+          - worse
+          - undecided
+        difference:
+          type:
+          - number
+          - 'null'
+          description: The challenger's less the champion's.
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+        challenger_score:
+          type:
+          - number
+          - 'null'
+        champion_score:
+          type:
+          - number
+          - 'null'
+        rows:
+          type: integer
+        level:
+          type:
+          - string
+          - 'null'
+      required:
+      - challenger_score
+      - champion_score
+      - difference
+      - interval
+      - level
+      - rows
+      - verdict
+      additionalProperties: true
+    Challenge:
+      type: object
+      properties:
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/AnswerWarning'
+        verdict:
+          type: string
+          enum:
+          - better
+          - worse
+          - undecided
+        difference:
+          type:
+          - number
+          - 'null'
+          description: The challenger's less the champion's.
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+        challenger_score:
+          type:
+          - number
+          - 'null'
+        champion_score:
+          type:
+          - number
+          - 'null'
+        rows:
+          type: integer
+        model:
+          type: string
+        champion:
+          type: string
+        metric:
+          type: string
+        left_out:
+          type: integer
+          description: Rows that either version was trained on.
+        segments:
+          type: array
+          items:
+            $ref: '#/components/schemas/SegmentVerdict'
+        promoted:
+          type: boolean
+      required:
+      - challenger_score
+      - champion
+      - champion_score
+      - difference
+      - interval
+      - left_out
+      - metric
+      - model
+      - promoted
+      - rows
+      - verdict
+      - warnings
+      additionalProperties: true
+    DatasetRequest:
+      type: object
+      properties:
+        since:
+          type: string
+          description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+        until:
+          type: string
+          description: Only predictions before this time.
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
         sheet:
           type: string
           description: The sheet to read from a workbook.
@@ -10727,6 +16690,10 @@ components:
           minLength: 1
           maxLength: 200
           description: What to call it in lists, such as its file's name.
+        log:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'In place of a table: this model''s logged rows with outcomes.'
       additionalProperties: false
     Dataset:
       type: object
@@ -10935,7 +16902,7 @@ components:
           maxItems: 2
           items:
             type: integer
-            minimum: 1
+            minimum: 0
             maximum: 1099511627776
         datatype:
           type: string
@@ -11022,6 +16989,7 @@ components:
           type: array
           minItems: 1
           description: One `[rows, features]` tensor, or one tensor for each named column.
+          maxItems: 10000
           items:
             $ref: '#/components/schemas/InputTensor'
         outputs:
@@ -11029,6 +16997,7 @@ components:
           - array
           - 'null'
           description: 'Default: all that it has.'
+          maxItems: 10
           items:
             $ref: '#/components/schemas/RequestedOutput'
       required:
@@ -11095,8 +17064,9 @@ components:
             - type: number
             - type: boolean
         data:
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -11113,6 +17083,12 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
       required:
       - data
     Invocation:
@@ -11121,8 +17097,9 @@ components:
         dataframe_split:
           $ref: '#/components/schemas/SplitFrame'
         dataframe_records:
-          type: array
-          minItems: 1
+          type:
+          - array
+          - object
           items:
             anyOf:
             - type: object
@@ -11139,11 +17116,16 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
         instances:
           description: A list of rows.
           anyOf:
           - type: array
-            minItems: 1
             items: {}
           - type: object
             minProperties: 1
@@ -11152,7 +17134,6 @@ components:
           description: A list of rows, or an object with a list for each column.
           anyOf:
           - type: array
-            minItems: 1
             items: {}
           - type: object
             minProperties: 1
@@ -11163,7 +17144,6 @@ components:
           - 'null'
           maxLength: 0
           additionalProperties: {}
-      additionalProperties: false
     InvocationAnswer:
       type: object
       properties:
