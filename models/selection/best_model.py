@@ -33,7 +33,7 @@ from models.selection.scoring.metrics import BY_NAME
 from models.selection.scoring.scorecard import Answers, Scorecard
 from models.selection.training import Trained, validated
 
-SHARE_OF_TIME_LEFT = 0.5  # for each candidate, as the earlier ones gain the most
+SHARE_OF_TIME_LEFT = 2 / 3  # for each candidate, as the earlier ones gain the most
 FINAL_FIT_COST = 1.25  # in folds
 SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these a blend is chosen to be best already
 

@@ -21,6 +21,8 @@ PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 ENOUGH_HELD_OUT = 40_000
 ENOUGH_OF_A_RARE_CLASS = 1000
 MOST_HELD_OUT = 400_000
+FEWEST_HELD_OUT = 4000
+ENOUGH_OF_MANY_CLASSES = 40  # rows a class
 
 
 class Entry(NamedTuple):
@@ -29,17 +31,27 @@ class Entry(NamedTuple):
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None  # from simple models to complex ones
     most_rows: float = math.inf  # beyond these it is tried only if it is asked for by name
     most_columns: float = math.inf
-    suits_text: bool = True
+    most_classes_with_text: float = math.inf  # trees are slow on words, and boosting grows one for each class
+
+    def suits(self, problem: Problem) -> bool:
+        features = problem.frame.features
+        if (
+            any(feature.type == "text" for feature in features)
+            and len(problem.classes or ()) > self.most_classes_with_text
+        ):
+            return False
+        return len(problem) <= self.most_rows and len(features) <= self.most_columns
 
 
 LINEUP = (
-    Entry("boosting", {}, {"rounds": ROUNDS}),
     Entry("logistic", {}, {"C": PENALTIES}),
-    Entry("forest", {"splits": "random", "bootstrap": False}, suits_text=False),
+    Entry("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10),
+    Entry("forest", {"splits": "random", "bootstrap": False}, most_classes_with_text=1),
     Entry(
         "boosting",
         {"splits": "best", "max_leaves": 8, "min_samples_leaf": 10, "column_share": 0.3, "row_share": 0.8},
         {"rounds": ROUNDS},
+        most_classes_with_text=10,
     ),
     Entry("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
 )
@@ -50,22 +62,12 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
 
     Every candidate has probabilities, and is tuned by their log loss, or by its squared error.
     """
-    has_text = any(feature.type == "text" for feature in problem.frame.features)
     if classifiers is None:
-        rows, columns = len(problem), len(problem.frame.features)
-        entries = [
-            entry
-            for entry in LINEUP
-            if rows <= entry.most_rows
-            and columns <= entry.most_columns
-            and (entry.suits_text or not has_text)
-        ]
+        entries = [entry for entry in LINEUP if entry.suits(problem)]
     else:
         entries = [entry for entry in LINEUP if entry.classifier in classifiers]
         listed = {entry.classifier for entry in entries}
         entries += [Entry(name, {}, "auto") for name in dict.fromkeys(classifiers) if name not in listed]
-    if has_text:  # a linear model reads every term, and in little time
-        entries.sort(key=lambda entry: entry.classifier != "logistic")
     studies, refusals = [], []
     for entry in entries:
         try:
@@ -98,8 +100,10 @@ def with_enough_folds(problem: Problem, plan: Plan) -> Plan:
     """Return the default plan cut down, on a large table, to the folds that hold enough rows."""
     if not plan.adaptive or problem.times is not None:
         return plan
-    enough = ENOUGH_HELD_OUT
-    if problem.classes is not None and len(problem.classes) == 2:
+    enough, classes = ENOUGH_HELD_OUT, len(problem.classes or ())
+    if classes > 2:  # each class adds to a fit's time, and to what a row says about it
+        enough = min(max(2 * enough // classes, FEWEST_HELD_OUT, ENOUGH_OF_MANY_CLASSES * classes), enough)
+    elif classes == 2:
         rare_share = max(np.bincount(problem.target, minlength=2).min(), 1) / len(problem)
         enough = int(np.clip(ENOUGH_OF_A_RARE_CLASS / rare_share, enough, MOST_HELD_OUT))
     if len(problem) <= enough:

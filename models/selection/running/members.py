@@ -51,8 +51,9 @@ def tune_all(
             failures[study.recipe.classifier] = error.with_traceback(None)
     if not members and not late:
         raise next(iter(failures.values()))
-    if not members:  # a model is due all the same, so the quickest candidate runs past the budget
-        members.append(_tune(_quickest(late), counter, (), math.inf))
+    if not members:  # a model is due all the same, so one setting of the first runs past the budget
+        middle = late[0].candidates[len(late[0].candidates) // 2]
+        members.append(_tune(replace(late[0], candidates=[middle]), counter, (), math.inf))
     warnings = [
         AnswerWarning("candidate_failed", f"{name} was left out. {error or 'It ran out of memory.'}")
         for name, error in failures.items()
@@ -67,12 +68,6 @@ def tune_all(
 def _is_outclassed(classifier: str, members: Sequence[Member]) -> bool:
     own = [member.loss for member in members if member.recipe.classifier == classifier]
     return bool(own) and min(own) > OUTCLASSED * min(member.loss for member in members)
-
-
-def _quickest(studies: Sequence[Study]) -> Study:
-    """Return the linear model's study, or else the first, with only the middle setting of its grid."""
-    study = next((study for study in studies if study.recipe.classifier == "logistic"), studies[0])
-    return replace(study, candidates=[study.candidates[len(study.candidates) // 2]])
 
 
 def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Member:

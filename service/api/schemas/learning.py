@@ -175,7 +175,7 @@ class TrainBestRequest(CompareRequest):
     classifiers = fields.List(
         Choice(*ALGORITHMS),
         validate=Length(min=1),
-        metadata=doc("Default: boosting, logistic, forest and, for a small table, svm."),
+        metadata=doc("Default: logistic, boosting, forest and, for a small table, svm."),
     )
     metric = Choice(
         *_METRIC_NAMES, metadata=doc("What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.")

@@ -147,6 +147,12 @@ def test_a_large_table_fits_only_the_folds_that_hold_enough_rows(monkeypatch):
     assert ([fold["size"] for fold in validation["folds"]], validation["warnings"]) == ([200], [])
 
 
+@pytest.mark.parametrize(("rows", "classes", "folds"), [(30_000, 2, 5), (400_000, 2, 1), (10_000, 77, 2)])
+def test_the_default_folds_follow_the_size_of_the_work(rows, classes, folds):
+    agenda = best_model_agenda(blobs(rows, classes), Recipe("boosting"), PLAN, 1000)
+    assert {len(study.folds) for study in agenda.studies} == {folds}
+
+
 def test_the_mixture_finds_the_weights_and_temperature_that_made_the_labels():
     rng = np.random.default_rng(0)
     first, second, unrelated = rng.dirichlet([0.5, 0.5], (3, 20_000))
