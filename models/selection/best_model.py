@@ -2,7 +2,11 @@
 
 Every choice (each candidate's setting, the weights, the temperature, a threshold) is made twice. It is
 made on all the out-of-fold answers for the model that is published. For the report it is made again for
-each fold, on the other folds alone, so that no row is scored by a choice that it helped to make.
+each fold, on the other folds' answers alone.
+
+Those answers come from models that were trained on the scored fold, so a chance pattern in the table can
+still be chosen and then rewarded. That matters only with few rows, and there the report comes from nested
+folds: the whole procedure runs again on each fold's training rows.
 """
 
 import math
@@ -26,6 +30,7 @@ from models.selection.running.agenda import Agenda
 from models.selection.running.blending import Mixture, fit_mixture
 from models.selection.running.decisions import cross_fitting_splits, decide_across_folds, fit_decision
 from models.selection.running.members import Member, entry_weights, tune_all
+from models.selection.running.schedule import Timer
 from models.selection.running.search import Part, thinned_to_one_batch
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.cut_offs import Unreachable
@@ -35,6 +40,8 @@ from models.selection.training import Trained, validated
 
 SHARE_OF_TIME_LEFT = 2 / 3  # for each candidate, as the earlier ones gain the most
 FINAL_FIT_COST = 1.25  # in folds
+MOST_ROWS_NESTED = 300
+MOST_FOLDS_NESTED = 10
 SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these a blend is chosen to be best already
 
 
@@ -81,49 +88,64 @@ def train_best(
     parts: Sequence[Part] = (),
 ) -> Best:
     """Train the best model. Of `recipe`, the candidates share all but the classifier and params."""
-    overall = _overall_study(problem, recipe, plan)
+    timer, overall = Timer(seconds), _overall_study(problem, recipe, plan)
     agenda = best_model_agenda(problem, recipe, plan, seconds, classifiers)
     counter = FitCounter(progress, sum(study.fits for study in agenda.studies) + 1)
     members, warnings = tune_all(agenda, counter, parts)
-    singles = [_blended(overall, [member]) for member in members]
-    finalists = [_blended(overall, members)] if blend and len(members) > 1 else []
-    if not finalists or overall.metric not in SMOOTH_METRICS:
-        finalists += singles
-    finalists = _decided(overall, finalists)
-    winner = _ranked(overall, finalists)[0]
-    mixture = _fit_mixture(overall, [each.estimates for each in winner.members], overall.folds.first_repeat)
-    fitted = _fit_on_all_rows(overall, winner, mixture)
-    counter.finish()
+    finalists = _finalists(overall, members, blend)
+    fitted, weights = _fit_on_all_rows(overall, finalists[0])
 
-    report = write_report(
-        overall, winner.card, estimate([each.card for each in finalists], overall.metric), warnings
-    )
-    report["correction"] = "nested" if len(finalists) == 1 else "bootstrap"
-    weights = {
-        id(member): weight for member, weight in zip(winner.members, mixture.weights.tolist(), strict=True)
-    }
+    cards = [each.card for each in finalists]
+    few_rows = len(problem) <= MOST_ROWS_NESTED and len(overall.folds) <= MOST_FOLDS_NESTED
+    nested = _nested_card(overall, timer, classifiers, blend) if plan.inner_folds or few_rows else None
+    cards = [nested] if nested else cards
+    counter.finish()
+    report = write_report(overall, cards[0], estimate(cards, overall.metric), warnings)
+    report["correction"] = "nested" if nested else "other_folds"
     leaderboard: list[Standing] = [
         {
             "classifier": single.members[0].recipe.classifier,
             "params": dict(single.members[0].recipe.params),
             "score": json_number(single.card.score(overall.metric)),
-            "weight": weights.get(id(single.members[0]), 0.0),
+            "weight": weights.get(single.members[0], 0.0),
         }
-        for single in _ranked(overall, singles)
+        for single in _ranked(overall, [_blended(overall, [member]) for member in members])
     ]
-    if isinstance(fitted, Fitted):
-        report["best_params"] = next(each["params"] for each in leaderboard if each["weight"])
-    model: Fitted | Blend = fitted
-    return Best(validated(model, fitted.warnings(), report, winner.card), leaderboard)
+    if len(weights) == 1:
+        report["best_params"] = dict(next(iter(weights)).recipe.params)
+    return Best(validated(fitted, fitted.warnings(), report, cards[0]), leaderboard)
+
+
+def _nested_card(
+    study: Study, timer: Timer, classifiers: Sequence[str] | None, blend: bool
+) -> Scorecard | None:
+    """Answer each fold with the best model of its own training rows. Return None if some fold has none."""
+    problem, folds, positive = study.problem, study.folds, study.rule.positive
+    recipe = replace(study.recipe, positive=None if positive is None else (problem.classes or ())[positive])
+    plan = replace(
+        study.plan, folds=study.plan.inner_folds or Plan.folds, repeats=1, adaptive=True, folds_fitted=None
+    )
+    answers = []
+    try:
+        for fold in range(len(folds)):
+            if (seconds := timer.seconds_left() / (len(folds) - fold)) <= 0:
+                return None
+            inner = _overall_study(problem.take(folds.training_rows(fold)), recipe, plan)
+            agenda = best_model_agenda(inner.problem, recipe, plan, seconds, classifiers)
+            members, _ = tune_all(agenda, FitCounter(None, 0), ())
+            fitted, _ = _fit_on_all_rows(inner, _finalists(inner, members, blend)[0])
+            answers.append(fitted.predict(problem.frame.take(folds.held_out_rows(fold))))
+    except InvalidInput:  # as when a fold trains on one class, or cannot meet the threshold's goal
+        return None
+    probabilities = [each.probabilities for each in answers if each.probabilities is not None]
+    predictions = np.concatenate([each.predictions for each in answers])
+    return Scorecard(
+        study.truth, Answers(predictions, None, np.vstack(probabilities) if probabilities else None)
+    )
 
 
 def _overall_study(problem: Problem, recipe: Recipe, plan: Plan) -> Study:
     """Return the study by which blends are judged: the caller's folds, metric and decision."""
-    if plan.inner_folds:
-        raise InvalidInput(
-            "cv.inner_folds does not apply: each choice is already scored on folds that did not make it.",
-            field="cv.inner_folds",
-        )
     metric = plan.metric or ("rmse" if problem.classes is None else "cost" if recipe.costs else "log_loss")
     # Boosting stands in for the blend, as it has probabilities and does both tasks.
     stand_in = replace(recipe, classifier="boosting", calibrate=False)
@@ -149,8 +171,11 @@ def _blended(study: Study, members: Sequence[Member]) -> Finalist:
     return Finalist(members, Scorecard(study.truth, answers))
 
 
-def _decided(study: Study, finalists: list[Finalist]) -> list[Finalist]:
-    """Label the finalists' answers by the threshold's goal, if any, and keep those that can meet it."""
+def _finalists(study: Study, members: Sequence[Member], blend: bool) -> list[Finalist]:
+    """Return the blend and the single models that may win, the best first, if they meet any goal."""
+    finalists = [_blended(study, members)] if blend and len(members) > 1 else []
+    if not finalists or study.metric not in SMOOTH_METRICS:
+        finalists += [_blended(study, [member]) for member in members]
     kept, misses = [], []
     for finalist in finalists:
         try:
@@ -160,7 +185,7 @@ def _decided(study: Study, finalists: list[Finalist]) -> list[Finalist]:
             misses.append(error)
     if not kept:
         raise min(misses, key=lambda error: error.shortfall)
-    return kept
+    return _ranked(study, kept)
 
 
 def _ranked(study: Study, finalists: Sequence[Finalist]) -> list[Finalist]:
@@ -168,19 +193,20 @@ def _ranked(study: Study, finalists: Sequence[Finalist]) -> list[Finalist]:
     return sorted(finalists, key=lambda each: -metric.merit(np.array(each.card.score(study.metric))))
 
 
-def _fit_on_all_rows(study: Study, winner: Finalist, mixture: Mixture) -> Fitted | Blend:
-    """Fit the members that have weight. A lone one is returned as itself, with the temperature."""
-    order = np.argsort(-mixture.weights, kind="stable")[: np.count_nonzero(mixture.weights)]
-
-    def fit_member(member: Member) -> Fitted:
-        return replace(fit(study.problem, member.recipe), calibration=member.calibration)
-
-    fitted = [fit_member(winner.members[index]) for index in order]
+def _fit_on_all_rows(study: Study, winner: Finalist) -> tuple[Fitted | Blend, dict[Member, float]]:
+    """Fit the winner, and return it with its members' weights. A lone member is returned as itself."""
+    estimates = [member.estimates for member in winner.members]
+    shares, temperature = _fit_mixture(study, estimates, study.folds.first_repeat)
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    weights = {winner.members[index]: float(shares[index]) for index in order}
+    fitted = [replace(fit(study.problem, each.recipe), calibration=each.calibration) for each in weights]
     rule = fit_decision(study, winner.card.answers).rule
     if len(fitted) > 1:
-        weights = tuple(mixture.weights[order].tolist())
-        return Blend(tuple(fitted), weights, mixture.temperature, rule, References.of(study.problem.frame))
+        references = References.of(study.problem.frame)
+        return Blend(tuple(fitted), tuple(weights.values()), temperature, rule, references), weights
     if study.problem.classes is None:
-        return fitted[0]
-    calibration = fitted[0].calibration or Calibration(None, None, rule.positive)
-    return replace(fitted[0], calibration=replace(calibration, temperature=mixture.temperature), rule=rule)
+        return fitted[0], weights
+    calibration = replace(
+        fitted[0].calibration or Calibration(None, None, rule.positive), temperature=temperature
+    )
+    return replace(fitted[0], calibration=calibration, rule=rule), weights

@@ -32,7 +32,7 @@ class CandidateScore(TypedDict):
 
 class ValidationReport(Summary):
     metric: str
-    correction: Literal["none", "bootstrap", "nested"]
+    correction: Literal["none", "bootstrap", "nested", "other_folds"]
     folds: list[FoldResult]
     best_params: dict[str, Any] | None
     candidates: list[CandidateScore]

@@ -86,7 +86,6 @@ def test_sending_a_recipe_again_trains_the_same_model(server, blend):
         ({"threshold": {"recall": 0.8, "share": 0.1}}, "threshold"),
         ({"threshold": {"recal": 0.8}}, "threshold"),
         ({"threshold": {"recall": 0}}, "threshold"),
-        ({"cv": {"inner_folds": 3}}, "cv.inner_folds"),
         ({"metric": "rmse"}, "metric"),
     ],
 )

@@ -22,7 +22,7 @@ from models.selection.scoring.scorecard import Answers, fitting_losses
 OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind gets no turn with other params
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
     """A candidate that was tuned, and may join the blend."""
 

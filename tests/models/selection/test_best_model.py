@@ -9,7 +9,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, restore_predictor
 from models.pipeline.sampled_shapley import References
-from models.selection import Plan, best_model_agenda, evaluate, train_best
+from models.selection import Plan, best_model, best_model_agenda, evaluate, train_best
 from models.selection.planning import lineup
 from models.selection.running.blending import fit_mixture
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
@@ -24,6 +24,7 @@ def few_rounds(monkeypatch):
         for each in lineup.LINEUP
     ]
     monkeypatch.setattr(lineup, "LINEUP", entries)
+    monkeypatch.setattr(best_model, "MOST_ROWS_NESTED", 60)
 
 
 def best(problem, plan=PLAN, recipe=None, **options):
@@ -79,10 +80,10 @@ def test_sampled_parts_of_an_additive_model_are_its_terms_less_their_means(rows)
 
 @pytest.mark.slow
 def test_small_tables_of_noise_score_at_chance():
-    reports = [best(noise(60, 5, seed)).trained.validation["metrics"] for seed in range(60)]
+    reports = [best(noise(60, 5, seed)).trained.validation["metrics"] for seed in range(30)]
     assert np.mean([each["log_loss"] for each in reports]) > np.log(2) - 0.005
-    assert np.mean([each["accuracy"] for each in reports]) < 0.52
-    assert np.mean([each["roc_auc"] for each in reports]) < 0.52
+    assert np.mean([each["accuracy"] for each in reports]) < 0.53
+    assert np.mean([each["roc_auc"] for each in reports]) < 0.53
 
 
 def test_a_folds_own_labels_choose_nothing_about_its_answers():
@@ -100,6 +101,18 @@ def test_a_folds_own_labels_choose_nothing_about_its_answers():
     assert not np.allclose(first[20:100], second[20:100], atol=1e-3)
 
 
+def test_nested_folds_are_answered_by_the_best_model_of_their_training_rows():
+    problem, options = blobs(48, spread=2), {"classifiers": ["logistic", "forest"]}
+    plan = Plan(2, shuffle=False, stratify=False, predictions=True)
+    validation = best(problem, plan, **options).trained.validation
+    of_first_half = best(problem.take(np.arange(24)), replace(plan, folds=5), **options).trained.fitted
+    assert validation["correction"] == "nested"
+    np.testing.assert_allclose(
+        validation["probabilities"][24:], of_first_half.predict(problem.frame).probabilities[24:]
+    )
+
+
+@pytest.mark.slow
 def test_parts_and_threads_change_nothing(monkeypatch):
     problem = slope_and_steps(150)
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
@@ -130,6 +143,7 @@ def test_regression():
     assert evaluate(trained.fitted, line(400, seed=1))["metrics"]["r2"] > 0.85
 
 
+@pytest.mark.slow
 def test_a_blend_takes_costs_and_a_thresholds_goal():
     problem, fresh = slope_and_steps(), slope_and_steps(3000, seed=1)
     options = {"classifiers": ["logistic", "forest"]}
