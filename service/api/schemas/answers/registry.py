@@ -45,6 +45,7 @@ class Job(Answer):
     id = String(required=True)
     kind = String(required=True)
     status = Choice(*JOB_STATUSES, required=True)
+    request = Dict(metadata=doc("The options that it was started with."))
     progress = Nested(Progress, allow_none=True)
     result = Dict(allow_none=True, metadata=doc("What the call would have answered."))
     error = Nested(ProblemDetails, allow_none=True)
