@@ -4,6 +4,7 @@ from service.api.routes import (
     aliases,
     classifiers,
     datasets,
+    export,
     health,
     jobs,
     kserve,
@@ -15,5 +16,17 @@ from service.api.routes import (
 
 RESOURCES = [
     module.resource
-    for module in (classifiers, models, plots, aliases, monitoring, datasets, jobs, kserve, mlflow, health)
+    for module in (
+        classifiers,
+        models,
+        plots,
+        export,
+        aliases,
+        monitoring,
+        datasets,
+        jobs,
+        kserve,
+        mlflow,
+        health,
+    )
 ]
