@@ -19,6 +19,7 @@ import numpy as np
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.json_numbers import json_number
+from models.numerics.runtime.threads import parallel_map
 from models.pipeline import Blend, Calibration, Fitted, fit
 from models.pipeline.blend import mix
 from models.pipeline.sampled_shapley import References
@@ -42,6 +43,7 @@ SHARE_OF_TIME_LEFT = 2 / 3  # for each candidate, as the earlier ones gain the m
 FINAL_FIT_COST = 1.25  # in folds
 MOST_ROWS_NESTED = 300
 MOST_FOLDS_NESTED = 10
+MOST_CELLS_SIDE_BY_SIDE = 1_000_000  # on a larger table each member is fitted alone, with all the threads
 SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these a blend is chosen to be best already
 
 
@@ -199,7 +201,12 @@ def _fit_on_all_rows(study: Study, winner: Finalist) -> tuple[Fitted | Blend, di
     shares, temperature = _fit_mixture(study, estimates, study.folds.first_repeat)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     weights = {winner.members[index]: float(shares[index]) for index in order}
-    fitted = [replace(fit(study.problem, each.recipe), calibration=each.calibration) for each in weights]
+
+    def fit_member(member: Member) -> Fitted:
+        return replace(fit(study.problem, member.recipe), calibration=member.calibration)
+
+    is_small = len(study.problem) * len(study.problem.frame.features) <= MOST_CELLS_SIDE_BY_SIDE
+    fitted = parallel_map(fit_member, weights, most_threads=None if is_small else 1)
     rule = fit_decision(study, winner.card.answers).rule
     if len(fitted) > 1:
         references = References.of(study.problem.frame)

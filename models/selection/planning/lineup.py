@@ -49,7 +49,14 @@ LINEUP = (
     Entry("forest", {"splits": "random", "bootstrap": False}, most_classes_with_text=1),
     Entry(
         "boosting",
-        {"splits": "best", "max_leaves": 8, "min_samples_leaf": 10, "column_share": 0.3, "row_share": 0.8},
+        {
+            "learning_rate": 0.1,
+            "splits": "best",
+            "max_leaves": 8,
+            "min_samples_leaf": 10,
+            "column_share": 0.3,
+            "row_share": 0.8,
+        },
         {"rounds": ROUNDS},
         most_classes_with_text=10,
     ),

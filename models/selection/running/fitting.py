@@ -25,8 +25,8 @@ from models.selection.scoring.scorecard import fitting_losses
 MOST_TIME_SHARES = 20  # under a time budget a fold gets at least one of these, however many folds follow
 SHARE_FOR_FITTING = 0.9  # of a time budget; the rest is for calibrating and scoring
 # With `stop_early`, a fold stops when its loss exceeds its lowest so far by LUCK / rows - LEAST_GAIN, as a
-# share. A small fold must be clearly past its best, or stopping on its own luck would flatter its answers.
-LUCK = 8
+# share. A small fold's loss is noisy, so it must be further past its best.
+LUCK = 3
 LEAST_GAIN = 0.001
 
 Form = tuple[Encoding, bool]  # how a candidate wants its rows encoded, and whether they may be sparse

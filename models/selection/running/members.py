@@ -77,17 +77,24 @@ def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: flo
     losses *= entry_weights(study)
     by_split = []
     for learning, scored in cross_fitting_splits(study):
-        setting = list(estimates)[losses[:, learning].sum(axis=1).argmin()]
+        setting = list(estimates)[_lowest(study, losses[:, learning])]
         if study.plan.stop_early and setting - 1 in estimates:
             _finish_stopped_folds(study, found, setting, learning, scored)
         by_split.append(estimates[setting])
-    totals = losses.sum(axis=1)
-    best = list(estimates)[totals.argmin()]
+    best = list(estimates)[lowest := _lowest(study, losses)]
     calibration = fit_decision(study, found.cards[best].answers).calibration
     cut_short = bool(found.unreached) and (best == max(estimates) or not study.plan.stop_early)
     return Member(
-        study.candidates[best].recipe, calibration, estimates[best], by_split, totals.min(), cut_short
+        study.candidates[best].recipe, calibration, estimates[best], by_split, losses[lowest].sum(), cut_short
     )
+
+
+def _lowest(study: Study, losses: np.ndarray) -> int:
+    """Return the setting of the lowest loss, (settings, entries), among those that most folds reached."""
+    totals = losses.sum(axis=1)
+    if study.plan.stop_early:  # a fold that has stopped repeats its losses, which hides any overfitting
+        totals[1:][(losses[1:] == losses[:-1]).mean(axis=1) > 0.5] = np.inf
+    return int(totals.argmin())
 
 
 def _finish_stopped_folds(
