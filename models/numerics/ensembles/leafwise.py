@@ -120,7 +120,7 @@ def _plant(
         row = work.rows[index]
         gradient = np.int64(np.rint(gradients[row] * gradient_scale))
         # No Hessian rounds to 0, so a bin whose sum is 0 is empty.
-        work.packed[row] = (gradient << 32) + max(np.int64(hessians[row] * hessian_scale + 0.5), 1)
+        work.packed[row] = (gradient << 32) + max(int(hessians[row] * hessian_scale + 0.5), 1)
     for feature in range(len(work.features)):
         work.features[feature] = feature
     _start_node(work.nodes[0], 0, count, 0, 0)
