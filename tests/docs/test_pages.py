@@ -36,3 +36,9 @@ def test_every_link_resolves(page):
         target = (ROOT / page).parent / file if file else ROOT / page
         assert target.exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_source_file_that_a_page_names_exists(page):
+    named = re.findall(r"`((?:models|service|tests|benchmarks)/[\w/.]+)`", prose_of(page))
+    assert [path for path in named if not (ROOT / path).exists()] == []

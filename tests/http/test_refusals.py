@@ -136,7 +136,7 @@ def test_an_option_in_the_query_joins_those_in_the_body_once(server, churn):
         "/v1/models/%ED%A0%80",
         "/v1/models/a:1/versions",
         "/v1/models/absent/aliases",
-        "/v1/classifiers/forest",
+        "/v1/classifiers/bayes",
         "/v1/datasets/..%2F..",
         "/v1/datasets/" + "0" * 32,
         "/v1/jobs/absent",

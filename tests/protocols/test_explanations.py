@@ -92,11 +92,15 @@ def holds(step, row):
 @pytest.mark.parametrize("task", TASKS)
 def test_a_trees_rules_hold_and_select_the_rows_behind_the_answer(server, task):
     answer, queries = explained(server, "tree", task)
+    of_training = predict(server, answer["model"], TABLE, include=["explanations"])["explanations"]
+    leaves = [why["leaf"] for why in of_training]
     for why, row, label in zip(answer["explanations"], queries, answer["predictions"], strict=True):
         assert why["path"] and all(holds(step, row) for step in why["path"]), (why, row)
         assert why["class"] == label
         if None not in row.values():
-            alike = [other for other in TABLE if all(holds(step, other) for step in why["path"])]
+            alike = [other for other, leaf in zip(TABLE, leaves, strict=True) if leaf == why["leaf"]]
+            # A path names only the row's own level, so it may select a part of the leaf, but nothing else.
+            assert all(other in alike for other in TABLE if all(holds(step, other) for step in why["path"]))
             counts = Counter(other[TASKS[task][0]] for other in alike)
             assert len(alike) == why["rows"] and counts[label] == max(counts.values())
 

@@ -109,7 +109,7 @@ def test_versions_aliases_and_each_type_of_label(server, client, key):
         train(server, "knn", "protocols-labels", rows=POINTS, params={"k": 1}, **options)
     inputs = [tensor("input", np.array(POINTS[::5]))]
     for version, (_, datatype, labels) in enumerate(kinds, 1):
-        server.put("/v1/models/protocols-labels/aliases/live", json={"version": version})
+        server.put("/v1/models/protocols-labels/aliases/live", json={"version": version, "force": True})
         for address in (("protocols-labels", str(version)), ("protocols-labels@live", "")):
             result = client.infer(address[0], inputs, address[1], **key)
             assert result.get_response()["model_version"] == str(version)

@@ -23,7 +23,7 @@ resource = Resource("datasets", __name__)
 def add_dataset(payload: Payload) -> Reply:
     """Store a table, and profile its columns.
 
-    Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. With `log`
+    Its `id` is a hash of its bytes and reading options, so storing it again can only rename it. With `log`
     in place of a table, it holds that model's logged rows that have outcomes.
     """
     options, span = payload.options, {"since", "until"}
