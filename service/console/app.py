@@ -10,8 +10,9 @@ from service.api.auth import CONSOLE_COOKIE, is_same_origin
 from service.api.context import current_exchange, current_service
 from service.api.replies import as_api_error
 from service.api.routing import needs
-from service.console import datasets, formats, jobs, learning, models, versions
+from service.console import formats
 from service.console.forms import submitted
+from service.console.pages import datasets, jobs, learning, models, versions
 from service.errors import ApiError, title_of
 
 _POLICY = (

@@ -250,5 +250,5 @@ def test_a_new_algorithms_kind_of_reason_is_shown_as_it_is():
     add_console(app := Flask("console"))
     outcome = {"prediction": "a", "explanation": {"votes": 7}}
     with app.test_request_context():
-        page = html.unescape(render_template("answer.html", outcome=outcome, version={"classes": ["a", "b"]}))
+        page = html.unescape(render_template("versions/answer.html", outcome=outcome, version={"classes": ["a", "b"]}))
     assert '{"votes":7}' in page and "train key" not in page

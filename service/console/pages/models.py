@@ -19,7 +19,7 @@ _SIDE_BY_SIDE = ("accuracy", "roc_auc", "f1", "rmse", "mae", "r2")
 @needs("predict")
 def index() -> str:
     page = current_service().store.models.list_models(PAGE_ITEMS, checked(ModelsQuery()).get("after"))
-    return render_template("models.html", page=page, command=curl("/v1/models"))
+    return render_template("models/models.html", page=page, command=curl("/v1/models"))
 
 
 @pages.get("/<name>")
@@ -30,7 +30,7 @@ def show(name: str) -> str:
     measured = {metric for item in page["items"] for metric in (item["validation"] or {}).get("metrics", ())}
     aliases = store.aliases.list(name)
     return render_template(
-        "model.html",
+        "models/model.html",
         name=name,
         page=page,
         metrics=[metric for metric in _SIDE_BY_SIDE if metric in measured],

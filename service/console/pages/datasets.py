@@ -14,7 +14,7 @@ from service.api.schemas.tables import NewDataset
 from service.console import example
 from service.console.commands import curl
 from service.console.forms import PAGE_ITEMS, page_cursor, submitted, values_of
-from service.console.jobs import follow
+from service.console.pages.jobs import follow
 from service.errors import ApiError
 
 pages = Blueprint("datasets", __name__)
@@ -32,7 +32,7 @@ def start() -> ResponseReturnValue:
 
 def _start_page(error: dict[str, Any] | None = None) -> str:
     return render_template(
-        "start.html",
+        "tables/start.html",
         datasets=current_service().store.datasets.list(5)["items"],
         command=curl("/v1/datasets", options="-F file=@churn.csv -F name=churn.csv"),
         fields=submitted(),
@@ -70,7 +70,7 @@ def _store(file: Path, name: str, reading: dict[str, Any]) -> ResponseReturnValu
 @needs("train")
 def index() -> str:
     page = current_service().store.datasets.list(PAGE_ITEMS, page_cursor())
-    return render_template("datasets.html", page=page, command=curl("/v1/datasets"))
+    return render_template("tables/datasets.html", page=page, command=curl("/v1/datasets"))
 
 
 @pages.post("/console/datasets/<dataset_id>/delete")

@@ -20,7 +20,7 @@ from service.api.schemas.fields import Schema
 from service.api.schemas.learning import CompareRequest
 from service.console.commands import curl
 from service.console.forms import Fields, carried, learning_options, model_name, submitted, train_route
-from service.console.jobs import follow
+from service.console.pages.jobs import follow
 from service.errors import ApiError
 
 pages = Blueprint("learning", __name__)
@@ -32,7 +32,7 @@ _MOST_CLASSES_GUESSED = 30
 @needs("train")
 def compare(dataset_id: str) -> ResponseReturnValue:
     dataset = current_service().store.datasets.get(dataset_id)
-    return _form("dataset.html", CompareRequest(), "/v1/compare", dataset, submitted(), "compare")
+    return _form("tables/dataset.html", CompareRequest(), "/v1/compare", dataset, submitted(), "compare")
 
 
 @pages.route("/console/datasets/<dataset_id>/train", methods=["GET", "POST"])
@@ -43,7 +43,7 @@ def train(dataset_id: str) -> ResponseReturnValue:
     if classifier not in ALGORITHMS:
         raise ApiError.at(404, f"The classifiers are {', '.join(ALGORITHMS)}.", field="classifier")
     fields.setdefault("name", model_name(dataset))
-    return _form("train.html", *train_route(classifier), dataset, fields, "train", classifier=classifier)
+    return _form("tables/train.html", *train_route(classifier), dataset, fields, "train", classifier=classifier)
 
 
 def _form(

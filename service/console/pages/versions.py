@@ -38,7 +38,7 @@ def show(name: str, number: str) -> ResponseReturnValue:
     aliases = {alias["alias"]: alias["version"] for alias in service.store.aliases.list(name)}
     release = {"version": model.record["version"], "expect": aliases.get(RELEASE)}
     page = render_template(
-        "version.html",
+        "versions/version.html",
         version=model.record,
         aliases=[alias for alias, version in aliases.items() if version == release["version"]],
         release=release,

@@ -41,7 +41,7 @@ def index() -> str:
     query = checked(JobsQuery())
     status = query.get("status")
     return render_template(
-        "jobs.html",
+        "jobs/jobs.html",
         page=current_service().jobs.list(PAGE_ITEMS, query.get("after"), status),
         status=status,
         statuses=JOB_STATUSES,
@@ -59,7 +59,7 @@ def show(job_id: str) -> ResponseReturnValue:
     ranking = job["result"] and job["result"].get("ranking")
     command = ranking and _train_command(ranking[0]["classifier"], fields)
     return render_template(
-        "job.html",
+        "jobs/job.html",
         job=job,
         product=product,
         form=_form(job["kind"], fields.get("dataset")),
