@@ -169,13 +169,13 @@ def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
                 raise ApiError.at(422, "Send the table in the form field `file`.", field=name)
     except ValueError:
         raise ApiError.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
-    files = [*map(_upload_of, request.files.getlist("file")), *map(_upload_of, texts.poplist("file"))]
+    files = [*map(upload_of, request.files.getlist("file")), *map(upload_of, texts.poplist("file"))]
     if len(files) > 1:
         raise ApiError.at(422, "Send one file.", field="file")
     return from_text(schema, texts), files[0] if files else None
 
 
-def _upload_of(part: FileStorage | str) -> Path | bytes:
+def upload_of(part: FileStorage | str) -> Path | bytes:
     if _fits_memory():
         return part.encode() if isinstance(part, str) else part.read()
     if isinstance(part, str):

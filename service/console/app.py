@@ -6,13 +6,16 @@ from pathlib import Path
 from flask import Blueprint, Flask, Response, g, redirect, render_template, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
+from models.selection import METRICS
 from service.api.auth import CONSOLE_COOKIE, is_same_origin
 from service.api.context import current_exchange, current_service
 from service.api.replies import as_api_error
 from service.api.routing import needs
 from service.console import formats
-from service.console.forms import submitted
-from service.console.pages import datasets, jobs, learning, models, versions
+from service.console.commands import curl
+from service.console.forms import READING, submitted
+from service.console.pages import datasets, jobs, learning, models, monitoring, versions
+from service.console.wording import LABELS
 from service.errors import ApiError, title_of
 
 _POLICY = (
@@ -23,14 +26,15 @@ _OWN_PAGE = re.compile(r"/console/[!-~]*")
 _FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
 
 console = Blueprint("console", __name__, template_folder="templates")
-for _module in (datasets, learning, jobs, models, versions):
+for _module in (datasets, learning, jobs, models, monitoring, versions):
     console.register_blueprint(_module.pages)
 
 
 def add_console(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= formats.FILTERS
-    app.jinja_env.globals |= {"may": _may, "settings": lambda: current_service().settings}
+    app.jinja_env.globals |= {"may": _may, "settings": lambda: current_service().settings, "curl": curl}
+    app.jinja_env.globals |= {"LABELS": LABELS, "READING": READING, "METRICS": METRICS, "zip": zip}
     app.register_blueprint(console)
 
 
@@ -42,7 +46,9 @@ def _may(scope: str) -> bool:
 def _protect(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["Referrer-Policy"] = "same-origin"  # with less, a browser posts `Origin: null`
-    response.headers.setdefault("Cache-Control", "no-store")
+    # Under `no-store`, Back would show an error in place of an answered form, and Firefox would empty it.
+    response.headers.setdefault("Cache-Control", "private, max-age=0")
+    response.vary.add("Cookie")
     return response
 
 
@@ -89,6 +95,7 @@ def sign_in() -> ResponseReturnValue:
 def sign_out() -> ResponseReturnValue:
     response = redirect("/", 303)
     response.delete_cookie(CONSOLE_COOKIE, httponly=True, samesite="Strict")
+    response.headers["Clear-Site-Data"] = '"cache"'  # the pages that Back would show
     return response
 
 

@@ -1,28 +1,35 @@
-"""From a page's fields to the API's options, which the API's own schemas then check."""
+"""A form's state: what was typed, and what is wrong with it.
 
-import re
-from collections.abc import Iterable
-from pathlib import PurePath
+A page is always drawn from its form's fields, whether they came in the address or in a POST, so nothing is
+kept on the server and any worker can answer. The API's own schemas check the fields.
+"""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import orjson
-from flask import request
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
-from service.api.payload import from_text, load
+from models.errors import InvalidInput
+from service.api.payload import Payload, from_text, load, upload_of
+from service.api.replies import as_api_error
 from service.api.schemas.fields import Schema
-from service.api.schemas.learning import classifier_requests
 from service.api.schemas.registry import PageQuery
+from service.console.wording import FORCE_ADVICE, in_form_words
 from service.errors import ApiError
 
 Fields = MultiDict[str, str]
+Fault = dict[str, Any]  # one of an ApiError's `errors`
 
 PAGE_ITEMS = 50
-_COMPARING = ("classifiers", "time_budget", "include")
+READING = ("header", "delimiter", "quote", "decimal", "date_order", "encoding", "sheet")
 
 
 def submitted() -> Fields:
-    """The form of a POST, or the query of a GET, without the fields that were left blank."""
+    """Return the form of a POST, or the query of a GET, without the fields that were left blank."""
     try:
         fields = request.form if request.method == "POST" else request.args
     except ValueError:
@@ -30,67 +37,74 @@ def submitted() -> Fields:
     return MultiDict((name, text) for name, text in fields.items(multi=True) if text.strip())
 
 
-def values_of(schema: Schema, fields: Fields, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
-    """The named fields as the JSON values that they spell."""
-    given = {name: fields[prefix + name].strip() for name in names if prefix + name in fields}
-    return from_text(schema, MultiDict(given))
+def _named_field(fault: Fault) -> str:
+    return fault.get("field", "")
 
 
-def checked(schema: Schema) -> dict[str, Any]:
-    return load(schema, values_of(schema, submitted(), schema.fields))
+class Form:
+    """One of a page's forms. `name` tells it from the page's others."""
+
+    def __init__(self, name: str = "", fields: Fields | None = None) -> None:
+        self.name = name
+        self.fields = submitted() if fields is None else fields
+        # The script posts a `preview` to learn the curl command, and that must change nothing.
+        self.is_sent = request.method == "POST" and "preview" not in self.fields
+        self.token = secrets.token_hex(8)  # see `actions.start_job`
+        self.status = 200
+        self.can_force = False
+        self._faults: dict[str, list[str]] = {}
+
+    def named(self, name: str) -> "Form":
+        """Return this form if it has that name, or else a blank one."""
+        return self if name == self.name else Form(name, MultiDict())
+
+    def values(self, schema: Schema, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
+        """Return the named fields as the JSON values that they spell, not yet checked."""
+        given = {name: self.fields[prefix + name].strip() for name in names if prefix + name in self.fields}
+        return from_text(schema, MultiDict(given))
+
+    def checked(self, schema: Schema) -> dict[str, Any]:
+        return load(schema, self.values(schema, schema.fields))
+
+    def payload(self, schema: Schema, options: dict[str, Any]) -> Payload:
+        """Check the options of a call that takes a table: the chosen file, or else a stored dataset."""
+        if (file := request.files.get("file")) and file.filename:
+            return Payload(load(schema, options | self.values(schema, READING)), upload_of(file))
+        if "dataset" in self.fields:
+            return Payload(load(schema, options | {"dataset": self.fields["dataset"]}), None)
+        raise ApiError.at(422, "Choose a file first.", field="file")
+
+    @property
+    def file_name(self) -> str | None:
+        """The name of the chosen file. A preview sends it without the content."""
+        file = request.files.get("file")
+        return file.filename if file else self.fields.get("file")
+
+    @contextmanager
+    def catching(self, field_of: Callable[[Fault], str] = _named_field) -> Iterator[None]:
+        """End the block at a refusal, and keep each of its faults for the field that it is about."""
+        try:
+            yield
+        except (ApiError, InvalidInput) as raised:
+            error = as_api_error(raised)
+            self.status, self.can_force = error.status, bool(FORCE_ADVICE.search(error.detail))
+            for fault in error.errors or [{"message": error.detail}]:
+                self._faults.setdefault(field_of(fault), []).append(in_form_words(fault["message"]))
+
+    def concerns(self, names: Iterable[str]) -> bool:
+        """Tell whether any of these fields is filled in or at fault, and so must not be folded away."""
+        return any(name in self.fields or name in self._faults for name in names)
+
+    def take_faults(self, name: str) -> list[str]:
+        return self._faults.pop(name, [])
+
+    def take_other_faults(self) -> list[str]:
+        """Return the faults that no field has shown."""
+        return [message for name in list(self._faults) for message in self.take_faults(name)]
+
+    def page(self, template: str, **context: Any) -> ResponseReturnValue:
+        return render_template(template, form=self, **context), self.status
 
 
 def page_cursor() -> str | None:
-    return checked(PageQuery()).get("after")
-
-
-def learning_options(schema: Schema, dataset: dict[str, Any], fields: Fields) -> dict[str, Any]:
-    """The options of a compare or a train, not yet checked.
-
-    A form names a column by its position, because a browser rewrites line breaks in what it sends.
-    """
-    names = {str(position): column["name"] for position, column in enumerate(dataset["columns"])}
-    if not names.keys() >= {*fields.getlist("target"), *fields.getlist("exclude")}:
-        raise ApiError.at(422, "The table has no such column. Choose it again.", field="target")
-    options: dict[str, Any] = {"dataset": dataset["id"]}
-    if "target" in fields:
-        options["target"] = names[fields["target"]]
-    if left_out := [names[at] for at in fields.getlist("exclude") if at != fields.get("target")]:
-        options["exclude"] = left_out
-    plain = [name for name in ("task", "metric", "time_budget", "name", "grid") if name in schema.fields]
-    options |= values_of(schema, fields, plain)
-    if "params" in schema.fields:
-        declared = schema.fields["params"].schema  # type: ignore[attr-defined]
-        if params := values_of(declared, fields, declared.fields, "params."):
-            options["params"] = params
-    further = _further_options(fields.get("more", "{}"))
-    # Options that only a comparison takes may have come along from one.
-    return options | {
-        name: further[name] for name in further if name in schema.fields or name not in _COMPARING
-    }
-
-
-def _further_options(text: str) -> dict[str, Any]:
-    try:
-        further = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise ApiError.at(422, f"The further options are not valid JSON: {error}.", field="more") from None
-    if not isinstance(further, dict):
-        raise ApiError.at(422, 'The further options must be an object, as in {"pca": 2}.', field="more")
-    return further
-
-
-def train_route(classifier: str) -> tuple[Schema, str]:
-    return classifier_requests(classifier)[0](), f"/v1/classifiers/{classifier}/train"
-
-
-def model_name(dataset: dict[str, Any]) -> str:
-    """One to suggest, from the name of the table's file."""
-    stem = PurePath(dataset["name"] or "").name.partition(".")[0]
-    return "-".join(re.findall("[a-z0-9]+", stem.lower()))[:63] or "model"
-
-
-def carried(fields: Fields) -> dict[str, Any]:
-    """The choices about a table that go along from one step to the next."""
-    names = ("target", "exclude", "task", "metric", "more")
-    return {name: fields.getlist(name) for name in names if name in fields}
+    return Form().checked(PageQuery()).get("after")

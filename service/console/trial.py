@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from models.data.frame import MISSING_CODE
+from models.data.frame import MISSING_CODE, Feature
 from service.console.formats import plain
-from service.console.forms import Fields
+from service.console.forms import Fault, Fields
 from service.operations.learning.plot_data import Sample
 from service.operations.service import Service
 from service.operations.serving.batches import batch_of_rows
@@ -21,8 +21,8 @@ from service.tables import iso_date
 
 MOST_FEATURES = 1000  # a wider model gets no form
 _MOST_OPTIONS = 100
-_MOST_BARS = 10
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PLACE = re.compile(r"^Row 0, column .*?['\"]: ")
 
 
 class Cell(NamedTuple):
@@ -32,11 +32,16 @@ class Cell(NamedTuple):
     levels: list[str]  # to choose from; with none, the cell is typed
 
 
-def cells_of(model: ServedModel, fields: Fields | None, sees_rows: bool) -> list[Cell]:
-    """As submitted, or else a typical row. Levels and typical values come of training rows."""
-    features = model.fitted.features
+def cells_of(model: ServedModel, fields: Fields | None, sees_rows: bool, id_column: str | None) -> list[Cell]:
+    """Return the row as submitted, or else a typical one.
+
+    Levels and typical values come from training rows, so only a caller who `sees_rows` is given them.
+    """
+    features = list(model.fitted.features)
     if len(features) > MOST_FEATURES:
         return []
+    if id_column and id_column not in model.schema.names:  # for the prediction log
+        features.append(Feature(id_column, "category"))
     levels = _levels(model) if sees_rows else {}
     if fields is not None:
         texts = {feature.name: fields.get(f"cell-{at}", "") for at, feature in enumerate(features)}
@@ -72,7 +77,7 @@ def _typical_texts(model: ServedModel) -> dict[str, str]:
 
 
 def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> dict[str, Any]:
-    """The body that the predict route would take."""
+    """Return the body that the predict route would take."""
     body: dict[str, Any] = {"rows": [{cell.name: _value(cell) for cell in cells}]}
     if sees_rows or not model.fitted.reveals_rows(["explanations"]):
         body["include"] = ["explanations"]
@@ -80,14 +85,24 @@ def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> dict[s
 
 
 def _value(cell: Cell) -> str | float | None:
-    """What is not a plain number goes as text, for the table reader to understand or refuse."""
+    """Send anything but a plain number as text, for the table reader to understand or refuse."""
     text = cell.text.strip().replace("\r\n", "\n")  # a browser sends every line break so
     if cell.type == "number" and _NUMBER.fullmatch(text) and math.isfinite(number := float(text)):
         return int(number) if number.is_integer() and abs(number) < 1e15 else number
     return text or None
 
 
-def outcome_of(service: Service, model: ServedModel, body: dict[str, Any]) -> dict[str, Any]:
+def field_of(cells: list[Cell], fault: Fault) -> str:
+    """Return the field of the cell that a fault is about. Beside it, the message need not say where it is."""
+    for position, cell in enumerate(cells):
+        if cell.name == fault.get("column"):
+            fault["message"] = _PLACE.sub("", fault["message"])
+            return f"cell-{position}"
+    return ""
+
+
+def answer_of(service: Service, model: ServedModel, body: dict[str, Any]) -> dict[str, Any]:
+    """Predict for the row as the API would, and arrange the answer for the page."""
     call = Call.of(service, model, model.id)
     content = serve(call, [batch_of_rows(call, body["rows"])], write_json, PredictOptions.of(body))
     assert isinstance(content, bytes)  # one row is one batch
@@ -96,12 +111,9 @@ def outcome_of(service: Service, model: ServedModel, body: dict[str, Any]) -> di
     chances = []
     if "probabilities" in answer:
         chances = list(zip(answer["classes"], answer["probabilities"][0], strict=True))
-    terms = sorted(explanation.get("contributions", {}).items(), key=lambda term: -abs(term[1]))
     return {
         "prediction": answer["predictions"][0],
-        "chances": sorted(chances, key=lambda chance: -chance[1])[:5],
+        "chances": chances,
         "explanation": explanation,
-        "terms": terms[:_MOST_BARS],
-        "other_terms": [value for _, value in terms[_MOST_BARS:]],
         "warnings": answer["warnings"],
     }

@@ -18,7 +18,7 @@ def distinct_labels(names: Iterable[str], length: int) -> dict[str, str]:
         alike.setdefault(shortened(name, length), []).append(name)
     labels = {}
     for label, group in alike.items():
-        start = max(len(commonprefix(group)) - length // 4, 0)
+        start = max(len(commonprefix(group)) - length // 4, 0)  # noqa: RUF071 (not paths)
         for name in group:
             labels[name] = (
                 label if len(group) == 1 else "…" * bool(start) + shortened(name[start:], length - 1)

@@ -1,6 +1,9 @@
 import pytest
 import requests
 
+from service.settings import Settings
+from service.store import Store
+from tests.console.pages import finished
 from tests.console.tables import TARGET, awkward_rows, csv_of, train
 
 
@@ -36,3 +39,16 @@ def awkward(server):
     for classifier in ("lda", "knn"):
         train(server, classifier, "console-awkward", table, TARGET)
     return "console-awkward"
+
+
+@pytest.fixture(scope="session")
+def keys(server):
+    store = Store(Settings(data_dir=server.data_dir))
+    yield {scope: store.keys.create(f"console {scope}", scope)[1] for scope in ("predict", "train")}
+    store.close()
+
+
+@pytest.fixture
+def churn(server, admin):
+    """The address of the example table's page."""
+    return finished(server, admin, admin.post("/console/example")).url

@@ -47,3 +47,14 @@ def train(server, classifier, name, table, target, **options):
     )
     assert answer.status_code == 201, answer.text
     return answer.json()
+
+
+def customers(seed, later=False):
+    """The old leave. Later customers are older, and the young among them leave."""
+    draw, rows = random.Random(seed), []
+    for number in range(300):
+        spread = draw.gauss(0, 10)
+        left = (spread + draw.gauss(0, 5) > 0) != later
+        cells = {"age": round(40 + 20 * later + spread, 1), "plan": draw.choice(["basic", "plus"])}
+        rows.append({"customer": f"C{seed}-{number}", **cells, "left": "yes" if left else "no"})
+    return rows

@@ -3,11 +3,12 @@ from playwright.sync_api import expect
 
 from service.console.example import churn_csv
 from tests.console.browser import DESKTOP, PHONE, chromium
+from tests.console.tables import train
 from tests.data import data_file
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 180_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,9 @@ def page(browser, server):
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)
     page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith((server.url, "data:")) or faults.append(sent.url))
+    page.on(
+        "request", lambda sent: sent.url.startswith((server.url, "data:", "blob:")) or faults.append(sent.url)
+    )
     page.goto("/")
     page.get_by_label("API key").fill(server.key)
     page.keyboard.press("Enter")
@@ -61,10 +64,12 @@ def test_a_first_visit_by_keyboard_goes_from_a_file_to_production(page, server):
     expect(page.get_by_role("row", name="flipper_length_mm")).to_contain_text("172 to 231")
     tab_to(page, page.get_by_label("Column to predict"))
     page.keyboard.type("species")
-    expect(page.locator(".command")).to_contain_text('"target": "species"')
+    expect(page.locator(".command").first).to_contain_text('"target": "species"')
+    page.get_by_text("More options").press("Enter")
+    page.get_by_label("Further options").fill('{"classifiers": ["lda", "logistic"]}')
     press(page, "Compare classifiers")
 
-    expect(page.get_by_role("region", name="Ranking").locator("tbody tr")).to_have_count(7)
+    expect(page.get_by_role("region", name="Ranking").locator("tbody tr")).to_have_count(2)
     winner = page.locator(".verdict").inner_text().split()[0]
     press(page, f"Train {winner}")
 
@@ -91,7 +96,8 @@ def test_a_comparison_shows_its_progress_and_can_be_cancelled(page, server):
     page.get_by_label("Drop a file here").set_input_files(data_file("tables/letter.csv"))
     page.get_by_role("button", name="Upload").click()
     page.get_by_text("More options").click()
-    page.get_by_label("Seconds for the comparison").fill("600")
+    page.get_by_label("Column to predict").select_option(index=1)
+    page.get_by_label("Seconds to spend").fill("600")
     page.get_by_label("Further options").fill('{"cv": {"repeats": 100}}')  # or it could end before the cancel
     page.get_by_role("button", name="Compare classifiers").click()
     job, status = page.locator("[data-job]").get_attribute("data-job"), page.get_by_role("status")
@@ -109,12 +115,11 @@ def test_a_dropped_file_leads_to_a_form_that_sends_only_what_applies(page):
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": transfer})
     page.get_by_role("button", name="Set up one myself").click()
-    page.get_by_role("link", name="svm", exact=True).click()
+    page.get_by_role("button", name="svm", exact=True).click()
     gamma, command = page.locator("[name='params.gamma']"), page.locator(".command")
     gamma.wait_for()
     page.wait_for_load_state()
     gamma.fill("0.5")
-    gamma.blur()
     expect(command).to_contain_text('"params": {"gamma": 0.5}')
     page.locator("[name='params.kernel']").select_option("linear")
     expect(gamma).to_be_hidden()
@@ -130,8 +135,71 @@ def test_no_page_is_wider_than_a_phone(page, awkward):
         "/console/jobs",
         "/console/models",
         model,
+        f"{model}/health",
+        f"{model}/retrain",
         f"{model}/1",
         f"{model}/2",
     ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+
+
+def test_the_train_form_outlasts_tabs_a_reload_back_and_a_double_click(page, server, churn):
+    page.goto(f"{churn}/train?classifier=knn")
+    page.get_by_label("Column to predict").select_option(label="tenure")
+    page.get_by_label("It holds").select_option("regression")
+    page.get_by_label("Model name").fill("console-tabs")
+    page.get_by_label("k", exact=True).fill("9")
+    for classifier in ("tree", "knn"):
+        page.get_by_role("button", name=classifier, exact=True).click()
+        expect(page.get_by_role("button", name=f"Train {classifier}")).to_be_visible()
+    page.wait_for_load_state()
+    page.get_by_label("Leave out Contract").check()
+    page.reload()
+    page.get_by_role("button", name="Train knn").dblclick()
+    expect(page.get_by_role("heading", level=1)).to_have_text("console-tabs:1")
+    record = server.get("/v1/models/console-tabs").json()
+    assert (record["version"], record["task"], record["params"]["k"]) == (1, "regression", 9)
+    page.go_back()
+    expect(page.get_by_label("Leave out Contract")).to_be_checked()
+    expect(page.locator(".command")).to_contain_text('"exclude": ["Contract"]')
+
+
+def test_a_row_and_its_answer_outlast_drawing_and_back(page, server):
+    train(server, "lda", "console-draw", churn_csv(), "Churn", cv=False)
+    page.goto("/console/models/console-draw/1")
+    page.get_by_label("tenure", exact=True).fill("3")
+    page.get_by_role("button", name="Predict").click()
+    answer = page.get_by_role("region", name="Answer")
+    expect(answer).to_contain_text("tenure 3")
+    page.get_by_label("Up").select_option(label="Contract")
+    page.get_by_role("button", name="Draw").click()
+    expect(page.locator("#regions img[src*='y=Contract']")).to_be_attached()
+    page.get_by_role("link", name="Models").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Models")
+    page.go_back()
+    expect(answer).to_contain_text("tenure 3")
+    expect(page.locator("#regions img[src*='y=Contract']")).to_be_attached()
+
+
+def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server):
+    def choose(label, content):
+        page.get_by_label(label).set_input_files(
+            {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
+        )
+
+    choose("Drop a file here", b"1,2,0\n3,4,1\n5,6,7\n")
+    expect(page.locator(".command")).to_contain_text("file=@mine.csv")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_label("First row is a header")).to_be_focused()
+    page.get_by_label("First row is a header").select_option("false")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("3 rows, 3 columns")).to_be_visible()
+
+    train(server, "lda", "console-download", churn_csv(), "Churn", cv=False)
+    page.goto("/console/models/console-download/1")
+    choose("File to score", churn_csv())
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Score and download").click()
+    assert download.value.suggested_filename == "mine-console-download-1.csv"
+    assert len(download.value.path().read_text().splitlines()) == 401

@@ -12,44 +12,8 @@ from flask import Flask, render_template
 from models.algorithms import ALGORITHMS
 from service.console import example
 from service.console.app import add_console
-from service.settings import Settings
-from service.store import Store
+from tests.console.pages import commands_of, faults_of, finished, text_of, upload
 from tests.console.tables import BROKEN, LABELS, MARKUP, TARGET, awkward_rows, csv_of, train
-
-
-@pytest.fixture(scope="module")
-def keys(server):
-    store = Store(Settings(data_dir=server.data_dir))
-    yield {scope: store.keys.create(f"console {scope}", scope)[1] for scope in ("predict", "train")}
-    store.close()
-
-
-def text_of(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page.text)).split())
-
-
-def commands_of(page):
-    return [html.unescape(text) for text in re.findall(r"<code>(curl .*?)</code>", page.text, re.DOTALL)]
-
-
-def finished(server, visitor, page):
-    """Where a job's page leads once the job has ended."""
-    if job := re.search(r'data-job="([^"]+)"', page.text):
-        server.get(job[1], headers={"Prefer": "wait=110"})
-        return visitor.get(page.url)
-    return page
-
-
-def upload(server, visitor, content, name="table.csv", **fields):
-    return finished(
-        server, visitor, visitor.post("/console/datasets", files={"file": (name, content)}, data=fields)
-    )
-
-
-@pytest.fixture
-def churn(server, admin):
-    """The address of the example table's page."""
-    return finished(server, admin, admin.post("/console/example")).url
 
 
 def test_the_example_file_is_the_table_that_the_console_offers():
@@ -109,7 +73,7 @@ def test_a_predict_key_tries_rows_but_sees_no_training_data(visit, keys, awkward
     assert visitor.post("/console/example").status_code == 403
     form = visitor.get(knn)
     assert "/plots/" not in form.text and "$5 to $9" not in form.text
-    assert set(re.findall(r'name="cell-\d" value="([^"]*)"', form.text)) == {""}
+    assert set(re.findall(r'name="cell-\d"[^>]* value="([^"]*)"', form.text)) == {""}
     answer = text_of(visitor.post(knn, data={"cell-0": "6", "cell-1": "0"}))
     assert f"{TARGET} {LABELS[2]}" in answer and "nearest training rows" not in answer
     assert "nearest training rows" in visit(keys["train"]).post(knn, data={"cell-0": "6"}).text
@@ -142,7 +106,7 @@ def test_a_shown_command_gives_the_answer_that_the_page_gave(server, admin, awkw
     assert server.key not in page.text
     done = subprocess.run(["sh", "-c", commands_of(page)[0]], env=server.env, capture_output=True, check=True)
     answer = json.loads(done.stdout)
-    assert f"{answer['predictions'][0]} {max(answer['probabilities'][0]):.1%}" in text_of(page)
+    assert f"{answer['predictions'][0]} {round(100 * max(answer['probabilities'][0]), 1):g}%" in text_of(page)
 
 
 def test_the_form_trains_with_its_columns_and_parameters(server, admin):
@@ -162,32 +126,36 @@ def test_the_form_has_a_field_for_each_declared_parameter(admin, churn, classifi
 
 
 @pytest.mark.parametrize(
-    ("fields", "complaint"),
+    ("fields", "field", "complaint"),
     [
-        ({"params.C": "-1"}, "C must be a number"),
-        ({"name": "Not A Name"}, "lower-case"),
-        ({"more": "{pca"}, "not valid JSON"),
-        ({"more": '{"pcaa": 2}'}, "Unknown field"),
-        ({"target": "99"}, "no such column"),
+        ({"params.C": "-1"}, "params.C", "C must be a number"),
+        ({"name": "Not A Name"}, "name", "lower-case"),
+        ({"more": "{pca"}, "more", "not valid JSON"),
+        ({"more": '{"pcaa": 2}'}, "more", "Unknown field"),
+        ({"target": "99"}, "target", "no such column"),
+        ({"target": ""}, "target", "Choose the column"),
     ],
 )
-def test_a_refused_form_comes_back_filled_in_with_the_reason(admin, churn, fields, complaint):
-    page = admin.post(f"{churn}/train", data={"name": "console-kept"} | fields)
-    assert page.status_code == 422 and complaint in text_of(page)
+def test_a_refused_form_comes_back_filled_in_with_the_reason(admin, churn, fields, field, complaint):
+    page = admin.post(f"{churn}/train", data={"name": "console-kept", "target": "3"} | fields)
+    assert page.status_code == 422 and complaint in faults_of(page)[f"learn-{field}"]
     assert f'value="{fields.get("name", "console-kept")}"' in page.text
 
 
 def test_a_bad_cell_is_refused_beside_the_form(admin, awkward):
     page = admin.post(f"/console/models/{awkward}/1", data={"cell-0": "many"})
-    assert page.status_code == 422 and 'role="alert"' in page.text and 'value="many"' in page.text
+    assert page.status_code == 422 and 'value="many"' in page.text
+    assert faults_of(page)["trial-cell-0"].startswith("'many'")
 
 
 def test_a_failed_job_says_why_and_leads_back_to_its_form(server, admin, churn):
-    form = {"classifier": "linear-svm", "name": "console-hard", "params.margin": "hard"}
+    form = {"classifier": "linear-svm", "name": "console-hard", "params.margin": "hard", "target": "3"}
     page = finished(server, admin, admin.post(f"{churn}/train", data=form))
     assert "separable" in text_of(page)
-    back = html.unescape(re.search(r'href="([^"]+)">Back to the form', page.text)[1])
-    assert "<option selected>hard</option>" in admin.get(back).text
+    job = server.get("/v1/jobs?status=failed").json()["items"][0]["id"]
+    link = re.search(r'href="([^"]+)">Back to the form', admin.get(f"/console/jobs/{job}").text)[1]
+    for form in (page, admin.get(html.unescape(link))):
+        assert "selected>hard</option>" in form.text and 'value="console-hard"' in form.text
 
 
 def test_an_upload_takes_reading_options_and_an_empty_one_fails(server, admin):
@@ -211,12 +179,20 @@ def test_aliases_move_roll_back_and_refuse_a_stale_page(server, admin):
         409,
         200,
     ]
-    assert "Rolled back to 1" in text_of(
-        admin.post(f"{model}/aliases/production/rollback", data={"expect": 2})
-    )
+    assert point(2, 1).status_code == 200 and "Roll back to version 1" in admin.get(model).text
+    refused = admin.post(f"{model}/1/delete")
+    assert "A rollback of" in refused.text and 'name="force"' in refused.text
+    assert "no version 99" in faults_of(point(99, 2))["alias-version"]
+    for _ in range(2):
+        page = admin.post(f"{model}/aliases/production/rollback", data={"expect": 2, "to": 1})
+        assert page.status_code == 200 and page.text.count("Rolled back to 1") == 1
+    assert "Roll back" not in page.text
     assert server.get(alias).json()["version"] == 1
-    assert [admin.post(f"{model}/{number}/delete").status_code for number in (1, 2)] == [409, 200]
-    admin.post(f"{model}/aliases/production/delete")
+    assert "cannot be deleted while an alias points at it: production" in text_of(admin.get(f"{model}/1"))
+    assert [admin.post(f"{model}/{number}/delete").status_code for number in (1, 2, 2)] == [409, 200, 200]
+    for _ in range(2):
+        page = admin.post(f"{model}/aliases/production/delete")
+        assert page.status_code == 200 and "Rolled back to 1" in page.text
     assert server.get(alias).status_code == 404
 
 
@@ -248,7 +224,9 @@ def test_commands_keep_the_scheme_of_a_proxy_at_another_address(server, scheme):
 
 def test_a_new_algorithms_kind_of_reason_is_shown_as_it_is():
     add_console(app := Flask("console"))
-    outcome = {"prediction": "a", "explanation": {"votes": 7}}
+    answer = {"prediction": "a", "explanation": {"votes": 7}}
     with app.test_request_context():
-        page = html.unescape(render_template("versions/answer.html", outcome=outcome, version={"classes": ["a", "b"]}))
+        page = html.unescape(
+            render_template("versions/answer.html", answer=answer, version={"classes": ["a", "b"]})
+        )
     assert '{"votes":7}' in page and "train key" not in page

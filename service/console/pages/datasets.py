@@ -1,80 +1,81 @@
 """The first page, and stored tables."""
 
-from pathlib import Path
+import shutil
 from typing import Any
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from service.api.context import caller, current_service
 from service.api.payload import Payload, load, scratch_file
-from service.api.routes.jobs import start_job
+from service.api.routes.datasets import add_dataset
 from service.api.routing import needs
 from service.api.schemas.tables import NewDataset
 from service.console import example
-from service.console.commands import curl
-from service.console.forms import PAGE_ITEMS, page_cursor, submitted, values_of
-from service.console.pages.jobs import follow
-from service.errors import ApiError
+from service.console.actions import start_job, unless_done
+from service.console.commands import curl_with_file
+from service.console.forms import PAGE_ITEMS, READING, Form, page_cursor
+from service.console.pages import learning
 
 pages = Blueprint("datasets", __name__)
-
-_READING = ("header", "delimiter", "decimal", "date_order", "encoding", "sheet")
 
 
 @pages.get("/")
 @needs("predict")
 def start() -> ResponseReturnValue:
-    if not caller().allows("train"):
-        return redirect(url_for("console.models.index"))
-    return _start_page()
-
-
-def _start_page(error: dict[str, Any] | None = None) -> str:
-    return render_template(
-        "tables/start.html",
-        datasets=current_service().store.datasets.list(5)["items"],
-        command=curl("/v1/datasets", options="-F file=@churn.csv -F name=churn.csv"),
-        fields=submitted(),
-        error=error,
-    )
+    return upload() if caller().allows("train") else redirect(url_for("console.models.index"))
 
 
 @pages.post("/console/datasets")
 @needs("train")
 def upload() -> ResponseReturnValue:
-    reading = values_of(NewDataset(), submitted(), _READING)
-    try:
-        file = request.files.get("file")
-        if not (file and file.filename):
-            raise ApiError.at(422, "Choose a file first.", field="file")
-        file.stream.flush()
-        return _store(Path(file.stream.name), file.filename[-200:], reading)
-    except ApiError as error:
-        return _start_page(error.document()), error.status
+    form, command = Form(), None
+    with form.catching():
+        file_name = form.file_name or "table.csv"
+        options = _options(form, file_name)
+        command = curl_with_file("/v1/datasets", file_name, options)
+        if form.is_sent:
+            return start_job(form, add_dataset, form.payload(NewDataset(), options))
+    recent = current_service().store.datasets.list(5)["items"]
+    return form.page("tables/start.html", datasets=recent, command=command)
+
+
+def _options(form: Form, file_name: str) -> dict[str, Any]:
+    """Return how to read a file and what to call it. A workbook's sheets get names of their own."""
+    reading = form.values(NewDataset(), READING)
+    name = f"{file_name} [{reading['sheet']}]" if "sheet" in reading else file_name
+    return {"name": name[-200:], **reading}
 
 
 @pages.post("/console/example")
 @needs("train")
 def take_example() -> ResponseReturnValue:
-    file = scratch_file()
-    file.write_bytes(example.churn_csv())
-    return _store(file, example.NAME, {})
+    return start_job(Form(), add_dataset, Payload({"name": example.NAME}, example.churn_csv()))
 
 
-def _store(file: Path, name: str, reading: dict[str, Any]) -> ResponseReturnValue:
-    return follow(start_job("dataset", Payload(load(NewDataset(), {"name": name, **reading}), file)))
+@pages.post("/console/datasets/<dataset_id>/reread")
+@needs("train")
+def reread(dataset_id: str) -> ResponseReturnValue:
+    """Store the same file again under other reading options, so that it need not be uploaded twice."""
+    form = Form("reread")
+    path, _, dataset = current_service().store.datasets.open(dataset_id)
+    with form.catching():
+        file_name = (dataset["name"] or dataset_id).removesuffix(f" [{dataset['layout'].get('sheet')}]")
+        options = load(NewDataset(), _options(form, file_name))
+        return start_job(form, add_dataset, Payload(options, shutil.copyfile(path, scratch_file())))
+    return learning.table_page(form, dataset)
 
 
 @pages.get("/console/datasets")
 @needs("train")
 def index() -> str:
     page = current_service().store.datasets.list(PAGE_ITEMS, page_cursor())
-    return render_template("tables/datasets.html", page=page, command=curl("/v1/datasets"))
+    return render_template("tables/datasets.html", page=page)
 
 
 @pages.post("/console/datasets/<dataset_id>/delete")
 @needs("admin")
 def delete(dataset_id: str) -> ResponseReturnValue:
-    current_service().store.datasets.delete(dataset_id)
+    with unless_done():
+        current_service().store.datasets.delete(dataset_id)
     return redirect(url_for(".index"), 303)

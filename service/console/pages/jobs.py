@@ -1,11 +1,6 @@
-"""Jobs: the list, live progress, and a comparison's ranking.
+"""Jobs: the list, live progress, and the results of those that store nothing."""
 
-A finished job forgets its request, so the form's fields ride along in the query of the job's page.
-"""
-
-from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,111 +8,92 @@ from flask.typing import ResponseReturnValue
 from service.api.context import current_service
 from service.api.routing import needs
 from service.api.schemas.registry import JOB_STATUSES, JobsQuery
-from service.console.commands import curl
-from service.console.forms import (
-    PAGE_ITEMS,
-    Fields,
-    carried,
-    checked,
-    learning_options,
-    model_name,
-    submitted,
-    train_route,
-)
-from service.errors import ApiError
+from service.console import choices
+from service.console.forms import PAGE_ITEMS, Form
+from service.console.pages.learning import command_of, train_route
+from service.store.database.pages import Record
+from service.store.registry.names import parse_ref
 
-pages = Blueprint("jobs", __name__)
+pages = Blueprint("jobs", __name__, url_prefix="/console/jobs")
+
+_FORMS = {"train": "train", "train-best": "table", "compare": "table"}  # the view that starts each kind
 
 
-def follow(job_id: str, fields: Sequence[tuple[str, str]] = ()) -> ResponseReturnValue:
-    """To the job's page, which moves on by itself to whatever the job makes."""
-    query = urlencode([("follow", "1"), *fields])
-    return redirect(f"{url_for('console.jobs.show', job_id=job_id)}?{query}", 303)
-
-
-@pages.get("/console/jobs")
+@pages.get("")
 @needs("train")
 def index() -> str:
-    query = checked(JobsQuery())
-    status = query.get("status")
+    query, service = Form().checked(JobsQuery()), current_service()
+    page = service.jobs.list(PAGE_ITEMS, query.get("after"), query.get("status"))
+    # A wide table's record is large, so the names come from the summaries of the newest tables.
+    names = {dataset["id"]: dataset["name"] for dataset in service.store.datasets.list(1000)["items"]}
     return render_template(
-        "jobs/jobs.html",
-        page=current_service().jobs.list(PAGE_ITEMS, query.get("after"), status),
-        status=status,
-        statuses=JOB_STATUSES,
-        command=curl(f"/v1/jobs?status={status}" if status else "/v1/jobs"),
+        "jobs/jobs.html", page=page, status=query.get("status"), statuses=JOB_STATUSES, table_names=names
     )
 
 
-@pages.get("/console/jobs/<job_id>")
+@pages.get("/<job_id>")
 @needs("train")
 def show(job_id: str) -> ResponseReturnValue:
-    job, fields = current_service().jobs.get(job_id), submitted()
-    product = _product(job)
-    if product and "follow" in fields:
-        return redirect(product)
-    ranking = job["result"] and job["result"].get("ranking")
-    command = ranking and _train_command(ranking[0]["classifier"], fields)
-    return render_template(
-        "jobs/job.html",
-        job=job,
-        product=product,
-        form=_form(job["kind"], fields.get("dataset")),
-        dataset_id=command and fields["dataset"],
-        train_command=command,
-        carried=carried(fields),
-        span=ranking and _span(ranking, job["result"]["metric"]),
-        command=curl(f"/v1/jobs/{job_id}"),
-        curl=curl,
-    )
+    """Show a job. With `follow`, go on to what it has made or, if it was refused, back to its form."""
+    service = current_service()
+    job = service.jobs.get(job_id)
+    dataset = choices.unless_missing(service.store.datasets.get, job["request"].get("dataset", ""))
+    product, form_address = _product(job), None
+    if dataset and job["kind"] in _FORMS:
+        form_address = url_for(
+            f"console.learning.{_FORMS[job['kind']]}", dataset_id=dataset["id"], job=job_id
+        )
+    following = form_address if job["status"] == "failed" else product
+    if following and "follow" in request.args:
+        return redirect(following)
+    context = {"job": job, "dataset": dataset, "product": product, "form_address": form_address}
+    if job["status"] == "succeeded" and job["kind"] == "compare" and job["result"]["ranking"]:
+        context["span"] = _span(job["result"]["ranking"], job["result"]["metric"])
+        context |= _training_the_winner(job, dataset) if dataset else {}
+    if job["status"] == "succeeded" and job["kind"] == "challenge":
+        context |= _promotion(job)
+    return render_template("jobs/job.html", **context)
 
 
-@pages.post("/console/jobs/<job_id>")
+@pages.post("/<job_id>")
 @needs("train")
 def cancel(job_id: str) -> ResponseReturnValue:
     current_service().jobs.cancel(job_id)
-    return redirect(_with_query(url_for(".show", job_id=job_id)), 303)
+    return redirect(url_for(".show", job_id=job_id), 303)
 
 
-def _with_query(path: str) -> str:
-    return f"{path}?{urlencode(list(request.args.items(multi=True)))}".removesuffix("?")
-
-
-def _product(job: dict[str, Any]) -> str | None:
-    """The page of what the job has stored."""
-    if job["status"] == "succeeded" and job["kind"] == "train":
-        return url_for("console.versions.show", name=job["result"]["name"], number=job["result"]["version"])
-    if job["status"] == "succeeded" and job["kind"] == "dataset":
-        return url_for("console.learning.compare", dataset_id=job["result"]["id"])
-    return None
-
-
-def _form(kind: str, dataset_id: str | None) -> str | None:
-    """The form that started the job, as it was filled in."""
+def _product(job: Record) -> str | None:
+    """Return the page of what the job has stored."""
+    kind, result = job["kind"] if job["status"] == "succeeded" else None, job["result"]
+    if kind in ("train", "train-best"):
+        return url_for("console.versions.show", name=result["name"], number=result["version"])
     if kind == "dataset":
-        return url_for("console.datasets.start", reading=1)
-    if dataset_id and kind in ("compare", "train"):
-        return _with_query(url_for(f"console.learning.{kind}", dataset_id=dataset_id))
+        return url_for("console.learning.table", dataset_id=result["id"])
+    if kind == "log-dataset":
+        return url_for("console.monitoring.retrain", name=job["request"]["log"], dataset=result["id"])
     return None
 
 
-def _train_command(classifier: str, fields: Fields) -> str | None:
-    """None if the comparison's table is unknown or gone.
-
-    The winner is tuned again, so that its version gets a score that is corrected for the tuning.
-    """
-    schema, path = train_route(classifier)
-    try:
-        dataset = current_service().store.datasets.get(fields.get("dataset", ""))
-        return curl(
-            path, {"name": model_name(dataset), "grid": "auto"} | learning_options(schema, dataset, fields)
-        )
-    except ApiError:
-        return None
+def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
+    """Make the form that trains a comparison's winner. It is tuned again, for an honest score."""
+    form = Form("learn", choices.fields_of(job["request"], dataset))
+    name, classifier = choices.suggested_name(dataset), job["result"]["ranking"][0]["classifier"]
+    form.fields.update({"classifier": classifier, "grid": "auto", "name": name})
+    command = command_of(form, dataset, *train_route(classifier))
+    return {"form": form, "command": command, **choices.place_of(name)}
 
 
-def _span(ranking: list[dict[str, Any]], metric: str) -> tuple[float, float]:
-    """The start and the length of an axis that holds every score and interval."""
+def _promotion(job: Record) -> dict[str, Any]:
+    """Describe the move of an alias that would put a challenger in its champion's place."""
+    challenger, champion = parse_ref(job["result"]["model"]), parse_ref(job["request"]["champion"])
+    aliases = choices.unless_missing(current_service().store.aliases.list, challenger.name) or []
+    alias = champion.alias if champion.name == challenger.name else None
+    current = next((each["model"] for each in aliases if each["alias"] == alias), None)
+    return {"challenger": challenger, "alias": alias, "current": current}
+
+
+def _span(ranking: list[Record], metric: str) -> tuple[float, float]:
+    """Return the start and the length of an axis that holds every score and interval."""
     ends = [
         value
         for entry in ranking

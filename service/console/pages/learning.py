@@ -1,79 +1,110 @@
-"""The two forms that learn from a stored table: compare all classifiers, or train one.
+"""The two forms that learn from a stored table: find the best model or compare, and train one classifier.
 
-A GET shows the form with the query's choices and their curl command; a POST starts the job.
+A GET shows the form with the choices in its query, or with those of the job that `job` names there.
 """
 
+from functools import partial
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
 from models.algorithms import ALGORITHMS
-from models.errors import InvalidInput
-from models.selection import METRICS
 from service.api.context import current_service
 from service.api.payload import Payload, load
-from service.api.replies import as_api_error
-from service.api.routes.jobs import start_job
+from service.api.routes.jobs import run_job
 from service.api.routing import needs
 from service.api.schemas.fields import Schema
-from service.api.schemas.learning import CompareRequest
+from service.api.schemas.learning import CompareRequest, TrainBestRequest, classifier_requests
+from service.console import choices
+from service.console.actions import start_job
 from service.console.commands import curl
-from service.console.forms import Fields, carried, learning_options, model_name, submitted, train_route
-from service.console.pages.jobs import follow
+from service.console.forms import READING, Form
+from service.console.wording import options_named
 from service.errors import ApiError
+from service.store.database.pages import Record
 
-pages = Blueprint("learning", __name__)
-
-_MOST_CLASSES_GUESSED = 30
+pages = Blueprint("learning", __name__, url_prefix="/console/datasets/<dataset_id>")
 
 
-@pages.route("/console/datasets/<dataset_id>", methods=["GET", "POST"])
+@pages.route("", methods=["GET", "POST"])
 @needs("train")
-def compare(dataset_id: str) -> ResponseReturnValue:
+def table(dataset_id: str) -> ResponseReturnValue:
     dataset = current_service().store.datasets.get(dataset_id)
-    return _form("tables/dataset.html", CompareRequest(), "/v1/compare", dataset, submitted(), "compare")
+    form = _filled_in(Form("learn"), dataset)
+    if form.is_sent:
+        is_comparison = "compare" in form.fields
+        kind, schema = ("compare", CompareRequest()) if is_comparison else ("train-best", TrainBestRequest())
+        if started := _start(form, dataset, schema, kind):
+            return started
+    return table_page(form, dataset)
 
 
-@pages.route("/console/datasets/<dataset_id>/train", methods=["GET", "POST"])
+def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
+    learning = form if form.name == "learn" else _filled_in(form.named("learn"), dataset)
+    asked = {option for warning in dataset["warnings"] for option in options_named(warning["message"])}
+    return form.page(
+        "tables/dataset.html",
+        learning=learning,
+        has_question=not asked.isdisjoint(READING),
+        command=command_of(learning, dataset, TrainBestRequest(), "/v1/train"),
+        compare_command=command_of(learning, dataset, CompareRequest(), "/v1/compare"),
+        **_context(learning, dataset),
+    )
+
+
+@pages.route("/train", methods=["GET", "POST"])
 @needs("train")
 def train(dataset_id: str) -> ResponseReturnValue:
-    dataset, fields = current_service().store.datasets.get(dataset_id), submitted()
-    classifier = fields.setdefault("classifier", "logistic")
-    if classifier not in ALGORITHMS:
+    dataset = current_service().store.datasets.get(dataset_id)
+    form = _filled_in(Form("learn"), dataset)
+    form.fields.setdefault("classifier", "logistic")
+    if "switch" in form.fields:
+        choices.switch_classifier(form.fields, form.fields["switch"])
+    if (classifier := form.fields["classifier"]) not in ALGORITHMS:
         raise ApiError.at(404, f"The classifiers are {', '.join(ALGORITHMS)}.", field="classifier")
-    fields.setdefault("name", model_name(dataset))
-    return _form("tables/train.html", *train_route(classifier), dataset, fields, "train", classifier=classifier)
+    schema, path = train_route(classifier)
+    if form.is_sent and (started := _start(form, dataset, schema, "train", classifier=classifier)):
+        return started
+    command = command_of(form, dataset, schema, path)
+    return form.page("tables/train.html", algorithms=ALGORITHMS, command=command, **_context(form, dataset))
 
 
-def _form(
-    template: str, schema: Schema, path: str, dataset: dict[str, Any], fields: Fields, kind: str, **fixed: str
-) -> ResponseReturnValue:
-    fields.setdefault("target", str(_likely_target(dataset["columns"])))
-    command = error = None
+def train_route(classifier: str) -> tuple[Schema, str]:
+    return classifier_requests(classifier)[0](), f"/v1/classifiers/{classifier}/train"
+
+
+def _filled_in(form: Form, dataset: Record) -> Form:
+    """Complete the form from the job that it comes back from, with that job's fault, and from the table."""
+    if "job" in form.fields:
+        job = current_service().jobs.get(form.fields["job"])
+        for name, texts in choices.fields_of(job["request"], dataset).lists():
+            form.fields.setlistdefault(name, texts)
+        if job["status"] == "failed":
+            with form.catching(partial(choices.field_of, form)):
+                raise ApiError.from_document(job["error"])
+    if not form.is_sent and (target := choices.likely_target(dataset)) is not None:
+        form.fields.setdefault("target", str(target))
+    form.fields.setdefault("name", choices.suggested_name(dataset))
+    return form
+
+
+def _start(
+    form: Form, dataset: Record, schema: Schema, kind: str, **fixed: str
+) -> ResponseReturnValue | None:
+    with form.catching(partial(choices.field_of, form)):
+        options = load(schema, choices.learning_options(schema, dataset, form))
+        return start_job(form, partial(run_job, kind, **fixed), Payload(options, None))
+    return None
+
+
+def command_of(form: Form, dataset: Record, schema: Schema, path: str) -> str | None:
+    """Return the form's curl command, or None while its options cannot be read."""
     try:
-        options = learning_options(schema, dataset, fields)
-        command = curl(path, options)
-        if request.method == "POST":
-            job_id = start_job(kind, Payload(load(schema, options), None), **fixed)
-            return follow(job_id, [("dataset", dataset["id"]), *fields.items(multi=True)])
-    except (ApiError, InvalidInput) as raised:
-        error = as_api_error(raised)
-    page = render_template(
-        template,
-        dataset=dataset,
-        fields=fields,
-        carried=carried(fields),
-        command=command,
-        error=error and error.document(),
-        algorithms=ALGORITHMS,
-        metrics=METRICS,
-    )
-    return page, error.status if error else 200
+        return curl(path, choices.learning_options(schema, dataset, form))
+    except ApiError:
+        return None
 
 
-def _likely_target(columns: list[dict[str, Any]]) -> int:
-    """The last or else the first column, if it has few values; or the last of any such."""
-    last = len(columns) - 1
-    positions = (last, 0, *range(last, 0, -1))
-    return next((at for at in positions if 1 < columns[at]["distinct"] <= _MOST_CLASSES_GUESSED), last)
+def _context(form: Form, dataset: Record) -> dict[str, Any]:
+    return {"dataset": dataset, **choices.place_of(form.fields["name"].strip())}

@@ -1,16 +1,23 @@
 """Models by name: their versions side by side, and their aliases."""
 
+from functools import partial
+from typing import Any
+
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from service.api.context import caller, current_service
 from service.api.routing import needs
 from service.api.schemas.registry import AliasRequest, ModelsQuery, RollbackRequest
-from service.console.commands import curl
-from service.console.forms import PAGE_ITEMS, checked, page_cursor, submitted
+from service.console.actions import unless_done
+from service.console.choices import unless_missing
+from service.console.formats import brief
+from service.console.forms import PAGE_ITEMS, Form, page_cursor
+from service.store.database.pages import Record
 
 pages = Blueprint("models", __name__, url_prefix="/console/models")
 
+_PAGE_VERSIONS = 25  # each one's whole record is read
 _MOST_ALIASES = 20  # shown with their history, which takes a query each
 _SIDE_BY_SIDE = ("accuracy", "roc_auc", "f1", "rmse", "mae", "r2")
 
@@ -18,45 +25,88 @@ _SIDE_BY_SIDE = ("accuracy", "roc_auc", "f1", "rmse", "mae", "r2")
 @pages.get("")
 @needs("predict")
 def index() -> str:
-    page = current_service().store.models.list_models(PAGE_ITEMS, checked(ModelsQuery()).get("after"))
-    return render_template("models/models.html", page=page, command=curl("/v1/models"))
+    page = current_service().store.models.list_models(PAGE_ITEMS, Form().checked(ModelsQuery()).get("after"))
+    return render_template("models/models.html", page=page)
 
 
 @pages.get("/<name>")
 @needs("predict")
-def show(name: str) -> str:
+def show(name: str) -> ResponseReturnValue:
+    return _page(name, Form())
+
+
+def _page(name: str, form: Form) -> ResponseReturnValue:
     store = current_service().store
-    page = store.models.list_versions(name, PAGE_ITEMS, page_cursor())
-    measured = {metric for item in page["items"] for metric in (item["validation"] or {}).get("metrics", ())}
-    aliases = store.aliases.list(name)
-    return render_template(
+    page = store.models.list_versions(name, _PAGE_VERSIONS, page_cursor())
+    versions = [each for item in page["items"] if (each := unless_missing(store.models.record, item["id"]))]
+    measured = {key for version in versions for key in (version["validation"] or {}).get("metrics", ())}
+    aliases = store.aliases.ever_set(name, _MOST_ALIASES)
+    shown = {alias["alias"] for alias in aliases}
+    return form.page(
         "models/model.html",
         name=name,
+        newest=store.models.record(name),
         page=page,
-        metrics=[metric for metric in _SIDE_BY_SIDE if metric in measured],
-        aliases=[store.aliases.get(name, alias["alias"]) for alias in aliases[:_MOST_ALIASES]],
-        further_aliases=aliases[_MOST_ALIASES:],
-        command=curl(f"/v1/models/{name}/versions"),
+        versions=versions,
+        differences=_differences(versions),
+        metrics=[key for key in _SIDE_BY_SIDE if key in measured],
+        aliases=aliases,
+        further_aliases=[alias for alias in store.aliases.list(name) if alias["alias"] not in shown],
     )
+
+
+def _differences(versions: list[Record]) -> list[dict[str, str]]:
+    """Return, for each version, its settings that are not the same in all."""
+    settings = [_settings(version) for version in versions]
+    names = dict.fromkeys(name for each in settings for name in each)
+    differing = [name for name in names if len({each.get(name) for each in settings}) > 1]
+    return [{name: each[name] for name in differing if name in each} for each in settings]
+
+
+def _settings(version: Record) -> dict[str, str]:
+    settings: dict[str, Any] = {
+        "predicts": version["target"],
+        "task": version["task"],
+        "positive class": version["positive"],
+        "cut-off": version["threshold"],
+        "columns": len(version["features"]),
+        "rows": f"{version['rows']:,}",
+        "table": version["data_sha256"][:6],
+        **{name: value for name, value in version["options"].items() if name not in ("grid", "metric")},
+    }
+    return {name: brief(value) for name, value in settings.items() if value is not None}
+
+
+def _points_at(name: str, alias: str, version: int | None) -> bool:
+    aliases = current_service().store.aliases.list(name)
+    return any((each["alias"], each["version"]) == (alias, version) for each in aliases)
 
 
 @pages.post("/<name>/aliases")
 @needs("admin")
 def set_alias(name: str) -> ResponseReturnValue:
-    alias = submitted().get("alias", "").strip()
-    current_service().store.aliases.set(name, alias, key_name=caller().name, **checked(AliasRequest()))
-    return redirect(url_for(".show", name=name), 303)
+    form = Form("alias")
+    with form.catching(lambda fault: fault.get("field", "version")):
+        alias, options = form.fields.get("alias", "").strip(), form.checked(AliasRequest())
+        with unless_done(partial(_points_at, name, alias, options["version"])):
+            current_service().store.aliases.set(name, alias, key_name=caller().name, **options)
+        return redirect(url_for(".show", name=name), 303)
+    return _page(name, form)
 
 
 @pages.post("/<name>/aliases/<alias>/rollback")
 @needs("admin")
 def roll_back_alias(name: str, alias: str) -> ResponseReturnValue:
-    current_service().store.aliases.rollback(name, alias, checked(RollbackRequest())["expect"], caller().name)
-    return redirect(url_for(".show", name=name), 303)
+    form = Form(f"rollback {alias}")
+    with form.catching(), unless_done(partial(_points_at, name, alias, form.fields.get("to", type=int))):
+        expect = form.checked(RollbackRequest())["expect"]
+        current_service().store.aliases.rollback(name, alias, expect, caller().name)
+    return redirect(url_for(".show", name=name), 303) if form.status == 200 else _page(name, form)
 
 
 @pages.post("/<name>/aliases/<alias>/delete")
 @needs("admin")
 def delete_alias(name: str, alias: str) -> ResponseReturnValue:
-    current_service().store.aliases.delete(name, alias, caller().name)
+    with unless_done():
+        current_service().store.aliases.delete(name, alias, caller().name)
     return redirect(url_for(".show", name=name), 303)

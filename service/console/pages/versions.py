@@ -1,19 +1,25 @@
-"""One version: its scores, a form to try a row, its plots, and its release."""
+"""One version: its scores, trying a row, scoring a file, its cut-offs and plots, and its release."""
 
+from functools import partial
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from models.errors import InvalidInput
 from service.api.context import caller, current_service
-from service.api.replies import as_api_error
+from service.api.routes.models import answer_prediction
 from service.api.routes.plots import list_plots
 from service.api.routing import needs
+from service.api.schemas.registry import ForceQuery
+from service.api.schemas.tables import PredictRequest
 from service.console import trial
-from service.console.commands import curl
-from service.console.forms import submitted
-from service.errors import ApiError
+from service.console.actions import set_header, unless_done
+from service.console.choices import newest_version, unless_missing
+from service.console.commands import curl, curl_with_file
+from service.console.forms import READING, Form
+from service.operations.monitoring.releases import delete_version
 from service.operations.serving.served_model import ServedModel
 from service.plots.kinds import chosen_axes
 
@@ -25,40 +31,65 @@ RELEASE = "production"
 @pages.route("", methods=["GET", "POST"])
 @needs("predict")
 def show(name: str, number: str) -> ResponseReturnValue:
-    service, sees_rows = current_service(), caller().allows("train")
-    model = service.cache.get(f"{name}:{number}")
-    cells = trial.cells_of(model, submitted() if request.method == "POST" else None, sees_rows)
-    body = trial.request_of(model, cells, sees_rows)
-    outcome = error = None
-    if request.method == "POST":
-        try:
-            outcome = trial.outcome_of(service, model, body)
-        except (ApiError, InvalidInput) as raised:
-            error = as_api_error(raised)
-    aliases = {alias["alias"]: alias["version"] for alias in service.store.aliases.list(name)}
-    release = {"version": model.record["version"], "expect": aliases.get(RELEASE)}
-    page = render_template(
+    model = current_service().cache.get(f"{name}:{number}")
+    form = Form("score" if "score" in request.args else "trial")
+    if form.name == "score" and form.is_sent:
+        with form.catching():
+            return _scored_file(model, form)
+    return _page(model, form)
+
+
+def _scored_file(model: ServedModel, form: Form) -> Response:
+    set_header("Accept", "text/csv")
+    schema = PredictRequest()
+    response = answer_prediction(model, form.payload(schema, form.values(schema, ["keep"])), model.id)
+    file_name = quote(f"{PurePath(form.file_name or 'rows').stem}-{model.id.replace(':', '-')}.csv")
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{file_name}"
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _page(model: ServedModel, form: Form) -> ResponseReturnValue:
+    store, sees_rows = current_service().store, caller().allows("train")
+    aliases = {alias["alias"]: alias["version"] for alias in store.aliases.list(model.name)}
+    return form.page(
         "versions/version.html",
         version=model.record,
-        aliases=[alias for alias, version in aliases.items() if version == release["version"]],
-        release=release,
-        release_command=curl(f"/v1/models/{name}/aliases/{RELEASE}", release, method="PUT"),
-        cells=cells,
-        outcome=outcome,
-        error=error and error.document(),
-        command=curl(f"/v1/models/{model.id}/predict", body),
-        plots=_plots(model) if sees_rows else None,
-        curl=curl,
+        aliases=[alias for alias, version in aliases.items() if version == model.record["version"]],
+        release={"version": model.record["version"], "expect": aliases.get(RELEASE)},
+        dataset=sees_rows and unless_missing(store.datasets.get, model.record["dataset"] or ""),
+        plots=_plots(model, form) if sees_rows else None,
+        score_command=_score_command(model, form.named("score")),
+        **_trial(model, form.named("trial"), sees_rows),
     )
-    return page, error.status if error else 200
 
 
-def _plots(model: ServedModel) -> list[dict[str, Any]]:
-    """Each with its `chosen` axes. The query gives one as `regions.x=2`: a position among the choices."""
+def _trial(model: ServedModel, form: Form, sees_rows: bool) -> dict[str, Any]:
+    """Return the row's cells and, if it was sent, its answer. Drawing a plot repeats an answer on show."""
+    service, fields = current_service(), form.fields
+    log = service.journal.settings(model.name)
+    is_typed = request.method == "POST" and not request.args and request.endpoint == "console.versions.show"
+    cells = trial.cells_of(model, fields if is_typed else None, sees_rows, log.id if log else None)
+    body, answer = trial.request_of(model, cells, sees_rows), None
+    if is_typed and form.is_sent and ("draw" not in fields or "answered" in fields):
+        with form.catching(partial(trial.field_of, cells)):
+            answer = trial.answer_of(service, model, body)
+    command = curl(f"/v1/models/{model.id}/predict", body)
+    return {"cells": cells, "answer": answer, "command": command, "is_logged": log is not None}
+
+
+def _score_command(model: ServedModel, form: Form) -> str:
+    options = {name: form.fields[name] for name in ("keep", *READING) if name in form.fields}
+    path, saving = f"/v1/models/{model.id}/predict", "-H 'Accept: text/csv' -o answers.csv"
+    return curl_with_file(path, form.file_name or "rows.csv", options, saving)
+
+
+def _plots(model: ServedModel, form: Form) -> list[dict[str, Any]]:
+    """List the plots, each with its `chosen` axes. A field such as `regions.x` holds a choice's position."""
     plots = list_plots(model.id)["items"]
     for plot in plots:
         by_position = {str(position): choice for position, choice in enumerate(plot["choices"])}
-        asked = {axis: request.args.get(f"{plot['kind']}.{axis}", "") for axis in plot["axes"]}
+        asked = {axis: form.fields.get(f"{plot['kind']}.{axis}", "") for axis in plot["axes"]}
         given = {axis: by_position[at] for axis, at in asked.items() if at in by_position}
         if len(set(given.values())) < len(given):
             del given["y"]
@@ -69,5 +100,10 @@ def _plots(model: ServedModel) -> list[dict[str, Any]]:
 @pages.post("/delete")
 @needs("admin")
 def delete(name: str, number: str) -> ResponseReturnValue:
-    current_service().store.models.delete(f"{name}:{number}")
-    return redirect(url_for("console.models.index"), 303)
+    form, service = Form("delete"), current_service()
+    with form.catching():
+        with unless_done():
+            delete_version(service.store, f"{name}:{number}", form.checked(ForceQuery())["force"])
+        is_left = newest_version(name)
+        return redirect(url_for("console.models.show", name=name) if is_left else "/console/models", 303)
+    return _page(service.cache.get(f"{name}:{number}"), form)

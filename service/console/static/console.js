@@ -3,38 +3,44 @@
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
-
-function offerCopy(button) {
-  button.hidden = !navigator.clipboard; // absent over plain HTTP, except on localhost
-  button.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(button.closest(".command").querySelector("code").textContent);
-    button.textContent = "Copied";
-    await pause(1500);
-    button.textContent = "Copy";
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+const addressOf = (form) => form.getAttribute("action");
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
   });
+
+let previewing = Promise.resolve();
+
+// The server writes the curl commands: a form's own page, asked for as a preview, holds them.
+function preview(form) {
+  showApplicable(form);
+  const fields = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, value.name ?? value]));
+  fields.delete("token");
+  if ("inAddress" in form.dataset) {
+    const filled = new URLSearchParams([...fields].filter(([, value]) => value));
+    history.replaceState(null, "", `${addressOf(form)}?${filled}`); // so that a reload keeps the form
+  }
+  fields.set("preview", "1");
+  const current = (previewing = (async () => {
+    await pause(150);
+    if (form.latestPreview !== current) return;
+    const page = parse(await (await fetch(addressOf(form), { method: "POST", body: fields })).text());
+    for (const old of all("[data-live]", form.closest(".beside") ?? form)) {
+      const fresh = all("[data-live]", page).find((each) => each.dataset.live === old.dataset.live);
+      if (fresh && form.latestPreview === current) old.replaceChildren(...fresh.childNodes);
+    }
+  })().catch(() => {}));
+  form.latestPreview = current;
 }
 
-function acceptDrops(zone) {
-  const input = zone.querySelector("input");
-  input.addEventListener("change", () => {
-    const isTooLarge = input.files[0]?.size > Number(input.dataset.mostBytes);
-    input.setCustomValidity(isTooLarge ? "This file is over the size limit." : "");
-    input.reportValidity();
-  });
-  // On the whole page, or a near miss would make the browser open the file.
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    zone.classList.add("over");
-  });
-  document.addEventListener("dragleave", () => zone.classList.remove("over"));
-  document.addEventListener("drop", (event) => {
-    zone.classList.remove("over");
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    input.files = event.dataTransfer.files;
-    input.dispatchEvent(new Event("change"));
-    input.form.requestSubmit();
-  });
+async function copyCommand(button) {
+  await previewing;
+  await navigator.clipboard.writeText(button.closest(".command").querySelector("code").textContent);
+  button.textContent = "Copied";
+  await pause(1500);
+  button.textContent = "Copy";
 }
 
 // A parameter that does not apply is hidden, and so not sent.
@@ -42,23 +48,86 @@ function showApplicable(form) {
   for (const group of all("[data-requires]", form)) {
     group.hidden = Object.entries(JSON.parse(group.dataset.requires)).some(([name, allowed]) => {
       const other = form.elements[`params.${name}`];
-      return !allowed.map(String).includes(other.value || other.dataset.default);
+      return !allowed.map(String).includes(other.value || other.closest("[data-default]").dataset.default);
     });
     group.querySelector("input, select").disabled = group.hidden;
   }
 }
 
-// The server writes the command: the form's own page, asked for with its fields, holds it.
-function keepCommandCurrent(form) {
-  let latest;
-  showApplicable(form);
-  form.addEventListener("change", async () => {
-    showApplicable(form);
-    const address = (latest = `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
-    const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
-    const command = page.querySelector(".command code");
-    if (command && address === latest) document.querySelector(".command code").textContent = command.textContent;
+function checkSize(input) {
+  const isTooLarge = input.files[0]?.size > Number(input.dataset.mostBytes);
+  input.setCustomValidity(isTooLarge ? "This file is over the size limit." : "");
+  input.reportValidity();
+}
+
+// On the whole page, or a near miss would make the browser open the file.
+function acceptDrops() {
+  const highlight = (isOver) => document.querySelector(".drop").classList.toggle("over", isOver);
+  document.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    highlight(true);
   });
+  document.addEventListener("dragleave", () => highlight(false));
+  document.addEventListener("drop", (event) => {
+    highlight(false);
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    const input = document.querySelector(".drop input");
+    input.files = event.dataTransfer.files;
+    checkSize(input);
+    input.form.requestSubmit();
+  });
+}
+
+function say(form, text, kind = "") {
+  form.querySelector(".said")?.remove();
+  form.append(Object.assign(document.createElement("p"), { className: `notice said ${kind}`, role: "status", textContent: text }));
+}
+
+// No page can fill a file field in. So the form is sent from here, and a refused one is given its file back.
+async function sendWithFile(form, event) {
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  say(form, "Working…");
+  try {
+    const answer = await fetch(addressOf(form), { method: "POST", body: new FormData(form) });
+    if (answer.redirected) return location.assign(answer.url);
+    if (answer.ok) return await save(form, answer);
+    const page = parse(await answer.text());
+    const refused = page.getElementById(form.getAttribute("id"));
+    if (!refused) return say(form, page.querySelector("[role=alert], h1").textContent, "bad");
+    const { files } = form.elements.file;
+    form.replaceChildren(...refused.childNodes);
+    form.elements.file.files = files;
+    form.querySelector("[autofocus]")?.focus();
+  } catch {
+    say(form, "The file could not be sent. If it has changed, choose it again.", "bad");
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+async function save(form, answer) {
+  const download = decodeURIComponent(answer.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await answer.blob());
+  Object.assign(document.createElement("a"), { href, download }).click();
+  all("[role=alert]", form).forEach((fault) => fault.remove());
+  all("[aria-invalid]", form).forEach((field) => field.removeAttribute("aria-invalid"));
+  const warnings = answer.headers.get("X-Warnings")?.replaceAll("_", " ");
+  say(form, `Saved as ${download}.${warnings ? ` Warnings: ${warnings}.` : ""}`, warnings ? "warn" : "");
+}
+
+// Fills in a part of the page that is slow to make. A form that the reader has begun to use stays.
+async function loadLater(section) {
+  const status = section.querySelector("[role=status]");
+  status.textContent = "Reading the log…";
+  const answer = await fetch(section.dataset.later).catch(() => null);
+  const loaded = answer && parse(await answer.text()).getElementById(section.id);
+  status.textContent = loaded ? "" : "The log could not be read. Try again.";
+  if (!loaded) return;
+  if (section.contains(document.activeElement)) section.append(...[...loaded.children].slice(1));
+  else section.replaceChildren(...loaded.childNodes);
 }
 
 function showProgress(form, job) {
@@ -89,7 +158,18 @@ async function followJob(form) {
   }
 }
 
-all("[data-copy]").forEach(offerCopy);
+on("click", "[data-copy]", copyCommand);
+on("change", "[data-most-bytes]", checkSize);
+on("input", "form[data-preview]", preview);
+on("submit", "form[enctype]", sendWithFile);
+all("[data-copy]").forEach((button) => (button.hidden = !navigator.clipboard)); // absent over plain HTTP
 all(".drop").forEach(acceptDrops);
-all("[data-live-command]").forEach(keepCommandCurrent);
 all("[data-job]").forEach(followJob);
+all("[data-later]").forEach(loadLater);
+all("form[data-preview]").forEach(showApplicable);
+// After Back, the browser puts what was typed into the fields again, and the commands must follow.
+addEventListener("pageshow", async (event) => {
+  if (!event.persisted && performance.getEntriesByType("navigation")[0]?.type === "navigate") return;
+  await pause(0);
+  all("form[data-preview]").forEach(preview);
+});

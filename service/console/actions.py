@@ -1,0 +1,67 @@
+"""Actions that are safe to repeat, as a double click or a reload does.
+
+A job is started once for each filling-in of a form. Any other change counts as done if its result is there.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.api.payload import Payload
+from service.api.replies import Reply
+from service.api.routes.jobs import get_job
+from service.console.forms import Form
+from service.errors import ApiError
+from service.operations.learning.submit import digest_of
+from service.operations.sources import file_sha256
+
+# A job that fails within this time shows its fault on the form, which then still holds the chosen file.
+_WAIT_SECONDS, _WAIT_SECONDS_WITH_FILE = 1, 20
+
+
+def set_header(name: str, value: str) -> None:
+    """Give the request a header that a form cannot send, before it is handed to a view of the API."""
+    request.environ[f"HTTP_{name.upper().replace('-', '_')}"] = value
+
+
+def start_job(form: Form, view: Callable[..., Reply], payload: Payload) -> ResponseReturnValue:
+    """Start a job through a view of the API, and lead to the job's page.
+
+    The idempotency key is made of the form's token and all that it asks for, so the same form sent again
+    leads to the same job, and a changed one starts another.
+    """
+    checksum = None if payload.file is None else _checksum(payload.file)
+    key = digest_of(form.fields.get("token", form.token), request.path, form.fields.to_dict(False), checksum)
+    job = _submit(view, payload, key)
+    while job["status"] == "cancelled" and not isinstance(payload.file, Path):  # a job takes its file away
+        job = _submit(view, payload, digest_of(key, job["id"]))
+    set_header("Prefer", f"wait={_WAIT_SECONDS if payload.file is None else _WAIT_SECONDS_WITH_FILE}")
+    if (job := get_job(job["id"]))["status"] == "failed":
+        raise ApiError.from_document(job["error"])
+    return redirect(url_for("console.jobs.show", job_id=job["id"], follow=1), 303)
+
+
+def _checksum(file: Path | bytes) -> str:
+    return file_sha256(file) if isinstance(file, Path) else hashlib.sha256(file).hexdigest()
+
+
+def _submit(view: Callable[..., Reply], payload: Payload, key: str) -> dict[str, Any]:
+    set_header("Idempotency-Key", key)
+    set_header("Prefer", "respond-async")
+    return orjson.loads(view(payload=payload).content)
+
+
+@contextmanager
+def unless_done(is_done: Callable[[], bool] | None = None) -> Iterator[None]:
+    """Pass over a conflict if the change `is_done` already. For a deletion, a 404 says so."""
+    try:
+        yield
+    except ApiError as error:
+        if not (error.status == 409 and is_done() if is_done else error.status == 404):
+            raise

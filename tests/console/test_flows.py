@@ -1,0 +1,160 @@
+"""A model's whole life through the console's forms, as a browser without JavaScript sends them."""
+
+import csv
+import io
+import re
+
+import pytest
+
+from service.console.example import churn_csv
+from tests.console.pages import faults_of, finished, hidden_fields, text_of, upload
+from tests.console.tables import csv_of, customers, train
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_best_model_is_found_once_for_a_form_sent_twice(server, admin, churn):
+    more = '{"classifiers": ["logistic", "forest"]}'
+    form = hidden_fields(admin.get(churn)) | {"target": "3", "name": "console-best", "more": more}
+    first, second = (finished(server, admin, admin.post(churn, data=form)) for _ in range(2))
+    assert first.url == second.url == f"{server.url}/console/models/console-best/1"
+    record = server.get("/v1/models/console-best").json()
+    assert all(
+        f"{entry['classifier']} {entry['score']:.3f}" in text_of(first) for entry in record["leaderboard"]
+    )
+    assert "tenure 2 " in text_of(admin.post(first.url, data={"cell-0": "2"}))
+    assert "version 2 of console-best" in text_of(admin.get(f"{churn}?name=console-best"))
+
+
+def test_a_comparison_opened_from_jobs_trains_its_winner(server, admin, churn):
+    form = {"compare": "1", "target": "3", "exclude": "1", "more": '{"classifiers": ["lda"]}'}
+    finished(server, admin, admin.post(churn, data=form))
+    jobs = admin.get("/console/jobs")
+    assert "Comparing classifiers predicting Churn from churn.csv" in text_of(jobs)
+    ranking = admin.get(re.search(r'href="([^"]+)">Comparing', jobs.text)[1])
+    finished(
+        server, admin, admin.post(f"{churn}/train", data=hidden_fields(ranking) | {"name": "console-won"})
+    )
+    record = server.get("/v1/models/console-won").json()
+    assert (record["classifier"], record["recipe"]["features"]) == ("lda", ["tenure", "Contract"])
+
+
+def test_a_fault_that_only_the_job_finds_stands_beside_its_field(server, admin, churn):
+    form = {"classifier": "knn", "target": "3", "params.k": "5000"}
+    page = finished(server, admin, admin.post(f"{churn}/train", data=form))
+    assert list(faults_of(page)) == ["learn-params.k"] and 'value="5000"' in page.text
+
+
+def test_a_question_about_a_file_is_answered_on_its_page(server, admin):
+    asked = upload(server, admin, b"1,2,0\n3,4,1\n5,6,0\n")
+    assert "“First row is a header” to No" in faults_of(asked)["-header"]
+    asked = upload(server, admin, b"size\tkind\n1,234\ta\n5,678\tb\n")
+    assert "Set “Decimal mark”" in text_of(asked)
+    answered = finished(server, admin, admin.post(f"{asked.url}/reread", data={"decimal": ","}))
+    assert "1.234 to 5.678" in text_of(answered)
+
+
+def test_tables_of_one_name_get_models_of_different_names_and_no_guessed_target(server, admin):
+    train(server, "lda", "console-data", churn_csv(), "Churn", cv=False)
+    names = set()
+    for number, name in enumerate(["console data.csv", "客户.csv", "订单.csv"]):
+        page = upload(server, admin, f"size,port\n{number},S\n7,C\n".encode(), name)
+        names.add(re.search(r'name="name"[^>]* value="([^"]+)"', page.text)[1])
+        assert " selected>port" not in page.text
+    assert len(names - {"console-data"}) == 3
+
+
+def test_each_of_many_columns_can_be_left_out(server, admin):
+    page = upload(server, admin, csv_of([{f"c{at}": at + row for at in range(250)} for row in range(3)]))
+    form = admin.get(f"{page.url}/train?exclude=249")
+    assert form.text.count('name="exclude"') == 250 and 'Leave out c249" checked' in form.text
+
+
+@pytest.mark.parametrize("classifier", ["logistic", "forest", "boosting"])
+def test_reasons_give_a_texts_words_and_a_blank_as_missing(server, admin, classifier):
+    notes = ["please claim your free prize now number", "see you at the lunch meeting number"]
+    rows = [{"note": f"{notes[at % 2]} {at}", "hour": at % 7, "spam": 1 - at % 2} for at in range(80)]
+    train(server, classifier, f"console-{classifier}", csv_of(rows), "spam", types={"note": "text"})
+    page = admin.post(f"/console/models/console-{classifier}/1", data={"cell-0": notes[0]})
+    assert "hour (missing)" in text_of(page) and "Towards “1”" in text_of(page)
+    assert "/export.onnx" not in page.text
+    if classifier == "logistic":  # trees may as well go by a word that the row lacks
+        assert re.search("The words that counted “(please|claim|your|free|prize|now)", text_of(page))
+
+
+def test_a_cut_off_trains_a_version_that_explains_it(server, admin, churn):
+    finished(server, admin, admin.post(f"{churn}/train", data={"target": "3", "name": "console-cut"}))
+    model, form = "/console/models/console-cut", {"version": "1", "dataset": churn.rpartition("/")[2]}
+    page = finished(server, admin, admin.post(f"{model}/retrain", data=form | {"threshold": "0.3"}))
+    row = {"cell-0": "45", "cell-1": "65", "cell-2": "Month-to-month"}
+    assert re.search(
+        r"Yes Yes: [34][\d.]+% is above the cut-off of 30%", text_of(admin.post(page.url, data=row))
+    )
+    assert "cut-off 0.3" in text_of(admin.get(model))
+
+
+def test_a_predict_key_scores_a_file(server, visit, keys):
+    train(server, "lda", "console-file", churn_csv(), "Churn", cv=False)
+    visitor, page = visit(keys["predict"]), "/console/models/console-file/1?score"
+    answer = visitor.post(page, files={"file": ("né.csv", churn_csv())}, data={"keep": "tenure"})
+    expected = server.post("/v1/models/console-file/predict", files={"file": churn_csv()}).json()
+    assert [row["prediction"] for row in csv.DictReader(io.StringIO(answer.text))] == expected["predictions"]
+    assert (
+        answer.text.startswith("tenure,")
+        and "n%C3%A9-console-file-1.csv" in answer.headers["Content-Disposition"]
+    )
+    refused = visitor.post(page, files={"file": ("a.csv", churn_csv())}, data={"keep": "nothing"})
+    assert refused.status_code == 422 and "nothing" in faults_of(refused)["score-keep"]
+
+
+def test_a_released_model_is_watched_retrained_and_replaced(server, admin, visit, keys):
+    name, model = "console-life", "/console/models/console-life"
+    train(server, "logistic", name, csv_of(customers(0)), "left", features=["age", "plan"])
+    admin.post(f"{model}/aliases", data={"alias": "production", "version": "1"})
+    assert "Nothing is logged" in admin.get(f"{model}/predictions").text
+    assert list(faults_of(admin.post(f"{model}/log", data={"keep_days": "0"}))) == ["log-keep_days"]
+    assert visit(keys["train"]).post(f"{model}/log").status_code == 403
+    admin.post(f"{model}/log", data={"id": "customer"})
+    assert "No predictions in this time" in admin.get(f"{model}/health?now=1").text
+
+    def send(action, rows, **fields):
+        return finished(
+            server, admin, admin.post(model + action, files={"file": ("a.csv", csv_of(rows))}, data=fields)
+        )
+
+    later = customers(1, later=True)
+    send("/1?score", later)
+    assert "300 matched" in text_of(send("/outcomes", later))
+    health = text_of(admin.get(f"{model}/health?now=1&every=week"))
+    assert (
+        re.search(r"age Training Recent .* above [\d.]+ 0% → \d\d%", health) and "plan Training" not in health
+    )
+    found = text_of(admin.get(f"{model}/predictions?now=1&id={later[5]['customer']}"))
+    assert found.count("Outcome:") == 1 and f"Outcome: {later[5]['left']}" in found and "Towards" in found
+
+    logged = finished(server, admin, admin.post(f"{model}/log-table")).url.rpartition("=")[2]
+    page = finished(server, admin, admin.post(f"{model}/retrain", data={"version": "1", "dataset": logged}))
+    assert page.url.endswith(f"{model}/2")
+    assert list(faults_of(send("/challenge", later, version="2", champion=f"{name}:9"))) == [
+        "challenge-champion"
+    ]
+    verdict = send("/challenge", customers(2, later=True), version="2", champion=f"{name}@production")
+    assert "Better" in verdict.text and "Promote to production" in verdict.text
+    assert "Promote to" not in visit(keys["train"]).get(verdict.url).text
+    admin.post(f"{model}/aliases", data=hidden_fields(verdict))
+    assert server.get(f"/v1/models/{name}@production").json()["version"] == 2
+
+
+def test_a_version_that_cannot_stand_in_is_released_only_by_force(server, admin):
+    for target in ("Churn", "Contract"):
+        train(server, "lda", "console-force", churn_csv(), target, cv=False)
+    path, form = "/console/models/console-force/aliases", {"alias": "live", "version": "2"}
+    admin.post(path, data=form | {"version": "1"})
+    refused = admin.post(path, data=form)
+    assert (
+        refused.status_code == 409
+        and "Its target would change" in refused.text
+        and 'name="force"' in refused.text
+    )
+    assert "predicts Contract" in text_of(refused)
+    assert "live → version 2" in text_of(admin.post(path, data=form | {"force": "true"}))
