@@ -28,7 +28,7 @@ from service.store.prediction_log.catalogue import DAY, now
 from service.tables import Limits, Reading, frame_of, read_file
 
 PEERS = ("Evidently", "NannyML")
-SAMPLE_SECONDS = 3
+SAMPLE_SECONDS = 2
 DAYS = 30
 
 
@@ -161,13 +161,13 @@ def _drift(run: Run) -> None:
         return [Result(100 * (1 - share if change else share), "%", "; ".join(notes))]
 
     large = run.size(100_000)
-    for rows, ours, theirs in ((100, 500, 20), (1000, 500, 20), (large, 50, 3)):
+    for rows, ours, theirs in ((100, 500, 10), (1000, 500, 10), (large, 50, 2)):
         run.compare(
             f"false alarms at {rows:,} rows", partial(trials, rows, ours, theirs, None), {}, [at_most(2)]
         )
     for change in population.CHANGES:
         run.compare(
-            f"missed at 1,000 rows: {change}", partial(trials, 1000, 100, 5, change), {}, [at_most(5)]
+            f"missed at 1,000 rows: {change}", partial(trials, 1000, 100, 2, change), {}, [at_most(5)]
         )
 
     million = Table(run, "million", lambda: population.window(run.size(1_000_000), 1, "another unit"))

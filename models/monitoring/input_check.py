@@ -66,7 +66,7 @@ class InputCheck:
         events, found = self._profile.inputs, []
         for column in np.flatnonzero(self._counts[_OUTSIDE]):
             feature = events.numeric[column]
-            extent = _rough_range(*events.cuts[[0, -1], column].tolist(), feature)
+            extent = _rough_range(float(events.cuts[0, column]), float(events.cuts[-1, column]), feature)
             found.append(
                 f"Column {feature.name!r} is far outside its training range, about {extent}, in "
                 f"{self._counts[_OUTSIDE, column]:,} of {self._rows:,} row(s)."

@@ -98,7 +98,7 @@ class _Survey:
 
     def sample(self, classes: int) -> tuple[Samples, Samples]:
         """Return a sample of whole rows, and a sample of the answers that have outcomes."""
-        rng, periods_held = np.random.default_rng(0), max(np.count_nonzero(self.all_rows), 1)
+        rng, periods_held = np.random.default_rng(0), int(np.count_nonzero(self.all_rows)) or 1
         scored_rates = _rates(_SCORED_VALUES / (classes + 2) / periods_held, self.outcome_counts)
         sampled, scored, rates = defaultdict(list), defaultdict(list), {}
         columns = ["time", "row", "prediction", "probabilities"]

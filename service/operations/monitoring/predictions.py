@@ -72,7 +72,8 @@ def _search(window: Window, query: Mapping[str, Any], count: int) -> np.ndarray:
 
 def _items(window: Window, load: Loader | None, found: np.ndarray) -> dict[int, Record]:
     """Return the rows at these positions as items, with their explanations if versions can be loaded."""
-    positions, items = np.sort(found[_POSITION]), {}
+    items: dict[int, Record] = {}
+    positions = np.sort(found[_POSITION])
     outcomes = window.outcomes(found[_KEY]) if len(positions) else None
     for segment in window.segments:
         start = window.starts[segment]

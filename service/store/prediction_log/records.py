@@ -113,7 +113,7 @@ def _read_chunk(journal: IO[bytes], layouts: dict[str, Layout]) -> dict[str, lis
         content = journal.read(length)
         if not content or zlib.crc32(content) != checksum:
             journal.seek(0, 2)
-        elif type(record := _decode(content)) is Layout:
+        elif isinstance(record := _decode(content), Layout):
             layouts[record.model] = record
         else:
             calls[record.model].append(record)

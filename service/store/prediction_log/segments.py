@@ -233,5 +233,5 @@ def tidy(store: Store, settings: LogSettings) -> None:
     for (*_, magnitude), group in groups.items():
         if len(group) >= (2 if magnitude is None else _MERGED_AT_LEAST):
             fitting = np.searchsorted(np.cumsum([segment.size for segment in group]), 4 * _LARGE_BYTES)
-            _rewrite(store, group[: min(fitting, _MERGED_AT_MOST)], {})
+            _rewrite(store, group[: min(int(fitting), _MERGED_AT_MOST)], {})
     store.log.forget_expired(settings)
