@@ -1,5 +1,7 @@
 """FastAPI + onnxruntime, tuned: no thread hop, the body validated straight from bytes, orjson out."""
 
+from operator import itemgetter
+
 import numpy as np
 import onnxruntime
 import orjson
@@ -16,9 +18,23 @@ class Rows(BaseModel):
     rows: list[list[float]]
 
 
+class Records(BaseModel):
+    rows: list[dict[str, float]]
+
+
 @app.post("/predict")
 async def predict(request: Request) -> Response:
-    X = np.array(Rows.model_validate_json(await request.body()).rows, np.float32)
+    return _answer(Rows.model_validate_json(await request.body()).rows)
+
+
+@app.post("/predict-objects")
+async def predict_objects(request: Request) -> Response:
+    records = Records.model_validate_json(await request.body()).rows
+    return _answer(list(map(itemgetter(*records[0]), records)))
+
+
+def _answer(rows: list) -> Response:
+    X = np.array(rows, np.float32)
     labels, probabilities = session.run(None, {"X": X})
     answer = {"predictions": labels, "probabilities": probabilities}
     return Response(orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY), media_type="application/json")

@@ -71,7 +71,7 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
 
     for size, count in SIZES.items():
         peers = {name: _entrant(run, partial(peer, name, count)) for name in PEER_SERVERS}
-        targets = [times(2, "FastAPI"), times(7, "MLServer")] if count == 1 else [times(3, "FastAPI")]
+        targets = [times(3, "FastAPI"), times(7, "MLServer")] if count == 1 else [times(3, "FastAPI")]
         run.compare(
             f"peers, {size}", _entrant(run, partial(_predicting, service, table, count)), peers, targets
         )
@@ -80,11 +80,32 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
             f"V2, {size}", _entrant(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
         )
 
+    def peer_on_objects() -> Load:
+        url, rows = f"{started('FastAPI').predict_url}-objects", table.rows(1000, "objects")
+        return Load(url, {"rows": rows}, len(rows), started("FastAPI").pid)
+
+    ours = _entrant(run, partial(_predicting, service, table, 1000, form="objects"))
+    run.compare(
+        "peers, 1,000 rows as objects", ours, {"FastAPI": _entrant(run, peer_on_objects)}, [times(1.5)]
+    )
+
     def alone(make: Callable[[], Load]) -> Entrant:
         return _entrant(run, lambda: replace(make(), connections=1))
 
     peers = {name: alone(partial(peer, name, 1)) for name in PEER_SERVERS}
     run.compare("peers, one row, one connection", alone(partial(_predicting, service, table)), peers)
+
+
+def _best_model(run: Run, service: Service) -> None:
+    """Ask what /v1/train published about one row at a time, as a lone caller does."""
+    table = Table.seeded(run, "best", 5000, numbers=20, categories=10)
+
+    def load() -> Load:
+        service.upload("/v1/train", table.file(), name="best", **table.roles)
+        url, body = f"{service.server.url}/v1/models/best/predict", {"rows": table.rows(1, "objects")}
+        return Load(url, body, 1, service.web_worker().pid, service.headers, connections=1)
+
+    run.compare("the best model, one row, one connection", _entrant(run, load, rounds=3))
 
 
 def _every_classifier(run: Run, service: Service, table: Table) -> None:
@@ -153,5 +174,6 @@ def measure(run: Run) -> None:
     service, table = Service(run, one_core=True), Table.seeded(run, "numbers", 5000, numbers=30)
     _against_peers(run, service, table)
     _mixed_row(run, service, table)
+    _best_model(run, service)
     _every_classifier(run, service, table)
     _mixed_load(run, table)
