@@ -9,7 +9,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, restore_predictor
 from models.pipeline.sampled_shapley import References
-from models.selection import Plan, best_model, best_model_agenda, evaluate, train_best
+from models.selection import Plan, best_model, best_model_agenda, cross_validate, evaluate, train_best
 from models.selection.planning import lineup
 from models.selection.running.blending import fit_mixture
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
@@ -80,10 +80,15 @@ def test_sampled_parts_of_an_additive_model_are_its_terms_less_their_means(rows)
 
 @pytest.mark.slow
 def test_small_tables_of_noise_score_at_chance():
-    reports = [best(noise(60, 5, seed)).trained.validation["metrics"] for seed in range(30)]
+    """A table's chance pattern helps any classifier, so one that chooses nothing marks what chance gives."""
+    tables = [noise(60, 5, seed) for seed in range(30)]
+    reports = [best(table).trained.validation["metrics"] for table in tables]
+    untuned = [cross_validate(table, Recipe("logistic"), Plan())["metrics"] for table in tables]
     assert np.mean([each["log_loss"] for each in reports]) > np.log(2) - 0.005
-    assert np.mean([each["accuracy"] for each in reports]) < 0.53
-    assert np.mean([each["roc_auc"] for each in reports]) < 0.53
+    for metric in ("accuracy", "roc_auc"):
+        assert (
+            np.mean([each[metric] for each in reports]) < np.mean([each[metric] for each in untuned]) + 0.02
+        )
 
 
 def test_a_folds_own_labels_choose_nothing_about_its_answers():
