@@ -38,7 +38,7 @@ _WARNINGS = Counter(
 _UNLOGGED = Counter(
     "classifyd_unlogged_rows", "Rows answered though the log could not be written.", ["model"], registry=None
 )
-# The gauges that the log's upkeep works out: each one's help, and its label beside the model.
+# The gauges that the log's maintenance works out: each one's help, and its label beside the model.
 _LOG_GAUGES = {
     "classifyd_drifted": ("1 for each column that drifted in the last day's predictions.", "column"),
     "classifyd_drifted_columns": ("How many columns drifted in the last day's predictions.", None),

@@ -6,7 +6,7 @@ CHORES = [
     Chore(
         "prediction-logs",
         "*/20 * * * * *",
-        "service.operations.monitoring.jobs:upkeep",
-        lambda store: bool(store.log.due_for_upkeep()),
+        "service.operations.monitoring.jobs:maintain_logs",
+        lambda store: bool(store.log.due_for_maintenance()),
     )
 ]

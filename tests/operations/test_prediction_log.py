@@ -100,7 +100,7 @@ def test_a_full_disk_refuses_the_answer_or_counts_the_loss(cramped):
     assert logged(cramped, "strict") == Counter(answered) and len(answered) == 2
 
 
-def test_scheduled_upkeep_gives_prometheus_its_gauges(service):
+def test_scheduled_maintenance_gives_prometheus_its_gauges(service):
     start_logging(service, "watched")
     ids = ask(service, "watched", 100, x0=500)
     ok(service.post("/v1/models/watched/outcomes", json={"rows": [{"who": id, "y": "no"} for id in ids]}))

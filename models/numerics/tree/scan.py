@@ -15,7 +15,7 @@ from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
 
 ENTROPY, GINI, SQUARED_ERROR = range(3)
 _LEAST_SHARE = 1e-8  # the right side's weight comes from a subtraction: below this share it is unreliable
-_RUN_UPKEEP = 8  # what the end of a run of equal values costs, in classes
+_RUN_MAINTENANCE = 8  # what the end of a run of equal values costs, in classes
 
 
 class Target(NamedTuple):
@@ -137,7 +137,7 @@ def scan(
     best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
         return _scan_values(entries, reach, target, node, best, salt)
-    if ranks * (node.classes + _RUN_UPKEEP) < 2 * reach:
+    if ranks * (node.classes + _RUN_MAINTENANCE) < 2 * reach:
         return _scan_runs(entries, reach, target, node, class_sums, best, salt)
     if node.classes == 2 and not len(target.weights):
         if target.criterion == GINI:

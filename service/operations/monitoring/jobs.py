@@ -1,4 +1,4 @@
-"""What monitoring does in a compute process: its kinds of job, and the scheduled upkeep of the logs."""
+"""What monitoring does in a compute process: its kinds of job, and the scheduled maintenance of the logs."""
 
 import logging
 from functools import partial
@@ -24,19 +24,19 @@ HANDLERS = {"outcomes": add_outcomes, "log-dataset": dataset_from_log, "challeng
 _DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
 
 
-def upkeep(context: JobContext, _request: dict[str, Any]) -> None:
+def maintain_logs(context: JobContext, _request: dict[str, Any]) -> None:
     """Delete what has expired, merge small segments, and work out the gauges for Prometheus."""
     store = context.store
     seal_closed(store)
     all_settings = store.log.all_settings()
-    for name in store.log.due_for_upkeep():
+    for name in store.log.due_for_maintenance():
         started, settings, gauges = now(), all_settings[name], {}
         try:
             segments.retrying(partial(segments.tidy, store, settings))
             gauges = _gauges(store, settings) if settings.is_on else {}
         except ApiError as error:  # which must not keep the other logs from their turn
-            log.warning("The upkeep of the prediction log of %s failed: %s", name, error.detail)
-        store.log.note_upkeep(name, started, gauges)
+            log.warning("The maintenance of the prediction log of %s failed: %s", name, error.detail)
+        store.log.note_maintenance(name, started, gauges)
 
 
 def _gauges(store: Store, settings: LogSettings) -> Record:

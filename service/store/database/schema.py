@@ -131,8 +131,8 @@ logs = Table(
     Column("on_failure", Text, nullable=False),
     Column("is_on", Boolean, nullable=False),
     Column("gauges", Document, nullable=False),
-    Column("upkeep_at", BigInteger, nullable=False),  # when its scheduled work last began
-    Column("upkeep_seconds", Double, nullable=False),  # and how long that took
+    Column("maintained_at", BigInteger, nullable=False),  # when its scheduled work last began
+    Column("maintenance_seconds", Double, nullable=False),  # and how long that took
 )
 
 log_segments = Table(

@@ -19,8 +19,8 @@ from service.store.registry.versions import check_model_exists
 DAY = 86_400_000_000
 Kind = Literal["predictions", "outcomes"]
 
-_NO_UPKEEP_YET = {"gauges": {}, "upkeep_at": 0, "upkeep_seconds": 0}
-_UPKEEP_SHARE = 0.02  # of a busy log's time
+_NO_MAINTENANCE_YET = {"gauges": {}, "maintained_at": 0, "maintenance_seconds": 0}
+_MAINTENANCE_SHARE = 0.02  # of a busy log's time
 _SEALING_LAG = 15_000_000  # a row may reach a segment this long after its time
 
 
@@ -67,7 +67,7 @@ class Catalogue:
         with self._changes.changing() as connection:
             check_model_exists(connection, name)
             connection.execute(delete(logs).where(logs.c.name == name))
-            connection.execute(insert(logs), settings._asdict() | _NO_UPKEEP_YET)
+            connection.execute(insert(logs), settings._asdict() | _NO_MAINTENANCE_YET)
         return settings
 
     def stop(self, name: str) -> None:
@@ -153,21 +153,21 @@ class Catalogue:
         with self._database.reading() as connection:
             return {row.name: row.gauges for row in connection.execute(select(logs).where(logs.c.is_on))}
 
-    def due_for_upkeep(self) -> list[str]:
-        """Name the logs with new rows whose upkeep has rested enough, and any with an hour of neglect."""
+    def due_for_maintenance(self) -> list[str]:
+        """Name the logs with new rows whose maintenance has rested enough, and any with an hour of neglect."""
         newest = select(func.max(log_segments.c.last_time)).where(log_segments.c.name == logs.c.name)
         with self._database.reading() as connection:
             rows = connection.execute(select(logs, newest.scalar_subquery().label("newest"))).all()
         due = []
         for row in rows:
-            is_active = (row.newest or 0) > row.upkeep_at - _SEALING_LAG
-            rest = row.upkeep_seconds * 1e6 / _UPKEEP_SHARE if is_active else DAY / 24
-            if (row.newest or row.gauges) and now() > row.upkeep_at + rest:
+            is_active = (row.newest or 0) > row.maintained_at - _SEALING_LAG
+            rest = row.maintenance_seconds * 1e6 / _MAINTENANCE_SHARE if is_active else DAY / 24
+            if (row.newest or row.gauges) and now() > row.maintained_at + rest:
                 due.append(row.name)
         return due
 
-    def note_upkeep(self, name: str, started: int, gauges: Record) -> None:
-        values = {"gauges": gauges, "upkeep_at": started, "upkeep_seconds": (now() - started) / 1e6}
+    def note_maintenance(self, name: str, started: int, gauges: Record) -> None:
+        values = {"gauges": gauges, "maintained_at": started, "maintenance_seconds": (now() - started) / 1e6}
         with self._database.writing() as connection:
             connection.execute(update(logs).where(logs.c.name == name).values(values))
 

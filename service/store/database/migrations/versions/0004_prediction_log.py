@@ -16,8 +16,8 @@ def upgrade() -> None:
         sa.Column("on_failure", sa.Text, nullable=False),
         sa.Column("is_on", sa.Boolean, nullable=False),
         sa.Column("gauges", sa.Text, nullable=False),
-        sa.Column("upkeep_at", sa.BigInteger, nullable=False),
-        sa.Column("upkeep_seconds", sa.Double, nullable=False),
+        sa.Column("maintained_at", sa.BigInteger, nullable=False),
+        sa.Column("maintenance_seconds", sa.Double, nullable=False),
     )
     op.create_table(
         "log_segments",
