@@ -25,7 +25,7 @@ from service.errors import ApiError
 from service.operations.sources import TableSource
 from service.settings import MB
 from service.tables.cells.numbers import read_number
-from service.tables.formats.json_body import (
+from service.tables.formats.json.body import (
     BATCH_BYTES,
     REQUEST_TABLE,
     check_options,

@@ -6,8 +6,8 @@ leaves a `TableSchema`, by which `frame_of` types every later table.
 
 from models.data.frame import label_text
 from service.tables.csv_writer import CsvWriter
-from service.tables.formats.json_body import JsonRows, parse_json
-from service.tables.formats.json_tables import table_of_columns, table_of_rows
+from service.tables.formats.json.body import JsonRows, parse_json
+from service.tables.formats.json.tables import table_of_columns, table_of_rows
 from service.tables.formats.reader import BATCH_ROWS, read_file, score_file, score_rows
 from service.tables.options import Limits, Reading, Roles
 from service.tables.predicting.json_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows

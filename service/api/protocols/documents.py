@@ -7,14 +7,14 @@ import msgspec
 
 from service.errors import ApiError
 from service.tables import Limits
-from service.tables.formats.json_body import (
+from service.tables.formats.json.body import (
     BATCH_BYTES,
     WORTH_MATRIX,
     TableFields,
     check_options,
     parse_object,
 )
-from service.tables.formats.json_matrix import matrix_of
+from service.tables.formats.json.matrix import matrix_of
 
 INFERENCE_TABLE: TableFields = {"inputs": {"data": None}}
 INVOCATION_TABLE: TableFields = {

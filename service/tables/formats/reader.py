@@ -19,8 +19,8 @@ from service.tables.cells.conventions import Conventions
 from service.tables.column import Column
 from service.tables.formats.decoding import decode
 from service.tables.formats.delimited import DelimitedText
-from service.tables.formats.json_body import JsonRows
-from service.tables.formats.json_tables import json_batches, row_batches
+from service.tables.formats.json.body import JsonRows
+from service.tables.formats.json.tables import json_batches, row_batches
 from service.tables.formats.non_data_rows import column_sums, refuse_totals_row
 from service.tables.formats.other_files import refuse_other_binary, refuse_other_text
 from service.tables.formats.parquet_arrow import columnar_batches

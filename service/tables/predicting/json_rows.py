@@ -19,8 +19,8 @@ from models.data.frame import MISSING_CODE, Frame, label_text
 from service.tables.cells.dates import read_date
 from service.tables.cells.spelling import MISSING_MARKS, clean
 from service.tables.cells.values import fits_column, level_or_blank, missing_numbers, seconds_of
-from service.tables.formats.json_body import JsonRows
-from service.tables.formats.json_tables import table_of_columns, table_of_rows
+from service.tables.formats.json.body import JsonRows
+from service.tables.formats.json.tables import table_of_columns, table_of_rows
 from service.tables.options import Limits
 from service.tables.predicting.typed_columns import frame_of
 from service.tables.schema import Style, TableSchema

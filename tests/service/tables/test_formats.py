@@ -26,7 +26,8 @@ from service.tables import (
     table_of_rows,
     warm_up,
 )
-from service.tables.formats import arrow_size, delimited, json_body, parquet_arrow, reader
+from service.tables.formats import arrow_size, delimited, parquet_arrow, reader
+from service.tables.formats.json import body as json_body
 from service.tables.formats.workbook import sheets
 from tests.service.tables.helpers import (
     ask,

@@ -19,7 +19,7 @@ from service.tables import (
     table_of_columns,
     table_of_rows,
 )
-from service.tables.formats import json_body
+from service.tables.formats.json import body as json_body
 from service.tables.predicting import json_rows
 from tests.service.tables.helpers import LIMITS, ask, labels, learn, place, read, refusal, values
 

@@ -12,7 +12,7 @@ import orjson
 from service.errors import ApiError
 from service.tables.cells.spelling import clean
 from service.tables.column import Column, Origin, column_of_values
-from service.tables.formats.json_body import (
+from service.tables.formats.json.body import (
     LONGEST_ROW,
     MIXED_ROWS,
     JsonRows,
@@ -20,7 +20,7 @@ from service.tables.formats.json_body import (
     in_batches,
     parse_document,
 )
-from service.tables.formats.json_errors import line_at, unreadable
+from service.tables.formats.json.errors import line_at, unreadable
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 

@@ -17,8 +17,8 @@ from msgspec import Raw
 
 from service.errors import ApiError
 from service.tables.column import Origin
-from service.tables.formats.json_errors import unreadable
-from service.tables.formats.json_matrix import matrix_of
+from service.tables.formats.json.errors import unreadable
+from service.tables.formats.json.matrix import matrix_of
 from service.tables.options import Limits
 
 # Which fields of a document hold its table. None marks one; a mapping describes an object, or each of a list.

@@ -1,0 +1,1 @@
+"""JSON: request bodies, files and JSON Lines."""
