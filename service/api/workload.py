@@ -20,7 +20,9 @@ _admitted = threading.BoundedSemaphore(MOST_RUNNING + MOST_WAITING)
 
 
 @contextmanager
-def bounded_work(values_per_row: int = 1, source: TableSource | None = None) -> Iterator[None]:
+def bounded_work(
+    values_per_row: int = 1, source: TableSource | None = None, is_large: bool = False
+) -> Iterator[None]:
     """Run the block, in its turn if the call is large. Stop it when its caller leaves or time is up."""
     exchange, seconds = current_exchange(), current_service().settings.max_job_seconds
     size = max(exchange.body.size, source.size() * _UNPACKING_FACTOR if source else 0)
@@ -28,7 +30,7 @@ def bounded_work(values_per_row: int = 1, source: TableSource | None = None) -> 
         with (
             cancelled_when(lambda: exchange.caller_left),
             time_budget(seconds),
-            _turn() if size * values_per_row > _LARGE_FROM else nullcontext(),
+            _turn() if is_large or size * values_per_row > _LARGE_FROM else nullcontext(),
         ):
             yield
     except OutOfTime:

@@ -58,7 +58,7 @@ def first_steps(run):
 
 def test_the_readme_answers_as_it_says(first_steps):
     assert '"predictions":["Yes"]' in first_steps
-    assert '"validation":{' in first_steps and '"ranking":[{' in first_steps
+    assert '"validation":{' in first_steps and '"leaderboard":[{' in first_steps
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES[1:] if script_of(page) and page != WITH_KEYS])

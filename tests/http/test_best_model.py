@@ -54,9 +54,16 @@ def test_a_blend_is_served_like_any_version(server, blend):
     ]
     over_v2 = answer(server.post(f"/v2/models/{blend['name']}/infer", json={"inputs": inputs}))
     assert over_v2["outputs"][0]["data"] == found["predictions"]
+    over_mlflow = answer(server.post(f"{path}/invocations", json={"dataframe_records": rows[:2]}))
+    assert over_mlflow["predictions"] == found["predictions"]
     assert "explanations" in fault(send(server, f"{path}/predict", rows, include=["scores"]))["detail"]
     for plot in answer(server.get(f"{path}/plots"))["items"]:
         assert server.get(f"{path}/plots/{plot['kind']}.svg").status_code == 200
+
+
+def test_a_blend_is_retrained_by_its_recipe(server, blend):
+    retrained = answer(send(server, f"/v1/models/{blend['id']}/retrain", mixed_rows(400, 0)), 201)
+    assert (retrained["name"], retrained["members"]) == (blend["name"], blend["members"])
 
 
 def test_one_explainable_model_can_be_asked_for(server):

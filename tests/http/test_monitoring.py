@@ -10,6 +10,7 @@ import pytest
 from sklearn import metrics
 
 from tests.http.calls import answer, codes, evaluate, every_item, fault, predict, send, train
+from tests.operations.helpers import ASYNC, ended, train_for_ages
 
 
 def customers(count, seed, label=("no", "yes"), **changes):
@@ -310,3 +311,20 @@ def test_a_challenge_promotes_only_what_is_better_on_unseen_rows(server):
         result = answer(challenge(ref, unseen, metric="log_loss", promote=True))
         assert (result["verdict"], result["promoted"]) == (verdict, False)
     assert answer(server.get(f"{model}@production"))["version"] == 2
+
+
+@pytest.mark.slow
+def test_a_challenge_leaves_an_alias_that_moved_meanwhile(server):
+    model = released(server, customers(400, 0, spend=lambda spend: 100 - spend), log=False)
+    for seed in (1, 2):
+        answer(send(server, f"{model}/retrain", customers(300, seed)), 201)
+    options = {"champion": f"{model.rpartition('/')[2]}@production", "promote": True}
+    # Two endless jobs take both slots, so that the challenge has to wait.
+    blockers = [answer(train_for_ages(server, "never-published"), 202) for _ in range(2)]
+    job = answer(send(server, f"{model}:2/challenge", customers(400, 3), ASYNC, **options), 202)
+    answer(server.put(f"{model}/aliases/production", json={"version": 3}))
+    for blocker in blockers:
+        answer(server.post(f"/v1/jobs/{blocker['id']}/cancel"))
+    result = ended(server, job["id"])["result"]
+    assert (result["verdict"], result["promoted"]) == ("better", False) and "alias_moved" in codes(result)
+    assert answer(server.get(f"{model}@production"))["version"] == 3

@@ -69,6 +69,8 @@ def test_a_full_disk_is_a_503_that_stores_nothing_and_passes(cramped, spare_byte
         refusal = ok(train(cramped, "unsaved", "knn", table(rows, 20), polynomial=2, cv=False), 503)
         assert "disk is full" in refusal["detail"]
         ok(predict(cramped, "sound"))
+        for sent in ({"data": table(2)}, {"files": {"file": table(2)}}):
+            assert len(ok(cramped.post("/v1/models/sound/predict", **sent))["predictions"]) == 2
         ok(cramped.get("/healthz"))
     wait_until(lambda: cramped.get("/readyz").ok)
     assert_failed_alone(cramped, "unsaved")

@@ -18,6 +18,7 @@ from service.api.schemas.answers import monitoring as answers
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Version
 from service.api.schemas.learning import TrainBestRequest, classifier_requests
+from service.api.workload import bounded_work
 from service.errors import ApiError
 from service.operations.monitoring import challenge, drift, health, predictions
 from service.operations.monitoring.releases import retraining_request
@@ -67,7 +68,8 @@ def list_predictions(name: str, query: dict[str, Any]) -> dict[str, Any] | Reply
     service = current_service()
     as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
     query.setdefault("limit", schemas.LARGEST_PAGE if as_csv else schemas.DEFAULT_PAGE)
-    page = predictions.list_predictions(service.store, service.cache.get, name, query)
+    with bounded_work():
+        page = predictions.list_predictions(service.store, service.cache.get, name, query)
     if not as_csv:
         return page
     file, headers = BytesIO(), [("Content-Type", "text/csv; charset=utf-8")]
@@ -109,7 +111,8 @@ def add_outcomes(name: str, payload: Payload) -> Reply:
 def get_model_health(name: str, query: dict[str, Any]) -> dict[str, Any]:
     """Rows, drift, and expected and realised metrics for each period of the log."""
     service = current_service()
-    return health.health(service.store, service.cache.get, name, query)
+    with bounded_work(is_large=True):
+        return health.health(service.store, service.cache.get, name, query)
 
 
 @resource.operation(
@@ -117,8 +120,9 @@ def get_model_health(name: str, query: dict[str, Any]) -> dict[str, Any]:
 )
 def check_drift(ref: str, payload: Payload) -> dict[str, Any]:
     """Compare a table, and the answers for it, with a version's training rows."""
-    service = current_service()
-    return drift.drift(service.cache.get(ref), payload.table(), service.limits)
+    service, source = current_service(), payload.table()
+    with bounded_work(source=source):
+        return drift.drift(service.cache.get(ref), source, service.limits)
 
 
 @resource.operation(

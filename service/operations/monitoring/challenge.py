@@ -130,10 +130,8 @@ def _promote(store: Store, request: Mapping[str, Any]) -> bool:
     name, _, alias = parse_ref(request["champion"])
     version, expected = (parse_ref(request[key]).version for key in ("challenger_id", "champion_id"))
     assert alias and version
-    try:
-        store.aliases.set(
-            name, alias, version, request["key_name"], expected, force=True
-        )  # checked at `resolve`
+    try:  # by force, since `resolve` has checked that the challenger can stand in
+        store.aliases.set(name, alias, version, request["key_name"], expected, force=True)
     except ApiError as error:
         if error.status != 409:
             raise

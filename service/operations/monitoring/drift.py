@@ -3,6 +3,7 @@
 from models.monitoring.drift import Drift
 from models.monitoring.events import sample_rows
 from models.monitoring.profile import frame_of_answers
+from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.model_scorecard import predict_by_blocks
 from models.selection.scoring.report import as_json
 from service.errors import ApiError
@@ -25,6 +26,7 @@ def drift(model: ServedModel, source: TableSource, limits: Limits) -> Record:
     found, warnings, answered_share = Drift(model.profile), [], None
     affordable = min(_MOST_ANSWERED, max(_FEWEST_ANSWERED, _MULTIPLY_ADDS // (model.cost_per_row + 1)))
     for table, frame in source.batches(model.schema, limits):
+        check_deadline()
         found.add(frame)
         warnings += table.warnings
         answered_share = answered_share or affordable / max(len(frame), 1)

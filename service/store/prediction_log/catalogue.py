@@ -154,7 +154,7 @@ class Catalogue:
             return {row.name: row.gauges for row in connection.execute(select(logs).where(logs.c.is_on))}
 
     def due_for_maintenance(self) -> list[str]:
-        """Name the logs with new rows whose maintenance has rested enough, and any with an hour of neglect."""
+        """Name the logs that have new rows and a long enough pause behind them, or an hour's pause."""
         newest = select(func.max(log_segments.c.last_time)).where(log_segments.c.name == logs.c.name)
         with self._database.reading() as connection:
             rows = connection.execute(select(logs, newest.scalar_subquery().label("newest"))).all()

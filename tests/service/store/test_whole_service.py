@@ -41,6 +41,15 @@ def test_the_store_of_each_release_still_opens(tmp_path, release):
     expected = unpack(release, tmp_path / "data")
     with Server(tmp_path / "data") as server:
         assert_remembers(server, expected)
+        table = {"dataset": expected["training"]["dataset"]}
+        without_profile = server.post("/v1/models/churn:2/drift", json=table)
+        assert without_profile.status_code == 409 and "needs retraining" in without_profile.text
+        for version in range(1, expected["versions"] + 1):
+            old = body_of(server.get(f"/v1/models/churn:{version}"))
+            new = body_of(server.post(f"/v1/models/{old['id']}/retrain", json=table))
+            for key in ("classifier", "features", "target", "positive"):
+                assert new[key] == old[key]
+        assert not body_of(server.post(f"/v1/models/{new['id']}/drift", json=table))["drifted"]
 
 
 @pytest.mark.parametrize("release", ["0.2.0"])
