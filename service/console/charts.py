@@ -23,7 +23,7 @@ def health_charts(periods: list[Record], every: str, metric: str | None) -> dict
         )
     )
     metric = next((name for name in (metric, *_PREFERRED_METRICS, *offered) if name in offered), None)
-    placed = []
+    placed: list[Record] = []
     for period in periods:
         start, stop = datetime.fromisoformat(period["start"]), datetime.fromisoformat(period["end"])
         place = {

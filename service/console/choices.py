@@ -129,7 +129,8 @@ def suggested_name(dataset: Record) -> str:
     return f"{name or 'model'}-{dataset['id'][:6]}"
 
 
-def place_of(name: str) -> dict[str, Any]:
+def place_of(form: Form) -> dict[str, Any]:
     """Return what a form says under a model's name: the version that it would make, and the one before."""
+    name = form.fields["name"].strip()
     number = current_service().store.models.next_version(name) if is_name(name) else None
     return {"next_version": number, "newest": newest_version(name)}

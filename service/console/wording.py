@@ -31,7 +31,7 @@ LABELS = {
     "until": "Until",
     "every": "Period",
     "champion": "Champion",
-    "by": "Also compare within each level of",
+    "by": "Also compare by",
 }
 
 # How the API ends a refusal that `force` overrides. A form offers a box to tick instead.

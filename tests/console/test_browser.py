@@ -203,3 +203,18 @@ def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server
         page.get_by_role("button", name="Score and download").click()
     assert download.value.suggested_filename == "mine-console-download-1.csv"
     assert len(download.value.path().read_text().splitlines()) == 401
+
+
+def test_health_loads_after_its_page_and_is_gone_once_signed_out(page, server):
+    train(server, "lda", "console-health", churn_csv(), "Churn", cv=False)
+    page.goto("/console/models/console-health/health")
+    press(page, "Turn the log on")
+    expect(page.get_by_text("No predictions in this time")).to_be_visible()
+    server.post("/v1/models/console-health/predict", files={"file": churn_csv()})
+    page.reload()
+    expect(page.get_by_role("img", name="Volume")).to_contain_text("400 rows")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("API key")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("API key")).to_be_visible()
+    assert page.url.endswith("/health")

@@ -2,13 +2,20 @@
 
 import csv
 import io
+import json
+import random
 import re
+import shutil
+import subprocess
 
+import pandas as pd
 import pytest
 
 from service.console.example import churn_csv
-from tests.console.pages import faults_of, finished, hidden_fields, text_of, upload
+from tests.console.pages import commands_of, faults_of, finished, hidden_fields, text_of, upload
 from tests.console.tables import csv_of, customers, train
+from tests.server import Server
+from tests.service.store.released import ARCHIVES
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +59,9 @@ def test_a_question_about_a_file_is_answered_on_its_page(server, admin):
     assert "Set “Decimal mark”" in text_of(asked)
     answered = finished(server, admin, admin.post(f"{asked.url}/reread", data={"decimal": ","}))
     assert "1.234 to 5.678" in text_of(answered)
+    headless = upload(server, admin, b"a,b\n1,x\n2,y\n", header="false")
+    again = finished(server, admin, admin.post(f"{headless.url}/reread", data={"quote": "none"}))
+    assert again.url != headless.url and "3 rows" in text_of(again)
 
 
 def test_tables_of_one_name_get_models_of_different_names_and_no_guessed_target(server, admin):
@@ -90,6 +100,8 @@ def test_a_cut_off_trains_a_version_that_explains_it(server, admin, churn):
     assert re.search(
         r"Yes Yes: [34][\d.]+% is above the cut-off of 30%", text_of(admin.post(page.url, data=row))
     )
+    loyal = text_of(admin.post(page.url, data=row | {"cell-2": "Two year"}))
+    assert re.search(r"No: [\d.]+% for “Yes” is below the cut-off of 30%", loyal)
     assert "cut-off 0.3" in text_of(admin.get(model))
 
 
@@ -158,3 +170,52 @@ def test_a_version_that_cannot_stand_in_is_released_only_by_force(server, admin)
     )
     assert "predicts Contract" in text_of(refused)
     assert "live → version 2" in text_of(admin.post(path, data=form | {"force": "true"}))
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_blend_has_its_members_reasons_and_plots(server, admin, task):
+    draw = random.Random(0)
+    points = [(draw.gauss(0, 1), draw.gauss(0, 1), draw.gauss(0, 1)) for _ in range(400)]
+    values = [2 * x + 3 * (abs(y) > 1) + noise for x, y, noise in points]
+    targets = values if task == "regression" else [value > 1 for value in values]
+    rows = [{"x": x, "y": y, "target": target} for (x, y, _), target in zip(points, targets, strict=True)]
+    more = '{"classifiers": ["forest", "boosting", "knn"]}'
+    form = {"target": "2", "task": task, "name": f"console-{task}", "more": more}
+    page = finished(server, admin, admin.post(upload(server, admin, csv_of(rows)).url, data=form))
+    assert "A blend of" in page.text and "/plots/regions.svg" in page.text
+    answer = text_of(admin.post(page.url, data={"cell-0": "1.5", "cell-1": "0"}))
+    assert re.search(r"x 1\.5 \+", answer) and ("Raises the prediction" in answer) == (task == "regression")
+    assert "blend" in admin.get(page.url.rpartition("/")[0]).text
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_what_an_earlier_release_stored_has_its_pages(tmp_path, release):
+    shutil.unpack_archive(ARCHIVES / f"{release}.tar.gz", tmp_path / "data", filter="data")
+    with Server(tmp_path / "data") as server:
+        listed = "".join(server.get(f"/console/{part}").text for part in ("models/churn", "datasets", "jobs"))
+        paths = set(re.findall(r'href="(/console/(?:models|datasets|jobs)/[^"]+)"', listed))
+        assert len(paths) > 15
+        assert {path: server.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
+        for path in filter(re.compile(r".*/churn/\d+").fullmatch, paths):
+            assert "Why" in server.post(path, data={"cell-0": ""}).text
+
+
+def test_the_upload_command_stores_the_chosen_file_as_the_form_would(server, admin, tmp_path):
+    name = "o'clock, été; 1.csv"
+    (tmp_path / name).write_text("a;b\n1,5;x\n2,5;y\n")
+    preview = admin.post("/console/datasets", data={"preview": "1", "file": name, "header": "false"})
+    done = subprocess.run(
+        commands_of(preview)[0], shell=True, cwd=tmp_path, env=server.env, capture_output=True
+    )
+    stored = json.loads(done.stdout)
+    assert (stored["name"], stored["rows"]) == (name, 3)
+
+
+def test_a_table_takes_its_newest_name_and_a_sheet_its_own(server, admin):
+    for name in ("first.csv", "second.csv"):
+        assert f"<h1>{name}</h1>" in upload(server, admin, b"a,b\n41,x\n42,y\n", name).text
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for sheet in ("May", "June"):
+            pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).to_excel(writer, sheet_name=sheet, index=False)
+    assert "'May'" in faults_of(upload(server, admin, book.getvalue(), "book.xlsx"))["-sheet"]
+    assert "book.xlsx [June]" in upload(server, admin, book.getvalue(), "book.xlsx", sheet="June").text

@@ -16,6 +16,7 @@ from service.console.actions import start_job, unless_done
 from service.console.commands import curl_with_file
 from service.console.forms import PAGE_ITEMS, READING, Form, page_cursor
 from service.console.pages import learning
+from service.operations.sources import READING_OPTIONS
 
 pages = Blueprint("datasets", __name__)
 
@@ -58,10 +59,13 @@ def take_example() -> ResponseReturnValue:
 def reread(dataset_id: str) -> ResponseReturnValue:
     """Store the same file again under other reading options, so that it need not be uploaded twice."""
     form = Form("reread")
-    path, _, dataset = current_service().store.datasets.open(dataset_id)
+    path, before, dataset = current_service().store.datasets.open(dataset_id)
     with form.catching():
-        file_name = (dataset["name"] or dataset_id).removesuffix(f" [{dataset['layout'].get('sheet')}]")
-        options = load(NewDataset(), _options(form, file_name))
+        file_name = dataset["name"] or dataset_id
+        if "sheet" in form.fields:
+            file_name = file_name.removesuffix(f" [{dataset['layout'].get('sheet')}]")
+        options = {name: before[name] for name in READING_OPTIONS if name in before}
+        options |= load(NewDataset(), _options(form, file_name))
         return start_job(form, add_dataset, Payload(options, shutil.copyfile(path, scratch_file())))
     return learning.table_page(form, dataset)
 

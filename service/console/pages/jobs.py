@@ -46,7 +46,12 @@ def show(job_id: str) -> ResponseReturnValue:
     following = form_address if job["status"] == "failed" else product
     if following and "follow" in request.args:
         return redirect(following)
-    context = {"job": job, "dataset": dataset, "product": product, "form_address": form_address}
+    context: dict[str, Any] = {
+        "job": job,
+        "dataset": dataset,
+        "product": product,
+        "form_address": form_address,
+    }
     if job["status"] == "succeeded" and job["kind"] == "compare" and job["result"]["ranking"]:
         context["span"] = _span(job["result"]["ranking"], job["result"]["metric"])
         context |= _training_the_winner(job, dataset) if dataset else {}
@@ -80,7 +85,7 @@ def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
     name, classifier = choices.suggested_name(dataset), job["result"]["ranking"][0]["classifier"]
     form.fields.update({"classifier": classifier, "grid": "auto", "name": name})
     command = command_of(form, dataset, *train_route(classifier))
-    return {"form": form, "command": command, **choices.place_of(name)}
+    return {"form": form, "command": command, **choices.place_of(form)}
 
 
 def _promotion(job: Record) -> dict[str, Any]:

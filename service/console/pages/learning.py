@@ -49,7 +49,8 @@ def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
         has_question=not asked.isdisjoint(READING),
         command=command_of(learning, dataset, TrainBestRequest(), "/v1/train"),
         compare_command=command_of(learning, dataset, CompareRequest(), "/v1/compare"),
-        **_context(learning, dataset),
+        dataset=dataset,
+        **choices.place_of(learning),
     )
 
 
@@ -67,7 +68,9 @@ def train(dataset_id: str) -> ResponseReturnValue:
     if form.is_sent and (started := _start(form, dataset, schema, "train", classifier=classifier)):
         return started
     command = command_of(form, dataset, schema, path)
-    return form.page("tables/train.html", algorithms=ALGORITHMS, command=command, **_context(form, dataset))
+    return form.page(
+        "tables/train.html", algorithms=ALGORITHMS, command=command, dataset=dataset, **choices.place_of(form)
+    )
 
 
 def train_route(classifier: str) -> tuple[Schema, str]:
@@ -90,7 +93,7 @@ def _filled_in(form: Form, dataset: Record) -> Form:
 
 
 def _start(
-    form: Form, dataset: Record, schema: Schema, kind: str, **fixed: str
+    form: Form, dataset: Record, schema: Schema, kind: str, **fixed: Any
 ) -> ResponseReturnValue | None:
     with form.catching(partial(choices.field_of, form)):
         options = load(schema, choices.learning_options(schema, dataset, form))
@@ -104,7 +107,3 @@ def command_of(form: Form, dataset: Record, schema: Schema, path: str) -> str | 
         return curl(path, choices.learning_options(schema, dataset, form))
     except ApiError:
         return None
-
-
-def _context(form: Form, dataset: Record) -> dict[str, Any]:
-    return {"dataset": dataset, **choices.place_of(form.fields["name"].strip())}
