@@ -6,7 +6,7 @@ info:
 
     as the whole body with the options in the query. In forms and queries, objects and lists are JSON text.'
   title: classifyd
-  version: 0.2.0
+  version: 0.3.0
 paths:
   /v1/classifiers:
     get:
@@ -326,6 +326,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -876,6 +878,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -1424,6 +1428,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -1974,6 +1980,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -2522,6 +2530,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -3072,6 +3082,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -3620,6 +3632,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -4170,6 +4184,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -4718,6 +4734,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -5488,6 +5506,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -5774,6 +5794,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
   /v1/models/{ref}/predict:
@@ -5825,6 +5847,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -5955,6 +5979,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -6077,6 +6103,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6324,6 +6352,44 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/export.onnx:
+    get:
+      tags:
+      - export
+      operationId: export_onnx
+      summary: Download a version as an ONNX graph that takes the table's own columns
+      description: knn, and a model with a text column, cannot be exported exactly and get a 422. Needs the `train`
+        scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}/aliases:
     get:
       tags:
@@ -6414,6 +6480,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6508,6 +6576,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6608,6 +6678,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -6662,6 +6734,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6742,6 +6816,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6834,7 +6910,13 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -6881,6 +6963,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -7069,7 +7153,13 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -7119,6 +7209,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -7611,8 +7703,8 @@ paths:
       - datasets
       operationId: add_dataset
       summary: Store a table, and profile its columns
-      description: 'Its `id` is a hash of its bytes and reading options, so storing it again changes nothing. With
-        `log`
+      description: 'Its `id` is a hash of its bytes and reading options, so storing it again can only rename it.
+        With `log`
 
         in place of a table, it holds that model''s logged rows that have outcomes. Needs the `train` scope.'
       security:
@@ -7852,6 +7944,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
   /v1/jobs:
@@ -7987,6 +8081,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -8230,6 +8326,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
+        '408':
+          description: Request Timeout
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
         '413':
           description: Request Entity Too Large
           content:
@@ -8244,6 +8346,12 @@ paths:
                 $ref: '#/components/schemas/InferenceError'
         '422':
           description: Unprocessable Entity
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '429':
+          description: Too Many Requests
           content:
             application/json:
               schema:
@@ -8440,6 +8548,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/InferenceError'
+        '408':
+          description: Request Timeout
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
         '413':
           description: Request Entity Too Large
           content:
@@ -8454,6 +8568,12 @@ paths:
                 $ref: '#/components/schemas/InferenceError'
         '422':
           description: Unprocessable Entity
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InferenceError'
+        '429':
+          description: Too Many Requests
           content:
             application/json:
               schema:
@@ -8521,6 +8641,8 @@ paths:
         '415':
           $ref: '#/components/responses/Problem'
         '422':
+          $ref: '#/components/responses/Problem'
+        '429':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -9396,6 +9518,10 @@ components:
           - succeeded
           - failed
           - cancelled
+        request:
+          type: object
+          description: The options that it was started with.
+          additionalProperties: {}
         progress:
           anyOf:
           - $ref: '#/components/schemas/Progress'
@@ -14492,7 +14618,7 @@ components:
         classifiers:
           type: array
           minItems: 1
-          description: 'Default: boosting, logistic, forest and, for a small table, svm.'
+          description: 'Default: logistic, boosting, forest and, for a small table, svm.'
           items:
             type: string
             enum:
@@ -16363,7 +16489,7 @@ components:
           - array
           - 'null'
           minItems: 1
-          description: 'Default: boosting, logistic, forest and, for a small table, svm.'
+          description: 'Default: logistic, boosting, forest and, for a small table, svm.'
           items:
             type: string
             enum:

@@ -144,7 +144,7 @@ def _errors(operation: Operation) -> list[int]:
     if operation.query or operation.takes_no_options:
         statuses |= {400, 422}
     if operation.method != "GET":
-        statuses |= {400, 408, 409, 413, 415, 422}
-    if operation.is_job:
-        statuses.add(429)
+        statuses |= {400, 408, 409, 413, 415, 422, 429}
+    elif operation.path.endswith(("/health", "/predictions")):  # they read the log, which may be off
+        statuses |= {408, 409, 429}
     return sorted(statuses)

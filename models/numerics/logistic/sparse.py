@@ -71,11 +71,11 @@ class SparseCrossEntropy(CrossEntropy):
 
     def moments(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         firsts, seconds = np.zeros(point.coefficients.shape), np.zeros(point.coefficients.shape)
-        for rows, _, (values, *places) in self._blocks:
+        for rows, _, (values, indices, starts) in self._blocks:
             misses = np.abs(point.by_row[rows])
             spread = misses * (1 - misses) * self.weights[rows, None]
-            _multiply((values, *places), spread, firsts)
-            _multiply((values**2, *places), spread, seconds)
+            _multiply((values, indices, starts), spread, firsts)
+            _multiply((values**2, indices, starts), spread, seconds)
         return firsts[:-1], seconds[:-1], firsts[-1]
 
     def hyperplanes(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

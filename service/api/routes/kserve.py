@@ -30,7 +30,7 @@ def _operation(
         by_type = content if isinstance(content, Mapping) else {"application/json": content}
         return {"content": {media_type: {"schema": schema} for media_type, schema in by_type.items()}}
 
-    errors = [503, *([401, 403, 404] if scope else []), *([400, 413, 415, 422] if body else [])]
+    errors = [503, *([401, 403, 404] if scope else []), *([400, 408, 413, 415, 422, 429] if body else [])]
     contents = {200: answer} | dict.fromkeys(sorted(errors), messages.InferenceError)
     overrides: dict[str, Any] = {
         "responses": {
