@@ -46,7 +46,7 @@ def test_training_stores_a_validated_version_that_predicts(server, classifier):
     assert stated.items() <= record.items()
     assert {"params", "data_sha256", "created_at", "converged", "warnings", "threshold"} <= record.keys()
     assert record["features"][0] == {"name": "tenure", "type": "number"}
-    assert record["options"]["scale"] == ("none" if classifier in ("tree", "lda") else "standard")
+    assert record["options"]["scale"] == ("none" if classifier in ("tree", "lda", "forest", "boosting") else "standard")
     assert answer(server.get(response.headers["Location"])) == record
     again = train(server, classifier, CHURN, target="Churn", params=record["params"], cv=False)
     assert again["params"] == record["params"]
@@ -54,7 +54,7 @@ def test_training_stores_a_validated_version_that_predicts(server, classifier):
     assert record["validation"]["metrics"] == validated["metrics"]
 
     result = predict(server, f"/v1/models/{name}", [CUSTOMER])
-    assert ("probabilities" in result) == (classifier in ("knn", "logistic", "tree", "lda"))
+    assert ("probabilities" in result) == (classifier not in ("perceptron", "linear-svm", "svm"))
     assert (result["model"], result["classes"], result["warnings"]) == (f"{name}:1", ["No", "Yes"], [])
     assert predict(server, f"/v1/classifiers/{classifier}", [CUSTOMER], model=name) == result
 
@@ -249,7 +249,7 @@ def test_compare_reports_a_classifier_that_cannot_take_part(server):
 
 def test_compare_of_a_regression_takes_those_that_suit_it(server):
     result = answer(send(server, "/v1/compare", LINE, labels=list(range(10)), task="regression"))
-    assert {entry["classifier"] for entry in result["ranking"]} == {"knn", "tree"}
+    assert {entry["classifier"] for entry in result["ranking"]} == {"knn", "tree", "forest", "boosting"}
     assert (result["metric"], result["unranked"]) == ("rmse", [])
 
 
