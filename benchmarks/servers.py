@@ -17,14 +17,16 @@ from benchmarks.run import Run
 from benchmarks.tables import Table
 from benchmarks.task import Task
 from benchmarks.timing import timings
-from tests.server import Server
+from tests.server import CLASSIFYD, Server
 
 CLASSIFIERS = ("logistic", "knn", "perceptron", "linear-svm", "svm", "tree", "lda")
 LONGEST_CALL_SECONDS = 300
 
 
-def new_server(run: Run, *arguments: str, env: Mapping[str, str] | None = None) -> Server:
-    return Server(Path(tempfile.mkdtemp(dir=run.folder)), *arguments, env=dict(env or {}))
+def new_server(
+    run: Run, *arguments: str, env: Mapping[str, str] | None = None, command: str = CLASSIFYD
+) -> Server:
+    return Server(Path(tempfile.mkdtemp(dir=run.folder)), *arguments, env=dict(env or {}), command=command)
 
 
 class Service:

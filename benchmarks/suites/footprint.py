@@ -103,11 +103,27 @@ def _first_model(run: Run, route: str) -> list[Result]:
     return [Result(seconds)]
 
 
+@cache
+def _production_command(folder: Path) -> str:
+    """Install the service as the image does, and return its command.
+
+    Beside the developers' packages, Arrow would import pandas into every process. The files are copied, or
+    the service would share their pages with this process.
+    """
+    uv, python = Path(sys.executable).with_name("uv"), folder / "production" / "bin" / "python"
+    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, python.parents[1]], check=True)
+    options = ["--quiet", "--compile-bytecode", "--link-mode", "copy", "--python", python]
+    subprocess.run(
+        [uv, "pip", "install", *options, "-r", "requirements.lock", "-e", "."], cwd=ROOT, check=True
+    )
+    return str(python.with_name("classifyd"))
+
+
 @contextmanager
 def _service(run: Run, settings: dict[str, str]) -> Iterator[Service]:
     """Run a compiled service, and no other: that would take its share of the shared pages."""
     new_server(run).run("warm-up")
-    with new_server(run, env=settings) as server:
+    with new_server(run, env=settings, command=_production_command(run.folder)) as server:
         yield Service(run, lambda: nullcontext(server))
 
 
@@ -207,7 +223,7 @@ def _beside_peers(run: Run) -> None:
 
     @contextmanager
     def our_server() -> Iterator[int]:
-        with new_server(run, env=DEFAULTS) as server:
+        with new_server(run, env=DEFAULTS, command=_production_command(run.folder)) as server:
             yield server.process.pid
 
     @contextmanager
@@ -220,6 +236,7 @@ def _beside_peers(run: Run) -> None:
         if name != "ours":
             return partial(peer_server, name, export_models(table))
         new_server(run).run("warm-up")  # the compiled code is cached from here on
+        _production_command(run.folder)
         return our_server
 
     def start_up(name: str) -> Iterator[Result]:

@@ -53,12 +53,14 @@ class InputCheck:
         self._rows += len(frame.numbers)
         self._suspect = _count(frame.numbers, frame.codes, self._profile.bounds, self._counts)
 
-    def warnings(self) -> list[AnswerWarning]:
+    def warnings(self, from_one_source: bool = True) -> list[AnswerWarning]:
+        """Return the warnings. Among rows from several sources, a share of gaps means nothing."""
         if not self._suspect:
             return []
+        emptied = self._emptied_columns() if from_one_source else []
         findings = (
             ("out_of_range", self._wild_columns(), "Check the units: answers for such rows are unreliable."),
-            ("many_missing", self._emptied_columns(), "Check the source: the model has to guess such cells."),
+            ("many_missing", emptied, "Check the source: the model has to guess such cells."),
         )
         return [AnswerWarning(code, _message(found, advice)) for code, found, advice in findings if found]
 

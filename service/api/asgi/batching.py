@@ -56,10 +56,8 @@ class RowBatcher:
 
 def _serve_together(calls: list[Call], rows: list[Any]) -> list[Reply] | None:
     """Return each row's reply, or None if any row is unusual and so all must be served one by one."""
-    joint = calls[0]
-    if joint.log:
-        aliases, request_ids = [call.aliases[0] for call in calls], [call.request_ids[0] for call in calls]
-        joint = joint._replace(aliases=aliases, request_ids=request_ids)
+    aliases, request_ids = [call.aliases[0] for call in calls], [call.request_ids[0] for call in calls]
+    joint = calls[0]._replace(aliases=aliases, request_ids=request_ids)
     with suppress(ApiError, InvalidInput, _NotAlike):
         if (frame := frame_of_plain_rows(rows, None, joint.model.schema, joint.service.limits)) is not None:
             ids = ids_in_rows(joint, rows)

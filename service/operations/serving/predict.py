@@ -67,7 +67,7 @@ class Scoring:
                 self._record(batch, prediction)
             yield batch, prediction
         if input_check:
-            self._warn(input_check.warnings())
+            self._warn(input_check.warnings(from_one_source=len(self.call.request_ids) == 1))
 
     def _predict(self, batch: Batch) -> Prediction:
         options = self.options

@@ -5,7 +5,9 @@ import pytest
 from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
+from models.monitoring.profile import profile_of
 from models.pipeline import Fitted, fit
+from models.pipeline.state import state_of
 from service import tables
 from service.api.asgi.batching import RowBatcher
 from service.errors import ApiError
@@ -16,7 +18,7 @@ from service.settings import Settings
 from service.store import migrate
 from tests.http.calls import CHURN
 
-PLAIN = [[tenure, None if tenure == 3 else 20.5 + tenure, "One year"] for tenure in range(12)]
+PLAIN = [[tenure, None if tenure % 3 else 20.5 + tenure, "One year"] for tenure in range(12)]
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +36,8 @@ def served(classifier):
     table = tables.read_file(CHURN, tables.Reading(), limits)
     problem, schema, _ = tables.build_problem(table, tables.Roles(target="Churn"), limits)
     fitted = fit(problem, Recipe(classifier))
-    state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}, "profile": None}
+    state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}}
+    state["profile"] = state_of(profile_of(problem.frame, fitted, None))
     return ServedModel({"id": "churn:1", "name": "churn", "version": 1, "params": fitted.params}, state)
 
 
