@@ -21,8 +21,13 @@ import psutil
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
 _PR_SET_PDEATHSIG = 1
-# Both would start threads as they load. BLAS runs beneath our own pool, and gunicorn must fork with none.
-_NO_IDLE_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
+_LEAN_LIBRARIES = {
+    # Both would start threads as they load. BLAS runs beneath our own pool, and gunicorn must fork with none.
+    "OPENBLAS_NUM_THREADS": "1",
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+    # Arrow's own allocator keeps some 45 MB in each process, which numpy cannot reuse.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 def spawn(module: str, *arguments: str, environment: dict[str, str], **options: Any) -> subprocess.Popen:
@@ -31,7 +36,7 @@ def spawn(module: str, *arguments: str, environment: dict[str, str], **options: 
     The child stays in our session, where `nice` compares it with the web workers. Call this from a
     thread that lasts: on Linux, a child that called `die_with_parent` dies with that thread.
     """
-    variables = {**os.environ, **_NO_IDLE_THREADS, **environment, _PARENT_VARIABLE: str(os.getpid())}
+    variables = {**os.environ, **_LEAN_LIBRARIES, **environment, _PARENT_VARIABLE: str(os.getpid())}
     return subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], env=variables, **options)
 
 
