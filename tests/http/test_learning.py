@@ -46,7 +46,9 @@ def test_training_stores_a_validated_version_that_predicts(server, classifier):
     assert stated.items() <= record.items()
     assert {"params", "data_sha256", "created_at", "converged", "warnings", "threshold"} <= record.keys()
     assert record["features"][0] == {"name": "tenure", "type": "number"}
-    assert record["options"]["scale"] == ("none" if classifier in ("tree", "lda", "forest", "boosting") else "standard")
+    assert record["options"]["scale"] == (
+        "none" if classifier in ("tree", "lda", "forest", "boosting") else "standard"
+    )
     assert answer(server.get(response.headers["Location"])) == record
     again = train(server, classifier, CHURN, target="Churn", params=record["params"], cv=False)
     assert again["params"] == record["params"]
