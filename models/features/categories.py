@@ -16,7 +16,6 @@ from models.numerics.runtime.signatures import CODES, ENCODED, INTEGER_MATRIX, I
 
 POOLED = "(rare levels)"
 FEW_LEVELS = 100  # up to this many, every level is kept, and the category alone makes no matrix sparse
-_LEAST_NEW_SHARE = 0.001
 _UNSEEN = int(UNSEEN_CODE)
 _SPARE_LEVELS = 256  # with this many more levels than cells, it pays to find those in use first
 
@@ -59,8 +58,7 @@ class Category:
             common = used[counts[used] >= least_rows]
             kept = common[largest(counts[common], most_levels)]
             # By Good and Turing's estimate, new levels will come as often as lone ones did.
-            if lone := np.count_nonzero(counts == 1):
-                new_share = max(int(lone) / len(codes), _LEAST_NEW_SHARE)
+            new_share = int(np.count_nonzero(counts == 1)) / len(codes)
         counts[kept] = 0
         pooled = [levels[code] for code in used[counts[used] > 0].tolist()]
         return cls(column, [levels[code] for code in kept.tolist()], pooled, missing > 0, new_share)

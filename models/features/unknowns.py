@@ -22,7 +22,7 @@ def unknown_warnings(unknowns: Unknowns, rows: int, new_shares: Mapping[str, flo
     levels = [
         column
         for (kind, column), count in unknowns.items()
-        if kind == "level" and bdtrc(count - 1, rows, min(2 * new_shares[column], 1)) < _SURPRISING
+        if kind == "level" and _are_surprising(count, rows, new_shares[column])
     ]
     texts = [column for kind, column in unknowns if kind == "terms"]
     # A row with blank fields has one fault, whether they are categories or texts.
@@ -41,6 +41,16 @@ def unknown_warnings(unknowns: Unknowns, rows: int, new_shares: Mapping[str, flo
         )
         warnings.append(AnswerWarning("no_known_terms", message))
     return warnings
+
+
+def _are_surprising(new_levels: int, rows: int, usual_share: float) -> bool:
+    """Return whether so many rows with a new level are far more than training foretold.
+
+    A row alone is surprising only if none were foretold, and then it is so among any other rows. Single rows
+    of different callers rely on that: they share a pass as long as that pass gives no warning.
+    """
+    rate = min(2 * max(usual_share, _SURPRISING), 1)
+    return usual_share == 0 or bdtrc(new_levels - 1, rows, rate) < _SURPRISING
 
 
 def _columns_hold(names: Sequence[str]) -> str:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from models.data.problem import Recipe
 from models.pipeline import fit
@@ -30,6 +31,15 @@ def test_new_levels_of_a_long_tail_warn_only_when_far_more_than_training_foretol
     assert not set(cities[3000:]) <= set(cities[:3000])
     assert codes(fitted, frame_of({"c": cities[3000:]})) == codes(fitted, frame_of({"c": ["new"]})) == []
     assert codes(fitted, frame_of({"c": np.char.add("x", cities[:100])})) == ["unseen_category"]
+
+
+@pytest.mark.parametrize("lone_levels", [0, 1, 5, 500])
+def test_a_row_that_warns_alone_warns_among_any_others(lone_levels):
+    cities = [f"city{row if row < lone_levels else 1000 + row % 200}" for row in range(20_000)]
+    fitted = fit(problem_of({"c": cities}, np.arange(20_000) % 2), Recipe("perceptron", {"epochs": 1}))
+    for others in (0, 1, 15, 1000):
+        rows = frame_of({"c": ["new", *["city1000"] * others]})
+        assert codes(fitted, rows) == ([] if lone_levels else ["unseen_category"])
 
 
 def test_a_column_gone_missing_does_not_move_the_scores_far():
