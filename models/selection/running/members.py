@@ -54,10 +54,10 @@ def tune_all(
     if not members:  # a model is due all the same, so one setting of the first runs past the budget
         middle = late[0].candidates[len(late[0].candidates) // 2]
         members.append(_tune(replace(late[0], candidates=[middle]), counter, (), math.inf))
-    warnings = [
-        AnswerWarning("candidate_failed", f"{name} was left out. {error or 'It ran out of memory.'}")
-        for name, error in failures.items()
-    ]
+    warnings = []
+    for name, failure in failures.items():
+        reason = "It ran out of memory." if isinstance(failure, MemoryError) else failure
+        warnings.append(AnswerWarning("candidate_failed", f"{name} was left out. {reason}"))
     cut_short = [study.recipe for study in late] + [member.recipe for member in members if member.cut_short]
     if names := ", ".join(dict.fromkeys(recipe.classifier for recipe in cut_short)):
         message = f"Time ran out for {names}; this is the best so far. Raise time_budget to try everything."
