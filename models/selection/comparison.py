@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import numpy as np
 
@@ -101,10 +101,8 @@ def compare(
 
 def comparison_agenda(problem: Problem, recipes: Sequence[Recipe], plan: Plan, seconds: float) -> Agenda:
     """Put the cheapest classifiers first, so that the dear ones inherit the time that they leave."""
-    timer = Timer(seconds)
     studies = [each for recipe in recipes if isinstance(each := _study(problem, recipe, plan), Study)]
-    studies.sort(key=lambda study: study.fits * _probe(study, PROBE_SHARE * seconds))
-    return Agenda(studies, timer.seconds_left())
+    return Agenda(studies, seconds, cost=lambda study: study.fits * _probe(study, PROBE_SHARE * seconds))
 
 
 def _study(problem: Problem, recipe: Recipe, plan: Plan) -> Study | Failed:
@@ -125,15 +123,20 @@ def _run_all(
     """Return each classifier's outcome, in the recipes' order. Time left at the end goes to second tries."""
     timer, agenda = Timer(seconds), comparison_agenda(problem, recipes, plan, seconds)
     counter = FitCounter(progress, sum(study.fits for study in agenda.studies))
-    outcomes = {study.key: _run(study, counter, parts, share) for study, share in agenda.turns()}
-    for study in sorted(agenda.studies, key=lambda study: isinstance(outcomes[study.key], Finished)):
-        if timer.seconds_left() > WORTH_ANOTHER_TRY * outcomes[study.key].too_few_seconds:
+    first_tries = [(study, _run(study, counter, parts, share)) for study, share in agenda.turns()]
+    outcomes = {}
+    for study, outcome in sorted(first_tries, key=lambda pair: isinstance(pair[1], Finished)):
+        if timer.seconds_left() > WORTH_ANOTHER_TRY * outcome.too_few_seconds:
             second = _run(study, counter, parts, timer.seconds_left())
-            if isinstance(second, Finished) or isinstance(outcomes[study.key], Failed):
-                outcomes[study.key] = second
+            if isinstance(second, Finished) or isinstance(outcome, Failed):
+                outcome = second
+        outcomes[study.recipe.classifier] = outcome
     counter.finish()
-    studies = {recipe.classifier: _study(problem, recipe, plan) for recipe in recipes}
-    return {name: outcomes[each.key] if isinstance(each, Study) else each for name, each in studies.items()}
+    # A recipe that is not on the agenda was refused as it was planned.
+    return {
+        recipe.classifier: outcomes.get(recipe.classifier) or cast(Failed, _study(problem, recipe, plan))
+        for recipe in recipes
+    }
 
 
 def _run(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Finished | Failed:

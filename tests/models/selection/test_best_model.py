@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
+from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, restore_predictor
@@ -126,6 +127,26 @@ def test_parts_and_threads_change_nothing(monkeypatch):
     parts = [best_model_agenda(problem, Recipe("boosting"), PLAN, 1000).run_part(at, 2) for at in range(2)]
     spread = best(problem, parts=parts)
     assert (spread.leaderboard, spread.trained.validation) == (whole.leaderboard, whole.trained.validation)
+
+
+@pytest.mark.parametrize(("folds_fitted", "shares"), [(1, [[1], [1]]), (5, [[2, 3], [3, 2]])])
+def test_two_parts_get_equal_shares_of_one_fold_or_of_five(folds_fitted, shares, monkeypatch):
+    monkeypatch.setattr("models.selection.running.agenda.WORTH_SPREADING", 0)
+    problem, plan, classifiers = blobs(400, spread=2), Plan(folds_fitted=folds_fitted), ["logistic", "svm"]
+    agenda = best_model_agenda(problem, Recipe("boosting"), plan, 1000, classifiers)
+    parts = [agenda.run_part(at, agenda.count_parts(2)) for at in range(2)]
+    assert [[own["batches"][0]["fitted"].shape[1] for own in part.values()] for part in parts] == shares
+    whole, spread = (best(problem, plan, classifiers=classifiers, parts=each) for each in ((), parts))
+    assert (spread.leaderboard, spread.trained.validation) == (whole.leaderboard, whole.trained.validation)
+
+
+def test_a_candidate_that_runs_out_of_memory_is_left_out_with_that_reason(monkeypatch):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.setitem(ALGORITHMS, "svm", replace(ALGORITHMS["svm"], fit=exhaust, sweep=None))
+    trained, _ = best(blobs(100, spread=2), classifiers=["logistic", "svm"])
+    assert trained.warnings == [("candidate_failed", "svm was left out. It ran out of memory.")]
 
 
 @pytest.mark.parametrize("classifiers", [["tree"], ["perceptron", "knn"], ["logistic", "svm"]])
