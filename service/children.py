@@ -1,15 +1,15 @@
-"""Starting child processes that never outlive their parent."""
+"""Starting background threads, and child processes that never outlive their parent."""
 
 import ctypes
 import gc
 import importlib
+import logging
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +17,10 @@ from types import ModuleType
 from typing import Any
 
 import psutil
+
+from service.errors import ApiError
+
+log = logging.getLogger(__name__)
 
 CLOSING_FILE_VARIABLE = "CLASSIFYD_CLOSING_FILE"
 _PARENT_VARIABLE = "CLASSIFYD_PARENT_PID"
@@ -48,13 +52,8 @@ def die_with_parent(parent: int | None = None) -> None:
         if os.getppid() != parent:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    def watch() -> None:
-        while True:
-            time.sleep(0.2)
-            die_if_orphaned()
-
     if sys.platform != "linux" or ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL) != 0:
-        start_thread(watch)
+        repeat(die_if_orphaned, 0.2, threading.Event())
     die_if_orphaned()
 
 
@@ -83,6 +82,22 @@ def start_thread(target: Callable[..., object], *arguments: Any) -> threading.Th
     thread = threading.Thread(target=target, args=arguments, name=target.__name__, daemon=True)
     thread.start()
     return thread
+
+
+def repeat(step: Callable[[], object], seconds: float, stopped: threading.Event) -> threading.Thread:
+    """Call `step` on a new thread, with pauses between, until `stopped` is set. No error ends the thread."""
+
+    def keep_repeating() -> None:
+        while not stopped.is_set():
+            try:
+                step()
+            except ApiError:
+                pass  # an outage, which the store has logged
+            except Exception:
+                log.exception("The background step %s failed, and will be tried again.", step.__qualname__)
+            stopped.wait(seconds)
+
+    return start_thread(keep_repeating)
 
 
 def wait_for_migrations() -> None:

@@ -63,11 +63,8 @@ def _store(flags: dict[str, Any], may_create: bool = False) -> Iterator["Store"]
             raise click.ClickException(f"{absent}; {advice}.")
         click.echo(f"{absent}, so this starts one; {advice}.", err=True)
     migrate(settings)
-    store = Store(settings)
-    try:
+    with closing(Store(settings)) as store:
         yield store
-    finally:
-        store.close()
 
 
 @click.group(cls=_Commands)
@@ -160,7 +157,7 @@ def revoke_key(id: str, **flags: Any) -> None:
 @click.argument("destination", type=click.Path(path_type=Path))
 @_flags("data_dir")
 def backup(destination: Path, **flags: Any) -> None:
-    """Copy models, aliases, datasets and keys to DESTINATION. The service may be running."""
+    """Copy models, aliases, datasets, keys and prediction logs to DESTINATION. The service may be running."""
     from service import store
 
     store.backup(_settings(flags), destination)

@@ -1,4 +1,4 @@
-"""Refusals, as RFC 9457 problem documents."""
+"""Errors, as RFC 9457 problem documents."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -10,7 +10,7 @@ _RENAMED_IN_PYTHON_3_13 = {413: "Request Entity Too Large", 422: "Unprocessable 
 
 
 def title_of(status: int) -> str:
-    """The same under every Python, as answers and openapi.yaml must be."""
+    """Return a status's phrase. It is the same under every Python, as answers and openapi.yaml must be."""
     return _RENAMED_IN_PYTHON_3_13.get(status) or HTTPStatus(status).phrase
 
 
@@ -25,7 +25,7 @@ class ApiError(Exception):
 
     @classmethod
     def at(cls, status: int, message: str, **place: str | int | None) -> "ApiError":
-        """One fault, placed by any of `field`, `row`, `column` and `line`."""
+        """Make the error for one fault, placed by any of `field`, `row`, `column` and `line`."""
         known = {key: value for key, value in place.items() if value is not None}
         return cls(status, message, [{**known, "message": message}])
 

@@ -5,6 +5,6 @@ decides which worker runs it, and hands it to another when that one dies.
 """
 
 from service.jobs.client import Jobs
-from service.jobs.context import Chore, JobContext, Spread
+from service.jobs.context import JobContext, Spread
 
-__all__ = ["Chore", "JobContext", "Jobs", "Spread"]
+__all__ = ["JobContext", "Jobs", "Spread"]

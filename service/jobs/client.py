@@ -34,10 +34,6 @@ _SUMMARY = sa.select(
     # Until its job ends, a request may hold millions of labels, which a page of jobs must not load.
     sa.case((sa.func.length(jobs.c.request) < MB, jobs.c.request)).label("request"),
 ).where(_whole)
-_GET = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == sa.bindparam("id"))
-_STATUS = sa.select(jobs.c.status).where(jobs.c.id == sa.bindparam("id"))
-_INSERT = jobs.insert()
-_WAITING = sa.select(sa.func.count()).where(jobs.c.status == "queued", _whole)
 
 
 class Jobs:
@@ -76,7 +72,7 @@ class Jobs:
                 if idempotency_key is not None and (first := _first_of_repeats(connection, row)):
                     return first
                 self._check_room(connection)
-                connection.execute(_INSERT, {**row, "created_at": time.time()})
+                connection.execute(jobs.insert(), {**row, "created_at": time.time()})
                 self._queue.enqueue(connection, job_id)
                 inserted = True  # a commit that seems to fail may have landed, so the upload stays
             return job_id
@@ -89,7 +85,9 @@ class Jobs:
     def get(self, job_id: str) -> dict[str, Any]:
         if _ID.fullmatch(job_id):
             with self._store.reading() as connection:
-                row = connection.execute(_GET, {"id": job_id}).first()
+                row = connection.execute(
+                    _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == job_id)
+                ).first()
             if row:
                 return {**_describe(row), "result": row.result and orjson.loads(row.result)}
         days = self._store.settings.job_retention_days
@@ -105,7 +103,7 @@ class Jobs:
             time.sleep(min(poll_pause(waited), seconds - waited))
             with suppress(ApiError):  # the job outlasts an outage, and its caller needs its ID
                 with self._store.reading() as connection:
-                    status = connection.scalar(_STATUS, {"id": job_id})
+                    status = connection.scalar(sa.select(jobs.c.status).where(jobs.c.id == job_id))
                 if status != job["status"]:
                     job = self.get(job_id)
         with suppress(ApiError):
@@ -144,7 +142,8 @@ class Jobs:
 
     def _check_room(self, connection: sa.Connection) -> None:
         limit = self._store.settings.max_waiting_jobs
-        if connection.execute(_WAITING).scalar_one() >= limit:
+        waiting = sa.select(sa.func.count()).where(jobs.c.status == "queued", _whole)
+        if connection.execute(waiting).scalar_one() >= limit:
             raise ApiError(429, f"The queue is full: {limit} jobs are waiting. Try again when some have run.")
 
 

@@ -46,12 +46,3 @@ class Spread(NamedTuple):
 
     kind: str
     requests: list[dict[str, Any]]
-
-
-class Chore(NamedTuple):
-    """Work on a schedule, which has no job record. A run may be cut short, or overlap another worker's."""
-
-    name: str
-    cron: str  # in UTC; with six fields, the first is seconds
-    handler: str  # "module:function", called in a compute process as a job's handler is
-    is_due: Callable[[Store], bool]  # asked in the worker, so that an idle service starts no compute process

@@ -16,8 +16,6 @@ JOBS = "jobs"
 # Parts have a queue of their own, so jobs that wait for theirs never hold the slots that they need.
 PARTS = "parts"
 PART_SLOTS = 1  # one part uses all of a worker's cores
-CHORE_WORKFLOW = "run_chore"
-CHORES = "chores"
 
 
 def _url(store: Store) -> str:
@@ -78,5 +76,4 @@ def launch(store: Store, worker_id: str) -> None:
     client = Sender(store).client
     client.register_queue(JOBS, worker_concurrency=store.settings.job_slots, on_conflict="always_update")
     client.register_queue(PARTS, worker_concurrency=PART_SLOTS, on_conflict="always_update")
-    client.register_queue(CHORES, worker_concurrency=1, on_conflict="always_update")
     DBOS.launch()

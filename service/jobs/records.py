@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -36,32 +36,8 @@ class Claim(NamedTuple):
     published: bool = False
 
 
-_unfinished = sa.or_(*(jobs.c.status == status for status in UNFINISHED))
-_is_part = jobs.c.parent_id == sa.bindparam("parent")
-_CANCEL_PARTS = jobs.update().where(_is_part, _unfinished).values(status="cancelled")
-_RECEIPTS = sa.select(jobs.c.result).where(_is_part, jobs.c.result.is_not(None))
-_QUEUED = sa.select(jobs.c.parent_id).where(jobs.c.status == "queued").distinct()
-# Built once: building a statement costs more than running it. Its other parameters are the columns to set.
-_CHANGE = jobs.update().where(
-    jobs.c.id == sa.bindparam("job"),
-    _unfinished,
-    jobs.c.attempt == sa.func.coalesce(sa.bindparam("by", type_=sa.Integer), jobs.c.attempt),
-)
-_END = _CHANGE.returning(*jobs.c["id", "parent_id", "kind", "upload", "started_at", "request"])
-_KEEP = jobs.update().where(jobs.c.id == sa.bindparam("job"))
-_END_UNPUBLISHED = _END.where(~jobs.c.published)
-_CLAIM = (
-    jobs.update()
-    .where(jobs.c.id == sa.bindparam("job"), _unfinished)
-    .values(
-        status="running",
-        attempt=jobs.c.attempt + 1,
-        interruptions=jobs.c.interruptions + sa.case((jobs.c.status == "running", 1), else_=0),
-        done=None,
-        total=None,
-    )
-    .returning(*jobs.c[Claim._fields])
-)
+_unfinished = jobs.c.status.in_(UNFINISHED)
+_QUEUED = sa.select(jobs.c.parent_id).where(jobs.c.status == "queued").distinct()  # polled, so built once
 
 
 def options_of(request: str | None) -> dict[str, Any]:
@@ -85,8 +61,16 @@ class Records:
 
     def claim(self, job_id: str) -> Claim | None:
         """Start a new attempt, unless the job has ended."""
+        claim = _change(job_id).values(
+            status="running",
+            attempt=jobs.c.attempt + 1,
+            interruptions=jobs.c.interruptions + sa.case((jobs.c.status == "running", 1), else_=0),
+            started_at=time.time(),
+            done=None,
+            total=None,
+        )
         with self._notes.writing() as connection:
-            row = connection.execute(_CLAIM, {"job": job_id, "started_at": time.time()}).first()
+            row = connection.execute(claim.returning(*jobs.c[Claim._fields])).first()
         return Claim(*row) if row else None
 
     def parents_of_queued(self) -> set[str | None]:
@@ -119,13 +103,11 @@ class Records:
         ]
         with self.store.writing() as connection:
             # Locks the job's row, so that a cancel either comes first or finds the parts.
-            touch = {"job": job.id, "by": job.attempt, "progressed_at": time.time()}
-            held = connection.execute(_CHANGE, touch).rowcount
-            if (
-                held
-                and rows
-                and not connection.scalar(sa.select(sa.exists().where(jobs.c.parent_id == job.id)))
-            ):
+            is_held = connection.execute(
+                _change(job.id, job.attempt).values(progressed_at=time.time())
+            ).rowcount
+            has_parts = connection.scalar(sa.select(sa.exists().where(jobs.c.parent_id == job.id)))
+            if is_held and rows and not has_parts:
                 connection.execute(jobs.insert(), rows)
 
     def parts(self, job_id: str) -> list[sa.Row]:
@@ -137,39 +119,37 @@ class Records:
         self, job_id: str, result: bytes, attempt: int | None = None, progress: Progress | None = None
     ) -> None:
         completed = _progress_values((progress[1], progress[1])) if progress else {}
-        self._end(_END, job_id, attempt, "succeeded", result=result.decode(), **completed)
+        self._end(_change(job_id, attempt), "succeeded", result=result.decode(), **completed)
 
     def fail(self, job_id: str, reason: ApiError, attempt: int | None = None, status: str = "failed") -> None:
         """End the job as failed or cancelled. One that has already published its model succeeds instead."""
         error = json.dumps(reason.document())
-        if self._end(_END_UNPUBLISHED, job_id, attempt, status, error=error):
+        if self._end(_change(job_id, attempt).where(~jobs.c.published), status, error=error):
             return
         if record := self.store.models.published_by(job_id):
             self.succeed(job_id, orjson.dumps(record), attempt)
         else:  # ended already, or its version has been deleted since
-            self._end(_END, job_id, attempt, status, error=error)
+            self._end(_change(job_id, attempt), status, error=error)
 
     def _update(self, job_id: str, attempt: int, /, **values: Any) -> None:
         with self._notes.writing() as connection:
-            connection.execute(_CHANGE, {"job": job_id, "by": attempt, **values})
+            connection.execute(_change(job_id, attempt).values(values))
 
-    def _end(self, change: sa.Update, job_id: str, attempt: int | None, status: str, **values: Any) -> bool:
+    def _end(self, change: sa.Update, status: str, **values: Any) -> bool:
+        """End the job that `change` selects, with its parts. Return False if it selects none."""
         now = time.time()
+        ending = change.values(status=status, finished_at=now, **values)
+        needed = jobs.c["id", "parent_id", "kind", "upload", "started_at", "request"]
         with self.store.writing() as connection:
-            which = {"job": job_id, "by": attempt}
-            job = connection.execute(
-                change, {**which, "status": status, "finished_at": now, **values}
-            ).first()
+            job = connection.execute(ending.returning(*needed)).first()
             if job is None:
                 return False
             seconds = max(0.0, now - (job.started_at or now))
             kept = None if job.parent_id else json.dumps(options_of(job.request))
-            connection.execute(_KEEP, {"job": job.id, "request": kept})
+            connection.execute(jobs.update().where(jobs.c.id == job.id).values(request=kept))
             if job.parent_id is None:
-                connection.execute(_CANCEL_PARTS, {"parent": job.id, "finished_at": now, "request": None})
-                receipts = connection.scalars(_RECEIPTS, {"parent": job.id}).all()
-                total = {"kind": job.kind, "status": status, "count": 1, "seconds": seconds}
-                connection.execute(_ADD_TO_TOTALS[connection.dialect.name], total)
+                receipts = _cancel_parts(connection, job.id)
+                _add_to_totals(connection, job.kind, status, seconds)
         if job.parent_id is None:
             self.files.discard(job.id, job.upload, map(json.loads, receipts))
         log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})
@@ -180,12 +160,22 @@ def _progress_values(progress: Progress) -> dict[str, Any]:
     return {"done": progress[0], "total": progress[1], "progressed_at": time.time()}
 
 
-def _adding_up(insert: sqlite.Insert | postgresql.Insert) -> sa.Insert:
-    sums = {name: job_totals.c[name] + insert.excluded[name] for name in ("count", "seconds")}
-    return insert.on_conflict_do_update(index_elements=["kind", "status"], set_=sums)
+def _change(job_id: str, attempt: int | None = None) -> sa.Update:
+    """Return an update that reaches the job only while it is unfinished, and `attempt` is its latest."""
+    change = jobs.update().where(jobs.c.id == job_id, _unfinished)
+    return change if attempt is None else change.where(jobs.c.attempt == attempt)
 
 
-_ADD_TO_TOTALS = {
-    "sqlite": _adding_up(sqlite.insert(job_totals)),
-    "postgresql": _adding_up(postgresql.insert(job_totals)),
-}
+def _cancel_parts(connection: sa.Connection, job_id: str) -> Sequence[str]:
+    """Cancel a job's unfinished parts, and return the receipts of the finished ones."""
+    is_part = jobs.c.parent_id == job_id
+    cancelled = {"status": "cancelled", "finished_at": time.time(), "request": None}
+    connection.execute(jobs.update().where(is_part, _unfinished).values(cancelled))
+    return connection.scalars(sa.select(jobs.c.result).where(is_part, jobs.c.result.is_not(None))).all()
+
+
+def _add_to_totals(connection: sa.Connection, kind: str, status: str, seconds: float) -> None:
+    insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+    first = insert(job_totals).values(kind=kind, status=status, count=1, seconds=seconds)
+    sums = {"count": job_totals.c["count"] + 1, "seconds": job_totals.c.seconds + seconds}
+    connection.execute(first.on_conflict_do_update(index_elements=["kind", "status"], set_=sums))

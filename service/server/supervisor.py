@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 
 APPLICATION = "service.server.asgi:create()"
 HANDLERS = "service.operations.learning.handlers"
-SCHEDULE = "service.operations.schedule"
 PATIENCE_SECONDS = 10  # into a shutdown, calls that still wait for a job are told to come back later
 STOP_SECONDS = 35
 HEALTHY_SECONDS = 60  # a child that fails sooner than this has failed to start
@@ -43,13 +42,13 @@ def serve(settings: Settings, application: str = APPLICATION, handlers: str = HA
             Child("web server", ["service.server.gunicorn", application, str(listener.fileno())], listener)
         ]
         if not settings.no_worker:
-            children.append(_job_worker(handlers, SCHEDULE))
+            children.append(_job_worker(handlers))
         _supervise(settings, children, serving=True)
 
 
-def work(settings: Settings, handlers: str = HANDLERS, schedule: str = SCHEDULE) -> None:
+def work(settings: Settings, handlers: str = HANDLERS) -> None:
     """Run jobs until SIGTERM or SIGINT."""
-    _supervise(settings, [_job_worker(handlers, schedule)], serving=False)
+    _supervise(settings, [_job_worker(handlers)], serving=False)
 
 
 @dataclass
@@ -94,8 +93,8 @@ class Child:
             self.process.wait()
 
 
-def _job_worker(handlers: str, schedule: str) -> Child:
-    return Child("job worker", ["service.jobs.worker.main", handlers, schedule])
+def _job_worker(handlers: str) -> Child:
+    return Child("job worker", ["service.jobs.worker.main", handlers])
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -41,7 +41,7 @@ class Refused(ClassifydError):
         return f"{self.status}: {self.detail}"
 
     def shifted(self, rows: int) -> "Refused":
-        """The refusal of a batch, with rows numbered as in the table of which it came after `rows` others."""
+        """Return a batch's refusal with its rows numbered as in the whole table, where `rows` precede it."""
 
         def renumbered(text: str) -> str:
             return re.sub(r"^Row (\d+)", lambda found: f"Row {int(found[1]) + rows}", text)

@@ -11,7 +11,7 @@ _POLL_SECONDS = 1
 
 
 def follow(transport: Transport, job_id: str, shows_progress: bool) -> dict[str, Any]:
-    """The job's result. The service holds each poll, and answers as soon as the job ends."""
+    """Wait for a job, and return its result. The service answers a poll as soon as the job ends."""
     path, line = path_of("jobs", job_id), ""
     try:
         while True:

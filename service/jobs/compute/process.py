@@ -2,7 +2,6 @@
 
 import json
 import logging
-import pkgutil
 import signal
 import sys
 import threading
@@ -117,10 +116,8 @@ def _run(
         started=order.started,
         deadline=order.deadline,
     )
-    kind = order.job.kind
-    handler = pkgutil.resolve_name(kind) if ":" in kind else handlers[kind]  # a chore names its function
     with time_budget(context.seconds_left()):
-        answer = handler(context, json.loads(order.job.request))
+        answer = handlers[order.job.kind](context, json.loads(order.job.request))
     if order.job.id != root_id(order.job.id):
         answer = files.put_part(order.job.id, order.job.attempt, answer)
     elif isinstance(answer, Spread) and order.parts is None:

@@ -7,7 +7,6 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from importlib import import_module
 
 from service import logs, resources
 from service.children import die_with_parent, wait_for_migrations
@@ -17,7 +16,6 @@ from service.jobs.compute.pool import Pool
 from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.jobs.worker.attempt import retry_through_outage
-from service.jobs.worker.chores import Chores
 from service.jobs.worker.maintenance import Maintenance
 from service.jobs.worker.runner import Runner
 from service.settings import Settings
@@ -28,7 +26,7 @@ log = logging.getLogger("service.jobs.worker")
 GRACE_SECONDS = 3.0
 
 
-def main(handlers: str, schedule: str) -> None:
+def main(handlers: str) -> None:
     die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent sets the order
     logs.configure()
@@ -39,15 +37,13 @@ def main(handlers: str, schedule: str) -> None:
     records, leases = Records(store), Leases(store)
     worker_id = leases.join()
     pool = Pool(handlers, resources.jobs_memory_mb(settings))
-    chores = Chores(import_module(schedule).CHORES, records, pool)
-    runner, maintenance = Runner(records, pool), Maintenance(records, leases, worker_id)
+    runner, maintenance = Runner(records, pool), Maintenance(records, pool, leases, worker_id)
     signals: list[int] = []
     retry_through_outage(leases.renew, worker_id)
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
     queue.launch(store, worker_id)
     runner.start()
     maintenance.start()
-    chores.start()
     gc.freeze()  # or a full collection would now and then hold up a job
     log.info("The job worker is ready", extra={"worker_id": worker_id})
 

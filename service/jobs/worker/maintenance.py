@@ -1,34 +1,36 @@
-"""What every worker does between jobs: its heartbeat, taking over from the dead, and pruning."""
+"""What every worker does between jobs: its heartbeat, taking over from the dead, and tidying the store."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
 
 import sqlalchemy as sa
 from dbos import DBOS
 
-from service.children import start_thread
+from service.children import repeat
 from service.errors import ApiError
 from service.jobs import failures
+from service.jobs.compute.pool import Pool
 from service.jobs.leases import Leases
-from service.jobs.records import Records
-from service.jobs.worker.chores import forget_old_ticks
+from service.jobs.records import Claim, Records
+from service.jobs.worker.attempt import Attempt
 from service.store.database.job_schema import jobs, unfinished_ids
 
 log = logging.getLogger(__name__)
 
 BEATS_PER_LEASE = 5
 CHECKPOINT_SECONDS = 5
+PREDICTION_LOG_SECONDS = 20
 PRUNE_SECONDS = 600
 PRUNE_BATCH = 500
 DAY = 24 * 3600
 
 
 class Maintenance:
-    def __init__(self, records: Records, leases: Leases, worker_id: str) -> None:
+    def __init__(self, records: Records, pool: Pool, leases: Leases, worker_id: str) -> None:
         self._records = records
         self._store = records.store
+        self._pool = pool
         self._leases = leases
         self._worker_id = worker_id
         self._lease_seconds = self._store.settings.worker_lease_seconds
@@ -37,28 +39,16 @@ class Maintenance:
 
     def start(self) -> None:
         beat_seconds = self._lease_seconds / BEATS_PER_LEASE
-        self._heart = self._repeat(self._beat, beat_seconds)
-        self._repeat(self._take_over, beat_seconds)
-        self._repeat(self._store.checkpoint, CHECKPOINT_SECONDS)
-        self._repeat(self._prune, PRUNE_SECONDS)
+        self._heart = repeat(self._beat, beat_seconds, self._stopped)
+        repeat(self._take_over, beat_seconds, self._stopped)
+        repeat(self._store.checkpoint, CHECKPOINT_SECONDS, self._stopped)
+        repeat(self._maintain_prediction_logs, PREDICTION_LOG_SECONDS, self._stopped)
+        repeat(self._prune, PRUNE_SECONDS, self._stopped)
 
     def stop(self) -> None:
         self._stopped.set()
         self._heart.join(1.0)
         self._leases.remove(self._worker_id)
-
-    def _repeat(self, step: Callable[[], None], seconds: float) -> threading.Thread:
-        def maintenance() -> None:
-            while not self._stopped.is_set():
-                try:
-                    step()
-                except ApiError:
-                    pass  # the store logs its outages
-                except Exception:
-                    log.exception("Maintenance failed, and will be tried again")
-                self._stopped.wait(seconds)
-
-        return start_thread(maintenance)
 
     def _beat(self) -> None:
         self._leases.renew(self._worker_id)
@@ -96,10 +86,17 @@ class Maintenance:
         with self._store.reading() as connection:
             return unfinished_ids(connection)
 
+    def _maintain_prediction_logs(self) -> None:
+        """Run the handler `maintain-logs` with a job's limits, but with no record of a job."""
+        if self._store.log.due_for_maintenance():  # asked here, so that an idle service starts no process
+            try:
+                Attempt(Claim("maintenance", "maintain-logs"), self._records, self._pool).compute()
+            except ApiError as error:
+                log.warning("The maintenance of the prediction logs failed: %s", error.detail)
+
     def _prune(self) -> None:
         self._fail_lost_jobs()
         self._delete_old_jobs()
-        forget_old_ticks()
         self._records.files.sweep()
         self._store.sweep()
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dbos import DBOS, SetWorkflowID
 
 from service import logs
-from service.children import start_thread
+from service.children import repeat, start_thread
 from service.errors import ApiError
 from service.jobs import failures, queue
 from service.jobs.compute.pool import Pool
@@ -44,7 +44,7 @@ class Runner:
 
     def start(self) -> None:
         """Start the threads that watch the jobs' rows. Call this once DBOS is launched."""
-        start_thread(self._watch_attempts)
+        repeat(self._compare_with_rows, WATCH_SECONDS, threading.Event())
         start_thread(self._watch_queues)
 
     def close(self, grace_seconds: float) -> None:
@@ -116,15 +116,10 @@ class Runner:
         assert not isinstance(answer, Spread)
         return answer
 
-    def _watch_attempts(self) -> None:
+    def _compare_with_rows(self) -> None:
         """Write progress, and stop the attempts whose jobs have ended or gone to another worker."""
-        while True:
-            time.sleep(WATCH_SECONDS)
-            if attempts := self._attempts.copy():
-                with suppress(ApiError):
-                    self._compare_with_rows(attempts)
-
-    def _compare_with_rows(self, attempts: set[Attempt]) -> None:
+        if not (attempts := self._attempts.copy()):
+            return
         running = self._records.running_attempts([attempt.job.id for attempt in attempts])
         for attempt in attempts:
             job, progress = attempt.job, attempt.progress

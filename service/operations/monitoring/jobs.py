@@ -1,4 +1,4 @@
-"""What monitoring does in a compute process: its kinds of job, and the scheduled maintenance of the logs."""
+"""What monitoring does in a compute process: its kinds of job, and the regular maintenance of the logs."""
 
 import logging
 from functools import partial
@@ -19,8 +19,6 @@ from service.store.prediction_log.journal import seal_closed
 
 log = logging.getLogger(__name__)
 
-HANDLERS = {"outcomes": add_outcomes, "log-dataset": dataset_from_log, "challenge": challenge}
-
 _DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
 
 
@@ -28,9 +26,8 @@ def maintain_logs(context: JobContext, _request: dict[str, Any]) -> None:
     """Delete what has expired, merge small segments, and work out the gauges for Prometheus."""
     store = context.store
     seal_closed(store)
-    all_settings = store.log.all_settings()
-    for name in store.log.due_for_maintenance():
-        started, settings, gauges = now(), all_settings[name], {}
+    for settings in store.log.claim_maintenance():
+        started, name, gauges = now(), settings.name, {}
         try:
             segments.retrying(partial(segments.tidy, store, settings))
             gauges = _gauges(store, settings) if settings.is_on else {}
@@ -52,3 +49,11 @@ def _gauges(store: Store, settings: LogSettings) -> Record:
         gauges |= {"realised_metric": period["metrics"] or {}, "expected_metric": period["expected"] or {}}
         gauges["outcomes"] = period["outcomes"]
     return gauges
+
+
+HANDLERS = {
+    "outcomes": add_outcomes,
+    "log-dataset": dataset_from_log,
+    "challenge": challenge,
+    "maintain-logs": maintain_logs,
+}

@@ -5,7 +5,6 @@ at their next request, without a system call, that what they remember may be sta
 process also polls the database, for changes made on other machines or by a writer that died before stamping.
 """
 
-import logging
 import mmap
 import os
 import secrets
@@ -17,12 +16,11 @@ from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Connection, select, update
 
+from service.children import repeat
 from service.errors import ApiError
 from service.store.database.connection import Database
 from service.store.database.schema import registry
 from service.store.durable_files import disk_faults
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -43,7 +41,7 @@ class Changes:
                 mapping = mmap.mmap(file.fileno(), STAMP.size, access=mmap.ACCESS_READ)
         self.stamp = memoryview(mapping).cast("Q")
         self.mirrors: list[Mirror[Any]] = []
-        self._watcher = threading.Thread(target=self._poll, name="registry-watcher", daemon=True)
+        self._watcher: threading.Thread | None = None
         self._starting = threading.Lock()
         self._closed = threading.Event()
 
@@ -58,28 +56,17 @@ class Changes:
     def watch(self) -> None:
         """Start the thread that keeps the mirrors fresh, unless it runs already."""
         with self._starting:
-            if self._watcher.ident is None:
-                self._watcher.start()
+            self._watcher = self._watcher or repeat(self._catch_up, POLL_SECONDS, self._closed)
 
     def close(self) -> None:
         self._closed.set()
-        if self._watcher.is_alive():
+        if self._watcher:
             self._watcher.join(timeout=1)
 
     def _announce(self, count: int) -> None:
         # The change is committed, so a failure here is not the writer's: the watchers will find it.
         with suppress(ApiError), disk_faults(), self._path.open("r+b", buffering=0) as file:
             file.write(STAMP.pack(secrets.randbits(64), count))
-
-    def _poll(self) -> None:
-        while not self._closed.is_set():
-            try:
-                self._catch_up()
-            except ApiError:
-                pass  # an outage, already logged
-            except Exception:
-                log.exception("Could not follow the registry's changes.")
-            self._closed.wait(POLL_SECONDS)
 
     def _catch_up(self) -> None:
         with self._database.reading() as connection:

@@ -53,12 +53,11 @@ job_workers = sa.Table(
     sa.Column("lease_until", sa.Double, nullable=False),
 )
 
-_MARK = jobs.update().where(jobs.c.id == sa.bindparam("job")).returning(jobs.c.status)
-
 
 def mark_published(connection: sa.Connection, job_id: str) -> None:
     """Call in the transaction that publishes a job's model. It and a cancel exclude each other."""
-    status = connection.scalar(_MARK, {"job": job_id, "published": True})
+    mark = jobs.update().where(jobs.c.id == job_id).values(published=True)
+    status = connection.scalar(mark.returning(jobs.c.status))
     if status not in (None, *UNFINISHED):
         raise ApiError(409, f"Job {job_id} has already ended, so it cannot publish a model.")
 

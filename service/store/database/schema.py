@@ -131,7 +131,7 @@ logs = Table(
     Column("on_failure", Text, nullable=False),
     Column("is_on", Boolean, nullable=False),
     Column("gauges", Document, nullable=False),
-    Column("maintained_at", BigInteger, nullable=False),  # when its scheduled work last began
+    Column("maintained_at", BigInteger, nullable=False),  # when its maintenance last began
     Column("maintenance_seconds", Double, nullable=False),  # and how long that took
 )
 

@@ -4,10 +4,10 @@ Times are microseconds since 1970 throughout the log.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
@@ -38,6 +38,9 @@ class LogSettings(NamedTuple):
     @property
     def oldest_kept(self) -> int:
         return now() - self.keep_days * DAY
+
+
+_SETTINGS = logs.c[LogSettings._fields]
 
 
 class Segment(NamedTuple):
@@ -85,7 +88,7 @@ class Catalogue:
 
     def all_settings(self) -> dict[str, LogSettings]:
         with self._database.reading() as connection:
-            rows = connection.execute(select(*logs.c[LogSettings._fields]))
+            rows = connection.execute(select(*_SETTINGS))
             return {row.name: LogSettings(*row) for row in rows}
 
     def segments(self, name: str) -> list[Segment]:
@@ -153,8 +156,8 @@ class Catalogue:
         with self._database.reading() as connection:
             return {row.name: row.gauges for row in connection.execute(select(logs).where(logs.c.is_on))}
 
-    def due_for_maintenance(self) -> list[str]:
-        """Name the logs that have new rows and a long enough pause behind them, or an hour's pause."""
+    def due_for_maintenance(self) -> list[Row]:
+        """Return the logs that have new rows and a long enough pause behind them, or an hour's pause."""
         newest = select(func.max(log_segments.c.last_time)).where(log_segments.c.name == logs.c.name)
         with self._database.reading() as connection:
             rows = connection.execute(select(logs, newest.scalar_subquery().label("newest"))).all()
@@ -163,11 +166,22 @@ class Catalogue:
             is_active = (row.newest or 0) > row.maintained_at - _SEALING_LAG
             rest = row.maintenance_seconds * 1e6 / _MAINTENANCE_SHARE if is_active else DAY / 24
             if (row.newest or row.gauges) and now() > row.maintained_at + rest:
-                due.append(row.name)
-        return due
+                due.append(row)
+        return sorted(due, key=lambda row: row.maintained_at)
+
+    def claim_maintenance(self) -> Iterator[LogSettings]:
+        """Yield each log that is due, longest waiting first, unless another worker has just begun on it."""
+        for row in self.due_for_maintenance():
+            unclaimed = update(logs).where(logs.c.name == row.name, logs.c.maintained_at == row.maintained_at)
+            with self._database.writing() as connection:
+                claimed = connection.execute(
+                    unclaimed.values(maintained_at=now()).returning(*_SETTINGS)
+                ).first()
+            if claimed:
+                yield LogSettings(*claimed)
 
     def note_maintenance(self, name: str, started: int, gauges: Record) -> None:
-        values = {"gauges": gauges, "maintained_at": started, "maintenance_seconds": (now() - started) / 1e6}
+        values = {"gauges": gauges, "maintenance_seconds": (now() - started) / 1e6}
         with self._database.writing() as connection:
             connection.execute(update(logs).where(logs.c.name == name).values(values))
 

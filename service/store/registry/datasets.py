@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from service.errors import ApiError
 from service.store.blobs.folder import Blobs, DamagedBlob
@@ -14,9 +14,7 @@ from service.store.database.pages import Record, number_cursor, page, scalars_of
 from service.store.database.schema import datasets, registry, timestamp
 from service.store.housekeeping import Housekeeping
 
-_BY_ID = select(datasets).where(datasets.c.id == bindparam("id"))
 _CHANGES = select(registry.c.changes)
-_INSERT = insert(datasets)
 
 
 class Datasets:
@@ -45,7 +43,7 @@ class Datasets:
                 record = {"id": id} | record | {"id": id, "created_at": timestamp()}
                 position = connection.scalar(_CHANGES)
                 row = {"id": id, "position": position, "reading": reading, "record": record}
-                connection.execute(_INSERT, {**row, **file, "summary": _summary(record)})
+                connection.execute(insert(datasets), {**row, **file, "summary": _summary(record)})
                 return record
             # Otherwise another upload has just stored a sound copy, which a job may be reading.
             mending = earlier is not None and stored.blob == earlier.blob
@@ -97,7 +95,7 @@ def _summary(record: Record) -> Record:
 def _lookup(connection: Connection, id: str) -> Row[Any] | None:
     if not id.isprintable():  # PostgreSQL refuses text that holds a NUL
         return None
-    return connection.execute(_BY_ID, {"id": id}).first()
+    return connection.execute(select(datasets).where(datasets.c.id == id)).first()
 
 
 def _find(connection: Connection, id: str) -> Row[Any]:

@@ -9,7 +9,6 @@ from sqlalchemy import (
     Row,
     Select,
     and_,
-    bindparam,
     delete,
     false,
     func,
@@ -40,15 +39,6 @@ IS_NEWEST = (
     versions.c.version
     == select(func.max(_siblings.c.version)).where(_siblings.c.name == versions.c.name).scalar_subquery()
 )
-# A training's caller waits for these, and building a statement costs more than running it.
-_INSERT = insert(versions)
-_RECORD_BY_JOB = select(versions.c.record).where(versions.c.job_id == bindparam("job"))
-_RAISE_COUNTER = (
-    update(version_counters)
-    .where(version_counters.c.name == bindparam("model"))
-    .values(last_version=version_counters.c.last_version + 1)
-    .returning(version_counters.c.last_version)
-)
 
 
 class Models:
@@ -71,7 +61,9 @@ class Models:
                 identity = {"id": f"{name}:{version}", "name": name, "version": version}
                 record = identity | record | identity | {"created_at": timestamp()}
                 row = {"classifier": record["classifier"], "job_id": job_id, "blob": key, "sha256": sha256}
-                connection.execute(_INSERT, identity | row | {"summary": _summary(record), "record": record})
+                connection.execute(
+                    insert(versions), identity | row | {"summary": _summary(record), "record": record}
+                )
                 return record | {"aliases": []}
         self._files.discard(key)
         return earlier
@@ -194,7 +186,9 @@ def _check_unneeded(connection: Connection, id: str) -> None:
 
 
 def _next_version(connection: Connection, name: str) -> int:
-    version = connection.scalar(_RAISE_COUNTER, {"model": name})
+    last = version_counters.c.last_version
+    counter = update(version_counters).where(version_counters.c.name == name)
+    version = connection.scalar(counter.values(last_version=last + 1).returning(last))
     if version is None:
         connection.execute(insert(version_counters), {"name": name, "last_version": 1})
     return version or 1
@@ -210,7 +204,7 @@ def _summary(record: Record) -> Record:
 
 
 def _published_by(connection: Connection, job_id: str) -> Record | None:
-    record = connection.scalar(_RECORD_BY_JOB, {"job": job_id})
+    record = connection.scalar(select(versions.c.record).where(versions.c.job_id == job_id))
     return None if record is None else _with_aliases(connection, record)
 
 

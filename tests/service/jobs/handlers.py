@@ -82,8 +82,8 @@ def hold(context, request):
     return {"runs": runs, "sum": int(held.sum())}
 
 
-def tick(context, request):
-    note_run({"log": context.settings.data_dir.with_name("ticks")})
+def maintain_logs(context, request):
+    note_run({"log": context.settings.data_dir.with_name("maintained")})
 
 
 def crash(context, request):
@@ -136,4 +136,4 @@ def square(context, request):
 HANDLERS = {
     handler.__name__: handler
     for handler in (echo, describe, gated, stuck, polite, hog, hold, crash, refuse, publish, spread, square)
-}
+} | {"maintain-logs": maintain_logs}

@@ -1,4 +1,4 @@
-"""Compute processes come on demand, go when idle, and share the memory. Chores run in them too."""
+"""Compute processes come on demand, go when idle, and share the memory."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 
 from service.jobs.compute import pool
-from service.jobs.queue import Sender
 from service.jobs.records import Records
 from service.jobs.worker.attempt import Attempt
+from service.jobs.worker.maintenance import Maintenance
+from service.store.prediction_log.catalogue import now
 from tests.server import is_gone
 from tests.service.jobs.rig import HANDLERS, Caller, Parent, environment_of, eventually, nth_run, runs
-
-COMPUTE = "service.jobs.compute.process"
+from tests.service.store.helpers import publish
 
 
 @pytest.fixture
@@ -54,15 +54,13 @@ def test_of_two_jobs_that_do_not_fit_together_the_larger_runs_again_alone(comput
 
 
 @pytest.mark.slow
-def test_a_chore_starts_a_process_only_when_it_is_due_and_leaves_no_job(any_settings, tmp_path):
+def test_the_logs_maintenance_starts_a_process_only_when_it_is_due_and_leaves_no_job(any_settings, tmp_path):
     with Caller(any_settings) as caller:
-        with Parent(any_settings, "work", HANDLERS, "tests.service.jobs.schedule") as parent:
-            eventually((tmp_path / "asked").exists)
-            assert not parent.running(COMPUTE)
-            (tmp_path / "due").touch()
-            nth_run(tmp_path / "ticks", 2)
+        publish(caller.store), caller.store.log.start("churn", None, 90, "refuse")
+        no_pool = Maintenance(Records(caller.store), None, None, "worker")
+        no_pool._maintain_prediction_logs()  # which would fail if it asked for a process
+        caller.store.log.note_maintenance("churn", now(), {"outcomes": 1})  # these gauges have gone stale
+        with Parent(any_settings) as parent:
+            nth_run(tmp_path / "maintained", 1)
         assert caller.jobs.list(9)["items"] == []
         assert {entry["level"] for entry in parent.log_entries()} == {"info"}
-        with Parent(any_settings):  # a release without that chore
-            schedules = Sender(caller.store).client.list_schedules
-            eventually(lambda: "tick" not in {entry["schedule_name"] for entry in schedules()})

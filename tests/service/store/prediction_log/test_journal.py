@@ -226,6 +226,18 @@ def test_small_segments_are_merged_and_expired_ones_deleted(store, log, journal,
     assert tidy_after(91) == 0 and logged(store) == []
 
 
+def test_of_two_workers_only_one_maintains_a_log(store, log, journal):
+    publish(store, "other")
+    other = store.log.start("other", None, 90, "refuse")
+    for name in ("churn", "other"):
+        journal.append(name, answered("a", f"{name}:1"))
+    catch_up(store)
+    slow = store.log.claim_maintenance()
+    first = next(slow)
+    second = next(store.log.claim_maintenance())
+    assert {first, second} == {log, other} and list(slow) == []
+
+
 def test_a_backup_holds_the_log_up_to_the_last_answer(store, log, journal, tmp_path, open_store):
     journal.append("churn", answered("ab"))
     backup(store.settings, tmp_path / "backup")
