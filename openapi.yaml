@@ -6198,6 +6198,44 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+  /v1/models/{ref}/export.onnx:
+    get:
+      tags:
+      - models
+      operationId: export_onnx
+      summary: Download a version as an ONNX graph that takes the table's own columns
+      description: knn, and a model with a text column, cannot be exported exactly and get a 422. Needs the `train`
+        scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
   /v1/models/{ref}/plots:
     get:
       tags:
@@ -6239,7 +6277,7 @@ paths:
       tags:
       - plots
       operationId: get_plot_svg
-      summary: Draw a plot as SVG
+      summary: Draw a plot
       description: Needs the `train` scope.
       security:
       - key: []
@@ -6298,7 +6336,7 @@ paths:
       tags:
       - plots
       operationId: get_plot_png
-      summary: Draw a plot as PNG
+      summary: Draw a plot
       description: Needs the `train` scope.
       security:
       - key: []
@@ -6340,44 +6378,6 @@ paths:
                 format: binary
         '304':
           description: Not Modified
-        '400':
-          $ref: '#/components/responses/Problem'
-        '401':
-          $ref: '#/components/responses/Problem'
-        '403':
-          $ref: '#/components/responses/Problem'
-        '404':
-          $ref: '#/components/responses/Problem'
-        '422':
-          $ref: '#/components/responses/Problem'
-        '503':
-          $ref: '#/components/responses/Problem'
-  /v1/models/{ref}/export.onnx:
-    get:
-      tags:
-      - export
-      operationId: export_onnx
-      summary: Download a version as an ONNX graph that takes the table's own columns
-      description: knn, and a model with a text column, cannot be exported exactly and get a 422. Needs the `train`
-        scope.
-      security:
-      - key: []
-      parameters:
-      - name: ref
-        in: path
-        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
-        schema:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
-        required: true
-      responses:
-        '200':
-          description: OK
-          content:
-            application/octet-stream:
-              schema:
-                type: string
-                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -8104,29 +8104,11 @@ paths:
               schema:
                 $ref: '#/components/schemas/ServerMetadata'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
-        '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/health/live:
     get:
       tags:
@@ -8144,11 +8126,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Liveness'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/health/ready:
     get:
       tags:
@@ -8166,11 +8144,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Readiness'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/models/{ref}:
     get:
       tags:
@@ -8196,29 +8170,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelMetadata'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/models/{ref}/ready:
     get:
       tags:
@@ -8244,29 +8202,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelReadiness'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/models/{ref}/infer:
     post:
       tags:
@@ -8303,65 +8245,27 @@ paths:
                 type: string
                 format: binary
         '400':
-          description: Bad Request
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '408':
-          description: Request Timeout
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
+        '409':
+          $ref: '#/components/responses/V2Error'
         '413':
-          description: Request Entity Too Large
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '415':
-          description: Unsupported Media Type
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '422':
-          description: Unprocessable Entity
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '429':
-          description: Too Many Requests
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
       requestBody:
         required: true
         content:
@@ -8404,29 +8308,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelMetadata'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/models/{name}/versions/{version}/ready:
     get:
       tags:
@@ -8459,29 +8347,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelReadiness'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
   /v2/models/{name}/versions/{version}/infer:
     post:
       tags:
@@ -8525,65 +8397,27 @@ paths:
                 type: string
                 format: binary
         '400':
-          description: Bad Request
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '401':
-          description: Unauthorized
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '403':
-          description: Forbidden
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '404':
-          description: Not Found
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '408':
-          description: Request Timeout
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
+        '409':
+          $ref: '#/components/responses/V2Error'
         '413':
-          description: Request Entity Too Large
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '415':
-          description: Unsupported Media Type
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '422':
-          description: Unprocessable Entity
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '429':
-          description: Too Many Requests
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
         '503':
-          description: Service Unavailable
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/InferenceError'
+          $ref: '#/components/responses/V2Error'
       requestBody:
         required: true
         content:
@@ -8757,6 +8591,270 @@ components:
       - title
       - type
       additionalProperties: true
+    InferenceError:
+      type: object
+      properties:
+        error:
+          type: string
+      required:
+      - error
+      additionalProperties: true
+    InferenceRequest:
+      title: InferenceRequest
+      description: '`inputs` are one `[rows, features]` tensor, or one tensor for each named column.'
+      type: object
+      properties:
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/InputTensor'
+          maxItems: 10000
+          minItems: 1
+        outputs:
+          anyOf:
+          - type: array
+            items:
+              $ref: '#/components/schemas/RequestedOutput'
+            maxItems: 10
+          - type: 'null'
+          default: null
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/InferenceParameters'
+          - type: 'null'
+          default: null
+        id:
+          description: Comes back in the answer.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        model_name:
+          description: Comes back too; the path picks the model.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - inputs
+    InputTensor:
+      title: InputTensor
+      type: object
+      properties:
+        name:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            maximum: 1099511627776
+          maxItems: 2
+          minItems: 1
+        datatype:
+          enum:
+          - BOOL
+          - BYTES
+          - FP16
+          - FP32
+          - FP64
+          - INT16
+          - INT32
+          - INT64
+          - INT8
+          - UINT16
+          - UINT32
+          - UINT64
+          - UINT8
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/InputParameters'
+          - type: 'null'
+          default: null
+        data:
+          description: Flat or nested; NaN is missing.
+          type:
+          - array
+          - 'null'
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          default: null
+      required:
+      - name
+      - shape
+      - datatype
+    InputParameters:
+      title: InputParameters
+      type: object
+      properties:
+        binary_data_size:
+          anyOf:
+          - description: 'In place of `data`: its bytes.'
+            type: integer
+            minimum: 0
+          - type: 'null'
+          default: null
+        content_type:
+          description: Only `base64` changes anything.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required: []
+    RequestedOutput:
+      title: RequestedOutput
+      type: object
+      properties:
+        name:
+          description: '`predict` or `predict_proba`. Default: all that the model has.'
+          type: string
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/OutputParameters'
+          - type: 'null'
+          default: null
+      required:
+      - name
+    OutputParameters:
+      title: OutputParameters
+      type: object
+      properties:
+        binary_data:
+          description: Answer this output as binary.
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+        classification:
+          type: integer
+          minimum: 0
+          maximum: 0
+          default: 0
+      required: []
+    InferenceParameters:
+      title: InferenceParameters
+      type: object
+      properties:
+        binary_data_output:
+          description: The default of each `binary_data`.
+          type: boolean
+          default: false
+        content_type:
+          description: If set, `outputs` defaults to `predict`.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required: []
+    Invocation:
+      title: Invocation
+      description: Has exactly one of the four tables.
+      type: object
+      properties:
+        dataframe_split:
+          $ref: '#/components/schemas/SplitFrame'
+        dataframe_records:
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        instances:
+          description: A list of rows, or an object with a list for each column.
+          anyOf:
+          - type: array
+            items: {}
+          - type: object
+            minProperties: 1
+        inputs:
+          description: A list of rows, or an object with a list for each column.
+          anyOf:
+          - type: array
+            items: {}
+          - type: object
+            minProperties: 1
+        params:
+          anyOf:
+          - type: object
+            maxProperties: 0
+          - type: 'null'
+          default: null
+      required: []
+    SplitFrame:
+      title: SplitFrame
+      description: '`columns` default to the model''s features, in order.'
+      type: object
+      properties:
+        data:
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type: string
+              - type: integer
+              - type: number
+              - type: boolean
+          - type: 'null'
+          default: null
+      required:
+      - data
     Classifier:
       type: object
       properties:
@@ -9174,9 +9272,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -9917,7 +10022,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -10200,9 +10313,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -10424,7 +10544,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -10706,9 +10834,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -10930,7 +11065,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -11288,9 +11431,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -11512,7 +11662,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -11885,9 +12043,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -12109,7 +12274,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -12454,9 +12627,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -12678,7 +12858,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -12972,9 +13160,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -13196,7 +13391,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -13543,9 +13746,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -13767,7 +13977,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -14143,9 +14361,16 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -14367,7 +14592,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -14589,7 +14822,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -14830,7 +15071,15 @@ components:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
         cv:
-          $ref: '#/components/schemas/Folds'
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
         metric:
           type: string
           enum:
@@ -16425,9 +16674,16 @@ components:
           - 'null'
           description: Fit probabilities on out-of-fold scores.
         cv:
-          description: How to validate; false skips it.
+          description: The folds or their number; false for none.
           anyOf:
-          - $ref: '#/components/schemas/Folds'
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
           - type: boolean
             enum:
             - false
@@ -16912,14 +17168,6 @@ components:
       - name
       - version
       additionalProperties: true
-    InferenceError:
-      type: object
-      properties:
-        error:
-          type: string
-      required:
-      - error
-      additionalProperties: true
     Liveness:
       type: object
       properties:
@@ -16994,140 +17242,6 @@ components:
       - name
       - ready
       additionalProperties: true
-    InferenceParameters:
-      type: object
-      properties:
-        binary_data_output:
-          type: boolean
-          description: Answer outputs as binary, unless one says otherwise.
-        content_type:
-          type:
-          - string
-          - 'null'
-          description: If set, `outputs` defaults to `predict` alone.
-    InputParameters:
-      type: object
-      properties:
-        binary_data_size:
-          type: integer
-          minimum: 0
-          description: 'In place of `data`: its bytes'' count.'
-        content_type:
-          type:
-          - string
-          - 'null'
-          description: '`base64` is decoded; others change nothing.'
-    InputTensor:
-      type: object
-      properties:
-        name:
-          type: string
-        shape:
-          type: array
-          minItems: 1
-          maxItems: 2
-          items:
-            type: integer
-            minimum: 0
-            maximum: 1099511627776
-        datatype:
-          type: string
-          enum:
-          - BOOL
-          - UINT8
-          - UINT16
-          - UINT32
-          - UINT64
-          - INT8
-          - INT16
-          - INT32
-          - INT64
-          - FP16
-          - FP32
-          - FP64
-          - BYTES
-        parameters:
-          anyOf:
-          - $ref: '#/components/schemas/InputParameters'
-          - type: 'null'
-        data:
-          description: Flat or nested. null and NaN are missing.
-          type:
-          - array
-          - 'null'
-          items:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-      required:
-      - datatype
-      - name
-      - shape
-    OutputParameters:
-      type: object
-      properties:
-        binary_data:
-          type: boolean
-          description: Answer this output as binary.
-        classification:
-          type: integer
-          minimum: 0
-          maximum: 0
-    RequestedOutput:
-      type: object
-      properties:
-        name:
-          type: string
-          description: '`predict` or `predict_proba`.'
-        parameters:
-          anyOf:
-          - $ref: '#/components/schemas/OutputParameters'
-          - type: 'null'
-      required:
-      - name
-    InferenceRequest:
-      type: object
-      properties:
-        id:
-          type:
-          - string
-          - 'null'
-          description: Comes back in the answer.
-        model_name:
-          type:
-          - string
-          - 'null'
-          description: Comes back in the answer; the path picks the model.
-        parameters:
-          anyOf:
-          - $ref: '#/components/schemas/InferenceParameters'
-          - type: 'null'
-        inputs:
-          type: array
-          minItems: 1
-          description: One `[rows, features]` tensor, or one tensor for each named column.
-          maxItems: 10000
-          items:
-            $ref: '#/components/schemas/InputTensor'
-        outputs:
-          type:
-          - array
-          - 'null'
-          description: 'Default: all that it has.'
-          maxItems: 10
-          items:
-            $ref: '#/components/schemas/RequestedOutput'
-      required:
-      - inputs
     OutputTensor:
       type: object
       properties:
@@ -17178,98 +17292,6 @@ components:
       - model_version
       - outputs
       additionalProperties: true
-    SplitFrame:
-      type: object
-      properties:
-        columns:
-          type: array
-          description: 'Default: the model''s features, in order.'
-          items:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-        data:
-          type:
-          - array
-          - object
-          items:
-            anyOf:
-            - type: object
-              additionalProperties:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-      required:
-      - data
-    Invocation:
-      type: object
-      properties:
-        dataframe_split:
-          $ref: '#/components/schemas/SplitFrame'
-        dataframe_records:
-          type:
-          - array
-          - object
-          items:
-            anyOf:
-            - type: object
-              additionalProperties:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        instances:
-          description: A list of rows.
-          anyOf:
-          - type: array
-            items: {}
-          - type: object
-            minProperties: 1
-            additionalProperties: true
-        inputs:
-          description: A list of rows, or an object with a list for each column.
-          anyOf:
-          - type: array
-            items: {}
-          - type: object
-            minProperties: 1
-            additionalProperties: true
-        params:
-          type:
-          - object
-          - 'null'
-          maxLength: 0
-          additionalProperties: {}
     InvocationAnswer:
       type: object
       properties:
@@ -17298,6 +17320,12 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/ProblemDetails'
+    V2Error:
+      description: A refusal.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/InferenceError'
   securitySchemes:
     key:
       type: http

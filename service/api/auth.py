@@ -1,4 +1,4 @@
-"""Who is calling, and may they? The express lane and Flask ask the same gate."""
+"""Finds the key that a request came with. The express lane and Flask ask the same gate."""
 
 import re
 
@@ -21,13 +21,14 @@ class Gate:
         self._is_open = store.settings.no_auth
 
     def recognise(self, method: str, headers: Headers) -> Key | None:
-        """The caller, if memory alone can tell; else None, and `identify` has the last word."""
+        """Return the caller's key if that takes no query; else None, and `identify` must decide."""
         if self._is_open:
             return None if _not_local(headers) else _DEVELOPER
         secret = _secret(method, headers)
         return self._keys.peek(secret) if secret else None
 
     def identify(self, method: str, headers: Headers) -> Key:
+        """Return the caller's key, or refuse the request. This may query the database."""
         if key := self.recognise(method, headers):
             return key
         if self._is_open:
@@ -45,7 +46,7 @@ def require_scope(key: Key, scope: str, purpose: str = "This route") -> None:
 
 
 def is_same_origin(headers: Headers) -> bool:
-    """Does the browser say that one of our own pages sent this? Scripts cannot set either header."""
+    """Tell whether the browser says that our own page sent the request. Scripts cannot set these headers."""
     if site := headers.get(b"sec-fetch-site"):
         return site == b"same-origin"
     return b"origin" in headers and _origin_is_host(headers)
@@ -67,7 +68,7 @@ def _secret(method: str, headers: Headers) -> str | None:
 
 
 def _not_local(headers: Headers) -> str | None:
-    """Why a request that reached loopback may still come from a proxy or from another site's page."""
+    """Return why a request to loopback seems to come from a proxy or another site's page, or else None."""
     if not _LOOPBACK_HOST.fullmatch(headers.get(b"host", b"")):
         return "the Host header is not a loopback name"
     if not _FORWARDING.isdisjoint(headers):

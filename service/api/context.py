@@ -1,14 +1,10 @@
 """What a view can ask about the request in hand."""
 
-from typing import TYPE_CHECKING
-
 from flask import current_app, g, request
 
+from service.api.asgi.front import Exchange
 from service.operations.service import Service
 from service.store import Key
-
-if TYPE_CHECKING:
-    from service.api.asgi.front import Exchange
 
 
 def current_service() -> Service:
@@ -16,12 +12,16 @@ def current_service() -> Service:
     return service
 
 
-def current_exchange() -> "Exchange":
+def current_exchange() -> Exchange:
     exchange: Exchange = request.environ["asgi.scope"]["exchange"]
     return exchange
 
 
 def caller() -> Key:
-    """The key that the request came with, on any route that asks for one."""
+    """Return the key that the request came with, on any route that asks for one."""
     key: Key = g.caller
     return key
+
+
+def wants_csv() -> bool:
+    return request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"

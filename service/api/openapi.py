@@ -7,15 +7,19 @@ from inspect import cleandoc
 from typing import Any
 
 import marshmallow
+import msgspec
 import yaml
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from marshmallow import fields, validate
 
 from service.api.routes import RESOURCES
-from service.api.routing import PATH_PARTS, Content, Operation
+from service.api.routing import BINARY, PATH_PARTS, Content, Operation
 from service.api.schemas.answers.common import ProblemDetails
+from service.api.schemas.answers.protocols import InferenceError
 from service.api.schemas.fields import Either
+from service.api.schemas.learning import FoldsOrCount
+from service.api.schemas.protocols import InferenceRequest, Invocation
 from service.errors import title_of
 
 _INTRODUCTION = """Turns a table into a validated, versioned classifier.
@@ -23,7 +27,8 @@ _INTRODUCTION = """Turns a table into a validated, versioned classifier.
 Send a table as JSON `rows`, as a stored `dataset`, as a multipart `file` with the options as form fields, or
 as the whole body with the options in the query. In forms and queries, objects and lists are JSON text."""
 
-_FILE = {"type": "string", "format": "binary"}
+_MESSAGES = (InferenceRequest, Invocation)
+_COMPONENT = "#/components/schemas/{name}"
 _JOB_HEADERS = {
     "Prefer": "`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.",
     "Idempotency-Key": "For 24 hours, a repeat of the request under this key returns the first job.",
@@ -37,13 +42,16 @@ def openapi_yaml() -> str:
     converter: Any = plugin.converter
     converter.add_attribute_function(_own_properties)
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
-    spec.components.response(
-        "Problem",
-        {"description": "A refusal.", "content": {"application/problem+json": {"schema": ProblemDetails}}},
-    )
+    for name, content in (
+        ("Problem", {"application/problem+json": ProblemDetails}),
+        ("V2Error", InferenceError),
+    ):
+        spec.components.response(name, {"description": "A refusal.", "content": _content(content)})
+    for name, schema in msgspec.json.schema_components(_MESSAGES, ref_template=_COMPONENT)[1].items():
+        spec.components.schema(name, schema)
     for resource in RESOURCES:
         for operation in resource.operations:
-            described = {"tags": [resource.name], **_describe(operation, converter), **operation.overrides}
+            described = {"tags": [resource.name], **_describe(operation, converter)}
             spec.path(operation.path, operations={operation.method.lower(): described})
     return yaml.dump(spec.to_dict(), Dumper=_PlainDumper, sort_keys=False, width=110)
 
@@ -58,7 +66,10 @@ def _schema_name(schema: Any) -> str:
 
 
 def _own_properties(converter: Any, field: fields.Field[Any], ret: dict[str, Any]) -> dict[str, Any]:
-    """What apispec does not know: our own fields, and that a range may leave out its end."""
+    """Describe what apispec does not know: our own fields, and a range that leaves out its lower end."""
+    if isinstance(field, FoldsOrCount):
+        whole = ret.pop("allOf", None) or ret.pop("anyOf", None) or [{"$ref": ret.pop("$ref")}]
+        return {"anyOf": [*whole, *converter.field2property(field.schema.fields["folds"])["anyOf"]]}
     if isinstance(field, Either):
         kind = "string" if isinstance(field.constant, str) else "boolean"
         return {
@@ -72,6 +83,7 @@ def _own_properties(converter: Any, field: fields.Field[Any], ret: dict[str, Any
 def _describe(operation: Operation, converter: Any) -> dict[str, Any]:
     summary, _, details = cleandoc(operation.description).partition("\n\n")
     access = f"Needs the `{operation.scope}` scope." if operation.scope else "Needs no key."
+    refusal = "V2Error" if operation.path.startswith("/v2") else "Problem"
     described = {
         "operationId": operation.id,
         "summary": summary.removesuffix("."),
@@ -80,11 +92,11 @@ def _describe(operation: Operation, converter: Any) -> dict[str, Any]:
         "parameters": _parameters(operation),
         "responses": {
             **{str(status): _response(status, content) for status, content in operation.answers.items()},
-            **{str(status): "Problem" for status in _errors(operation)},
+            **{str(status): refusal for status in _errors(operation)},
         },
     }
-    if operation.body:
-        described["requestBody"] = {"required": True, "content": _request_content(operation.body, converter)}
+    if content := _body_content(operation.body, converter) if operation.body else operation.raw_body:
+        described["requestBody"] = {"required": True, "content": _content(content)}
     return described
 
 
@@ -104,14 +116,14 @@ def _parameters(operation: Operation) -> list[dict[str, Any]]:
         )
     if operation.is_job:
         parameters += [text(name, "header", description) for name, description in _JOB_HEADERS.items()]
-    if operation.body or "requestBody" in operation.overrides:
+    if operation.body or operation.raw_body:
         # openapi-python-client writes broken code for several body types beside no optional parameter.
         parameters.append(text("X-Request-Id", "header", "Your own ID for the answer and the service's log."))
     return parameters
 
 
-def _request_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]:
-    content: dict[str, Any] = {"application/json": {"schema": type(body)}}
+def _body_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]:
+    content: dict[str, Any] = {"application/json": type(body)}
     if "rows" in body.fields:
         # A form's fields are text, and those that are not plain text are JSON.
         properties = {
@@ -121,18 +133,23 @@ def _request_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]
             for name, field in body.fields.items()
             if name not in ("rows", "dataset")
         }
-        form = {"type": "object", "required": ["file"], "properties": {"file": _FILE, **properties}}
-        content["multipart/form-data"] = {"schema": form}
-        content["application/octet-stream"] = {"schema": _FILE}
+        form = {"type": "object", "required": ["file"], "properties": {"file": BINARY, **properties}}
+        content["multipart/form-data"] = form
+        content["application/octet-stream"] = BINARY
     return content
 
 
 def _response(status: int, content: Content) -> dict[str, Any]:
-    response: dict[str, Any] = {"description": title_of(status)}
-    if content is not None:
-        by_type = content if isinstance(content, Mapping) else {"application/json": content}
-        response["content"] = {media_type: {"schema": schema} for media_type, schema in by_type.items()}
-    return response
+    return {"description": title_of(status)} | ({"content": _content(content)} if content else {})
+
+
+def _content(content: Any) -> dict[str, Any]:
+    """Describe a body, from its JSON's schema or from a schema for each media type."""
+    by_type = content if isinstance(content, Mapping) else {"application/json": content}
+    return {  # apispec knows msgspec's types only by the names that they were registered under
+        media_type: {"schema": schema.__name__ if schema in _MESSAGES else schema}
+        for media_type, schema in by_type.items()
+    }
 
 
 def _errors(operation: Operation) -> list[int]:

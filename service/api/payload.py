@@ -84,6 +84,8 @@ def scratch_file() -> Path:
 
 @dataclass(frozen=True)
 class Payload:
+    """A request's checked options, and the file that came with it."""
+
     options: dict[str, Any]
     file: Path | bytes | None  # a small upload is held in memory
 
@@ -94,6 +96,7 @@ class Payload:
 
 
 def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
+    """Return the values as the schema loads them, or raise a 422 that names the fields at fault."""
     try:
         options = schema.load(values)
     except ValidationError as error:
@@ -120,10 +123,7 @@ def read_payload(schema: Schema) -> Payload:
     in_query = from_text(schema, request.args)
     if twice := in_body.keys() & in_query.keys():
         raise ApiError.at(422, "Given both in the body and in the query.", field=min(twice))
-    options = in_body | in_query
-    if type(folds := options.get("cv")) is int or folds == "loo":
-        options["cv"] = {"folds": folds}
-    return Payload(load(schema, options), file)
+    return Payload(load(schema, in_body | in_query), file)
 
 
 def refuse_options() -> None:
@@ -145,11 +145,12 @@ def _read_table_body(schema: Schema) -> tuple[dict[str, Any], Path | bytes | Non
         raise ApiError.at(415, "Send JSON, a multipart form, or a table file as the whole body.")
     body = current_exchange().body
     if body.size and _body_is_file():
-        return {}, body.read() if _fits_memory() else body.path()
+        return {}, body.content()
     return read_json(), None
 
 
 def _body_is_file() -> bool:
+    """Tell a table file from a JSON request by its first bytes, as callers often declare a wrong type."""
     if _FILE_TYPES.fullmatch(request.mimetype):
         return True
     head = request.stream.read(MB)
@@ -176,12 +177,11 @@ def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
 
 
 def upload_of(part: FileStorage | str) -> Path | bytes:
-    if _fits_memory():
-        return part.encode() if isinstance(part, str) else part.read()
+    """Return a form's file: its bytes if they are in memory, else its path."""
     if isinstance(part, str):
-        path = scratch_file()
-        path.write_text(part, encoding="utf-8", newline="")
-        return path
+        return part.encode()
+    if _fits_memory():
+        return part.read()
     part.stream.flush()
     return Path(part.stream.name)
 
@@ -221,6 +221,7 @@ def _items(name: str, field: fields.List[Any], text: str, is_alone: bool) -> lis
 
 
 def _json_or_word(name: str, text: str) -> Any:
+    """Return the JSON value that a field spells, or the text itself if it is a bare word."""
     try:
         msgspec.json.decode(text, type=msgspec.Raw)  # checks the syntax, and builds nothing
     except (msgspec.DecodeError, RecursionError) as error:

@@ -11,6 +11,7 @@ from werkzeug.wsgi import FileWrapper
 
 from models.errors import AnswerWarning, InvalidInput
 from service.errors import ApiError
+from service.operations.serving.json_answer import JSON_OPTIONS
 from service.settings import MB
 from service.store.durable_files import disk_full, is_disk_full
 
@@ -32,11 +33,10 @@ class Reply(NamedTuple):
     headers: list[tuple[str, str]]
 
 
-def json_reply(document: Any, status: int = 200, location: str | None = None) -> Reply:
+def json_reply(document: Any, status: int = 200, headers: Iterable[tuple[str, str]] = ()) -> Reply:
     """Reply with a value as JSON. Bytes are taken to be JSON already."""
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    content = document if type(document) is bytes else orjson.dumps(document, option=options)
-    return Reply(content, status, [*_JSON, ("Location", location)] if location else _JSON)
+    content = document if type(document) is bytes else orjson.dumps(document, option=JSON_OPTIONS)
+    return Reply(content, status, [*_JSON, *headers])
 
 
 def content_response(
@@ -57,6 +57,7 @@ def model_headers(model_id: str, warnings: Iterable[AnswerWarning]) -> list[tupl
 
 
 def as_api_error(error: Exception) -> ApiError:
+    """Return what to tell the caller about any exception, and log one that is our own fault."""
     if isinstance(error, ApiError):
         return error
     if isinstance(error, InvalidInput):

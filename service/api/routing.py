@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import marshmallow
@@ -21,6 +21,9 @@ from service.store.registry.names import NAME
 View = TypeVar("View", bound=Callable[..., Any])
 Content = type[marshmallow.Schema] | Mapping[str, Any] | None  # JSON; or schemas by media type; or nothing
 
+TEXT = {"type": "string"}
+BINARY = {"type": "string", "format": "binary"}
+
 # What each {name} in a path must match, and what it means.
 PATH_PARTS = {
     "ref": (REF, REF_HELP),
@@ -35,7 +38,7 @@ PATH_PARTS = {
 
 
 def needs(scope: str | None) -> Callable[[View], View]:
-    """Marks the scope that a view needs; None opens it to all. An unmarked view needs admin."""
+    """Mark the scope that a view needs; None opens it to all. An unmarked view needs admin."""
 
     def mark(view: View) -> View:
         view.scope = scope  # type: ignore[attr-defined]
@@ -46,22 +49,23 @@ def needs(scope: str | None) -> Callable[[View], View]:
 
 @dataclass(frozen=True)
 class Operation:
+    """A route as it was declared."""
+
     method: str
     path: str  # with {name} for each variable part
     id: str
     description: str
     scope: str | None
     answers: Mapping[int, Content]
-    body: Schema | None = None
-    query: Schema | None = None
-    is_job: bool = False
-    # OpenAPI's own keys, for a route that follows another product's protocol.
-    overrides: Mapping[str, Any] = field(default_factory=dict)
+    body: Schema | None  # checked before the view runs, as is the query
+    query: Schema | None
+    raw_body: Mapping[str, Any] | None  # by media type, what a view takes that reads its body itself
+    is_job: bool
 
     @property
     def takes_no_options(self) -> bool:
-        """Probes and other products' protocols are left to pass over what they do not know."""
-        return self.path.startswith("/v1/") and not (self.body or self.query or self.overrides)
+        """Whether any option is refused. Probes and other products' protocols ignore unknown ones."""
+        return self.path.startswith("/v1/") and not (self.body or self.query or self.raw_body)
 
     @property
     def path_parts(self) -> list[str]:
@@ -69,6 +73,8 @@ class Operation:
 
 
 class Resource(Blueprint):
+    """A blueprint that keeps the declarations of its routes."""
+
     def __init__(self, name: str, import_name: str) -> None:
         super().__init__(name, import_name)
         self.operations: list[Operation] = []
@@ -81,11 +87,11 @@ class Resource(Blueprint):
         answers: Mapping[int, Content],
         body: type[Schema] | None = None,
         query: type[Schema] | None = None,
+        raw_body: Mapping[str, Any] | None = None,
         is_job: bool = False,
         id: str | None = None,
-        overrides: Mapping[str, Any] | None = None,
     ) -> Callable[[View], View]:
-        """The view gets the path's parts by name, and `payload` or `query`. A dict returned is JSON."""
+        """Declare a route. The view gets the path's parts and `payload` or `query`."""
 
         def register(view: View) -> View:
             method, path = route.split()
@@ -98,8 +104,8 @@ class Resource(Blueprint):
                 {**answers, 202: Job} if is_job else answers,
                 body() if body else None,
                 query() if query else None,
+                raw_body,
                 is_job,
-                overrides or {},
             )
             self.operations.append(declared)
             rule = path.replace("{", "<").replace("}", ">")

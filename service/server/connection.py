@@ -138,15 +138,16 @@ class Connection(HttpToolsProtocol):
         self._is_idle = True
 
     def _flush(self) -> None:
+        """Make and send the answer that is waiting, if there is one."""
         respond, self._unsent = self._unsent, None
         if respond is None:
             return
         status, headers, content = respond()
         if self._closes_after_answer:
             headers.append((b"connection", b"close"))
-        lines = [b"%b: %b\r\n" % header for header in self.server_state.default_headers + headers]
+        lines = b"\r\n".join(map(b": ".join, self.server_state.default_headers + headers))
         if not self.transport.is_closing():
-            self.transport.write(b"".join([STATUS_LINE[status], *lines, b"\r\n", content]))
+            self.transport.write(b"".join([STATUS_LINE[status], lines, b"\r\n\r\n", content]))
         if self._closes_after_answer:
             self.transport.close()
 
@@ -159,6 +160,7 @@ class Connection(HttpToolsProtocol):
             self._release()
 
     def _release(self) -> None:
+        """Pass the request that was held back on to uvicorn, as far as it has come."""
         held, self._held = self._held, None
         if held is not None:
             super().on_headers_complete()

@@ -170,3 +170,12 @@ def test_rows_that_arrive_together_are_answered_as_if_alone(server, models, whic
                 f"{models[which]}/predict", data=json.dumps({"rows": [row]}), headers=THROUGH_FLASK
             )
             assert (status, content) == (alone.status_code, alone.content)
+
+
+def test_rows_of_many_classes_without_probabilities_are_counted_once(server):
+    model = fit(server, "perceptron", [[n] for n in range(300)], labels=[n // 2 for n in range(300)])
+    predict(server, model, [[0]])
+    for _ in range(3):  # more rows than one batch of 150 classes holds
+        assert len(predict(server, model, [[1]] * 4000)["predictions"]) == 4000
+    name = model.rpartition("/")[2].partition(":")[0]
+    assert f'rows_total{{model="{name}",version="1"}} 12001.0' in server.get("/metrics").text

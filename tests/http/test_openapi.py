@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema_rs
 import pytest
 import schemathesis
 import yaml
@@ -51,6 +52,16 @@ def test_each_classifier_has_three_routes_and_its_own_parameters(server, documen
 def test_an_exclusive_bound_is_described_as_one(document):
     cost = document["components"]["schemas"]["Costs"]["properties"]["false_positive"]
     assert cost["exclusiveMinimum"] == 0 and "minimum" not in cost
+
+
+@pytest.mark.parametrize("cv", [3, "loo", {"folds": 3}, False, 1, 2.5, "3", True, [3]])
+@pytest.mark.parametrize(("verb", "title"), [("train", "Train"), ("cross-validate", "CrossValidate")])
+def test_cv_is_described_as_it_is_accepted(server, document, verb, title, cv):
+    request = {"rows": [[n] for n in range(6)], "labels": [0, 1] * 3, "cv": cv}
+    described = {"$ref": f"#/components/schemas/Tree{title}Request", "components": document["components"]}
+    response = server.post(f"/v1/classifiers/tree/{verb}", json=request)
+    assert response.ok == jsonschema_rs.is_valid(described, request), response.text
+    assert response.ok == (cv in (3, "loo", {"folds": 3}) or (cv is False and verb == "train"))
 
 
 @pytest.fixture

@@ -1,13 +1,9 @@
 """The express lane answers plain requests itself, and exactly as Flask does."""
 
-import copy
 import struct
-from functools import reduce
-from operator import getitem
 
 import pytest
 
-from service.api.schemas.protocols import InferenceRequest, is_plain_inference
 from tests.protocols.conftest import POINTS, train
 from tests.protocols.test_v2 import LENGTH, binary, column, inputs, matrix
 from tests.server import wait_until
@@ -50,33 +46,3 @@ def test_a_costly_request_is_kept_off_the_event_loop(server):
     )
     answer = server.post(path, **inputs(matrix(shape=[3000, 3], data=rows)))
     assert answer.status_code == 200 and not is_express(answer)
-
-
-def variants(document, place=()):
-    """The document with each one of its values in turn replaced by an odd one, or left out."""
-    parent = reduce(getitem, place, document)
-    for key in parent if isinstance(parent, dict) else range(len(parent)):
-        for odd in (None, True, 0, -1, 1.0, 1.5, 2**41, "", "FP64", [], [1], [[1]], {}, {"name": 1}, ...):
-            changed = copy.deepcopy(document)
-            reduce(getitem, place, changed)[key] = odd
-            if odd is ...:
-                del reduce(getitem, place, changed)[key]
-            yield changed
-        if isinstance(parent[key], dict | list):
-            yield from variants(document, (*place, key))
-
-
-def test_the_quick_check_passes_nothing_that_the_schema_refuses():
-    schema = InferenceRequest()
-    full = {
-        "id": "1",
-        "model_name": "m",
-        "parameters": {"binary_data_output": True, "content_type": "pd"},
-        "inputs": [matrix(parameters={"binary_data_size": 1, "content_type": "np"})],
-        "outputs": [{"name": "predict", "parameters": {"binary_data": True, "classification": 0}}],
-    }
-    assert set(full) == set(schema.fields)
-    without_classification = {**full, "outputs": [{"name": "predict", "parameters": {"binary_data": True}}]}
-    plain = list(filter(is_plain_inference, [*variants(full), *variants(without_classification)]))
-    assert len(plain) > 50
-    assert [request for request in plain if schema.validate(request)] == []

@@ -58,6 +58,8 @@ def test_warnings_travel_in_a_header(server, churn):
         ({"dataframe_record": POINTS}, "Did you mean 'dataframe_records'"),
         ({"dataframe_split": {"columns": ["x0"]}}, "dataframe_split.data"),
         ({"inputs": POINTS, "params": {"threshold": 0.1}}, "call /predict"),
+        ({"dataframe_split": {"data": 7}}, "dataframe_split.data: Must be a list of rows"),
+        ({"dataframe_records": None}, "dataframe_records: Must be a list of rows"),
         ({"inputs": "text"}, "Must be a list of rows"),
         ({"inputs": {"x0": [1, 2], "x1": [1]}}, "differ in length"),
         ({"inputs": [1, 2]}, "the model has 2 features"),

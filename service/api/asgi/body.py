@@ -1,4 +1,4 @@
-"""A request's body: in memory while it is small, in the uploads folder once it is large or asked for."""
+"""A request's body: in memory while it is small, in the uploads folder once it is large."""
 
 import gzip
 import io
@@ -25,8 +25,6 @@ def new_upload(settings: Settings) -> Path:
 
 
 class Body:
-    __slots__ = ("_chunks", "_path", "_settings", "size")
-
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._chunks: list[bytes] = []
@@ -39,18 +37,13 @@ class Body:
             raise too_large(self._settings)
         self._chunks.append(chunk)
         if self.size > IN_MEMORY_BYTES:
-            self.path()
-
-    def path(self) -> Path:
-        """Return the body as a file, which `discard` removes unless it was moved away."""
-        self._path = self._path or new_upload(self._settings)
-        with self._path.open("ab") as file:
-            file.writelines(self._chunks)
-        self._chunks.clear()
-        return self._path
+            self._path = self._path or new_upload(self._settings)
+            with self._path.open("ab") as file:
+                file.writelines(self._chunks)
+            self._chunks.clear()
 
     def content(self) -> Path | bytes:
-        """Return the body where it is, so that a small one needs no disk."""
+        """Return a small body's bytes, or a large one's file, which `discard` removes unless it was moved."""
         return self._path or self.read()
 
     def open(self) -> BinaryIO:

@@ -12,7 +12,6 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from urllib.parse import unquote
 
 from flask import Flask
 
@@ -39,9 +38,28 @@ _PREDICTIONS = ("/predict", "/infer", "/invocations")
 _PROBES = ("/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready")
 
 
-@dataclass(slots=True)
+class _Arrival:
+    """A request's ID, which is the caller's own if it sent a valid one, and the time at which it came."""
+
+    def __init__(self, headers: Headers) -> None:
+        given = headers.get(b"x-request-id")
+        self._is_named = given is not None and _REQUEST_ID.fullmatch(given) is not None
+        self._started = time.perf_counter()
+        self.id = given if given and self._is_named else b"%024x" % random.getrandbits(96)
+        logs.request_id.set(self.id.decode())
+
+    def record(self, method: str, route: str, status: int) -> None:
+        """Count the answered request, and write its line of the access log."""
+        seconds = time.perf_counter() - self._started
+        metrics.count_request(method, route, status, seconds)
+        if self._is_named or not ((status == 200 and route.endswith(_PREDICTIONS)) or route in _PROBES):
+            # The route's pattern, not the URL: a query can hold labels.
+            log.info("%s %s %d in %.1f ms", method, route, status, seconds * 1e3)
+
+
+@dataclass
 class Exchange:
-    """One request on its way through. Flask finds it in the ASGI scope."""
+    """A request on its way through Flask, which finds it in the ASGI scope."""
 
     headers: Headers
     body: Body
@@ -59,30 +77,22 @@ class Front:
         self._flask = FlaskOnThreads(flask_app)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
-        headers = dict(scope["headers"])
-        given_id = _given_id(headers)
-        exchange = Exchange(headers, Body(self._settings), given_id or _new_id())
-        logs.request_id.set(exchange.id.decode())
+        arrival = _Arrival(headers := dict(scope["headers"]))
+        exchange = Exchange(headers, Body(self._settings), arrival.id)
         try:
             await self._answer(scope, receive, send, exchange)
         finally:
             exchange.body.discard()
-            _record(scope["method"], exchange.route, exchange.status, started, given_id)
+            arrival.record(scope["method"], exchange.route, exchange.status)
 
     def answer_at_once(self, url: bytes, headers: Headers, content: bytes) -> Callable[[], Response] | None:
         """Offer a whole POST to the express lane. Return a call that gives the response, or else None."""
-        if b"?" in url or b"#" in url:
-            return None
-        started = time.perf_counter()
-        given_id = _given_id(headers)
-        request_id = given_id or _new_id()
-        logs.request_id.set(request_id.decode())
+        arrival = _Arrival(headers)
         try:
-            express = self._lane.answer(unquote(url.decode("ascii")), headers, content)
+            express = self._lane.answer(url, headers, content)
         except Exception:
             return None  # Flask meets the same fault, and reports it
-        return express and partial(_finish, *express, request_id, given_id, started)
+        return express and partial(_finish, *express, arrival)
 
     async def _answer(self, scope: Message, receive: Receive, send: Send, exchange: Exchange) -> None:
         async def send_with_id(message: Message) -> None:
@@ -125,21 +135,14 @@ async def _notice_departure(receive: Receive, exchange: Exchange) -> None:
     exchange.caller_left = True
 
 
-def _finish(
-    route: str, answer: Answer, request_id: bytes, given_id: bytes | None, started: float
-) -> Response:
-    logs.request_id.set(request_id.decode())
+def _finish(route: str, answer: Answer, arrival: _Arrival) -> Response:
+    logs.request_id.set(arrival.id.decode())  # other requests may have been read since this one
     try:
         reply = answer() if callable(answer) else answer
     except Exception as error:
         reply = error_reply(error, route)
-    _record("POST", route, reply.status, started, given_id)
-    return reply.status, [*_headers_of(reply), (b"x-request-id", request_id)], reply.content
-
-
-def _given_id(headers: Headers) -> bytes | None:
-    given = headers.get(b"x-request-id")
-    return given if given and _REQUEST_ID.fullmatch(given) else None
+    arrival.record("POST", route, reply.status)
+    return reply.status, [*_headers_of(reply), (b"x-request-id", arrival.id)], reply.content
 
 
 async def _next_chunk(receive: Receive) -> Message:
@@ -148,18 +151,6 @@ async def _next_chunk(receive: Receive) -> Message:
             return await receive()
     except TimeoutError:
         raise ApiError.at(408, f"The body stopped arriving for {STALL_SECONDS} s. Send it again.") from None
-
-
-def _new_id() -> bytes:
-    return b"%024x" % random.getrandbits(96)
-
-
-def _record(method: str, route: str, status: int, started: float, given_id: bytes | None) -> None:
-    seconds = time.perf_counter() - started
-    metrics.count_request(method, route, status, seconds)
-    if given_id or not ((status == 200 and route.endswith(_PREDICTIONS)) or route in _PROBES):
-        # The route's pattern, not the URL: a query can hold labels.
-        log.info("%s %s %d in %.1f ms", method, route, status, seconds * 1e3)
 
 
 def _headers_of(reply: Reply) -> list[tuple[bytes, bytes]]:

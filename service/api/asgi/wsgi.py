@@ -1,13 +1,15 @@
 """Runs Flask on threads, which it gives back before its answer is sent, so that a slow reader holds none."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from contextvars import copy_context
 from typing import Any
 
 from a2wsgi.wsgi import build_environ
 from flask import Flask
+from werkzeug.test import run_wsgi_app
 from werkzeug.wsgi import ClosingIterator
 
 from service.settings import MB
@@ -26,51 +28,28 @@ class FlaskOnThreads:
 
     async def answer(self, scope: Message, send: Send, caller_left: Callable[[], bool]) -> None:
         """Send Flask's answer in pieces. A thread makes each piece once the caller has taken the last."""
-        call, context = _Call(self._app, scope), copy_context()
+        loop, context = asyncio.get_running_loop(), copy_context()
+        start, chunks, piece = await loop.run_in_executor(self._threads, context.run, self._begin, scope)
+        with closing(chunks):
+            await send(start)
+            await send(piece)
+            while piece["more_body"] and not caller_left():
+                piece = await loop.run_in_executor(self._threads, context.run, _next_piece, chunks)
+                await send(piece)
 
-        def on_thread(step: Callable[[], Any]) -> Awaitable[Any]:
-            return asyncio.get_running_loop().run_in_executor(self._threads, context.run, step)
-
-        try:
-            piece = await on_thread(call.begin)
-            await send({"type": "http.response.start", "status": call.status, "headers": call.headers})
-            while True:
-                await send({"type": "http.response.body", "body": piece, "more_body": not call.is_over})
-                if call.is_over or caller_left():
-                    return
-                piece = await on_thread(call.next_piece)
-        finally:
-            call.close()
+    def _begin(self, scope: Message) -> tuple[Message, ClosingIterator, Message]:
+        """Call Flask. Return the head of its answer, the body's chunks, and the first piece of those."""
+        environ: Any = build_environ(scope, None)  # type: ignore[arg-type]  # views find the body in the scope
+        body, status, headers = run_wsgi_app(self._app, environ)
+        encoded = [(name.encode("latin1"), value.strip().encode("latin1")) for name, value in headers]
+        chunks = ClosingIterator(body)
+        start = {"type": "http.response.start", "status": int(status[:3]), "headers": encoded}
+        return start, chunks, _next_piece(chunks)
 
 
-class _Call:
-    """One WSGI call. The request's body is not in its environ: views read it from the exchange."""
-
-    def __init__(self, app: Flask, scope: Message) -> None:
-        self._app = app
-        self._environ: Any = build_environ(scope, None)  # type: ignore[arg-type]
-        self._chunks = ClosingIterator(())
-        self.status = 500
-        self.headers: list[tuple[bytes, bytes]] = []
-        self.is_over = False
-
-    def begin(self) -> bytes:
-        self._chunks = ClosingIterator(self._app(self._environ, self._start_response))  # type: ignore[arg-type]
-        return self.next_piece()
-
-    def next_piece(self) -> bytes:
-        chunks, size = [], 0
-        for chunk in self._chunks:
-            chunks.append(chunk)
-            if (size := size + len(chunk)) >= PIECE_BYTES:
-                break
-        else:
-            self.is_over = True
-        return b"".join(chunks)
-
-    def close(self) -> None:
-        self._chunks.close()
-
-    def _start_response(self, status: str, headers: Iterable[tuple[str, str]], _error: Any = None) -> None:
-        self.status = int(status[:3])
-        self.headers = [(name.encode("latin1"), value.strip().encode("latin1")) for name, value in headers]
+def _next_piece(chunks: Iterator[bytes]) -> Message:
+    taken, size = [], 0
+    while size < PIECE_BYTES and (chunk := next(chunks, None)) is not None:
+        taken.append(chunk)
+        size += len(chunk)
+    return {"type": "http.response.body", "body": b"".join(taken), "more_body": size >= PIECE_BYTES}

@@ -11,23 +11,19 @@ import orjson
 from models.data.frame import Label
 from service.api.auth import Headers
 from service.api.protocols import tensors
-from service.api.protocols.documents import INFERENCE_TABLE, read_document, read_numeric_inference
-from service.api.protocols.tensors import Cells, Tensor
+from service.api.protocols.documents import read_inference
+from service.api.protocols.tensors import Cells
 from service.api.replies import Reply, json_reply
+from service.api.schemas.protocols import InferenceParameters, InferenceRequest, InputTensor
 from service.errors import ApiError
 from service.operations.serving.batches import Batch, batch_of_rows, check_answer_size, ids_in_table
 from service.operations.serving.call import Call
 from service.operations.serving.options import LABELS_AND_PROBABILITIES, LABELS_ONLY
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
-from service.tables import (
-    Limits,
-    TableSchema,
-    frame_of,
-    frame_of_matrix,
-    label_text,
-    table_of_columns,
-)
+from service.tables import TableSchema, frame_of, frame_of_matrix, label_text, table_of_columns
+
+Output = dict[str, Any]  # an output tensor, as JSON
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 MOST_ANSWER_VALUES = 5_000_000  # a tensor goes out in one piece, so the whole answer is in memory
@@ -36,31 +32,27 @@ _JSON_LENGTH_KEY = JSON_LENGTH.lower().encode()
 _FEW_CELLS = 20_000  # up to here, rows of Python values reach a frame sooner than columns do
 
 
-def split_body(
-    model: ServedModel, headers: Headers, content: bytes, limits: Limits | None = None
-) -> tuple[dict[str, Any], memoryview]:
+def split_body(call: Call, headers: Headers, content: bytes) -> tuple[InferenceRequest, memoryview]:
     """Return the request's JSON, and the binary tensors after it."""
     length = len(content)
     if (declared := headers.get(_JSON_LENGTH_KEY)) is not None:
         if not declared.isdigit() or len(declared) > 18 or int(declared) > length:
             raise ApiError.at(400, f"{JSON_LENGTH} must be the length of the JSON that starts the body.")
         length = int(declared)
-    text = content[:length]
-    # To a category, a whole number is not the same as the nearest float.
-    numeric = read_numeric_inference(text) if model.schema.all_numbers else None
-    return numeric or read_document(text, limits, INFERENCE_TABLE), memoryview(content)[length:]
+    request = read_inference(content[:length], call.service.limits, call.model.schema.all_numbers)
+    return request, memoryview(content)[length:]
 
 
-def infer(call: Call, request: dict[str, Any], binary: memoryview) -> Reply:
-    """Answer a request that fits the schema InferenceRequest."""
+def infer(call: Call, request: InferenceRequest, binary: memoryview) -> Reply:
+    """Predict for the rows of the input tensors, and reply with the output tensors."""
     wanted = _wanted_outputs(call.model, request)
     options = LABELS_AND_PROBABILITIES if "predict_proba" in wanted else LABELS_ONLY
-    batch = _batch(call, request["inputs"], binary)
+    batch = _batch(call, request.inputs, binary)
     check_answer_size(len(batch.frame), options.values_per_row(call.model), MOST_ANSWER_VALUES)
     return serve(call, [batch], partial(_write, request, wanted), options)
 
 
-def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -> Reply:
+def _write(request: InferenceRequest, wanted: dict[str, bool], scoring: Scoring) -> Reply:
     model = scoring.model
     probabilities = [prediction.probabilities for _, prediction in scoring if "predict_proba" in wanted]
     outputs, attached = [], []
@@ -72,13 +64,13 @@ def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -
         else:
             output["data"] = cells
         outputs.append(output)
-    answer = {
-        "model_name": request.get("model_name") or model.name,
+    answer: dict[str, Any] = {
+        "model_name": request.model_name or model.name,
         "model_version": str(model.record["version"]),
         "outputs": outputs,
     }
-    if request.get("id") is not None:
-        answer["id"] = request["id"]
+    if request.id is not None:
+        answer["id"] = request.id
     if warnings := scoring.warnings:
         answer["parameters"] = {"warnings": " ".join(warning.message for warning in warnings)}
     if not attached:
@@ -89,8 +81,9 @@ def _write(request: dict[str, Any], wanted: dict[str, bool], scoring: Scoring) -
 
 
 def metadata(model: ServedModel) -> dict[str, Any]:
+    """Describe the model's input and output tensors."""
     classes = model.fitted.classes
-    outputs: list[Tensor] = [{"name": "predict", "datatype": _label_type(classes), "shape": [-1]}]
+    outputs: list[Output] = [{"name": "predict", "datatype": _label_type(classes), "shape": [-1]}]
     if classes and model.fitted.has_probabilities:
         outputs.append(_probabilities(classes, rows=-1))
     return {
@@ -105,11 +98,11 @@ def metadata(model: ServedModel) -> dict[str, Any]:
     }
 
 
-def _batch(call: Call, inputs: list[Tensor], binary: memoryview) -> Batch:
+def _batch(call: Call, inputs: Sequence[InputTensor], binary: memoryview) -> Batch:
     """Read the inputs, which are one matrix of all the features, or a tensor for each column."""
     schema, limits = call.model.schema, call.service.limits
-    count, width = inputs[0]["shape"][0], math.prod(inputs[0]["shape"][1:])
-    is_matrix = len(inputs) == 1 and (width > 1 or inputs[0]["name"] not in schema.names)
+    count, width = inputs[0].shape[0], math.prod(inputs[0].shape[1:])
+    is_matrix = len(inputs) == 1 and (width > 1 or inputs[0].name not in schema.names)
     if is_matrix:
         _check_matrix(inputs[0], width, schema)
     names = schema.names if is_matrix else _column_names(inputs, count)
@@ -119,67 +112,70 @@ def _batch(call: Call, inputs: list[Tensor], binary: memoryview) -> Batch:
     is_array = is_matrix and isinstance(decoded[0], np.ndarray) and call.id_column not in names
     if count and is_array and (is_large or schema.all_numbers):
         return Batch(frame_of_matrix(np.reshape(decoded[0], (count, width)), schema, limits))
-    columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
     if is_large:
+        columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
         table = table_of_columns(dict(zip(names, columns, strict=True)), limits)
         return Batch(frame_of(table, schema), ids_in_table(call, table))
-    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in columns]
+    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]
+    if is_matrix:
+        return batch_of_rows(call, [lists[0][at : at + width] for at in range(0, count * width, width)])
     return batch_of_rows(call, list(map(list, zip(*lists, strict=True))), names)
 
 
-def _check_matrix(tensor: Tensor, width: int, schema: TableSchema) -> None:
+def _check_matrix(tensor: InputTensor, width: int, schema: TableSchema) -> None:
     if width != len(schema.names):
         raise tensors.error(
             tensor,
-            f"has the shape {tensor['shape']}. Send [rows, {len(schema.names)}] in the order of the model's "
+            f"has the shape {tensor.shape}. Send [rows, {len(schema.names)}] in the order of the model's "
             f"features ({', '.join(schema.names):.300}), or one tensor for each, under its name.",
         )
 
 
-def _column_names(inputs: list[Tensor], count: int) -> list[str]:
+def _column_names(inputs: Sequence[InputTensor], count: int) -> list[str]:
     names: dict[str, None] = {}
     for tensor in inputs:
-        if tensor["shape"] not in ([count], [count, 1]):
-            fault = f"has the shape {tensor['shape']}; each of several inputs is one column, [{count}, 1]."
+        if tensor.shape not in ([count], [count, 1]):
+            fault = f"has the shape {tensor.shape}; each of several inputs is one column, [{count}, 1]."
             raise tensors.error(tensor, fault)
-        if tensor["name"] in names:
+        if tensor.name in names:
             raise tensors.error(tensor, "is given twice.")
-        names[tensor["name"]] = None
+        names[tensor.name] = None
     return list(names)
 
 
-def _wanted_outputs(model: ServedModel, request: dict[str, Any]) -> dict[str, bool]:
+def _wanted_outputs(model: ServedModel, request: InferenceRequest) -> dict[str, bool]:
     """Return the name of each output that the caller wants, and whether it goes as binary."""
     offered = ("predict", "predict_proba") if model.fitted.has_probabilities else ("predict",)
-    general = request.get("parameters") or {}
-    as_binary = general.get("binary_data_output", False)
+    general = request.parameters or InferenceParameters()
     wanted = {}
-    for output in request.get("outputs") or ():
-        name, parameters = output["name"], output.get("parameters") or {}
+    for output in request.outputs or ():
+        name, as_binary = output.name, output.parameters.binary_data if output.parameters else None
         if name not in offered:
             advice = " Train with `calibrate`." if name == "predict_proba" and model.fitted.classes else ""
             message = f"{model.id} has no output {name!r:.80}; it has {' and '.join(offered)}.{advice}"
             raise ApiError.at(422, message, field="outputs")
-        wanted[name] = parameters.get("binary_data", as_binary)
+        wanted[name] = general.binary_data_output if as_binary is None else as_binary
     # A content_type marks MLServer's codecs, which expect the labels alone and garble a second tensor.
-    return wanted or dict.fromkeys(offered[:1] if general.get("content_type") else offered, as_binary)
+    return wanted or dict.fromkeys(
+        offered[:1] if general.content_type else offered, general.binary_data_output
+    )
 
 
-def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[Tensor, Cells]:
+def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[Output, Cells]:
     """Return an output tensor's description and its cells. `probabilities` has a matrix for each batch."""
-    model, predictions = scoring.model, np.concatenate(scoring.predictions)
-    classes, rows = model.fitted.classes, len(predictions)
+    model = scoring.model
+    classes, rows = model.fitted.classes, sum(map(len, scoring.predictions))
     if classes and name == "predict_proba":
-        return _probabilities(classes, rows), np.concatenate(probabilities).ravel()
-    output: Tensor = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
-    labels = model.labels(predictions)
+        return _probabilities(classes, rows), np.concatenate(probabilities, axis=None)
+    output: Output = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
+    labels = model.labels(np.concatenate(scoring.predictions))
     if output["datatype"] != "BYTES":
         return output, labels
     output["parameters"] = {"content_type": "str"}  # by which MLServer's codecs decode it to text
     return output, [label if type(label) is str else label_text(label) for label in labels]
 
 
-def _probabilities(classes: Sequence[Label], rows: int) -> Tensor:
+def _probabilities(classes: Sequence[Label], rows: int) -> Output:
     return {
         "name": "predict_proba",
         "datatype": "FP64",

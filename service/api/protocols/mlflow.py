@@ -1,24 +1,35 @@
 """MLflow's scoring payloads as rows, and its answer."""
 
+from itertools import islice
 from typing import Any
 
+from models.errors import suggest
+from service.api.protocols.documents import INVOCATION_TABLE, read_document
 from service.api.replies import model_headers
+from service.api.schemas.protocols import Invocation, load_message
 from service.errors import ApiError
+from service.operations.serving.call import Call
 from service.operations.serving.json_answer import Content, join_json
 from service.operations.serving.predict import Scoring
 from service.tables import JsonRows, TableSchema
 
 
-def rows_of(request: dict[str, Any], schema: TableSchema) -> tuple[JsonRows | list[Any], list[str] | None]:
-    """Return the rows and their columns' names, from a request that the schema Invocation has loaded."""
-    if split := request.get("dataframe_split"):
-        return split["data"], _names(split.get("columns"), schema)
-    (field,) = request.keys() - {"params"}
-    table = request[field]
+def read_rows(call: Call, content: bytes) -> tuple[JsonRows | list[Any], list[str] | None]:
+    """Return the rows of a JSON payload, and their columns' names if it gives them apart."""
+    document = read_document(content, call.service.limits)
+    split, field = load_message(document, Invocation).dataframe_split, _table_field(document)
+    table, names = document[field], None
+    if split:
+        field, table, names = f"{field}.data", split.data, _names(split.columns, call.model.schema)
     if isinstance(table, JsonRows):
-        return table, None
+        return table, names
+    is_frame = field.startswith("dataframe")  # the other payloads may also hold a column, or several
     if isinstance(table, list):
-        return [row if isinstance(row, list | dict) else [row] for row in table], None
+        return table if is_frame else [row if isinstance(row, list | dict) else [row] for row in table], names
+    if not (isinstance(table, dict) and table):
+        raise ApiError.at(422, f"{field}: Must be a list of rows, or an object of columns.", field=field)
+    if is_frame:
+        return [table], names
     columns = [cells if isinstance(cells, list) else [cells] for cells in table.values()]
     if len(set(map(len, columns))) > 1:
         raise ApiError.at(422, f"The columns of `{field}` differ in length.", field=field)
@@ -31,6 +42,14 @@ def write_invocation(scoring: Scoring) -> tuple[Content, list[tuple[str, str]]]:
     parts = ({"predictions": model.labels(prediction.predictions)} for _, prediction in scoring)
     content = join_json(scoring.call.service, parts, lambda arrays: arrays)
     return content, model_headers(model.id, scoring.warnings)
+
+
+def _table_field(document: dict[str, Any]) -> str:
+    if len(fields := document.keys() & INVOCATION_TABLE) == 1:
+        return fields.pop()
+    message = "Send one of `dataframe_split`, `dataframe_records`, `instances` and `inputs`."
+    hints = (suggest(key, INVOCATION_TABLE) for key in islice(document, 10) if key not in fields)
+    raise ApiError.at(422, message + next(filter(None, hints), ""), field="inputs")
 
 
 def _names(columns: list[Any] | None, schema: TableSchema) -> list[str] | None:

@@ -12,40 +12,38 @@ from typing import Any
 
 import numpy as np
 
+from service.api.schemas.protocols import InputParameters, InputTensor
 from service.errors import ApiError
 from service.tables import JsonRows
 
-Tensor = dict[str, Any]  # its JSON, checked by the schema
 Cells = list[Any] | np.ndarray  # flat, row after row
 
-NUMERIC_TYPES: dict[str, np.dtype[Any]] = {
+_NUMERIC_TYPES: dict[str, np.dtype[Any]] = {
     "BOOL": np.dtype("?"),
     **{f"UINT{bits}": np.dtype(f"<u{bits // 8}") for bits in (8, 16, 32, 64)},
     **{f"INT{bits}": np.dtype(f"<i{bits // 8}") for bits in (8, 16, 32, 64)},
     **{f"FP{bits}": np.dtype(f"<f{bits // 8}") for bits in (16, 32, 64)},
 }
-DATATYPES = (*NUMERIC_TYPES, "BYTES")
 
 _LENGTH = struct.Struct("<I")
 
 
-def decode(tensors: list[Tensor], binary: memoryview) -> list[Cells]:
+def decode(tensors: Sequence[InputTensor], binary: memoryview) -> list[Cells]:
     """Return each tensor's cells, from its JSON or from its share of the `binary` data."""
     decoded = []
     used = 0
     for tensor in tensors:
-        parameters = tensor.get("parameters") or {}
-        size = parameters.get("binary_data_size")
-        if size is None:
+        parameters = tensor.parameters or InputParameters()
+        if (size := parameters.binary_data_size) is None:
             cells: Cells = _of_json(tensor)
         elif used + size > len(binary):
             raise error(tensor, f"has a binary_data_size of {size}, but the body ends before that.", 400)
         else:
             cells = _of_binary(tensor, binary[used : used + size])
             used += size
-        if len(cells) != math.prod(tensor["shape"]):
-            raise error(tensor, f"has {len(cells)} values, which do not fill its shape {tensor['shape']}.")
-        decoded.append(_of_base64(tensor, cells) if parameters.get("content_type") == "base64" else cells)
+        if len(cells) != math.prod(tensor.shape):
+            raise error(tensor, f"has {len(cells)} values, which do not fill its shape {tensor.shape}.")
+        decoded.append(_of_base64(tensor, cells) if parameters.content_type == "base64" else cells)
     if used < len(binary):
         raise ApiError.at(
             400, f"The body ends in {len(binary) - used} bytes that no binary_data_size claims."
@@ -55,42 +53,42 @@ def decode(tensors: list[Tensor], binary: memoryview) -> list[Cells]:
 
 def encode(datatype: str, cells: Sequence[Any] | np.ndarray) -> bytes:
     if datatype != "BYTES":
-        return np.asarray(cells, NUMERIC_TYPES[datatype]).tobytes()
+        return np.asarray(cells, _NUMERIC_TYPES[datatype]).tobytes()
     return b"".join([_LENGTH.pack(len(text)) + text for text in map(str.encode, cells)])
 
 
-def error(tensor: Tensor, fault: str, status: int = 422) -> ApiError:
-    return ApiError.at(status, f"The input {tensor['name']!r:.80} {fault}", field="inputs")
+def error(tensor: InputTensor, fault: str, status: int = 422) -> ApiError:
+    return ApiError.at(status, f"The input {tensor.name!r:.80} {fault}", field="inputs")
 
 
-def _of_json(tensor: Tensor) -> Cells:
-    data: Cells | JsonRows | None = tensor.get("data")
-    if isinstance(data, JsonRows):
-        data = data.to_list()
-    if data is None:
-        raise error(tensor, "needs `data`, or the parameter binary_data_size.")
+def _of_json(tensor: InputTensor) -> Cells:
+    data = tensor.data.to_list() if isinstance(tensor.data, JsonRows) else tensor.data
+    if not isinstance(data, (list, np.ndarray)):
+        raise error(
+            tensor, "needs `data`, a list of values row after row, or the parameter binary_data_size."
+        )
     if not len(data) or type(data[0]) is not list:
         return data
-    width = math.prod(tensor["shape"][1:])
+    width = math.prod(tensor.shape[1:])
     if any(type(row) is not list or len(row) != width for row in data):
-        raise error(tensor, f"has nested data that does not follow its shape {tensor['shape']}.")
+        raise error(tensor, f"has nested data that does not follow its shape {tensor.shape}.")
     return list(chain.from_iterable(data))
 
 
-def _of_binary(tensor: Tensor, content: memoryview) -> Cells:
-    if tensor["datatype"] == "BYTES":
+def _of_binary(tensor: InputTensor, content: memoryview) -> Cells:
+    if tensor.datatype == "BYTES":
         return _texts(tensor, bytes(content))
-    dtype = NUMERIC_TYPES[tensor["datatype"]]
+    dtype = _NUMERIC_TYPES[tensor.datatype]
     if len(content) % dtype.itemsize:
-        raise error(tensor, f"has {len(content)} bytes, which are not whole {tensor['datatype']} values.")
+        raise error(tensor, f"has {len(content)} bytes, which are not whole {tensor.datatype} values.")
     return np.frombuffer(content, dtype)
 
 
-def _texts(tensor: Tensor, content: bytes) -> list[str]:
+def _texts(tensor: InputTensor, content: bytes) -> list[str]:
     texts = []
     end = 0
     try:
-        for _ in range(math.prod(tensor["shape"])):
+        for _ in range(math.prod(tensor.shape)):
             start = end + _LENGTH.size
             end = start + _LENGTH.unpack_from(content, end)[0]
             texts.append(content[start:end].decode())
@@ -99,11 +97,11 @@ def _texts(tensor: Tensor, content: bytes) -> list[str]:
     except struct.error:
         end = -1
     if end != len(content):
-        raise error(tensor, f"does not hold the strings of shape {tensor['shape']}, each after its length.")
+        raise error(tensor, f"does not hold the strings of shape {tensor.shape}, each after its length.")
     return texts
 
 
-def _of_base64(tensor: Tensor, cells: Cells) -> list[str | None]:
+def _of_base64(tensor: InputTensor, cells: Cells) -> list[str | None]:
     try:
         return [None if cell is None else base64.b64decode(cell, validate=True).decode() for cell in cells]
     except (ValueError, TypeError):

@@ -4,7 +4,6 @@ from service.api.routes import (
     aliases,
     classifiers,
     datasets,
-    export,
     health,
     jobs,
     kserve,
@@ -16,17 +15,5 @@ from service.api.routes import (
 
 RESOURCES = [
     module.resource
-    for module in (
-        classifiers,
-        models,
-        plots,
-        export,
-        aliases,
-        monitoring,
-        datasets,
-        jobs,
-        kserve,
-        mlflow,
-        health,
-    )
+    for module in (classifiers, models, plots, aliases, monitoring, datasets, jobs, kserve, mlflow, health)
 ]

@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from service import metrics
 from service.api.context import current_service
-from service.api.routing import Resource
+from service.api.routing import TEXT, Resource
 from service.api.schemas.answers.common import Health
 from service.errors import ApiError
 
@@ -27,7 +27,7 @@ def get_readiness() -> dict[str, Any]:
     return {"status": "ready"}
 
 
-@resource.operation("GET /metrics", scope="predict", answers={200: {"text/plain": {"type": "string"}}})
+@resource.operation("GET /metrics", scope="predict", answers={200: {"text/plain": TEXT}})
 def get_metrics() -> Response:
     """Prometheus metrics, summed over this machine's web workers."""
     service = current_service()

@@ -31,7 +31,7 @@ _HOMES = {
 }
 
 
-def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
+def _start_job(kind: str, payload: Payload, **fixed: Any) -> str:
     """Queue a job on the payload's table, and return its id."""
     idempotency_key = request.headers.get("Idempotency-Key") or None
     if idempotency_key and len(idempotency_key) > 255:
@@ -42,12 +42,13 @@ def start_job(kind: str, payload: Payload, **fixed: Any) -> str:
 
 def run_job(kind: str, payload: Payload, **fixed: Any) -> Reply:
     """Answer with the job's result if it ends within the caller's wait, or else with 202 and the job."""
-    job = _wait_for(start_job(kind, payload, **fixed), _preferred_wait(DEFAULT_WAIT_SECONDS))
-    if job["status"] in ("queued", "running") or _preferred_wait(DEFAULT_WAIT_SECONDS) == 0:
-        return json_reply(job, 202, location=f"/v1/jobs/{job['id']}")
+    seconds = _preferred_wait(DEFAULT_WAIT_SECONDS)
+    job = _wait_for(_start_job(kind, payload, **fixed), seconds)
+    if job["status"] in ("queued", "running") or seconds == 0:
+        return json_reply(job, 202, [("Location", f"/v1/jobs/{job['id']}")])
     result = _result_of(job)
     if kind in _HOMES:
-        return json_reply(result, 201, location=f"{_HOMES[kind]}/{result['id']}")
+        return json_reply(result, 201, [("Location", f"{_HOMES[kind]}/{result['id']}")])
     return json_reply(result)
 
 
@@ -56,7 +57,7 @@ def result_of_job(kind: str, payload: Payload, **fixed: Any) -> dict[str, Any]:
     if not _waiting_room.acquire(blocking=False):
         raise ApiError.at(429, "Too many calls are waiting for jobs. Try again shortly.")
     try:
-        jobs, job_id = current_service().jobs, start_job(kind, payload, **fixed)
+        jobs, job_id = current_service().jobs, _start_job(kind, payload, **fixed)
         while (job := jobs.wait(job_id, 1))["status"] in ("queued", "running"):
             if current_exchange().caller_left or service_is_closing():
                 jobs.cancel(job_id)
@@ -75,6 +76,7 @@ def _result_of(job: dict[str, Any]) -> dict[str, Any]:
 
 
 def _preferred_wait(default: int) -> int:
+    """Return the seconds that the header `Prefer` asks to wait for a job."""
     prefer = request.headers.get("Prefer", "").lower()
     if seconds := re.search(r'\bwait\s*=\s*"?([0-9]{1,9})', prefer):
         return min(int(seconds[1]), current_service().settings.max_job_seconds)

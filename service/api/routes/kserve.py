@@ -1,62 +1,36 @@
 """The Open Inference Protocol (KServe V2) over REST."""
 
 import importlib.metadata
-from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from service.api.context import current_exchange, current_service
-from service.api.payload import load
 from service.api.protocols import kserve
 from service.api.replies import Reply
-from service.api.routing import Resource
-from service.api.schemas import protocols as messages
+from service.api.routing import BINARY, Resource
+from service.api.schemas.answers import protocols as answers
+from service.api.schemas.protocols import InferenceRequest
 from service.api.workload import bounded_work
-from service.errors import title_of
 from service.operations.serving.call import Call
 from service.operations.serving.served_model import ServedModel
 
 resource = Resource("v2", __name__)
 
-_REQUEST = messages.InferenceRequest()
-_BINARY = {"type": "string", "format": "binary"}
 
-
-def _operation(
-    route: str, scope: str | None, answer: Any, id: str | None = None, body: Mapping[str, Any] | None = None
-) -> Callable[..., Any]:
-    """Declare a route whose errors take this protocol's form. A content is a schema for each media type."""
-
-    def described(content: Any) -> dict[str, Any]:
-        by_type = content if isinstance(content, Mapping) else {"application/json": content}
-        return {"content": {media_type: {"schema": schema} for media_type, schema in by_type.items()}}
-
-    errors = [503, *([401, 403, 404] if scope else []), *([400, 408, 413, 415, 422, 429] if body else [])]
-    contents = {200: answer} | dict.fromkeys(sorted(errors), messages.InferenceError)
-    overrides: dict[str, Any] = {
-        "responses": {
-            str(status): {"description": title_of(status), **described(content)}
-            for status, content in contents.items()
-        }
-    }
-    if body:
-        overrides["requestBody"] = {"required": True, **described(body)}
-    return resource.operation(route, scope=scope, answers={200: answer}, id=id, overrides=overrides)
-
-
-@_operation("GET /v2", "predict", messages.ServerMetadata)
+@resource.operation("GET /v2", scope="predict", answers={200: answers.ServerMetadata})
 def v2_describe_server() -> dict[str, Any]:
     """The server's name, version and protocol extensions."""
     version = importlib.metadata.version("classifyd")
     return {"name": "classifyd", "version": version, "extensions": ["binary_tensor_data"]}
 
 
-@_operation("GET /v2/health/live", None, messages.Liveness)
+@resource.operation("GET /v2/health/live", scope=None, answers={200: answers.Liveness})
 def v2_get_liveness() -> dict[str, Any]:
     """Is the process alive?"""
     return {"live": True}
 
 
-@_operation("GET /v2/health/ready", None, messages.Readiness)
+@resource.operation("GET /v2/health/ready", scope=None, answers={200: answers.Readiness})
 def v2_get_readiness() -> dict[str, Any]:
     """Can it serve every route?"""
     current_service().check_ready()
@@ -68,22 +42,23 @@ def _model(ref: str = "", name: str = "", version: str = "") -> ServedModel:
 
 
 def _add_model_routes(path: str, noun: str) -> None:
-    @_operation(f"GET {path}", "predict", messages.ModelMetadata, f"v2_describe_{noun}")
+    operation = partial(resource.operation, scope="predict")
+
+    @operation(f"GET {path}", id=f"v2_describe_{noun}", answers={200: answers.ModelMetadata})
     def describe(**parts: str) -> dict[str, Any]:
         """A model's input and output tensors."""
         return kserve.metadata(_model(**parts))
 
-    @_operation(f"GET {path}/ready", "predict", messages.ModelReadiness, f"v2_get_{noun}_readiness")
+    @operation(f"GET {path}/ready", id=f"v2_get_{noun}_readiness", answers={200: answers.ModelReadiness})
     def get_readiness(**parts: str) -> dict[str, Any]:
         """Load a model, and say that it is ready."""
-        return {"name": _model(**parts).record["name"], "ready": True}
+        return {"name": _model(**parts).name, "ready": True}
 
-    @_operation(
+    @operation(
         f"POST {path}/infer",
-        "predict",
-        {"application/json": messages.InferenceAnswer, "application/octet-stream": _BINARY},
-        f"v2_infer_{noun}",
-        body={"application/json": messages.InferenceRequest, "application/octet-stream": _BINARY},
+        id=f"v2_infer_{noun}",
+        raw_body={"application/json": InferenceRequest, "application/octet-stream": BINARY},
+        answers={200: {"application/json": answers.InferenceAnswer, "application/octet-stream": BINARY}},
     )
     def infer(**parts: str) -> Reply:
         """Predict for each row of the input tensors.
@@ -91,12 +66,10 @@ def _add_model_routes(path: str, noun: str) -> None:
         Where binary tensors follow the JSON, in either direction, the header
         `Inference-Header-Content-Length` gives the JSON's length.
         """
-        service, model, exchange = current_service(), _model(**parts), current_exchange()
+        model, exchange = _model(**parts), current_exchange()
         with bounded_work(1 + model.probability_count):
-            request, binary = kserve.split_body(model, exchange.headers, exchange.body.read(), service.limits)
-            return kserve.infer(
-                Call.of(service, model, parts.get("ref", "")), load(_REQUEST, request), binary
-            )
+            call = Call.of(current_service(), model, parts.get("ref", ""))
+            return kserve.infer(call, *kserve.split_body(call, exchange.headers, exchange.body.read()))
 
 
 _add_model_routes("/v2/models/{ref}", "model")

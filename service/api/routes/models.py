@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from flask import Response, request
+from flask import Response
 
 from service.api.auth import require_scope
-from service.api.context import caller, current_exchange, current_service
+from service.api.context import caller, current_exchange, current_service, wants_csv
 from service.api.payload import Payload
 from service.api.replies import content_response, model_headers
 from service.api.routes.jobs import result_of_job
-from service.api.routing import Resource
+from service.api.routing import BINARY, TEXT, Resource
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Evaluation, Version, VersionSummary
 from service.api.schemas.answers.serving import Coordinates, Inspection, Prediction
@@ -29,7 +29,7 @@ from service.operations.serving.transform import write_coordinates
 
 resource = Resource("models", __name__)
 
-PREDICTION = {"application/json": Prediction, "text/csv": {"type": "string"}}
+PREDICTION = {"application/json": Prediction, "text/csv": TEXT}
 _PAGE = page_of(VersionSummary)
 
 
@@ -75,16 +75,15 @@ def predict(ref: str, payload: Payload) -> Any:
     return answer_prediction(current_service().cache.get(ref), payload, ref)
 
 
-def answer_prediction(model: ServedModel, payload: Payload, ref: str = "") -> Response:
+def answer_prediction(model: ServedModel, payload: Payload, ref: str) -> Response:
     """Predict for a table. The whole answer is written first, so that an error never cuts a 200 short."""
     source, options = payload.table(), PredictOptions.of(payload.options)
     if model.fitted.reveals_rows(options.include):
         require_scope(caller(), "train", "Seeing training rows")
-    as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
     with bounded_work(options.values_per_row(model), source):
-        call = Call.of(current_service(), model, ref or payload.options["model"])
+        call = Call.of(current_service(), model, ref)
         batches = read_batches(call, source, needs_table=bool(options.keep))
-        return serve(call, batches, _csv_response if as_csv else _json_response, options)
+        return serve(call, batches, _csv_response if wants_csv() else _json_response, options)
 
 
 def _json_response(scoring: Scoring) -> Response:
@@ -104,7 +103,7 @@ def evaluate(ref: str, payload: Payload) -> dict[str, Any]:
     service = current_service()
     model, source = service.cache.get(ref), payload.table()
     if current_exchange().body.size <= SMALL_TABLE_BYTES:
-        with bounded_work(len(model.fitted.classes or ()) + 1, source):
+        with bounded_work(model.class_count + 1, source):
             if answer := evaluate_if_small(model, source, payload.options, service.limits):
                 return answer
     return result_of_job("evaluate", payload, model=model.id)
@@ -126,3 +125,19 @@ def inspect(ref: str) -> dict[str, Any]:
     """What was learned: weights, margin, support vectors, rules or axes."""
     model = current_service().cache.get(ref)
     return {"model": model.id, "classifier": model.fitted.classifier, **model.fitted.inspect()}
+
+
+@resource.operation(
+    "GET /v1/models/{ref}/export.onnx", scope="train", answers={200: {"application/octet-stream": BINARY}}
+)
+def export_onnx(ref: str) -> Response:
+    """Download a version as an ONNX graph that takes the table's own columns.
+
+    knn, and a model with a text column, cannot be exported exactly and get a 422.
+    """
+    from service.operations.serving import export  # only a worker that exports pays for loading `onnx`
+
+    model = current_service().cache.get(ref)
+    download = ("Content-Disposition", f'attachment; filename="{model.name}-{model.record["version"]}.onnx"')
+    headers = [*model_headers(model.id, []), download]
+    return content_response(export.export_onnx(model), "application/octet-stream", headers)

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from flask import request
 
 from service.api.auth import require_scope
-from service.api.context import caller, current_service
+from service.api.context import caller, current_service, wants_csv
 from service.api.payload import Payload, load
 from service.api.replies import Reply
 from service.api.routes.jobs import run_job
-from service.api.routing import Resource
+from service.api.routing import TEXT, Resource
 from service.api.schemas import monitoring as schemas
 from service.api.schemas.answers import monitoring as answers
 from service.api.schemas.answers.common import page_of
@@ -28,7 +28,7 @@ from service.store.prediction_log.catalogue import LogSettings
 resource = Resource("monitoring", __name__)
 
 _NAME, _REF = "/v1/models/{name}", "/v1/models/{ref}"
-_PREDICTIONS = {"application/json": page_of(answers.LoggedPrediction), "text/csv": {"type": "string"}}
+_PREDICTIONS = {"application/json": page_of(answers.LoggedPrediction), "text/csv": TEXT}
 
 
 @resource.operation(f"PUT {_NAME}/log", scope="admin", body=schemas.LogRequest, answers={200: answers.Log})
@@ -65,8 +65,7 @@ def list_predictions(name: str, query: dict[str, Any]) -> dict[str, Any] | Reply
 
     With `Accept: text/csv` the answer is CSV, and a `Link` header leads to the next page.
     """
-    service = current_service()
-    as_csv = request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
+    service, as_csv = current_service(), wants_csv()
     query.setdefault("limit", schemas.LARGEST_PAGE if as_csv else schemas.DEFAULT_PAGE)
     with bounded_work():
         page = predictions.list_predictions(service.store, service.cache.get, name, query)

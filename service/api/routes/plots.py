@@ -8,7 +8,7 @@ from flask import Response, request
 from marshmallow import fields
 
 from service.api.context import current_service
-from service.api.routing import Resource
+from service.api.routing import BINARY, Resource
 from service.api.schemas.answers.common import Answer, page_of
 from service.api.schemas.fields import Choice, Schema, doc
 from service.operations.learning.submit import digest_of
@@ -18,7 +18,6 @@ from service.plots.painter import Painter
 resource = Resource("plots", __name__)
 
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
-_IMAGE = {"type": "string", "format": "binary"}
 _RELEASE = version("classifyd")
 # An SVG opened on its own is a document of our origin; this keeps it a picture.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
@@ -63,26 +62,20 @@ def list_plots(ref: str) -> dict[str, Any]:
     return {"items": items, "next": None}
 
 
-@resource.operation(
-    "GET /v1/models/{ref}/plots/{kind}.svg",
-    scope="train",
-    query=PlotQuery,
-    answers={200: {_MEDIA_TYPES["svg"]: _IMAGE}, 304: None},
-)
-def get_plot_svg(ref: str, kind: str, query: dict[str, str]) -> Response:
-    """Draw a plot as SVG."""
-    return _image(ref, kind, query, "svg")
+def _add_image_route(format: str) -> None:
+    route, answers = (
+        f"GET /v1/models/{{ref}}/plots/{{kind}}.{format}",
+        {200: {_MEDIA_TYPES[format]: BINARY}, 304: None},
+    )
+
+    @resource.operation(route, id=f"get_plot_{format}", scope="train", query=PlotQuery, answers=answers)
+    def get_plot(ref: str, kind: str, query: dict[str, str]) -> Response:
+        """Draw a plot."""
+        return _image(ref, kind, query, format)
 
 
-@resource.operation(
-    "GET /v1/models/{ref}/plots/{kind}.png",
-    scope="train",
-    query=PlotQuery,
-    answers={200: {_MEDIA_TYPES["png"]: _IMAGE}, 304: None},
-)
-def get_plot_png(ref: str, kind: str, query: dict[str, str]) -> Response:
-    """Draw a plot as PNG."""
-    return _image(ref, kind, query, "png")
+for _format in _MEDIA_TYPES:
+    _add_image_route(_format)
 
 
 def _image(ref: str, kind: str, query: dict[str, str], format: str) -> Response:

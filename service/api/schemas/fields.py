@@ -77,20 +77,6 @@ class Matching(fields.String):
         super().__init__(validate=validate.Regexp(rf"{pattern}\Z", error=rule), **options)
 
 
-class ShortList(fields.List[Any]):
-    """A list whose length is checked before its items are, as each costs a visit by a nested schema."""
-
-    def __init__(self, inner: fields.Field[Any], most: int, **options: Any) -> None:
-        options["metadata"] = {**options.get("metadata", {}), "maxItems": most}
-        super().__init__(inner, **options)
-        self.most = most
-
-    def _deserialize(self, value: Any, *arguments: Any, **options: Any) -> Any:
-        if isinstance(value, list) and len(value) > self.most:
-            raise ValidationError(f"Must have at most {self.most:,} items.")
-        return super()._deserialize(value, *arguments, **options)
-
-
 class Map(fields.Dict):
     """An object whose faults are placed at their key, without marshmallow's "value" beneath it."""
 
@@ -144,17 +130,8 @@ class Labels(fields.Field[Any]):
         raise ValidationError("Must be a list, with one label for each row.")
 
 
-def check_rows(value: Any) -> JsonRows | list[Any]:
-    """Return the value of a table field as rows. One object stands for a table of one row."""
-    if isinstance(value, JsonRows | list):
-        return value
-    if isinstance(value, dict):
-        return [value]
-    raise ValidationError("Must be a list of rows, each an object or a list.")
-
-
 class Rows(fields.Field[Any]):
-    """The table field. Its cells are checked in bulk, by column, when the table is read."""
+    """A list of rows, or one row as an object. Its cells are checked in bulk when the table is read."""
 
     json_schema: ClassVar = {
         "type": ["array", "object"],
@@ -165,7 +142,9 @@ class Rows(fields.Field[Any]):
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return check_rows(value)
+        if isinstance(value, JsonRows | list | dict):
+            return [value] if isinstance(value, dict) else value
+        raise ValidationError("Must be a list of rows, each an object or a list.")
 
 
 class Matrix(fields.Field[Any]):

@@ -62,6 +62,14 @@ class Folds(Schema):
     )
 
 
+class FoldsOrCount(fields.Nested):
+    """The folds' options, or just their count: 10 is short for {"folds": 10}."""
+
+    def _deserialize(self, value: Any, *arguments: Any, **options: Any) -> Any:
+        is_count = type(value) in (int, float) or value == "loo"
+        return super()._deserialize({"folds": value} if is_count else value, *arguments, **options)
+
+
 class Threshold(fields.Field[Any]):
     """A probability, or a goal from which validation finds one."""
 
@@ -132,7 +140,7 @@ class Learning(LabelledTable):
     )
     costs = fields.Nested(Costs, metadata=doc("In place of `threshold`: what each kind of mistake costs."))
     calibrate = Boolean(metadata=doc("Fit probabilities on out-of-fold scores."))
-    cv = fields.Nested(Folds)
+    cv = FoldsOrCount(Folds, metadata=doc("The folds, or just their number."))
     metric = Choice(
         *_METRIC_NAMES,
         metadata=doc(
@@ -159,7 +167,7 @@ class CrossValidation(Learning):
 
 class Training(Learning):
     name = Matching(NAME, NAME_RULE, metadata=doc("The model's name. Default: the classifier's."))
-    cv = Either(False, fields.Nested(Folds), metadata=doc("How to validate; false skips it."))  # type: ignore[assignment]
+    cv = Either(False, FoldsOrCount(Folds), metadata=doc("The folds or their number; false for none."))  # type: ignore[assignment]
 
 
 class CompareRequest(CrossValidation):
@@ -211,7 +219,7 @@ class GramRequest(AnyTable):
 
 @cache
 def classifier_requests(classifier: str) -> tuple[type[Schema], type[Schema]]:
-    """One classifier's train and cross-validate requests."""
+    """Return the schemas of one classifier's train and cross-validate requests."""
     title = classifier.title().replace("-", "")
     declared = ALGORITHMS[classifier].params
     params = _params_schema(title, declared)

@@ -114,4 +114,4 @@ class RetrainRequest(Training):
 
     @validates_schema
     def _has_one_target(self, options: dict[str, Any], **_: Any) -> None:
-        """The recipe has one."""
+        """Accept a request with no target, since the recipe has one."""

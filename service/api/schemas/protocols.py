@@ -1,239 +1,105 @@
-"""The messages of the Open Inference Protocol and of MLflow's scoring server."""
+"""The requests of the Open Inference Protocol and of MLflow's scoring server.
 
-from itertools import islice
-from typing import Any, ClassVar
+The express lane checks these on every call, so they are msgspec's types: marshmallow would take longer than
+the prediction. Unknown keys are ignored, since each client adds its own. Cells are checked later, in bulk.
+"""
 
-import marshmallow
-import numpy as np
-from marshmallow import ValidationError, fields, validates_schema
-from marshmallow.fields import Dict, List, Nested, String
-from marshmallow.validate import Length, Range
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from models.errors import suggest
-from service.api.protocols.tensors import DATATYPES
-from service.api.schemas.answers.common import Answer
-from service.api.schemas.fields import (
-    CELL,
-    Boolean,
-    Choice,
-    Integer,
-    LabelValue,
-    Rows,
-    Schema,
-    ShortList,
-    doc,
-)
-from service.tables import JsonRows
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-_MOST_VALUES = 2**40  # of a dimension; the service's own limits are lower, and are checked later
-_MOST_INPUTS = 10_000  # at six values each, the limit on options leaves room for few more
-_MOST_OUTPUTS = 10
-_CELLS = {"type": "array", "items": CELL}
+from service.api.schemas.fields import CELL, Rows
+from service.errors import ApiError
 
+Message = TypeVar("Message", bound=Struct)
+Datatype = Literal[
+    "BOOL", "UINT8", "UINT16", "UINT32", "UINT64", "INT8", "INT16", "INT32", "INT64", "FP16", "FP32", "FP64",
+    "BYTES",
+]  # fmt: skip
 
-class Foreign(Schema):
-    class Meta:
-        unknown = marshmallow.EXCLUDE  # each client adds keys of its own
-
-
-class TensorData(fields.Field[Any]):
-    """Its cells are checked in bulk when the table is read."""
-
-    json_schema: ClassVar = {"type": ["array", "null"], "items": {"anyOf": [*CELL["anyOf"], _CELLS]}}
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, list | np.ndarray | JsonRows):
-            return value
-        raise ValidationError("Must be a list of values, row after row.")
+_Dimension = Annotated[int, Meta(ge=0, le=2**40)]  # the service's own limits are lower, and are checked later
+_CELLS = {"type": ["array", "null"], "items": {"anyOf": [*CELL["anyOf"], {"type": "array", "items": CELL}]}}
+_Rows = Annotated[Any, Meta(extra_json_schema=Rows.json_schema)]
+_Instances = Annotated[
+    Any,
+    Meta(
+        description="A list of rows, or an object with a list for each column.",
+        extra_json_schema={"anyOf": [{"type": "array", "items": {}}, {"type": "object", "minProperties": 1}]},
+    ),
+]
+# What to say of a fault in these fields, where msgspec's own words would not help.
+_ADVICE = {
+    "datatype": f"Must be one of: {', '.join(get_args(Datatype))}",
+    "classification": "The classification extension is not served; `predict` holds the labels",
+    "params": "Must be empty; for a threshold and other options, call /predict",
+}
 
 
-class InputParameters(Foreign):
-    binary_data_size = Integer(validate=Range(min=0), metadata=doc("In place of `data`: its bytes' count."))
-    content_type = String(allow_none=True, metadata=doc("`base64` is decoded; others change nothing."))
+class InputParameters(Struct):
+    binary_data_size: Annotated[int, Meta(ge=0, description="In place of `data`: its bytes.")] | None = None
+    content_type: Annotated[str | None, Meta(description="Only `base64` changes anything.")] = None
 
 
-class InputTensor(Foreign):
-    name = String(required=True)
-    shape = List(Integer(validate=Range(0, _MOST_VALUES)), required=True, validate=Length(1, 2))
-    datatype = Choice(*DATATYPES, required=True)
-    parameters = Nested(InputParameters, allow_none=True)
-    data = TensorData(allow_none=True, metadata=doc("Flat or nested. null and NaN are missing."))
+class InputTensor(Struct):
+    name: str
+    shape: Annotated[list[_Dimension], Meta(min_length=1, max_length=2)]
+    datatype: Datatype
+    parameters: InputParameters | None = None
+    data: Annotated[Any, Meta(description="Flat or nested; NaN is missing.", extra_json_schema=_CELLS)] = None
 
 
-class OutputParameters(Foreign):
-    binary_data = Boolean(metadata=doc("Answer this output as binary."))
-    classification = Integer(
-        validate=Range(0, 0, error="The classification extension is not served; `predict` holds the labels.")
-    )
+class OutputParameters(Struct):
+    binary_data: Annotated[bool | None, Meta(description="Answer this output as binary.")] = None
+    classification: Annotated[int, Meta(ge=0, le=0)] = 0
 
 
-class RequestedOutput(Foreign):
-    name = String(required=True, metadata=doc("`predict` or `predict_proba`."))
-    parameters = Nested(OutputParameters, allow_none=True)
+class RequestedOutput(Struct):
+    name: Annotated[str, Meta(description="`predict` or `predict_proba`. Default: all that the model has.")]
+    parameters: OutputParameters | None = None
 
 
-class InferenceParameters(Foreign):
-    binary_data_output = Boolean(metadata=doc("Answer outputs as binary, unless one says otherwise."))
-    content_type = String(allow_none=True, metadata=doc("If set, `outputs` defaults to `predict` alone."))
+class InferenceParameters(Struct):
+    binary_data_output: Annotated[bool, Meta(description="The default of each `binary_data`.")] = False
+    content_type: Annotated[str | None, Meta(description="If set, `outputs` defaults to `predict`.")] = None
 
 
-class InferenceRequest(Foreign):
-    id = String(allow_none=True, metadata=doc("Comes back in the answer."))
-    model_name = String(allow_none=True, metadata=doc("Comes back in the answer; the path picks the model."))
-    parameters = Nested(InferenceParameters, allow_none=True)
-    inputs = ShortList(
-        Nested(InputTensor),
-        _MOST_INPUTS,
-        required=True,
-        validate=Length(min=1),
-        metadata=doc("One `[rows, features]` tensor, or one tensor for each named column."),
-    )
-    outputs = ShortList(
-        Nested(RequestedOutput), _MOST_OUTPUTS, allow_none=True, metadata=doc("Default: all that it has.")
-    )
+class InferenceRequest(Struct):
+    """`inputs` are one `[rows, features]` tensor, or one tensor for each named column."""
+
+    inputs: Annotated[Sequence[InputTensor], Meta(min_length=1, max_length=10_000)]
+    outputs: Annotated[list[RequestedOutput], Meta(max_length=10)] | None = None
+    parameters: InferenceParameters | None = None
+    id: Annotated[str | None, Meta(description="Comes back in the answer.")] = None
+    model_name: Annotated[str | None, Meta(description="Comes back too; the path picks the model.")] = None
 
 
-def is_plain_inference(request: dict[str, Any]) -> bool:
-    """Tell whether InferenceRequest would surely accept the request, which is quicker than asking it."""
-    inputs, outputs = request.get("inputs"), request.get("outputs")
-    return (
-        type(inputs) is list
-        and 0 < len(inputs) <= _MOST_INPUTS
-        and all(map(_is_plain_input, inputs))
-        and (
-            outputs is None
-            or (
-                type(outputs) is list
-                and len(outputs) <= _MOST_OUTPUTS
-                and all(map(_is_plain_output, outputs))
-            )
-        )
-        and isinstance(request.get("id"), str | None)
-        and isinstance(request.get("model_name"), str | None)
-        and (parameters := _parameters(request)) is not None
-        and type(parameters.get("binary_data_output", False)) is bool
-        and isinstance(parameters.get("content_type"), str | None)
-    )
+class SplitFrame(Struct):
+    """`columns` default to the model's features, in order."""
+
+    data: _Rows
+    columns: list[str | int | float | bool] | None = None
 
 
-def _is_plain_input(tensor: Any) -> bool:
-    return (
-        (parameters := _parameters(tensor)) is not None
-        and type(tensor.get("name")) is str
-        and tensor.get("datatype") in DATATYPES
-        and type(shape := tensor.get("shape")) is list
-        and 1 <= len(shape) <= 2
-        and type(shape[0]) is type(shape[-1]) is int
-        and 0 <= min(shape) <= max(shape) <= _MOST_VALUES
-        and type(tensor.get("data", [])) in (list, np.ndarray)
-        and type(size := parameters.get("binary_data_size", 0)) is int
-        and size >= 0
-        and isinstance(parameters.get("content_type"), str | None)
-    )
+class Invocation(Struct):
+    """Has exactly one of the four tables."""
+
+    dataframe_split: SplitFrame | UnsetType = UNSET
+    dataframe_records: _Rows = UNSET
+    instances: _Instances = UNSET
+    inputs: _Instances = UNSET
+    params: Annotated[dict[str, Any], Meta(max_length=0)] | None = None
 
 
-def _is_plain_output(output: Any) -> bool:
-    return (
-        (parameters := _parameters(output)) is not None
-        and type(output.get("name")) is str
-        and type(parameters.get("binary_data", False)) is bool
-        and "classification" not in parameters
-    )
-
-
-def _parameters(message: Any) -> dict[str, Any] | None:
-    """Return a message's parameters, or None unless both it and they are objects."""
-    if type(message) is not dict:
-        return None
-    parameters = message.get("parameters")
-    return {} if parameters is None else parameters if type(parameters) is dict else None
-
-
-class TensorMetadata(Answer):
-    name = String(required=True)
-    datatype = String(required=True)
-    shape = List(fields.Integer(), required=True)
-    parameters = Dict(metadata=doc("For `predict_proba`, `classes` names its columns, as JSON text."))
-
-
-class OutputTensor(TensorMetadata):
-    data = List(LabelValue(), metadata=doc("Row after row; absent if the output is binary."))
-
-
-class InferenceAnswer(Answer):
-    model_name = String(required=True)
-    model_version = String(required=True)
-    id = String()
-    parameters = Dict(metadata=doc("`warnings`, if there are any."))
-    outputs = List(Nested(OutputTensor), required=True)
-
-
-class ModelMetadata(Answer):
-    name = String(required=True)
-    versions = List(String(), required=True, metadata=doc("The version described."))
-    platform = String(required=True)
-    inputs = List(Nested(TensorMetadata), required=True)
-    outputs = List(Nested(TensorMetadata), required=True)
-
-
-class ServerMetadata(Answer):
-    name = String(required=True)
-    version = String(required=True)
-    extensions = List(String(), required=True)
-
-
-class Liveness(Answer):
-    live = fields.Boolean(required=True)
-
-
-class Readiness(Answer):
-    ready = fields.Boolean(required=True)
-
-
-class ModelReadiness(Readiness):
-    name = String(required=True)
-
-
-class InferenceError(Answer):
-    error = String(required=True)
-
-
-class SplitFrame(Foreign):
-    columns = List(LabelValue(), metadata=doc("Default: the model's features, in order."))
-    data = Rows(required=True)
-
-
-class Instances(fields.Field[Any]):
-    json_schema: ClassVar = {
-        "anyOf": [
-            {"type": "array", "items": {}},
-            {"type": "object", "minProperties": 1, "additionalProperties": True},
-        ]
-    }
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if isinstance(value, JsonRows | list) or (isinstance(value, dict) and value):
-            return value
-        raise ValidationError("Must be a list of rows, or an object with a list for each column.")
-
-
-class Invocation(Foreign):
-    dataframe_split = Nested(SplitFrame)
-    dataframe_records = Rows()
-    instances = Instances(metadata=doc("A list of rows."))
-    inputs = Instances(metadata=doc("A list of rows, or an object with a list for each column."))
-    params = Dict(
-        allow_none=True,
-        validate=Length(max=0, error="Must be empty; for a threshold and other options, call /predict."),
-    )
-
-    @validates_schema(pass_original=True)
-    def _has_one_table(self, request: dict[str, Any], sent: dict[str, Any], **_: Any) -> None:
-        if len(request.keys() - {"params"}) != 1:
-            message = "Send one of `dataframe_split`, `dataframe_records`, `instances` and `inputs`."
-            hints = (suggest(key, self.fields) for key in islice(sent, 10) if key not in self.fields)
-            raise ValidationError(message + next(filter(None, hints), ""), "inputs")
-
-
-class InvocationAnswer(Answer):
-    predictions = List(LabelValue(), required=True)
+def load_message(document: dict[str, Any], message_type: type[Message]) -> Message:
+    """Return a request's JSON as that type, or refuse it and name the field at fault."""
+    try:
+        return msgspec.convert(document, message_type)
+    except msgspec.ValidationError as error:
+        # As in "Expected `int`, got `str` - at `$.inputs[0].shape[0]`".
+        fault, *place = str(error).rsplit(" - at `$", 1)
+        path = re.findall(r"\w+", "".join(place)) + re.findall(r"^Object missing .* `(\w+)`", fault)
+        field = ".".join(path)
+        raise ApiError.at(422, f"{field}: {_ADVICE.get(path[-1], fault)}.", field=field) from None

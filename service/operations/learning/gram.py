@@ -1,4 +1,4 @@
-"""Gram matrices: is a kernel, or a given matrix, a valid one?"""
+"""Checks whether a kernel's Gram matrix, or a given matrix, is symmetric and positive semidefinite."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,8 @@
 """What each kind of job does, in a compute process."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from models import selection
 from models.errors import InvalidInput
@@ -21,32 +22,28 @@ MOST_OF_JOB_TIME = 0.9  # a budget leaves the rest for the answer
 SHARE_FOR_PARTS = 0.8  # of a budget; the rest is for merging and scoring them
 
 
-class PartRequest(TypedDict):
-    kind: str  # of the job that was spread
-    options: TrainingRequest
-    part: int
-    count: int
+def _learn(
+    kind: str, finish: Callable[[JobContext, Inputs], Any], context: JobContext, request: TrainingRequest
+) -> Any:
+    """Read the job's table. Spread its folds over the workers if that is worth it, or else `finish` it."""
+    defaults: TrainingRequest = {"name": "best", "blend": True} if kind == "train-best" else {}
+    inputs = Inputs.read(context, kind, {**defaults, **request})
+    return _spread(context, inputs) or finish(context, inputs)
 
 
-def train(context: JobContext, request: TrainingRequest) -> Mapping[str, Any] | Spread:
-    inputs = Inputs.read(context, "train", request)
-    if spread := _spread(context, inputs):
-        return spread
-    plan = None if skips_validation(request) else inputs.plan
+def train(context: JobContext, inputs: Inputs) -> Mapping[str, Any]:
+    plan = None if skips_validation(inputs.request) else inputs.plan
     trained = selection.train(inputs.problem, inputs.recipes[0], plan, context.progress, context.parts or ())
     return publish(context, inputs, trained)
 
 
-def train_best(context: JobContext, request: TrainingRequest) -> Mapping[str, Any] | Spread:
-    inputs = Inputs.read(context, "train-best", {"name": "best", "blend": True, **request})
-    if spread := _spread(context, inputs):
-        return spread
+def train_best(context: JobContext, inputs: Inputs) -> Mapping[str, Any]:
     trained = selection.train_best(
         inputs.problem,
         inputs.recipes[0],
         inputs.plan,
         _budget_left(context, inputs),
-        request.get("classifiers"),
+        inputs.request.get("classifiers"),
         inputs.request["blend"],
         context.progress,
         context.parts or (),
@@ -54,31 +51,25 @@ def train_best(context: JobContext, request: TrainingRequest) -> Mapping[str, An
     return publish(context, inputs, *trained)
 
 
-def cross_validate(context: JobContext, request: TrainingRequest) -> selection.ValidationReport | Spread:
-    inputs = Inputs.read(context, "cross-validate", request)
-    if spread := _spread(context, inputs):
-        return spread
+def cross_validate(context: JobContext, inputs: Inputs) -> selection.ValidationReport:
     report = selection.cross_validate(
         inputs.problem, inputs.recipes[0], inputs.plan, context.progress, context.parts or ()
     )
-    report["warnings"] = inputs.after_own(report["warnings"])
+    report["warnings"] = inputs.with_table_warnings(report["warnings"])
     return inputs.on_table_rows(report)
 
 
-def compare(context: JobContext, request: TrainingRequest) -> selection.Comparison | Spread:
-    inputs = Inputs.read(context, "compare", request)
-    if spread := _spread(context, inputs):
-        return spread
+def compare(context: JobContext, inputs: Inputs) -> selection.Comparison:
     seconds = _budget_left(context, inputs)
     comparison = selection.compare(
         inputs.problem, inputs.recipes, inputs.plan, seconds, context.progress, context.parts or ()
     )
     comparison["ranking"] = [inputs.on_table_rows(entry) for entry in comparison["ranking"]]
-    comparison["warnings"] = inputs.after_own(comparison["warnings"])
+    comparison["warnings"] = inputs.with_table_warnings(comparison["warnings"])
     return comparison
 
 
-def fit_part(context: JobContext, request: PartRequest) -> Part:
+def fit_part(context: JobContext, request: Mapping[str, Any]) -> Part:
     """Fit one worker's share of the folds of a job that was spread."""
     agenda = _agenda(context, Inputs.read(context, request["kind"], request["options"]))
     return agenda.run_part(request["part"], request["count"], context.progress)
@@ -93,12 +84,13 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
     except InvalidInput:  # the job itself refuses the request, or adapts to it
         return None
     parts = [
-        PartRequest(kind=inputs.kind, options=inputs.request, part=at, count=count) for at in range(count)
+        {"kind": inputs.kind, "options": inputs.request, "part": at, "count": count} for at in range(count)
     ]
-    return Spread("part", [dict(part) for part in parts]) if count > 1 else None
+    return Spread("part", parts) if count > 1 else None
 
 
 def _agenda(context: JobContext, inputs: Inputs) -> selection.Agenda:
+    """Return the fits that the job's parts share among them."""
     problem, recipes, plan = inputs.problem, inputs.recipes, inputs.plan
     seconds = SHARE_FOR_PARTS * _budget_left(context, inputs)
     if inputs.kind == "compare":
@@ -111,10 +103,9 @@ def _agenda(context: JobContext, inputs: Inputs) -> selection.Agenda:
 
 
 def _budget_left(context: JobContext, inputs: Inputs) -> float:
+    """Return the seconds that a comparison, or a search for the best model, may still take."""
     problem, default = inputs.problem, float(DEFAULT_BUDGET_SECONDS)
-    if (
-        inputs.kind == "train-best"
-    ):  # its plan ends by itself, so a large table is given the time that it needs
+    if inputs.kind == "train-best":  # its plan ends by itself, so a large table gets the time that it needs
         outputs = max(len(problem.classes or ()) - 1, 1)
         default += len(problem) * len(problem.frame.features) * outputs / CELLS_PER_EXTRA_SECOND
     spent = 0 if context.parts is None else context.seconds_spent()
@@ -126,10 +117,10 @@ def add_dataset(context: JobContext, options: Mapping[str, Any]) -> dict[str, An
 
 
 HANDLERS = {
-    "train": train,
-    "train-best": train_best,
-    "cross-validate": cross_validate,
-    "compare": compare,
+    "train": partial(_learn, "train", train),
+    "train-best": partial(_learn, "train-best", train_best),
+    "cross-validate": partial(_learn, "cross-validate", cross_validate),
+    "compare": partial(_learn, "compare", compare),
     "dataset": add_dataset,
     "evaluate": evaluate_as_job,
     "part": fit_part,

@@ -46,6 +46,6 @@ class Inputs:
                 report[key] = [by_row.get(row) for row in range(self.table_rows)]
         return report
 
-    def after_own(self, warnings: list[WarningJson]) -> list[WarningJson]:
+    def with_table_warnings(self, warnings: list[WarningJson]) -> list[WarningJson]:
         """Return the table's warnings followed by these."""
         return as_json(self.warnings) + warnings

@@ -50,7 +50,7 @@ def publish(
         "data_sha256": inputs.source.sha256(),
         "converged": fitted.converged,
         "validation": trained.validation and inputs.on_table_rows(trained.validation),
-        "warnings": inputs.after_own(as_json(trained.warnings)),
+        "warnings": inputs.with_table_warnings(as_json(trained.warnings)),
     }
     if isinstance(fitted, Blend):
         record["members"] = fitted.list_members()

@@ -36,13 +36,6 @@ class NewRecord(TypedDict):
     leaderboard: NotRequired[list[Standing]]  # if /v1/train chose the model
 
 
-class VersionRecord(NewRecord):
-    id: str
-    name: str
-    version: int
-    created_at: str
-
-
 class PlotData(TypedDict):
     curves: Curves
     sample: State

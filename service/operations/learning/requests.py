@@ -76,6 +76,7 @@ def recipes_of(request: TrainingRequest, settings: Settings) -> list[Recipe]:
 
 
 def plan_of(kind: str, request: TrainingRequest, settings: Settings) -> Plan:
+    """Return how to validate. Folds that a training request leaves open may be adapted to the table."""
     adapts = {"train": "cv" not in request, "train-best": "folds" not in (request.get("cv") or {})}
     return Plan(
         **_taken_by(Plan, request),

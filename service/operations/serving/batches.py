@@ -10,6 +10,7 @@ from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
 from service.operations.monitoring.ids import id_of, ids_of
 from service.operations.serving.call import Call
+from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
 from service.tables import JsonRows, Table, frame_of_rows, table_of_rows
 from service.tables.column import Column
@@ -81,25 +82,26 @@ def cut_to_size(
     call: Call, batches: Iterable[Batch], values_per_row: int, cost_per_row: int
 ) -> Iterator[Batch]:
     """Split batches whose answer would be wide or slow, and refuse an answer that grows past the limit."""
-    # All probabilities and neighbours are computed, even where the answer leaves them out.
-    computed = max(values_per_row, len(call.model.fitted.classes or ()), call.model.neighbor_count)
-    most_rows = min(
-        max(VALUES_PER_BATCH // computed, 1),
-        max(_MULTIPLY_ADDS_PER_BATCH // (cost_per_row + 1), _FEWEST_COSTLY_ROWS),
-    )
     done = 0
     for batch in batches:
         frame, ids, table, _ = batch
         count = len(frame)
         check_answer_size(done + count, values_per_row, call.service.settings.max_answer_values)
-        if count <= most_rows and not done:
+        if not done and (count == 1 or count <= _most_rows(call.model, values_per_row, cost_per_row)):
             yield batch
         else:
-            for rows in blocks(count, most_rows):
+            for rows in blocks(count, _most_rows(call.model, values_per_row, cost_per_row)):
                 check_deadline()
                 cells = table and table.slice(rows.start, rows.stop)
                 yield Batch(frame.take(rows), ids and ids[rows], cells, done + rows.start)
         done += count
+
+
+def _most_rows(model: ServedModel, values_per_row: int, cost_per_row: int) -> int:
+    # All probabilities and neighbours are computed, even where the answer leaves them out.
+    computed = max(values_per_row, model.class_count, model.neighbor_count)
+    affordable = max(_MULTIPLY_ADDS_PER_BATCH // (cost_per_row + 1), _FEWEST_COSTLY_ROWS)
+    return min(max(VALUES_PER_BATCH // computed, 1), affordable)
 
 
 def check_answer_size(rows: int, values_per_row: int, limit: int) -> None:

@@ -9,7 +9,7 @@ from service.store.prediction_log.catalogue import LogSettings
 
 
 class Call(NamedTuple):
-    """`aliases` and `request_ids` have one entry, or one for each row where several callers share a pass."""
+    """A call. `aliases` and `request_ids` have one entry, or one for each row if callers share a pass."""
 
     service: Service
     model: ServedModel

@@ -10,9 +10,9 @@ from typing import Any
 from models import selection
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import trained_on_warnings
+from models.selection.scoring.report import as_json
 from service.errors import ApiError
 from service.jobs import JobContext
-from service.operations.serving.predict import warnings_as_json
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
 from service.settings import MB
@@ -68,4 +68,4 @@ def _evaluate(
         input_check.add(problem.frame)
         warnings += input_check.warnings()
         warnings += trained_on_warnings(int(model.profile.trained_on(problem.frame).sum()), len(problem))
-    return {"model": model.id, **answer, "warnings": [*warnings_as_json(warnings), *answer["warnings"]]}
+    return {"model": model.id, **answer, "warnings": [*as_json(warnings), *answer["warnings"]]}

@@ -11,15 +11,16 @@ import orjson
 
 from models.errors import AnswerWarning
 from models.pipeline import Prediction
+from models.selection.scoring.report import as_json
 from service.operations.service import Service
 from service.operations.serving.batches import Batch
-from service.operations.serving.predict import Scoring, warnings_as_json
+from service.operations.serving.predict import Scoring
 from service.operations.serving.served_model import ServedModel
 
 Arrays = Mapping[str, Any]  # by their key in the answer; each has an entry for each row
 Content = bytes | IO[bytes]  # a file is positioned at its end, and its reader closes it
 
-_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
 
 
 def write_json(scoring: Scoring) -> Content:
@@ -31,7 +32,7 @@ def write_json(scoring: Scoring) -> Content:
 
 def document_of(model: ServedModel, arrays: Arrays, warnings: list[AnswerWarning]) -> dict[str, Any]:
     head = {"model": model.id, "predictions": arrays["predictions"], "classes": model.fitted.classes}
-    return {**head, **arrays, "warnings": warnings_as_json(warnings) if warnings else []}
+    return {**head, **arrays, "warnings": as_json(warnings) if warnings else []}
 
 
 def arrays_of(scoring: Scoring, batch: Batch, prediction: Prediction) -> Arrays:
@@ -61,7 +62,7 @@ def join_json(service: Service, parts: Iterator[Arrays], enclose: Callable[[Arra
     """Join the batches' arrays end to end, and write the document that `enclose` puts around them."""
     first = next(parts)
     if (second := next(parts, None)) is None:
-        return orjson.dumps(enclose(first), option=_OPTIONS)
+        return orjson.dumps(enclose(first), option=JSON_OPTIONS)
     with ExitStack() as stack:
         spools = {key: stack.enter_context(service.new_spool()) for key in first}
         for arrays in chain([first, second], parts):

@@ -1,6 +1,6 @@
 """What a caller may ask about each row, and how large that makes the answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from models.errors import InvalidInput
@@ -12,21 +12,20 @@ _VALUES_PER_EXPLAINED_COLUMN = 2  # its part of the score, and the row's own val
 
 class PredictOptions(NamedTuple):
     threshold: float | None = None
-    include: tuple[str, ...] = ()
+    include: Sequence[str] = ()
     top: int | None = None
     abstain_below: float | None = None
-    keep: tuple[str, ...] = ()
+    keep: Sequence[str] = ()
     probabilities: bool = True  # false where the protocol's answer has labels alone
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "PredictOptions":
-        """Pick them out of a checked request."""
-        lists: dict[str, Any] = {
-            name: tuple(dict.fromkeys(options.get(name, ()))) for name in ("include", "keep")
-        }
-        return cls(**{name: options[name] for name in cls._fields if name in options} | lists)
+        """Take the options from a checked request."""
+        given = {name: options[name] for name in cls._fields if name in options}
+        return cls(**given)._replace(keep=list(dict.fromkeys(options.get("keep", ()))))
 
     def check(self, model: ServedModel) -> None:
+        """Refuse an option that needs probabilities, if the model has none."""
         if not model.probability_count and (self.top or self.abstain_below is not None):
             field = "top" if self.top else "abstain_below"
             advice = "Train it with `calibrate`." if model.fitted.classes else "It is a regression model."
@@ -40,7 +39,7 @@ class PredictOptions(NamedTuple):
         values = 1 + (2 * min(self.top, classes) if self.top else classes) + len(self.keep)
         for name in self.include:
             if name in ("scores", "distances"):
-                values += len(model.fitted.classes or ())
+                values += model.class_count
             else:
                 values += _VALUES_PER_NEIGHBOR * model.neighbor_count
             if name == "explanations":

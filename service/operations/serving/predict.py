@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from models.errors import AnswerWarning, rows_counted_from
+from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.monitoring.input_check import InputCheck
 from models.pipeline import Prediction
 from service.operations.serving.batches import Batch, cut_to_size
@@ -71,8 +71,11 @@ class Scoring:
 
     def _predict(self, batch: Batch) -> Prediction:
         options = self.options
-        with rows_counted_from(batch.first_row):
+        try:
             prediction = self.model.fitted.predict(batch.frame, options.threshold, options.include)
+        except InvalidInput:
+            with rows_counted_from(batch.first_row):  # entered only now, as it is slow beside one row
+                raise
         if options.abstain_below is None or prediction.probabilities is None:
             return prediction
         is_unsure = prediction.probabilities.max(axis=1) < options.abstain_below
@@ -98,7 +101,3 @@ class Scoring:
                 model.layout, batch.frame, *answers, threshold, call.aliases, call.request_ids, batch.ids
             )
         )
-
-
-def warnings_as_json(warnings: Iterable[AnswerWarning]) -> list[dict[str, str]]:
-    return [warning._asdict() for warning in dict.fromkeys(warnings)]

@@ -31,6 +31,7 @@ class ServedModel:
         self.profile: Profile | None = restore(Profile, state.get("profile"))  # old versions have none
         classes = self.fitted.classes or ()
         self.cost_per_row = self.fitted.cost_per_row
+        self.class_count = len(classes)
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
         self.reads_text = any(feature.type == "text" for feature in self.fitted.features)

@@ -6,10 +6,10 @@ from itertools import chain
 import numpy as np
 
 from models.errors import AnswerWarning, rows_counted_from
+from models.selection.scoring.report import as_json
 from service.operations.serving.batches import cut_to_size, read_batches
 from service.operations.serving.call import Call
 from service.operations.serving.json_answer import Arrays, Content, join_json
-from service.operations.serving.predict import warnings_as_json
 from service.operations.sources import TableSource
 
 
@@ -28,6 +28,6 @@ def write_coordinates(call: Call, source: TableSource) -> Content:
             yield {"coordinates": np.ascontiguousarray(projected)}
 
     def enclose(arrays: Arrays) -> Arrays:
-        return {"model": model.id, "columns": names, **arrays, "warnings": warnings_as_json(warnings)}
+        return {"model": model.id, "columns": names, **arrays, "warnings": as_json(warnings)}
 
     return join_json(call.service, coordinates(), enclose)

@@ -9,7 +9,7 @@ from models.monitoring.profile import profile_of
 from models.pipeline import Fitted, fit
 from models.pipeline.state import state_of
 from service import tables
-from service.api.asgi.batching import RowBatcher
+from service.api.asgi.shared_pass import RowBatcher
 from service.errors import ApiError
 from service.operations.service import Service
 from service.operations.serving.call import Call

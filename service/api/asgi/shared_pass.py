@@ -20,6 +20,8 @@ from service.tables import frame_of_plain_rows
 
 
 class _Group:
+    """The calls that wait for one pass, and their rows."""
+
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.rows: list[Any] = []
@@ -31,6 +33,8 @@ class _NotAlike(Exception):
 
 
 class RowBatcher:
+    """Collects each model's single rows until the first of their replies is asked for."""
+
     def __init__(self) -> None:
         self._open: dict[ServedModel, _Group] = {}
 
