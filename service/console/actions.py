@@ -17,6 +17,7 @@ from service.api.payload import Payload
 from service.api.replies import Reply
 from service.api.routes.jobs import get_job
 from service.console.forms import Form
+from service.console.lookups import is_product_deleted
 from service.errors import ApiError
 from service.operations.learning.submit import digest_of
 from service.operations.sources import file_sha256
@@ -34,12 +35,14 @@ def start_job(form: Form, view: Callable[..., Reply], payload: Payload) -> Respo
     """Start a job through a view of the API, and lead to the job's page.
 
     The idempotency key is made of the form's token and all that it asks for, so the same form sent again
-    leads to the same job, and a changed one starts another.
+    leads to the same job, and a changed one starts another. So does the same form, once its job has been
+    cancelled or what that stored has been deleted.
     """
     checksum = None if payload.file is None else _checksum(payload.file)
     key = digest_of(form.fields.get("token", form.token), request.path, form.fields.to_dict(False), checksum)
     job = _submit(view, payload, key)
-    while job["status"] == "cancelled" and not isinstance(payload.file, Path):  # a job takes its file away
+    can_resubmit = not isinstance(payload.file, Path)  # submitting takes a spooled file away
+    while can_resubmit and (job["status"] == "cancelled" or is_product_deleted(job)):
         job = _submit(view, payload, digest_of(key, job["id"]))
     set_header("Prefer", f"wait={_WAIT_SECONDS if payload.file is None else _WAIT_SECONDS_WITH_FILE}")
     if (job := get_job(job["id"]))["status"] == "failed":
@@ -59,7 +62,10 @@ def _submit(view: Callable[..., Reply], payload: Payload, key: str) -> dict[str,
 
 @contextmanager
 def unless_done(is_done: Callable[[], bool] | None = None) -> Iterator[None]:
-    """Pass over a conflict if the change `is_done` already. For a deletion, a 404 says so."""
+    """Ignore the refusal that a change meets when it is sent again.
+
+    That is a 409 while `is_done()` holds. Without `is_done`, it is the 404 that a second deletion gets.
+    """
     try:
         yield
     except ApiError as error:

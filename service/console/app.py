@@ -14,7 +14,7 @@ from service.api.routing import needs
 from service.console import formats
 from service.console.commands import curl
 from service.console.forms import READING, submitted
-from service.console.pages import datasets, jobs, learning, models, monitoring, versions
+from service.console.pages import datasets, jobs, learning, models, monitoring, retraining, versions
 from service.console.wording import LABELS
 from service.errors import ApiError, title_of
 
@@ -26,7 +26,7 @@ _OWN_PAGE = re.compile(r"/console/[!-~]*")
 _FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
 
 console = Blueprint("console", __name__, template_folder="templates")
-for _module in (datasets, learning, jobs, models, monitoring, versions):
+for _module in (datasets, learning, jobs, models, monitoring, retraining, versions):
     console.register_blueprint(_module.pages)
 
 

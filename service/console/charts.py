@@ -1,4 +1,4 @@
-"""A model's health, laid out for the templates to draw. Places are percentages of a picture's sides."""
+"""Scores and health, laid out for the templates to draw. Places are percentages of a picture's sides."""
 
 from datetime import datetime
 from typing import Any
@@ -6,39 +6,52 @@ from typing import Any
 from service.store.database.pages import Record
 
 _PREFERRED_METRICS = ("accuracy", "rmse")
+_FEWEST_PERIODS = 10  # on the time axis, or a new log's only bar would fill the picture
 
 
 def health_charts(periods: list[Record], every: str, metric: str | None) -> dict[str, Any]:
     """Place each period on a time axis, and choose the metric to draw and the range of its axis."""
     if not periods:
         return {"periods": []}
-    first, end = (datetime.fromisoformat(time) for time in (periods[0]["start"], periods[-1]["end"]))
-    offered = list(
-        dict.fromkeys(
-            name
-            for period in periods
-            for key in ("metrics", "expected")
-            for name, value in (period[key] or {}).items()
-            if value is not None
-        )
-    )
+    starts = [datetime.fromisoformat(period["start"]) for period in periods]
+    end = datetime.fromisoformat(periods[-1]["end"])
+    length = end - starts[-1]
+    origin = min(starts[0], end - _FEWEST_PERIODS * length)
+    time_format = "%Y-%m-%d %H:%M" if every == "hour" else "%Y-%m-%d"
+    offered = _measured_metrics(periods)
     metric = next((name for name in (metric, *_PREFERRED_METRICS, *offered) if name in offered), None)
-    placed: list[Record] = []
-    for period in periods:
-        start, stop = datetime.fromisoformat(period["start"]), datetime.fromisoformat(period["end"])
-        place = {
-            "label": f"{start:%Y-%m-%d %H:%M}" if every == "hour" else f"{start:%Y-%m-%d}",
-            "left": 100 * ((start - first) / (end - first)),
-            "width": 100 * ((stop - start) / (end - first)),
+    placed = [
+        {
+            **period,
+            "label": start.strftime(time_format),
+            "left": 100 * ((start - origin) / (end - origin)),
+            "width": 100 * (length / (end - origin)),
+            "expected": (period["expected"] or {}).get(metric),
+            "realised": (period["metrics"] or {}).get(metric),
+            "interval": (period["intervals"] or {}).get(metric),
         }
-        scores = {key: (period[key] or {}).get(metric) for key in ("expected", "metrics", "intervals")}
-        placed.append(period | place | scores)
-    values = [
-        value
-        for period in placed
-        for value in (period["expected"], period["metrics"], *(period["intervals"] or ()))
-        if value is not None
-    ] or [0]
-    low, high = min(values), max(values)
-    margin = 0.01 * (low == high)
-    return {"periods": placed, "metric": metric, "offered": offered, "axis": (low - margin, high + margin)}
+        for period, start in zip(periods, starts, strict=True)
+    ]
+    scores = [
+        score for each in placed for score in (each["expected"], each["realised"], *(each["interval"] or ()))
+    ]
+    return {
+        "periods": placed,
+        "origin": origin.strftime(time_format),
+        "metric": metric,
+        "offered": offered,
+        "axis": axis_over(scores),
+    }
+
+
+def _measured_metrics(periods: list[Record]) -> list[str]:
+    reports = [period[key] or {} for period in periods for key in ("metrics", "expected")]
+    return list(dict.fromkeys(name for each in reports for name, value in each.items() if value is not None))
+
+
+def axis_over(scores: list[float | None]) -> tuple[float, float]:
+    """Return the two ends, never equal, of an axis that holds all the known scores."""
+    known = [score for score in scores if score is not None] or [0]
+    low, high = min(known), max(known)
+    margin = 0.01 * max(abs(low), 1) if low == high else 0
+    return low - margin, high + margin

@@ -4,9 +4,8 @@ A form names a column by its position, because a browser rewrites the line break
 """
 
 import re
-from collections.abc import Callable
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from werkzeug.datastructures import MultiDict
@@ -15,13 +14,12 @@ from service.api.context import current_service
 from service.api.schemas.fields import Schema
 from service.console.formats import plain
 from service.console.forms import Fault, Fields, Form
+from service.console.lookups import newest_version
 from service.errors import ApiError
 from service.store.database.pages import Record
 from service.store.registry.names import is_name
 
-Found = TypeVar("Found")
-
-_PLAIN = ("task", "metric", "time_budget", "name", "grid")
+_OPTIONS_WITH_FIELDS = ("task", "metric", "time_budget", "name", "grid")
 _NOT_FOR_EVERY_FORM = ("classifiers", "time_budget", "include", "blend", "grid")
 _TARGET_NAMES = ("target", "label", "class", "outcome", "churn", "survived", "species", "diagnosis")
 
@@ -37,7 +35,7 @@ def learning_options(schema: Schema, dataset: Record, form: Form) -> dict[str, A
     options = {"dataset": dataset["id"], "target": names.get(fields.get("target", ""), "COLUMN")}
     if left_out := [names[at] for at in fields.getlist("exclude") if at != fields.get("target")]:
         options["exclude"] = left_out
-    options |= form.values(schema, [name for name in _PLAIN if name in schema.fields])
+    options |= form.values(schema, [name for name in _OPTIONS_WITH_FIELDS if name in schema.fields])
     if "params" in schema.fields:
         declared = schema.fields["params"].schema  # type: ignore[attr-defined]
         if params := form.values(declared, declared.fields, "params."):
@@ -81,7 +79,7 @@ def fields_of(options: dict[str, Any], dataset: Record) -> Fields:
             fields.setlist(name, [positions[column] for column in value])
         elif name == "params":
             fields.update({f"params.{param}": plain(given) for param, given in value.items()})
-        elif name in (*_PLAIN, "classifier") and not isinstance(value, dict):
+        elif name in (*_OPTIONS_WITH_FIELDS, "classifier") and not isinstance(value, dict):
             fields[name] = plain(value)
         elif name != "dataset":
             further[name] = value
@@ -100,27 +98,13 @@ def switch_classifier(fields: Fields, classifier: str) -> None:
 
 
 def likely_target(dataset: Record) -> int | None:
-    """Return the position of a column with a usual target's name. A mere guess would go unnoticed."""
+    """Return the position of a column named as targets usually are. Any wilder guess would go unnoticed."""
     positions = {column["name"].casefold(): position for position, column in enumerate(dataset["columns"])}
     return next((positions[name] for name in _TARGET_NAMES if name in positions), None)
 
 
-def unless_missing(find: Callable[[str], Found], key: str) -> Found | None:
-    """Look something up that may never have existed, or may have been deleted."""
-    try:
-        return find(key)
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        return None
-
-
-def newest_version(name: str) -> Record | None:
-    return unless_missing(current_service().store.models.record, name) if is_name(name) else None
-
-
 def suggested_name(dataset: Record) -> str:
-    """Name a model after its table's file, unless that names nothing or a model of another table."""
+    """Name a model after its table's file. Add part of the table's ID if the name is empty or taken."""
     stem = PurePath(dataset["name"] or "").name.partition(".")[0]
     name = "-".join(re.findall("[a-z0-9]+", stem.lower()))[:56]
     newest = newest_version(name)
@@ -129,8 +113,8 @@ def suggested_name(dataset: Record) -> str:
     return f"{name or 'model'}-{dataset['id'][:6]}"
 
 
-def place_of(form: Form) -> dict[str, Any]:
-    """Return what a form says under a model's name: the version that it would make, and the one before."""
+def version_to_come(form: Form) -> dict[str, Any]:
+    """Return the number of the version that the form would make, and the newest one of that name."""
     name = form.fields["name"].strip()
     number = current_service().store.models.next_version(name) if is_name(name) else None
     return {"next_version": number, "newest": newest_version(name)}

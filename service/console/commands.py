@@ -2,12 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Mapping
 from typing import Any
 
 from flask import request
 
 from service.api.context import current_service
+from service.console.forms import READING, Form
 
 
 def _origin() -> str:
@@ -16,21 +16,24 @@ def _origin() -> str:
     return f"{'https' if is_secure else 'http'}://{request.host}"
 
 
-def curl(path: str, body: Any = None, *, method: str | None = None, options: str = "") -> str:
-    """Write a command. `options` are shell words, already quoted. The key itself is never shown."""
+def curl(path: str, body: Any = None, *, method: str | None = None, words: str = "") -> str:
+    """Write a command. `words` are further arguments, already quoted. The key itself is never shown."""
     lines = ["curl " + (f"-X {method} " if method else "") + shlex.quote(_origin() + path)]
     if not current_service().settings.no_auth:
         lines.append('-H "Authorization: Bearer $CLASSIFYD_API_KEY"')
     if body is not None:
         lines.append("-d " + shlex.quote(json.dumps(body, ensure_ascii=False)))
-    return " \\\n  ".join([*lines, options] if options else lines)
+    return " \\\n  ".join([*lines, words] if words else lines)
 
 
-def curl_with_file(path: str, file_name: str, fields: Mapping[str, Any], options: str = "") -> str:
-    """Write a command that sends a file and its options as a multipart form."""
+def curl_with_table(path: str, form: Form, options: dict[str, Any], words: str = "") -> str:
+    """Write a command that sends the options with the form's table: its file, or else a stored dataset."""
+    if "dataset" in form.fields and "file" not in form.fields:
+        return curl(path, {"dataset": form.fields["dataset"], **options}, words=words)
+    file_name = form.fields.get("file", "table.csv")
     if any(mark in file_name for mark in ',;"'):  # curl reads these as its own syntax, unless quoted
         file_name = json.dumps(file_name, ensure_ascii=False)
-    words = ["-F", f"file=@{file_name}"]
-    for name, value in fields.items():
-        words += ["--form-string", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
-    return curl(path, options=f"{shlex.join(words)} {options}".strip())
+    parts = ["-F", f"file=@{file_name}"]
+    for name, value in (options | form.texts(READING)).items():
+        parts += ["--form-string", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
+    return curl(path, words=f"{shlex.join(parts)} {words}".strip())

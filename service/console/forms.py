@@ -29,12 +29,16 @@ READING = ("header", "delimiter", "quote", "decimal", "date_order", "encoding", 
 
 
 def submitted() -> Fields:
-    """Return the form of a POST, or the query of a GET, without the fields that were left blank."""
+    """Return the form of a POST, or the query of a GET, without the fields that were left blank.
+
+    A chosen file gives its name, as it does in the script's previews.
+    """
     try:
         fields = request.form if request.method == "POST" else request.args
     except ValueError:
         raise ApiError.at(400, "The form cannot be read: it is cut short or malformed.") from None
-    return MultiDict((name, text) for name, text in fields.items(multi=True) if text.strip())
+    file_names = [(name, file.filename or "") for name, file in request.files.items()]
+    return MultiDict((name, text) for name, text in (*fields.items(multi=True), *file_names) if text.strip())
 
 
 def _named_field(fault: Fault) -> str:
@@ -58,27 +62,25 @@ class Form:
         """Return this form if it has that name, or else a blank one."""
         return self if name == self.name else Form(name, MultiDict())
 
+    def texts(self, names: Iterable[str], prefix: str = "") -> dict[str, str]:
+        """Return those of the named fields that are filled in."""
+        return {name: self.fields[prefix + name].strip() for name in names if prefix + name in self.fields}
+
     def values(self, schema: Schema, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
         """Return the named fields as the JSON values that they spell, not yet checked."""
-        given = {name: self.fields[prefix + name].strip() for name in names if prefix + name in self.fields}
-        return from_text(schema, MultiDict(given))
+        return from_text(schema, MultiDict(self.texts(names, prefix)))
 
     def checked(self, schema: Schema) -> dict[str, Any]:
+        """Return all the fields that the schema knows, as it loads them."""
         return load(schema, self.values(schema, schema.fields))
 
     def payload(self, schema: Schema, options: dict[str, Any]) -> Payload:
         """Check the options of a call that takes a table: the chosen file, or else a stored dataset."""
-        if (file := request.files.get("file")) and file.filename:
+        if file := request.files.get("file"):
             return Payload(load(schema, options | self.values(schema, READING)), upload_of(file))
         if "dataset" in self.fields:
             return Payload(load(schema, options | {"dataset": self.fields["dataset"]}), None)
         raise ApiError.at(422, "Choose a file first.", field="file")
-
-    @property
-    def file_name(self) -> str | None:
-        """The name of the chosen file. A preview sends it without the content."""
-        file = request.files.get("file")
-        return file.filename if file else self.fields.get("file")
 
     @contextmanager
     def catching(self, field_of: Callable[[Fault], str] = _named_field) -> Iterator[None]:
@@ -96,6 +98,7 @@ class Form:
         return any(name in self.fields or name in self._faults for name in names)
 
     def take_faults(self, name: str) -> list[str]:
+        """Return a field's faults and forget them, so that each is shown once."""
         return self._faults.pop(name, [])
 
     def take_other_faults(self) -> list[str]:

@@ -28,7 +28,7 @@ LABELS = {
     "keep_days": "Days to keep",
     "on_failure": "If the log cannot be written",
     "since": "From",
-    "until": "Until",
+    "until": "Before",
     "every": "Period",
     "champion": "Champion",
     "by": "Also compare by",

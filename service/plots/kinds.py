@@ -16,7 +16,6 @@ from service.plots import regions, tree, weights
 Content = dict[str, Any]
 Axes = Mapping[str, str]  # the caller's choice of `x` and `y`
 
-MOST_CLASSES = 30
 MOST_LINES = 6
 
 
@@ -31,13 +30,16 @@ class StopsEarly(Protocol):
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of plot. Its `content` becomes the keyword arguments of its function in `drawing`.
+
+    The caller may set each of the `axes` to one of the `choices`, of which the first are the defaults.
+    """
+
     title: str
     applies: Callable[[ServedModel], Any]
     content: Callable[[ServedModel, Axes], Content]
-    axes: tuple[str, ...] = ()  # those that the caller may choose
-    choices: Callable[[ServedModel], list[str]] = (
-        lambda model: []
-    )  # for those axes; the first are the defaults
+    axes: tuple[str, ...] = ()
+    choices: Callable[[ServedModel], list[str]] = lambda model: []
 
 
 def kinds_of(model: ServedModel) -> list[str]:
@@ -70,7 +72,7 @@ def _validation(model: ServedModel) -> dict[str, Any]:
 def _confusion(model: ServedModel, _: Axes) -> Content:
     counts, classes = np.array(_validation(model)["confusion_matrix"]), _validation(model)["classes"]
     totals = counts.sum(axis=1)
-    shown = np.sort(np.argsort(-totals, kind="stable")[:MOST_CLASSES])
+    shown = np.sort(np.argsort(-totals, kind="stable")[: weights.MOST_CLASSES])
     return {
         "counts": counts[np.ix_(shown, shown)],
         "totals": totals[shown],

@@ -22,7 +22,7 @@ class Painter:
     def __init__(self, niceness: int) -> None:
         self._niceness = niceness
         self._helper: subprocess.Popen | None = None
-        # The only thread that touches the helper. It lasts, as `spawn` requires.
+        # Only this thread touches the helper. It never ends, as a child dies with the thread that spawned it.
         self._thread = ThreadPoolExecutor(1, "painter")
         self._room = threading.BoundedSemaphore(MOST_WAITING)
 

@@ -55,6 +55,7 @@ def choices(model: ServedModel) -> list[str]:
 
 
 def over(model: ServedModel, x: str, y: str) -> dict[str, Any]:
+    """Predict on a grid over two columns. The costlier a prediction is, the coarser is the grid."""
     fitted, sample, columns = model.fitted, Sample.of(model), _columns(model)
     points = min(
         _MOST_WORK // fitted.cost_per_row, _MOST_CELLS // (len(fitted.features) + len(fitted.classes or ()))

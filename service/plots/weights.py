@@ -52,6 +52,7 @@ def has_splits(model: ServedModel) -> bool:
 
 
 def of_splits(model: ServedModel) -> dict[str, Any]:
+    """Return the columns whose splits gain most, with their shares of all the gain."""
     shares = importance(model.fitted.model, model.fitted.meanings)["importance"]
     names = list(shares)[:MOST_COLUMNS]
     return {"names": names, "column_count": len(shares), "values": np.array([shares[name] for name in names])}

@@ -1,9 +1,14 @@
+import json
+import subprocess
+from contextlib import contextmanager
+
+import onnx
 import pytest
 from playwright.sync_api import expect
 
 from service.console.example import churn_csv
 from tests.console.browser import DESKTOP, PHONE, chromium
-from tests.console.tables import train
+from tests.console.tables import csv_of, customers, train
 from tests.data import data_file
 
 pytestmark = pytest.mark.slow
@@ -20,8 +25,14 @@ def browser():
 
 @pytest.fixture
 def page(browser, server):
-    """Signed in. The test fails on a script error, a breach of the policy, or a fetch from elsewhere."""
-    context = browser.new_context(base_url=server.url, viewport=DESKTOP)
+    with signed_in(browser, server, server.key) as opened:
+        yield opened
+
+
+@contextmanager
+def signed_in(browser, server, key, **options):
+    """The test fails on a script error, a breach of the policy, or a fetch from elsewhere."""
+    context = browser.new_context(base_url=server.url, viewport=DESKTOP, **options)
     context.set_default_timeout(PATIENCE)
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)
@@ -30,9 +41,9 @@ def page(browser, server):
         "request", lambda sent: sent.url.startswith((server.url, "data:", "blob:")) or faults.append(sent.url)
     )
     page.goto("/")
-    page.get_by_label("API key").fill(server.key)
+    page.get_by_label("API key").fill(key)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text("From a table to a classifier")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
     page.wait_for_load_state()  # a page shows before its script has run
     yield page
     context.close()
@@ -52,6 +63,10 @@ def tab_to(page, control):
 def press(page, name):
     tab_to(page, page.get_by_role("button", name=name))
     page.keyboard.press("Enter")
+
+
+def choose(field, content):
+    field.set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": content})
 
 
 def test_a_first_visit_by_keyboard_goes_from_a_file_to_production(page, server):
@@ -183,12 +198,7 @@ def test_a_row_and_its_answer_outlast_drawing_and_back(page, server):
 
 
 def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server):
-    def choose(label, content):
-        page.get_by_label(label).set_input_files(
-            {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
-        )
-
-    choose("Drop a file here", b"1,2,0\n3,4,1\n5,6,7\n")
+    choose(page.get_by_label("Drop a file here"), b"1,2,0\n3,4,1\n5,6,7\n")
     expect(page.locator(".command")).to_contain_text("file=@mine.csv")
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_label("First row is a header")).to_be_focused()
@@ -198,7 +208,7 @@ def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server
 
     train(server, "lda", "console-download", churn_csv(), "Churn", cv=False)
     page.goto("/console/models/console-download/1")
-    choose("File to score", churn_csv())
+    choose(page.get_by_label("File to score"), churn_csv())
     with page.expect_download() as download:
         page.get_by_role("button", name="Score and download").click()
     assert download.value.suggested_filename == "mine-console-download-1.csv"
@@ -218,3 +228,130 @@ def test_health_loads_after_its_page_and_is_gone_once_signed_out(page, server):
     page.go_back()
     expect(page.get_by_label("API key")).to_be_visible()
     assert page.url.endswith("/health")
+
+
+@pytest.mark.parametrize("has_script", [True, False], ids=["with JavaScript", "without JavaScript"])
+def test_outcomes_retraining_and_promotion_each_act_once(browser, server, has_script):
+    name, later = f"console-replaced-{has_script:d}", csv_of(customers(1, later=True))
+    train(server, "logistic", name, csv_of(customers(0)), "left", features=["age", "plan"])
+    server.put(f"/v1/models/{name}/aliases/production", json={"version": 1})
+    server.put(f"/v1/models/{name}/log", json={"id": "customer"})
+    server.post(f"/v1/models/{name}/predict", files={"file": later})
+    earlier_jobs = server.get("/v1/jobs?limit=1").json()["items"]
+    with signed_in(browser, server, server.key, java_script_enabled=has_script) as page:
+        page.goto(f"/console/models/{name}/health")
+        choose(page.get_by_label("File of outcomes"), later)
+        page.get_by_role("button", name="Record outcomes").dblclick()
+        expect(page.get_by_text("300 matched")).to_be_visible()
+        page.reload()
+        page.get_by_role("link", name="See the health").click()
+        if not has_script:
+            page.get_by_role("button", name="Show").click()
+        expect(page.get_by_text("on 300 outcomes")).to_be_visible()
+
+        page.goto(f"/console/models/{name}/retrain")
+        retrain, challenge = (page.get_by_role("form", name=title) for title in ("Retrain", "Challenge"))
+        choose(retrain.get_by_label("Or a file"), later)
+        retrain.get_by_role("button", name="Retrain").dblclick()
+        expect(page.get_by_role("heading", level=1)).to_have_text(f"{name}:2")
+        page.go_back()
+        challenge.get_by_label("The challenger's version").fill("2")
+        challenge.get_by_label("Also compare by").fill("plan")
+        choose(challenge.get_by_label("Or a file"), csv_of(customers(2, later=True)))
+        challenge.get_by_role("button", name="Challenge").dblclick()
+        expect(page.locator(".verdict")).to_have_text("Better")
+
+        page.get_by_role("button", name="Promote to production").dblclick()
+        expect(page.get_by_role("button", name="Roll back to version 1")).to_be_visible()
+        page.go_back()
+        page.reload()
+        expect(page.get_by_text(f"now points at {name}:2")).to_be_visible()
+    jobs = server.get("/v1/jobs?limit=4").json()["items"]
+    assert [job["kind"] for job in jobs[:3]] == ["challenge", "train", "outcomes"]
+    assert jobs[3]["id"] == earlier_jobs[0]["id"]
+    history = server.get(f"/v1/models/{name}/aliases/production/history").json()["items"]
+    assert [move["version"] for move in history] == [2, 1]
+
+
+def test_the_commands_of_a_models_forms_follow_typing_and_do_the_same(page, server, tmp_path):
+    def run(title, text):
+        command = page.locator(f"[data-live='{title}']")
+        expect(command).to_contain_text(text)
+        done = subprocess.run(
+            command.inner_text(), shell=True, cwd=tmp_path, env=server.env, capture_output=True
+        )
+        return json.loads(done.stdout)
+
+    train(server, "logistic", "console-curl", csv_of(customers(0)), "left", features=["age", "plan"])
+    for seed in (1, 2):
+        (tmp_path / f"{seed}.csv").write_bytes(csv_of(customers(seed)))
+    page.goto("/console/models/console-curl/health")
+    page.get_by_label("ID column").fill("customer")
+    expect(page.locator(".command")).to_contain_text("customer")
+    assert server.get("/v1/models/console-curl/log").status_code == 404  # typing alone changes nothing
+    assert run("Set it with curl", "customer")["id"] == "customer"
+    server.post("/v1/models/console-curl/predict", files={"file": csv_of(customers(1))})
+    page.reload()
+    page.get_by_label("File of outcomes").set_input_files(tmp_path / "1.csv")
+    assert run("Record them with curl", "@1.csv")["matched"] == 300
+
+    page.goto("/console/models/console-curl/retrain")
+    assert run("Store them with curl", "logged")["rows"] == 300
+    retrain, challenge = (page.get_by_role("form", name=title) for title in ("Retrain", "Challenge"))
+    retrain.get_by_label("Or a file").set_input_files(tmp_path / "1.csv")
+    retrain.get_by_text("Change its options").click()
+    retrain.get_by_label("Cut-off").fill("0.3")
+    assert run("Retrain with curl", "threshold=0.3")["threshold"] == 0.3
+    challenge.get_by_label("The challenger's version").fill("2")
+    challenge.get_by_label("Or a file").set_input_files(tmp_path / "2.csv")
+    verdict = run("Challenge with curl", "@2.csv")
+    assert (verdict["model"], verdict["champion"]) == ("console-curl:2", "console-curl:1")
+
+
+def test_a_chosen_cut_off_makes_a_version_whose_onnx_file_has_it(page, server, churn):
+    page.goto(f"{churn}/train?name=console-onnx")
+    page.get_by_role("button", name="Train logistic").click()
+    choice = page.get_by_role("radio").last
+    threshold = float(choice.get_attribute("value"))
+    page.wait_for_load_state()
+    choice.check()
+    expect(page.locator("[data-live='Retrain with curl']")).to_contain_text(f'"threshold": {threshold}')
+    page.get_by_role("button", name="Train a version with this cut-off").dblclick()
+    expect(page.get_by_role("heading", level=1)).to_have_text("console-onnx:2")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the ONNX file").click()
+    described = {each.key: each.value for each in onnx.load(download.value.path()).metadata_props}
+    assert json.loads(described["threshold"]) == threshold
+
+
+# Notes each control that gets the focus, and returns those that a reader can see and Tab has not reached.
+WATCH_FOCUS = "addEventListener('focusin', (event) => (event.target.wasFocused = true))"
+UNREACHED = """[...document.querySelectorAll('a, button, select, textarea, summary, input:not([type=radio])')]
+    .filter((each) => each.checkVisibility() && !each.disabled && !each.ariaHidden && !each.wasFocused)
+    .map((each) => each.outerHTML)"""
+
+
+@pytest.mark.parametrize("scope", ["predict", "train", "admin"])
+def test_a_key_is_offered_only_pages_that_it_may_open_and_tab_reaches_their_controls(
+    browser, server, keys, churn, scope
+):
+    name = f"console-{scope}-key"
+    train(server, "lda", name, churn_csv(), "Churn")
+    server.put(f"/v1/models/{name}/aliases/production", json={"version": 1})
+    server.put(f"/v1/models/{name}/log", json={"id": "tenure"})
+    model = f"/console/models/{name}"
+    paths = [model, f"{model}/1"]
+    if scope != "predict":
+        paths += ["/", churn, f"{churn}/train", f"{model}/retrain"]
+        paths += [f"{model}/health?now=1", f"{model}/predictions?now=1"]
+    with signed_in(browser, server, keys.get(scope, server.key)) as page:
+        links = set()
+        for path in paths:
+            page.goto(path)
+            page.evaluate(WATCH_FOCUS)
+            for _ in range(page.locator("a, button, select, input, summary, [tabindex]").count() + 12):
+                page.keyboard.press("Tab")
+            assert page.evaluate(UNREACHED) == [], path
+            links.update(page.evaluate("[...document.links].map((link) => link.pathname)"))
+        answers = {link: page.request.get(link).status for link in links if "/plots/" not in link}
+        assert answers == dict.fromkeys(answers, 200)

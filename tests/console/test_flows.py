@@ -183,6 +183,8 @@ def test_a_blend_has_its_members_reasons_and_plots(server, admin, task):
     form = {"target": "2", "task": task, "name": f"console-{task}", "more": more}
     page = finished(server, admin, admin.post(upload(server, admin, csv_of(rows)).url, data=form))
     assert "A blend of" in page.text and "/plots/regions.svg" in page.text
+    has_file = server.get(f"/v1/models/console-{task}/export.onnx").status_code == 200
+    assert ("Download the ONNX file" in page.text) == has_file
     answer = text_of(admin.post(page.url, data={"cell-0": "1.5", "cell-1": "0"}))
     assert re.search(r"x 1\.5 \+", answer) and ("Raises the prediction" in answer) == (task == "regression")
     assert "blend" in admin.get(page.url.rpartition("/")[0]).text
@@ -219,3 +221,35 @@ def test_a_table_takes_its_newest_name_and_a_sheet_its_own(server, admin):
             pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).to_excel(writer, sheet_name=sheet, index=False)
     assert "'May'" in faults_of(upload(server, admin, book.getvalue(), "book.xlsx"))["-sheet"]
     assert "book.xlsx [June]" in upload(server, admin, book.getvalue(), "book.xlsx", sheet="June").text
+
+
+def test_a_form_sent_again_after_its_version_was_deleted_trains_another(server, admin, churn):
+    form = {"token": "same", "classifier": "lda", "target": "3", "name": "console-again"}
+    first = finished(server, admin, admin.post(f"{churn}/train", data=form))
+    job = server.get("/v1/jobs?limit=1").json()["items"][0]["id"]
+    admin.post(f"{first.url}/delete")
+    note = text_of(admin.get(f"/console/jobs/{job}?follow=1"))
+    assert "console-again:1, which has been deleted" in note and "Back to the form" in note
+    pages = [finished(server, admin, admin.post(f"{churn}/train", data=form)) for _ in range(2)]
+    assert [(page.status_code, page.url[-15:]) for page in pages] == [(200, "console-again/2")] * 2
+
+
+def test_true_outcomes_of_held_out_rows_realise_the_expected_score(server, admin):
+    rows = [{"id": at, **row} for at, row in enumerate(csv.DictReader(io.StringIO(churn_csv().decode())))]
+    train(server, "logistic", "console-true", csv_of(rows[:250]), "Churn", exclude=["id"])
+    server.put("/v1/models/console-true/log", json={"id": "id"})
+    answer = server.post("/v1/models/console-true/predict", files={"file": csv_of(rows[250:])}).json()
+    server.post("/v1/models/console-true/outcomes", files={"file": csv_of(rows[:249:-1])})
+    right = sum(row["Churn"] == label for row, label in zip(rows[250:], answer["predictions"], strict=True))
+    expected = sum(map(max, answer["probabilities"])) / 150
+    health = text_of(admin.get("/console/models/console-true/health?now=1"))
+    assert f"{right / 150:.3f} on 150 outcomes, against {expected:.3f} expected" in health
+    assert right / 150 == pytest.approx(expected, abs=0.03)
+
+
+def test_a_mostly_blank_row_of_a_wide_table_gets_one_warning(server, admin):
+    rows = [{f"c{at}": "abc"[row * (at + 1) % 7 % 3] for at in range(20)} for row in range(70)]
+    train(server, "logistic", "console-blank", csv_of(rows), "c0", cv=False)
+    page = admin.post("/console/models/console-blank/1", data={"cell-0": "a"})
+    warnings = re.search(r'aria-label="Answer".*?aria-label="Warnings">(.*?)</ul>', page.text, re.DOTALL)[1]
+    assert warnings.count("<li>") == 1

@@ -13,7 +13,7 @@ from service.api.routing import needs
 from service.api.schemas.tables import NewDataset
 from service.console import example
 from service.console.actions import start_job, unless_done
-from service.console.commands import curl_with_file
+from service.console.commands import curl_with_table
 from service.console.forms import PAGE_ITEMS, READING, Form, page_cursor
 from service.console.pages import learning
 from service.operations.sources import READING_OPTIONS
@@ -32,9 +32,8 @@ def start() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     form, command = Form(), None
     with form.catching():
-        file_name = form.file_name or "table.csv"
-        options = _options(form, file_name)
-        command = curl_with_file("/v1/datasets", file_name, options)
+        options = _options(form, form.fields.get("file", "table.csv"))
+        command = curl_with_table("/v1/datasets", form, options)
         if form.is_sent:
             return start_job(form, add_dataset, form.payload(NewDataset(), options))
     recent = current_service().store.datasets.list(5)["items"]

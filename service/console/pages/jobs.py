@@ -1,4 +1,4 @@
-"""Jobs: the list, live progress, and the results of those that store nothing."""
+"""Jobs: their list, their progress, and results that have no other page, such as a ranking."""
 
 from typing import Any
 
@@ -9,7 +9,9 @@ from service.api.context import current_service
 from service.api.routing import needs
 from service.api.schemas.registry import JOB_STATUSES, JobsQuery
 from service.console import choices
+from service.console.charts import axis_over
 from service.console.forms import PAGE_ITEMS, Form
+from service.console.lookups import is_product_deleted, unless_missing
 from service.console.pages.learning import command_of, train_route
 from service.store.database.pages import Record
 from service.store.registry.names import parse_ref
@@ -37,8 +39,9 @@ def show(job_id: str) -> ResponseReturnValue:
     """Show a job. With `follow`, go on to what it has made or, if it was refused, back to its form."""
     service = current_service()
     job = service.jobs.get(job_id)
-    dataset = choices.unless_missing(service.store.datasets.get, job["request"].get("dataset", ""))
-    product, form_address = _product(job), None
+    dataset = unless_missing(service.store.datasets.get, job["request"].get("dataset", ""))
+    is_deleted, form_address = is_product_deleted(job), None
+    product = None if is_deleted else _product_address(job)
     if dataset and job["kind"] in _FORMS:
         form_address = url_for(
             f"console.learning.{_FORMS[job['kind']]}", dataset_id=dataset["id"], job=job_id
@@ -50,10 +53,11 @@ def show(job_id: str) -> ResponseReturnValue:
         "job": job,
         "dataset": dataset,
         "product": product,
+        "is_deleted": is_deleted,
         "form_address": form_address,
     }
     if job["status"] == "succeeded" and job["kind"] == "compare" and job["result"]["ranking"]:
-        context["span"] = _span(job["result"]["ranking"], job["result"]["metric"])
+        context["axis"] = _score_axis(job["result"]["ranking"], job["result"]["metric"])
         context |= _training_the_winner(job, dataset) if dataset else {}
     if job["status"] == "succeeded" and job["kind"] == "challenge":
         context |= _promotion(job)
@@ -67,7 +71,7 @@ def cancel(job_id: str) -> ResponseReturnValue:
     return redirect(url_for(".show", job_id=job_id), 303)
 
 
-def _product(job: Record) -> str | None:
+def _product_address(job: Record) -> str | None:
     """Return the page of what the job has stored."""
     kind, result = job["kind"] if job["status"] == "succeeded" else None, job["result"]
     if kind in ("train", "train-best"):
@@ -75,7 +79,7 @@ def _product(job: Record) -> str | None:
     if kind == "dataset":
         return url_for("console.learning.table", dataset_id=result["id"])
     if kind == "log-dataset":
-        return url_for("console.monitoring.retrain", name=job["request"]["log"], dataset=result["id"])
+        return url_for("console.retraining.retrain", name=job["request"]["log"], dataset=result["id"])
     return None
 
 
@@ -85,24 +89,18 @@ def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
     name, classifier = choices.suggested_name(dataset), job["result"]["ranking"][0]["classifier"]
     form.fields.update({"classifier": classifier, "grid": "auto", "name": name})
     command = command_of(form, dataset, *train_route(classifier))
-    return {"form": form, "command": command, **choices.place_of(form)}
+    return {"form": form, "command": command, **choices.version_to_come(form)}
 
 
 def _promotion(job: Record) -> dict[str, Any]:
     """Describe the move of an alias that would put a challenger in its champion's place."""
     challenger, champion = parse_ref(job["result"]["model"]), parse_ref(job["request"]["champion"])
-    aliases = choices.unless_missing(current_service().store.aliases.list, challenger.name) or []
+    aliases = unless_missing(current_service().store.aliases.list, challenger.name) or []
     alias = champion.alias if champion.name == challenger.name else None
     current = next((each["model"] for each in aliases if each["alias"] == alias), None)
     return {"challenger": challenger, "alias": alias, "current": current}
 
 
-def _span(ranking: list[Record], metric: str) -> tuple[float, float]:
-    """Return the start and the length of an axis that holds every score and interval."""
-    ends = [
-        value
-        for entry in ranking
-        for value in (entry["metrics"].get(metric), *(entry["intervals"].get(metric) or ()))
-        if value is not None
-    ] or [0]
-    return min(ends), max(ends) - min(ends) or 1
+def _score_axis(ranking: list[Record], metric: str) -> tuple[float, float]:
+    scores = [entry["metrics"].get(metric) for entry in ranking]
+    return axis_over(scores + [end for entry in ranking for end in entry["intervals"].get(metric) or ()])

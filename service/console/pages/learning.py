@@ -41,6 +41,7 @@ def table(dataset_id: str) -> ResponseReturnValue:
 
 
 def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
+    """Render a table's page. `form` is the one that was sent: to learn, or to read the file again."""
     learning = form if form.name == "learn" else _filled_in(form.named("learn"), dataset)
     asked = {option for warning in dataset["warnings"] for option in options_named(warning["message"])}
     return form.page(
@@ -50,7 +51,7 @@ def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
         command=command_of(learning, dataset, TrainBestRequest(), "/v1/train"),
         compare_command=command_of(learning, dataset, CompareRequest(), "/v1/compare"),
         dataset=dataset,
-        **choices.place_of(learning),
+        **choices.version_to_come(learning),
     )
 
 
@@ -69,16 +70,24 @@ def train(dataset_id: str) -> ResponseReturnValue:
         return started
     command = command_of(form, dataset, schema, path)
     return form.page(
-        "tables/train.html", algorithms=ALGORITHMS, command=command, dataset=dataset, **choices.place_of(form)
+        "tables/train.html",
+        algorithms=ALGORITHMS,
+        command=command,
+        dataset=dataset,
+        **choices.version_to_come(form),
     )
 
 
 def train_route(classifier: str) -> tuple[Schema, str]:
+    """Return the schema and the path of the API's route that trains this classifier."""
     return classifier_requests(classifier)[0](), f"/v1/classifiers/{classifier}/train"
 
 
 def _filled_in(form: Form, dataset: Record) -> Form:
-    """Complete the form from the job that it comes back from, with that job's fault, and from the table."""
+    """Fill the form's blanks from the job that it names, if any, and then with a likely target and name.
+
+    If that job failed, the form shows why.
+    """
     if "job" in form.fields:
         job = current_service().jobs.get(form.fields["job"])
         for name, texts in choices.fields_of(job["request"], dataset).lists():
@@ -95,6 +104,7 @@ def _filled_in(form: Form, dataset: Record) -> Form:
 def _start(
     form: Form, dataset: Record, schema: Schema, kind: str, **fixed: Any
 ) -> ResponseReturnValue | None:
+    """Start the form's job and lead to its page. Return None if the form is refused."""
     with form.catching(partial(choices.field_of, form)):
         options = load(schema, choices.learning_options(schema, dataset, form))
         return start_job(form, partial(run_job, kind, **fixed), Payload(options, None))

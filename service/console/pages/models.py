@@ -10,13 +10,14 @@ from service.api.context import caller, current_service
 from service.api.routing import needs
 from service.api.schemas.registry import AliasRequest, ModelsQuery, RollbackRequest
 from service.console.actions import unless_done
-from service.console.choices import unless_missing
 from service.console.formats import brief
 from service.console.forms import PAGE_ITEMS, Form, page_cursor
+from service.console.lookups import unless_missing
 from service.store.database.pages import Record
 
 pages = Blueprint("models", __name__, url_prefix="/console/models")
 
+RELEASE = "production"  # the alias that the console offers to move
 _PAGE_VERSIONS = 25  # each one's whole record is read
 _MOST_ALIASES = 20  # shown with their history, which takes a query each
 _SIDE_BY_SIDE = ("accuracy", "roc_auc", "f1", "rmse", "mae", "r2")
@@ -35,6 +36,12 @@ def show(name: str) -> ResponseReturnValue:
     return _page(name, Form())
 
 
+def model_page(tab: str, name: str, form: Form, **context: Any) -> ResponseReturnValue:
+    """Render one of the tabs that share a model's heading."""
+    newest = current_service().store.models.record(name)
+    return form.page(f"models/{tab}.html", name=name, newest=newest, **context)
+
+
 def _page(name: str, form: Form) -> ResponseReturnValue:
     store = current_service().store
     page = store.models.list_versions(name, _PAGE_VERSIONS, page_cursor())
@@ -42,10 +49,10 @@ def _page(name: str, form: Form) -> ResponseReturnValue:
     measured = {key for version in versions for key in (version["validation"] or {}).get("metrics", ())}
     aliases = store.aliases.ever_set(name, _MOST_ALIASES)
     shown = {alias["alias"] for alias in aliases}
-    return form.page(
-        "models/model.html",
-        name=name,
-        newest=store.models.record(name),
+    return model_page(
+        "model",
+        name,
+        form,
         page=page,
         versions=versions,
         differences=_differences(versions),

@@ -16,16 +16,15 @@ from service.api.schemas.registry import ForceQuery
 from service.api.schemas.tables import PredictRequest
 from service.console import trial
 from service.console.actions import set_header, unless_done
-from service.console.choices import newest_version, unless_missing
-from service.console.commands import curl, curl_with_file
-from service.console.forms import READING, Form
+from service.console.commands import curl, curl_with_table
+from service.console.forms import Form
+from service.console.lookups import newest_version, unless_missing
+from service.console.pages.models import RELEASE
 from service.operations.monitoring.releases import delete_version
 from service.operations.serving.served_model import ServedModel
 from service.plots.kinds import chosen_axes
 
 pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<number>")
-
-RELEASE = "production"
 
 
 @pages.route("", methods=["GET", "POST"])
@@ -43,7 +42,7 @@ def _scored_file(model: ServedModel, form: Form) -> Response:
     set_header("Accept", "text/csv")
     schema = PredictRequest()
     response = answer_prediction(model, form.payload(schema, form.values(schema, ["keep"])), model.id)
-    file_name = quote(f"{PurePath(form.file_name or 'rows').stem}-{model.id.replace(':', '-')}.csv")
+    file_name = quote(f"{PurePath(form.fields.get('file', 'rows')).stem}-{model.id.replace(':', '-')}.csv")
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{file_name}"
     response.headers["Cache-Control"] = "no-store"
     return response
@@ -60,15 +59,18 @@ def _page(model: ServedModel, form: Form) -> ResponseReturnValue:
         dataset=sees_rows and unless_missing(store.datasets.get, model.record["dataset"] or ""),
         plots=_plots(model, form) if sees_rows else None,
         score_command=_score_command(model, form.named("score")),
-        **_trial(model, form.named("trial"), sees_rows),
+        **_trial(model, form, sees_rows),
     )
 
 
 def _trial(model: ServedModel, form: Form, sees_rows: bool) -> dict[str, Any]:
-    """Return the row's cells and, if it was sent, its answer. Drawing a plot repeats an answer on show."""
+    """Return the row's cells and, if it was sent, its answer.
+
+    Draw sends the same form as Predict. It predicts only if the page already showed an answer, to keep that.
+    """
     service, fields = current_service(), form.fields
     log = service.journal.settings(model.name)
-    is_typed = request.method == "POST" and not request.args and request.endpoint == "console.versions.show"
+    is_typed = request.method == "POST" and form.name == "trial"
     cells = trial.cells_of(model, fields if is_typed else None, sees_rows, log.id if log else None)
     body, answer = trial.request_of(model, cells, sees_rows), None
     if is_typed and form.is_sent and ("draw" not in fields or "answered" in fields):
@@ -79,9 +81,8 @@ def _trial(model: ServedModel, form: Form, sees_rows: bool) -> dict[str, Any]:
 
 
 def _score_command(model: ServedModel, form: Form) -> str:
-    options = {name: form.fields[name] for name in ("keep", *READING) if name in form.fields}
     path, saving = f"/v1/models/{model.id}/predict", "-H 'Accept: text/csv' -o answers.csv"
-    return curl_with_file(path, form.file_name or "rows.csv", options, saving)
+    return curl_with_table(path, form, form.texts(["keep"]), saving)
 
 
 def _plots(model: ServedModel, form: Form) -> list[dict[str, Any]]:
@@ -104,6 +105,7 @@ def delete(name: str, number: str) -> ResponseReturnValue:
     with form.catching():
         with unless_done():
             delete_version(service.store, f"{name}:{number}", form.checked(ForceQuery())["force"])
-        is_left = newest_version(name)
-        return redirect(url_for("console.models.show", name=name) if is_left else "/console/models", 303)
+        if newest_version(name):
+            return redirect(url_for("console.models.show", name=name), 303)
+        return redirect(url_for("console.models.index"), 303)
     return _page(service.cache.get(f"{name}:{number}"), form)

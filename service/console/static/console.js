@@ -126,8 +126,10 @@ async function loadLater(section) {
   const loaded = answer && parse(await answer.text()).getElementById(section.id);
   status.textContent = loaded ? "" : "The log could not be read. Try again.";
   if (!loaded) return;
-  if (section.contains(document.activeElement)) section.append(...[...loaded.children].slice(1));
-  else section.replaceChildren(...loaded.childNodes);
+  const [form, ...results] = loaded.children;
+  [...section.children].slice(1).forEach((old) => old.remove());
+  section.append(...results);
+  if (!section.contains(document.activeElement)) section.firstElementChild.replaceWith(form);
 }
 
 function showProgress(form, job) {

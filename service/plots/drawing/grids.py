@@ -19,14 +19,15 @@ from service.plots.drawing.style import (
     short_all,
 )
 
-_LETTER = 0.075  # inches
+_LETTER = 0.075  # a letter's width in inches
 
 
-def _of(shown: int, count: int, what: str) -> str:
+def _shown_note(shown: int, count: int, what: str) -> str:
+    """Return a line that says how much is left out, if anything is. `what` has a slot for `shown`."""
     return f"\nShowing the {what.format(shown)} of {count:,}" if count > shown else ""
 
 
-def _cells(
+def _heat_map(
     axes: Axes, values: np.ndarray, across: list[str], down: list[str], room: int, **colours: Any
 ) -> Any:
     edges = [np.arange(count + 1) - 0.5 for count in values.shape[::-1]]
@@ -44,14 +45,14 @@ def confusion_matrix(counts: np.ndarray, totals: np.ndarray, classes: list, clas
     side = max(3.2, len(names) * max(0.27, 0.062 * len(str(counts.max())) + 0.08))
     labels = _LETTER * max(map(len, names))
     note = "Held-out rows; the shade is the share of the true class"
-    note += _of(len(names), class_count, "{} largest classes")
+    note += _shown_note(len(names), class_count, "{} largest classes")
     figure = new_figure(
         "Confusion matrix", note, max(5.2, side + labels + 0.5), max(4.2, side + labels * 0.7 + 0.7)
     )
     axes = figure.add_subplot(xlabel="Predicted", ylabel="True")
     shares = counts / np.maximum(totals, 1)[:, None]
     shades = np.where(counts > 0, 0.1 + 0.9 * shares, 0)  # one stray row still shows
-    _cells(axes, shades, names, names, int(side / _LETTER), cmap=SHARES, vmin=0, vmax=1)
+    _heat_map(axes, shades, names, names, int(side / _LETTER), cmap=SHARES, vmin=0, vmax=1)
     few = len(names) <= 6
     for row, column in np.argwhere((counts > 0) | few):
         text = f"{counts[row, column]:,}" if few else str(counts[row, column])
@@ -78,7 +79,9 @@ def _bars(title: str, note: str, names: list[str], values: np.ndarray, colours: 
 
 def weights(names: list[str], column_count: int, values: np.ndarray, classes: list, class_count: int) -> Any:
     note = "Change in score for one standard deviation of a number, or for a level"
-    note += _of(len(names), column_count, "{} largest") + _of(len(classes), class_count, "first {} classes")
+    note += _shown_note(len(names), column_count, "{} largest") + _shown_note(
+        len(classes), class_count, "first {} classes"
+    )
     if class_count == 1:
         colours = [ORANGE if value > 0 else BLUE for value in values[0]]
         return _bars(
@@ -90,7 +93,7 @@ def weights(names: list[str], column_count: int, values: np.ndarray, classes: li
     figure = new_figure("Weights by class", note, width, max(4.2, 1.8 + 0.22 * len(down)))
     limit = np.abs(values).max() or 1
     axes = figure.add_subplot()
-    mesh = _cells(axes, values.T, across, down, int(side / _LETTER), cmap=SIGNED, vmin=-limit, vmax=limit)
+    mesh = _heat_map(axes, values.T, across, down, int(side / _LETTER), cmap=SIGNED, vmin=-limit, vmax=limit)
     figure.colorbar(mesh, aspect=30).ax.spines[:].set_visible(False)
     return figure
 
@@ -98,7 +101,7 @@ def weights(names: list[str], column_count: int, values: np.ndarray, classes: li
 def importance(names: list[str], column_count: int, values: np.ndarray) -> Any:
     note = "Each column's share of the training loss that the splits remove"
     axes = _bars(
-        "Importance", note + _of(len(names), column_count, "{} largest"), names, values, BLUE, "Share"
+        "Importance", note + _shown_note(len(names), column_count, "{} largest"), names, values, BLUE, "Share"
     )
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return axes.figure

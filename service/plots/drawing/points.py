@@ -15,6 +15,7 @@ from service.plots.drawing.style import INK, class_colours, name_x_ticks, new_fi
 _MOST_IN_LEGEND = 30
 _MARKERS = "os^D"  # beyond a few classes, colour alone cannot tell them apart
 _PER_MARKER = 8
+_LETTERS_PER_INCH = 12.5  # in a legend
 _MOST_STEPS_SPREAD = 30
 _GROUP_NAME: dict[str, Any] = {
     "ha": "center",
@@ -26,7 +27,7 @@ _GROUP_NAME: dict[str, Any] = {
 }
 
 
-class _Key:
+class _Legend:
     """The colours of a target's values, and the legend that explains them."""
 
     def __init__(self, target: np.ndarray, classes: tuple | None, name: str, width: float) -> None:
@@ -39,10 +40,10 @@ class _Key:
             self.listed = np.sort(np.argsort(-counts, kind="stable")[:_MOST_IN_LEGEND])
             names = short_all(classes, 20)
             for index in self.listed:
-                self.add(names[index], marker=_marker(index), ls="", color=self.colours[index])
-        self._letters = int(width * 12.5)
+                self.add_entry(names[index], marker=_marker(index), ls="", color=self.colours[index])
+        self._letters = int(width * _LETTERS_PER_INCH)
 
-    def add(self, text: str, **look: Any) -> None:
+    def add_entry(self, text: str, **look: Any) -> None:
         self.entries.append((Line2D([], [], linewidth=1, **look), text))
 
     def colour_of(self, values: np.ndarray) -> np.ndarray:
@@ -73,7 +74,7 @@ class _Key:
                 taken.append(middle)
                 axes.text(places[middle, 0], places[middle, 1], name, clip_on=True, **_GROUP_NAME)
 
-    def explain(self, figure: Figure) -> None:
+    def add_to(self, figure: Figure) -> None:
         """Add a legend for classes, or a colour bar for numbers."""
         if not self.classes:
             figure.colorbar(self.scale, ax=figure.axes, label=short(self.name, 36), aspect=30)
@@ -92,10 +93,10 @@ def _marker(index: int) -> str:
 def _legend_height(classes: tuple | None, width: float) -> float:
     """Return the inches that the legend needs beyond its first line."""
     names = [short(label, 20) for label in (classes or ("",))[:_MOST_IN_LEGEND]]
-    return 0.2 * (len(names) * (max(map(len, names)) + 5) // (width * 12.5))
+    return 0.2 * (len(names) * (max(map(len, names)) + 5) // (width * _LETTERS_PER_INCH))
 
 
-def _scattered(count: int, seed: int) -> np.ndarray:
+def _jitter(count: int, seed: int) -> np.ndarray:
     """Return random offsets that keep rows of one level from hiding each other."""
     return np.random.default_rng(seed).uniform(-0.32, 0.32, count)
 
@@ -103,27 +104,28 @@ def _scattered(count: int, seed: int) -> np.ndarray:
 def projections(
     panels: list[dict[str, Any]], target: np.ndarray, classes: tuple | None, target_name: str
 ) -> Figure:
-    width = 5.2 if len(panels) == 1 else 9.6
-    title = " beside ".join(panel["name"] for panel in panels)
+    """Draw the panels one below the other, so that they can be read on a phone."""
+    width, height = 5.2, 0.7 + 3.7 * len(panels)
+    title = " and ".join(panel["name"] for panel in panels)
     note = f"{len(target)} training rows. PCA follows the spread of all rows"
     if len(panels) > 1:
-        note += "; LDA, the spread between the classes"
-    figure = new_figure(title, note, width, 4.4 + _legend_height(classes, width))
-    key = _Key(target, classes, target_name, width)
-    for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        note += ";\nLDA, the spread between the classes"
+    figure = new_figure(title, note, width, height + _legend_height(classes, width))
+    legend = _Legend(target, classes, target_name, width)
+    for axes, panel in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
         coordinates = panel["coordinates"].T
         names = [
             f"{panel['name']} axis {at + 1} ({share:.0%})" for at, share in enumerate(panel["explained"])
         ]
         axes.set_xlabel(names[0])
         if len(coordinates) > 1:
-            key.scatter(axes, *coordinates)
-            key.name_groups(axes, coordinates[0], coordinates[1], target)
+            legend.scatter(axes, *coordinates)
+            legend.name_groups(axes, coordinates[0], coordinates[1], target)
             axes.set_ylabel(names[1])
         else:
-            key.scatter(axes, coordinates[0], target + _scattered(len(target), 0) * bool(classes))
+            legend.scatter(axes, coordinates[0], target + _jitter(len(target), 0) * bool(classes))
             axes.set(ylabel=f"One axis only; rows by {short(target_name, 20)}", yticks=[])
-    key.explain(figure)
+    legend.add_to(figure)
     return figure
 
 
@@ -143,18 +145,18 @@ def regions(
         others = "The other column is" if held == 1 else f"The other {held:,} columns are"
         note += f"\n{others} held at a typical value, so a dot's own answer can differ"
     figure = new_figure("Decision regions", note, 5.4, 4.7 + _legend_height(classes, 5.4))
-    key = _Key(target, classes, target_name, 5.4)
+    legend = _Legend(target, classes, target_name, 5.4)
     axes = figure.add_subplot(xlabel=short(x["name"], 50), ylabel=short(y["name"], 40))
     extent = (*_ends(x["steps"]), *_ends(y["steps"]))
-    shades = tint(key.colour_of(answers), 0.25 if classes else 0.55)
+    shades = tint(legend.colour_of(answers), 0.25 if classes else 0.55)
     axes.imshow(shades, origin="lower", extent=extent, aspect="auto", interpolation="none")
     across, up = _dots(x, 0), _dots(y, 1)
-    key.scatter(axes, across, up)
+    legend.scatter(axes, across, up)
     grid_x, grid_y = np.meshgrid(x["steps"], y["steps"])
-    key.name_groups(axes, grid_x.ravel(), grid_y.ravel(), answers.ravel())
+    legend.name_groups(axes, grid_x.ravel(), grid_y.ravel(), answers.ravel())
     if support is not None:
         axes.scatter(across[support], up[support], 52, facecolors="none", edgecolors=INK, linewidths=0.6)
-        key.add("support vector", marker="o", ls="", fillstyle="none", color=INK, markersize=8)
+        legend.add_entry("support vector", marker="o", ls="", fillstyle="none", color=INK, markersize=8)
     if scores is not None and not (x["levels"] or y["levels"]):  # between two levels there is nothing
         lines: dict[str, Any] = {
             "levels": [-1, 0, 1],
@@ -163,13 +165,13 @@ def regions(
             "linewidths": 1,
         }
         axes.contour(x["steps"], y["steps"], scores, **lines)
-        key.add("margin", ls="--", color=INK)
+        legend.add_entry("margin", ls="--", color=INK)
     axes.set(xlim=extent[:2], ylim=extent[2:])
     if x["levels"]:
         name_x_ticks(axes, short_all(x["levels"], 16), room=52)
     if y["levels"]:
         axes.set_yticks(y["steps"], short_all(y["levels"], 16))
-    key.explain(figure)
+    legend.add_to(figure)
     return figure
 
 
@@ -179,9 +181,9 @@ def _dots(axis: dict[str, Any], seed: int) -> np.ndarray:
     known = values[~np.isnan(values)]
     span = np.ptp(known)
     if axis["levels"]:
-        return values + _scattered(len(values), seed)
+        return values + _jitter(len(values), seed)
     if span <= _MOST_STEPS_SPREAD and (known == known.round()).all():
-        return values + _scattered(len(values), seed) * min(0.8, span / 8)  # within the axis's padding
+        return values + _jitter(len(values), seed) * min(0.8, span / 8)  # within the axis's padding
     return values
 
 
