@@ -9,12 +9,12 @@ from models.numerics.runtime.signatures import INTEGERS
 _POSITION, _TIME, _SERIAL = range(3)
 
 
-@typed_kernel((*[INTEGERS] * 3, types.int64, *[INTEGERS] * 3, types.int64[:, ::1]))
+@typed_kernel((*[INTEGERS] * 7, types.int64[:, ::1]))
 def _offer(
     keys: np.ndarray,
     times: np.ndarray,
     serials: np.ndarray,
-    first_position: int,
+    positions: np.ndarray,
     outcome_keys: np.ndarray,
     outcome_times: np.ndarray,
     bucket_starts: np.ndarray,
@@ -36,7 +36,7 @@ def _offer(
         if low < len(outcome_keys) and outcome_keys[low] == key:
             claim = claims[low]
             if claim[_POSITION] < 0 or (time, serials[row]) > (claim[_TIME], claim[_SERIAL]):
-                claim[_POSITION], claim[_TIME], claim[_SERIAL] = first_position + row, time, serials[row]
+                claim[_POSITION], claim[_TIME], claim[_SERIAL] = positions[row], time, serials[row]
 
 
 class Matcher:
@@ -59,10 +59,10 @@ class Matcher:
         self._bucket_starts = np.append(0, np.cumsum(sizes))
         self._claims = np.full((len(keys), 3), -1, np.int64)
 
-    def offer(self, keys: np.ndarray, times: np.ndarray, serials: np.ndarray, first_position: int) -> None:
-        """Offer consecutive predictions. The higher serial is the later of two with equal times."""
+    def offer(self, keys: np.ndarray, times: np.ndarray, serials: np.ndarray, positions: np.ndarray) -> None:
+        """Offer some predictions. The higher serial is the later of two with equal times."""
         outcomes = self._keys, self._times, self._bucket_starts
-        _offer(keys, times, serials, first_position, *outcomes, self._claims)
+        _offer(keys, times, serials, positions, *outcomes, self._claims)
 
     def count_matched(self) -> int:
         return int(np.count_nonzero(self._owners() >= 0))

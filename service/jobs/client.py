@@ -84,10 +84,9 @@ class Jobs:
 
     def get(self, job_id: str) -> dict[str, Any]:
         if _ID.fullmatch(job_id):
+            query = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == job_id)
             with self._store.reading() as connection:
-                row = connection.execute(
-                    _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == job_id)
-                ).first()
+                row = connection.execute(query).first()
             if row:
                 return {**_describe(row), "result": row.result and orjson.loads(row.result)}
         days = self._store.settings.job_retention_days

@@ -103,9 +103,8 @@ class Records:
         ]
         with self.store.writing() as connection:
             # Locks the job's row, so that a cancel either comes first or finds the parts.
-            is_held = connection.execute(
-                _change(job.id, job.attempt).values(progressed_at=time.time())
-            ).rowcount
+            touch = _change(job.id, job.attempt).values(progressed_at=time.time())
+            is_held = connection.execute(touch).rowcount
             has_parts = connection.scalar(sa.select(sa.exists().where(jobs.c.parent_id == job.id)))
             if is_held and rows and not has_parts:
                 connection.execute(jobs.insert(), rows)

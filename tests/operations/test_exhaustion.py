@@ -14,16 +14,23 @@ pytestmark = pytest.mark.slow
 LIMITS = {"CLASSIFYD_MAX_JOB_SECONDS": "20", "CLASSIFYD_JOB_MEMORY_MB": "700"}
 
 
-@pytest.fixture(scope="module")
-def cramped(tmp_path_factory):
-    """Its data folder is a small disk of its own, where this user may mount one."""
-    folder = tmp_path_factory.mktemp("cramped") / "data"
+@contextmanager
+def small_disk(folder):
+    """Makes the folder a small disk of its own, where this user may mount one."""
     folder.mkdir()
     with ExitStack() as stack:
         mount = ["mount", "-t", "tmpfs", "-o", "size=48m,mode=700", "tmpfs", folder]
         if subprocess.run(mount, capture_output=True).returncode == 0:
             stack.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
-        server = stack.enter_context(Server(folder, env=SETTINGS | LIMITS))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def cramped(tmp_path_factory):
+    with (
+        small_disk(tmp_path_factory.mktemp("cramped") / "data") as folder,
+        Server(folder, env=SETTINGS | LIMITS) as server,
+    ):
         ok(train(server, "sound"))
         yield server
 

@@ -13,14 +13,37 @@ from tests.cluster import Postgres
 from tests.http.calls import every_item
 from tests.operations.helpers import SETTINGS, ok, processes, train
 from tests.operations.test_cluster import worker
-from tests.operations.test_exhaustion import cramped, disk_filled
+from tests.operations.test_exhaustion import disk_filled, small_disk
 from tests.operations.test_metrics import by_label, scrape
 from tests.server import Server, is_gone, kill_together, wait_until
 
-__all__ = ["cramped"]
 pytestmark = pytest.mark.slow
 
 _numbers = itertools.count()
+
+
+@pytest.fixture
+def database():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def on_cluster(database, s3):
+    urls = {"CLASSIFYD_DATABASE_URL": database.new_database(), "CLASSIFYD_STORAGE_URL": s3.new_storage()}
+    return SETTINGS | s3.environment | urls
+
+
+@pytest.fixture(params=["sqlite", pytest.param("cluster", marks=pytest.mark.cluster)])
+def settings(request):
+    """The variables of each kind of store: SQLite with a folder, and PostgreSQL with S3."""
+    return request.getfixturevalue("on_cluster") if request.param == "cluster" else SETTINGS
+
+
+@pytest.fixture
+def cramped(settings, tmp_path):
+    with small_disk(tmp_path / "data") as folder, Server(folder, env=settings) as server:
+        yield server
 
 
 def start_logging(server, name, **settings):
@@ -70,8 +93,8 @@ def assert_logged_once(server, name, answered):
     assert set(logged(server, name).values()) == {1}
 
 
-def test_answers_outlive_kill_9_of_each_process(tmp_path):
-    with Server(tmp_path / "data", env=SETTINGS | {"CLASSIFYD_WORKERS": "2"}) as server:
+def test_answers_outlive_kill_9_of_each_process(settings, tmp_path):
+    with Server(tmp_path / "data", env=settings | {"CLASSIFYD_WORKERS": "2"}) as server:
         start_logging(server, "killed")
         with traffic([server], "killed") as answered:
             for kind in ("compute", "job worker", "web worker", "gunicorn", "service"):
@@ -100,6 +123,25 @@ def test_a_full_disk_refuses_the_answer_or_counts_the_loss(cramped):
     assert logged(cramped, "strict") == Counter(answered) and len(answered) == 2
 
 
+@pytest.mark.cluster
+def test_a_disk_that_fills_while_s3_is_down_empties_itself_afterwards(s3, on_cluster, tmp_path):
+    with small_disk(tmp_path / "data") as folder, Server(folder, env=on_cluster) as server:
+        start_logging(server, "stuck")
+        answered = ask(server, "stuck")
+        with ExitStack() as full_disk:
+            s3.stop()
+            try:
+                answered += ask(server, "stuck", 5000)
+                kill_together(processes(server, "web worker"))  # so its journal is left to its successor
+                wait_until(lambda: answered.extend(more := ask(server, "stuck")) or more)
+                full_disk.enter_context(disk_filled(server, 0))
+                assert len(answered) == 5002 and ask(server, "stuck", 500) == []
+            finally:
+                s3.start()
+            answered += wait_until(lambda: ask(server, "stuck", 500), every=1)
+        assert logged(server, "stuck") == Counter(answered)
+
+
 def test_scheduled_maintenance_gives_prometheus_its_gauges(service):
     start_logging(service, "watched")
     ids = ask(service, "watched", 100, x0=500)
@@ -114,15 +156,12 @@ def test_scheduled_maintenance_gives_prometheus_its_gauges(service):
 
 
 @pytest.mark.cluster
-def test_several_machines_log_through_outages_and_erase_for_one_another(s3, tmp_path):
+def test_several_machines_log_through_outages_and_erase_for_one_another(database, s3, on_cluster, tmp_path):
     with ExitStack() as stack:
-        database = stack.enter_context(Postgres())
-        urls = {"CLASSIFYD_DATABASE_URL": database.new_database(), "CLASSIFYD_STORAGE_URL": s3.new_storage()}
-        settings = SETTINGS | s3.environment | urls
         here, there = apis = [
-            stack.enter_context(Server(tmp_path / name, "--no-worker", env=settings)) for name in "ab"
+            stack.enter_context(Server(tmp_path / name, "--no-worker", env=on_cluster)) for name in "ab"
         ]
-        stack.enter_context(worker(tmp_path / "worker", settings))
+        stack.enter_context(worker(tmp_path / "worker", on_cluster))
         start_logging(here, "shared")
         wait_until(lambda: ask(there, "shared") and logged(here, "shared") and ask(here, "shared"), every=1)
         with traffic(apis, "shared") as answered:

@@ -16,13 +16,14 @@ from models.monitoring.performance import expected_metrics, realised_metrics
 from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.scorecard import Answers
 from service.errors import ApiError
+from service.operations.monitoring.matching import outcomes_of
 from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
 from service.operations.serving.served_model import ServedModel
 from service.store import Store
 from service.store.database.pages import Record
 from service.store.database.schema import timestamp
 from service.store.prediction_log.catalogue import DAY
-from service.store.prediction_log.records import Layout, answers_of_logged, frame_of_logged
+from service.store.prediction_log.records import Layout, answers_of_logged, compacted, frame_of_logged
 from service.store.prediction_log.segments import integers
 
 LENGTHS = {"hour": DAY // 24, "day": DAY, "week": 7 * DAY}
@@ -82,7 +83,7 @@ class _Survey:
         self._window, self._origin, self._length = window, origin, length
         last = min(max(segment.last_time for segment in window.segments), window.until)
         self._outside = max((last - origin) // length + 1, 0)  # stands for the rows outside the window
-        self._outcomes = window.outcomes()
+        self._outcomes = outcomes_of(window)
         self.rows: dict[str, np.ndarray] = {}
         self.outcome_counts = np.zeros(self._outside, np.int64)
         for segment in window.segments:
@@ -108,7 +109,7 @@ class _Survey:
                 rates[model] = _rates(_SAMPLE_BYTES * len(rows) / rows.nbytes / periods_held, self.all_rows)
             (periods, has_outcome), draws = self._locate(rows, position), rng.random(len(rows), np.float32)
             rows = rows.append_column("period", pa.array(periods))
-            sampled[model].append(rows.take(np.flatnonzero(draws < rates[model][periods])))
+            sampled[model].append(compacted(rows.take(np.flatnonzero(draws < rates[model][periods]))))
             chosen = np.flatnonzero(has_outcome & (draws < scored_rates[periods]))
             answers = rows.drop_columns("row").take(chosen)
             scored[model].append(answers.append_column("outcome", self._outcomes.at(position + chosen)))

@@ -16,6 +16,7 @@ from service.errors import ApiError
 from service.jobs import JobContext
 from service.operations.learning.datasets import store_dataset
 from service.operations.monitoring.ids import ids_of
+from service.operations.monitoring.matching import count_matched, outcomes_of
 from service.operations.monitoring.window import Window, log_of, unless_deleted, with_window
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
@@ -24,7 +25,7 @@ from service.store.database.pages import Record
 from service.store.durable_files import disk_faults
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import now
-from service.store.prediction_log.journal import catch_up
+from service.store.prediction_log.journal import ask_to_seal, catch_up
 from service.store.prediction_log.records import TIME, Layout, keys_of
 from service.store.prediction_log.segments import integers
 from service.tables import Limits, Reading, Table
@@ -44,8 +45,7 @@ def add_outcomes(context: JobContext, request: Mapping[str, Any]) -> Record:
     store, received = context.store, now()
     settings = log_of(store, request["name"], needs_id=True)
     if not store.is_sqlite:
-        with store.changes.changing():
-            pass
+        ask_to_seal(store)
         time.sleep(_OTHER_MACHINES_SECONDS)
     model = _version_in_use(store, settings.name)
     table = TableSource.of(request, context.upload, store).table(Limits.of(context.settings))
@@ -70,7 +70,7 @@ def add_outcomes(context: JobContext, request: Mapping[str, Any]) -> Record:
         warnings.append(
             AnswerWarning("missing_target", f"{blank:,} row(s) with no outcome were passed over.")
         )
-    matched = with_window(store, settings, None, None, lambda window: window.match(outcomes).count_matched())
+    matched = with_window(store, settings, None, None, lambda window: count_matched(window, outcomes))
     source = f"{settings.name}.{context.job_id}"
     segments.add(store, settings.name, "outcomes", source, received, lambda: [outcomes])
     counts = {"rows": len(outcomes), "matched": matched, "unmatched": len(outcomes) - matched}
@@ -117,19 +117,20 @@ def _values(table: Table, column: Column, kind: str, style: Style, missing: froz
 
 
 def dataset_from_log(context: JobContext, request: Mapping[str, Any]) -> Record:
+    """Store the logged rows that have outcomes as a dataset."""
     store = context.store
     settings = log_of(store, request["log"], needs_id=True)
     model = _version_in_use(store, settings.name)
+    path = store.settings.uploads_dir / context.job_id  # deleted when the job ends, as an upload is
 
-    def write(window: Window) -> Record:
-        with disk_faults(), segments.scratch_file(store, settings.name) as (path, _):
+    def write(window: Window) -> None:
+        with disk_faults():
+            path.parent.mkdir(mode=0o700, exist_ok=True)
             with path.open("wb") as file:
                 _write_labelled(window, model, file)
-            return store_dataset(
-                context, TableSource(Reading(), file=path), request.get("name", settings.name)
-            )
 
-    return with_window(store, settings, request.get("since"), request.get("until"), write)
+    with_window(store, settings, request.get("since"), request.get("until"), write)
+    return store_dataset(context, TableSource(Reading(), file=path), request.get("name", settings.name))
 
 
 def _write_labelled(window: Window, model: ServedModel, file: IO[bytes]) -> None:
@@ -171,7 +172,7 @@ def _labelled_schema(window: Window, target: str) -> pa.Schema:
 
 
 def _labelled_batches(window: Window, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    outcomes, is_empty = window.outcomes(), True
+    outcomes, is_empty = outcomes_of(window), True
     for rows, position in window.scan(["time", "id", "row"]):
         has_outcome = outcomes.codes[position : position + len(rows)] > 0
         if not len(wanted := np.flatnonzero(has_outcome & window.covers(integers(rows, "time")))):

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from models.data.frame import label_text
 from service.operations.monitoring.ids import id_of
+from service.operations.monitoring.matching import outcomes_of
 from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
 from service.store import Store
 from service.store.database.pages import Record, check_cursor
@@ -74,7 +75,7 @@ def _items(window: Window, load: Loader | None, found: np.ndarray) -> dict[int, 
     """Return the rows at these positions as items, with their explanations if versions can be loaded."""
     items: dict[int, Record] = {}
     positions = np.sort(found[_POSITION])
-    outcomes = window.outcomes(found[_KEY]) if len(positions) else None
+    outcomes = outcomes_of(window, found[_KEY]) if len(positions) else None
     for segment in window.segments:
         start = window.starts[segment]
         own = positions[(positions >= start) & (positions < start + segment.rows)]

@@ -1,14 +1,12 @@
-"""A span of time in one name's log, as it stands at one moment, and the outcomes of its predictions."""
+"""A span of time in one name's log, as it stands at one moment."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from models.monitoring.matching import Matcher
 from models.numerics.runtime.deadline import check_deadline
 from service.errors import ApiError
 from service.operations.serving.served_model import ServedModel
@@ -16,34 +14,22 @@ from service.store import Store
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import LogSettings, Segment
 from service.store.prediction_log.journal import catch_up
-from service.store.prediction_log.segments import integers
 
 T = TypeVar("T")
 Loader = Callable[[str], ServedModel]
 
 END_OF_TIME = 2**62
-_OUTCOMES_AT_ONCE = 2_000_000  # they take about 100 bytes each while they are being matched
-
-
-class Outcomes(NamedTuple):
-    """The outcome of every prediction in a window, as text."""
-
-    texts: pa.Array  # the first is null
-    codes: np.ndarray  # an index into them, by the prediction's position in the window
-
-    def at(self, positions: np.ndarray) -> pa.Array:
-        return self.texts.take(self.codes[positions])
 
 
 class Window:
+    """Its predictions are numbered by position: their place in its segments, taken oldest first."""
+
     def __init__(self, store: Store, settings: LogSettings, since: int | None, until: int | None) -> None:
         self.store, self.settings = store, settings
-        self.since, self.until = (
-            max(since or 0, settings.oldest_kept),
-            END_OF_TIME if until is None else until,
-        )
+        self.since = max(since or 0, settings.oldest_kept)
+        self.until = END_OF_TIME if until is None else until
         listed = store.log.segments(settings.name)
-        self._outcome_segments = [segment for segment in listed if segment.kind == "outcomes"]
+        self.outcome_segments = [segment for segment in listed if segment.kind == "outcomes"]
         # Those after the window count too: an outcome belongs to its ID's last prediction, wherever that is.
         onward = [each for each in listed if each.kind == "predictions" and each.last_time >= self.since]
         starts = list(accumulate((segment.rows for segment in onward), initial=0))
@@ -64,39 +50,6 @@ class Window:
 
     def covers(self, times: np.ndarray) -> np.ndarray:
         return (times >= self.since) & (times < self.until)
-
-    def match(self, outcomes: pa.Table) -> Matcher:
-        matcher = Matcher(integers(outcomes, "key"), integers(outcomes, "observed"))
-        for rows, position in self.scan(
-            ["key", "time", "serial"], list(self.starts) if len(outcomes) else []
-        ):
-            matcher.offer(integers(rows, "key"), integers(rows, "time"), integers(rows, "serial"), position)
-        return matcher
-
-    def outcomes(self, keys: np.ndarray | None = None) -> Outcomes:
-        """Match the outcomes of these keys, or of all. Many are matched in parts, to bound the memory."""
-        total = sum(segment.rows for segment in self._outcome_segments)
-        parts = -(-total // _OUTCOMES_AT_ONCE) if keys is None else min(total, 1)
-        texts, codes = [pa.nulls(1, pa.string())], np.zeros(self.size, np.int32)
-        for part in range(parts):
-            table = self._read_outcomes(
-                lambda found: found % parts == part if keys is None else np.isin(found, keys)  # noqa: B023
-            )
-            positions, standing = self.match(table).standing()
-            inside = positions < self.size
-            coded = pc.dictionary_encode(table["outcome"].take(standing[inside]).combine_chunks())
-            codes[positions[inside]] = coded.indices.to_numpy() + sum(map(len, texts))
-            texts.append(coded.dictionary)
-        return Outcomes(pa.concat_arrays(texts), codes)
-
-    def _read_outcomes(self, is_wanted: Callable[[np.ndarray], np.ndarray]) -> pa.Table:
-        batches = [
-            rows.filter(is_wanted(integers(rows, "key")) & (integers(rows, "observed") >= self.since))
-            for segment in self._outcome_segments
-            for rows in segments.read(self.store, segment, ["key", "observed", "time", "outcome"])
-        ]
-        table = pa.Table.from_batches(batches)
-        return table.take(np.argsort(integers(table, "time"), kind="stable"))
 
 
 def with_window(

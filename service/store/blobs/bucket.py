@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from io import BufferedRandom, BufferedReader
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
@@ -102,14 +102,21 @@ class BucketBlobs(Blobs):
         self._bucket = _open_bucket(url, ANSWER_SECONDS)
         self._patient_bucket = _open_bucket(url, LARGE_UPLOAD_SECONDS)
 
-    def put_file(self, key: str, path: Path) -> str:
-        with disk_faults(), path.open("rb") as file:
-            return self._upload(key, file)
+    def put(self, key: str, source: BufferedIOBase) -> str:
+        sha256 = sha256_of(source)
+        bucket = self._patient_bucket if source.seek(0, os.SEEK_END) > LARGE_UPLOAD_BYTES else self._bucket
+        source.seek(0)
+        try:
+            with _bucket_faults():
+                bucket.put(key, cast(BinaryIO, source))
+        except FileNotFoundError:
+            raise _no_bucket() from None
+        return sha256
 
     def put_state(self, key: str, state: Any) -> str:
         with disk_faults(), durable_file(self._path(key)) as file:
             artifacts.dump(state, file)
-            return self._upload(key, file)
+            return self.put(key, file)
 
     def local_path(self, key: str, sha256: str) -> Path:
         try:
@@ -137,17 +144,6 @@ class BucketBlobs(Blobs):
         with disk_faults(), _bucket_faults():
             found = self._bucket.list(prefix).collect()
         return {entry["path"]: entry["last_modified"].timestamp() for entry in found}
-
-    def _upload(self, key: str, file: BufferedReader | BufferedRandom) -> str:
-        sha256 = sha256_of(file)
-        bucket = self._patient_bucket if file.tell() > LARGE_UPLOAD_BYTES else self._bucket
-        file.seek(0)
-        try:
-            with _bucket_faults():
-                bucket.put(key, file)
-        except FileNotFoundError:
-            raise _no_bucket() from None
-        return sha256
 
     def _download(self, key: str, sha256: str) -> Path:
         try:

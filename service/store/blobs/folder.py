@@ -34,11 +34,15 @@ class Blobs:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
 
-    def put_file(self, key: str, path: Path) -> str:
-        """Store a copy of the file, and return its SHA-256."""
-        with disk_faults(), path.open("rb") as source, durable_file(self._path(key)) as file:
+    def put(self, key: str, source: BufferedIOBase) -> str:
+        """Store an open file's content, and return its SHA-256."""
+        with disk_faults(), durable_file(self._path(key)) as file:
             shutil.copyfileobj(source, file, 1 << 20)
             return sha256_of(file)
+
+    def put_file(self, key: str, path: Path) -> str:
+        with disk_faults(), path.open("rb") as source:
+            return self.put(key, source)
 
     def put_state(self, key: str, state: Any) -> str:
         with disk_faults(), durable_file(self._path(key)) as file:

@@ -52,7 +52,7 @@ class Segment(NamedTuple):
     first_time: int
     last_time: int
     rows: int
-    size: int  # in bytes
+    size: int  # the bytes that its rows take in memory
 
 
 class Superseded(Exception):
@@ -175,7 +175,7 @@ class Catalogue:
             unclaimed = update(logs).where(logs.c.name == row.name, logs.c.maintained_at == row.maintained_at)
             with self._database.writing() as connection:
                 claimed = connection.execute(
-                    unclaimed.values(maintained_at=now()).returning(*_SETTINGS)
+                    unclaimed.returning(*_SETTINGS), {"maintained_at": now()}
                 ).first()
             if claimed:
                 yield LogSettings(*claimed)

@@ -9,6 +9,7 @@ import atexit
 import fcntl
 import logging
 import os
+import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -31,9 +32,26 @@ from service.store.store import Store
 log = logging.getLogger(__name__)
 
 SUFFIX = ".journal"
+_SCRATCH_SUFFIX = ".scratch"  # of a journal whose call has not been answered yet
 OPEN_SECONDS = 3  # then a journal is closed and sealed
 _SYNC_SECONDS, _TICK_SECONDS, _RETRY_SECONDS = 0.8, 0.05, 1
 _CATCH_UP_SECONDS = 10
+
+
+def journals_dir(store: Store) -> Path:
+    return store.settings.data_dir / "journals"
+
+
+def _create_locked(store: Store, prefix: str, suffix: str) -> tuple[Path, IO[bytes]]:
+    """Create a file among the journals. Its lock lasts until it is closed or its process dies."""
+    journals_dir(store).mkdir(mode=0o700, exist_ok=True)
+    while True:
+        path = journals_dir(store) / f"{prefix}.{secrets.token_hex(8)}{suffix}"
+        file = open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "r+b", buffering=0)  # noqa: SIM115
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if os.fstat(file.fileno()).st_nlink:  # else it was taken for abandoned before it was locked
+            return path, file
+        file.close()
 
 
 class _File:
@@ -42,12 +60,12 @@ class _File:
     def __init__(self, store: Store, name: str, suffix: str) -> None:
         self.created_at = self.synced_at = now()
         self.stamp = store.changes.stamp[0]
-        self.path, self.file = segments.create_locked(store, f"{name}.{self.created_at}", suffix)
+        self.path, self.file = _create_locked(store, f"{name}.{self.created_at}", suffix)
         self._size = 0
         self._models: set[str] = set()
 
     def append(self, batch: Answered, time: int) -> None:
-        """After a failure the next record overwrites the incomplete one."""
+        """Write a batch as one record. If that fails, the next record overwrites the incomplete one."""
         model = batch.layout.model
         content, size = encoded(batch, max(time, self.created_at), model not in self._models), self._size
         while (written := os.pwrite(self.file.fileno(), content, size)) < len(content):
@@ -164,7 +182,7 @@ class Recording:
             return
         try:
             if self._file is None:
-                self._file = _File(self._store, self._settings.name, segments.SCRATCH_SUFFIX)
+                self._file = _File(self._store, self._settings.name, _SCRATCH_SUFFIX)
                 self._file.append(self._first, self._file.created_at)
             self._file.append(batch, self._file.created_at)
         except OSError as error:
@@ -212,10 +230,10 @@ def _try_to_sync(file: _File) -> None:
 
 def seal_closed(store: Store, name: str = "*") -> None:
     """Seal this machine's closed and abandoned journals, and delete abandoned scratch files."""
-    for path in sorted(segments.journals_dir(store).glob(f"{name}.*")):
+    for path in sorted(journals_dir(store).glob(f"{name}.*")):
         with disk_faults(), suppress(FileNotFoundError, BlockingIOError), path.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if path.suffix == segments.SCRATCH_SUFFIX:
+            if path.suffix == _SCRATCH_SUFFIX:
                 path.unlink()
             elif path.suffix == SUFFIX and path.exists():
                 try:
@@ -231,6 +249,7 @@ def _seal(store: Store, path: Path, file: IO[bytes]) -> None:
 
     def tables() -> Iterator[pa.Table]:
         file.seek(0)
+        # Serials order the rows of one time. Random high bits keep different journals' apart.
         return tables_of(file, first_serial=int(token, 16) >> 25 << 24)
 
     segments.add(store, name, "predictions", path.stem, int(created_at), tables)
@@ -240,12 +259,17 @@ def _seal(store: Store, path: Path, file: IO[bytes]) -> None:
     store.log.forget_source(path.stem)
 
 
+def ask_to_seal(store: Store) -> None:
+    """Have every process of every machine close and seal its journals, as any change to the registry does."""
+    with store.changes.changing():
+        pass
+
+
 def catch_up(store: Store, name: str = "*") -> None:
     """Wait until all that this machine has answered so far is in segments. Raise a 503 if it cannot be."""
-    waiting = list(segments.journals_dir(store).glob(f"{name}.*{SUFFIX}"))
+    waiting = list(journals_dir(store).glob(f"{name}.*{SUFFIX}"))
     if waiting:
-        with store.changes.changing():  # closes the open journals
-            pass
+        ask_to_seal(store)
     deadline = time.monotonic() + _CATCH_UP_SECONDS
     while any(path.exists() for path in waiting):
         if time.monotonic() > deadline:

@@ -73,6 +73,7 @@ _decode = msgspec.msgpack.Decoder(Layout | _Call).decode
 
 
 def encoded(batch: Answered, time: int, with_layout: bool) -> bytes:
+    """Return a batch as a record. A version's first record in a journal must be preceded by its layout."""
     layout, frame, predictions, probabilities, threshold, aliases, request_ids, ids = batch
     call = _Call(
         layout.model,
@@ -129,6 +130,7 @@ def _table(layout: Layout, calls: list[_Call], first_serial: int) -> pa.Table:
         return np.frombuffer(b"".join([getattr(call, field) for call in calls]), dtype).reshape(rows, -1)
 
     def by_row(lists: list[Sequence[str | None]]) -> pa.Array:
+        """Join the calls' lists, and repeat the entry of a list that has one for all of its call's rows."""
         lengths = np.fromiter(map(len, lists), np.int64, len(lists))
         copies = np.repeat(np.where(lengths == 1, sizes, 1), lengths)
         return pa.array(chain.from_iterable(lists), pa.string()).take(
@@ -181,14 +183,23 @@ def keys_of(ids: Iterable[str | None]) -> np.ndarray:
     return np.frombuffer(b"".join(hashes), "<i8")
 
 
+def compacted(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Drop the texts that no row uses. Rows taken from a segment otherwise keep all of its texts."""
+    cells = [
+        pc.dictionary_encode(column.cast(pa.string())) if pa.types.is_dictionary(column.type) else column
+        for column in rows["row"].flatten()
+    ]
+    row = pa.StructArray.from_arrays(cells, fields=list(rows["row"].type))
+    return rows.set_column(rows.schema.get_field_index("row"), "row", row)
+
+
 def frame_of_logged(rows: pa.RecordBatch) -> Frame:
     """Return the logged rows exactly as their version was given them."""
     layout, numbers, codes, levels = Layout.of(rows.schema), [], [], []
-    for feature, cells in zip(layout.features, rows["row"].flatten(), strict=True):
+    for feature, cells in zip(layout.features, compacted(rows)["row"].flatten(), strict=True):
         if feature.is_coded:
-            coded = pc.dictionary_encode(cells)
-            codes.append(coded.indices.fill_null(MISSING_CODE).to_numpy())
-            levels.append(coded.dictionary.to_pylist())
+            codes.append(cells.indices.fill_null(MISSING_CODE).to_numpy())
+            levels.append(cells.dictionary.to_pylist())
         else:
             numbers.append(cells.to_numpy(zero_copy_only=False))
     return Frame(

@@ -1,17 +1,15 @@
 """Segments: the log's Parquet files. None ever changes; merging and erasing write new ones in their place.
 
-Every segment has the columns `time` (when it was logged), `id` and `key` (a hash of the ID).
+Every segment has the columns `time` (when it was logged), `id` and `key` (a hash of the ID). Segments are
+built in memory, so a machine whose disk has filled with journals during an outage of S3 can still empty it.
 """
 
-import fcntl
 import math
-import os
-import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from typing import IO, TypeVar
+from contextlib import closing, contextmanager
+from io import BytesIO
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,37 +24,10 @@ from service.store.store import Store
 
 T = TypeVar("T")
 
-SCRATCH_SUFFIX = ".scratch"
-_GROUP_ROWS, _GROUP_BYTES = 32_768, 16 * MB
-_LARGE_BYTES = 32 * MB  # a segment of this size is merged no further
+_GROUP_ROWS = 32_768
+_FULL_BYTES = 32 * MB  # a segment of this size takes no more rows
 _MERGED_AT_LEAST, _MERGED_AT_MOST = 8, 500
 _ATTEMPTS = 10
-
-
-def journals_dir(store: Store) -> Path:
-    return store.settings.data_dir / "journals"
-
-
-def create_locked(store: Store, prefix: str, suffix: str) -> tuple[Path, IO[bytes]]:
-    """Create a file among the journals. Its lock lasts until it is closed or its process dies."""
-    journals_dir(store).mkdir(mode=0o700, exist_ok=True)
-    while True:
-        path = journals_dir(store) / f"{prefix}.{secrets.token_hex(8)}{suffix}"
-        file = open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "r+b", buffering=0)  # noqa: SIM115
-        fcntl.flock(file, fcntl.LOCK_EX)
-        if os.fstat(file.fileno()).st_nlink:  # else it was taken for abandoned before it was locked
-            return path, file
-        file.close()
-
-
-@contextmanager
-def scratch_file(store: Store, prefix: str) -> Iterator[tuple[Path, IO[bytes]]]:
-    path, file = create_locked(store, prefix, SCRATCH_SUFFIX)
-    with file:
-        try:
-            yield path, file
-        finally:
-            path.unlink(missing_ok=True)
 
 
 def retrying(action: Callable[[], T]) -> T:
@@ -88,10 +59,14 @@ def opened(store: Store, segment: Segment, as_written: bool = False) -> Iterator
         yield file
 
 
+def _leaves(schema: pa.Schema) -> list[pa.Field]:
+    """Return the columns as Parquet names them, such as `row.age`."""
+    return [leaf for field in schema for leaf in field.flatten()]
+
+
 def _repetitive(schema: pa.Schema) -> list[str]:
     """Name the columns of text, but for the IDs."""
-    leaves = [leaf for field in schema for leaf in field.flatten()]
-    return [leaf.name for leaf in leaves if leaf.type == pa.string() and leaf.name != "id"]
+    return [leaf.name for leaf in _leaves(schema) if leaf.type == pa.string() and leaf.name != "id"]
 
 
 def read(store: Store, segment: Segment, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
@@ -115,58 +90,43 @@ def integers(rows: pa.RecordBatch | pa.Table, column: str) -> np.ndarray:
     return np.asarray(rows[column].cast(pa.int64()))
 
 
-class _Writer:
-    """Gathers tables of one schema into row groups of a scratch file, and stores that as a segment."""
-
-    def __init__(self, path: Path, schema: pa.Schema) -> None:
-        self._path = path
-        self.parquet = pq.ParquetWriter(
-            path,
-            schema,
-            compression="zstd",
-            use_dictionary=_repetitive(schema),
-            column_encoding=dict.fromkeys(("time", "serial"), "DELTA_BINARY_PACKED"),
-            write_statistics=["time"],
-            write_page_checksum=True,
-        )
-        self._waiting: list[pa.Table] = []
-        self._waiting_rows = self._waiting_bytes = self._rows = 0
-        self._times: list[int] = []
-
-    def add(self, table: pa.Table) -> None:
-        times = integers(table, "time")
-        self._times += [int(times.min()), int(times.max())]
-        self._rows += len(table)
-        self._waiting.append(table)
-        self._waiting_rows += len(table)
-        self._waiting_bytes += table.nbytes
-        if self._waiting_rows >= _GROUP_ROWS or self._waiting_bytes >= _GROUP_BYTES:
-            self._flush()
-
-    def store(self, store: Store, name: str, kind: Kind, model: str | None) -> Segment:
-        self._flush()
-        self.parquet.close()
-        key = store.log.new_key(name, kind)
-        sha256, size = store.blobs.put_file(key, self._path), self._path.stat().st_size
-        return Segment(key, sha256, name, kind, model, min(self._times), max(self._times), self._rows, size)
-
-    def _flush(self) -> None:
-        if self._waiting:
-            self.parquet.write_table(pa.concat_tables(self._waiting), 2 * _GROUP_ROWS)
-        self._waiting, self._waiting_rows, self._waiting_bytes = [], 0, 0
+def _write(store: Store, name: str, kind: Kind, tables: Iterable[pa.Table]) -> Iterator[Segment]:
+    """Store the tables' rows as segments, each of one version. They are not yet registered."""
+    waiting, sizes = defaultdict(list), Counter[str | None]()
+    for table in tables:
+        for rows in filter(len, table.to_batches(_GROUP_ROWS)):
+            model = rows["model"][0].as_py() if kind == "predictions" else None
+            waiting[model].append(rows)
+            sizes[model] += rows.nbytes
+            if sizes[model] >= _FULL_BYTES:
+                yield _store(store, name, kind, model, waiting.pop(model), sizes.pop(model))
+    for model, batches in waiting.items():
+        yield _store(store, name, kind, model, batches, sizes[model])
 
 
-def _write(store: Store, name: str, kind: Kind, tables: Iterable[pa.Table]) -> list[Segment]:
-    """Store the tables as one segment for each version. They are not yet registered."""
-    writers: dict[str | None, _Writer] = {}
-    with disk_faults(), ExitStack() as stack:
-        for table in filter(len, tables):
-            model = table["model"][0].as_py() if kind == "predictions" else None
-            if model not in writers:
-                writers[model] = _Writer(stack.enter_context(scratch_file(store, name))[0], table.schema)
-                stack.enter_context(writers[model].parquet)
-            writers[model].add(table)
-        return [writer.store(store, name, kind, model) for model, writer in writers.items()]
+def _store(
+    store: Store, name: str, kind: Kind, model: str | None, batches: list[pa.RecordBatch], size: int
+) -> Segment:
+    table, parquet = pa.Table.from_batches(batches), pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        parquet,
+        _GROUP_ROWS,
+        compression=_codecs(table.schema),
+        use_dictionary=_repetitive(table.schema),
+        column_encoding=dict.fromkeys(("time", "serial"), "DELTA_BINARY_PACKED"),
+        write_statistics=["time"],
+        write_page_checksum=True,
+    )
+    key, times = store.log.new_key(name, kind), integers(table, "time")
+    sha256 = store.blobs.put(key, BytesIO(parquet.getvalue()))
+    return Segment(key, sha256, name, kind, model, int(times.min()), int(times.max()), len(table), size)
+
+
+def _codecs(schema: pa.Schema) -> dict[str, str]:
+    """Choose each column's compression. On numbers, zstd would take most of the time that logging costs."""
+    codecs = {leaf.name: "snappy" if leaf.type == pa.float64() else "zstd" for leaf in _leaves(schema)}
+    return codecs | {"probabilities.list.element": "snappy"}
 
 
 def add(
@@ -177,7 +137,7 @@ def add(
     def attempt() -> None:
         if not store.log.is_sealed(source):
             erasures = store.log.erasures(name, since)
-            segments = _write(store, name, kind, (_without(table, erasures) for table in tables()))
+            segments = list(_write(store, name, kind, (_without(table, erasures) for table in tables())))
             store.log.add(name, segments, source, since, erasures)
 
     retrying(attempt)
@@ -198,7 +158,7 @@ def _rewrite(store: Store, old: Sequence[Segment], erasures: dict[int, int]) -> 
                 for group in range(file.num_row_groups):
                     yield _without(file.read_row_group(group), erasures)
 
-    store.log.replace(old, _write(store, old[0].name, old[0].kind, tables()))
+    store.log.replace(old, list(_write(store, old[0].name, old[0].kind, tables())))
 
 
 def erase(store: Store, name: str, key: int) -> None:
@@ -228,10 +188,9 @@ def tidy(store: Store, settings: LogSettings) -> None:
     for segment in segments:
         day = segment.first_time // DAY
         magnitude = int(math.log(segment.size, _MERGED_AT_LEAST)) if day == now() // DAY else None
-        if segment.size < _LARGE_BYTES and segment.last_time >= oldest_kept:
+        if segment.size < _FULL_BYTES and segment.last_time >= oldest_kept:
             groups[segment.kind, segment.model, day, magnitude].append(segment)
     for (*_, magnitude), group in groups.items():
         if len(group) >= (2 if magnitude is None else _MERGED_AT_LEAST):
-            fitting = np.searchsorted(np.cumsum([segment.size for segment in group]), 4 * _LARGE_BYTES)
-            _rewrite(store, group[: min(int(fitting), _MERGED_AT_MOST)], {})
+            _rewrite(store, group[:_MERGED_AT_MOST], {})
     store.log.forget_expired(settings)

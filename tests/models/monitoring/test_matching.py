@@ -14,7 +14,7 @@ def test_an_outcome_belongs_to_its_keys_last_prediction_and_the_last_outcome_sta
     outcome_keys, outcome_times = rng.choice(pool, 3 * seed), rng.integers(8, size=3 * seed)
     matcher = Matcher(outcome_keys, outcome_times)
     for start in (40, 0, 20):
-        matcher.offer(*(values[start : start + 20] for values in (keys, times, serials)), start)
+        matcher.offer(*(values[start : start + 20] for values in (keys, times, serials, np.arange(60))))
 
     matched, standing = 0, {}
     for outcome in np.argsort(outcome_times, kind="stable"):

@@ -1,10 +1,13 @@
 """Answered calls to put in a log, and a plain way to read them back."""
 
+from io import BytesIO
+
 import numpy as np
 import pyarrow.parquet as pq
 
 from models.data.frame import Feature, Frame
-from service.store.prediction_log.records import Answered, Layout
+from service.store.prediction_log import segments
+from service.store.prediction_log.records import Answered, Layout, encoded, tables_of
 
 FEATURES = (Feature("plan", "category"), Feature("x.y", "number"), Feature("note", "text"))
 
@@ -21,10 +24,16 @@ def answered(ids, model="churn:1", request_id="request"):
     return Answered(layout, frame, predictions, probabilities, 0.5, ["live"], [request_id], list(ids))
 
 
+def add_call(store, ids, time):
+    """Logs a call as if it had been answered at that time."""
+    journal = encoded(answered(ids), time, with_layout=True)
+    segments.add(store, "churn", "predictions", f"churn.{time}", time, lambda: tables_of(BytesIO(journal), 0))
+
+
 def logged(store, name="churn"):
     """Every prediction, as any reader of Parquet finds it."""
-    segments = [segment for segment in store.log.segments(name) if segment.kind == "predictions"]
-    paths = [store.blobs.local_path(segment.blob, segment.sha256) for segment in segments]
+    stored = [segment for segment in store.log.segments(name) if segment.kind == "predictions"]
+    paths = [store.blobs.local_path(segment.blob, segment.sha256) for segment in stored]
     return [row for path in paths for row in pq.read_table(path).to_pylist()]
 
 

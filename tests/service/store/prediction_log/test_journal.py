@@ -13,7 +13,7 @@ from service.errors import ApiError
 from service.settings import Settings
 from service.store import backup, restore
 from service.store.prediction_log import catalogue, segments
-from service.store.prediction_log.journal import Journal, catch_up, seal_closed
+from service.store.prediction_log.journal import Journal, catch_up, journals_dir, seal_closed
 from service.store.prediction_log.records import answers_of_logged, frame_of_logged, keys_of
 from tests.server import wait_until
 from tests.service.store.helpers import publish, refused, run_python, start_python
@@ -26,6 +26,7 @@ from tests.service.store.prediction_log.calls import answered
 def die(*_): os.kill(os.getpid(), signal.SIGKILL)
 journal = journals.Journal(store)
 """
+SEALER = "from service.store.prediction_log.journal import seal_closed\nseal_closed(store)"
 
 
 @pytest.fixture
@@ -97,7 +98,7 @@ def test_a_file_in_batches_is_logged_whole_or_not_at_all(store, log, journal):
         recording.add(answered("e"))
     catch_up(store)
     assert logged_ids(store) == ["c", "d", "e"]
-    assert list(segments.journals_dir(store).iterdir()) == []
+    assert list(journals_dir(store).iterdir()) == []
 
 
 @contextmanager
@@ -142,7 +143,7 @@ def test_a_death_at_any_step_of_sealing_neither_loses_nor_repeats_a_row(store, l
     assert run_python(store.settings, code)[0] == -signal.SIGKILL
     seal_closed(store)
     assert logged_ids(store) == ["a", "b"]
-    assert list(segments.journals_dir(store).iterdir()) == []
+    assert list(journals_dir(store).iterdir()) == []
 
 
 @pytest.mark.slow
@@ -184,12 +185,23 @@ def test_an_outage_stops_no_answer_on_any_machine(cluster_settings, open_store, 
     assert logged_ids(stores[0]) == list("abcd")
 
 
+@pytest.mark.cluster
+def test_journals_reach_s3_from_a_disk_that_has_no_room_left(cluster_settings, open_store):
+    store = open_store(cluster_settings)
+    publish(store), store.log.start("churn", "customer", 90, "refuse")
+    code = f"{WRITER}\njournal.append('churn', answered('ab'))\ndie()"
+    assert run_python(store.settings, code)[0] == -signal.SIGKILL
+    full = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
+    assert run_python(store.settings, f"{full}{SEALER}")[0] == 0
+    assert logged_ids(store) == ["a", "b"] and list(journals_dir(store).iterdir()) == []
+
+
 def test_a_journal_waits_out_an_outage_of_storage(store, log, journal, monkeypatch):
     def fail(*_):
         raise ApiError(503, "Storage is unavailable.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(store.blobs, "put_file", fail)
+        outage.setattr(store.blobs, "put", fail)
         journal.append("churn", answered("a"))
         with pytest.raises(ApiError, match="unavailable|still storing"):  # noqa: RUF043
             catch_up(store)
