@@ -8,12 +8,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = binding.get_host_cpu_features().flatten() if _CHOSEN is None else _CHOSEN
 # Four runs of sums take half of the registers, or less: 32 of eight values with AVX-512, else 16 of four.
-LANES = 32 if binding.get_host_cpu_features().get("avx512f") else 8
+LANES = 32 if "+avx512f" in _FEATURES else 8
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _instructions: Callable[..., Any] = intrinsic  # callers leave out the first argument, numba's typing context
