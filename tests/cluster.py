@@ -9,6 +9,7 @@ import secrets
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -25,8 +26,9 @@ BUCKET = "classifyd"
 
 
 def find_program(name):
-    """On PATH, among the tools that `.ci/run` installs, or where Debian keeps PostgreSQL's; else None."""
-    folders = [os.environ["PATH"], TOOLS, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)]
+    """Look on PATH, in this environment, among what `.ci/run` installs, and where Debian keeps PostgreSQL."""
+    postgres = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    folders = [os.environ["PATH"], Path(sys.executable).parent, TOOLS, *postgres]
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 

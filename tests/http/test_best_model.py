@@ -74,9 +74,10 @@ def test_one_explainable_model_can_be_asked_for(server):
 
 
 def test_sending_a_recipe_again_trains_the_same_model(server, blend):
+    latest = answer(server.get(f"/v1/models/{blend['name']}"))
     again = answer(send(server, "/v1/train", mixed_rows(400, 0), **blend["recipe"]), 201)
-    assert (again["version"], again["members"], again["validation"]) == (
-        2,
+    assert (again["id"], again["members"], again["validation"]) == (
+        f"{blend['name']}:{latest['version'] + 1}",
         blend["members"],
         blend["validation"],
     )
