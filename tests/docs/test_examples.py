@@ -1,14 +1,17 @@
-"""The manual's shell examples, run in order against the service that each page assumes."""
+"""The manual's examples, run in order against the service that each page assumes."""
 
 import os
 import re
+import shlex
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.docs.pages import PAGES, ROOT, examples_of
+from tests.docs.answers import is_shown_truly, last_answer
+from tests.docs.pages import GUIDES, PAGES, ROOT, blocks_of
 from tests.server import CLASSIFYD, Server
 
 pytestmark = pytest.mark.slow
@@ -18,28 +21,47 @@ SETTING_UP = re.compile(r"^(make|pip|docker|classifyd (serve|worker))\b|-m (benc
 WITH_KEYS = "docs/operations.md"
 STRICTLY = """
 set -euo pipefail
-curl() { command curl --silent --show-error --fail-with-body "$@"; }
+curl() { command curl --silent --show-error --fail-with-body --write-out '\\n' "$@"; }
 """
+END_OF_EXAMPLE = "-- end of example --"
 
 
-def script_of(page):
-    return "\n".join(code for code in examples_of(page, "sh") if not SETTING_UP.search(code))
+def runnable(page):
+    """The reference pages' Python examples are run by the client's tests."""
+    languages = ("sh", "python") if page in GUIDES else ("sh",)
+    return [
+        each for each in blocks_of(page) if each.language in languages and not SETTING_UP.search(each.code)
+    ]
+
+
+def as_shell(example):
+    return example.code if example.language == "sh" else shlex.join([sys.executable, "-c", example.code])
 
 
 @contextmanager
 def reader(folder, *arguments):
-    """Gives a function that runs a page's commands in `folder`, and returns what they print."""
+    """Gives a function that runs a page in `folder`, checks its shown answers, and returns the output."""
     (folder / "examples").symlink_to(ROOT / "examples")
-    settings = {"CLASSIFYD_JOB_NICENESS": "0", "CLASSIFYD_API_KEY": ""}
+    settings = {"CLASSIFYD_JOB_NICENESS": "0", "CLASSIFYD_API_KEY": "", "ORT_DISABLE_TELEMETRY": "1"}
     with Server(folder / "data", *arguments, env=settings) as server:
         environment = server.env | {"PATH": f"{Path(CLASSIFYD).parent}{os.pathsep}{os.environ['PATH']}"}
 
         def run_page(page):
-            script = STRICTLY + script_of(page).replace("localhost:8000", f"localhost:{server.port}")
+            examples = runnable(page)
+            script = STRICTLY + f"\necho {END_OF_EXAMPLE}\n".join(map(as_shell, examples))
+            script = script.replace("localhost:8000", f"localhost:{server.port}")
             assert set(re.findall(r"://([\w.-]+)", script)) <= {"localhost"}
             done = subprocess.run(["bash", "-c", script], cwd=folder, env=environment, capture_output=True)
             assert done.returncode == 0, (done.stdout[-1000:], done.stderr)
-            return done.stdout.decode(errors="replace")
+            output = done.stdout.decode(errors="replace")
+            differences = [
+                f"{page} shows\n{example.answer}but it gets\n{last_answer(example, printed)[:6000]}"
+                for example, printed in zip(examples, output.split(END_OF_EXAMPLE), strict=True)
+                if example.answer and not is_shown_truly(example, printed)
+            ]
+            if differences:
+                pytest.fail("\n".join(differences), pytrace=False)
+            return output
 
         yield run_page
 
@@ -52,17 +74,23 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first_steps(run):
-    """What the README's commands print. The other pages use the model that they train."""
+    """Runs the README's commands. The reference pages use the model that they train."""
     return run("README.md")
 
 
-def test_the_readme_answers_as_it_says(first_steps):
+def test_the_readme_answers_as_it_shows(first_steps):
     assert '"predictions":["Yes"]' in first_steps
-    assert '"validation":{' in first_steps and '"leaderboard":[{' in first_steps
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES[1:] if script_of(page) and page != WITH_KEYS])
-def test_a_pages_commands_succeed(run, first_steps, page):
+@pytest.mark.parametrize("page", GUIDES)
+def test_a_guide_answers_as_it_shows(run, page):
+    run(page)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES[1:] if runnable(page) and page not in (*GUIDES, WITH_KEYS)]
+)
+def test_a_reference_pages_commands_succeed_and_answer_as_it_shows(run, first_steps, page):
     run(page)
 
 

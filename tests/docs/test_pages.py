@@ -1,6 +1,7 @@
 """The manual agrees with the code, and with itself."""
 
 import re
+import runpy
 from dataclasses import fields
 
 import pytest
@@ -23,6 +24,20 @@ def test_every_metric_is_documented():
 
 def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if f"]({page})" not in text_of("README.md")] == []
+
+
+def test_the_example_tables_are_those_that_their_script_writes():
+    written = runpy.run_path(str(ROOT / "examples" / "make_tables.py"))["tables"]()
+    assert {path.name: path.read_bytes() for path in (ROOT / "examples").glob("*.csv")} == written
+
+
+def test_every_warning_is_documented():
+    sources = [
+        path.read_text("utf-8") for folder in ("models", "service") for path in (ROOT / folder).rglob("*.py")
+    ]
+    codes = set(re.findall(r'AnswerWarning\(\s*"(\w+)"', "\n".join(sources)))
+    manual = "\n".join(map(text_of, PAGES))
+    assert codes and [code for code in codes if f"`{code}`" not in manual] == []
 
 
 def anchors_of(path):

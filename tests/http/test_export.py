@@ -37,7 +37,7 @@ def test_the_manuals_recipe_gives_the_services_answer(server, churn, tmp_path, m
     monkeypatch.chdir(tmp_path)
     (tmp_path / "churn.onnx").write_bytes(file := download(server, churn))
     without_telemetry()
-    [recipe], names = examples_of("docs/onnx.md", "python"), {}
+    [recipe], names = examples_of("docs/guides/export.md", "python"), {}
     exec(recipe, names)
     served = predict(server, churn, pd.DataFrame(names["columns"]).to_csv(index=False))
     outputs = {"label": names["labels"], "probabilities": names["probabilities"]}
