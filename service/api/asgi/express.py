@@ -6,6 +6,8 @@ It never waits. Whatever it cannot take at once goes on to Flask, which uses the
 
 import re
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 from urllib.parse import unquote
 
 from service.api.asgi.shared_pass import RowBatcher
@@ -30,7 +32,7 @@ _V2_URL = re.compile(rb"/v2/models/([^/?#]+)(?:/versions/([0-9]+))?/infer")
 _SHORT_TEXT = 16 * 1024  # bytes; a text's cost follows its length, which `cost_per_row` cannot know
 _PLAIN_TYPES = {b"", b"application/json", b"application/x-www-form-urlencoded"}
 
-Answer = Reply | Callable[[], Reply]  # a single row is scored, or refused, when its function is called
+Answer = Callable[[], Reply]  # scores the rows, or raises their refusal
 Answerer = Callable[[Call, Headers, bytes], Answer | None]
 
 
@@ -78,20 +80,23 @@ class ExpressLane:
             return None
         if count == 1:
             return self._batcher.add(call, rows.first())
-        return json_reply(serve(call, [batch_of_rows(call, rows)], write_json))
+        return lambda: json_reply(serve(call, [batch_of_rows(call, rows)], write_json))
 
 
-def _infer(call: Call, headers: Headers, content: bytes) -> Reply | None:
+def _infer(call: Call, headers: Headers, content: bytes) -> Answer | None:
     request, binary = split_body(call, headers, content)
-    return infer(call, request, binary) if _is_cheap(call.model, request.inputs[0].shape[0]) else None
+    is_cheap = _is_cheap(call.model, request.inputs[0].shape[0])
+    return partial(infer, call, request, binary) if is_cheap else None
 
 
-def _invoke(call: Call, headers: Headers, content: bytes) -> Reply | None:
+def _invoke(call: Call, headers: Headers, content: bytes) -> Answer | None:
     if not _may_be_json(headers):
         return None
     rows, columns = read_rows(call, content)
-    if not _is_cheap(call.model, len(rows)):
-        return None
+    return partial(_reply_to_invocation, call, rows, columns) if _is_cheap(call.model, len(rows)) else None
+
+
+def _reply_to_invocation(call: Call, rows: JsonRows | list[Any], columns: list[str] | None) -> Reply:
     labels, about_model = serve(call, [batch_of_rows(call, rows, columns)], write_invocation, LABELS_ONLY)
     return json_reply(labels, headers=about_model)
 

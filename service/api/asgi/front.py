@@ -138,10 +138,11 @@ async def _notice_departure(receive: Receive, exchange: Exchange) -> None:
 def _finish(route: str, answer: Answer, arrival: _Arrival) -> Response:
     logs.request_id.set(arrival.id.decode())  # other requests may have been read since this one
     try:
-        reply = answer() if callable(answer) else answer
+        reply = answer()
     except Exception as error:
         reply = error_reply(error, route)
-    arrival.record("POST", route, reply.status)
+    # The next turn of the loop comes after the answer has gone, so the caller does not wait for this.
+    asyncio.get_running_loop().call_soon(arrival.record, "POST", route, reply.status)
     return reply.status, [*_headers_of(reply), (b"x-request-id", arrival.id)], reply.content
 
 

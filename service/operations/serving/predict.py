@@ -1,5 +1,6 @@
 """Serving a prediction. Every route and protocol comes through `serve`."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -34,10 +35,10 @@ def serve(
     else:
         with scoring.recording:
             answer = write(scoring)
-    for predictions in scoring.predictions:
-        call.model.counter.count(predictions)
-    if scoring.warnings:
-        call.model.counter.count_warnings(scoring.warnings)
+    try:  # on the event loop, the next turn comes after the answer has gone
+        asyncio.get_running_loop().call_soon(scoring.count)
+    except RuntimeError:
+        scoring.count()
     return answer
 
 
@@ -68,6 +69,13 @@ class Scoring:
             yield batch, prediction
         if input_check:
             self._warn(input_check.warnings(from_one_source=len(self.call.request_ids) == 1))
+
+    def count(self) -> None:
+        """Add the rows and their warnings to the version's metrics."""
+        for predictions in self.predictions:
+            self.model.counter.count(predictions)
+        if self.warnings:
+            self.model.counter.count_warnings(self.warnings)
 
     def _predict(self, batch: Batch) -> Prediction:
         options = self.options
