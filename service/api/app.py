@@ -1,4 +1,4 @@
-"""The Flask application: every route, behind the gate."""
+"""The Flask application, which checks each caller's key and scope before the route's view runs."""
 
 from contextlib import ExitStack
 from typing import Any

@@ -42,6 +42,7 @@ def bounded_work(
 
 @contextmanager
 def _turn() -> Iterator[None]:
+    """Wait until this large call may run, or refuse it if too many wait already."""
     if not _admitted.acquire(blocking=False):
         raise ApiError.at(429, "Too many large calls are waiting on this worker. Try again shortly.")
     try:

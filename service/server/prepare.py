@@ -17,6 +17,7 @@ log = logging.getLogger("service.server.prepare")
 
 
 def prepare(settings: Settings, needs_key: bool) -> None:
+    """Bring the store's and the queue's tables up to date. With `needs_key`, make a first admin key."""
     migrate(settings)
     store = Store(settings)
     try:

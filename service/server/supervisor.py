@@ -53,6 +53,8 @@ def work(settings: Settings, handlers: str = HANDLERS) -> None:
 
 @dataclass
 class Child:
+    """A process that the supervisor keeps running."""
+
     name: str
     command: Sequence[str]
     listener: socket.socket | None = None
@@ -130,6 +132,7 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             CLOSING_FILE_VARIABLE: str(scratch / "closing"),
         }
         try:
+            # The children start at once, and wait for this pipe to close before they touch the store.
             gate, gate_keeper = os.pipe()
             for child in children:
                 child.start(environment, stdin=gate)

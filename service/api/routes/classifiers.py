@@ -5,7 +5,7 @@ from typing import Any
 from models.algorithms import ALGORITHMS
 from service.api.context import current_service
 from service.api.payload import Payload
-from service.api.replies import Reply
+from service.api.replies import Reply, json_reply
 from service.api.routes.jobs import run_job
 from service.api.routes.models import PREDICTION, answer_prediction
 from service.api.routing import Resource
@@ -13,6 +13,7 @@ from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Classifier, Comparison, Gram, Validation, Version
 from service.api.schemas.learning import CompareRequest, GramRequest, TrainBestRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
+from service.api.workload import bounded_work
 from service.errors import ApiError
 from service.operations import catalogue
 from service.operations.learning import gram
@@ -82,11 +83,13 @@ def compare(payload: Payload) -> Reply:
 
 
 @resource.operation("POST /v1/kernels/gram", scope="train", body=GramRequest, answers={200: Gram})
-def check_gram_matrix(payload: Payload) -> dict[str, Any]:
+def check_gram_matrix(payload: Payload) -> Reply:
     """Is a kernel's Gram matrix, or a given matrix, symmetric and positive semidefinite?"""
     options = payload.options
-    if "matrix" not in options:
-        return gram.of_table(payload.table(), options, current_service().limits)
-    if payload.file or len(options) > 1:
+    source = None if "matrix" in options else payload.table()
+    if source is None and (payload.file or len(options) > 1):
         raise ApiError.at(422, "Send `matrix` alone, or a table and a kernel.", field="matrix")
-    return gram.of_matrix(options["matrix"])
+    with bounded_work(gram.MAX_ROWS, source):  # each row's answer has a value for every other row
+        if source is None:
+            return json_reply(gram.of_matrix(options["matrix"]))
+        return json_reply(gram.of_table(source, options, current_service().limits))

@@ -1,1 +1,1 @@
-"""What the routes answer. These describe; the contract tests hold the service to them."""
+"""What the routes answer. These schemas only describe; the tests check the answers against them."""
