@@ -279,3 +279,12 @@ def test_unusual_labels_return_as_sent(server):
 def test_a_callers_request_id_comes_back(server):
     assert server.get("/v1/nothing", headers={"X-Request-Id": "trace-1"}).headers["X-Request-Id"] == "trace-1"
     assert server.get("/healthz").headers["X-Request-Id"] != server.get("/healthz").headers["X-Request-Id"]
+
+
+@pytest.mark.parametrize(
+    ("classifier", "limits"),
+    [("logistic", "above 0 and at most 10^15"), ("svm", "at least 10^-12 and at most 10^12")],
+)
+def test_a_parameters_limits_are_written_for_people(server, classifier, limits):
+    refusal = fault(try_train(server, classifier, CHURN, target="Churn", params={"C": -1}))
+    assert refusal["message"] == f"C must be a number, {limits}; got -1."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models.algorithms.shared.params import Param, Params, resolve
+from models.algorithms.shared.params import Param, Params, limit_text, resolve
 from models.data.encodings import Matrix
 from models.errors import InvalidInput
 from models.numerics.runtime.floats import LARGEST
@@ -71,7 +71,7 @@ def kernel_of(X: Matrix, params: Params) -> Kernel:
     bounds = kernel_diagonal(X, np.arange(X.shape[0]), kernel._replace(coef0=abs(kernel.coef0)))
     if not bounds.max() <= LARGEST:
         raise InvalidInput(
-            f"The polynomial kernel's values pass {LARGEST:g} on these rows. "
+            f"The polynomial kernel's values pass {limit_text(LARGEST)} on these rows. "
             "Scale the columns, or lower gamma, coef0 or degree.",
             field="params.degree",
         )
@@ -121,7 +121,7 @@ def _checked(values: np.ndarray, field: str, largest: float = LARGEST) -> np.nda
     if not (usable := np.abs(values) <= largest).all():
         row, column = np.argwhere(~usable)[0].tolist()
         raise InvalidInput(
-            f"Row {row}, column {column} of {field} must be a number within {largest:g} of zero.",
+            f"Row {row}, column {column} of {field} must be a number within {limit_text(largest)} of zero.",
             field=field,
             row=row,
         )

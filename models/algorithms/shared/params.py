@@ -1,5 +1,6 @@
 """A parameter is declared once; validation, OpenAPI, the console, the docs and `grid: "auto"` read that."""
 
+import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +35,7 @@ class Param:
         if self.type == "shares":
             return f"a number above 0 for each class, as a list or a map by label, or {words}"
         limits = (("at least", self.minimum), ("above", self.above), ("at most", self.maximum))
-        bounds = " and ".join(f"{word} {limit:.10g}" for word, limit in limits if limit is not None)
+        bounds = " and ".join(f"{word} {limit_text(limit)}" for word, limit in limits if limit is not None)
         kind = "an integer" if self.type == "integer" else "a number"
         return kind + (f", {bounds}" if bounds else "") + (f", or {words}" if words else "")
 
@@ -66,6 +67,11 @@ class Param:
             and (self.above is None or value > self.above)
             and (self.maximum is None or value <= self.maximum)
         )
+
+
+def limit_text(limit: float) -> str:
+    """Write a limit for a person: 10^15 in place of 1e+15."""
+    return re.sub(r"^1e\+?(-?)0*", r"10^\1", f"{limit:.10g}")
 
 
 def _is_number(value: Any) -> bool:
