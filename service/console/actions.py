@@ -19,11 +19,12 @@ from service.api.routes.jobs import get_job
 from service.console.forms import Form
 from service.console.lookups import is_product_deleted
 from service.errors import ApiError
-from service.operations.learning.submit import digest_of
+from service.operations.learning.submit import LEARNING_KINDS, digest_of
 from service.operations.sources import file_sha256
 
-# A job that fails within this time shows its fault on the form, which then still holds the chosen file.
-_WAIT_SECONDS, _WAIT_SECONDS_WITH_FILE = 1, 20
+# A job that fails within the wait shows its fault on the form, which is then still filled in. Learning from a
+# stored table needs only the short wait, as its job's page can fill the form in again.
+_SHORT_WAIT_SECONDS, _LONG_WAIT_SECONDS = 1, 20
 
 
 def set_header(name: str, value: str) -> None:
@@ -44,7 +45,8 @@ def start_job(form: Form, view: Callable[..., Reply], payload: Payload) -> Respo
     can_resubmit = not isinstance(payload.file, Path)  # submitting takes a spooled file away
     while can_resubmit and (job["status"] == "cancelled" or is_product_deleted(job)):
         job = _submit(view, payload, digest_of(key, job["id"]))
-    set_header("Prefer", f"wait={_WAIT_SECONDS if payload.file is None else _WAIT_SECONDS_WITH_FILE}")
+    can_refill = job["kind"] in LEARNING_KINDS and payload.file is None
+    set_header("Prefer", f"wait={_SHORT_WAIT_SECONDS if can_refill else _LONG_WAIT_SECONDS}")
     if (job := get_job(job["id"]))["status"] == "failed":
         raise ApiError.from_document(job["error"])
     return redirect(url_for("console.jobs.show", job_id=job["id"], follow=1), 303)

@@ -1,6 +1,6 @@
 """Scores and health, laid out for the templates to draw. Places are percentages of a picture's sides."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from service.store.database.pages import Record
@@ -9,14 +9,19 @@ _PREFERRED_METRICS = ("accuracy", "rmse")
 _FEWEST_PERIODS = 10  # on the time axis, or a new log's only bar would fill the picture
 
 
-def health_charts(periods: list[Record], every: str, metric: str | None) -> dict[str, Any]:
-    """Place each period on a time axis, and choose the metric to draw and the range of its axis."""
+def health_charts(periods: list[Record], every: str, since: int, metric: str | None) -> dict[str, Any]:
+    """Place each period on a time axis, and choose the metric to draw and the range of its axis.
+
+    `since` is the time, in microseconds, from which the log was read. The axis is not padded beyond it.
+    """
     if not periods:
         return {"periods": []}
     starts = [datetime.fromisoformat(period["start"]) for period in periods]
     end = datetime.fromisoformat(periods[-1]["end"])
     length = end - starts[-1]
-    origin = min(starts[0], end - _FEWEST_PERIODS * length)
+    quiet_time = timedelta(seconds=starts[0].timestamp() - since / 1e6)
+    padding = min(_FEWEST_PERIODS * length - (end - starts[0]), quiet_time)
+    origin = starts[0] - max(padding, timedelta())
     time_format = "%Y-%m-%d %H:%M" if every == "hour" else "%Y-%m-%d"
     offered = _measured_metrics(periods)
     metric = next((name for name in (metric, *_PREFERRED_METRICS, *offered) if name in offered), None)

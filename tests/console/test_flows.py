@@ -253,3 +253,18 @@ def test_a_mostly_blank_row_of_a_wide_table_gets_one_warning(server, admin):
     page = admin.post("/console/models/console-blank/1", data={"cell-0": "a"})
     warnings = re.search(r'aria-label="Answer".*?aria-label="Warnings">(.*?)</ul>', page.text, re.DOTALL)[1]
     assert warnings.count("<li>") == 1
+
+
+def test_a_regression_is_watched_and_its_refused_challenge_comes_back_filled_in(server, admin, churn):
+    model, later = "/console/models/console-age", {"file": csv_of(customers(1))}
+    for _ in range(2):
+        train(server, "knn", "console-age", csv_of(customers(0)), "age", task="regression", features=["left"])
+    admin.post(f"{model}/log", data={"id": "customer"})
+    server.post("/v1/models/console-age/predict", files=later)
+    assert "no realised score" in admin.get(f"{model}/health?now=1").text
+    server.post("/v1/models/console-age/outcomes", files=later)
+    rmse = server.get("/v1/models/console-age/health").json()["periods"][-1]["metrics"]["rmse"]
+    assert f"{rmse:.3f} on 300 outcomes." in text_of(admin.get(f"{model}/health?now=1"))
+    form = {"version": "2", "champion": "console-age:1", "by": "plan", "dataset": churn.rpartition("/")[2]}
+    refused = admin.post(f"{model}/challenge", data=form)
+    assert refused.status_code == 422 and 'role="alert"' in refused.text and 'value="plan"' in refused.text

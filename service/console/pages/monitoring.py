@@ -41,7 +41,7 @@ def health(name: str) -> ResponseReturnValue:
             query = form.checked(schemas.HealthQuery())
             query.setdefault("since", query.get("until", now()) - _DAYS_SHOWN[query["every"]] * DAY)
             periods = api.get_model_health(name, query)["periods"]
-            context = charts.health_charts(periods, query["every"], form.fields.get("metric"))
+            context = charts.health_charts(periods, query["every"], query["since"], form.fields.get("metric"))
             if drifted := next((period for period in reversed(periods) if period["drifted"]), None):
                 span = load(schemas.TimeSpan(), {"since": drifted["start"], "until": drifted["end"]})
                 columns = drifted_distributions(service.store, service.cache.get, name, drifted, **span)
