@@ -19,7 +19,7 @@ from benchmarks.task import Task
 from benchmarks.timing import timings
 from tests.server import CLASSIFYD, Server
 
-CLASSIFIERS = ("logistic", "knn", "perceptron", "linear-svm", "svm", "tree", "lda")
+CLASSIFIERS = ("logistic", "knn", "perceptron", "linear-svm", "svm", "tree", "lda", "forest", "boosting")
 LONGEST_CALL_SECONDS = 300
 
 

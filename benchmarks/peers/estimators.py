@@ -29,7 +29,7 @@ def estimator(peer: str, classifier: str, params: dict[str, Any], regression: bo
     library, *variants = peer.split()
     if library in _SEARCHERS:
         return _SEARCHERS[library]()
-    if classifier == "boosting":
+    if classifier == "boosting" and params:
         model = _booster(library, params)
     else:
         model = _default(library, classifier, regression).set_params(**their_params(params))
@@ -57,6 +57,8 @@ def _default(library: str, classifier: str, regression: bool) -> Any:
             return LinearSVC(loss="hinge", random_state=0)
         case "lda":
             return LinearDiscriminantAnalysis(solver="lsqr")
+        case "boosting":
+            return HistGradientBoostingClassifier(random_state=0)
         case "forest":
             return module("ensemble").RandomForestClassifier(random_state=0, n_jobs=-1)
         case "tree" if library == "ex":  # it has no lone tree, but a forest of one is a tree

@@ -43,7 +43,7 @@ def _labelled(path: str, roles: dict[str, Any]) -> tuple[pd.DataFrame, pd.Series
 
 
 def _pipeline(classifier: str) -> Pipeline:
-    scaler = [] if classifier in ("tree", "lda") else [StandardScaler()]
+    scaler = [] if classifier in ("tree", "lda", "forest", "boosting") else [StandardScaler()]
     numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), *scaler)
     encoder = make_column_transformer(
         (numbers, make_column_selector(dtype_include="number")),

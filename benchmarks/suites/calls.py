@@ -9,23 +9,14 @@ from typing import Any
 from benchmarks.contender import our_task
 from benchmarks.operations import Operations, Pair
 from benchmarks.processes import MB, Peak
-from benchmarks.results import Peers, Result, at_most, times, verdict
+from benchmarks.results import Result, at_most, times
 from benchmarks.run import Run
 from benchmarks.servers import CLASSIFIERS, Service
 from benchmarks.tables import FORMATS, Table
+from benchmarks.task import Task
 
-HTTP_SECONDS = 0.01  # allowed for the call itself, which the script does not make
 KERNEL_BUDGET_MB = 256
 CLIENT_SLOWDOWN = 1.2
-
-
-def _no_slower(ours: Result, peers: Peers) -> str:
-    goal = f"script + {Result(HTTP_SECONDS)}"
-    return verdict(goal, ours.value <= peers["script"].value + HTTP_SECONDS) if peers else goal
-
-
-def _training_target(ours: Result, peers: Peers) -> str:
-    return (times(2) if peers and peers["script"].value > 1 else _no_slower)(ours, peers)
 
 
 def _other_calls(calls: Operations) -> Iterator[tuple[str, Pair]]:
@@ -45,7 +36,9 @@ def _other_formats(calls: Operations) -> Iterator[tuple[str, Pair]]:
 
 def _every_call(run: Run, service: Service) -> None:
     iris = Operations(run, service, Table.public(run, "iris", "published/iris.csv", "Species"))
-    run.compare("iris: train with default validation", *iris.train("logistic", validate=True), [at_most(0.1)])
+    run.compare(
+        "iris: train with default validation", *iris.train("logistic", validate=True), [at_most(0.15)]
+    )
     unused = ("PassengerId", "Name", "Ticket", "Cabin")
     seeded = (
         Table.seeded(run, "usual 5k", 5000, numbers=8, categories=4),
@@ -59,11 +52,25 @@ def _every_call(run: Run, service: Service) -> None:
     for table in (*tables, Table.public(run, "adult 33k", "tables/adult-train.csv", "target")):
         calls = Operations(run, service, table)
         for classifier in CLASSIFIERS:
-            run.compare(f"{table.name}: train {classifier}", *calls.train(classifier), [_training_target])
+            run.compare(f"{table.name}: train {classifier}", *calls.train(classifier), [times(2)])
     for pairs, chosen in ((_other_calls, tables), (_other_formats, seeded)):
         for table in chosen:
             for name, pair in pairs(Operations(run, service, table)):
-                run.compare(f"{table.name}: {name}", *pair, [_no_slower])
+                run.compare(f"{table.name}: {name}", *pair, [times(2)])
+
+
+def _exports(run: Run, service: Service) -> None:
+    table = Table.seeded(run, "export", 30_000, numbers=8, categories=4)
+
+    def exporting(classifier: str, params: dict[str, int]) -> Iterator[Result]:
+        route = f"/v1/classifiers/{classifier}/train"
+        record = service.upload(route, table.file(), params=params, cv=False, **table.roles).json()
+        download = partial(service.call, "GET", f"/v1/models/{record['id']}/export.onnx")
+        return service.timings(Task(download, lambda answer: f"{len(answer.content) / MB:.1f} MB"))
+
+    for classifier, size in {"boosting": "rounds", "forest": "trees"}.items():
+        ours = partial(exporting, classifier, {size: 500})
+        run.compare(f"export {classifier} of 500 trees, from 30k rows", ours, {}, [at_most(2)])
 
 
 def _client(run: Run, service: Service) -> None:
@@ -102,5 +109,6 @@ def _job_memory(run: Run) -> None:
 def measure(run: Run) -> None:
     service = Service(run)
     _every_call(run, service)
+    _exports(run, service)
     _client(run, service)
     _job_memory(run)

@@ -69,6 +69,11 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
         )
         return Load(url, v2_request(rows), len(rows), service.web_worker().pid, service.headers)
 
+    def invoking(count: int) -> Load:
+        url = f"{service.server.url}/v1/models/{service.model(table, 'logistic')}/invocations"
+        rows = table.rows(count)
+        return Load(url, {"inputs": rows}, len(rows), service.web_worker().pid, service.headers)
+
     for size, count in SIZES.items():
         peers = {name: _entrant(run, partial(peer, name, count)) for name in PEER_SERVERS}
         targets = [times(3, "FastAPI"), times(7, "MLServer")] if count == 1 else [times(3, "FastAPI")]
@@ -79,6 +84,7 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
         run.compare(
             f"V2, {size}", _entrant(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
         )
+        run.compare(f"MLflow, {size}", _entrant(run, partial(invoking, count)), peers)
 
     def peer_on_objects() -> Load:
         url, rows = f"{started('FastAPI').predict_url}-objects", table.rows(1000, "objects")

@@ -1,9 +1,9 @@
-"""Predictions without pause, beside a cycle of the other calls. Each line is taken between two cycles,
+"""Logged predictions without pause, beside a cycle of the other calls. Each line is taken between two cycles,
 over all the service's processes. After the first third, memory and file descriptors should stay flat."""
 
 import time
 from contextlib import suppress
-from itertools import cycle
+from itertools import count, cycle
 from statistics import median
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from benchmarks.results import figure, print_heading, print_row, verdict
 from benchmarks.run import Run
 from benchmarks.servers import CLASSIFIERS, Service
 from benchmarks.tables import Table
+from tests.server import wait_until
 
 LINES = 12
 FLAT = 1.05  # the last third's median over the middle third's
@@ -59,24 +60,48 @@ def _one_cycle(service: Service, table: Table, classifier: str) -> None:
         service.call("DELETE", path)
 
 
+def _logged_rows(service: Service, model: str) -> int:
+    return sum(period["rows"] for period in service.call("GET", f"{model}/health").json()["periods"])
+
+
+def _monitor(service: Service, table: Table, model: str, customer: int) -> None:
+    """Make the calls with which an owner watches a logged model."""
+    service.call("GET", f"{model}/predictions", params={"id": customer, "include": "explanations"})
+    service.call("POST", f"{model}/outcomes", json={"rows": [{"id": customer, table.target: customer % 2}]})
+    service.call("GET", f"{model}/health")
+    service.upload(f"{model}/drift", table.file())
+    service.call("GET", f"{model}/export.onnx")
+
+
 def measure(run: Run) -> None:
     if not run.wants("mixed calls"):
         return
     service, table = Service(run), Table.seeded(run, "mixed", 2000, numbers=8, categories=4)
-    route, body = f"/v1/models/{service.model(table, 'logistic')}@live/predict", {"rows": table.rows(1)}
+    model, [row], ids = f"/v1/models/{service.model(table, 'logistic')}", table.rows(1, "objects"), count()
+    service.call("PUT", f"{model}/log", json={"id": "id"})
+
+    def predict() -> None:
+        service.call("POST", f"{model}@live/predict", json={"rows": [row | {"id": next(ids)}]})
+
     seconds = 1 if run.quick else run.soak_minutes * 60
     classifiers, cycles, history = cycle(CLASSIFIERS), 0, []
     print_heading(("Minute", "Cycles", "Memory, MB", "File descriptors", "Threads", "Processes"))
     start = time.monotonic()
     for line in range(1, run.size(LINES, quick=3) + 1):
-        with repeating(lambda: service.call("POST", route, json=body)):
+        with repeating(predict):
             while cycles < line or time.monotonic() - start < seconds * line / LINES:
                 _one_cycle(service, table, next(classifiers))
+                _monitor(service, table, model, customer=cycles)
                 cycles += 1
         history.append(Use.of(service.pid))
         print_row([f"{(time.monotonic() - start) / 60:.1f}", *map(figure, (cycles, *history[-1]))])
     third = len(history) // 3
     print()
+    sent = next(ids)
+    with suppress(AssertionError):  # the last journal takes a few seconds to be sealed
+        wait_until(lambda: _logged_rows(service, model) == sent, seconds=30, every=1)
+    logged = _logged_rows(service, model)
+    print(f"- {sent:,} predictions sent and {logged:,} logged; {verdict('the same', logged == sent)}")
     for name in ("memory", "descriptors"):
         values = [getattr(use, name) for use in history]
         growth = median(values[-third:]) / median(values[third:-third])

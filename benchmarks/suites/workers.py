@@ -10,7 +10,7 @@ import psycopg
 
 from benchmarks.peer_servers import stopping
 from benchmarks.processes import on_core, two_cores, wait_until_quiet
-from benchmarks.results import Result
+from benchmarks.results import Result, times
 from benchmarks.run import Absent, Run
 from benchmarks.servers import Service, new_server
 from benchmarks.tables import Table
@@ -60,6 +60,11 @@ def _compare(service: Service, table: Table) -> str:
     return f"{ranking[0]['classifier']} {ranking[0]['metrics']['accuracy']:.2%}, {len(ranking)} ranked"
 
 
+def _best_model(service: Service, table: Table) -> str:
+    record = service.upload("/v1/train", table.file(), **table.roles).json()
+    return f"log loss {record['validation']['metrics']['log_loss']:.5f}"
+
+
 def _trains(service: Service, table: Table) -> str:
     send = partial(service.upload, "/v1/classifiers/svm/train", **table.roles)
     with ThreadPoolExecutor(TRAINS) as pool:
@@ -82,14 +87,17 @@ def measure(run: Run) -> None:
         service.model(table, "lda")  # the first job opens the connections
         return service
 
-    def once(workers: int, job: Callable[[Service, Table], str]) -> list[Result]:
+    def once(workers: int, job: Callable[[Service, Table], str], table: Table) -> list[Result]:
+        table.file()  # written before the clock starts
         task = Task(partial(job, cluster(workers), table), str)
         return [Result(task.seconds_a_call(1), quality=task.quality())]
 
     jobs = {
-        "svm grid of 12, 6 folds": _grid,
-        "compare all": _compare,
-        f"{TRAINS} svm trains at once": _trains,
+        "/v1/train, 100k x 30": (_best_model, Table.seeded(run, "large", 100_000, numbers=20, categories=10)),
+        "svm grid of 12, 6 folds": (_grid, table),
+        "compare all": (_compare, table),
+        f"{TRAINS} svm trains at once": (_trains, table),
     }
-    for name, job in jobs.items():
-        run.compare(name, partial(once, 2, job), baselines={"one worker": partial(once, 1, job)})
+    for name, work in jobs.items():
+        targets = [times(1.7)] * (name == "/v1/train, 100k x 30")
+        run.compare(name, partial(once, 2, *work), {}, targets, {"one worker": partial(once, 1, *work)})
