@@ -14,6 +14,7 @@ from models.selection.scoring.report import Summary
 MOST_NAMES = 5
 TOLERATED_COPIES = 0.01  # of the rows: fewer cannot move a score by more than a point
 LOW_RECALL = 0.25
+FAR_WORSE = 1.1  # times the baseline's log loss
 
 
 def data_warnings(study: Study) -> list[AnswerWarning]:
@@ -130,13 +131,19 @@ def _no_better_than_baseline(study: Study, summary: Summary) -> AnswerWarning | 
 
 
 def _poor_probabilities(study: Study, summary: Summary) -> AnswerWarning | None:
+    """Warn of a log loss that is worse than the baseline's, either by far or beyond doubt."""
     loss, baseline = summary["metrics"].get("log_loss"), summary["baseline"].get("log_loss")
-    if loss is None or baseline is None or loss <= baseline:
+    bounds = summary["intervals"].get("log_loss")
+    if not (loss and baseline and bounds) or (loss <= FAR_WORSE * baseline and bounds[0] <= baseline):
         return None
-    remedy = "" if study.recipe.calibrate else " Train with calibrate, or tune by log_loss."
+    remedy = (
+        "Do not rely on them"
+        if study.recipe.calibrate
+        else "To use them, train with calibrate or tune by log_loss"
+    )
     message = (
-        f"The model's probabilities score worse (log loss {loss:.3g}) than always "
-        f"giving the classes' shares ({baseline:.3g}), so do not rely on them.{remedy}"
+        f"The model has learned something, but its probabilities are too sure: they score worse (log loss "
+        f"{loss:.3g}) than always giving the classes' shares ({baseline:.3g}). {remedy}."
     )
     return AnswerWarning("poor_probabilities", message)
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from models.data.problem import Recipe
-from models.selection import Plan, cross_validate
+from models.selection import Plan, Study, cross_validate
 from models.selection.diagnostics.leaks import copies_across_folds, revealing_columns
+from models.selection.diagnostics.warnings import model_warnings
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
 
 
@@ -74,3 +75,20 @@ def test_only_a_model_that_learned_nothing_is_called_no_better_than_the_baseline
 def test_folds_that_stopped_early_are_counted():
     recipe = Recipe("linear-svm", {"solver": "subgradient", "epochs": 1})
     assert "folds_not_converged" in warning_codes(cross_validate(blobs(), recipe, Plan()))
+
+
+@pytest.mark.parametrize(
+    ("loss", "interval", "warns"),
+    [
+        (0.45, [0.4, 0.5], False),
+        (0.52, [0.47, 0.57], False),
+        (0.52, [0.51, 0.53], True),
+        (0.7, [0.4, 1], True),
+    ],
+)
+def test_probabilities_are_called_poor_only_if_far_or_surely_worse_than_the_baseline(loss, interval, warns):
+    study = Study.of(blobs(200), Recipe("lda"), Plan())
+    report = cross_validate(study.problem, study.recipe, study.plan)
+    for key, value in (("metrics", loss), ("intervals", interval), ("baseline", 0.5)):
+        report[key]["log_loss"] = value
+    assert [warning.code for warning in model_warnings(study, report)] == ["poor_probabilities"] * warns
