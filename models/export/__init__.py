@@ -14,19 +14,19 @@ from models.errors import InvalidInput
 from models.export.answers import answer_of, decide
 from models.export.features import Cells
 from models.export.graph import DOUBLE, OPSETS, Graph, Tensor
-from models.pipeline import Blend, Fitted
+from models.pipeline import Predictor
 
 __all__ = ["Cells", "to_onnx"]
 
 
-def to_onnx(predictor: Fitted | Blend, cells: Cells, metadata: Mapping[str, str]) -> bytes:
+def to_onnx(predictor: Predictor, cells: Cells, metadata: Mapping[str, str]) -> bytes:
     """Return the ONNX file. Raise InvalidInput for a model that no graph can match."""
     types = dict(predictor.features)
-    for name in (name for name in types if types[name] == "text"):
+    if texts := [name for name, kind in types.items() if kind == "text"]:
         raise InvalidInput(
-            f"Column {name!r:.80} is a text, which ONNX cannot split into the same terms. "
+            f"Column {texts[0]!r:.80} is a text, which ONNX cannot split into the same terms. "
             "To export a model, train it without that column.",
-            column=name,
+            column=texts[0],
         )
     graph = Graph(types)
     inputs = [
@@ -54,7 +54,7 @@ def to_onnx(predictor: Fitted | Blend, cells: Cells, metadata: Mapping[str, str]
     return model.SerializeToString()
 
 
-def _outputs(graph: Graph, predictor: Fitted | Blend, cells: Cells) -> dict[str, tuple[Tensor, int, list]]:
+def _outputs(graph: Graph, predictor: Predictor, cells: Cells) -> dict[str, tuple[Tensor, int, list]]:
     """Return each output by name, with its element type and its shape."""
     answer = answer_of(graph, predictor, cells)
     if predictor.classes is None:

@@ -19,7 +19,7 @@ from models.export.graph import INT64, Graph, Tensor, side_by_side
 from models.export.kernels import pair_scores, vote
 from models.export.rows import Rows, affine
 from models.export.trees import ensemble_sums, tree_estimates
-from models.pipeline import Blend, Calibration, Fitted, Rule
+from models.pipeline import Blend, Calibration, Fitted, Predictor, Rule
 from models.pipeline.calibration import LEAST_PROBABILITY
 from models.pipeline.decision import DEFAULT_THRESHOLD
 
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
     votes: Tensor | None = None  # where these, and not the scores, choose the label
 
 
-def answer_of(graph: Graph, predictor: Fitted | Blend, cells: Cells) -> Answer:
+def answer_of(graph: Graph, predictor: Predictor, cells: Cells) -> Answer:
     if isinstance(predictor, Blend):
         members = (answer_of(graph, member, cells).estimates for member in predictor.members)
         parts = [each * weight for each, weight in zip(members, predictor.weights, strict=True) if each]

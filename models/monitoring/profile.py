@@ -10,7 +10,7 @@ from models.data.row_hashes import hash_rows
 from models.errors import AnswerWarning
 from models.monitoring.events import Events, sample_rows
 from models.monitoring.shares import z_score
-from models.pipeline.predictor import Predictor
+from models.pipeline import Predictor
 from models.selection.scoring.scorecard import Answers
 
 _MOST_OWN_ANSWERS, _FEWEST_OWN_ANSWERS, _MULTIPLY_ADDS = 5_000, 200, 2e8

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from models.features.encoder import Encoder
 from models.pipeline.calibration import tempered
 from models.pipeline.decision import Rule
 from models.pipeline.explanations import Explanations, with_values
-from models.pipeline.fitted import Fitted
-from models.pipeline.predictor import Prediction
+from models.pipeline.fitted import Fitted, Prediction
 from models.pipeline.sampled_shapley import References
 from models.pipeline.state import State, restore, state_of
 
@@ -30,6 +29,8 @@ def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: 
 
 @dataclass(frozen=True)
 class Blend:
+    """It answers the same calls as a `Fitted`, where they are described."""
+
     members: tuple[Fitted, ...]  # the heaviest first; each has probabilities, unless they predict values
     weights: tuple[float, ...]  # they sum to 1
     temperature: float
@@ -96,8 +97,8 @@ class Blend:
     def predict(
         self, frame: Frame, threshold: float | None = None, include: Collection[str] = ()
     ) -> Prediction:
-        for name in set(include) - self.offers:
-            raise InvalidInput(f"A blend has no {name!r:.80}; it offers explanations.", field="include")
+        if others := [name for name in include if name not in self.offers]:
+            raise InvalidInput(f"A blend has no {others[0]!r:.80}; it offers explanations.", field="include")
         outputs, warnings = self._outputs(frame)
         predictions = self.rule.decide(outputs, threshold)
         extras = {"explanations": self._explanations(frame, predictions)} if include else {}
@@ -169,10 +170,11 @@ class Blend:
                 explanation["terms"] = of_reader["terms"]
 
 
-def restore_predictor(state: State) -> Fitted | Blend:
+Predictor: TypeAlias = Fitted | Blend  # what a version holds
+
+
+def restore_predictor(state: State) -> Predictor:
     """Build a stored version's model from what its `to_state` returned."""
-    return (
-        restore(Blend, state["blend"])
-        if state["classifier"] == Blend.classifier
-        else Fitted.from_state(state)
-    )
+    if state["classifier"] == Blend.classifier:
+        return restore(Blend, state["blend"])
+    return Fitted.from_state(state)

@@ -1,7 +1,6 @@
 """Maps a model's classes to its problem's. A model knows only those in its rows, the positive one last."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -12,7 +11,12 @@ from models.pipeline.recipe_checks import class_index
 
 
 def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: int | None) -> Outputs:
-    """Spread a model's outputs over all the problem's classes. Its class i is the problem's order[i]."""
+    """Spread a model's outputs over all the problem's classes. Its class i is the problem's order[i].
+
+    A class that the model lacks gets probability 0 and the lowest score.
+    """
+    if order == tuple(range(class_count)):
+        return outputs
     scores, probabilities, labels, _ = outputs
     if scores is not None and class_count == 2:
         scores = scores if order[-1] == positive else -scores
@@ -28,17 +32,6 @@ def widen(outputs: Outputs, order: tuple[int, ...], class_count: int, positive: 
         own, probabilities = probabilities, np.zeros((len(probabilities), class_count))
         probabilities[:, order] = own
     return Outputs(scores, probabilities, None if labels is None else np.array(order, np.int32)[labels])
-
-
-def widener(order: tuple[int, ...], class_count: int, positive: int | None) -> Callable[[Outputs], Outputs]:
-    """Return `widen` with one model's arguments filled in."""
-    if not needs_widening(order, class_count):
-        return lambda outputs: outputs
-    return lambda outputs: widen(outputs, order, class_count, positive)
-
-
-def needs_widening(order: tuple[int, ...], class_count: int) -> bool:
-    return order != tuple(range(class_count))
 
 
 def row_weights(problem: Problem, recipe: Recipe) -> np.ndarray | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,14 +25,12 @@ from models.data.problem import Problem, Recipe, Scale
 from models.errors import AnswerWarning, InvalidInput, rows_counted_from
 from models.features.encoder import Encoder
 from models.features.naming import meanings_of
-from models.features.unknowns import Unknowns
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
 from models.pipeline.calibration import Calibration
-from models.pipeline.classes import widener
+from models.pipeline.classes import widen
 from models.pipeline.decision import Rule, decision_rule
 from models.pipeline.explanations import explain
-from models.pipeline.predictor import Prediction
 from models.pipeline.prepared import Prepared, prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
 from models.pipeline.state import State, restore_fields, state_of
@@ -40,11 +38,18 @@ from models.pipeline.state import State, restore_fields, state_of
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
 
 
+class Prediction(NamedTuple):
+    predictions: np.ndarray  # int32 indices into the classes; float64 values for regression
+    probabilities: np.ndarray | None
+    extras: dict[str, Any]  # by the name under which each was asked for: an array or a list, by row
+    warnings: list[AnswerWarning]
+
+
 @dataclass(frozen=True)
 class Fitted:
     classifier: str
     params: dict[str, Any]
-    classes: tuple[Label, ...] | None
+    classes: tuple[Label, ...] | None  # sorted; None for regression
     order: tuple[int, ...]  # the model's class i is classes[order[i]]
     rule: Rule
     encoder: Encoder
@@ -67,6 +72,7 @@ class Fitted:
 
     @cached_property
     def cost_per_row(self) -> int:
+        """Roughly the multiply-adds that answering one row takes."""
         cost = int(self.model.cost_per_row)
         if self.encoder.sparse and isinstance(self.model, HasPlanes) and self.model.planes:
             cost = len(self.model.planes.intercepts) * self.encoder.cells_per_row
@@ -102,6 +108,7 @@ class Fitted:
 
     @cached_property
     def offers(self) -> frozenset[str]:
+        """The names that `predict` accepts in `include`, and "transform" if there are axes."""
         offered = {
             "scores": ALGORITHMS[self.classifier].signed,
             "distances": isinstance(self.model, HasDistances),
@@ -133,7 +140,8 @@ class Fitted:
             self._check_offered(include)
         if len(frame.numbers) <= self._block_rows:
             X, unknowns = self.encoder.encode(frame)
-            return self._predict(frame, X, threshold, include, self._warnings(unknowns, frame))
+            warnings = self.encoder.warnings(unknowns, len(frame)) if unknowns else []
+            return self._predict(frame, X, threshold, include, warnings)
         parts, warnings = self._by_blocks(
             frame, lambda block, X: self._predict(block, X, threshold, include, [])
         )
@@ -156,6 +164,7 @@ class Fitted:
         return list(names), coordinates, warnings
 
     def inspect(self) -> dict[str, Any]:
+        """Return what was learned, as JSON values."""
         learned, columns = self.model.inspect(self.meanings), self.meanings.unprojected
         if projection := self.encoder.projection:
             learned["pca"] = {
@@ -183,9 +192,8 @@ class Fitted:
     def _block_rows(self) -> int:
         return max(_BLOCK_CELLS // self.encoder.cells_per_row, 1)
 
-    @cached_property
-    def _widen(self) -> Callable[[Outputs], Outputs]:
-        return widener(self.order, len(self.classes or ()), self.rule.positive)
+    def _widen(self, outputs: Outputs) -> Outputs:
+        return widen(outputs, self.order, len(self.classes or ()), self.rule.positive)
 
     def _by_blocks(
         self, frame: Frame, answer: Callable[[Frame, Matrix], Any]
@@ -199,10 +207,7 @@ class Fitted:
                 X, found = self.encoder.encode(block := frame.take(rows))
                 unknowns.update(found)
                 parts.append(answer(block, X))
-        return parts, self._warnings(unknowns, frame)
-
-    def _warnings(self, unknowns: Unknowns, frame: Frame) -> list[AnswerWarning]:
-        return self.encoder.warnings(unknowns, len(frame)) if unknowns else []
+        return parts, self.encoder.warnings(unknowns, len(frame))
 
     def _predict(
         self,
@@ -216,6 +221,7 @@ class Fitted:
         for numbers in (outputs.scores, outputs.probabilities, outputs.values):
             if numbers is not None:
                 _check_finite(numbers)
+                break  # probabilities follow from the scores, if there are any
         outputs = self._widen(outputs)
         if self.calibration is not None:
             outputs = self.calibration.apply(outputs)

@@ -1,8 +1,6 @@
 """A problem's rows made ready for an algorithm, with the way back to the problem's own terms."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.features.encoder import Encoder, fit_encoder
 from models.numerics.runtime.floats import LARGEST
-from models.pipeline.classes import needs_widening, row_weights, widener
+from models.pipeline.classes import row_weights, widen
 from models.pipeline.decision import Rule
 from models.pipeline.recipe_checks import algorithm_of
 
@@ -38,10 +36,8 @@ class Prepared:
             error.row = None  # it counts within the held-out rows, which the user never sees
             raise
 
-    @cached_property
-    def widen(self) -> Callable[[Outputs], Outputs]:
-        """Extends outputs to all the classes. An absent one gets probability 0 and the lowest score."""
-        return widener(self.order, len(self.classes), self.rule.positive)
+    def widen(self, outputs: Outputs) -> Outputs:
+        return widen(outputs, self.order, len(self.classes), self.rule.positive)
 
 
 def prepare(
@@ -65,10 +61,9 @@ def prepare(
         order = np.flatnonzero(np.bincount(y)).tolist()
         if algorithm.signed and rule.positive == 0:
             order.reverse()
-        if needs_widening(tuple(order), len(classes)):
-            position = np.zeros(len(classes), np.int32)
-            position[order] = range(len(order))
-            y = position[y]
+        position = np.zeros(len(classes), np.int32)
+        position[order] = range(len(order))
+        y = position[y]
     else:
         _refuse_too_large(y, problem, "target")
     names = tuple(map(label_text, classes))

@@ -20,7 +20,7 @@ from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.json_numbers import json_number
 from models.numerics.runtime.threads import parallel_map
-from models.pipeline import Blend, Calibration, Fitted, fit
+from models.pipeline import Blend, Calibration, Fitted, Predictor, fit
 from models.pipeline.blend import mix
 from models.pipeline.sampled_shapley import References
 from models.selection.cross_validation import write_report
@@ -55,7 +55,7 @@ class Standing(TypedDict):
 
 
 class Best(NamedTuple):
-    trained: Trained[Fitted | Blend]
+    trained: Trained
     leaderboard: list[Standing]
 
 
@@ -115,7 +115,7 @@ def train_best(
     ]
     if len(weights) == 1:
         report["best_params"] = dict(next(iter(weights)).recipe.params)
-    return Best(validated(fitted, fitted.warnings(), report, cards[0]), leaderboard)
+    return Best(validated(fitted, report, cards[0]), leaderboard)
 
 
 def _nested_card(
@@ -195,7 +195,7 @@ def _ranked(study: Study, finalists: Sequence[Finalist]) -> list[Finalist]:
     return sorted(finalists, key=lambda each: -metric.merit(np.array(each.card.score(study.metric))))
 
 
-def _fit_on_all_rows(study: Study, winner: Finalist) -> tuple[Fitted | Blend, dict[Member, float]]:
+def _fit_on_all_rows(study: Study, winner: Finalist) -> tuple[Predictor, dict[Member, float]]:
     """Fit the winner, and return it with its members' weights. A lone member is returned as itself."""
     estimates = [member.estimates for member in winner.members]
     shares, temperature = _fit_mixture(study, estimates, study.folds.first_repeat)

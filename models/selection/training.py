@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import OutOfTime, seconds_left, time_budget
-from models.pipeline import Fitted, fit
+from models.pipeline import Fitted, Predictor, fit
 from models.selection.cross_validation import ValidationReport, validate
 from models.selection.planning.grid import make_candidates
 from models.selection.planning.plan import Plan, Progress
@@ -26,11 +26,9 @@ from models.selection.scoring.scorecard import Answers, Scorecard
 SHARE_AFTER_FITTING = 0.8
 SHARE_BEFORE_FITTING = 0.6
 
-Model = TypeVar("Model")
 
-
-class Trained(NamedTuple, Generic[Model]):
-    fitted: Model
+class Trained(NamedTuple):
+    fitted: Predictor
     warnings: list[AnswerWarning]  # the fitted model's and the validation's
     validation: ValidationReport | None = None
     curves: Curves = {}  # noqa: RUF012  It is never written to.
@@ -43,18 +41,18 @@ def train(
     plan: Plan | None,
     progress: Progress | None = None,
     parts: Sequence[Part] = (),
-) -> Trained[Fitted]:
+) -> Trained:
     """Fit the recipe's model, tuned and validated by the plan if there is one.
 
     With an adaptive plan, a validation that fails or runs out of time still leaves a model.
     """
-    if plan is None and learns_decision(recipe):
-        fitted = train(problem, recipe, Plan(adaptive=True), progress).fitted
-        return Trained(fitted, fitted.warnings())
     if plan is None:
-        counter = FitCounter(progress, 1)
-        fitted = fit(problem, recipe)
-        counter.finish()
+        if learns_decision(recipe):
+            fitted = train(problem, recipe, Plan(adaptive=True), progress).fitted
+        else:
+            counter = FitCounter(progress, 1)
+            fitted = fit(problem, recipe)
+            counter.finish()
         return Trained(fitted, fitted.warnings())
 
     check_request(recipe, plan)
@@ -78,13 +76,12 @@ def train(
     decision = fit_decision(study, validation.search.cards[best].answers)
     fitted = decision.given_to(fit(problem, study.candidates[best].recipe))
     counter.finish()
-    return validated(fitted, fitted.warnings(), validation.report, validation.card)
+    return validated(fitted, validation.report, validation.card)
 
 
-def validated(
-    fitted: Model, warnings: list[AnswerWarning], report: ValidationReport, card: Scorecard
-) -> Trained[Model]:
+def validated(fitted: Predictor, report: ValidationReport, card: Scorecard) -> Trained:
     """Put a model and the warnings about its fit together with its validation."""
+    warnings = fitted.warnings()
     codes = {warning.code for warning in warnings}
     # A solver that stopped early on all the rows says so itself, and its folds add nothing to that.
     said = {"folds_not_converged"} if "not_converged" in codes else set()
@@ -92,9 +89,7 @@ def validated(
     return Trained(fitted, warnings + of_validation, report, curves(card), card.answers)
 
 
-def _fit_then_validate(
-    problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None
-) -> Trained[Fitted]:
+def _fit_then_validate(problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None) -> Trained:
     """Fit the model first, so that nothing that befalls the folds can lose it."""
     counter = FitCounter(progress, 1 + (len(problem) if plan.folds == "loo" else plan.folds * plan.repeats))
     fitted, parts = fit(problem, recipe), []
@@ -105,7 +100,7 @@ def _fit_then_validate(
     try:
         with time_budget(seconds_left() * SHARE_AFTER_FITTING):
             validation = validate(Study.of(problem, recipe, plan), counter, parts)
-        trained = validated(fitted, fitted.warnings(), validation.report, validation.card)
+        trained = validated(fitted, validation.report, validation.card)
     except (OutOfTime, InvalidInput) as error:
         trained = _unvalidated(fitted, "validated", error)
     counter.finish()
@@ -130,7 +125,7 @@ def _learn_decision(fitted: Fitted, study: Study, counter: FitCounter) -> tuple[
     return fitted, {study.key: {"batches": [out_of_fold.to_state(folds)], "nested": None}}
 
 
-def _unvalidated(fitted: Fitted, skipped: str, error: Exception) -> Trained[Fitted]:
+def _unvalidated(fitted: Predictor, skipped: str, error: Exception) -> Trained:
     reason = "Time ran out." if isinstance(error, OutOfTime) else error
     warning = AnswerWarning("validation_skipped", f"The model was fitted but not {skipped}. {reason}")
     return Trained(fitted, [*fitted.warnings(), warning])

@@ -18,7 +18,6 @@ from models.selection.scoring.scorecard import Scorecard
 RESAMPLES = 1000
 TAIL = 0.025  # on each side of a 95% interval
 COLUMNS_AT_ONCE = 512
-RESAMPLES_AT_ONCE = 125  # their weights stay in the cache for all the statistics
 
 
 class Estimate(NamedTuple):
@@ -32,13 +31,6 @@ def _multiplicities(units: int) -> np.ndarray:
     drawn = generator().integers(units, size=(RESAMPLES, units))
     cells = drawn + units * np.arange(RESAMPLES)[:, None]
     return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.float64)
-
-
-@lru_cache(maxsize=4)
-def _left_out(units: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return which units each resample leaves out, and in how many resamples each unit is left out."""
-    left_out = _multiplicities(units) == 0
-    return left_out, left_out.sum(axis=0)
 
 
 def resample(by_unit: Tally) -> Tally:
@@ -62,31 +54,22 @@ def estimate(cards: Sequence[Scorecard], metric: str) -> Estimate:
     """Estimate how well the best candidate by `metric` will do, allowing for its having been chosen."""
     if len(cards) == 1:
         return Estimate(cards[0].tally(), resample(cards[0].tally()))
-    truth = cards[0].truth
-    choices = resampled_merits([card.tally([metric]) for card in cards], metric, truth.positive).argmax(
-        axis=1
-    )
-    left_out, times_left_out = _left_out(truth.unit_count)
-
-    def score_where_chosen(index: int) -> tuple[Tally, np.ndarray, list[tuple[np.ndarray, dict]]]:
-        tally, resamples = cards[index].tally(), np.flatnonzero(choices == index)
-        times_scored, parts = np.zeros(truth.unit_count), []
-        for block in blocks(len(resamples), RESAMPLES_AT_ONCE):
-            scored = left_out[resamples[block]].astype(np.float64)
-            times_scored += scored.sum(axis=0)
-            parts.append((resamples[block], {name: scored @ sums for name, sums in tally.items()}))
-        return tally, times_scored / np.maximum(times_left_out, 1), parts
-
-    chosen = parallel_map(score_where_chosen, np.unique(choices))
+    merits = resampled_merits([card.tally([metric]) for card in cards], metric, cards[0].truth.positive)
+    choices = merits.argmax(axis=1)
+    chosen = np.unique(choices)
+    tallies = parallel_map(lambda index: cards[index].tally(), chosen)
+    left_out = _multiplicities(cards[0].truth.unit_count) == 0
+    times_left_out = np.maximum(left_out.sum(axis=0), 1)
     # Starting from one candidate's sums and adding differences keeps whole counts exact where all agree.
-    first = chosen[0][0]
+    first = tallies[0]
     by_unit = {statistic: sums.copy() for statistic, sums in first.items()}
     by_resample = {statistic: np.empty((RESAMPLES, *sums.shape[1:])) for statistic, sums in first.items()}
-    for tally, share, parts in chosen:
+    for index, tally in zip(chosen, tallies, strict=True):
+        scored = left_out[choices == index].astype(np.float64)
+        share = scored.sum(axis=0) / times_left_out
         for statistic, sums in tally.items():
             by_unit[statistic] += ((sums - first[statistic]).T * share).T
-            for resamples, part in parts:
-                by_resample[statistic][resamples] = part[statistic]
+            by_resample[statistic][choices == index] = scored @ sums
     return Estimate(by_unit, by_resample)
 
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from models import selection
 from models.monitoring.profile import profile_of
-from models.pipeline import Blend, Fitted
+from models.pipeline import Blend
 from models.pipeline.state import state_of
 from models.selection.best_model import Standing
 from models.selection.scoring.report import as_json
@@ -25,11 +25,11 @@ _NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude")  # the route, the table,
 def publish(
     context: JobContext,
     inputs: Inputs,
-    trained: selection.Trained[Any],
+    trained: selection.Trained,
     leaderboard: list[Standing] | None = None,
 ) -> Mapping[str, Any]:
     """Store the model as its name's next version, and return the version's record."""
-    fitted: Fitted | Blend = trained.fitted
+    fitted = trained.fitted
     recipe = _recipe(inputs, trained)
     options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
     record: NewRecord = {
@@ -65,7 +65,7 @@ def publish(
     return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id)
 
 
-def _recipe(inputs: Inputs, trained: selection.Trained[Any]) -> TrainingRequest:
+def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:
     """Return the request without its table, and with each choice that the table settled made explicit."""
     given = {name: value for name, value in inputs.request.items() if name not in _NOT_IN_A_RECIPE}
     recipe = cast(TrainingRequest, given | inputs.schema.resolved_options())
