@@ -61,10 +61,11 @@ class Best(NamedTuple):
 
 @dataclass(frozen=True)
 class Finalist:
-    """Some members, blended."""
+    """A blend of one or more members, with its out-of-fold answers."""
 
     members: Sequence[Member]
     card: Scorecard
+    miss: Unreachable | None = None  # set if no threshold meets the recipe's goal
 
 
 def best_model_agenda(
@@ -160,7 +161,7 @@ def _fit_mixture(study: Study, estimates: Sequence[np.ndarray], entries: np.ndar
 
 
 def _blended(study: Study, members: Sequence[Member]) -> Finalist:
-    """Score the members' blend, with each fold's settings, weights and temperature from the other folds."""
+    """Score the members' blend, with every choice for a fold made on the other folds' answers."""
     estimates = np.empty_like(members[0].estimates)
     predictions = np.empty_like(study.truth.target)
     for split, (learning, scored) in enumerate(cross_fitting_splits(study)):
@@ -170,24 +171,22 @@ def _blended(study: Study, members: Sequence[Member]) -> Finalist:
         estimates[scored] = outputs.probabilities if outputs.values is None else outputs.values
         predictions[scored] = study.rule.decide(outputs)
     answers = Answers(predictions, None, estimates if estimates.ndim == 2 else None)
-    return Finalist(members, Scorecard(study.truth, answers))
+    card = Scorecard(study.truth, answers)
+    try:
+        decide_across_folds(study, answers)
+    except Unreachable as miss:
+        return Finalist(members, card, miss)
+    return Finalist(members, card)
 
 
 def _finalists(study: Study, members: Sequence[Member], blend: bool) -> list[Finalist]:
-    """Return the blend and the single models that may win, the best first, if they meet any goal."""
+    """Return the blend and the single models that may win and meet the threshold's goal, the best first."""
     finalists = [_blended(study, members)] if blend and len(members) > 1 else []
     if not finalists or study.metric not in SMOOTH_METRICS:
         finalists += [_blended(study, [member]) for member in members]
-    kept, misses = [], []
-    for finalist in finalists:
-        try:
-            decide_across_folds(study, finalist.card.answers)
-            kept.append(finalist)
-        except Unreachable as error:
-            misses.append(error)
-    if not kept:
-        raise min(misses, key=lambda error: error.shortfall)
-    return _ranked(study, kept)
+    if kept := [each for each in finalists if not each.miss]:
+        return _ranked(study, kept)
+    raise min((each.miss for each in finalists if each.miss), key=lambda miss: miss.shortfall)
 
 
 def _ranked(study: Study, finalists: Sequence[Finalist]) -> list[Finalist]:

@@ -60,13 +60,13 @@ def fit_decision(
 def decide_across_folds(study: Study, answers: Answers) -> None:
     """Give each fold the decision that the other folds learn, so that no row's label helps its own score.
 
-    Raises Unreachable if all the folds together cannot meet the threshold's goal.
+    Then raise Unreachable if all the folds together cannot meet the threshold's goal.
     """
-    if threshold_goal(study.recipe):
-        fit_decision(study, answers)
     if learns_decision(study.recipe):
         for learning, scored in cross_fitting_splits(study):
             fit_decision(study, answers, learning, must_reach=False).apply(answers, scored)
+    if threshold_goal(study.recipe):
+        fit_decision(study, answers)
 
 
 def cross_fitting_splits(study: Study) -> Iterator[tuple[np.ndarray, np.ndarray]]:

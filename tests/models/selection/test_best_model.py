@@ -181,6 +181,12 @@ def test_a_blend_takes_costs_and_a_thresholds_goal():
         best(noise(300, 2, 0), recipe={"threshold": {"precision": 0.99}}, **options)
 
 
+def test_the_leaderboard_scores_each_candidate_at_the_goals_threshold():
+    plan, recipe = replace(PLAN, metric="recall"), {"threshold": {"recall": 0.3}}
+    _, leaderboard = best(blobs(400, spread=2), plan, recipe, classifiers=["logistic", "svm"], blend=False)
+    assert [each["score"] for each in leaderboard] == pytest.approx([0.3, 0.3], abs=0.04)
+
+
 def test_a_large_table_fits_only_the_folds_that_hold_enough_rows(monkeypatch):
     monkeypatch.setattr(lineup, "ENOUGH_HELD_OUT", 200)
     validation = best(blobs(2000, 3), classifiers=["logistic", "svm"]).trained.validation
