@@ -33,6 +33,7 @@ class Answer(NamedTuple):
 
 
 def answer_of(graph: Graph, predictor: Predictor, cells: Cells) -> Answer:
+    """Add the nodes that compute the model's outputs, calibrated, from the graph's inputs."""
     if isinstance(predictor, Blend):
         members = (answer_of(graph, member, cells).estimates for member in predictor.members)
         parts = [each * weight for each, weight in zip(members, predictor.weights, strict=True) if each]

@@ -35,6 +35,8 @@ _TEXT_COST = 20_000  # splitting a text in Python takes as long as so many multi
 
 @dataclass(frozen=True)
 class Encoder:
+    """Its columns are the numbers, their gap indicators, the categories, the terms and the products."""
+
     features: tuple[Feature, ...]
     encoding: Encoding
     scale: Scale
@@ -84,12 +86,13 @@ class Encoder:
 
     @cached_property
     def changes_nothing(self) -> bool:
-        """Whether numbers with no new gap are their own encoding."""
+        """Whether the frame's numbers can serve as the matrix, uncopied, provided that none is missing."""
         only_numbers = all(feature.type == "number" for feature in self.features)
         return self.scale == "none" and only_numbers and self.width == len(self.features)
 
     @property
     def level_counts(self) -> np.ndarray:
+        """For each encoded column, how many levels it has if it holds codes, or else 0."""
         counts = np.zeros(len(self.projection.components) if self.projection else self.width, np.int32)
         if not self.category_writer.one_hot:
             sizes = [len(category.levels) for category in self.categories]

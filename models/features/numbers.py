@@ -20,8 +20,8 @@ _SORTED_CELLS = 1 << 16
 _TASK_CELLS = 1 << 19
 
 
-class Summary(NamedTuple):
-    """Statistics of the cells that are not missing, for each column, or each group of rows and column."""
+class Statistics(NamedTuple):
+    """These describe the cells that are not missing, by column, or by group of rows and column."""
 
     sizes: np.ndarray
     lowest: np.ndarray
@@ -32,7 +32,7 @@ class Summary(NamedTuple):
 
 @typed_kernel((FLOAT_MATRIX, types.int64, types.boolean))
 def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarray:
-    """Return a Summary of each group of rows. A group is small enough to stay in cache for three passes."""
+    """Return the Statistics of each group of rows. A group stays in the cache for all three passes."""
     rows, width = numbers.shape
     groups = (rows + group_rows - 1) // group_rows
     summary = np.zeros((5, groups, width))
@@ -73,7 +73,7 @@ def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarra
     return summary
 
 
-def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
+def summarise(numbers: np.ndarray, scale: Scale) -> Statistics:
     """Summarise consecutive groups of rows in one read of the memory. Each field is (groups, columns).
 
     Means and deviations are worked out only if `scale` uses them.
@@ -82,10 +82,10 @@ def summarise(numbers: np.ndarray, scale: Scale) -> Summary:
     group_rows = max(_CACHED_CELLS // max(width, 1), 64)
     tasks = blocks(rows, group_rows * max(_TASK_CELLS // (group_rows * max(width, 1)), 1))
     parts = parallel_map(lambda task: _summarise(numbers[task], group_rows, scale == "standard"), tasks)
-    return Summary(*np.concatenate(parts, axis=1))
+    return Statistics(*np.concatenate(parts, axis=1))
 
 
-def _merged(groups: Summary) -> Summary:
+def _merged(groups: Statistics) -> Statistics:
     """Merge the groups into one summary, by the law of total variance. No column may be empty."""
     sizes, lowest, highest = groups.sizes.sum(axis=0), groups.lowest.min(axis=0), groups.highest.max(axis=0)
     shares = groups.sizes / sizes
@@ -93,14 +93,14 @@ def _merged(groups: Summary) -> Summary:
     means = np.where(shares > 0, groups.mean - lowest, 0.0) / unit
     mean = (shares * means).sum(axis=0)
     variance = (shares * ((groups.deviation / unit) ** 2 + (means - mean) ** 2)).sum(axis=0)
-    return Summary(sizes, lowest, highest, lowest + mean * unit, np.sqrt(variance) * unit)
+    return Statistics(sizes, lowest, highest, lowest + mean * unit, np.sqrt(variance) * unit)
 
 
-def _with_filled(groups: Summary, counts: np.ndarray, fill: np.ndarray) -> Summary:
+def _with_filled(groups: Statistics, counts: np.ndarray, fill: np.ndarray) -> Statistics:
     """Add a group for the imputed cells: in each column, `counts` cells that hold its `fill`."""
     lowest, highest = np.where(counts > 0, fill, np.inf), np.where(counts > 0, fill, -np.inf)
-    filled = Summary(counts, lowest, highest, fill, np.zeros_like(fill))
-    return Summary(*map(np.vstack, zip(groups, filled, strict=True)))
+    filled = Statistics(counts, lowest, highest, fill, np.zeros_like(fill))
+    return Statistics(*map(np.vstack, zip(groups, filled, strict=True)))
 
 
 def _median(column: np.ndarray) -> float:
@@ -109,7 +109,7 @@ def _median(column: np.ndarray) -> float:
 
 
 def _sample_medians(numbers: np.ndarray) -> np.ndarray:
-    """Return each column's median, from a fixed sample of a long table. Only those without gaps are right."""
+    """Return each column's median, from a sample of a long table. It is wrong for a column with gaps."""
     sample = numbers
     if len(numbers) > _MEDIAN_SAMPLE:
         rows = np.random.default_rng(0).choice(len(numbers), _MEDIAN_SAMPLE, replace=False)
@@ -124,7 +124,7 @@ def _sample_medians(numbers: np.ndarray) -> np.ndarray:
     return np.concatenate([np.empty(0), *parallel_map(of_columns, parts)])
 
 
-def _offset_and_divisor(columns: Summary, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+def _offset_and_divisor(columns: Statistics, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
     if scale == "none":
         return np.zeros_like(columns.mean), np.ones_like(columns.mean)
     extent = columns.highest - columns.lowest
@@ -177,7 +177,7 @@ class NumberEncoder:
     divisor: np.ndarray  # (p + g,) infinite for a constant column, which then encodes as 0
 
     @classmethod
-    def fit(cls, numbers: np.ndarray, groups: Summary, scale: Scale, impute: bool) -> "NumberEncoder":
+    def fit(cls, numbers: np.ndarray, groups: Statistics, scale: Scale, impute: bool) -> "NumberEncoder":
         rows, width = numbers.shape
         missing = rows - groups.sizes.sum(axis=0)
         if impute:

@@ -23,9 +23,8 @@ DENSE_TERMS = 1000  # for each text column, where the algorithm needs dense rows
 _CLASSES_AT_FULL_SIZE = 40  # a linear model has a weight per term and class, so more classes get fewer terms
 _ROWS_TO_TRUST_PAIRS = 30_000
 _TOKENS_PER_CELL = 3  # a token of a split text takes a third of the memory of a sparse cell
-_SPLIT_AGAIN_BELOW = (
-    0.05  # so small a share of a table's texts is sooner split than looked up in all its terms
-)
+# Under this share of a table's texts, splitting them again is quicker than looking up all the table's terms.
+_SPLIT_AGAIN_BELOW = 0.05
 _UNKNOWN = -1
 _INDICES, _VALUES = types.int32[::1], types.float64[::1]
 _splitting = threading.Lock()  # folds that start together wait for one split of the texts
@@ -177,6 +176,7 @@ def fit_texts(
 
 
 def _known_corpus(frame: Frame, column: int, splitter: Splitter) -> Corpus | None:
+    """Return the column's split texts, if training has split these very texts before."""
     texts, corpus = frame.derived.get((column, splitter), (None, None))
     return corpus if texts is frame.levels[column] else None
 

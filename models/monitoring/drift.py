@@ -31,7 +31,7 @@ class Drift:
     """Compares rows with a profile: `add` each batch, then ask for the `columns` and the `predictions`."""
 
     def __init__(self, profile: Profile, reports: int = 1) -> None:
-        """Several `reports` that are read as one share the chance of a false alarm."""
+        """Divide the chance of a false alarm among `reports`, if several are read together."""
         self.profile = profile
         self.rows = 0
         self._inputs = np.zeros_like(profile.input_counts)

@@ -107,6 +107,7 @@ class Events:
         return [feature for feature in self.features if feature.is_coded]
 
     def _count_numbers(self, numbers: np.ndarray) -> np.ndarray:
+        """Count each column's values beyond each of its cuts, and then its gaps."""
         counts = np.empty((2, numbers.shape[1], len(QUANTILES) + 1))
         columns = np.array(numbers.T, order="C")
         counts[0, :, -1], counts[1, :, -1] = np.count_nonzero(np.isnan(columns), axis=1), len(numbers)

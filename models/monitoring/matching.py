@@ -46,7 +46,7 @@ class Matcher:
     """
 
     def __init__(self, keys: np.ndarray, times: np.ndarray) -> None:
-        """The outcomes come in the order of their arrival, which decides between those of equal time."""
+        """Take the outcomes in the order of their arrival, which decides between those of equal time."""
         order = np.argsort(keys)
         # Sorting by three things is slow, and only the keys that repeat need it.
         same = np.diff(keys[order]) == 0
@@ -74,7 +74,10 @@ class Matcher:
         return owners[is_last], self._order[is_last]
 
     def _owners(self) -> np.ndarray:
-        """An outcome that no prediction has claimed corrects the one before it, if that has its key."""
+        """Return the position of each outcome's prediction, or -1.
+
+        An outcome that no prediction has claimed corrects the one before it, if that has its key.
+        """
         positions = self._claims[:, _POSITION]
         claimed = np.maximum.accumulate(np.where(positions >= 0, np.arange(len(positions)), 0))
         return np.where(self._keys[claimed] == self._keys, positions[claimed], -1)

@@ -57,7 +57,7 @@ def threshold_goal(recipe: Recipe) -> Mapping[str, float] | None:
 
 
 def check_decision(recipe: Recipe, regression: bool) -> None:
-    """Refuse the options of a decision that are wrong whatever the classes."""
+    """Refuse the decision's options that are wrong whatever the table's classes are."""
     if regression:
         _refuse_given(recipe, (*_BINARY_OPTIONS, "class_weight", "calibrate"), "in regression")
     if recipe.threshold is not None and recipe.costs is not None:
@@ -108,6 +108,7 @@ def _threshold_option(recipe: Recipe) -> str:
 
 
 def _stated_threshold(recipe: Recipe) -> float | None:
+    """Return the threshold that the recipe sets, if any. The default stands in for a goal's, for now."""
     if recipe.costs is not None:
         return _cheapest_threshold(recipe.costs)
     return DEFAULT_THRESHOLD if isinstance(recipe.threshold, Mapping) else recipe.threshold

@@ -14,9 +14,9 @@ _LEAST_VARIANCE_LEFT = 1e-4  # below this share, down-dating a variance cancels 
 def leave_one_out_rescale(
     problem: Problem, recipe: Recipe, prepared: Prepared
 ) -> tuple[np.ndarray | None, np.ndarray] | None:
-    """Return the `rescale` of contract.LeaveOneOut, and a mask of the rows that change more than that.
+    """Return the `rescale` of contract.LeaveOneOut, and a mask of the rows that need a refit instead.
 
-    Return None where leaving out a row changes more than that for most rows.
+    A row needs one if leaving it out does more to the features than rescale them. Return None if most do.
     """
     encoder, rows = prepared.encoder, len(problem)
     if encoder.texts or encoder.projection or len(encoder.products) or recipe.class_weight == "balanced":

@@ -1,4 +1,9 @@
-"""Validation and tuning. The modules here are the verbs; the folders hold the steps that they share."""
+"""Validation and tuning. The modules here are the verbs; the folders hold the steps that they share.
+
+`planning` turns a recipe and a `Plan` into a `Study`: the folds, and the *candidates*, which are a grid's
+settings. `running` fits them, and keeps an answer for each *entry*, which is one row held out by one fold.
+`scoring` sums those answers on a `Scorecard` and reports the metrics, and `diagnostics` adds the warnings.
+"""
 
 from models.selection.best_model import best_model_agenda, train_best
 from models.selection.comparison import Comparison, compare, comparison_agenda

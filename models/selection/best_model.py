@@ -40,11 +40,11 @@ from models.selection.scoring.scorecard import Answers, Scorecard
 from models.selection.training import Trained, validated
 
 SHARE_OF_TIME_LEFT = 2 / 3  # for each candidate, as the earlier ones gain the most
-FINAL_FIT_COST = 1.25  # in folds
+FINAL_FIT_COST = 1.25  # times that of one fold
 MOST_ROWS_NESTED = 300
 MOST_FOLDS_NESTED = 10
 MOST_CELLS_SIDE_BY_SIDE = 1_000_000  # on a larger table each member is fitted alone, with all the threads
-SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these a blend is chosen to be best already
+SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these, no single model competes with the blend
 
 
 class Standing(TypedDict):

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 PROBE_ROWS = 1000
 PROBE_SHARE = 0.01  # of the budget, for each classifier
-WORTH_ANOTHER_TRY = 1.5  # times the seconds that were too few
+WORTH_ANOTHER_TRY = 1.5  # a classifier that ran out of time runs again if this many times as much is left
 
 
 class Ranked(ValidationReport):

@@ -39,6 +39,7 @@ def _sample_rows(problem: Problem) -> np.ndarray:
 
 
 def _are_telltale(columns: np.ndarray, coded: bool, sample: Problem) -> np.ndarray:
+    """Mark the columns, one in each row, in whose order the target changes far less than by chance."""
     order = np.argsort(columns, axis=1)
     # Levels have no order, so only rows of one level count as neighbours.
     paired = (

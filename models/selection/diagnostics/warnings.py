@@ -95,7 +95,7 @@ def search_warnings(study: Study, found: Search, unconverged: int) -> list[Answe
 
 
 def model_warnings(study: Study, summary: Summary) -> list[AnswerWarning]:
-    """Return the warnings about what the model has learned. If that is nothing, one warning says it all."""
+    """Return the warnings about the model's scores. One that learned nothing gets only that warning."""
     if useless := _no_better_than_baseline(study, summary):
         return [useless]
     return [each for each in (_poor_probabilities(study, summary), _few_flagged(study, summary)) if each]

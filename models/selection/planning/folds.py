@@ -191,4 +191,5 @@ def _forward_folds(problem: Problem, times: np.ndarray, plan: Plan) -> Folds:
 
 
 def _block_starts(ordered: np.ndarray, count: int) -> np.ndarray:
+    """Return the first value of each of the last `count` of `count` + 1 equal blocks."""
     return ordered[len(ordered) - len(ordered) // (count + 1) * np.arange(count, 0, -1)]

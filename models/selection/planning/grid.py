@@ -66,6 +66,7 @@ def settings(recipe: Recipe, plan: Plan) -> list[dict[str, Any]]:
 
 
 def _automatic_axes(declared: Declared, fixed: Mapping[str, Any]) -> Axes:
+    """Return the declared search values of the parameters that the fixed ones leave open."""
     settled = {*fixed, *(declared[name].replaces for name in fixed)}
     return {
         name: param.search
@@ -112,6 +113,7 @@ def _combinations(declared: Declared, fixed: Mapping[str, Any], axes: Axes) -> l
 def _require_all_used(
     declared: Declared, found: list[dict[str, Any]], names_by_field: Mapping[str, list[str]]
 ) -> None:
+    """Refuse a parameter that the caller gave and that applies to none of the settings."""
     for field, names in names_by_field.items():
         for name in names:
             if not any(name in setting for setting in found):

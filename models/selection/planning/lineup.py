@@ -25,7 +25,9 @@ FEWEST_HELD_OUT = 4000
 ENOUGH_OF_MANY_CLASSES = 40  # rows a class
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
+    """A classifier with its fixed parameters, the grid that tunes it, and the tables that it suits."""
+
     classifier: str
     params: Mapping[str, Any] = {}
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None  # from simple models to complex ones
@@ -35,19 +37,17 @@ class Entry(NamedTuple):
 
     def suits(self, problem: Problem) -> bool:
         features = problem.frame.features
-        if (
-            any(feature.type == "text" for feature in features)
-            and len(problem.classes or ()) > self.most_classes_with_text
-        ):
+        has_text = any(feature.type == "text" for feature in features)
+        if has_text and len(problem.classes or ()) > self.most_classes_with_text:
             return False
         return len(problem) <= self.most_rows and len(features) <= self.most_columns
 
 
 LINEUP = (
-    Entry("logistic", {}, {"C": PENALTIES}),
-    Entry("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10),
-    Entry("forest", {"splits": "random", "bootstrap": False}, most_classes_with_text=1),
-    Entry(
+    Contender("logistic", {}, {"C": PENALTIES}),
+    Contender("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10),
+    Contender("forest", {"splits": "random", "bootstrap": False}, most_classes_with_text=1),
+    Contender(
         "boosting",
         {
             "learning_rate": 0.1,
@@ -60,7 +60,7 @@ LINEUP = (
         {"rounds": ROUNDS},
         most_classes_with_text=10,
     ),
-    Entry("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
+    Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
 )
 
 
@@ -70,15 +70,17 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     Every candidate has probabilities, and is tuned by their log loss, or by its squared error.
     """
     if classifiers is None:
-        entries = [entry for entry in LINEUP if entry.suits(problem)]
+        contenders = [contender for contender in LINEUP if contender.suits(problem)]
     else:
-        entries = [entry for entry in LINEUP if entry.classifier in classifiers]
-        listed = {entry.classifier for entry in entries}
-        entries += [Entry(name, {}, "auto") for name in dict.fromkeys(classifiers) if name not in listed]
+        contenders = [contender for contender in LINEUP if contender.classifier in classifiers]
+        listed = {contender.classifier for contender in contenders}
+        contenders += [
+            Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
+        ]
     studies, refusals = [], []
-    for entry in entries:
+    for contender in contenders:
         try:
-            studies.append(_study(entry, problem, recipe, plan))
+            studies.append(_study(contender, problem, recipe, plan))
         except InvalidInput as error:
             refusals.append(error)
     if not studies:
@@ -86,20 +88,22 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     return studies
 
 
-def _study(entry: Entry, problem: Problem, recipe: Recipe, plan: Plan) -> Study:
+def _study(contender: Contender, problem: Problem, recipe: Recipe, plan: Plan) -> Study:
     classifies = problem.classes is not None
-    # A lone tree's leaves and a few neighbours' votes are poor probabilities, so only the list's own go raw.
-    needs_calibration = entry.grid == "auto" or not ALGORITHMS[entry.classifier].probabilistic
+    # Classifiers from outside LINEUP are calibrated: a tree's leaves or a few votes are poor probabilities.
+    needs_calibration = contender.grid == "auto" or not ALGORITHMS[contender.classifier].probabilistic
     own = replace(
         recipe,
-        classifier=entry.classifier,
-        params=entry.params,
+        classifier=contender.classifier,
+        params=contender.params,
         calibrate=recipe.calibrate or (classifies and needs_calibration),
         threshold=None,
         costs=None,
     )
     metric = "log_loss" if classifies else "rmse"
-    tuning = replace(plan, grid=entry.grid, metric=metric, stop_early=entry.grid != "auto", inner_folds=None)
+    tuning = replace(
+        plan, grid=contender.grid, metric=metric, stop_early=contender.grid != "auto", inner_folds=None
+    )
     return Study.of(problem, own, tuning)
 
 

@@ -81,6 +81,7 @@ class Study:
 
     @property
     def nested(self) -> bool:
+        """Whether each fold makes its own choices on inner folds. That needs something to choose."""
         chooses = len(self.candidates) > 1 or self.recipe.calibrate or threshold_goal(self.recipe)
         return bool(self.plan.inner_folds and chooses)
 
@@ -100,13 +101,13 @@ class Study:
 
     @cached_property
     def truth(self) -> Truth:
-        """Under leave-one-out, one fold of all the rows: a row alone cannot be ranked."""
+        """The held-out rows' targets. Leave-one-out counts as one fold, as a lone row cannot be ranked."""
         starts = np.array([0, len(self.problem)]) if self.folds.leave_one_out else self.folds.starts
         return Truth.of(self.problem, self.folds.rows, starts, self.rule.positive, self.recipe.costs)
 
 
 def check_request(recipe: Recipe, plan: Plan) -> None:
-    """Refuse what is wrong whatever the data."""
+    """Refuse the options that are wrong whatever the table holds."""
     check_plan(plan)
     candidates = settings(recipe, plan)
     _check_known(plan.metric)

@@ -24,9 +24,9 @@ from models.selection.scoring.scorecard import fitting_losses
 
 MOST_TIME_SHARES = 20  # under a time budget a fold gets at least one of these, however many folds follow
 SHARE_FOR_FITTING = 0.9  # of a time budget; the rest is for calibrating and scoring
-# With `stop_early`, a fold stops when its loss exceeds its lowest so far by LUCK / rows - LEAST_GAIN, as a
-# share. A small fold's loss is noisy, so it must be further past its best.
-LUCK = 3
+# With `stop_early`, a fold stops when its loss exceeds its lowest so far by the share NOISE / rows less
+# LEAST_GAIN. A small fold's loss is noisy, so it must be further past its best.
+NOISE = 3
 LEAST_GAIN = 0.001
 
 Form = tuple[Encoding, bool]  # how a candidate wants its rows encoded, and whether they may be sparse
@@ -64,6 +64,7 @@ def fit_folds(out_of_fold: OutOfFold, folds: range, counter: FitCounter, seconds
 
 
 def _nearest_defaults(algorithm: Algorithm, candidates: Sequence[Candidate]) -> int:
+    """Return the index of the candidate that has the most parameters at their defaults."""
     matches = [
         sum(each.params[param.name] == param.default for param in algorithm.params) for each in candidates
     ]
@@ -116,16 +117,17 @@ class Fitter:
     def _by_form(
         self, candidates: Sequence[Candidate], indices: Sequence[int]
     ) -> dict[Form, dict[int, Params]]:
+        """Group the candidates' parameters, by index, so that each group can share one encoding."""
         algorithm = self.study.algorithm
         groups: dict[Form, dict[int, Params]] = {}
         for index in indices:
             params = candidates[index].params
-            groups.setdefault((algorithm.encoding(params), algorithm.takes_sparse(params)), {})[index] = (
-                params
-            )
+            form = algorithm.encoding(params), algorithm.takes_sparse(params)
+            groups.setdefault(form, {})[index] = params
         return groups
 
     def _fit_together(self, fold: int, form: Form, params: dict[int, Params]) -> None:
+        """Encode the fold once, and record the answers of all the candidates that want this form."""
         study, problem, indices = self.study, self.study.problem, list(params)
         training_rows = study.folds.training_rows(fold)
         prepared = prepare(problem.take(training_rows), study.recipe, form[0], study.rule, form[1])
@@ -140,7 +142,7 @@ class Fitter:
         trials = _trials(
             study.algorithm, prepared.training, prepared.encode(held_out.frame), [*params.values()]
         )
-        lowest, tolerated = math.inf, 1 + LUCK / len(held_out) - LEAST_GAIN
+        lowest, tolerated = math.inf, 1 + NOISE / len(held_out) - LEAST_GAIN
         for position, trial in trials:
             index = indices[position]
             if isinstance(trial, InvalidInput):

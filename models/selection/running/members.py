@@ -19,7 +19,7 @@ from models.selection.running.out_of_fold import OutOfFold
 from models.selection.running.search import Part, Search, search
 from models.selection.scoring.scorecard import Answers, fitting_losses
 
-OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind gets no turn with other params
+OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind is not tried again
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Member:
     estimates: np.ndarray  # that setting's out-of-fold probabilities or values
     estimates_by_split: list[np.ndarray]  # those of the setting that each cross-fitting split chooses
     loss: float
-    cut_short: bool
+    cut_short: bool  # whether time ran out before settings that might have been better
 
 
 def tune_all(
@@ -71,6 +71,7 @@ def _is_outclassed(classifier: str, members: Sequence[Member]) -> bool:
 
 
 def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Member:
+    """Search the study's grid, and choose a setting on all the entries and one for each split."""
     found = search(study, counter, parts, seconds)
     estimates = {setting: _estimates(card.answers) for setting, card in found.cards.items()}
     losses = np.array([fitting_losses(each, study.truth.target) for each in estimates.values()])
@@ -90,7 +91,7 @@ def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: flo
 
 
 def _lowest(study: Study, losses: np.ndarray) -> int:
-    """Return the setting of the lowest loss, (settings, entries), among those that most folds reached."""
+    """Return the row of (settings, entries) `losses` with the lowest sum, if most folds reached it."""
     totals = losses.sum(axis=1)
     if study.plan.stop_early:  # a fold that has stopped repeats its losses, which hides any overfitting
         totals[1:][(losses[1:] == losses[:-1]).mean(axis=1) > 0.5] = np.inf

@@ -45,7 +45,7 @@ def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
 
 
 class OutOfFold:
-    """Threads may write at once, each to its own folds."""
+    """The candidates' answers so far. Threads may write at once, each to its own folds."""
 
     def __init__(
         self, study: Study, candidates: Sequence[Candidate], ready: Sequence[FoldAnswers] = ()

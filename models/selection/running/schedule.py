@@ -21,7 +21,10 @@ class Timer:
 
 
 def run_folds(run: Callable[[int], int], folds: Sequence[int]) -> None:
-    """Call `run`, which returns the bytes of its encoded rows, on each fold. The first shows their cost."""
+    """Call `run` on each fold. It must return the size in bytes of the fold's encoded rows.
+
+    The first fold runs alone, and its time and size decide how many of the others run side by side.
+    """
     if not folds:
         return
     started = clock.now()

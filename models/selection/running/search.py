@@ -46,6 +46,7 @@ class Search:
 
 
 def batches(study: Study) -> list[slice]:
+    """Cut the candidates into slices whose out-of-fold answers fit in BATCH_BYTES."""
     return blocks(len(study.candidates), max(BATCH_BYTES // bytes_per_candidate(study), 1))
 
 

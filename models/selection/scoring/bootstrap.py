@@ -21,6 +21,8 @@ COLUMNS_AT_ONCE = 512
 
 
 class Estimate(NamedTuple):
+    """The statistics that give the metrics, and those that give their intervals."""
+
     by_unit: Tally
     by_resample: Tally
 
