@@ -1,20 +1,23 @@
 """Writes the store that later releases must open, and a backup of it.
 
-Run `python -m tests.service.store.released` at a release, or give it that release's `classifyd` command.
+Run `python -m tests.service.store.released` at a release. It writes released/VERSION.tar.gz.
 """
 
 import gzip
 import io
 import json
 import random
-import sys
+import sqlite3
 import tarfile
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
-from tests.server import CLASSIFYD, Server
+from tests.http.test_best_model import mixed_rows
+from tests.server import Server, is_gone, kill_together, wait_until
 
 ARCHIVES = Path(__file__).with_name("released")
 ROWS = [
@@ -83,6 +86,8 @@ def fill(server):
         ("knn", {"params": {"metric": "cosine"}, "features": ["note"], "types": {"note": "text"}}),
         ("linear-svm", {"target": "plan", "exclude": ["left"]}),
         ("tree", {"task": "regression", "target": "tenure", "exclude": ["left"]}),
+        ("boosting", {"task": "regression", "target": "tenure", "exclude": ["left"], "cv": False}),
+        ("logistic", {"text": {"ngrams": 2, "characters": True}, "threshold": {"recall": 0.95}}),
     ]
     refs = [
         body_of(server.post(f"/v1/classifiers/{classifier}/train", json=common | options))["id"]
@@ -98,7 +103,68 @@ def fill(server):
         "answers": answers,
         "datasets": {id: predict(server, "churn:2", table={"dataset": id}) for id in stored},
         "throw_away_key": key,
+        "blend": blend(server),
+        "decisions": {ref: decisions(server, ref) for ref in answers},
+        "drifted": {ref: drifted(server, ref) for ref in answers},
+        "removed_alias": removed_alias(server),
+        "log": fill_log(server, [refs[1], "churn@production", refs[-1]]),
     }
+
+
+def blend(server):
+    """Trains a blend, on a table of its own. Returns some rows, and its answer for them."""
+    options = {"name": "blend", "target": "y", "classifiers": ["logistic", "boosting", "svm"]}
+    record = body_of(server.post("/v1/train", json={"rows": mixed_rows(400, 0), **options}))
+    assert record["classifier"] == "blend"
+    rows = {"rows": mixed_rows(5, 1)}
+    return {"table": rows, "answer": predict(server, "blend", table=rows)}
+
+
+def decisions(server, ref):
+    record = body_of(server.get(f"/v1/models/{ref}"))
+    return {key: record.get(key) for key in ("recipe", "threshold", "positive")}
+
+
+def drifted(server, ref):
+    """The columns that a version's training profile finds changed, in rows whose tenures are far too long."""
+    rows = pd.read_csv(io.BytesIO(table())).assign(tenure=500).to_csv(index=False)
+    report = body_of(server.post(f"/v1/models/{ref}/drift", files={"file": ("table.csv", rows)}))
+    return sorted(column["name"] for column in report["columns"] if column["drifted"])
+
+
+def removed_alias(server):
+    body_of(server.put("/v1/models/churn/aliases/canary", json={"version": 1}))
+    assert server.delete("/v1/models/churn/aliases/canary").ok
+    return body_of(server.get("/v1/models/churn/aliases/canary/history"))["items"]
+
+
+def fill_log(server, refs):
+    """Logs a call to each ref, with outcomes for half of the rows and one ID erased. Returns the log."""
+    body_of(server.put("/v1/models/churn/log", json={"id": "customer", "keep_days": 36_500}))
+    for ref in refs:
+        predict(server, ref, table=identified(ref))
+        outcomes = [{"customer": f"{ref}/{at}", "left": left} for at, left in enumerate(["yes", "no"])]
+        body_of(server.post("/v1/models/churn/outcomes", json={"rows": outcomes}))
+    assert server.delete("/v1/models/churn/predictions", params={"id": f"{refs[0]}/0"}).ok
+    return logged(server)
+
+
+def identified(prefix):
+    return {"rows": [row | {"customer": f"{prefix}/{at}"} for at, row in enumerate(ROWS)]}
+
+
+def logged(server, **query):
+    return body_of(server.get("/v1/models/churn/predictions", params={"limit": 100, **query}))["items"]
+
+
+def answer_and_die(server):
+    """Kills the service just after a logged call, which stays in an unsealed journal. Returns its answer."""
+    family = [parent := psutil.Process(server.process.pid), *parent.children(recursive=True)]
+    answer = predict(server, "churn@production", table=identified("last"))
+    kill_together(family)
+    wait_until(lambda: all(map(is_gone, family)))
+    assert any(server.data_dir.glob("journals/*.journal"))
+    return answer
 
 
 def predict(server, ref, key=None, table=None):
@@ -106,23 +172,30 @@ def predict(server, ref, key=None, table=None):
     return {name: answer.get(name) for name in ("model", "predictions", "probabilities")}
 
 
-def main(command=CLASSIFYD):
+def shrink(data):
+    """Drops the database's free pages, and links the backup's files to the store's, so each is kept once."""
+    with closing(sqlite3.connect(data / "classifyd.db")) as database:
+        database.execute("VACUUM")
+    for copy in data.glob("backup/blobs/*/*"):
+        if (original := data / copy.relative_to(data / "backup")).exists():
+            copy.unlink()
+            copy.hardlink_to(original)
+
+
+def main():
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "data")
-        with Server(data, command=command) as server:
-            (data / "expected.json").write_text(json.dumps(fill(server)))
+        with Server(data) as server:
+            expected = fill(server)
             server.run("backup", data / "backup")
+            expected["unsealed"] = answer_and_die(server)
+        (data / "expected.json").write_text(json.dumps(expected))
+        shrink(data)
         release = server.run("--version").split()[-1]
-        ARCHIVES.mkdir(exist_ok=True)
         with tarfile.open(ARCHIVES / f"{release}.tar.gz", "w:gz") as archive:
-            for path in (
-                *data.glob("classifyd.db*"),
-                data / "blobs",
-                data / "backup",
-                data / "expected.json",
-            ):
-                archive.add(path, path.name)
+            for name in ("classifyd.db", "blobs", "journals", "backup", "expected.json"):
+                archive.add(data / name, name)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

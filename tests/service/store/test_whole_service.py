@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from tests.server import Server
-from tests.service.store.released import ARCHIVES, ROWS, body_of, fill, predict
+from tests.service.store.released import ARCHIVES, ROWS, body_of, decisions, drifted, fill, logged, predict
 
 pytestmark = pytest.mark.slow
+
+RELEASES = sorted(path.name.removesuffix(".tar.gz") for path in ARCHIVES.iterdir())
 
 
 def assert_same(answer, stored):
@@ -18,7 +20,32 @@ def assert_same(answer, stored):
     np.testing.assert_allclose(answer["probabilities"] or [], stored["probabilities"] or [], atol=1e-9)
 
 
+def assert_remembers_its_log(server, expected):
+    items = logged(server)
+    if unsealed := expected.get("unsealed"):
+        last, items = items[: len(ROWS)], items[len(ROWS) :]
+        assert [item["id"] for item in last] == [f"last/{at}" for at in range(len(ROWS))]
+        assert [item["prediction"] for item in last] == unsealed["predictions"]
+        assert [item["probabilities"] for item in last] == (unsealed["probabilities"] or [None] * len(ROWS))
+    assert len(items) == len(expected["log"]) == 11
+    for item, stored in zip(items, expected["log"], strict=True):
+        assert stored.items() <= item.items()
+    assert all(item["explanations"] for item in logged(server, include="explanations"))
+    periods = body_of(server.get("/v1/models/churn/health"))["periods"]
+    assert sum(period["outcomes"] for period in periods) == 5
+    assert body_of(server.post("/v1/datasets", json={"log": "churn"}))["rows"] == 5
+
+
 def assert_remembers(server, expected):
+    if "log" in expected:  # first, since the predictions below are logged too
+        assert_remembers_its_log(server, expected)
+        history = body_of(server.get("/v1/models/churn/aliases/canary/history"))["items"]
+        assert (
+            history == expected["removed_alias"] and server.get("/v1/models/churn@canary").status_code == 404
+        )
+        assert_same(predict(server, "blend", table=expected["blend"]["table"]), expected["blend"]["answer"])
+        assert {ref: decisions(server, ref) for ref in expected["answers"]} == expected["decisions"]
+        assert {ref: drifted(server, ref) for ref in expected["answers"]} == expected["drifted"]
     for ref, stored in expected["answers"].items():
         table = {"rows": ROWS[: len(stored["predictions"])]}  # later releases were asked about more rows
         assert_same(predict(server, ref, expected["throw_away_key"], table), stored)
@@ -36,14 +63,15 @@ def unpack(release, folder):
     return json.loads((folder / "expected.json").read_text())
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", RELEASES)
 def test_the_store_of_each_release_still_opens(tmp_path, release):
     expected = unpack(release, tmp_path / "data")
     with Server(tmp_path / "data") as server:
         assert_remembers(server, expected)
         table = {"dataset": expected["training"]["dataset"]}
-        without_profile = server.post("/v1/models/churn:2/drift", json=table)
-        assert without_profile.status_code == 409 and "needs retraining" in without_profile.text
+        if "drifted" not in expected:
+            without_profile = server.post("/v1/models/churn:2/drift", json=table)
+            assert without_profile.status_code == 409 and "needs retraining" in without_profile.text
         for version in range(1, expected["versions"] + 1):
             old = body_of(server.get(f"/v1/models/churn:{version}"))
             new = body_of(server.post(f"/v1/models/{old['id']}/retrain", json=table))
@@ -52,9 +80,9 @@ def test_the_store_of_each_release_still_opens(tmp_path, release):
         assert not body_of(server.post(f"/v1/models/{new['id']}/drift", json=table))["drifted"]
 
 
-@pytest.mark.parametrize("release", ["0.2.0"])
+@pytest.mark.parametrize("release", [release for release in RELEASES if release != "0.1.0"])
 def test_the_backup_of_each_release_still_restores(tmp_path, release):
-    expected = unpack(release, tmp_path / "old")
+    expected = unpack(release, tmp_path / "old") | {"unsealed": None}  # that call came after the backup
     server = Server(tmp_path / "new")
     server.run("restore", tmp_path / "old" / "backup")
     with server:
