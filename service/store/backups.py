@@ -73,7 +73,10 @@ def restore(settings: Settings, source: Path) -> None:
 
 
 def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
-    """Copy the rows, then their files. Return False if one was deleted meanwhile; the rest serve a retry."""
+    """Copy the rows, and then their files.
+
+    Return False if a file was deleted in between. The next try then keeps the files that are copied already.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
         apply_schema(saved)

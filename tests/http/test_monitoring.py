@@ -115,6 +115,7 @@ def test_every_protocol_is_logged_and_a_refused_call_is_not(server, model):
     fault(send(server, f"{model}/predict", as_csv([rows[5], rows[5] | {"spend": "much"}])))
     del rows[5]["customer"]
     assert codes(predict(server, model, rows[5:])) == {"missing_id"}
+    assert server.delete(f"{model}/predictions", params={"id": "\u200b"}).status_code == 204  # no row's ID
     nameless, *others = logged(server, model)
     assert nameless["id"] is None
     assert sorted(item["id"] for item in others) == [f"c1-{row}" for row in (0, 0, 1, 2, 3, 4)]

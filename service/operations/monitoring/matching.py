@@ -4,7 +4,7 @@ Outcomes and predictions travel as (4, rows) arrays of integers, with their keys
 too many to match at once, both are split by key into temporary files, and matched a file at a time.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -110,7 +110,7 @@ def _parts(window: Window, outcomes: Batches, count: int) -> Iterator[tuple[Batc
         yield outcomes, _predictions(window)
 
 
-def _split(batches: Batches, files: list[IO[bytes]]) -> None:
+def _split(batches: Batches, files: Sequence[IO[bytes]]) -> None:
     """Append each row to the file that its key chooses."""
     for batch in batches:
         part = (batch[0] % len(files)).astype(np.uint8)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.data.frame import label_text
-from service.operations.monitoring.ids import id_of
+from service.operations.monitoring.ids import key_of
 from service.operations.monitoring.matching import outcomes_of
 from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
 from service.store import Store
@@ -17,7 +17,7 @@ from service.store.database.pages import Record, check_cursor
 from service.store.database.schema import timestamp
 from service.store.prediction_log import segments
 from service.store.prediction_log.journal import catch_up
-from service.store.prediction_log.records import Layout, answers_of_logged, frame_of_logged, keys_of
+from service.store.prediction_log.records import Layout, answers_of_logged, frame_of_logged
 from service.store.prediction_log.segments import integers
 from service.tables import CsvWriter, iso_date
 
@@ -51,7 +51,7 @@ def _search(window: Window, query: Mapping[str, Any], count: int) -> np.ndarray:
     """Return (4, rows): the time, serial, key and position of the first `count` rows that the query wants."""
     after = query.get("after") and check_cursor(query["after"], r"-?[0-9]{1,18}\.-?[0-9]{1,19}")
     after_time, after_serial = map(int, after.split(".")) if after else (window.until, 0)
-    key = keys_of([id_of(query["id"])])[0] if "id" in query else None
+    key = key_of(query["id"]) if "id" in query else None
     columns = ["time", "serial", "key", *({"request_id"} & query.keys())]
     best = np.empty((4, 0), np.int64)
     for segment in sorted(window.segments, key=lambda segment: -segment.last_time):
@@ -142,7 +142,7 @@ def write_csv(items: list[Record], file: IO[bytes]) -> None:
 def erase(store: Store, name: str, id: str) -> None:
     """Remove an ID's predictions and outcomes from every file of the log."""
     log_of(store, name)
-    key = int(keys_of([id_of(id)])[0])
+    key = key_of(id)
     store.log.note_erasure(name, key)
     catch_up(store, name)
     segments.erase(store, name, key)

@@ -47,7 +47,7 @@ class Changes:
 
     @contextmanager
     def changing(self) -> Iterator[Connection]:
-        """Begin a transaction that changes the registry. Such ones take turns, and each is announced."""
+        """Begin a transaction that changes the registry. These run one at a time, and are announced."""
         with self._database.writing() as connection:
             count = connection.execute(COUNT_CHANGE).scalar_one()
             yield connection

@@ -55,7 +55,7 @@ job_workers = sa.Table(
 
 
 def mark_published(connection: sa.Connection, job_id: str) -> None:
-    """Call in the transaction that publishes a job's model. It and a cancel exclude each other."""
+    """Mark a job as published, in the transaction that stores its model. Refuse a job that was cancelled."""
     mark = jobs.update().where(jobs.c.id == job_id).values(published=True)
     status = connection.scalar(mark.returning(jobs.c.status))
     if status not in (None, *UNFINISHED):

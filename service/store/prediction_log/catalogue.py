@@ -128,7 +128,7 @@ class Catalogue:
             return _is_sealed(connection, source)
 
     def forget_source(self, source: str) -> None:
-        """Call once a journal's file is gone for good."""
+        """Drop the note that a journal was sealed. Call this only once its file is gone for good."""
         with self._database.writing() as connection:
             connection.execute(delete(log_sources).where(log_sources.c.source == source))
 

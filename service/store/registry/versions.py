@@ -168,6 +168,7 @@ def check_model_exists(connection: Connection, name: str) -> None:
 
 
 def _check_unneeded(connection: Connection, id: str) -> None:
+    """Refuse to delete a version that a rollback would go to, or that logged predictions name."""
     name, version, _ = parse_ref(id)
     events, earlier = alias_events, alias_events.alias("earlier")
     same_alias = earlier.c.name == events.c.name, earlier.c.alias == events.c.alias
