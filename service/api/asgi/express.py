@@ -72,13 +72,9 @@ class ExpressLane:
             return None
         document = parse_json(content)
         rows = document.get("rows")
-        if (
-            len(document) != 1
-            or not isinstance(rows, JsonRows)
-            or not _is_cheap(call.model, count := len(rows))
-        ):
+        if len(document) != 1 or not isinstance(rows, JsonRows) or not _is_cheap(call.model, len(rows)):
             return None
-        if count == 1:
+        if len(rows) == 1:
             return self._batcher.add(call, rows.first())
         return lambda: json_reply(serve(call, [batch_of_rows(call, rows)], write_json))
 
