@@ -47,9 +47,7 @@ def profile_columns(
     warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults]
     for column, kind in kinds.items():
         warnings += [] if kind in CHOICES else unknown_spelling(column, f"would be read as {kind}")
-    warnings += sentinel_values(
-        (column.name, values[column][0]) for column in values if kinds[column] == "number"
-    )
+    warnings += sentinel_values({column: values[column][0] for column in values}, kinds)
     return list(map(profile, columns)), warnings
 
 

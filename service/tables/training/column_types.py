@@ -26,13 +26,13 @@ _WORD = re.compile(
     r"|[^\s\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f\u0e00-\u109f\u1780-\u17ff]+"
 )
 _LETTERS = re.compile(r"\W*[^\W\d]\D*")
-_DIGIT_OR_FOREIGN = re.compile(r"[^\x00-/:-\x7f]")  # which every number and date holds
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
 _ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "identifier", "unnamed"})
 _ID_LAST_WORDS = frozenset({"no", "nr", "num", "number", "code", "row", "serial", "ref", "#"})
-_RUN_TOGETHER_ID = re.compile(r"(customer|user|order|row|record|client|account|member|patient|item|emp\w*)id")
+# As in PASSENGERID, but not in the words that name a quantity and happen to end so.
+_RUN_TOGETHER_ID = re.compile(r"(?!.*(paid|bid|acid|oid|fluid|liquid|solid|valid|lipid|grid|caid)$).{3,}id")
 
 
 class StrayCell(ApiError):
@@ -44,17 +44,14 @@ class StrayCell(ApiError):
 def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
     """Return the column's type. Raise StrayCell if only a few cells keep it from being numbers or dates."""
     if plain := column.plain_numbers:
-        if np.isnan(plain.values[:1]).all() and np.isnan(plain.values).all():
-            return "category"
-        return "category" if plain.zero_padded else "number"
+        return "category" if plain.zero_padded or np.isnan(plain.values).all() else "number"
     if column.plain_dates is not None:
         return "date"
     sample = [text for text in sample_of(column.coded.texts) if not is_missing_value(text, missing)]
-    if _DIGIT_OR_FOREIGN.search("".join(sample)):
-        if _could_be(sample, read_number) and _is_numbers(column, missing):
-            return "number"
-        if _could_be(sample, read_date) and _is_dates(column, missing):
-            return "date"
+    if _could_be(sample, read_number) and _is_numbers(column, missing):
+        return "number"
+    if _could_be(sample, read_date) and _is_dates(column, missing):
+        return "date"
     return "text" if _is_text(column.coded) else "category"
 
 

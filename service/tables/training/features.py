@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from models.data.frame import ColumnType, Feature, Frame
 from models.errors import AnswerWarning
+from models.numerics.runtime.threads import parallel_map
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
@@ -16,6 +17,8 @@ from service.tables.table import Table
 from service.tables.training.column_types import counts_rows, infer_type, is_identifier
 from service.tables.training.styles import category_style, learn_values
 from service.tables.training.suspect_columns import sentinel_values, similar_levels, unknown_spelling
+
+_ROWS_A_THREAD = 20_000
 
 
 def choose_features(
@@ -33,8 +36,11 @@ def choose_features(
                 422, f"The target {quoted(target.name)} cannot also be a feature.", field="features"
             )
     candidates = [column for column in candidates if column not in excluded]
-    kinds = [types.get(column.checked()) or infer_type(column, missing) for column in candidates]
-
+    kinds = parallel_map(  # Arrow's casts, which take most of the time, release the GIL
+        lambda column: types.get(column.checked()) or infer_type(column, missing),
+        candidates,
+        most_threads=1 + len(table) // _ROWS_A_THREAD,
+    )
     typed = list(zip(candidates, kinds, strict=True))
     left_out = _identifiers(typed, types) if roles.features is None else {}
 
@@ -72,7 +78,7 @@ def learn_features(
 ) -> tuple[Frame, dict[str, Style], list[AnswerWarning]]:
     """Read the features' cells, and return them with each column's style and any warnings."""
     features = [Feature(column.name, kind) for column, kind in typed]
-    values, coded, styles, warnings, empty = [], [], {}, [], []
+    values, coded, styles, warnings, empty = {}, [], {}, [], []
     for (column, kind), feature in zip(typed, features, strict=True):
         if feature.is_coded:
             styles[column.name] = category_style(column, missing) if kind == "category" else Style()
@@ -80,20 +86,16 @@ def learn_features(
             warnings += similar_levels(column.name, coded[-1]) if kind == "category" else []
             empty += [] if coded[-1].texts else [column.name]
         else:
-            numbers, styles[column.name] = learn_values(column, kind, conventions, missing)
-            values.append(numbers)
+            values[column], styles[column.name] = learn_values(column, kind, conventions, missing)
     for column, kind in typed:
         # A column of whole numbers shows no decimal mark of its own; a later column may have.
         if kind in ("number", "date") and not styles[column.name].convention:
             styles[column.name] = styles[column.name]._replace(
                 convention=conventions.known(column.name, kind)
             )
-    uncoded = [feature for feature in features if not feature.is_coded]
-    warnings += sentinel_values(
-        (name, numbers) for (name, kind), numbers in zip(uncoded, values, strict=True) if kind == "number"
-    )
+    warnings += sentinel_values(values, dict(typed))
     if empty:
         warnings.append(
             AnswerWarning("empty_column", f"There are no values to learn from in {listed(empty)}.")
         )
-    return assemble(features, len(typed[0][0]), values, coded), styles, warnings
+    return assemble(features, len(typed[0][0]), list(values.values()), coded), styles, warnings

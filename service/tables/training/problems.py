@@ -50,7 +50,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
     finds_marks = roles.missing is None or bool(roles.missing)
     if regression:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
-        remarks += sentinel_values([(target.name, values)])
+        remarks += sentinel_values({target: values}, {target: "number"})
     else:
         marks = marks_in_target(target.checked().coded.without(missing).texts) if finds_marks else []
         as_sent = table.is_json or field == "labels"

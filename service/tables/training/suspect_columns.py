@@ -1,7 +1,7 @@
 """Warnings about training columns that can be read, but probably not as their author meant."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from unicodedata import category, normalize
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from models.errors import AnswerWarning
 from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import listed, quoted
+from service.tables.cells.spelling import clean, listed, quoted
 from service.tables.column import Coded, Column
 from service.tables.training.column_types import SHORT_LIST, sample_of
 
 _LEVELS_WORTH_COMPARING = 1000
 _SAMPLE_ROWS = 4096
+_YEAR_9999 = np.datetime64("9999", "s").astype(float)
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _DAY_OR_MONTH = re.compile(r"(?<!\d)\d\d?(?!\d)")
@@ -82,12 +83,12 @@ def _resemble_amounts(texts: Sequence[str]) -> bool:
     return 2 * dressed > len(parts) and len({digits for _, digits, _ in parts}) > SHORT_LIST
 
 
-def sentinel_values(columns: Iterable[tuple[str, np.ndarray]]) -> list[AnswerWarning]:
-    """Warn of numbers such as -999 that seem to stand for a missing value, once for each number."""
+def sentinel_values(values: Mapping[Column, np.ndarray], kinds: Mapping[Column, str]) -> list[AnswerWarning]:
+    """Warn of values such as -999 or 9999-12-31 that seem to stand for a missing one, once for each value."""
     names: dict[str, list[str]] = {}
-    for name, values in columns:
-        for text in _sentinels(values):
-            names.setdefault(text, []).append(name)
+    for column, numbers in values.items():
+        for text in _sentinels(numbers) if kinds[column] == "number" else _last_days(column, numbers):
+            names.setdefault(text, []).append(column.name)
     return [
         AnswerWarning(
             "sentinel_value",
@@ -98,7 +99,13 @@ def sentinel_values(columns: Iterable[tuple[str, np.ndarray]]) -> list[AnswerWar
     ]
 
 
+def _last_days(column: Column, seconds: np.ndarray) -> list[str]:
+    """Return the first date in the year 9999 as it was written, which databases use for "never"."""
+    return [clean(str(column.cell(row))) for row in np.flatnonzero(seconds >= _YEAR_9999)[:1]]
+
+
 def _sentinels(values: np.ndarray) -> list[str]:
+    """Return those of the lowest and highest numbers that look like codes and lie apart from the rest."""
     if len(values) > 2 * _SAMPLE_ROWS:  # a sample with both ends clears most columns without a full sort
         ends = [np.fmin.reduce(values), np.fmax.reduce(values)]
         if not _sentinels(np.append(values[:: len(values) // _SAMPLE_ROWS + 1], ends)):

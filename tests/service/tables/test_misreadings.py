@@ -228,6 +228,21 @@ def test_a_row_counter_is_an_identifier_under_any_name(cells):
     assert learn_column(cells)[0] == "number"  # alone, it is all there is to learn from
 
 
+@pytest.mark.parametrize(
+    ("name", "is_left_out"),
+    [
+        ("PassengerId", True),
+        ("PASSENGERID", True),
+        ("policyid", True),
+        ("AMOUNTPAID", False),
+        ("maxbid", False),
+    ],
+)
+def test_an_identifiers_name_may_run_together(name, is_left_out):
+    rows = (f"{cell},{cell % 7},{cell % 2}\n" for cell in random.Random(0).sample(range(1000, 9000), 60))
+    assert learn(f"{name},z,y\n" + "".join(rows)).schema.names == (["z"] if is_left_out else [name, "z"])
+
+
 def test_sorted_measurements_are_no_counter():
     assert not warnings_of(sorted(random.Random(0).sample(range(1000), 60)))
 
@@ -257,6 +272,13 @@ def test_a_code_for_no_value_gets_a_warning(cells, code):
 )
 def test_ordinary_extremes_are_no_such_code(cells):
     assert not warnings_of(cells)
+
+
+@pytest.mark.parametrize(("form", "never"), [("%Y-%m-%d", "9999-12-31"), ("%d/%m/%Y", "31/12/9999")])
+def test_a_date_that_stands_for_never_gets_a_warning(form, never):
+    cells = [day.strftime(form) for day in DAYS]
+    assert f'`missing` to ["{never}"]' in warnings_of([*cells, never])["sentinel_value"]
+    assert not warnings_of([*cells, never], missing=[never]) and not warnings_of(cells)
 
 
 def test_columns_may_be_joined_by_commas_unless_one_has_that_name():

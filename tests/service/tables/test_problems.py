@@ -71,6 +71,14 @@ def test_many_distinct_categories_stay_one_column_of_codes():
     assert frame.codes.shape == (100_500, 1) and len(frame.levels[0]) == 100_000
 
 
+def test_a_table_that_is_typed_on_threads_keeps_its_order_and_its_first_error():
+    content = "a,c,b,y\n" + "".join(f"{row}.5,{'pqr'[row % 3]},-{row}.5,{row % 2}\n" for row in range(45_000))
+    halves = [row + 0.5 for row in range(45_000)]
+    expected = {"a": halves, "c": list("pqr") * 15_000, "b": [-half for half in halves]}
+    assert values(learn(content).problem.frame) == expected
+    assert place(refusal(learn, content + "oops,p,oops,1\n"))["column"] == "a"
+
+
 def identifier_file(rows):
     lines = (f"k{row},{row * 2},{row * 3},{row}.5,{row * 7},{row % 2}\n" for row in range(rows))
     return "token,CustomerID,paid,ratio_id,order no,y\n" + "".join(lines)
