@@ -13,7 +13,7 @@ from models.data.frame import MISSING_CODE, label_text
 from service.errors import ApiError
 from service.tables.cells.dates import Moment, cast_dates, read_date
 from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
-from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, clean_all, quoted
+from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, quoted
 
 Value = TypeVar("Value")
 
@@ -56,18 +56,13 @@ class Coded(NamedTuple):
     texts: Sequence[str]
     codes: np.ndarray
 
-    @classmethod
-    def of(cls, texts: list[str], codes: np.ndarray) -> "Coded":
-        """Merge equal texts, and make empty ones missing."""
-        if all(texts) and len(set(texts)) == len(texts):
-            return cls(texts, codes)
+    def respelled(self, texts: list[str]) -> "Coded":
+        """Put a new text in the place of each old one. Equal texts merge, and empty ones become missing."""
+        if texts == self.texts and all(texts):
+            return self
         index = {"": MISSING_CODE}
         renumbered = [index.setdefault(text, len(index) - 1) for text in texts]
-        return cls(list(index)[1:], np.array([*renumbered, MISSING_CODE], np.int32)[codes])
-
-    def respelled(self, texts: list[str]) -> "Coded":
-        """Put a new text in the place of each old one."""
-        return self if texts == self.texts else Coded.of(texts, self.codes)
+        return Coded(list(index)[1:], np.array([*renumbered, MISSING_CODE], np.int32)[self.codes])
 
     def without(self, missing: frozenset[str]) -> "Coded":
         return self.respelled(["" if text in missing else text for text in self.texts]) if missing else self
@@ -141,9 +136,11 @@ class Column:
     @_cached
     def coded(self) -> Coded:
         encoded = self.cells.dictionary_encode().combine_chunks()
-        distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()  # quicker than to_pylist
-        texts = clean_all(distinct) if self.is_text else list(map(label_text, distinct))
-        return Coded.of(texts, encoded.indices.fill_null(MISSING_CODE).to_numpy())
+        distinct = encoded.dictionary.to_pylist()
+        texts = distinct if self.is_text else list(map(label_text, distinct))
+        return Coded(texts, encoded.indices.fill_null(MISSING_CODE).to_numpy()).respelled(
+            list(map(clean, texts))
+        )
 
     @_cached
     def _first_texts(self) -> list[str]:
@@ -170,7 +167,7 @@ class Column:
             moments = self.dates
         else:  # either all have an offset or none has, so a sample is enough
             rows = np.flatnonzero(~np.isnan(self.plain_dates))
-            moments = list(map(read_date, self.cells.take(rows[:: len(rows) // 256 + 1]).to_pylist()))
+            moments = [read_date(self.cell(row)) for row in rows[:: len(rows) // 256 + 1]]
         offsets = [moment.offset for moment in moments if moment and moment.offset is not None]
         return mode(offsets) if offsets else None
 

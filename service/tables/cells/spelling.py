@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import islice, repeat
+from itertools import islice
 from string import ascii_lowercase
 
 # Marks that say nothing but "no value", as R, SQL, pandas, Excel and Weka write it.
@@ -32,15 +32,6 @@ def clean(text: str) -> str:
     if text.isascii():
         return text.strip(ASCII_PADDING)
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").strip(_PADDING)
-
-
-def clean_all(texts: Sequence[str]) -> list[str]:
-    """Clean each text, by a quicker way if padding is all that any of them has to lose."""
-    if not all(map(str.isascii, texts)):
-        joined = "\n".join(texts)
-        if "\xa0" in joined or "\u202f" in joined or not unicodedata.is_normalized("NFC", joined):
-            return list(map(clean, texts))
-    return list(map(str.strip, texts, repeat(_PADDING)))
 
 
 def level_of(text: str, booleans: Sequence[str] = ()) -> str:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from service.errors import ApiError
-from service.tables.cells.spelling import ASCII_PADDING, clean_all
+from service.tables.cells.spelling import ASCII_PADDING, clean
 from service.tables.column import Column, Origin, cell_error, filled_cells
 from service.tables.formats import dialect
 from service.tables.formats.decoding import text_lines
@@ -116,7 +116,7 @@ class DelimitedText:
         sample: list[Line] = []
         for place, (number, cells) in enumerate(self._records(checked=False)):
             self._limits.check_shape(0, len(cells))
-            if any(cleaned := clean_all(cells)):
+            if any(cleaned := list(map(clean, cells))):
                 sample.append(Line(number, place, cleaned))
                 if len(sample) >= max(8, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(cells))):
                     break

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from service.errors import ApiError
 from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import clean_all, fold
+from service.tables.cells.spelling import clean, fold
 from service.tables.formats.decoding import as_one_cell
 from service.tables.options import Reading
 from service.tables.schema import TableSchema
@@ -98,7 +98,7 @@ class Dialect(NamedTuple):
 
         The first of them joins the start of the cell's last line to the end of its first.
         """
-        first, *others = (clean_all(line.split(self._mark)) for line in re.split(r"[\r\n]+", cell))
+        first, *others = (list(map(clean, line.split(self._mark))) for line in re.split(r"[\r\n]+", cell))
         rows = [[*others[-1][:-1], "", *first[1:]], *others[:-1]]
         return rows if width > 1 and all(len(row) == width for row in rows) else []
 

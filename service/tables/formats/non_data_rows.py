@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from service.tables.cells.numbers import read_number
-from service.tables.cells.spelling import MISSING_MARKS, fold
+from service.tables.cells.spelling import fold
 from service.tables.column import Column
 from service.tables.table import Table
 
@@ -21,16 +20,9 @@ def refuse_repeated_header(table: Table) -> None:
     first = table.columns[0]
     if table.is_json or len(table.columns) < 2 or not first.is_text:
         return
-    if any(map(_cannot_hold_its_name, table.columns)):
-        return
     row = pc.index(first.cells, first.name).as_py()
     if row >= 0 and all(fold(str(column.cell(row))) == fold(column.name) for column in table.columns):
         raise first.error(row, "this row repeats the header. Remove it.")
-
-
-def _cannot_hold_its_name(column: Column) -> bool:
-    is_word = not read_number(column.name) and fold(column.name) not in MISSING_MARKS
-    return is_word and column.is_text and column.plain_numbers is not None
 
 
 def column_sums(numbers: np.ndarray, earlier_sums: np.ndarray | float) -> np.ndarray:

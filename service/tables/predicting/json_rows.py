@@ -110,6 +110,8 @@ def _in_feature_order(
     keys = schema.names if kind is dict else _positions(columns, len(first), schema)
     if keys is None:
         return rows
+    if kind is dict and len(rows) > 1:  # the rows share their key objects, which are found by identity
+        keys = list(map({key: key for key in first}.__getitem__, keys))
     return list(map(itemgetter(*keys), rows)) if len(keys) > 1 else [(row[keys[0]],) for row in rows]
 
 

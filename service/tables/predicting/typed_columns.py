@@ -7,6 +7,7 @@ import numpy as np
 
 from models.data.frame import Feature, Frame
 from models.errors import AnswerWarning, suggest
+from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
@@ -17,6 +18,7 @@ from service.tables.schema import TableSchema
 from service.tables.table import Table
 
 _MOST_ERRORS = 20
+_ROWS_A_BLOCK = 2048
 
 
 def frame_of(table: Table, schema: TableSchema) -> Frame:
@@ -60,7 +62,11 @@ def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], c
 
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
-    return np.stack(columns, axis=1, dtype=dtype) if columns else np.empty((rows, 0), dtype)
+    """Return the columns as a matrix, filled by blocks of rows that stay in the processor's cache."""
+    matrix = np.empty((rows, len(columns)), dtype)
+    for block in blocks(rows if columns else 0, _ROWS_A_BLOCK):
+        matrix[block] = np.array([column[block] for column in columns]).T
+    return matrix
 
 
 def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
