@@ -24,19 +24,21 @@ def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
 ) -> tuple[list[dict[str, Any]], list[AnswerWarning]]:
     """Describe each column. What training would refuse is only a warning here, as its options can mend it."""
-    inferred = {column: _type_or_stray(column) for column in columns}
-    faults: list[ApiError] = [found for found in inferred.values() if isinstance(found, StrayCell)]
-    kinds = {
-        column: found.kind if isinstance(found, StrayCell) else found for column, found in inferred.items()
-    }
+    kinds: dict[Column, ColumnType] = {}
+    faults: dict[Column, ApiError] = {}
+    for column in columns:
+        try:
+            kinds[column] = infer_type(column, frozenset())
+        except StrayCell as stray:
+            kinds[column], faults[column] = stray.kind, stray
     conventions = Conventions(reading, delimiter, kinds.items)
     values = {}
     for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
         try:
-            if inferred[column.checked()] in CHOICES:
+            if column.checked() not in faults and kind in CHOICES:
                 values[column] = learn_values(column, kind, conventions, frozenset())
         except ApiError as error:
-            faults.append(error)
+            faults[column] = error
 
     def profile(column: Column) -> dict[str, Any]:
         kind = kinds[column]
@@ -44,18 +46,11 @@ def profile_columns(
         identifier = is_identifier(column, kind) or counts_rows(column, kind)
         return {"name": column.name, "type": kind, **summary, "identifier": identifier}
 
-    warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults]
+    warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults.values()]
     for column, kind in kinds.items():
         warnings += [] if kind in CHOICES else unknown_spelling(column, f"would be read as {kind}")
     warnings += sentinel_values({column: values[column][0] for column in values}, kinds)
     return list(map(profile, columns)), warnings
-
-
-def _type_or_stray(column: Column) -> ColumnType | StrayCell:
-    try:
-        return infer_type(column, frozenset())
-    except StrayCell as stray:
-        return stray
 
 
 def _of_values(values: np.ndarray, style: Style, kind: str) -> dict[str, Any]:

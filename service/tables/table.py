@@ -57,10 +57,6 @@ class Table:
         return warnings
 
     @cached_property
-    def _by_name(self) -> dict[str, Column]:
-        return {column.name: column for column in self.columns}
-
-    @cached_property
     def _by_folded_name(self) -> dict[str, list[Column]]:
         groups: dict[str, list[Column]] = {}
         for column in self.columns:
@@ -69,7 +65,8 @@ class Table:
 
     def matches(self, name: str) -> list[Column]:
         """Return the column of that name, or else those that differ from it in letter case or padding."""
-        return [self._by_name[name]] if name in self._by_name else self._by_folded_name.get(fold(name), [])
+        alike = self._by_folded_name.get(fold(name), [])
+        return [column for column in alike if column.name == name] or alike
 
     def column(self, name: str, option: str) -> Column:
         """Return the column that an option names, or refuse the option."""

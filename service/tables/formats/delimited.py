@@ -132,7 +132,7 @@ class DelimitedText:
         """Refuse a file in which most of the cells that span lines are rows between two stray quotes."""
         spanning = (
             (row, line, self._dialect.rows_inside(cell, self._width))
-            for row, (line, cells) in enumerate(self._cases())
+            for row, (line, cells) in enumerate(self._kept_rows())
             for cell in cells
             if "\n" in cell or "\r" in cell
         )
@@ -147,7 +147,7 @@ class DelimitedText:
             raise cell_error(row, None, line, message)
 
     def _are_rows(self, inside: list[list[str]], sample: list[list[str]]) -> bool:
-        """Two lines can have a row's width by chance, so they need tabs or cells that suit the columns."""
+        """Tell whether a cell's lines are rows. One row can fit by chance, so it needs more evidence."""
         is_tabbed = self._dialect.delimiter == "\t" and sum(map(bool, inside[0])) == self._width - 1
         return len(inside) > 1 or is_tabbed or looks_like_row(inside[0], sample)
 
@@ -234,12 +234,12 @@ class DelimitedText:
             )
             raise cell_error(row, None, broken.line, message) from None
 
-    def _cases(self) -> Iterator[tuple[int, list[str]]]:
+    def _kept_rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yield the rows that the table holds, each with its line."""
         return (row for row in self._rows() if self._width == 1 or not _is_blank(row[1]))
 
     def _line_of(self, row: int) -> int | None:
-        return next((line for line, _ in islice(self._cases(), row, None)), None)
+        return next((line for line, _ in islice(self._kept_rows(), row, None)), None)
 
     def _ragged(self, row: int, line: int, count: int) -> ApiError:
         names = self._heading.names

@@ -50,9 +50,8 @@ class Heading(NamedTuple):
 
     def layout(self) -> dict[str, int | bool]:
         rare = {"units_row": self.has_units, "row_names": self.has_row_names}
-        return {"header": self.is_named, "title_rows": self.title_rows} | {
-            key: True for key in rare if rare[key]
-        }
+        found = {key: True for key in rare if rare[key]}
+        return {"header": self.is_named, "title_rows": self.title_rows, **found}
 
     def resolved(self, reading: Reading) -> Reading:
         """Return options that give this heading without a search."""
@@ -263,6 +262,7 @@ def _repeats(row: list[str], below: Sequence[list[str]]) -> bool:
 
 
 def _is_data(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Tell whether a row holds values like those below it, and no word that names its column."""
     if row[:2] == ["0", "1"] and below and all("." in cell for other in below[:3] for cell in other[:2]):
         return False  # the names that a data frame gives to the columns of an array
     columns = _columns_below(row, below)

@@ -43,7 +43,7 @@ def read_file(
     table = next(_open(_unpacked(file, limits), reading, limits, schema)(True))
     if not len(table):
         raise no_rows()
-    return named(table, schema, whole_rows=True) if schema and not table.is_json else table
+    return named(table, schema) if schema and not table.is_json else table
 
 
 def score_file(
@@ -64,6 +64,8 @@ def score_rows(
 
 
 def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator[tuple[Table, Frame]]:
+    """Type each batch. A cell with two meanings makes `survey` read all batches for one that settles it."""
+
     def survey() -> Iterator[tuple[Column, str]]:
         return (typed for table in batches(False) for typed in typed_columns(table, schema))
 
@@ -71,7 +73,7 @@ def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator
     sums: np.ndarray | float = 0.0
     last = None
     for table in batches(False):
-        table = named(table, schema, whole_rows=not table.is_json)
+        table = named(table, schema)
         conventions = conventions or Conventions(reading, table.delimiter, survey, schema)
         for column, _ in typed_columns(table, schema):
             column.checked()

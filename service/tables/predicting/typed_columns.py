@@ -23,7 +23,7 @@ _ROWS_A_BLOCK = 2048
 
 def frame_of(table: Table, schema: TableSchema) -> Frame:
     """Return the model's features from a whole table."""
-    table = named(table, schema, whole_rows=not table.is_json)
+    table = named(table, schema)
     conventions = Conventions(table.reading, table.delimiter, lambda: typed_columns(table, schema), schema)
     frame = frame_of_batch(table, schema, conventions)
     refuse_totals_row(table, frame.numbers)
@@ -56,6 +56,7 @@ def _unexpected_offsets(typed: Sequence[tuple[Column, str]], schema: TableSchema
 
 
 def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], coded: list[Coded]) -> Frame:
+    """Join the columns of numbers and dates, and those of categories and texts, into a frame."""
     codes = _side_by_side([column.codes for column in coded], rows, np.int32)
     levels = tuple(column.texts for column in coded)
     return Frame(tuple(features), _side_by_side(values, rows, np.float64), codes, levels)
@@ -63,20 +64,23 @@ def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], c
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
     """Return the columns as a matrix, filled by blocks of rows that stay in the processor's cache."""
-    matrix = np.empty((rows, len(columns)), dtype)
+    matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
     for block in blocks(rows if columns else 0, _ROWS_A_BLOCK):
         matrix[block] = np.array([column[block] for column in columns]).T
     return matrix
 
 
-def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
-    """Name a headerless table's columns as the features or, if `whole_rows`, as the training table's."""
+def named(table: Table, schema: TableSchema, has_target: bool = False) -> Table:
+    """Name a headerless table's columns as the model's features, or as all columns of the training table.
+
+    JSON rows to predict on must be the features alone.
+    """
     if table.layout["header"]:
         return table
     width = len(table.columns)
     if width == len(schema.features):
         return table.renamed(schema.names)
-    if whole_rows and width == len(schema.columns):
+    if (has_target or not table.is_json) and width == len(schema.columns):
         return table.renamed(schema.columns)
     message = (
         f"there are {width} values, but the model has {len(schema.features)} features: "
@@ -87,7 +91,7 @@ def named(table: Table, schema: TableSchema, whole_rows: bool) -> Table:
 
 def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]:
     """Return each feature's column, under the feature's name, with its type."""
-    table = named(table, schema, whole_rows=not table.is_json)
+    table = named(table, schema)
     exact = set(schema.names)
     found: dict[str, Column] = {}
     absent = []

@@ -105,7 +105,7 @@ def labelled_problem(
 
     The problem's classes are the model's, followed by any labels that it never learned.
     """
-    table = named(table, schema, whole_rows=True)
+    table = named(table, schema, has_target=True)
     if target is None and labels is None and table.labels is None:
         target = schema.target
     column, field = _target_column(table, target, labels)
@@ -127,7 +127,7 @@ def segments_of(
     table: Table, schema: TableSchema, by: str, problem: Problem
 ) -> tuple[str, Sequence[str], np.ndarray]:
     """Return the name of the column `by`, its levels, and the code of each of the problem's rows."""
-    column = named(table, schema, whole_rows=True).column(by, "by")
+    column = named(table, schema, has_target=True).column(by, "by")
     coded = levels_of(column, "category", schema.style(column.name), schema.missing)
     return column.name, coded.texts, coded.codes[problem.row_numbers]
 
