@@ -17,7 +17,7 @@ from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 from models.errors import AnswerWarning
 from models.json_numbers import loss_curve
-from models.numerics.perceptron import correct_mistakes
+from models.numerics.perceptron import correct_mistakes, shuffle
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 
@@ -74,7 +74,7 @@ def _fit_planes(
     erring = list(range(len(positives)))
     for epoch in range(params["epochs"]):
         if params["shuffle"]:
-            random.shuffle(order)
+            shuffle(order, random.random(rows))
         for k in erring:
             check_deadline()
             mistakes[k].append(correct_mistakes(X, steps(k), order, epoch * rows, planes[k], lags[k]))

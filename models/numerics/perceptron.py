@@ -4,10 +4,19 @@ import numpy as np
 from numba import types
 
 from models.numerics.rows import Rows, add_row, prefetch_row, row_dot, row_kernel
+from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOATS, INTEGERS, STATE
 from models.numerics.simd.prefetch import prefetch
 
 _ROWS_AHEAD = 8
+
+
+@typed_kernel((types.int64[::1], FLOATS))
+def shuffle(order: np.ndarray, uniform: np.ndarray) -> None:
+    """Shuffle in place, from one draw in [0, 1) for each position. numpy's shuffle costs half an epoch."""
+    for position in range(1, len(order)):
+        other = min(int(uniform[position] * (position + 1)), position)
+        order[position], order[other] = order[other], order[position]
 
 
 @row_kernel(FLOATS, INTEGERS, types.int64, STATE, STATE)
