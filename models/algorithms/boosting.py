@@ -1,23 +1,16 @@
 """Gradient-boosted trees. Unless `rounds` is given, it is chosen on held-out rows before the final fit."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from models.algorithms.shared.contract import Algorithm, Outputs, Training, Trial
+from models.algorithms.shared.contract import Algorithm, Outputs, Training, Trial, families
 from models.algorithms.shared.hyperplanes import softmax
 from models.algorithms.shared.params import SEED, Param, Params
-from models.algorithms.shared.trees import (
-    MOST_ROWS,
-    TreeSum,
-    bin_training,
-    splits_param,
-    without_unused_features,
-)
+from models.algorithms.shared.trees import MOST_ROWS, SPLITS, TreeSum, bin_training, without_unused_features
 from models.data.column_meanings import ColumnMeanings
 from models.errors import AnswerWarning
 from models.numerics.ensembles.boosting import Booster, Examples
@@ -80,7 +73,7 @@ PARAMS = (
     Param(
         "column_share", "number", 0.5, "The share of the columns that each node tries.", above=0, maximum=1
     ),
-    splits_param("random"),
+    replace(SPLITS, default="random"),
     SEED,
 )
 
@@ -128,7 +121,7 @@ class _Fitter:
         binned, weights = bin_training(training, seed)
         y = training.y.astype(np.float64)
         self.binning, self._seed, self._rows = binned.binning, seed, len(y)
-        self._examples = Examples(binned.bins, Layout.of(binned), y, training.n_classes, weights)
+        self._examples = Examples(Layout.of(binned), y, training.n_classes, weights)
         self._outputs = training.n_classes if training.n_classes > 2 else 1
 
     def settings(self, params: Params) -> Settings:
@@ -141,7 +134,7 @@ class _Fitter:
             params["min_samples_leaf"] or min(max(self._rows // 10, 1), 5),
             params["l2"],
             params["row_share"],
-            math.ceil(params["column_share"] * len(self._examples.bins)),
+            math.ceil(params["column_share"] * len(self.binning.columns)),
             params["splits"] == "random",
         )
 
@@ -156,7 +149,7 @@ class _Fitter:
         shuffled = np.random.default_rng([self._seed, 1]).permutation(self._rows)
         by_target = shuffled[np.argsort(self._examples.y[shuffled], kind="stable")]
         folds = np.argsort(by_target) % _FOLDS  # dealt in turn, so that each fold has its share of each class
-        affordable = max(_MOST_CELLS // (self._examples.bins.size * self._outputs), 1)
+        affordable = max(_MOST_CELLS // (self._examples.layout.bins.size * self._outputs), 1)
         used = range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._rows), affordable, _FOLDS))
         boosters = [self.booster(params, np.flatnonzero(folds != fold)) for fold in used]
         held_out = [np.flatnonzero(folds == fold) for fold in used]
@@ -206,11 +199,8 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
     They are yielded in ascending rounds, and a round is grown only when a trial needs it, so a caller that
     stops asking has stopped early.
     """
-    families = defaultdict(list)
-    for index, params in enumerate(candidates):
-        families[tuple(value for name, value in params.items() if name != "rounds")].append(index)
     fitters: dict[int, _Fitter] = {}
-    for family in families.values():
+    for family in families(candidates, lambda params: frozenset({**params, "rounds": None}.items())):
         params = candidates[family[0]]
         if params["seed"] not in fitters:
             fitters = {params["seed"]: _Fitter(training, params["seed"])}

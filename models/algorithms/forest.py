@@ -1,7 +1,7 @@
 """Random forests and extra trees: the mean of deep trees, each grown on random rows and columns."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,11 @@ import numpy as np
 from models.algorithms.shared.contract import Algorithm, Outputs, Training
 from models.algorithms.shared.params import SEED, Param, Params
 from models.algorithms.shared.trees import (
+    MAX_DEPTH,
     MOST_ROWS,
+    SPLITS,
     TreeSum,
     bin_training,
-    splits_param,
     without_unused_features,
 )
 from models.data.column_meanings import ColumnMeanings
@@ -20,7 +21,7 @@ from models.errors import AnswerWarning
 from models.numerics.ensembles.forest import Examples, Settings, draw_rows, grow_tree
 from models.numerics.ensembles.trees import Tree, Trees
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.threads import blocks, parallel_map
+from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 
 # These two bound a forest's size, however many rows the table has.
 _MOST_DRAWS = 200_000  # of rows, for one tree
@@ -28,7 +29,6 @@ _DRAWS_PER_LEAF_ROW = 20_000
 
 _PRIOR = 0.005  # the part of each probability that is the class's overall share, so that none is 0
 _MOST_SCORED = 10_000  # rows in the out-of-bag score
-_SCORED_TOGETHER = 1000
 
 PARAMS = (
     Param("trees", "integer", 100, "How many trees are averaged.", minimum=1, maximum=2000),
@@ -51,15 +51,8 @@ PARAMS = (
         maximum=MOST_ROWS,
         search=(None, 5),
     ),
-    Param(
-        "max_depth",
-        "integer",
-        None,
-        "The most splits on the way to a leaf; unset for no limit.",
-        minimum=1,
-        maximum=MOST_ROWS,
-    ),
-    splits_param("best", search=("best", "random")),
+    MAX_DEPTH,
+    replace(SPLITS, search=("best", "random")),
     Param("bootstrap", "boolean", True, "Whether each tree's rows are drawn with replacement."),
     SEED,
 )
@@ -74,9 +67,7 @@ class Forest(TreeSum):
     out_of_bag_rows: int
     out_of_bag_score: float | None  # accuracy, or R2
 
-    @property
-    def converged(self) -> bool:
-        return True
+    converged = True
 
     def warnings(self) -> list[AnswerWarning]:
         return []
@@ -144,7 +135,7 @@ def _out_of_bag(
         trees.add_to(sums, bins[:, rows].copy(), in_bag[:, rows].copy())
         return sums
 
-    sums = np.hstack(parallel_map(sums_of, blocks(bins.shape[1], _SCORED_TOGETHER)))
+    sums = np.hstack(parallel_map(sums_of, blocks(bins.shape[1], math.ceil(bins.shape[1] / free_threads()))))
     shares = 1 - in_bag.mean(axis=0)
     return shares > 0, sums[:, shares > 0] / shares[shares > 0]
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial
+from models.algorithms.shared.contract import Algorithm, LeftOut, Outputs, Training, Trial, families
 from models.algorithms.shared.params import Param, Params
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix, non_zeros_of_row
@@ -87,9 +88,7 @@ class Knn(NeighborIndex):
     mean: np.ndarray  # with `whitener`, empty unless the metric is mahalanobis
     whitener: np.ndarray
 
-    @property
-    def converged(self) -> bool:
-        return True
+    converged = True
 
     @property
     def cost_per_row(self) -> int:
@@ -98,11 +97,8 @@ class Knn(NeighborIndex):
     def warnings(self) -> list[AnswerWarning]:
         return []
 
-    def nearest(self, X: Matrix, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the neighbours' distances and positions for one block of rows."""
-        return self.search(self.points_of(X), k)
-
     def points_of(self, X: Matrix) -> Any:
+        """Return these rows as the points that `search` takes."""
         return _embed(X, self.metric_name, self.mean, self.whitener)
 
     def ballots(self, distances: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -122,7 +118,7 @@ class Knn(NeighborIndex):
 
     def neighbors(self, X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the positions among the training rows, distances and targets, each (n, k), nearest first."""
-        found = self.map_blocks(lambda rows: self.nearest(X[rows], self.k), X.shape[0], self.k)
+        found = self.map_blocks(lambda rows: self.search(self.points_of(X[rows]), self.k), X.shape[0], self.k)
         distances, positions = map(np.concatenate, zip(*found, strict=True))
         return positions, distances, self.y[positions]
 
@@ -267,21 +263,19 @@ def _sharing_a_search(
     training: Training, candidates: Sequence[Params], rows: int
 ) -> Iterator[dict[int, Knn]]:
     """Yield the candidates' models by position, in groups that have one metric and so share a search."""
-    groups: dict[tuple[str, float | None], list[int]] = {}
-    for position, params in enumerate(candidates):
-        groups.setdefault((params["metric"], params["p"]), []).append(position)
-    for positions in groups.values():
+    for positions in families(candidates, itemgetter("metric", "p")):
         model = fit(training, candidates[positions[0]])
         yield {i: replace(model, **_voting(candidates[i], rows, training.n_classes == 0)) for i in positions}
 
 
 def _predict_together(models: Sequence[Knn], X: Matrix) -> list[Outputs]:
+    """Return the outputs of models that differ only in how they vote, from one search."""
     widest = max(models, key=lambda model: model.k)
 
     def answer(rows: slice) -> Outputs:
-        return _vote(models, *widest.nearest(X if rows == everything else X[rows], widest.k))
+        block = X if rows == slice(0, X.shape[0]) else X[rows]  # slicing one sparse row costs a search
+        return _vote(models, *widest.search(widest.points_of(block), widest.k))
 
-    everything = slice(0, X.shape[0])  # slicing sparse rows would cost more than searching for one
     answers = _by_model(widest.map_blocks(answer, X.shape[0], widest.k))
     if widest.sparse and (blank := _is_blank(X)).any():
         for _, shares, labels, values in answers:

@@ -86,9 +86,7 @@ class Lda(GaussianRule):
     within_scatter: np.ndarray
     between_scatter: np.ndarray
 
-    @property
-    def converged(self) -> bool:
-        return True
+    converged = True
 
     @property
     def cost_per_row(self) -> int:

@@ -131,9 +131,8 @@ def fit(training: Training, params: Params) -> LinearSvm:
         objectives[plane], lower_bounds[plane] = found.primal, max(0.0, found.dual)
         scores = X @ found.w + found.b
         mean_slacks[plane] = np.average(np.maximum(1 - signs * scores, 0), weights=row_weights)
-        if (
-            params["solver"] == "auto" and found.converged
-        ):  # the multipliers tell more exactly than the scores
+        if params["solver"] == "auto" and found.converged:
+            # The multipliers tell more exactly than the scores which rows lie on the margin.
             is_free = (found.multipliers > 0) & (found.multipliers < C * row_weights)
             scores[is_free] = signs[is_free]
         for zone, rows in enumerate(_rows_by_zone(scores, signs)):

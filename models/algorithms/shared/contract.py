@@ -1,6 +1,7 @@
 """What every algorithm receives, offers and returns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -82,6 +83,15 @@ class LeftOut(NamedTuple):
 
 # sweep(training, held_out_X, candidates) shares work between candidates of one encoding, in any order.
 Sweep = Callable[[Training, Any, Sequence[Params]], Iterator[Trial]]
+
+
+def families(candidates: Sequence[Params], key: Callable[[Params], Hashable]) -> list[list[int]]:
+    """Group the candidates' positions by `key`, which gives the parameters that their shared work needs."""
+    groups = defaultdict(list)
+    for position, params in enumerate(candidates):
+        groups[key(params)].append(position)
+    return list(groups.values())
+
 
 # leave_one_out(training, rescale, candidates). Had the features been fitted without row i, encoded column j
 # would be rescale[i, j] times what it is, plus a shift; None means all ones. Returns None to decline.

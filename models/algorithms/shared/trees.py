@@ -16,6 +16,21 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, parallel_map
 
 MOST_ROWS = 2**31 - 1  # the largest value of a parameter that counts rows
+MAX_DEPTH = Param(
+    "max_depth",
+    "integer",
+    None,
+    "The most splits on the way to a leaf; unset for no limit.",
+    minimum=1,
+    maximum=MOST_ROWS,
+)
+SPLITS = Param(
+    "splits",
+    "choice",
+    "best",
+    "Whether each column that a node tries offers its 'best' threshold, or a 'random' one.",
+    choices=("best", "random"),
+)
 
 _LIGHTEST = 1e-12  # beside the heaviest row; a lighter one would vanish from sums
 _TASK_ROWS = 2048
@@ -27,17 +42,6 @@ _COST_PER_STEP = 16  # a step down a tree, or of a search for a bin, takes as lo
 class HasGains(Protocol):
     def column_gains(self, width: int) -> np.ndarray:
         """Return how much the splits on each of the `width` encoded columns lowered the training loss."""
-
-
-def splits_param(default: str, search: tuple[str, ...] = ()) -> Param:
-    return Param(
-        "splits",
-        "choice",
-        default,
-        "Whether each column that a node tries offers its 'best' threshold, or a 'random' one.",
-        choices=("best", "random"),
-        search=search,
-    )
 
 
 def bin_training(training: Training, seed: int) -> tuple[Binned, np.ndarray]:

@@ -54,12 +54,8 @@ class Pairs:
         return np.concatenate([self.by_class[pair[0]], self.by_class[pair[1]]])
 
     def sums(self, pair: Pair) -> KernelSums:
-        X = self.training.X
-        return (
-            kernel_sums(X, self.rows(pair))
-            if isinstance(X, np.ndarray)
-            else SparseKernelSums(X, self.rows(pair))
-        )
+        X, rows = self.training.X, self.rows(pair)
+        return kernel_sums(X, rows) if isinstance(X, np.ndarray) else SparseKernelSums(X, rows)
 
 
 class RememberedPairs(Pairs):

@@ -1,18 +1,18 @@
 """CART: exact binary splits, grown until the leaves are pure, then cut back as the parameters ask."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
-from models.algorithms.shared.contract import Algorithm, Training, Trial
+from models.algorithms.shared.contract import Algorithm, Training, Trial, families
 from models.algorithms.shared.params import SEED, Param, Params
+from models.algorithms.shared.trees import MAX_DEPTH, MOST_ROWS
 from models.algorithms.tree.fitting import CRITERIA, Growth
 from models.algorithms.tree.model import Tree
 from models.errors import InvalidInput
 from models.numerics.runtime.deadline import check_deadline
-
-_MOST = 2**31 - 1
 
 PARAMS = (
     Param(
@@ -22,17 +22,14 @@ PARAMS = (
         "The impurity that splits reduce: 'entropy' (the default) or 'gini'; 'squared-error' for regression.",
         choices=tuple(CRITERIA),
     ),
+    replace(MAX_DEPTH, search=(2, 3, 4, 6, 8, 12, None)),
     Param(
-        "max_depth",
+        "min_samples_split",
         "integer",
-        None,
-        "The most splits on the way to a leaf; unset for no limit.",
-        minimum=1,
-        maximum=_MOST,
-        search=(2, 3, 4, 6, 8, 12, None),
-    ),
-    Param(
-        "min_samples_split", "integer", 2, "A node with fewer rows is not split.", minimum=2, maximum=_MOST
+        2,
+        "A node with fewer rows is not split.",
+        minimum=2,
+        maximum=MOST_ROWS,
     ),
     Param(
         "min_samples_leaf",
@@ -40,7 +37,7 @@ PARAMS = (
         1,
         "The fewest rows that a leaf may hold.",
         minimum=1,
-        maximum=_MOST,
+        maximum=MOST_ROWS,
         search=(1, 5, 20),
     ),
     Param(
@@ -49,7 +46,7 @@ PARAMS = (
         None,
         "The most leaves; the splits that gain most are made first. Unset for no limit.",
         minimum=2,
-        maximum=_MOST,
+        maximum=MOST_ROWS,
     ),
     Param(
         "ccp_alpha",
@@ -68,10 +65,7 @@ def fit(training: Training, params: Params) -> Tree:
 
 def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]) -> Iterator[Trial]:
     """Grow one tree for all the candidates that choose splits alike, and prune it for each."""
-    families = defaultdict(list)
-    for index, params in enumerate(candidates):
-        families[params["criterion"], params["min_samples_leaf"], params["seed"]].append(index)
-    for family in families.values():
+    for family in families(candidates, itemgetter("criterion", "min_samples_leaf", "seed")):
         growth = Growth(training, [candidates[index] for index in family])
         deepest = growth.deepest_nodes(held_out)
         for index in family:

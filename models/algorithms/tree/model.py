@@ -17,9 +17,9 @@ _COST_PER_LEVEL = 10
 
 @dataclass(frozen=True)
 class Tree(Nodes):
-    @property
-    def converged(self) -> bool:
-        return True
+    """The nodes, with the methods that every model has."""
+
+    converged = True
 
     @property
     def cost_per_row(self) -> int:
@@ -32,11 +32,8 @@ class Tree(Nodes):
         leaves = self.leaves_of(X)
         if not self.n_classes:
             return Outputs(values=self.statistics[MEAN].take(leaves))
-        return Outputs(
-            probabilities=leaf_probabilities(
-                leaves, self.class_starts, self.classes, self.shares, self.n_classes
-            )
-        )
+        shares = self.class_starts, self.classes, self.shares
+        return Outputs(probabilities=leaf_probabilities(leaves, *shares, self.n_classes))
 
     def inspect(self, meanings: ColumnMeanings) -> dict[str, Any]:
         return description.inspect(self, meanings)

@@ -17,14 +17,13 @@ from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 from models.numerics.simd.exp_log import exp_of_negative
 
-_TASK_ROWS = 1 << 17
+_TASK_ROWS = 1 << 16  # at most
 _CELLS_FOR_THREADS = 1 << 15
 
 
 class Examples(NamedTuple):
     """The rows that boosters learn from."""
 
-    bins: np.ndarray
     layout: Layout
     y: np.ndarray  # float64, for classes too
     n_classes: int
@@ -41,12 +40,13 @@ class Booster:
         self.rounds = 0
         self._scores = np.repeat(self.baseline[:, None], len(examples.y), axis=1)
         self._normalisers = np.zeros(len(examples.y))
-        self._tasks = blocks(len(examples.y), _TASK_ROWS)
+        tasks = math.ceil(len(examples.y) / _TASK_ROWS)
+        self._tasks = blocks(len(examples.y), math.ceil(len(examples.y) / tasks))
         self._idle_growers: list[Grower] = []
 
     def grow_to(self, rounds: int) -> list[tuple[Tree, np.ndarray]]:
         """Go on until there are this many rounds. Return the new trees, each with its nodes' gains."""
-        threads = free_threads() if self._examples.bins.size > _CELLS_FOR_THREADS else 1
+        threads = free_threads() if self._examples.layout.bins.size > _CELLS_FOR_THREADS else 1
         added = []
         while self.rounds < rounds:
             self._normalise()
@@ -72,19 +72,19 @@ class Booster:
 
     def _add_tree(self, output: int) -> tuple[Tree, np.ndarray]:
         check_deadline()
-        bins, layout, y, n_classes, weights = self._examples
+        layout, y, n_classes, weights = self._examples
         try:
             grower = self._idle_growers.pop()
         except IndexError:
-            grower = Grower(bins, layout, self._settings)
+            grower = Grower(layout, self._settings, self._rows, weights)
         scores = self._scores[output]
         by_row = scores, self._normalisers, y, weights, grower.gradients, grower.hessians
         parallel_map(lambda rows: _derive(n_classes, output, *(each[rows] for each in by_row)), self._tasks)
         key = (self._seed << 32) + self.rounds * len(self.baseline) + output
-        tree, gains = grower.grow(self._rows, weights, output, key)
+        tree, gains = grower.grow(output, key)
         self._idle_growers.append(grower)
         parallel_map(
-            lambda rows: add_small_tree(bins, tree.links, tree.values, rows.start, rows.stop, scores),
+            lambda rows: add_small_tree(layout.bins, tree.links, tree.values, rows.start, rows.stop, scores),
             self._tasks,
         )
         return tree, gains

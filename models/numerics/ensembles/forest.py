@@ -81,7 +81,7 @@ def grow_tree(
         np.empty(count),
         np.empty(count),
         np.empty(width),
-        np.empty(width),
+        np.zeros(width),
         np.zeros(256 * width),
         np.zeros(4, np.int64),
         np.empty(256, np.uint32),
@@ -96,9 +96,8 @@ def grow_tree(
     )
     gains, features = np.zeros(len(examples.bins)), np.arange(len(examples.bins))
     nodes, values = _grow(examples, settings, work, rows, weights, features, key, tree, gains)
-    return Tree(
-        *(each[:nodes].copy() for each in tree[:3]), *(each[:values].copy() for each in tree[3:])
-    ), gains
+    lengths = nodes, nodes, nodes, values, values
+    return Tree(*(field[:length].copy() for field, length in zip(tree, lengths, strict=True))), gains
 
 
 @compiled
@@ -130,17 +129,15 @@ def _grow(
                 feature = draw_next(features, tried, node_key)
                 bins = work.occupied[: _fill(work, examples.bins[feature], own, width)]
                 score, low, high = _best_split(
-                    work, settings, bins, width, examples.unordered[feature], node_key ^ ~feature
+                    work, settings, bins, width, examples.unordered[feature], best, node_key ^ ~feature
                 )
                 if score > best:
                     best, best_feature, best_low, best_high = score, feature, low, high
         if best < 0:
             tree.value_counts[node] = width - _SUMS
             for place in range(_SUMS, width):
-                tree.outputs[values], tree.values[values] = (
-                    work.present[place],
-                    totals[place] / totals[_WEIGHT],
-                )
+                tree.outputs[values] = work.present[place]
+                tree.values[values] = totals[place] / totals[_WEIGHT]
                 values += 1
         else:
             for place in range(_SUMS, width):
@@ -199,35 +196,48 @@ def _fill(work: _Work, codes: np.ndarray, rows: np.ndarray, width: int) -> int:
 
 @merged
 def _best_split(
-    work: _Work, settings: Settings, bins: np.ndarray, width: int, unordered: bool, key: int
+    work: _Work, settings: Settings, bins: np.ndarray, width: int, unordered: bool, best: float, key: int
 ) -> tuple[float, int, int]:
-    """Return the best score, or -1, and the lowest and highest bins on the left. Clear the histogram."""
+    """Return the best score, if any beats `best`, and the lowest and highest bins on its left.
+
+    This also clears the histogram.
+    """
     histogram, totals, left, places = work.histogram, work.totals, work.left, np.uint64(width)
-    best, best_low, best_high, has_missing = -1.0, 0, 0, bins[0] == 0
+    best_low, best_high, has_missing = 0, 0, bins[0] == 0
     lowest, highest = np.int64(bins[0]), np.int64(bins[len(bins) - 1])
     drawn = lowest + draw_below(key, 0, highest - lowest) if settings.random_splits and not unordered else -1
     if drawn > 0 and has_missing and bins[1] < highest:
         drawn = bins[1] - 1 + draw_below(key, 0, highest - bins[1] + 1)
-    for low in range(2 if has_missing and not unordered else 1):  # missing numbers go left, then right
-        for index in range(low, len(bins) - (not unordered)):
-            code, restarts = np.int64(bins[index]), unordered or index == low
-            for place in range(places):
-                left[place] = histogram[np.uint64(code) * places + place] + (0.0 if restarts else left[place])
-            following = code + 1 if unordered else np.int64(bins[index + 1])
-            left_weight, right_weight = left[_WEIGHT], totals[_WEIGHT] - left[_WEIGHT]
-            too_few = min(left[_COUNT], totals[_COUNT] - left[_COUNT]) < settings.min_samples_leaf
-            if too_few or right_weight <= 0 or (drawn >= 0 and not code <= drawn < following):
-                continue
+    rows, weight, last = totals[_COUNT], totals[_WEIGHT], len(bins) - 1
+    passes = 2 if has_missing and not unordered else 1  # missing numbers go left, then right
+    for low in range(passes):
+        # As factors of 0 or 1, these need no branch: a bin is kept for another pass, and sums are carried on.
+        kept, carried, left_rows, left_weight = 1.0 * (low + 1 < passes), 0.0, 0.0, 0.0
+        for index in range(low, len(bins)):
+            code = np.int64(bins[np.uint64(index)])
+            first = np.uint64(code) * places
+            left_rows = carried * left_rows + histogram[first + np.uint64(_COUNT)]
+            left_weight = carried * left_weight + histogram[first + np.uint64(_WEIGHT)]
+            histogram[first + np.uint64(_COUNT)] *= kept
+            histogram[first + np.uint64(_WEIGHT)] *= kept
             left_squares = right_squares = 0.0
             for place in range(np.uint64(_SUMS), places):
-                left_squares += left[place] * left[place]
-                right_squares += (totals[place] - left[place]) * (totals[place] - left[place])
-            score = (left_squares * right_weight + right_squares * left_weight) / (left_weight * right_weight)
-            if score > best:
-                best, best_high = score, drawn if drawn >= 0 else (code + following - 1) // 2
-                # Where no row is missing, later ones go to the heavier side.
-                best_low = code if unordered else low if has_missing else np.int64(left_weight < right_weight)
-    for code in bins:
-        for place in range(places):
-            histogram[code * places + place] = 0.0
+                left[place] = amount = carried * left[place] + histogram[first + place]
+                histogram[first + place] *= kept
+                left_squares += amount * amount
+                right_squares += (totals[place] - amount) * (totals[place] - amount)
+            carried, right_weight = 1.0 * (not unordered), weight - left_weight
+            squares = left_squares * right_weight + right_squares * left_weight
+            if squares <= best * left_weight * right_weight or (index == last and not unordered):
+                continue
+            following = code + 1 if unordered else np.int64(bins[index + 1])
+            too_few = min(left_rows, rows - left_rows) < settings.min_samples_leaf
+            if too_few or right_weight <= 0 or (drawn >= 0 and not code <= drawn < following):
+                continue
+            best = squares / (left_weight * right_weight)
+            best_high = drawn if drawn >= 0 else (code + following - 1) // 2
+            # Where no row is missing, later ones go to the heavier side.
+            best_low = code if unordered else low if has_missing else np.int64(left_weight < right_weight)
+    for place in range(places):  # a second pass skips the bin of missing numbers
+        histogram[place] = 0.0
     return best, best_low, best_high

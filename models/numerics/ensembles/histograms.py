@@ -2,7 +2,8 @@
 
 A row's gradient and Hessian are rounded to integers and packed into one int64, the gradient in the high half.
 One addition then sums both, and the sums are exact, so they depend on neither order nor threads. A histogram
-is cumulative within each feature: the sum over any range of bins is a difference of two slots.
+is cumulative within each feature: the sum over any range of bins is a difference of two slots. Its last slot
+holds the total.
 """
 
 # In kernels, numpy's integers and Python's are the same thing.
@@ -13,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.ensembles.binning import Binned
-from models.numerics.rows import prefetch
-from models.numerics.runtime.compiling import compiled
 from models.numerics.runtime.inner import inner, merged
+from models.numerics.simd.prefetch import prefetch
 from models.numerics.tree.draws import draw_below
 
 _SPARSE_SHARE = 0.85  # a feature with this share of its rows in one bin is stored as its other rows
@@ -23,8 +23,9 @@ _ROWS_AHEAD = 16
 
 
 class Layout(NamedTuple):
-    """The training rows' bins, row by row, and each feature's slots in a histogram."""
+    """The training rows' bins, by feature and by row, and each feature's slots in a histogram."""
 
+    bins: np.ndarray  # (features, rows) uint8
     starts: np.ndarray  # (features + 1,) each feature's span of the slots
     unordered: np.ndarray  # (features,)
     dense_bins: np.ndarray  # (rows, dense features) uint8
@@ -44,6 +45,7 @@ class Layout(NamedTuple):
         places, rows = np.nonzero(bins[sparse] != usual[sparse, None])
         slots = starts[sparse[places]] + bins[sparse[places], rows]
         return cls(
+            bins,
             starts,
             binned.unordered,
             bins[~is_sparse].T.copy(),
@@ -55,20 +57,14 @@ class Layout(NamedTuple):
 
 
 @merged
-def gradient_of(packed: int) -> float:
-    return np.float64(np.int32(packed >> 32))
+def unpack(packed: int) -> tuple[float, float]:
+    """Return the gradient and the Hessian."""
+    return np.float64(np.int32(packed >> 32)), np.float64(np.int32(packed))
 
 
-@merged
-def hessian_of(packed: int) -> float:
-    return np.float64(np.int32(packed))
-
-
-@compiled
-def fill(layout: Layout, rows: np.ndarray, packed: np.ndarray, histogram: np.ndarray) -> int:
-    """Sum these rows' packed derivatives into the slots, which are not yet cumulative. Return their total."""
-    for slot in range(len(histogram)):
-        histogram[slot] = 0
+@inner
+def add_rows(layout: Layout, rows: np.ndarray, packed: np.ndarray, histogram: np.ndarray) -> None:
+    """Add these rows' packed derivatives to a histogram that is not yet cumulative."""
     bins, starts, total = layout.dense_bins, layout.dense_starts, 0
     for group in range(len(rows) // 4):  # four rows a pass share the loop's own work
         first = 4 * group
@@ -89,17 +85,18 @@ def fill(layout: Layout, rows: np.ndarray, packed: np.ndarray, histogram: np.nda
         total += packed[row]
         for feature in range(len(starts)):
             histogram[starts[feature] + bins[row, feature]] += packed[row]
+    histogram[-1] += total
     for index in range(len(rows) if len(layout.sparse_slots) else 0):
         row = rows[index]
         of_row = packed[row]
         for place in range(layout.sparse_starts[row], layout.sparse_starts[row + np.uint32(1)]):
             histogram[layout.sparse_slots[place]] += of_row
-    return total
 
 
 @inner
-def accumulate(layout: Layout, histogram: np.ndarray, total: int) -> None:
+def accumulate(layout: Layout, histogram: np.ndarray) -> None:
     """Make a filled histogram cumulative. A sparse feature's usual bin gets what its other bins lack."""
+    total = histogram[-1]
     for feature in range(len(layout.usual_slots)):
         stop, running = np.uint64(layout.starts[feature + 1]), 0
         for slot in range(np.uint64(layout.starts[feature]), stop):
@@ -113,9 +110,9 @@ def accumulate(layout: Layout, histogram: np.ndarray, total: int) -> None:
 @merged
 def _score(left: int, total: int, l2: float) -> float:
     """Return the sum of G^2 / (H + l2) over the two sides of a split, with a single division."""
-    left_gradient, left_hessian = gradient_of(left), hessian_of(left) + l2
-    right_gradient = gradient_of(total) - gradient_of(left)
-    right_hessian = hessian_of(total) - hessian_of(left) + l2
+    (gradient, hessian), (left_gradient, left_hessian) = unpack(total), unpack(left)
+    right_gradient, right_hessian = gradient - left_gradient, hessian - left_hessian + l2
+    left_hessian += l2
     squares = left_gradient * left_gradient * right_hessian + right_gradient * right_gradient * left_hessian
     return squares / (left_hessian * right_hessian)
 

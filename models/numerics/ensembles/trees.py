@@ -54,7 +54,8 @@ class Trees:
     def join(cls, trees: Sequence[Tree]) -> "Trees":
         links, covers, counts, outputs, values = map(np.concatenate, zip(*trees, strict=True))
         roots = np.cumsum([0, *(len(tree.links) for tree in trees)])
-        return cls(roots, links, covers, np.append(0, np.cumsum(counts)).astype(np.int32), outputs, values)
+        value_starts = np.cumulative_sum(counts, dtype=np.int32, include_initial=True)
+        return cls(roots, links, covers, value_starts, outputs, values)
 
     def __len__(self) -> int:
         return len(self.roots) - 1

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from models.data.encodings import Matrix
+from models.numerics.linear_svm import coordinates, newton
 from models.numerics.linear_svm.coordinates import CoordinateSolver
-from models.numerics.linear_svm.newton import VIOLATION, NewtonSolver
+from models.numerics.linear_svm.newton import NewtonSolver
 from models.numerics.linear_svm.problem import Hinge, Inseparable, Solution, best_intercept
 
 TOLERANCE = 1e-4  # on each row's y f(x)
@@ -35,14 +36,13 @@ class ExactSolver:
         `tolerance` bounds each row's violation of the optimality conditions, if the default is looser.
         """
         is_soft, solution = math.isfinite(problem.C), None
-        by_coordinates: tuple[float, ...] = (min(tolerance, TOLERANCE),)
-        by_newton: tuple[float, ...] = (min(tolerance, VIOLATION),)
-        if is_soft and not isinstance(self._X, np.ndarray) and self._X.nnz >= MANY_CELLS:
-            by_coordinates = by_newton = (tolerance, ROUGH_GAP)
+        is_rough = is_soft and not isinstance(self._X, np.ndarray) and self._X.nnz >= MANY_CELLS
         if self._coordinates and is_soft:
-            solution = self._coordinates.solve(problem, *by_coordinates)
+            aims = (tolerance, ROUGH_GAP) if is_rough else (min(tolerance, TOLERANCE), coordinates.GAP)
+            solution = self._coordinates.solve(problem, *aims)
         if solution is None or not solution.converged:
-            solution = self._newton.solve(problem, *by_newton)
+            aims = (tolerance, ROUGH_GAP) if is_rough else (min(tolerance, newton.VIOLATION), newton.GAP)
+            solution = self._newton.solve(problem, *aims)
         if not math.isfinite(solution.primal):
             raise Inseparable
         return _with_middle_intercept(self._X, problem, solution) if self._intercept else solution

@@ -58,10 +58,15 @@ def test_a_sweep_gives_what_separate_fits_give(n_classes):
 def test_threads_within_a_tree_change_nothing(monkeypatch):
     monkeypatch.setattr(leafwise, "_CELLS_FOR_THREADS", 200)
     training, scores = coarse_table(2, gaps=0.05), []
+    in_one_stripe = fitted("boosting", training, rounds=5, row_share=0.8).predict(training.X).scores
+    monkeypatch.setattr(leafwise, "_STRIPE_ROWS", 100)
     for threads in "123":
         monkeypatch.setenv("CLASSIFYD_THREADS", threads)
-        scores.append(fitted("boosting", training, rounds=5).predict(training.X).scores.tolist())
+        scores.append(
+            fitted("boosting", training, rounds=5, row_share=0.8).predict(training.X).scores.tolist()
+        )
     assert scores[0] == scores[1] == scores[2]
+    np.testing.assert_allclose(scores[0], in_one_stripe, atol=1e-12)
 
 
 def test_early_stopping_learns_little_from_noise_and_much_from_signal():
