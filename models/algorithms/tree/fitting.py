@@ -1,7 +1,6 @@
 """Grows one deep tree from the training rows, and prunes it to the tree that each candidate asks for."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from models.algorithms.tree.nodes import GAIN, IMPURITY, MEAN, ROWS, WEIGHT
 from models.numerics.runtime.threads import blocks, parallel_map
 from models.numerics.tree import pruning, scan
 from models.numerics.tree.growth import grow, midpoints
-from models.numerics.tree.leaves import LeafClasses
+from models.numerics.tree.leaves import class_shares
 from models.numerics.tree.walk import (
     COLUMN,
     KIND,
@@ -76,7 +75,7 @@ class Growth:
             statistics,
             level_starts,
             levels,
-            *self._classes(nodes, np.flatnonzero(~splits)),
+            *self._classes(nodes, ~splits),
             weighted=len(self._target.weights) > 0,
         )
 
@@ -90,8 +89,8 @@ class Growth:
         leaves, reached = pruning.cut_leaves(self._splits(params), self._grown.right, deepest)
         if not n_classes:
             return Trial(candidate, Outputs(values=nodes["mean"][leaves][reached]), True)
-        starts, classes, shares = self._leaf_classes.shares(nodes["start"][leaves])
-        probabilities = leaf_probabilities(reached, starts, classes, shares, n_classes)
+        shares = class_shares(self._grown.rows, nodes["start"][leaves], self._target, n_classes)
+        probabilities = leaf_probabilities(reached, *shares, n_classes)
         return Trial(candidate, Outputs(probabilities=probabilities), True)
 
     def _routes(self, nodes: np.ndarray, splits: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -135,21 +134,17 @@ class Growth:
         owners, codes = np.divmod(np.unique(owners * stride + codes), stride)
         return _starts(np.bincount(owners, minlength=len(nodes))), codes.astype(np.int32)
 
-    def _classes(self, nodes: np.ndarray, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        counts = np.zeros(len(nodes), np.int32)
-        if not self._training.n_classes:
-            return _starts(counts[:0]), counts[:0].copy(), np.empty(0)
-        starts, classes, shares = self._leaf_classes.shares(nodes["start"][leaves])
-        counts[leaves] = np.diff(starts)
-        return _starts(counts), classes, shares
-
-    @cached_property
-    def _leaf_classes(self) -> LeafClasses:
-        return LeafClasses(self._grown, self._target, self._training.n_classes)
+    def _classes(self, nodes: np.ndarray, is_leaf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each node's start, and the leaves' classes and their shares."""
+        if not (n_classes := self._training.n_classes):
+            return np.zeros(1, np.int32), np.empty(0, np.int32), np.empty(0)
+        firsts = nodes["start"][is_leaf]
+        starts, classes, shares = class_shares(self._grown.rows, firsts, self._target, n_classes)
+        return starts[_starts(is_leaf)], classes, shares
 
 
 def _starts(counts: np.ndarray) -> np.ndarray:
-    return np.append(0, np.cumsum(counts)).astype(np.int32)
+    return np.cumulative_sum(counts, dtype=np.int32, include_initial=True)
 
 
 def _target(training: Training, criterion: int, least_leaf: int) -> scan.Target:

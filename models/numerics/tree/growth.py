@@ -195,13 +195,13 @@ def _visit(
     node.weight, node.cost, node["mean"] = summary.weight, summary.cost, summary.origin + summary.shift
     node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
     if not summary.is_pure and node.depth < shared.max_depth and end - start >= shared.least_split:
-        split = best_split(entries, start, end, shared.layouts, target, summary, class_sums, node.key, spare)
+        split = best_split(entries, start, end, shared.layouts, summary, node.key, spare)
         if split.cut.position:
             layout, span = shared.layouts[split.column], entries[split.column][start:end]
             if layout == SPARSE and split.column != node.source:
                 fill_in_rows(span, own, goes_left)
-            arrange(span, layout, split.ordering, target, summary, class_sums, spare)
-            _record_split(node, split, layout, spare[: end - start], target, summary, goes_left)
+            arrange(span, layout, split.ordering, summary, spare)
+            _record_split(node, split, layout, spare[: end - start], summary, goes_left)
             _partition_columns(node, shared, goes_left, spare)
     if node.kind == LEAF:
         for index, entry in enumerate(own):
@@ -212,18 +212,12 @@ def _visit(
 
 @inner
 def _record_split(
-    node: np.record,
-    split: Split,
-    layout: int,
-    arranged: np.ndarray,
-    target: Target,
-    summary: Summary,
-    goes_left: np.ndarray,
+    node: np.record, split: Split, layout: int, arranged: np.ndarray, summary: Summary, goes_left: np.ndarray
 ) -> None:
     """Describe the split in `node`, and mark the rows that go left."""
     position, first_weight = split.cut.position, 0.0
     for entry in arranged[:position]:
-        first_weight += weight_of(target, entry & ROW_MASK)
+        first_weight += weight_of(summary.target, entry & ROW_MASK)
     first_is_heavier = 2 * first_weight > summary.weight
     below, above = arranged[position - 1], arranged[position]
     node.rows_at_cut[0], node.rows_at_cut[1] = below & ROW_MASK, above & ROW_MASK

@@ -10,45 +10,36 @@ step, and the result is then a good subset, not surely the best.
 import numpy as np
 
 from models.numerics.runtime.inner import allocating, inner
-from models.numerics.tree.scan import ClassSums, Summary, Target, tallied_gain, value_gain
+from models.numerics.tree.scan import Summary, tallied_gain, value_gain
 
 _MOST_CELLS = 1 << 25  # levels times the least size
 
 
 @inner
-def _gain(
-    weight: float, total: float, label: int, target: Target, node: Summary, class_sums: ClassSums
-) -> float:
+def _gain(weight: float, total: float, label: int, node: Summary) -> float:
     if not node.classes:
         return value_gain(node, weight, total)
-    for each in class_sums.present[:2]:
-        class_sums.left[each] = total if each == label else weight - total
-    return tallied_gain(target.criterion, node, class_sums)
+    for each in node.class_sums.present[:2]:
+        node.class_sums.left[each] = total if each == label else weight - total
+    return tallied_gain(node)
 
 
 @allocating
 def best_small_side(
-    sizes: np.ndarray,
-    weights: np.ndarray,
-    sums: np.ndarray,
-    order: np.ndarray,
-    label: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
+    sizes: np.ndarray, weights: np.ndarray, sums: np.ndarray, order: np.ndarray, label: int, node: Summary
 ) -> np.ndarray:
     """Return the best subset as a mask of levels, which is all false if none beats the cuts of `order`.
 
     `sums` are each level's weighted deviations, or its weight in class `label`.
     """
-    least, rows, side = target.least_leaf, sizes.sum(), np.zeros(len(sizes), np.bool_)
+    least, rows, side = node.target.least_leaf, sizes.sum(), np.zeros(len(sizes), np.bool_)
     if min(sizes[order[0]], sizes[order[-1]]) >= least or len(sizes) * least > _MOST_CELLS:
         return side
     best = forbidden = -np.inf
     size, weight, total = 0, 0.0, 0.0
     for level in order[:-1]:
         size, weight, total = size + sizes[level], weight + weights[level], total + sums[level]
-        gain = _gain(weight, total, label, target, node, class_sums)
+        gain = _gain(weight, total, label, node)
         if least <= size <= rows - least:
             best = max(best, gain)
         else:
@@ -70,7 +61,7 @@ def best_small_side(
                     if extreme > extremes[size]:
                         extremes[size], loads[size], taken[place, size] = extreme, weight, True
                 elif size <= rows - least and extreme > -np.inf:
-                    gain = _gain(weight, sign * extreme, label, target, node, class_sums)
+                    gain = _gain(weight, sign * extreme, label, node)
                     if gain > best + node.tolerance:
                         best, last, rest = gain, place, held
         if last >= 0:

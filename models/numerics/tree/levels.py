@@ -10,16 +10,7 @@ import numpy as np
 
 from models.numerics.runtime.inner import allocating, inner
 from models.numerics.tree.knapsack import best_small_side
-from models.numerics.tree.scan import (
-    SQUARED_ERROR,
-    ClassSums,
-    Summary,
-    Target,
-    deviation_of,
-    tallied_gain,
-    value_gain,
-    weight_of,
-)
+from models.numerics.tree.scan import Summary, deviation_of, tallied_gain, value_gain, weight_of
 from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
 
 FEW_LEVELS = 10
@@ -27,34 +18,28 @@ _MOST_ORDERS = 8
 
 
 @allocating
-def level_orders(
-    entries: np.ndarray, target: Target, node: Summary, class_sums: ClassSums
-) -> tuple[np.ndarray, np.ndarray]:
+def level_orders(entries: np.ndarray, node: Summary) -> tuple[np.ndarray, np.ndarray]:
     """Return the bounds of each level's entries, and the orders worth scanning as (orders, levels)."""
     bounds = _bounds(entries)
     levels = len(bounds) - 1
-    if levels <= FEW_LEVELS and (node.classes > 2 or target.least_leaf > 1):
-        return bounds, _best_subset_first(entries, bounds, target, node, class_sums)
-    classes = class_sums.present[: node.classes]
+    if levels <= FEW_LEVELS and (node.classes > 2 or node.target.least_leaf > 1):
+        return bounds, _best_subset_first(entries, bounds, node)
+    classes = node.class_sums.present[: node.classes]
     rarity = np.empty(len(classes))
     for place, label in enumerate(classes):
-        rarity[place] = -class_sums.totals[label]
+        rarity[place] = -node.class_sums.totals[label]
     commonest = np.argsort(rarity)
     orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 2, levels), np.int64)
     weights, sums = np.empty(levels), np.empty(levels)
     for order in range(len(orders) if node.classes > 2 else 1):
         label = classes[commonest[order]] if node.classes else 0
         for level in range(levels):
-            weights[level], sums[level] = _totals(
-                entries[bounds[level] : bounds[level + 1]], target, node, label
-            )
+            weights[level], sums[level] = _totals(entries[bounds[level] : bounds[level + 1]], node, label)
         for place, level in enumerate(np.argsort(sums / weights)):
             orders[order, place] = level
     if node.classes > 2:
         return bounds, orders
-    side = best_small_side(
-        bounds[1:] - bounds[:-1], weights, sums, orders[0], label, target, node, class_sums
-    )
+    side = best_small_side(bounds[1:] - bounds[:-1], weights, sums, orders[0], label, node)
     _put_first(side, orders[1])
     return bounds, orders[: 2 if side.any() else 1]
 
@@ -71,6 +56,7 @@ def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
 
 @allocating
 def _bounds(entries: np.ndarray) -> np.ndarray:
+    """Return where each level's entries start, and then their end."""
     bounds = np.empty((entries[-1] >> RANK_SHIFT) - (entries[0] >> RANK_SHIFT) + 2, np.int64)
     bounds[0], levels = 0, 1
     for index in range(1, len(entries)):
@@ -81,50 +67,42 @@ def _bounds(entries: np.ndarray) -> np.ndarray:
 
 
 @inner
-def _totals(entries: np.ndarray, target: Target, node: Summary, label: int) -> tuple[float, float]:
+def _totals(entries: np.ndarray, node: Summary, label: int) -> tuple[float, float]:
     """Return these rows' weight, and their weighted deviations or the weight of class `label`."""
     weight = total = 0.0
     for entry in entries:
         row = entry & ROW_MASK
-        value = deviation_of(target, node, row) if node.classes == 0 else target.labels[row] == label
-        weight += weight_of(target, row)
-        total += weight_of(target, row) * value
+        value = deviation_of(node, row) if node.classes == 0 else node.target.labels[row] == label
+        weight += weight_of(node.target, row)
+        total += weight_of(node.target, row) * value
     return weight, total
 
 
 @allocating
-def _best_subset_first(
-    entries: np.ndarray, bounds: np.ndarray, target: Target, node: Summary, class_sums: ClassSums
-) -> np.ndarray:
+def _best_subset_first(entries: np.ndarray, bounds: np.ndarray, node: Summary) -> np.ndarray:
+    """Return one order of a few levels, which starts with the best of all their subsets."""
     levels = len(bounds) - 1
-    weights, sums = np.zeros(levels), np.zeros((levels, len(class_sums.totals)))
+    weights, sums = np.zeros(levels), np.zeros((levels, len(node.class_sums.totals)))
     for level in range(levels):
         for entry in entries[bounds[level] : bounds[level + 1]]:
             row = entry & ROW_MASK
-            weights[level] += weight_of(target, row)
-            if target.criterion == SQUARED_ERROR:
-                sums[level, 0] += weight_of(target, row) * deviation_of(target, node, row)
+            weights[level] += weight_of(node.target, row)
+            if not node.classes:
+                sums[level, 0] += weight_of(node.target, row) * deviation_of(node, row)
             else:
-                sums[level, target.labels[row]] += weight_of(target, row)
-    subset = _best_subset(bounds, weights, sums, target, node, class_sums)
+                sums[level, node.target.labels[row]] += weight_of(node.target, row)
+    subset = _best_subset(bounds, weights, sums, node)
     order = np.empty((1, levels), np.int64)
     _put_first(subset >> np.arange(levels) & 1, order[0])
     return order
 
 
 @inner
-def _best_subset(
-    bounds: np.ndarray,
-    weights: np.ndarray,
-    sums: np.ndarray,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-) -> int:
+def _best_subset(bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, node: Summary) -> int:
     """Try every subset in Gray-code order, which moves one level at a time. Return the best as bits."""
-    classes = class_sums.present[: node.classes]
+    classes = node.class_sums.present[: node.classes]
     for label in classes:
-        class_sums.left[label] = 0.0
+        node.class_sums.left[label] = 0.0
     best, best_gain = 0, -np.inf
     subset, left_rows, left_weight, left_sum = 0, 0, 0.0, 0.0
     for step in range(1, 1 << (len(weights) - 1)):
@@ -135,13 +113,13 @@ def _best_subset(
         sign = 1 if subset >> level & 1 else -1
         left_rows += sign * (bounds[level + 1] - bounds[level])
         left_weight += sign * weights[level]
-        if target.criterion == SQUARED_ERROR:
+        if not node.classes:
             left_sum += sign * sums[level, 0]
             gain = value_gain(node, left_weight, left_sum)
         else:
             for label in classes:
-                class_sums.left[label] += sign * sums[level, label]
-            gain = tallied_gain(target.criterion, node, class_sums)
-        if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= target.least_leaf:
+                node.class_sums.left[label] += sign * sums[level, label]
+            gain = tallied_gain(node)
+        if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= node.target.least_leaf:
             best, best_gain = subset, gain
     return best

@@ -3,8 +3,10 @@
 import heapq
 
 import numpy as np
+from numba import types
 
-from models.numerics.runtime.compiling import compiled
+from models.numerics.runtime.compiling import compiled, typed_kernel
+from models.numerics.runtime.signatures import INTEGERS, STATE
 from models.numerics.tree.growth import Grown
 
 
@@ -31,7 +33,7 @@ def cost_complexity(grown: Grown, allowed: np.ndarray, alpha: float) -> np.ndarr
     return worth > 0
 
 
-@compiled
+@typed_kernel((STATE, types.boolean[::1], INTEGERS))
 def _add_worth_of_children(worth: np.ndarray, allowed: np.ndarray, right: np.ndarray) -> None:
     for node in range(len(worth) - 1, -1, -1):
         if allowed[node]:
@@ -59,7 +61,3 @@ def cut_leaves(splits: np.ndarray, right: np.ndarray, nodes: np.ndarray) -> tupl
         count += remains[node] and not splits[node]
         latest[node] = count - 1  # in preorder, what was cut from below a leaf comes straight after it
     return leaves[:count], latest[nodes]
-
-
-def warm_up() -> None:
-    _add_worth_of_children(np.zeros(1), np.zeros(1, bool), np.zeros(1, np.int64))

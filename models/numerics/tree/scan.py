@@ -15,7 +15,7 @@ from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
 
 ENTROPY, GINI, SQUARED_ERROR = range(3)
 _LEAST_SHARE = 1e-8  # the right side's weight comes from a subtraction: below this share it is unreliable
-_RUN_MAINTENANCE = 8  # what the end of a run of equal values costs, in classes
+_RUN_COST = 8  # what the end of a run of equal values costs, in classes
 
 
 class Target(NamedTuple):
@@ -23,7 +23,9 @@ class Target(NamedTuple):
     labels: np.ndarray  # (n,) uint32; empty for regression
     values: np.ndarray  # (n,) for regression, else empty
     weights: np.ndarray  # (n,) of about 1; empty if all are equal
-    entropies: np.ndarray  # c log2 c for c = 0..n
+    entropies: (
+        np.ndarray
+    )  # c log2 c for c = 0..n; empty unless the criterion is entropy and weights are equal
     least_leaf: int
 
 
@@ -38,6 +40,10 @@ class ClassSums(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """The node whose split is being sought."""
+
+    target: Target
+    class_sums: ClassSums
     weight: float
     cost: float
     is_pure: bool
@@ -59,33 +65,33 @@ def weight_of(target: Target, row: int) -> float:
 
 
 @inner
-def class_term(criterion: int, weight: float) -> float:
-    """Return what one class adds to the sum that `class_cost` takes."""
+def _class_term(criterion: int, weight: float) -> float:
+    """Return what one class adds to the sum that `_class_cost` takes."""
     if criterion == GINI:
         return weight * weight
     return weight * math.log2(weight) if weight > 0 else 0.0
 
 
 @inner
-def class_cost(criterion: int, weight: float, terms: float) -> float:
-    return weight - terms / weight if criterion == GINI else class_term(ENTROPY, weight) - terms
+def _class_cost(criterion: int, weight: float, terms: float) -> float:
+    return weight - terms / weight if criterion == GINI else _class_term(ENTROPY, weight) - terms
 
 
 @inner
-def right_weight(node: Summary, left_weight: float) -> float:
+def _right_weight(node: Summary, left_weight: float) -> float:
     return max(node.weight - left_weight, _LEAST_SHARE * node.weight)
 
 
 @inner
-def deviation_of(target: Target, node: Summary, row: int) -> float:
-    return target.values[row] - node.origin - node.shift
+def deviation_of(node: Summary, row: int) -> float:
+    return node.target.values[row] - node.origin - node.shift
 
 
 @inner
 def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
     """Summarise a node, and fill `present` and `totals` in `class_sums`. The caller zeroes the totals."""
     if target.criterion == SQUARED_ERROR:
-        return _summarise_values(entries, target)
+        return _summarise_values(entries, target, class_sums)
     classes = 0
     for entry in entries:
         label = target.labels[entry & ROW_MASK]
@@ -96,14 +102,14 @@ def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Sum
     weight = terms = 0.0
     for label in class_sums.present[:classes]:
         weight += class_sums.totals[label]
-        terms += class_term(target.criterion, class_sums.totals[label])
-    cost = max(class_cost(target.criterion, weight, terms), 0.0) if classes > 1 else 0.0
+        terms += _class_term(target.criterion, class_sums.totals[label])
+    cost = max(_class_cost(target.criterion, weight, terms), 0.0) if classes > 1 else 0.0
     tolerance = 1e-13 * weight * (10 + abs(math.log2(weight)))
-    return Summary(weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
+    return Summary(target, class_sums, weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
 
 
 @inner
-def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
+def _summarise_values(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
     origin = target.values[entries[0] & ROW_MASK]
     weight = total = cost = 0.0
     is_pure = True
@@ -116,36 +122,30 @@ def _summarise_values(entries: np.ndarray, target: Target) -> Summary:
     for entry in entries:
         row = entry & ROW_MASK
         cost += weight_of(target, row) * (target.values[row] - origin - shift) ** 2
-    return Summary(weight, cost, is_pure, 0, origin, shift, 1e-12 * cost)
+    return Summary(target, class_sums, weight, cost, is_pure, 0, origin, shift, 1e-12 * cost)
 
 
 @inlined
-def scan(
-    entries: np.ndarray,
-    live: int,
-    ranks: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    rival: Cut,
-    salt: int,
-) -> Cut:
+def scan(entries: np.ndarray, live: int, ranks: int, node: Summary, rival: Cut, salt: int) -> Cut:
     """Return the best cut among the first `live` entries if it beats `rival`, else a cut at position 0.
 
     The entries hold at most `ranks` distinct values.
     """
+    target = node.target
     best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
-        return _scan_values(entries, reach, target, node, best, salt)
-    if ranks * (node.classes + _RUN_MAINTENANCE) < 2 * reach:
-        return _scan_runs(entries, reach, target, node, class_sums, best, salt)
+        if len(target.weights):
+            return _scan_weighted_values(entries, reach, node, best, salt)
+        return _scan_values(entries, reach, node, best, salt)
+    if len(target.entropies):
+        if node.classes == 2:
+            return _scan_pair_entropy(entries, reach, node, best, salt)
+        return _scan_counts(entries, reach, node, best, salt)
+    if ranks * (node.classes + _RUN_COST) < 2 * reach:
+        return _scan_runs(entries, reach, node, best, salt)
     if node.classes == 2 and not len(target.weights):
-        if target.criterion == GINI:
-            return _scan_pair_gini(entries, reach, target, node, class_sums, best, salt)
-        return _scan_pair_entropy(entries, reach, target, node, class_sums, best, salt)
-    if target.criterion == ENTROPY and not len(target.weights):
-        return _scan_counts(entries, reach, target, node, class_sums, best, salt)
-    return _scan_weights(entries, reach, target, node, class_sums, best, salt)
+        return _scan_pair_gini(entries, reach, node, best, salt)
+    return _scan_weights(entries, reach, node, best, salt)
 
 
 @inner
@@ -163,172 +163,120 @@ def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
 
 
 @merged
-def _scan_values(entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int) -> Cut:
-    if len(target.weights):
-        return _scan_weighted_values(entries, reach, target, node, best, salt)
+def _scan_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
+    """Scan unweighted rows by squared error. The gain is `value_gain`'s, compared without its division."""
     left_rows = left_sum = 0.0
     bar = (best.gain - node.tolerance) / node.weight
     for index in range(reach):
         left_rows += 1.0
-        left_sum += deviation_of(target, node, entries[index] & ROW_MASK)
+        left_sum += deviation_of(node, entries[index] & ROW_MASK)
         above, below = left_sum * left_sum, left_rows * (node.weight - left_rows)
-        if above >= bar * below and _may_cut(entries, index, target):
+        if above >= bar * below and _may_cut(entries, index, node.target):
             best = _better(best, above * node.weight / below, index + 1, entries[index], node, salt)
             bar = (best.gain - node.tolerance) / node.weight
     return best
 
 
 @inner
-def _scan_weighted_values(
-    entries: np.ndarray, reach: int, target: Target, node: Summary, best: Cut, salt: int
-) -> Cut:
+def _scan_weighted_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     left_weight = left_sum = 0.0
     for index in range(reach):
         row = entries[index] & ROW_MASK
-        weight = target.weights[row]
+        weight = node.target.weights[row]
         left_weight += weight
-        left_sum += weight * deviation_of(target, node, row)
-        above, below = left_sum * left_sum * node.weight, left_weight * right_weight(node, left_weight)
-        if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, target):
+        left_sum += weight * deviation_of(node, row)
+        above, below = left_sum * left_sum * node.weight, left_weight * _right_weight(node, left_weight)
+        if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, node.target):
             best = _better(best, above / below, index + 1, entries[index], node, salt)
     return best
 
 
 @inner
-def _scan_runs(
-    entries: np.ndarray,
-    reach: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Cut,
-    salt: int,
-) -> Cut:
-    """Scan a column with few distinct values: count the rows, and compute a cost only between values."""
-    classes, table, counts = class_sums.present[: node.classes], target.entropies, class_sums.counts
-    for label in classes:
-        class_sums.left[label], counts[label, 0], counts[label, 1] = 0.0, 0, class_sums.totals[label]
+def _scan_runs(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
+    """Scan a column with few distinct values: sum the weights, and compute a cost only between values."""
+    for label in node.class_sums.present[: node.classes]:
+        node.class_sums.left[label] = 0.0
     for index in range(reach):
         row = entries[index] & ROW_MASK
-        if len(table):
-            counts[target.labels[row], 0] += 1
-        else:
-            class_sums.left[target.labels[row]] += weight_of(target, row)
-        if not _may_cut(entries, index, target):
-            continue
-        if len(table):
-            gain = node.cost - table[index + 1] - table[np.uint64(len(entries) - index - 1)]
-            for label in classes:
-                gain += table[counts[label, 0]] + table[counts[label, 1] - counts[label, 0]]
-        else:
-            gain = tallied_gain(target.criterion, node, class_sums)
-        if gain >= best.gain - node.tolerance:
-            best = _better(best, gain, index + 1, entries[index], node, salt)
+        node.class_sums.left[node.target.labels[row]] += weight_of(node.target, row)
+        if _may_cut(entries, index, node.target):
+            gain = tallied_gain(node)
+            if gain >= best.gain - node.tolerance:
+                best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 
 @inner
-def _scan_pair_gini(
-    entries: np.ndarray,
-    reach: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Cut,
-    salt: int,
-) -> Cut:
+def _scan_pair_gini(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan two unweighted classes, as most small nodes of any tree have. One counter is then enough."""
-    first, size = class_sums.present[0], len(entries)
-    firsts = np.int64(class_sums.totals[first])
+    first, size = node.class_sums.present[0], len(entries)
+    firsts = np.int64(node.class_sums.totals[first])
     excess = 0  # size * (the first class's rows on the left, beyond their even share)
     bar = (best.gain - node.tolerance) * size / 2
     for index in range(reach):
-        excess += size * (target.labels[entries[index] & ROW_MASK] == first) - firsts
+        excess += size * (node.target.labels[entries[index] & ROW_MASK] == first) - firsts
         above, below = float(excess) ** 2, float((index + 1) * (size - index - 1))
-        if (above >= bar * below) & _may_cut(entries, index, target):
+        if (above >= bar * below) & _may_cut(entries, index, node.target):
             best = _better(best, 2 * above / (size * below), index + 1, entries[index], node, salt)
             bar = (best.gain - node.tolerance) * size / 2
     return best
 
 
 @inner
-def _scan_pair_entropy(
-    entries: np.ndarray,
-    reach: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Cut,
-    salt: int,
-) -> Cut:
-    first, size, table = class_sums.present[0], np.uint64(len(entries)), target.entropies
-    firsts, left_firsts = np.uint64(class_sums.totals[first]), np.uint64(0)
+def _scan_pair_entropy(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
+    first, size, table = node.class_sums.present[0], np.uint64(len(entries)), node.target.entropies
+    firsts, left_firsts = np.uint64(node.class_sums.totals[first]), np.uint64(0)
     for index in range(reach):
-        left_firsts += np.uint64(target.labels[entries[index] & ROW_MASK] == first)
+        left_firsts += np.uint64(node.target.labels[entries[index] & ROW_MASK] == first)
         left, right, right_firsts = np.uint64(index + 1), size - np.uint64(index + 1), firsts - left_firsts
         left_cost = table[left] - table[left_firsts] - table[left - left_firsts]
         right_cost = table[right] - table[right_firsts] - table[right - right_firsts]
         gain = node.cost - left_cost - right_cost
-        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, node.target):
             best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 
 @inner
-def _scan_counts(
-    entries: np.ndarray,
-    reach: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Cut,
-    salt: int,
-) -> Cut:
+def _scan_counts(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan by entropy for unweighted rows, whose logarithms can all be looked up."""
-    counts, table, size = class_sums.counts, target.entropies, len(entries)
-    for label in class_sums.present[: node.classes]:
-        counts[label, 0], counts[label, 1] = 0, class_sums.totals[label]
+    counts, table, size = node.class_sums.counts, node.target.entropies, len(entries)
+    for label in node.class_sums.present[: node.classes]:
+        counts[label, 0], counts[label, 1] = 0, node.class_sums.totals[label]
     terms = table[size]
     one = np.uint64(1)  # unsigned indices need no check for being negative
     for index in range(reach):
-        label = target.labels[entries[index] & ROW_MASK]
+        label = node.target.labels[entries[index] & ROW_MASK]
         left, right = counts[label, 0], counts[label, 1]
         counts[label, 0], counts[label, 1] = left + one, right - one
         terms += (table[left + one] - table[left]) - (table[right] - table[right - one])
         gain = terms - table[index + 1] - table[np.uint64(size - index - 1)]
-        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, target):
+        if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, node.target):
             best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
 
 
 @inner
-def _scan_weights(
-    entries: np.ndarray,
-    reach: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Cut,
-    salt: int,
-) -> Cut:
-    criterion, terms = target.criterion, class_sums.terms
+def _scan_weights(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
+    """Scan any classes and weights, updating only the moved row's class in each side's impurity."""
+    criterion, terms = node.target.criterion, node.class_sums.terms
     left_weight = left_terms = right_terms = 0.0
-    for label in class_sums.present[: node.classes]:
-        class_sums.left[label] = terms[label, 0] = 0.0
-        terms[label, 1] = class_term(criterion, class_sums.totals[label])
+    for label in node.class_sums.present[: node.classes]:
+        node.class_sums.left[label] = terms[label, 0] = 0.0
+        terms[label, 1] = _class_term(criterion, node.class_sums.totals[label])
         right_terms += terms[label, 1]
     for index in range(reach):
         row = entries[index] & ROW_MASK
-        label, weight = target.labels[row], weight_of(target, row)
+        label, weight = node.target.labels[row], weight_of(node.target, row)
         left_weight += weight
-        class_sums.left[label] += weight
-        left = class_term(criterion, class_sums.left[label])
-        right = class_term(criterion, class_sums.totals[label] - class_sums.left[label])
+        node.class_sums.left[label] += weight
+        left = _class_term(criterion, node.class_sums.left[label])
+        right = _class_term(criterion, node.class_sums.totals[label] - node.class_sums.left[label])
         left_terms += left - terms[label, 0]
         right_terms += right - terms[label, 1]
         terms[label, 0], terms[label, 1] = left, right
-        if _may_cut(entries, index, target):
-            gain = _class_gain(criterion, node, left_weight, left_terms, right_terms)
+        if _may_cut(entries, index, node.target):
+            gain = _class_gain(node, left_weight, left_terms, right_terms)
             if gain >= best.gain - node.tolerance:
                 best = _better(best, gain, index + 1, entries[index], node, salt)
     return best
@@ -337,24 +285,23 @@ def _scan_weights(
 @inner
 def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
     """Return the gain of a regression cut, given the left side's weight and weighted deviations."""
-    return left_sum * left_sum * node.weight / (left_weight * right_weight(node, left_weight))
+    return left_sum * left_sum * node.weight / (left_weight * _right_weight(node, left_weight))
 
 
 @inner
-def tallied_gain(criterion: int, node: Summary, class_sums: ClassSums) -> float:
+def tallied_gain(node: Summary) -> float:
     """Return the gain of a cut whose left side has the class weights in `class_sums.left`."""
+    criterion = node.target.criterion
     left_weight = left_terms = right_terms = 0.0
-    for label in class_sums.present[: node.classes]:
-        left_weight += class_sums.left[label]
-        left_terms += class_term(criterion, class_sums.left[label])
-        right_terms += class_term(criterion, class_sums.totals[label] - class_sums.left[label])
-    return _class_gain(criterion, node, left_weight, left_terms, right_terms)
+    for label in node.class_sums.present[: node.classes]:
+        left_weight += node.class_sums.left[label]
+        left_terms += _class_term(criterion, node.class_sums.left[label])
+        right_terms += _class_term(criterion, node.class_sums.totals[label] - node.class_sums.left[label])
+    return _class_gain(node, left_weight, left_terms, right_terms)
 
 
 @inner
-def _class_gain(
-    criterion: int, node: Summary, left_weight: float, left_terms: float, right_terms: float
-) -> float:
-    left_cost = class_cost(criterion, left_weight, left_terms)
-    right_cost = class_cost(criterion, right_weight(node, left_weight), right_terms)
+def _class_gain(node: Summary, left_weight: float, left_terms: float, right_terms: float) -> float:
+    left_cost = _class_cost(node.target.criterion, left_weight, left_terms)
+    right_cost = _class_cost(node.target.criterion, _right_weight(node, left_weight), right_terms)
     return node.cost - left_cost - max(right_cost, 0.0)

@@ -11,7 +11,7 @@ import numpy as np
 from models.numerics.runtime.inner import allocating, inner
 from models.numerics.tree.draws import mix
 from models.numerics.tree.levels import level_orders
-from models.numerics.tree.scan import ClassSums, Cut, Summary, Target, scan
+from models.numerics.tree.scan import Cut, Summary, scan
 from models.numerics.tree.sorting import CATEGORY, RANK_SHIFT
 from models.numerics.tree.spans import copy, is_constant, is_missing, live_length
 
@@ -26,15 +26,7 @@ class Split(NamedTuple):
 
 @inner
 def best_split(
-    entries: np.ndarray,
-    start: int,
-    end: int,
-    layouts: np.ndarray,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    key: int,
-    spare: np.ndarray,
+    entries: np.ndarray, start: int, end: int, layouts: np.ndarray, node: Summary, key: int, spare: np.ndarray
 ) -> Split:
     """Return the node's best split, whose cut is at position 0 if there is none. `spare` is overwritten."""
     best = Split(Cut(-np.inf, 0, 0), 0, 0)
@@ -44,32 +36,24 @@ def best_split(
             continue
         salt = mix(key, -1 - column)
         if layouts[column] == CATEGORY and _most_ranks(ordered) > 2:  # two levels part in one way only
-            best = _best_subset(ordered, column, target, node, class_sums, best, salt, spare)
+            best = _best_subset(ordered, column, node, best, salt, spare)
             continue
         live, ranks = live_length(ordered, layouts[column]), _most_ranks(ordered)
         for ordering in range(2 if is_missing(ordered[-1]) else 1):
             if ordering == _MISSING_FIRST:
                 _put_missing_first(ordered, spare)
                 ordered = spare[: end - start]
-            cut = scan(ordered, live, ranks, target, node, class_sums, best.cut, salt + ordering)
+            cut = scan(ordered, live, ranks, node, best.cut, salt + ordering)
             if cut.position:
                 best = Split(cut, column, ordering)
     return best
 
 
 @allocating
-def arrange(
-    ordered: np.ndarray,
-    layout: int,
-    ordering: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    out: np.ndarray,
-) -> None:
+def arrange(ordered: np.ndarray, layout: int, ordering: int, node: Summary, out: np.ndarray) -> None:
     """Write one column's entries in the ordering that `best_split` chose."""
     if layout == CATEGORY and _most_ranks(ordered) > 2:
-        bounds, orders = level_orders(ordered, target, node, class_sums)
+        bounds, orders = level_orders(ordered, node)
         _put_levels_in_order(ordered, bounds, orders[ordering], out)
     elif ordering == _MISSING_FIRST:
         _put_missing_first(ordered, out)
@@ -85,20 +69,13 @@ def _most_ranks(ordered: np.ndarray) -> int:
 
 @allocating
 def _best_subset(
-    ordered: np.ndarray,
-    column: int,
-    target: Target,
-    node: Summary,
-    class_sums: ClassSums,
-    best: Split,
-    salt: int,
-    spare: np.ndarray,
+    ordered: np.ndarray, column: int, node: Summary, best: Split, salt: int, spare: np.ndarray
 ) -> Split:
-    bounds, orders = level_orders(ordered, target, node, class_sums)
+    bounds, orders = level_orders(ordered, node)
     rows, levels = len(ordered), len(bounds) - 1
     for ordering in range(len(orders)):
         _put_levels_in_order(ordered, bounds, orders[ordering], spare)
-        cut = scan(spare[:rows], rows, levels, target, node, class_sums, best.cut, salt + ordering)
+        cut = scan(spare[:rows], rows, levels, node, best.cut, salt + ordering)
         if cut.position:
             best = Split(cut, column, ordering)
     return best
