@@ -35,8 +35,9 @@ class Blobs:
         self.folder = folder.resolve()
 
     def put(self, key: str, source: BufferedIOBase) -> str:
-        """Store an open file's content, and return its SHA-256."""
+        """Store all of an open file, and return its SHA-256."""
         with disk_faults(), durable_file(self._path(key)) as file:
+            source.seek(0)
             shutil.copyfileobj(source, file, 1 << 20)
             return sha256_of(file)
 

@@ -172,7 +172,8 @@ def _cells(
         texts.take(pa.array(column + start[call_of_row], mask=column < 0))
         for column, start in zip(codes.T, starts.T, strict=True)
     )
-    numeric = (pa.array(column, from_pandas=True) for column in np.ascontiguousarray(numbers.T))
+    has_gaps = bool(np.isnan(numbers).any())  # Arrow's own search for NaN is far slower
+    numeric = (pa.array(column, from_pandas=has_gaps) for column in np.ascontiguousarray(numbers.T))
     fields = [next(coded if feature.is_coded else numeric) for feature in layout.features]
     return pa.StructArray.from_arrays(fields, [feature.name for feature in layout.features])
 

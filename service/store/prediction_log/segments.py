@@ -107,10 +107,11 @@ def _write(store: Store, name: str, kind: Kind, tables: Iterable[pa.Table]) -> I
 def _store(
     store: Store, name: str, kind: Kind, model: str | None, batches: list[pa.RecordBatch], size: int
 ) -> Segment:
-    table, parquet = pa.Table.from_batches(batches), pa.BufferOutputStream()
+    table, parquet = pa.Table.from_batches(batches), BytesIO()
+    buffered = pa.output_stream(parquet, buffer_size=MB)  # or every page would wait for the GIL
     pq.write_table(
         table,
-        parquet,
+        buffered,
         _GROUP_ROWS,
         compression=_codecs(table.schema),
         use_dictionary=_repetitive(table.schema),
@@ -118,8 +119,9 @@ def _store(
         write_statistics=["time"],
         write_page_checksum=True,
     )
+    buffered.flush()
     key, times = store.log.new_key(name, kind), integers(table, "time")
-    sha256 = store.blobs.put(key, BytesIO(parquet.getvalue()))
+    sha256 = store.blobs.put(key, parquet)
     return Segment(key, sha256, name, kind, model, int(times.min()), int(times.max()), len(table), size)
 
 
