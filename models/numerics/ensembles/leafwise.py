@@ -186,7 +186,8 @@ def _grow(work: _Work, key: int, most_rows: int, count: int, smaller: int) -> tu
         if not is_filled:
             if _size(work, nodes[smaller]["parent"]) > most_rows:
                 return count, smaller
-            _fill(work, 0, len(work.spans), smaller, histogram)
+            # A literal 0 would compile a second version, and leave the threads' one out of the warm-up.
+            _fill(work, np.int64(0), len(work.spans), smaller, histogram)
         if count == len(nodes):
             return count, -1
         if max(_size(work, max(count - 2, 0)), _size(work, count - 1)) >= 2 * work.settings.min_samples_leaf:

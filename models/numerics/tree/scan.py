@@ -177,7 +177,7 @@ def _scan_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt
     return best
 
 
-@inner
+@merged
 def _scan_weighted_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     left_weight = left_sum = 0.0
     for index in range(reach):
