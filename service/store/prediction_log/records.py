@@ -185,11 +185,11 @@ def keys_of(ids: Iterable[str | None]) -> np.ndarray:
 
 
 def compacted(rows: pa.RecordBatch) -> pa.RecordBatch:
-    """Drop the texts that no row uses. Rows taken from a segment otherwise keep all of its texts."""
-    cells = [
-        pc.dictionary_encode(column.cast(pa.string())) if pa.types.is_dictionary(column.type) else column
-        for column in rows["row"].flatten()
-    ]
+    """Shorten the dictionaries that outnumber the rows. Rows taken from a segment keep all of its texts."""
+    cells = rows["row"].flatten()
+    for at, column in enumerate(cells):
+        if pa.types.is_dictionary(column.type) and len(column.dictionary) > len(rows):
+            cells[at] = pc.dictionary_encode(column.cast(pa.string()))
     row = pa.StructArray.from_arrays(cells, fields=list(rows["row"].type))
     return rows.set_column(rows.schema.get_field_index("row"), "row", row)
 

@@ -24,7 +24,7 @@ from service.store.store import Store
 
 T = TypeVar("T")
 
-_GROUP_ROWS = 32_768
+_GROUP_ROWS = 65_536
 _FULL_BYTES = 32 * MB  # a segment of this size takes no more rows
 _MERGED_AT_LEAST, _MERGED_AT_MOST = 8, 500
 _ATTEMPTS = 10
