@@ -21,10 +21,6 @@ LONGEST_LINE = 1 << 24
 _UNICODE = ["ascii", "utf-8", "utf-8-sig"]
 _UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 _CODE_PAGES = ["cp1252", "cp1251", "cp1253", "gb18030", "cp932", "cp949", "big5hkscs"]
-_SHORT_FILE = 1 << 18
-# A character of several bytes may go on with any byte from "@" up, and in gb18030 with digits.
-_WORD_OUTSIDE_ASCII = re.compile(rb"(?<![@-\xff])[@-~]*+(?:[\x80-\xff](?:[0-9][\x80-\xff][0-9])?[@-~]*+)++")
-_WESTERN_PRIOR = b" der die und een het "  # outweighs a letter or a sign, but not a word in another script
 _OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]")
 _CELL = re.compile(r'[^,;|"\t\r\n]+')
 
@@ -40,8 +36,7 @@ def decode(data: bytes, reading: Reading) -> Decoded:
     if reading.encoding:
         return Decoded(_as_utf8(data, reading.encoding), reading.encoding)
     candidates = reading.possible_encodings or _UNICODE + _CODE_PAGES
-    shown = _shown_to_chardet(data)
-    found = chardet.detect(shown, max_bytes=len(shown) or 1, include_encodings=candidates, compat_names=False)
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=candidates, compat_names=False)
     if not (encoding := found["encoding"]):
         message = f"The file looks binary. If it is text, set `encoding`. {FORMATS}"
         raise ApiError.at(400, message, field="encoding")
@@ -50,18 +45,6 @@ def decode(data: bytes, reading: Reading) -> Decoded:
         return Decoded(data, "utf_8")
     warnings = () if encoding in _UNICODE else (_guessed(text, encoding),)
     return Decoded(text, encoding.removesuffix("-sig").replace("-", "_"), warnings)
-
-
-def _shown_to_chardet(data: bytes) -> bytes:
-    """Return the bytes to judge by. chardet's models are of prose, and a table's digits outweigh a lone é.
-
-    So a short file is cut down to its words outside ASCII, unless NUL bytes keep it from dividing into words.
-    """
-    if data.isascii():
-        return data[:_SHORT_FILE]
-    if len(data) > _SHORT_FILE or b"\0" in data:
-        return data
-    return b" ".join(dict.fromkeys(_WORD_OUTSIDE_ASCII.findall(data))) + _WESTERN_PRIOR
 
 
 def text_lines(text: bytes) -> Iterator[str]:
