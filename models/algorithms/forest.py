@@ -159,6 +159,7 @@ ALGORITHM = Algorithm(
     signed=False,
     probabilistic=True,
     regression=True,
+    explains_class_1=True,
     default_scale="none",
     encoding=lambda params: "raw",
 )

@@ -162,12 +162,18 @@ class Blend:
         return with_values(explanations, frame)
 
     def _add_terms(self, explanations: Explanations, frame: Frame) -> None:
-        """Name the words that counted most, as the member that knows the most words sees them."""
-        reader = max(self.members, key=lambda member: sum(member.terms.values()))
-        own = reader.predict(frame, include=("explanations",)).extras["explanations"]
-        for explanation, of_reader in zip(explanations, own, strict=True):
-            if "terms" in of_reader and of_reader.get("class") == explanation.get("class"):
-                explanation["terms"] = of_reader["terms"]
+        """Name the words that counted most, as seen by a member that explains the same class.
+
+        The members that know the most words are asked first.
+        """
+        lacking = list(range(len(frame)))
+        for member in sorted(self.members, key=lambda member: -sum(member.terms.values())):
+            own = member.predict(frame.take(np.array(lacking)), include=("explanations",))
+            for row, of_member in zip(lacking, own.extras["explanations"], strict=True):
+                if "terms" in of_member and of_member.get("class") == explanations[row].get("class"):
+                    explanations[row]["terms"] = of_member["terms"]
+            if not (lacking := [row for row in lacking if "terms" not in explanations[row]]):
+                return
 
 
 Predictor: TypeAlias = Fitted | Blend  # what a version holds

@@ -59,7 +59,7 @@ def prepare(
     classes, y, order = problem.classes or (), problem.target, []
     if classes:
         order = np.flatnonzero(np.bincount(y)).tolist()
-        if algorithm.signed and rule.positive == 0:
+        if (algorithm.signed or algorithm.explains_class_1) and rule.positive == 0:
             order.reverse()
         position = np.zeros(len(classes), np.int32)
         position[order] = range(len(order))

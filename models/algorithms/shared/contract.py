@@ -108,6 +108,7 @@ class Algorithm:
     signed: bool  # has scores of its own; with two classes it is then given the positive one as class 1
     probabilistic: bool
     regression: bool = False
+    explains_class_1: bool = False  # of two; it too is then given the positive one as class 1
     explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see
     default_scale: Scale = "standard"
     encoding: Callable[[Params], Encoding] = lambda params: "one-hot"

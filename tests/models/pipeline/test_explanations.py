@@ -3,14 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from models.algorithms import ALGORITHMS
 from models.algorithms.shared.hyperplanes import Hyperplanes
 from models.data.problem import Recipe
 from models.features.encoder import fit_encoder
 from models.features.naming import meanings_of
-from models.pipeline import fit
-from tests.models.features.frames import frame_of, problem_of, texts_frame, wide_table
+from models.pipeline import Blend, fit
+from models.pipeline.sampled_shapley import References
+from tests.models.features.frames import frame_of, mixed_problem, problem_of, texts_frame, wide_table
 
 LINEAR = [
     Recipe("logistic"),
@@ -105,3 +107,30 @@ def test_inspect_lists_each_classes_strongest_terms_and_stays_small():
     assert plane["terms_against"][0] == {"column": "t", "term": "w0000", "weight": -999}
     assert list(plane["weights"]) == ["x", *(f"t:w{row}" for row in range(4900, 5000))]
     assert plane["weights_left_out"] == 4900 and len(json.dumps(described)) < 1_000_000
+
+
+def test_a_blend_takes_its_words_from_a_member_that_explains_the_same_class():
+    frame = texts_frame(["red apple pie", "green pear tart", "blue plum jam"] * 10)
+    outvoted = fit(problem_of(frame, ["b", "c", "a"] * 10), Recipe("logistic"))
+    heavy = fit(problem_of(frame, ["a", "b", "c"] * 10), Recipe("logistic", text={"max_terms": 9}))
+    assert outvoted.terms["t"] > heavy.terms["t"]
+    blend = Blend((heavy, outvoted), (0.9, 0.1), 1.0, heavy.rule, References.of(frame))
+    found, own = (
+        each.predict(frame.take(slice(3)), include=["explanations"]).extras["explanations"]
+        for each in (blend, heavy)
+    )
+    assert [each["class"] for each in found] == ["a", "b", "c"]
+    assert [each["terms"] for each in found] == [each["terms"] for each in own]
+
+
+@pytest.mark.parametrize("classifier", ["logistic", "boosting", "forest"])
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_two_classes_are_explained_by_the_positive_one(classifier, positive):
+    problem = mixed_problem()
+    answer = fit(problem, Recipe(classifier, positive=positive)).predict(
+        problem.frame, include=["explanations"]
+    )
+    explanations = answer.extras["explanations"]
+    assert {each["class"] for each in explanations} == {positive}
+    scores, chances = [each["score"] for each in explanations], answer.probabilities[:, "ab".index(positive)]
+    np.testing.assert_allclose(scores if classifier == "forest" else expit(scores), chances)
