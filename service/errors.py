@@ -1,10 +1,12 @@
 """Errors, as RFC 9457 problem documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
 from models.errors import InvalidInput
+
+Found = TypeVar("Found")
 
 _RENAMED_IN_PYTHON_3_13 = {413: "Request Entity Too Large", 422: "Unprocessable Entity"}
 
@@ -45,3 +47,13 @@ class ApiError(Exception):
             "detail": self.detail,
             "errors": self.errors,
         }
+
+
+def unless_missing(find: Callable[[str], Found], key: str) -> Found | None:
+    """Return what `find` gives for the key, or None in place of its 404."""
+    try:
+        return find(key)
+    except ApiError as error:
+        if error.status != 404:
+            raise
+        return None

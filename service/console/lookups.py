@@ -1,24 +1,9 @@
 """Looking up versions and tables that may never have existed, or may have been deleted."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from service.api.context import current_service
-from service.errors import ApiError
+from service.errors import unless_missing
 from service.store.database.pages import Record
 from service.store.registry.names import is_name
-
-Found = TypeVar("Found")
-
-
-def unless_missing(find: Callable[[str], Found], key: str) -> Found | None:
-    """Return what `find` gives for the key, or None in place of its 404."""
-    try:
-        return find(key)
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        return None
 
 
 def newest_version(name: str) -> Record | None:

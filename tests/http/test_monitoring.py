@@ -277,6 +277,15 @@ def test_options_override_the_recipe(server):
     assert fault(send(server, f"{model}:1/retrain", rows, params={"k": 3}))["field"] == "params.k"
 
 
+def test_a_challenge_compares_by_the_metric_that_both_versions_were_chosen_by(server):
+    model = released(server, customers(400, 0), log=False)
+    for seed in (1, 2):
+        answer(send(server, f"{model}/retrain", customers(300, seed), metric="brier", cv=5), 201)
+    for champion, metric in ((2, "brier"), (1, "accuracy")):
+        options = {"champion": f"{model.rpartition('/')[2]}:{champion}"}
+        assert answer(send(server, f"{model}:3/challenge", customers(400, 3), **options))["metric"] == metric
+
+
 def test_a_challenge_promotes_only_what_is_better_on_unseen_rows(server):
     model = released(server, customers(400, 0, spend=lambda spend: 100 - spend), log=False)
     champion = f"{model.rpartition('/')[2]}@production"

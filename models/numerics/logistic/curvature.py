@@ -25,7 +25,7 @@ Inverse = Callable[[np.ndarray], np.ndarray]
 _MOST_CELLS = 9_000_000
 _KEPT_CELLS = 1_000_000
 _CHUNK_CELLS = 131_072
-_HESSIAN_MAINTENANCE = 200_000  # nanoseconds
+_HESSIAN_OVERHEAD = 200_000  # nanoseconds
 _PASSES_PER_HESSIAN = 4  # in cost; L-BFGS does nearly as well with an older Hessian
 _FEW_ROWS = 2_000  # sampling fewer saves nothing
 _ROWS_PER_COEFFICIENT = 8
@@ -106,7 +106,7 @@ class Curvature:
         side, coefficients = self._side(grade), self._side(Grade.WHOLE)
         if side * coefficients > _MOST_CELLS:
             return math.inf
-        sampling = _HESSIAN_MAINTENANCE + 8 * self._objective.design.rows
+        sampling = _HESSIAN_OVERHEAD + 8 * self._objective.design.rows
         per_coefficient = self._sample_size(grade, least_rows) * (3 + 0.02 * side) + 0.04 * side**2
         return sampling + coefficients * per_coefficient
 

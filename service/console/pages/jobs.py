@@ -11,8 +11,9 @@ from service.api.schemas.registry import JOB_STATUSES, JobsQuery
 from service.console import choices
 from service.console.charts import axis_over
 from service.console.forms import PAGE_ITEMS, Form
-from service.console.lookups import is_product_deleted, unless_missing
+from service.console.lookups import is_product_deleted
 from service.console.pages.learning import command_of, train_route
+from service.errors import unless_missing
 from service.store.database.pages import Record
 from service.store.registry.names import parse_ref
 

@@ -12,7 +12,7 @@ from service.api.schemas.registry import AliasRequest, ModelsQuery, RollbackRequ
 from service.console.actions import unless_done
 from service.console.formats import brief
 from service.console.forms import PAGE_ITEMS, Form, page_cursor
-from service.console.lookups import unless_missing
+from service.errors import unless_missing
 from service.store.database.pages import Record
 
 pages = Blueprint("models", __name__, url_prefix="/console/models")

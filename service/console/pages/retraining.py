@@ -17,9 +17,8 @@ from service.console import choices
 from service.console.actions import start_job
 from service.console.commands import curl, curl_with_table
 from service.console.forms import Form
-from service.console.lookups import unless_missing
 from service.console.pages.models import RELEASE, model_page
-from service.errors import ApiError
+from service.errors import ApiError, unless_missing
 
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 

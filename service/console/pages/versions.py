@@ -18,8 +18,9 @@ from service.console import trial
 from service.console.actions import set_header, unless_done
 from service.console.commands import curl, curl_with_table
 from service.console.forms import Form
-from service.console.lookups import newest_version, unless_missing
+from service.console.lookups import newest_version
 from service.console.pages.models import RELEASE
+from service.errors import unless_missing
 from service.operations.monitoring.releases import delete_version
 from service.operations.serving.served_model import ServedModel
 from service.plots.kinds import chosen_axes

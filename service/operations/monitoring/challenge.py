@@ -59,7 +59,7 @@ def challenge(context: JobContext, request: Mapping[str, Any]) -> Record:
     table = source.table(Limits.of(context.settings), challenger.schema)
     problems, warnings, left_out = _unseen_rows(table, source.sha256(), models, request.get("target"))
     costs = _costs(champion.record) or _costs(challenger.record)
-    metric = request.get("metric") or default_metric(problems[0], costs)
+    metric = request.get("metric") or _shared_metric(models) or default_metric(problems[0], costs)
 
     def compare(rows: np.ndarray) -> Verdict:
         cards = [
@@ -83,6 +83,12 @@ def challenge(context: JobContext, request: Mapping[str, Any]) -> Record:
             message = f"{request['champion']} moved during the challenge, and was left where it is."
             warnings.append(AnswerWarning("alias_moved", message))
     return answer | {"warnings": as_json(warnings)}
+
+
+def _shared_metric(models: list[ServedModel]) -> str | None:
+    """Return the metric that both versions were chosen by, but never accuracy, which hides rare classes."""
+    first, second = ((model.record["validation"] or {}).get("metric") for model in models)
+    return first if first == second != "accuracy" else None
 
 
 def _costs(record: Record) -> Mapping[str, float] | None:

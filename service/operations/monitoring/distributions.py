@@ -8,7 +8,8 @@ import numpy as np
 from models.data.frame import Feature
 from models.monitoring.events import MEDIAN, Events, value_text
 from models.monitoring.shares import share
-from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
+from service.errors import unless_missing
+from service.operations.monitoring.window import Loader, Window, log_of, with_window
 from service.store import Store
 from service.store.database.pages import Record
 from service.store.prediction_log.records import frame_of_logged
@@ -29,7 +30,7 @@ def drifted_distributions(
     store: Store, load: Loader, name: str, period: Record, since: int, until: int
 ) -> dict[str, list[Bin]]:
     """Return the bins of each column that drifted in a period of health, for its busiest version's rows."""
-    model = unless_deleted(load, max(period["models"], key=period["models"].get))
+    model = unless_missing(load, max(period["models"], key=period["models"].get))
     if model is None or model.profile is None:
         return {}
     events, trained = model.profile.inputs, model.profile.input_counts

@@ -15,9 +15,9 @@ from models.monitoring.drift import Drift
 from models.monitoring.performance import expected_metrics, realised_metrics
 from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.scorecard import Answers
-from service.errors import ApiError
+from service.errors import ApiError, unless_missing
 from service.operations.monitoring.matching import outcomes_of
-from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
+from service.operations.monitoring.window import Loader, Window, log_of, with_window
 from service.operations.serving.served_model import ServedModel
 from service.store import Store
 from service.store.database.pages import Record
@@ -53,7 +53,7 @@ def describe_periods(window: Window, load: Loader, origin: int, length: int) -> 
         return []
     origin += (max(window.segments[0].first_time, window.since) - origin) // length * length
     survey = _Survey(window, origin, length)
-    models = {id: unless_deleted(load, id) for id in survey.rows}
+    models = {id: unless_missing(load, id) for id in survey.rows}
     sampled, scored = survey.sample(
         max(len(model.fitted.classes or [0]) if model else 2 for model in models.values())
     )

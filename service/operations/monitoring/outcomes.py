@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 from models.data.frame import Label, label_text
 from models.errors import AnswerWarning
 from models.selection.scoring.report import as_json
-from service.errors import ApiError
+from service.errors import ApiError, unless_missing
 from service.jobs import JobContext
 from service.operations.learning.datasets import store_dataset
 from service.operations.monitoring.ids import ids_of
 from service.operations.monitoring.matching import count_matched, outcomes_of
-from service.operations.monitoring.window import Window, log_of, unless_deleted, with_window
+from service.operations.monitoring.window import Window, log_of, with_window
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
 from service.store import Store
@@ -81,7 +81,7 @@ def _version_in_use(store: Store, name: str) -> ServedModel:
     """Load the version that answered last, or else the newest. Its classes say how outcomes are spelt."""
     catch_up(store, name)
     logged = [(segment.last_time, segment.model) for segment in store.log.segments(name) if segment.model]
-    latest = unless_deleted(lambda id: ServedModel.load(store, id), max(logged)[1]) if logged else None
+    latest = unless_missing(lambda id: ServedModel.load(store, id), max(logged)[1]) if logged else None
     return latest or ServedModel.load(store, name)
 
 

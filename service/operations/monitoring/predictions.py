@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.data.frame import label_text
+from service.errors import unless_missing
 from service.operations.monitoring.ids import key_of
 from service.operations.monitoring.matching import outcomes_of
-from service.operations.monitoring.window import Loader, Window, log_of, unless_deleted, with_window
+from service.operations.monitoring.window import Loader, Window, log_of, with_window
 from service.store import Store
 from service.store.database.pages import Record, check_cursor
 from service.store.database.schema import timestamp
@@ -102,7 +103,7 @@ def _described(rows: pa.RecordBatch, outcomes: pa.Array, load: Loader | None) ->
         "outcome": [labels.get(text, text) if labels else _number(text) for text in outcomes.to_pylist()],
     }
     if load:
-        model = unless_deleted(load, layout.model)
+        model = unless_missing(load, layout.model)
         replayed = model and model.fitted.predict(frame_of_logged(rows), None, ["explanations"])
         columns["explanations"] = replayed.extras["explanations"] if replayed else [None] * len(rows)
     for row in columns["row"]:

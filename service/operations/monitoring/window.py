@@ -74,12 +74,3 @@ def log_of(store: Store, name: str, needs_id: bool = False) -> LogSettings:
             409, f'{name} {lack}. An admin can PUT {{"id": "COLUMN"}} to /v1/models/{name}/log.'
         )
     return settings
-
-
-def unless_deleted(load: Loader, id: str) -> ServedModel | None:
-    try:
-        return load(id)
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        return None
