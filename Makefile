@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+# uv installs no bytecode, so without this each new process would spend seconds compiling its imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: serve test test-slow test-cluster test-lowest lint openapi bench lock
 
