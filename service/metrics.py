@@ -1,5 +1,6 @@
 """Prometheus metrics. Each web worker writes its own mapped file; a scrape adds them up."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -46,6 +47,8 @@ _LOG_GAUGES = {
     "classifyd_outcomes": ("How many of the last 30 days' predictions have an outcome.", None),
 }
 _named_versions: set[tuple[str, str]] = set()
+# Writing a series is slow beside a one-row prediction, so those of one turn of the event loop go together.
+_unwritten_requests: dict[tuple[str, str, int], list[float]] = {}
 
 
 @cache
@@ -54,9 +57,20 @@ def _request_series(method: str, route: str, status: int) -> tuple[Counter, Hist
 
 
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
-    count, latency = _request_series(method if method in _METHODS else OTHER, route, status)
-    count.inc()
-    latency.observe(seconds)
+    """Count a request. Call this on the event loop."""
+    if not _unwritten_requests:
+        asyncio.get_running_loop().call_soon(_write_series)
+    _unwritten_requests.setdefault((method, route, status), []).append(seconds)
+
+
+def _write_series() -> None:
+    requests = _unwritten_requests.copy()
+    _unwritten_requests.clear()
+    for (method, route, status), durations in requests.items():
+        count, latency = _request_series(method if method in _METHODS else OTHER, route, status)
+        count.inc(len(durations))
+        for seconds in durations:
+            latency.observe(seconds)
 
 
 class PredictionCounter:

@@ -36,6 +36,13 @@ def test_each_payload_predicts_as_predict_does(server, churn, payload):
     assert answer.headers["X-Model"] == f"{churn}:1"
 
 
+@pytest.mark.parametrize("field", ["inputs", "instances"])
+def test_many_rows_of_numbers_predict_as_a_few_do(server, points, field):
+    expected = predict(server, points, POINTS)["predictions"]
+    assert invoke(server, points, {field: POINTS * 500}).json() == {"predictions": expected * 500}
+    assert "Send one of" in invoke(server, points, {"rows": POINTS * 500}).json()["detail"]
+
+
 def test_csv(server, churn):
     sent = {"data": FRAME.to_csv(index=False), "headers": {"Content-Type": "text/csv; charset=utf-8"}}
     answer = server.post(f"/v1/models/{churn}/invocations", **sent)

@@ -141,8 +141,7 @@ def _finish(route: str, answer: Answer, arrival: _Arrival) -> Response:
         reply = answer()
     except Exception as error:
         reply = error_reply(error, route)
-    # The next turn of the loop comes after the answer has gone, so the caller does not wait for this.
-    asyncio.get_running_loop().call_soon(arrival.record, "POST", route, reply.status)
+    arrival.record("POST", route, reply.status)
     return reply.status, [*_headers_of(reply), (b"x-request-id", arrival.id)], reply.content
 
 

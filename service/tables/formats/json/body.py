@@ -32,7 +32,7 @@ LONGEST_ROW = 1 << 24  # bytes
 WORTH_MATRIX = 4096  # bytes, below which lists are the quicker way to a frame
 MIXED_ROWS = "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]]."
 
-_ONLY_NUMERIC_ROWS = re.compile(rb'\s*\{\s*"rows"\s*:\s*(?=\[\s*\[\s*[-0-9])')
+_ONLY_NUMERIC_ROWS = re.compile(rb'\s*\{\s*"(rows|inputs|instances)"\s*:\s*(?=\[\s*\[\s*[-0-9])')
 _OPENING = re.compile(rb"\s*([\[{]?)\s*([\[{]?)")
 _NESTED_CELL: list[Any] = []  # stands for every list or object in a cell, since no column can use one
 _DEFAULT_LIMITS = Limits()
@@ -108,10 +108,6 @@ class _UnbuiltRows(JsonRows):
 
 def parse_json(body: bytes, limits: Limits = _DEFAULT_LIMITS) -> dict[str, Any]:
     """Read a request body. Its "rows", if an array or one row as an object, becomes a JsonRows."""
-    if WORTH_MATRIX < len(body) <= BATCH_BYTES and (opening := _ONLY_NUMERIC_ROWS.match(body)):
-        text, brace, rest = body[opening.end() :].rpartition(b"}")
-        if brace and not rest.strip() and (matrix := matrix_of(text)) is not None:
-            return {"rows": _NumericRows(text, matrix)}
     document = parse_object(body, REQUEST_TABLE, limits)
     if type(rows := document.get("rows")) in (list, dict):
         document["rows"] = JsonRows(rows if type(rows) is list else [rows])
@@ -120,6 +116,11 @@ def parse_json(body: bytes, limits: Limits = _DEFAULT_LIMITS) -> dict[str, Any]:
 
 def parse_object(body: bytes, table: TableFields, limits: Limits) -> dict[str, Any]:
     """Read a body that must be an object, and refuse it if its fields besides the `table` are too large."""
+    if WORTH_MATRIX < len(body) <= BATCH_BYTES and (opening := _ONLY_NUMERIC_ROWS.match(body)):
+        text, brace, rest = body[opening.end() :].rpartition(b"}")
+        is_table = table.get(field := opening[1].decode(), {}) is None
+        if is_table and brace and not rest.strip() and (matrix := matrix_of(text)) is not None:
+            return {field: _NumericRows(text, matrix)}
     document = parse_document(body, table, limits)
     if type(document) is not dict:
         raise ApiError.at(400, 'The body must be a JSON object, such as {"rows": [...]}.')
