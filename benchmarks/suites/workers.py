@@ -83,13 +83,12 @@ def measure(run: Run) -> None:
 
     @cache
     def cluster(workers: int) -> Service:
-        service = Service(run, partial(_cluster, run, *backends(), workers))
-        service.model(table, "lda")  # the first job opens the connections
-        return service
+        return Service(run, partial(_cluster, run, *backends(), workers))
 
-    def once(workers: int, job: Callable[[Service, Table], str], table: Table) -> list[Result]:
-        table.file()  # written before the clock starts
-        task = Task(partial(job, cluster(workers), table), str)
+    def once(workers: int, job: Callable[[Service, Table], str], rows: Table) -> list[Result]:
+        rows.file()  # written before the clock starts
+        _grid(cluster(workers), table)  # starts each worker's compute process, which goes when it is idle
+        task = Task(partial(job, cluster(workers), rows), str)
         return [Result(task.seconds_a_call(1), quality=task.quality())]
 
     jobs = {
