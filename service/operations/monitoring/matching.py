@@ -124,6 +124,6 @@ def _read_back(file: IO[bytes]) -> Batches:
     """Yield a file's rows, in one batch at least."""
     size = file.tell()
     file.seek(0)
-    for _ in range(size // (_BYTES_AT_ONCE) + 1):
+    for _ in range(size // _BYTES_AT_ONCE + 1):
         check_deadline()
         yield np.ascontiguousarray(np.frombuffer(file.read(_BYTES_AT_ONCE), np.int64).reshape(-1, 4).T)
