@@ -166,14 +166,13 @@ class Blend:
 
         The members that know the most words are asked first.
         """
-        lacking = list(range(len(frame)))
         for member in sorted(self.members, key=lambda member: -sum(member.terms.values())):
+            if not (lacking := [row for row, each in enumerate(explanations) if "terms" not in each]):
+                return
             own = member.predict(frame.take(np.array(lacking)), include=("explanations",))
             for row, of_member in zip(lacking, own.extras["explanations"], strict=True):
                 if "terms" in of_member and of_member.get("class") == explanations[row].get("class"):
                     explanations[row]["terms"] = of_member["terms"]
-            if not (lacking := [row for row in lacking if "terms" not in explanations[row]]):
-                return
 
 
 Predictor: TypeAlias = Fitted | Blend  # what a version holds

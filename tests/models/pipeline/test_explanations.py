@@ -121,6 +121,7 @@ def test_a_blend_takes_its_words_from_a_member_that_explains_the_same_class():
     )
     assert [each["class"] for each in found] == ["a", "b", "c"]
     assert [each["terms"] for each in found] == [each["terms"] for each in own]
+    assert blend.predict(frame.take(slice(0)), include=["explanations"]).extras == {"explanations": []}
 
 
 @pytest.mark.parametrize("classifier", ["logistic", "boosting", "forest"])
