@@ -80,7 +80,7 @@ PARAMS = (
 
 @dataclass(frozen=True)
 class Boosting(TreeSum):
-    """Its sums are the scores."""
+    """A fitted boosting model, whose trees add up to the class scores or to the predicted value."""
 
     rounds: int
     learning_rate: float

@@ -60,7 +60,7 @@ PARAMS = (
 
 @dataclass(frozen=True)
 class Forest(TreeSum):
-    """Its sums are the probabilities, or the value."""
+    """A fitted forest, whose trees add up to the class probabilities or to the predicted value."""
 
     max_features: float
     min_samples_leaf: int

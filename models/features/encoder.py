@@ -35,7 +35,7 @@ _TEXT_COST = 20_000  # splitting a text in Python takes as long as so many multi
 
 @dataclass(frozen=True)
 class Encoder:
-    """Its columns are the numbers, their gap indicators, the categories, the terms and the products."""
+    """Turns a frame into a matrix: numbers, gap indicators, categories, terms and then products."""
 
     features: tuple[Feature, ...]
     encoding: Encoding

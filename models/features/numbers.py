@@ -21,7 +21,7 @@ _TASK_CELLS = 1 << 19
 
 
 class Statistics(NamedTuple):
-    """These describe the cells that are not missing, by column, or by group of rows and column."""
+    """Summaries of the cells that are not missing, for each column or for each group of its rows."""
 
     sizes: np.ndarray
     lowest: np.ndarray

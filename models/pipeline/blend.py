@@ -29,7 +29,7 @@ def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: 
 
 @dataclass(frozen=True)
 class Blend:
-    """It answers the same calls as a `Fitted`, where they are described."""
+    """A blend stands in for a `Fitted`, whose methods of the same names have the docstrings."""
 
     members: tuple[Fitted, ...]  # the heaviest first; each has probabilities, unless they predict values
     weights: tuple[float, ...]  # they sum to 1

@@ -108,7 +108,8 @@ class Algorithm:
     signed: bool  # has scores of its own; with two classes it is then given the positive one as class 1
     probabilistic: bool
     regression: bool = False
-    explains_class_1: bool = False  # of two; it too is then given the positive one as class 1
+    # Whether it explains class 1 of two. If so, the positive class is numbered 1, as for a signed algorithm.
+    explains_class_1: bool = False
     explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see
     default_scale: Scale = "standard"
     encoding: Callable[[Params], Encoding] = lambda params: "one-hot"

@@ -22,7 +22,7 @@ END_OF_TIME = 2**62
 
 
 class Window:
-    """Its predictions are numbered by position: their place in its segments, taken oldest first."""
+    """A span of a log, whose predictions are numbered by their place in its segments, oldest first."""
 
     def __init__(self, store: Store, settings: LogSettings, since: int | None, until: int | None) -> None:
         self.store, self.settings = store, settings
