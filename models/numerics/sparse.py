@@ -8,8 +8,8 @@ from numba import types
 from scipy.sparse import csr_array
 
 from models.numerics.rows import CELLS, Cells, cells_of, squared_lengths
-from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOATS
+from models.numerics.runtime.subroutines import subroutine
 
 IndexArrays = tuple[Cells, Cells, np.ndarray]
 INDEX_ARRAYS = types.Tuple((CELLS, CELLS, FLOATS))
@@ -52,7 +52,7 @@ class InvertedIndex:
         return len(self.squares) + int(counts @ counts / max(1, len(self.squares)))
 
 
-@inner
+@subroutine
 def add_products(X: Cells, row: int, by_column: Cells, products: np.ndarray) -> float:
     """Add the dot products of one row of X with rows that are listed by column. Return the row's |x|^2."""
     (values, columns, starts), (listed, owners, firsts) = X, by_column
@@ -65,7 +65,7 @@ def add_products(X: Cells, row: int, by_column: Cells, products: np.ndarray) -> 
     return square
 
 
-@inner
+@subroutine
 def gap_sums(A: Cells, a: int, B: Cells, b: int) -> tuple[float, float]:
     """Return the sums of |x - z| and of (x - z)^2 over the columns of row a of A and row b of B."""
     (a_values, a_columns, a_starts), (b_values, b_columns, b_starts) = A, B

@@ -29,9 +29,9 @@ print(kernel(), sum(kernel.stats.cache_hits.values()))
 """
 MIDDLE = """
 from models import constants
-from models.numerics.runtime.inner import inner
+from models.numerics.runtime.subroutines import subroutine
 
-@inner
+@subroutine
 def step():
     return constants.VALUE
 """

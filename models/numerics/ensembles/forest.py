@@ -14,7 +14,7 @@ import numpy as np
 
 from models.numerics.ensembles.trees import FEATURE, HIGH, LEFT, LOW, Tree, partition
 from models.numerics.runtime.compiling import compiled
-from models.numerics.runtime.inner import inner, merged
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
 from models.numerics.tree.draws import draw_below, draw_next, mix
 
 _COUNT, _WEIGHT, _SUMS = range(3)  # a bin's totals: its rows, their weight, and then a sum for each output
@@ -153,7 +153,7 @@ def _grow(
     return count, values
 
 
-@inner
+@subroutine
 def _summarise(examples: Examples, work: _Work, rows: np.ndarray, weights: np.ndarray) -> tuple[int, bool]:
     """Make these rows the node at hand. Return how many totals it has, and whether its rows all agree."""
     width, weight, differs = _SUMS, 0.0, False
@@ -174,7 +174,7 @@ def _summarise(examples: Examples, work: _Work, rows: np.ndarray, weights: np.nd
     return width, width == _SUMS + 1 and not differs
 
 
-@merged
+@inlined_by_llvm
 def _fill(work: _Work, codes: np.ndarray, rows: np.ndarray, width: int) -> int:
     """Total the node's rows by one feature's bins. List the bins that hold any, and return how many."""
     histogram, count = work.histogram, 0
@@ -194,7 +194,7 @@ def _fill(work: _Work, codes: np.ndarray, rows: np.ndarray, width: int) -> int:
     return count
 
 
-@merged
+@inlined_by_llvm
 def _best_split(
     work: _Work, settings: Settings, bins: np.ndarray, width: int, unordered: bool, best: float, key: int
 ) -> tuple[float, int, int]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.ensembles.binning import Binned
-from models.numerics.runtime.inner import inner, merged
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
 from models.numerics.simd.prefetch import prefetch
 from models.numerics.tree.draws import draw_below
 
@@ -56,13 +56,13 @@ class Layout(NamedTuple):
         )
 
 
-@merged
+@inlined_by_llvm
 def unpack(packed: int) -> tuple[float, float]:
     """Return the gradient and the Hessian."""
     return np.float64(np.int32(packed >> 32)), np.float64(np.int32(packed))
 
 
-@inner
+@subroutine
 def add_rows(layout: Layout, rows: np.ndarray, packed: np.ndarray, histogram: np.ndarray) -> None:
     """Add these rows' packed derivatives to a histogram that is not yet cumulative."""
     bins, starts, total = layout.dense_bins, layout.dense_starts, 0
@@ -93,7 +93,7 @@ def add_rows(layout: Layout, rows: np.ndarray, packed: np.ndarray, histogram: np
             histogram[layout.sparse_slots[place]] += of_row
 
 
-@inner
+@subroutine
 def accumulate(layout: Layout, histogram: np.ndarray) -> None:
     """Make a filled histogram cumulative. A sparse feature's usual bin gets what its other bins lack."""
     total = histogram[-1]
@@ -107,7 +107,7 @@ def accumulate(layout: Layout, histogram: np.ndarray) -> None:
                 histogram[slot] += total - running
 
 
-@merged
+@inlined_by_llvm
 def _score(left: int, total: int, l2: float) -> float:
     """Return the sum of G^2 / (H + l2) over the two sides of a split, with a single division."""
     (gradient, hessian), (left_gradient, left_hessian) = unpack(total), unpack(left)
@@ -117,7 +117,7 @@ def _score(left: int, total: int, l2: float) -> float:
     return squares / (left_hessian * right_hessian)
 
 
-@merged
+@inlined_by_llvm
 def _count_below(sums: np.ndarray, hessian: int) -> int:
     """Return how many of these cumulative sums have a Hessian below this one.
 
@@ -132,7 +132,7 @@ def _count_below(sums: np.ndarray, hessian: int) -> int:
     return count
 
 
-@merged
+@inlined_by_llvm
 def _best_threshold(sums: np.ndarray, first: int, stop: int, missing: int, l2: float) -> int:
     """Return the bin from `first` to `stop` that scores best as the highest on the left, without `missing`.
 
@@ -146,7 +146,7 @@ def _best_threshold(sums: np.ndarray, first: int, stop: int, missing: int, l2: f
     return 255 - (top & 255)
 
 
-@inner
+@subroutine
 def best_split(
     sums: np.ndarray, unordered: bool, least: int, l2: float, is_random: bool, key: int
 ) -> tuple[float, int, int]:

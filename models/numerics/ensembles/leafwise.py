@@ -16,7 +16,7 @@ import numpy as np
 from models.numerics.ensembles.histograms import Layout, accumulate, add_rows, best_split, unpack
 from models.numerics.ensembles.trees import FEATURE, HIGH, LEFT, LOW, Tree, goes_left, partition
 from models.numerics.runtime.compiling import compiled
-from models.numerics.runtime.inner import inner, merged
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
 from models.numerics.tree.draws import draw_below, draw_next, mix
 
@@ -126,7 +126,7 @@ def _draw_rows(work: _Work, first: int, stop: int, rows: np.ndarray, key: int) -
         work.sums[stripe, 0, 0], work.sums[stripe, 0, 1] = gradient, hessian
 
 
-@merged
+@inlined_by_llvm
 def _span(work: _Work, stripe: int, node: int) -> slice:
     return slice(work.spans[stripe, node, 0], work.spans[stripe, node, 1])
 
@@ -147,7 +147,7 @@ def _fill(work: _Work, first: int, stop: int, node: int, histogram: np.ndarray) 
             add_rows(work.layout, work.rows[_span(work, stripe, node)], work.packed, histogram)
 
 
-@inner
+@subroutine
 def _pack(work: _Work, rows: np.ndarray) -> None:
     """Round these rows' derivatives to integers. No Hessian becomes 0, so a bin whose sum is 0 is empty."""
     gradient_scale, hessian_scale = work.scales[0], work.scales[1]
@@ -156,7 +156,7 @@ def _pack(work: _Work, rows: np.ndarray) -> None:
         work.packed[row] = (gradient << 32) + max(int(work.hessians[row] * hessian_scale + 0.5), 1)
 
 
-@inner
+@subroutine
 def _part_rows(work: _Work, stripe: int, parent: int, spare: np.ndarray) -> None:
     """Share a node's span of one stripe between its children."""
     split, spans, rows = work.nodes[parent], work.spans[stripe], work.rows[_span(work, stripe, parent)]
@@ -212,12 +212,12 @@ def _grow(work: _Work, key: int, most_rows: int, count: int, smaller: int) -> tu
         count, is_filled = count + 2, False
 
 
-@inner
+@subroutine
 def _start_node(node: np.void, parent: int, histogram: int) -> None:
     node["parent"], node["histogram"], node["gain"], node["left"] = parent, histogram, 0.0, 0
 
 
-@inner
+@subroutine
 def _size(work: _Work, node: int) -> int:
     size = 0
     for stripe in range(len(work.spans)):
@@ -225,7 +225,7 @@ def _size(work: _Work, node: int) -> int:
     return size
 
 
-@inner
+@subroutine
 def _most_go_left(work: _Work, node: int) -> bool:
     """Guess from a sample whether a split sends most of its rows left. A wrong guess only costs time."""
     split, step, lead = work.nodes[node], _size(work, node) // _SAMPLED_ROWS + 1, 0
@@ -235,7 +235,7 @@ def _most_go_left(work: _Work, node: int) -> bool:
     return lead > 0
 
 
-@inner
+@subroutine
 def _choose_split(work: _Work, node: np.void, rows: int, key: int) -> None:
     """Record the best split among a random share of the features; if none of those has one, try more."""
     settings, layout, histogram = work.settings, work.layout, work.histograms[node["histogram"]]

@@ -15,8 +15,8 @@ import numpy as np
 from numba import types
 
 from models.numerics.runtime.compiling import typed_kernel
-from models.numerics.runtime.inner import inner, merged
 from models.numerics.runtime.signatures import CODES, FLOATS, INT32S, INTEGERS, read_only
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
 
 FEATURE, LOW, HIGH, LEFT = range(4)  # the columns of `links`
 MOST_SMALL_LEAVES = 256  # a byte can number the leaves of a small tree
@@ -81,13 +81,13 @@ class Trees:
             _walk(bins, skipped, self.roots, self.links, self.value_starts, self.outputs, self.values, sums)
 
 
-@merged
+@inlined_by_llvm
 def goes_left(code: int, low: int, high: int) -> bool:
     """Return low <= code <= high, by one comparison of bytes."""
     return np.uint8(code - low) <= np.uint8(high - low)  # type: ignore[return-value]
 
 
-@inner
+@subroutine
 def partition(rows: np.ndarray, spare: np.ndarray, bins: np.ndarray, low: int, high: int) -> int:
     """Move the rows that go left to the front, keeping each side's order, and return their count."""
     lefts = rights = np.uint64(0)

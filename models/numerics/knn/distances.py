@@ -22,20 +22,20 @@ _SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
 # For helpers of inner loops. They allocate nothing, so they can do without numba's reference counting,
 # whose atomic operations on an array that all threads share would cost more than a short distance.
 _INLINED: dict[str, Any] = {**JIT, "forceinline": True, "_nrt": False}
-inlined = numba.njit(**_INLINED)
+inlined_by_llvm = numba.njit(**_INLINED)
 
 
-@inlined
+@inlined_by_llvm
 def larger(a: float, b: float) -> float:
     return a if a > b else b  # one instruction, which `max` and its care for NaN is not
 
 
-@inlined
+@inlined_by_llvm
 def smaller(a: float, b: float) -> float:
     return a if a < b else b
 
 
-@inlined
+@inlined_by_llvm
 def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     """Sum the squared gaps in column order, which fixes the last bit for every kind of search."""
     total = 0.0
@@ -44,7 +44,7 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     return total
 
 
-@inlined
+@inlined_by_llvm
 def _four_squared_distances(
     A: np.ndarray, a: int, B: np.ndarray, rows: tuple[int, int, int, int]
 ) -> tuple[float, float, float, float]:
@@ -58,7 +58,7 @@ def _four_squared_distances(
     return to_b, to_c, to_d, to_e
 
 
-@inlined
+@inlined_by_llvm
 def _largest_gap(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     largest = 0.0
     for j in range(A.shape[1]):
@@ -83,7 +83,7 @@ def _rescued(A: np.ndarray, a: int, B: np.ndarray, b: int, p: float) -> float:
     return unit * _sum_of_powers(A, a, B, b, p, unit) ** (1 / p) if unit > 0 else 0.0
 
 
-@inlined
+@inlined_by_llvm
 def root(square: float, A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     """Return the Euclidean distance of two rows, given their `squared_distance`."""
     return np.sqrt(square) if _SMALLEST_SUM < square < _LARGEST_SUM else _rescued(A, a, B, b, 2.0)
@@ -115,7 +115,7 @@ def distance(A: np.ndarray, a: int, B: np.ndarray, b: int, metric: int, p: float
     return squared_distance(A, a, B, b) / 2 if total > 0.5 else 1 - total
 
 
-@inlined
+@inlined_by_llvm
 def write_distances(
     A: np.ndarray, a: int, B: np.ndarray, rows: np.ndarray, metric: int, p: float, result: np.ndarray
 ) -> None:
@@ -130,7 +130,7 @@ def write_distances(
             result[place] = root(squares[place - first], A, a, B, rows[place])
 
 
-@inlined
+@inlined_by_llvm
 def square_limit(square: float) -> float:
     """Return a bound above which a `squared_distance` has a larger `root` than `square` has."""
     return larger(square, _SMALLEST_SUM) * (1 + 1e-12) if square < _LARGEST_SUM else np.inf
@@ -156,13 +156,13 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     return result
 
 
-@inlined
+@inlined_by_llvm
 def precedes(gap: float, row: int, other_gap: float, other_row: int) -> bool:
     """Compare two neighbours: by distance, then the earlier row."""
     return gap < other_gap or (gap == other_gap and row < other_row)
 
 
-@inlined
+@inlined_by_llvm
 def replace_farthest(gaps: np.ndarray, rows: np.ndarray, query: int, size: int, gap: float, row: int) -> None:
     """Put (gap, row) in place of the root of the max-heap in the first `size` cells of line `query`."""
     hole, child = 0, 1

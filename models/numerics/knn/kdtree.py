@@ -11,7 +11,7 @@ from models.numerics.knn.distances import (
     HAMMING,
     distance,
     empty_heaps,
-    inlined,
+    inlined_by_llvm,
     larger,
     precedes,
     replace_farthest,
@@ -33,7 +33,7 @@ _FEW = 32  # neighbours; for more, a heap is quicker than a sorted list
 _ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow rounds
 
 
-@inlined
+@inlined_by_llvm
 def _start_node(nodes: np.ndarray, node: int, start: int, stop: int, depth: int) -> None:
     nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH] = start, stop, depth
     nodes[node, _CHILD], nodes[node, _COLUMN] = _LEAF, 0
@@ -93,7 +93,7 @@ def build(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.nda
     return points, order, nodes.copy(), boxes.copy()
 
 
-@inlined
+@inlined_by_llvm
 def _nearest_corner(
     queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray
 ) -> None:
@@ -103,7 +103,7 @@ def _nearest_corner(
         corner[0, j] = min(max(queries[query, j], boxes[low, j]), boxes[high, j])
 
 
-@inlined
+@inlined_by_llvm
 def _children(
     queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
 ) -> tuple[int, int, float]:
@@ -115,13 +115,13 @@ def _children(
     return left, left + 1, boxes[np.uint64(2 * left + 2), column] - queries[query, column]
 
 
-@inlined
+@inlined_by_llvm
 def _offer(gaps: np.ndarray, rows: np.ndarray, query: int, gap: float, row: int) -> None:
     if precedes(gap, row, gaps[query, 0], rows[query, 0]):
         replace_farthest(gaps, rows, query, gaps.shape[1], gap, row)
 
 
-@inlined
+@inlined_by_llvm
 def _offer_held(
     points: np.ndarray,
     order: np.ndarray,
@@ -150,13 +150,13 @@ def _stack(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.empty(size, np.int64), np.empty(size)
 
 
-@inlined
+@inlined_by_llvm
 def _leaf_span(nodes: np.ndarray, leaf: int, k: int) -> tuple[int, int]:
     start, stop = nodes[np.uint64(leaf), _START], nodes[np.uint64(leaf), _STOP]
     return start, min(stop, start + k) if nodes[np.uint64(leaf), _CHILD] == _LEAF_OF_DUPLICATES else stop
 
 
-@inlined
+@inlined_by_llvm
 def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int) -> float:
     """Return a lower bound on the `squared_distance` to any row inside the node."""
     total, low, high = 0.0, np.uint64(2 * node), np.uint64(2 * node + 1)
@@ -167,7 +167,7 @@ def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int
     return total
 
 
-@inlined
+@inlined_by_llvm
 def _keep_least(least: np.ndarray, value: float) -> None:
     """Insert a value among ascending ones, whose largest drops out, with no branch to mispredict."""
     for place in range(len(least)):

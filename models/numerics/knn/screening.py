@@ -23,7 +23,7 @@ from models.numerics.knn.distances import (
     EUCLIDEAN,
     MANHATTAN,
     empty_heaps,
-    inlined,
+    inlined_by_llvm,
     larger,
     precedes,
     replace_farthest,
@@ -192,7 +192,7 @@ def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float)
     return high
 
 
-@inlined
+@inlined_by_llvm
 def _any_within(rough: np.ndarray, query: int, start: int, size: int, limit: float) -> bool:
     found = False
     for i in range(size):
@@ -200,7 +200,7 @@ def _any_within(rough: np.ndarray, query: int, start: int, size: int, limit: flo
     return found
 
 
-@inlined
+@inlined_by_llvm
 def _hold(
     rough: np.ndarray,
     query: int,
@@ -222,7 +222,7 @@ def _hold(
     return np.int64(place)  # type: ignore[return-value]
 
 
-@inlined
+@inlined_by_llvm
 def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: float) -> int:
     """Drop the held rows beyond the limit, and return how many remain."""
     kept = np.uint64(0)

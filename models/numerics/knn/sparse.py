@@ -22,8 +22,8 @@ from models.numerics.knn.distances import (
 )
 from models.numerics.rows import CELLS, Cells, cells_of, squared_lengths
 from models.numerics.runtime.compiling import typed_kernel
-from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOATS
+from models.numerics.runtime.subroutines import subroutine
 from models.numerics.sparse import INDEX_ARRAYS, IndexArrays, InvertedIndex, add_products, gap_sums
 
 METRICS = (EUCLIDEAN, MANHATTAN, COSINE)
@@ -54,7 +54,7 @@ def unit_rows(X: csr_array) -> csr_array:
     return scaled
 
 
-@inner
+@subroutine
 def _add_overlaps(X: Cells, row: int, by_column: Cells, overlaps: np.ndarray) -> float:
     """Add (|x| + |z| - |x - z|) / 2 over the columns shared with each listed row z. Return the sum of |x|."""
     (values, columns, starts), (listed, owners, firsts) = X, by_column

@@ -3,12 +3,12 @@
 import numpy as np
 from numba import types
 
-from models.numerics.knn.distances import inlined
+from models.numerics.knn.distances import inlined_by_llvm
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, FLOATS, INT32S, INTEGER_MATRIX
 
 
-@inlined
+@inlined_by_llvm
 def _ballot(
     distances: np.ndarray,
     rows: np.ndarray,

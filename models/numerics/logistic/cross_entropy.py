@@ -15,8 +15,8 @@ from scipy.special import softmax
 from models.numerics.logistic.design import Design
 from models.numerics.logistic.sigmoid import SCRATCH, STIFFNESS, add_rows
 from models.numerics.runtime.compiling import typed_kernel
-from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import ENCODED, FLOATS, INT32S, STATE
+from models.numerics.runtime.subroutines import subroutine
 
 
 class Point(NamedTuple):
@@ -206,7 +206,7 @@ def _softmax_residuals(
     return loss
 
 
-@inner
+@subroutine
 def _log1p(x: float) -> float:
     """Return log(1 + x) for x >= 0 through the quicker `log`, with the sum's rounding error put back."""
     rounded = 1.0 + x

@@ -13,7 +13,7 @@ from models.numerics.runtime.compiling import JIT, typed_kernel
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGERS
 from models.numerics.sparse import INDEX_ARRAYS, IndexArrays
 from models.numerics.svm.sparse import sparse_kernel_values
-from models.numerics.svm.values import KERNEL, PANELS, Kernel, inner, kernel_values, tile_rows
+from models.numerics.svm.values import KERNEL, PANELS, Kernel, fused_subroutine, kernel_values, tile_rows
 
 SPARSE_TILE_ROWS = 16
 
@@ -27,7 +27,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@inner
+@fused_subroutine
 def _weigh(values: np.ndarray, coefficients: np.ndarray, starts: np.ndarray, scores: np.ndarray) -> None:
     """Fill scores (n, pairs) from the kernel values (n, support vectors)."""
     pair = 0

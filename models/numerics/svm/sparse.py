@@ -17,7 +17,7 @@ from models.numerics.svm.values import (
     ENTRY_WORK,
     KERNEL,
     Kernel,
-    inner,
+    fused_subroutine,
     task_size,
     to_distances,
 )
@@ -26,7 +26,7 @@ _GROUP_ROWS = 2048  # their products and sums stay in the first-level cache
 _LARGEST_EXPONENT = 600
 
 
-@inner
+@fused_subroutine
 def _measure_row(
     X: Cells, row: int, index: IndexArrays, measure: int, measured: np.ndarray, line: int
 ) -> None:

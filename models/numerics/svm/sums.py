@@ -21,7 +21,7 @@ from models.numerics.svm.values import (
     LINEAR,
     PANELS,
     Kernel,
-    inner,
+    fused_subroutine,
     measure_tile,
     new_tile,
     pack,
@@ -37,7 +37,7 @@ MANY_FEATURES = 32  # from here a distance is quicker read back than computed ag
 _GATHERED_FEATURES = 128  # and from here, even one that is picked out of its row
 
 
-@inner
+@fused_subroutine
 def add_kernel_row(
     measured: np.ndarray, row: int, kernel: Kernel, coefficient: float, sums: np.ndarray, line: int
 ) -> None:
@@ -47,7 +47,7 @@ def add_kernel_row(
         store(sums, line, j, multiply_add(coefficient, value, load(sums, line, j)))
 
 
-@inner
+@fused_subroutine
 def to_values(measured: np.ndarray, kernel: Kernel) -> None:
     """Overwrite distances or dot products, in whole lanes, with their kernel values."""
     for row in range(len(measured)):

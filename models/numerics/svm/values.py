@@ -46,9 +46,10 @@ LINEAR = Kernel(1.0, 0.0, 1, PRODUCTS)
 KERNEL = numba.typeof(LINEAR)
 PANELS = read_only(types.float64, 3)
 # For helpers that allocate nothing: counting references to arrays that threads share would slow them.
-_INNER: dict[str, Any] = {**JIT, "fastmath": {"contract"}, "_nrt": False}
-inner = numba.njit(**_INNER)
-_inlined = numba.njit(**_INNER, forceinline=True)
+# "contract" lets a multiplication and an addition fuse into one instruction.
+_FUSED: dict[str, Any] = {**JIT, "fastmath": {"contract"}, "_nrt": False}
+fused_subroutine = numba.njit(**_FUSED)
+_inlined_by_llvm = numba.njit(**_FUSED, forceinline=True)
 
 
 def radial_kernel(X: Matrix, gamma: float) -> Kernel:
@@ -124,7 +125,7 @@ def row_squares(X: np.ndarray, rows: np.ndarray, measure: int) -> np.ndarray:
     return squares
 
 
-@_inlined
+@_inlined_by_llvm
 def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
     if of_gaps:
         gap = subtract(x, z)
@@ -132,7 +133,7 @@ def _add_term(total: Any, x: float, z: Any, of_gaps: bool) -> Any:
     return multiply_add(x, z, total)
 
 
-@_inlined
+@_inlined_by_llvm
 def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndarray, of_gaps: bool) -> None:
     """Fill the tile with dot products or squared distances. Four rows share each load from the panel."""
     features = X.shape[1]
@@ -158,14 +159,14 @@ def _sum_terms(X: np.ndarray, rows: np.ndarray, panel: np.ndarray, tile: np.ndar
                 store(tile, i + 3, j, sum3)
 
 
-@_inlined
+@_inlined_by_llvm
 def to_distances(products: np.ndarray, line: int, square: float, squares: np.ndarray) -> None:
     """Turn a line of x.z into |x - z|^2, given |x|^2 and each |z|^2."""
     for j in range(len(squares)):
         products[line, j] = abs(square + squares[j] - 2 * products[line, j])
 
 
-@inner
+@fused_subroutine
 def measure_tile(
     X: np.ndarray,
     rows: np.ndarray,
@@ -184,7 +185,7 @@ def measure_tile(
             to_distances(tile, i, squares[i], panel[-1])
 
 
-@_inlined
+@_inlined_by_llvm
 def value_of(measured: Any, kernel: Kernel) -> Any:
     """Turn lanes of squared distances, or of dot products, into kernel values."""
     gamma, coef0, degree, _ = kernel

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from models.numerics.runtime.inner import inner, merged
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
 
 
-@merged
+@inlined_by_llvm
 def mix(key: int, number: int) -> int:
     """Return a 64-bit hash of both, by SplitMix64's finaliser."""
     bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -14,13 +14,13 @@ def mix(key: int, number: int) -> int:
     return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
 
 
-@merged
+@inlined_by_llvm
 def draw_below(key: int, number: int, limit: int) -> int:
     """Return a uniform integer from 0 up to, but not including, `limit` (at most 2^31)."""
     return ((mix(key, number) & 0xFFFFFFFF) * limit) >> 32
 
 
-@inner
+@subroutine
 def draw_next(items: np.ndarray, drawn: int, key: int) -> int:
     """Take one step of a shuffle: move a random one of items[drawn:] to items[drawn], and return it."""
     place = drawn + draw_below(key, drawn, len(items) - drawn)

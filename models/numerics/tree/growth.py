@@ -11,8 +11,8 @@ import numpy as np
 
 from models.numerics.runtime.compiling import compiled, typed_kernel
 from models.numerics.runtime.deadline import check_deadline
-from models.numerics.runtime.inner import inner
 from models.numerics.runtime.signatures import FLOAT_MATRIX
+from models.numerics.runtime.subroutines import subroutine
 from models.numerics.runtime.threads import free_threads, parallel_map
 from models.numerics.tree.draws import mix
 from models.numerics.tree.scan import ClassSums, Summary, Target, summarise, weight_of
@@ -178,7 +178,7 @@ def _advance(
     return count, height
 
 
-@inner
+@subroutine
 def _visit(
     node: np.record,
     shared: SharedArrays,
@@ -210,7 +210,7 @@ def _visit(
         class_sums.totals[label] = 0.0
 
 
-@inner
+@subroutine
 def _record_split(
     node: np.record, split: Split, layout: int, arranged: np.ndarray, summary: Summary, goes_left: np.ndarray
 ) -> None:
@@ -242,7 +242,7 @@ def _record_split(
     node.column, node.gain = split.column, split.cut.gain if split.cut.gain > summary.tolerance else 0.0
 
 
-@inner
+@subroutine
 def _partition_columns(
     node: np.record, shared: SharedArrays, goes_left: np.ndarray, spare: np.ndarray
 ) -> None:

@@ -9,13 +9,13 @@ step, and the result is then a good subset, not surely the best.
 
 import numpy as np
 
-from models.numerics.runtime.inner import allocating, inner
+from models.numerics.runtime.subroutines import allocating_subroutine, subroutine
 from models.numerics.tree.scan import Summary, tallied_gain, value_gain
 
 _MOST_CELLS = 1 << 25  # levels times the least size
 
 
-@inner
+@subroutine
 def _gain(weight: float, total: float, label: int, node: Summary) -> float:
     if not node.classes:
         return value_gain(node, weight, total)
@@ -24,7 +24,7 @@ def _gain(weight: float, total: float, label: int, node: Summary) -> float:
     return tallied_gain(node)
 
 
-@allocating
+@allocating_subroutine
 def best_small_side(
     sizes: np.ndarray, weights: np.ndarray, sums: np.ndarray, order: np.ndarray, label: int, node: Summary
 ) -> np.ndarray:

@@ -8,7 +8,7 @@ or, with no third class, a second order starts with the best subset that is just
 
 import numpy as np
 
-from models.numerics.runtime.inner import allocating, inner
+from models.numerics.runtime.subroutines import allocating_subroutine, subroutine
 from models.numerics.tree.knapsack import best_small_side
 from models.numerics.tree.scan import Summary, deviation_of, tallied_gain, value_gain, weight_of
 from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
@@ -17,7 +17,7 @@ FEW_LEVELS = 10
 _MOST_ORDERS = 8
 
 
-@allocating
+@allocating_subroutine
 def level_orders(entries: np.ndarray, node: Summary) -> tuple[np.ndarray, np.ndarray]:
     """Return the bounds of each level's entries, and the orders worth scanning as (orders, levels)."""
     bounds = _bounds(entries)
@@ -44,7 +44,7 @@ def level_orders(entries: np.ndarray, node: Summary) -> tuple[np.ndarray, np.nda
     return bounds, orders[: 2 if side.any() else 1]
 
 
-@inner
+@subroutine
 def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
     first, last = 0, len(order) - 1
     for level in range(len(order)):
@@ -54,7 +54,7 @@ def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
             order[last], last = level, last - 1
 
 
-@allocating
+@allocating_subroutine
 def _bounds(entries: np.ndarray) -> np.ndarray:
     """Return where each level's entries start, and then their end."""
     bounds = np.empty((entries[-1] >> RANK_SHIFT) - (entries[0] >> RANK_SHIFT) + 2, np.int64)
@@ -66,7 +66,7 @@ def _bounds(entries: np.ndarray) -> np.ndarray:
     return bounds[: levels + 1]
 
 
-@inner
+@subroutine
 def _totals(entries: np.ndarray, node: Summary, label: int) -> tuple[float, float]:
     """Return these rows' weight, and their weighted deviations or the weight of class `label`."""
     weight = total = 0.0
@@ -78,7 +78,7 @@ def _totals(entries: np.ndarray, node: Summary, label: int) -> tuple[float, floa
     return weight, total
 
 
-@allocating
+@allocating_subroutine
 def _best_subset_first(entries: np.ndarray, bounds: np.ndarray, node: Summary) -> np.ndarray:
     """Return one order of a few levels, which starts with the best of all their subsets."""
     levels = len(bounds) - 1
@@ -97,7 +97,7 @@ def _best_subset_first(entries: np.ndarray, bounds: np.ndarray, node: Summary) -
     return order
 
 
-@inner
+@subroutine
 def _best_subset(bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, node: Summary) -> int:
     """Try every subset in Gray-code order, which moves one level at a time. Return the best as bits."""
     classes = node.class_sums.present[: node.classes]

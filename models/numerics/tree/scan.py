@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.runtime.inner import inlined, inner, merged
+from models.numerics.runtime.subroutines import inlined_by_llvm, inlined_by_numba, subroutine
 from models.numerics.tree.draws import mix
 from models.numerics.tree.sorting import RANK_SHIFT, ROW_MASK
 
@@ -59,12 +59,12 @@ class Cut(NamedTuple):
     position: int  # how many rows go left; 0 if there is no cut
 
 
-@inner
+@subroutine
 def weight_of(target: Target, row: int) -> float:
     return target.weights[row] if len(target.weights) else 1.0
 
 
-@inner
+@subroutine
 def _class_term(criterion: int, weight: float) -> float:
     """Return what one class adds to the sum that `_class_cost` takes."""
     if criterion == GINI:
@@ -72,22 +72,22 @@ def _class_term(criterion: int, weight: float) -> float:
     return weight * math.log2(weight) if weight > 0 else 0.0
 
 
-@inner
+@subroutine
 def _class_cost(criterion: int, weight: float, terms: float) -> float:
     return weight - terms / weight if criterion == GINI else _class_term(ENTROPY, weight) - terms
 
 
-@inner
+@subroutine
 def _right_weight(node: Summary, left_weight: float) -> float:
     return max(node.weight - left_weight, _LEAST_SHARE * node.weight)
 
 
-@inner
+@subroutine
 def deviation_of(node: Summary, row: int) -> float:
     return node.target.values[row] - node.origin - node.shift
 
 
-@inner
+@subroutine
 def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
     """Summarise a node, and fill `present` and `totals` in `class_sums`. The caller zeroes the totals."""
     if target.criterion == SQUARED_ERROR:
@@ -108,7 +108,7 @@ def summarise(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Sum
     return Summary(target, class_sums, weight, cost, classes == 1, classes, 0.0, 0.0, tolerance)
 
 
-@inner
+@subroutine
 def _summarise_values(entries: np.ndarray, target: Target, class_sums: ClassSums) -> Summary:
     origin = target.values[entries[0] & ROW_MASK]
     weight = total = cost = 0.0
@@ -125,7 +125,7 @@ def _summarise_values(entries: np.ndarray, target: Target, class_sums: ClassSums
     return Summary(target, class_sums, weight, cost, is_pure, 0, origin, shift, 1e-12 * cost)
 
 
-@inlined
+@inlined_by_numba
 def scan(entries: np.ndarray, live: int, ranks: int, node: Summary, rival: Cut, salt: int) -> Cut:
     """Return the best cut among the first `live` entries if it beats `rival`, else a cut at position 0.
 
@@ -148,7 +148,7 @@ def scan(entries: np.ndarray, live: int, ranks: int, node: Summary, rival: Cut, 
     return _scan_weights(entries, reach, node, best, salt)
 
 
-@inner
+@subroutine
 def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, salt: int) -> Cut:
     """Return the better of the best cut and one whose gain is no lower. A hash settles a tie."""
     priority = mix(salt, entry >> RANK_SHIFT)
@@ -157,12 +157,12 @@ def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, sa
     return best
 
 
-@inner
+@subroutine
 def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
     return ((entries[last_left] ^ entries[last_left + 1]) > ROW_MASK) & (last_left + 1 >= target.least_leaf)
 
 
-@merged
+@inlined_by_llvm
 def _scan_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan unweighted rows by squared error. The gain is `value_gain`'s, compared without its division."""
     left_rows = left_sum = 0.0
@@ -177,7 +177,7 @@ def _scan_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt
     return best
 
 
-@merged
+@inlined_by_llvm
 def _scan_weighted_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     left_weight = left_sum = 0.0
     for index in range(reach):
@@ -191,7 +191,7 @@ def _scan_weighted_values(entries: np.ndarray, reach: int, node: Summary, best: 
     return best
 
 
-@inner
+@subroutine
 def _scan_runs(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan a column with few distinct values: sum the weights, and compute a cost only between values."""
     for label in node.class_sums.present[: node.classes]:
@@ -206,7 +206,7 @@ def _scan_runs(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: 
     return best
 
 
-@inner
+@subroutine
 def _scan_pair_gini(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan two unweighted classes, as most small nodes of any tree have. One counter is then enough."""
     first, size = node.class_sums.present[0], len(entries)
@@ -222,7 +222,7 @@ def _scan_pair_gini(entries: np.ndarray, reach: int, node: Summary, best: Cut, s
     return best
 
 
-@inner
+@subroutine
 def _scan_pair_entropy(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     first, size, table = node.class_sums.present[0], np.uint64(len(entries)), node.target.entropies
     firsts, left_firsts = np.uint64(node.class_sums.totals[first]), np.uint64(0)
@@ -237,7 +237,7 @@ def _scan_pair_entropy(entries: np.ndarray, reach: int, node: Summary, best: Cut
     return best
 
 
-@inner
+@subroutine
 def _scan_counts(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan by entropy for unweighted rows, whose logarithms can all be looked up."""
     counts, table, size = node.class_sums.counts, node.target.entropies, len(entries)
@@ -256,7 +256,7 @@ def _scan_counts(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt
     return best
 
 
-@inner
+@subroutine
 def _scan_weights(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan any classes and weights, updating only the moved row's class in each side's impurity."""
     criterion, terms = node.target.criterion, node.class_sums.terms
@@ -282,13 +282,13 @@ def _scan_weights(entries: np.ndarray, reach: int, node: Summary, best: Cut, sal
     return best
 
 
-@inner
+@subroutine
 def value_gain(node: Summary, left_weight: float, left_sum: float) -> float:
     """Return the gain of a regression cut, given the left side's weight and weighted deviations."""
     return left_sum * left_sum * node.weight / (left_weight * _right_weight(node, left_weight))
 
 
-@inner
+@subroutine
 def tallied_gain(node: Summary) -> float:
     """Return the gain of a cut whose left side has the class weights in `class_sums.left`."""
     criterion = node.target.criterion
@@ -300,7 +300,7 @@ def tallied_gain(node: Summary) -> float:
     return _class_gain(node, left_weight, left_terms, right_terms)
 
 
-@inner
+@subroutine
 def _class_gain(node: Summary, left_weight: float, left_terms: float, right_terms: float) -> float:
     left_cost = _class_cost(node.target.criterion, left_weight, left_terms)
     right_cost = _class_cost(node.target.criterion, _right_weight(node, left_weight), right_terms)

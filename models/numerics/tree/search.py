@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numerics.runtime.inner import allocating, inner
+from models.numerics.runtime.subroutines import allocating_subroutine, subroutine
 from models.numerics.tree.draws import mix
 from models.numerics.tree.levels import level_orders
 from models.numerics.tree.scan import Cut, Summary, scan
@@ -24,7 +24,7 @@ class Split(NamedTuple):
     ordering: int
 
 
-@inner
+@subroutine
 def best_split(
     entries: np.ndarray, start: int, end: int, layouts: np.ndarray, node: Summary, key: int, spare: np.ndarray
 ) -> Split:
@@ -49,7 +49,7 @@ def best_split(
     return best
 
 
-@allocating
+@allocating_subroutine
 def arrange(ordered: np.ndarray, layout: int, ordering: int, node: Summary, out: np.ndarray) -> None:
     """Write one column's entries in the ordering that `best_split` chose."""
     if layout == CATEGORY and _most_ranks(ordered) > 2:
@@ -61,13 +61,13 @@ def arrange(ordered: np.ndarray, layout: int, ordering: int, node: Summary, out:
         copy(ordered, out)
 
 
-@inner
+@subroutine
 def _most_ranks(ordered: np.ndarray) -> int:
     """Return an upper bound on the number of distinct values, from the first and last ranks."""
     return abs((ordered[-1] >> RANK_SHIFT) - (ordered[0] >> RANK_SHIFT)) + 1
 
 
-@allocating
+@allocating_subroutine
 def _best_subset(
     ordered: np.ndarray, column: int, node: Summary, best: Split, salt: int, spare: np.ndarray
 ) -> Split:
@@ -81,7 +81,7 @@ def _best_subset(
     return best
 
 
-@inner
+@subroutine
 def _put_levels_in_order(ordered: np.ndarray, bounds: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
     filled = 0
     for level in order:
@@ -89,7 +89,7 @@ def _put_levels_in_order(ordered: np.ndarray, bounds: np.ndarray, order: np.ndar
         filled += bounds[level + 1] - bounds[level]
 
 
-@inner
+@subroutine
 def _put_missing_first(ordered: np.ndarray, out: np.ndarray) -> None:
     present = len(ordered)
     while is_missing(ordered[present - 1]):

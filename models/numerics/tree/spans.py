@@ -6,28 +6,28 @@ node's other rows" and may name any row of rank 0, so the column costs no more t
 
 import numpy as np
 
-from models.numerics.runtime.inner import inner
+from models.numerics.runtime.subroutines import subroutine
 from models.numerics.tree.sorting import MISSING_RANK, RANK_SHIFT, ROW_MASK, SPARSE
 
 
-@inner
+@subroutine
 def is_constant(span: np.ndarray) -> bool:
     return (span[0] ^ span[-1]) <= ROW_MASK
 
 
-@inner
+@subroutine
 def is_missing(entry: int) -> bool:
     return entry >> RANK_SHIFT == MISSING_RANK
 
 
-@inner
+@subroutine
 def copy(source: np.ndarray, destination: np.ndarray) -> None:
     """Copy by a loop, which is far quicker than slice assignment with its checks for overlap."""
     for index in range(len(source)):
         destination[index] = source[index]
 
 
-@inner
+@subroutine
 def live_length(span: np.ndarray, layout: int) -> int:
     """Return how many leading entries name the node's own rows."""
     if layout != SPARSE:
@@ -38,7 +38,7 @@ def live_length(span: np.ndarray, layout: int) -> int:
     return length
 
 
-@inner
+@subroutine
 def fill_in_rows(span: np.ndarray, complete: np.ndarray, marks: np.ndarray) -> None:
     """Make a sparse span name all the node's rows, as the span `complete` does."""
     filled = live_length(span, SPARSE)
@@ -52,7 +52,7 @@ def fill_in_rows(span: np.ndarray, complete: np.ndarray, marks: np.ndarray) -> N
             filled += 1
 
 
-@inner
+@subroutine
 def partition(span: np.ndarray, live: int, left_rows: int, goes_left: np.ndarray, spare: np.ndarray) -> None:
     """Move the live entries to the front of their side, in order."""
     stand_in = span[-1]
