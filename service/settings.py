@@ -29,6 +29,9 @@ class Settings:
     api_key: str = setting("", "An admin key. Unset, the first start writes one to `admin.key`.", secret=True)
     database_url: str = setting("", "A `postgresql://` URL. Unset: SQLite in the data folder.", secret=True)
     storage_url: str = setting("", "An `s3://bucket/prefix` or `file://` URL. Unset: the data folder.")
+    webhook_url: str = setting("", "An address to which job workers post every event.", secret=True)
+    webhook_secret: str = setting("", "The key that signs those posts: `whsec_` and base64.", secret=True)
+    transfer_secret: str = setting("", "Signs packages, for installations that share it.", secret=True)
     model_cache_mb: int = setting(
         0, "Loaded models in each web worker, in MB; 0 follows the memory.", minimum=0
     )

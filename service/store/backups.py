@@ -32,6 +32,7 @@ TABLES = (
     schema.datasets,
     schema.logs,
     schema.log_segments,
+    schema.events,
 )
 
 

@@ -4,6 +4,7 @@ from service.settings import Settings
 from service.store.blobs import open_blobs
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
+from service.store.events import Events
 from service.store.housekeeping import Housekeeping
 from service.store.prediction_log.catalogue import Catalogue
 from service.store.registry.aliases import Aliases
@@ -25,6 +26,7 @@ class Store(Database):
         self.keys = Keys(self, self.changes)
         self.datasets = Datasets(self, self.changes, self.blobs, self._files)
         self.log = Catalogue(self, self.changes, self._files)
+        self.events = Events(self)
         if self.blobs.is_remote:
             # Follows each change, so that machines without a worker free their copies too.
             Mirror(self.changes, self._files.trim_copies, None)

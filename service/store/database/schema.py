@@ -164,3 +164,23 @@ log_sources = Table(
     Column("source", Text, primary_key=True),
     Column("sealed_at", BigInteger, nullable=False),
 )
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Sortable, primary_key=True),  # sorts by age
+    Column("time", Sortable, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("model", Text),
+    Column("owner", Text, nullable=False),  # a key sees the event if this starts with its prefix
+    Column("details", Document, nullable=False),
+    Index("events_by_model", "model", "id"),
+)
+
+# The events that no job worker has yet queued for the webhook.
+unsent_events = Table(
+    "unsent_events",
+    metadata,
+    Column("id", Sortable, primary_key=True),
+)

@@ -1,0 +1,133 @@
+"""The record of who changed what. An event is written in its change's own transaction, and never altered."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import Meta
+from sqlalchemy import Connection, Row, false, func, insert, select
+
+from service.errors import ApiError
+from service.store.database.connection import Database
+from service.store.database.pages import check_cursor
+from service.store.database.schema import events, timestamp, unsent_events
+
+Action = Literal[
+    "version.created",
+    "version.imported",
+    "version.updated",
+    "version.deleted",
+    "alias.set",
+    "alias.rolled_back",
+    "alias.deleted",
+    "dataset.created",
+    "dataset.deleted",
+    "job.cancelled",
+    "key.created",
+    "key.revoked",
+    "log.changed",
+    "log.stopped",
+    "log.erased",
+    "outcomes.added",
+    "refresh.finished",
+    "refresh.failed",
+    "schedule.set",
+    "schedule.deleted",
+    "drift.started",
+    "drift.ended",
+]
+Detail = str | int | float | bool | list[str] | dict[str, str] | None
+
+SERVICE = "classifyd"  # the actor of what the service does or notices by itself
+_ID = "[0-9a-f]{24}"
+_SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"])
+
+
+class Event(TypedDict):
+    """One change, and who made it."""
+
+    id: Annotated[str, Meta(description="Sorts by time.")]
+    time: str
+    actor: Annotated[str, Meta(description="The name of the key that made the change.")]
+    action: Action
+    model: Annotated[str | None, Meta(description="The model's name; null if the change is not to a model.")]
+    details: Annotated[dict[str, Detail], Meta(description="The facts of the change, by its action.")]
+
+
+class EventPage(TypedDict):
+    """Events, newest first."""
+
+    items: list[Event]
+    next: Annotated[str | None, Meta(description="Send as `after` for the next page.")]
+
+
+def record(
+    connection: Connection,
+    actor: str,
+    action: Action,
+    model: str | None,
+    details: Mapping[str, Detail],
+    prefix: str = "",
+) -> None:
+    """Add an event to the transaction that makes the change.
+
+    The details must hold no cell and no logged ID, since an event is never erased. A team sees the events
+    of its models' names; where there is no model, `prefix` says whose event it is.
+    """
+    now = time.time_ns()
+    event_id = f"{now:016x}{secrets.token_hex(4)}"
+    row = {
+        "id": event_id,
+        "time": timestamp(now / 1e9),
+        "actor": actor,
+        "action": action,
+        "model": model,
+        "owner": model or prefix,
+        "details": dict(details),
+    }
+    connection.execute(insert(events), row)
+    connection.execute(insert(unsent_events), {"id": event_id})
+
+
+class Events:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, event_id: str) -> Event:
+        with self._database.reading() as connection:
+            row = connection.execute(_SHOWN.where(events.c.id == event_id)).first()
+        if row is None:
+            raise ApiError(404, f"There is no event {event_id[:64]!r}.")
+        return _event_of(row)
+
+    def list(
+        self,
+        prefix: str,
+        limit: int,
+        after: str | None = None,
+        since: float | None = None,
+        model: str | None = None,
+        actor: str | None = None,
+        action: str | None = None,
+    ) -> EventPage:
+        """Return a page of the events that a key with this prefix may see. `since` is in epoch seconds."""
+        # Not LIKE, which ignores letter case on SQLite.
+        query = _SHOWN.where(func.substr(events.c.owner, 1, len(prefix)) == prefix)
+        if after is not None:
+            query = query.where(events.c.id < check_cursor(after, _ID))
+        if since is not None:
+            query = query.where(events.c.time >= timestamp(max(since, 0)))
+        for column, wanted in {"model": model, "actor": actor, "action": action}.items():
+            if wanted is not None:  # PostgreSQL cannot compare a text that holds a NUL
+                query = query.where(events.c[column] == wanted if wanted.isprintable() else false())
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(events.c.id.desc()).limit(limit + 1)).all()
+        following = rows[limit - 1].id if len(rows) > limit else None
+        return {"items": [_event_of(row) for row in rows[:limit]], "next": following}
+
+
+def _event_of(row: Row) -> Event:
+    return Event(
+        id=row.id, time=row.time, actor=row.actor, action=row.action, model=row.model, details=row.details
+    )
