@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +17,14 @@ from models.errors import AnswerWarning
 from models.numerics.ensembles.boosting import Booster, Examples
 from models.numerics.ensembles.histograms import Layout
 from models.numerics.ensembles.leafwise import Settings
+from models.numerics.ensembles.stopping import Fold, stopping_folds
 from models.numerics.ensembles.trees import FEATURE, MOST_SMALL_LEAVES, Trees
 from models.numerics.runtime.threads import parallel_map
 
 _LARGEST_LOG_ODDS_STEP = 2.0  # a Newton step for a rare class can overshoot without bound
 
 # Early stopping.
-_FOLDS = 5
-_ENOUGH_HELD_OUT = 5000  # rows; a large table needs only some of the folds
+_ENOUGH_HELD_OUT = 5000  # rows
 _MOST_CELLS = 5_000_000  # rows times columns times outputs, over the folds that are used
 _FEWEST_ROWS = 20  # fewer cannot tell when to stop
 _ROUNDS_FOR_FEW_ROWS = 100
@@ -114,82 +115,100 @@ def _outputs(sums: np.ndarray, n_classes: int) -> Outputs:
     return Outputs(scores, softmax(scores)) if n_classes else Outputs(values=scores)
 
 
+class _Stop(NamedTuple):
+    """How many rounds to grow, and what early stopping saw on the way there."""
+
+    rounds: int
+    held_out_loss: Sequence[float] = ()  # at each check
+    converged: bool = True  # False if the loss was still falling at the bound on rounds
+
+
 class _Fitter:
     """The training rows, binned once for all the fits that share a seed."""
 
     def __init__(self, training: Training, seed: int) -> None:
         binned, weights = bin_training(training, seed)
-        y = training.y.astype(np.float64)
-        self.binning, self._seed, self._rows = binned.binning, seed, len(y)
-        self._examples = Examples(Layout.of(binned), y, training.n_classes, weights)
+        self.binning = binned.binning
+        self._training = training
+        self._seed = seed
+        self._rows = len(training.y)
         self._outputs = training.n_classes if training.n_classes > 2 else 1
+        self._examples = Examples(
+            Layout.of(binned), training.y.astype(np.float64), training.n_classes, weights
+        )
 
     def settings(self, params: Params) -> Settings:
         # The best number of rounds grows with the rows, and each costs more; longer steps bound the time.
         rate = round(min(0.05 * max(self._rows * self._outputs / 30_000, 1) ** 0.4, 0.25), 2)
         return Settings(
-            params["learning_rate"] or rate,
-            _LARGEST_LOG_ODDS_STEP if self._examples.n_classes else math.inf,
-            params["max_leaves"],
-            params["min_samples_leaf"] or min(max(self._rows // 10, 1), 5),
-            params["l2"],
-            params["row_share"],
-            math.ceil(params["column_share"] * len(self.binning.columns)),
-            params["splits"] == "random",
+            learning_rate=params["learning_rate"] or rate,
+            largest_value=_LARGEST_LOG_ODDS_STEP if self._examples.n_classes else math.inf,
+            max_leaves=params["max_leaves"],
+            min_samples_leaf=params["min_samples_leaf"] or min(max(self._rows // 10, 1), 5),
+            l2=params["l2"],
+            row_share=params["row_share"],
+            features_tried=math.ceil(params["column_share"] * len(self.binning.columns)),
+            random_splits=params["splits"] == "random",
         )
 
     def booster(self, params: Params, rows: np.ndarray | None = None) -> Booster:
         rows = np.arange(self._rows) if rows is None else rows
         return Booster(self._examples, self.settings(params), rows, self._seed)
 
-    def choose_rounds(self, params: Params) -> tuple[int, list[float], bool]:
-        """Return the number of rounds, early stopping's loss at each check, and whether that levelled off."""
+    def choose_rounds(self, params: Params) -> _Stop:
+        """Unless the rounds are given, boost in each fold until the held-out loss has stopped falling."""
         if params["rounds"] or self._rows < _FEWEST_ROWS:
-            return params["rounds"] or _ROUNDS_FOR_FEW_ROWS, [], True
-        shuffled = np.random.default_rng([self._seed, 1]).permutation(self._rows)
-        by_target = shuffled[np.argsort(self._examples.y[shuffled], kind="stable")]
-        folds = np.argsort(by_target) % _FOLDS  # dealt in turn, so that each fold has its share of each class
-        affordable = max(_MOST_CELLS // (self._examples.layout.bins.size * self._outputs), 1)
-        used = range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._rows), affordable, _FOLDS))
-        boosters = [self.booster(params, np.flatnonzero(folds != fold)) for fold in used]
-        held_out = [np.flatnonzero(folds == fold) for fold in used]
-        weight = self._examples.weights[folds < len(used)].sum()
+            return _Stop(params["rounds"] or _ROUNDS_FOR_FEW_ROWS)
+        folds = self._folds()
+        boosters = [self.booster(params, fold.training) for fold in folds]
+        held_out = np.sort(np.concatenate([fold.held_out for fold in folds]))
+        held_out_weight = self._examples.weights[held_out].sum()
 
-        def loss_at(fold: int) -> float:
+        def loss_in_fold(fold: int) -> float:
             boosters[fold].grow_to(rounds)
-            return boosters[fold].loss(held_out[fold])
+            return boosters[fold].loss(folds[fold].held_out)
 
         patience = max(_PATIENCE / self.settings(params).learning_rate, 2 * _ROUNDS_PER_CHECK)
-        most = max(min(_MOST_ROUNDS, _MOST_TREES // self._outputs), 2 * _ROUNDS_PER_CHECK)
+        most_rounds = max(min(_MOST_ROUNDS, _MOST_TREES // self._outputs), 2 * _ROUNDS_PER_CHECK)
         losses: list[float] = []
-        best, lowest = 0, math.inf
-        for rounds in range(0, most + 1, _ROUNDS_PER_CHECK):
-            losses.append(float(sum(parallel_map(loss_at, used)) / weight))
+        best_rounds = 0
+        lowest = math.inf
+        for rounds in range(0, most_rounds + 1, _ROUNDS_PER_CHECK):
+            losses.append(float(sum(parallel_map(loss_in_fold, range(len(folds)))) / held_out_weight))
             if rounds and losses[-1] < lowest - _LEAST_PROGRESS * losses[0]:
-                best, lowest = rounds, losses[-1]
+                best_rounds = rounds
+                lowest = losses[-1]
             # A summed log loss below 1 is as sure as this many rows can justify.
-            is_perfect = best and self._examples.n_classes and lowest * weight < 1
-            if rounds - best >= patience or is_perfect:
-                return best, losses, True
-        return best, losses, best < rounds
+            is_perfect = self._examples.n_classes > 0 and lowest * held_out_weight < 1
+            if is_perfect or rounds - best_rounds >= patience:
+                return _Stop(best_rounds, losses)
+        return _Stop(best_rounds, losses, converged=best_rounds < rounds)
+
+    def _folds(self) -> list[Fold]:
+        """Return early stopping's folds. A large table needs, and can afford, only some of them."""
+        folds = stopping_folds(self._examples.y, self._training.groups, self._training.times, self._seed)
+        needed = math.ceil(_ENOUGH_HELD_OUT * len(folds) / self._rows)
+        affordable = max(_MOST_CELLS // (self._examples.layout.bins.size * self._outputs), 1)
+        return folds[: min(needed, affordable)]
 
 
 def fit(training: Training, params: Params) -> Boosting:
     fitter = _Fitter(training, params["seed"])
-    rounds, losses, converged = fitter.choose_rounds(params)
-    booster, settings = fitter.booster(params), fitter.settings(params)
-    grown, node_gains = zip(*booster.grow_to(rounds), strict=True)
+    settings = fitter.settings(params)
+    stop = fitter.choose_rounds(params)
+    booster = fitter.booster(params)
+    grown, node_gains = zip(*booster.grow_to(stop.rounds), strict=True)
     trees = Trees.join(grown)
     gains = np.bincount(trees.links[:, FEATURE], np.concatenate(node_gains), len(fitter.binning.columns))
     return Boosting(
         *without_unused_features(fitter.binning, trees, gains),
-        booster.baseline,
-        training.n_classes,
-        rounds,
-        settings.learning_rate,
-        settings.min_samples_leaf,
-        np.array(losses),
-        converged,
+        baseline=booster.baseline,
+        n_classes=training.n_classes,
+        rounds=stop.rounds,
+        learning_rate=settings.learning_rate,
+        min_samples_leaf=settings.min_samples_leaf,
+        held_out_loss=np.array(stop.held_out_loss),
+        converged=stop.converged,
     )
 
 
@@ -199,22 +218,18 @@ def sweep(training: Training, held_out: np.ndarray, candidates: Sequence[Params]
     They are yielded in ascending rounds, and a round is grown only when a trial needs it, so a caller that
     stops asking has stopped early.
     """
-    fitters: dict[int, _Fitter] = {}
+    fitter_for = lru_cache(maxsize=1)(partial(_Fitter, training))  # by seed; each holds all the rows' bins
     for family in families(candidates, lambda params: frozenset({**params, "rounds": None}.items())):
         params = candidates[family[0]]
-        if params["seed"] not in fitters:
-            fitters = {params["seed"]: _Fitter(training, params["seed"])}
-        fitter = fitters[params["seed"]]
-        stages = []
-        for index in family:
-            rounds, _, converged = fitter.choose_rounds(candidates[index])
-            stages.append((rounds, index, converged))
-        booster, bins = fitter.booster(params), fitter.binning.apply(held_out)
+        fitter = fitter_for(params["seed"])
+        stops = {index: fitter.choose_rounds(candidates[index]) for index in family}
+        booster = fitter.booster(params)
+        bins = fitter.binning.apply(held_out)
         sums = np.repeat(booster.baseline[:, None], len(held_out), axis=1)
-        for rounds, index, converged in sorted(stages):
-            if added := booster.grow_to(rounds):
+        for index, stop in sorted(stops.items(), key=lambda item: item[1].rounds):
+            if added := booster.grow_to(stop.rounds):
                 Trees.join([tree for tree, _ in added]).add_to(sums, bins)
-            yield Trial(index, _outputs(sums.T.copy(), training.n_classes), converged)
+            yield Trial(index, _outputs(sums.T.copy(), training.n_classes), stop.converged)
 
 
 ALGORITHM = Algorithm(

@@ -76,6 +76,8 @@ def prepare(
         names,
         tuple(order),
         encoder.is_term,
+        groups=problem.groups,
+        times=problem.times,
     )
     return Prepared(training, encoder, classes, tuple(order), rule)
 

@@ -6,7 +6,9 @@ import pytest
 from sklearn.metrics import log_loss
 
 from models.algorithms import boosting
+from models.algorithms.shared.contract import Training
 from models.numerics.ensembles import leafwise
+from models.numerics.ensembles.stopping import stopping_folds
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from tests.models.algorithms.ensembles.tables import coarse_table, fitted, params_of, with_category
 
@@ -80,6 +82,37 @@ def test_early_stopping_learns_little_from_noise_and_much_from_signal():
         for rounds in (on_signal.rounds // 4, on_signal.rounds, on_signal.rounds * 4)
     ]
     assert np.argmin(losses) == 1
+
+
+def test_early_stopping_does_not_take_memorised_copies_for_progress():
+    table = coarse_table(2, 150)
+    originals = np.arange(600) % 150
+    noise = np.random.default_rng(0).permutation(table.y)
+    copies = replace(table, X=table.X[originals], y=noise[originals])
+    assert fitted("boosting", replace(copies, groups=originals)).rounds <= 20
+    assert fitted("boosting", copies).rounds > 200
+
+
+def test_early_stopping_on_rows_in_time_learns_little_that_holds_only_for_a_while():
+    random = np.random.default_rng(0)
+    times = random.permutation(600) * 1.0
+    wandering = random.normal(size=30)[times.astype(int) // 20]
+    training = Training(times[:, None], wandering, 0, np.zeros(1, np.int32))
+    in_time = fitted("boosting", replace(training, times=times))
+    assert in_time.held_out_loss.min() > 10 * fitted("boosting", training).held_out_loss.min()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_stopping_folds_keep_groups_whole_and_hold_out_only_later_rows(seed):
+    random = np.random.default_rng(seed)
+    y, keys = random.normal(size=40), np.append([0, 1], random.geometric(random.uniform(0.05, 0.95), 38))
+    by_group = stopping_folds(y, keys, None, seed)
+    assert sorted(np.concatenate([fold.held_out for fold in by_group])) == list(range(40))
+    for training, held_out in by_group:
+        assert len(training) and len(held_out) and not set(keys[training]) & set(keys[held_out])
+    for times in (keys * 1.0, keys * -1.0):
+        [(training, held_out)] = stopping_folds(y, None, times, seed)
+        assert times[training].max() < times[held_out].min() and len(training) + len(held_out) == 40
 
 
 def test_classes_that_lie_far_apart_need_few_rounds():
