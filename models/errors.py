@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 
 class InvalidInput(ValueError):
@@ -34,6 +34,16 @@ class AnswerWarning(NamedTuple):
 
     code: str
     message: str
+
+
+class WarningJson(TypedDict):
+    code: str
+    message: str
+
+
+def as_json(warnings: Iterable[AnswerWarning]) -> list[WarningJson]:
+    """Return the warnings as an answer lists them, each once."""
+    return [{"code": code, "message": message} for code, message in dict.fromkeys(warnings)]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -14,7 +14,9 @@ from service.tables import (
     JsonRows,
     Limits,
     Reading,
+    ReadingOptions,
     Table,
+    TableProfile,
     TableSchema,
     read_file,
     score_file,
@@ -64,7 +66,7 @@ class TableSource:
             return read_file(self.file, self.reading, limits, schema)
         return replace(table_of_rows(self.rows or [], self.reading.columns, limits), reading=self.reading)
 
-    def as_dataset(self, limits: Limits) -> tuple[dict[str, Any], dict[str, Any]]:
+    def as_dataset(self, limits: Limits) -> tuple[ReadingOptions, TableProfile]:
         """Check a table for storing. Return the options that will always read it alike, and its profile."""
         table = self.table(limits)
         refuse_repeated_header(table)

@@ -9,11 +9,11 @@ from service.tables.csv_writer import CsvWriter
 from service.tables.formats.json.body import JsonRows, parse_json
 from service.tables.formats.json.tables import table_of_columns, table_of_rows
 from service.tables.formats.reader import BATCH_ROWS, read_file, score_file, score_rows
-from service.tables.options import Limits, Reading, Roles
+from service.tables.options import Limits, Reading, ReadingOptions, Roles
 from service.tables.predicting.json_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
 from service.tables.predicting.typed_columns import frame_of
-from service.tables.profile import iso_date
-from service.tables.schema import TableSchema
+from service.tables.profile import TableProfile, iso_date
+from service.tables.schema import StoredSchema, TableSchema
 from service.tables.table import Table
 from service.tables.training.problems import build_problem, labelled_problem, segments_of
 from service.tables.warm import warm_up
@@ -24,8 +24,11 @@ __all__ = [
     "JsonRows",
     "Limits",
     "Reading",
+    "ReadingOptions",
     "Roles",
+    "StoredSchema",
     "Table",
+    "TableProfile",
     "TableSchema",
     "build_problem",
     "frame_of",

@@ -2,11 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TypedDict, cast
 
 from models.data.frame import ColumnType, Label
 from service.errors import ApiError
 from service.settings import MB, Settings
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The fields of a `Reading` that are set, as a dataset stores them."""
+
+    header: bool
+    delimiter: str
+    quote: str
+    decimal: str
+    encoding: str
+    sheet: str | int
+    date_order: str
+    columns: Sequence[str]
+    title_rows: int
+    units_row: bool
+    possible_encodings: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -26,9 +42,10 @@ class Reading:
     units_row: bool | None = None
     possible_encodings: Sequence[str] | None = None
 
-    def given(self) -> dict[str, Any]:
+    def given(self) -> ReadingOptions:
         """Return the options that are set, by name."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        return cast(ReadingOptions, given)
 
 
 @dataclass(frozen=True)

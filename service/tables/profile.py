@@ -1,15 +1,16 @@
 """A summary of a table's columns, for someone deciding what to learn from it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from models.data.frame import ColumnType
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson
 from service.errors import ApiError
 from service.tables.cells.conventions import CHOICES, Conventions
 from service.tables.column import Column
+from service.tables.layout import Layout
 from service.tables.options import Reading
 from service.tables.schema import Style
 from service.tables.training.column_types import StrayCell, counts_rows, infer_type, is_identifier
@@ -20,9 +21,39 @@ TOP_LEVELS = 10
 _LEVEL_LENGTH = 200
 
 
+class LevelCount(TypedDict):
+    level: str
+    count: int
+
+
+class CellSummary(TypedDict):
+    """Numbers and dates have a range, the dates in ISO 8601. Categories and texts have top levels."""
+
+    missing: int
+    distinct: int
+    min: float | str | None
+    max: float | str | None
+    top_levels: list[LevelCount]
+
+
+class ColumnProfile(CellSummary):
+    """A column's type and a summary of its cells. Training leaves out an `identifier`."""
+
+    name: str
+    type: ColumnType
+    identifier: bool
+
+
+class TableProfile(TypedDict):
+    rows: int
+    columns: list[ColumnProfile]
+    layout: Layout
+    warnings: list[WarningJson]
+
+
 def profile_columns(
     columns: Sequence[Column], reading: Reading, delimiter: str | None
-) -> tuple[list[dict[str, Any]], list[AnswerWarning]]:
+) -> tuple[list[ColumnProfile], list[AnswerWarning]]:
     """Describe each column. What training would refuse is only a warning here, as its options can mend it."""
     kinds: dict[Column, ColumnType] = {}
     faults: dict[Column, ApiError] = {}
@@ -30,7 +61,8 @@ def profile_columns(
         try:
             kinds[column] = infer_type(column, frozenset())
         except StrayCell as stray:
-            kinds[column], faults[column] = stray.kind, stray
+            kinds[column] = stray.kind
+            faults[column] = stray
     conventions = Conventions(reading, delimiter, kinds.items)
     values = {}
     for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
@@ -40,7 +72,7 @@ def profile_columns(
         except ApiError as error:
             faults[column] = error
 
-    def profile(column: Column) -> dict[str, Any]:
+    def profile(column: Column) -> ColumnProfile:
         kind = kinds[column]
         summary = _of_values(*values[column], kind) if column in values else _of_levels(column)
         identifier = is_identifier(column, kind) or counts_rows(column, kind)
@@ -53,12 +85,16 @@ def profile_columns(
     return list(map(profile, columns)), warnings
 
 
-def _of_values(values: np.ndarray, style: Style, kind: str) -> dict[str, Any]:
+def _of_values(values: np.ndarray, style: Style, kind: str) -> CellSummary:
     distinct = np.unique(values[~np.isnan(values)])
     show = float if kind == "number" else _iso_time if style.is_time else iso_date
-    low, high = (show(distinct[0]), show(distinct[-1])) if len(distinct) else (None, None)
-    missing = int(np.isnan(values).sum())
-    return {"missing": missing, "distinct": len(distinct), "min": low, "max": high, "top_levels": []}
+    return {
+        "missing": int(np.isnan(values).sum()),
+        "distinct": len(distinct),
+        "min": show(distinct[0]) if len(distinct) else None,
+        "max": show(distinct[-1]) if len(distinct) else None,
+        "top_levels": [],
+    }
 
 
 def _iso_time(seconds: float) -> str:
@@ -69,10 +105,10 @@ def iso_date(seconds: float) -> str:
     return str(np.datetime64(round(seconds), "s")).removesuffix("T00:00:00")
 
 
-def _of_levels(column: Column) -> dict[str, Any]:
+def _of_levels(column: Column) -> CellSummary:
     coded = column.coded
     counts = coded.counts()
-    top = [
+    top: list[LevelCount] = [
         {"level": coded.texts[code][:_LEVEL_LENGTH], "count": int(counts[code])}
         for code in np.argsort(-counts, kind="stable")[:TOP_LEVELS]
     ]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
-from models.data.frame import Feature
+from models.data.frame import ColumnType, Feature
 
 
 class Style(NamedTuple):
@@ -30,6 +30,38 @@ class Style(NamedTuple):
         return not self.unit and self.beyond_one
 
 
+class ColumnOptions(TypedDict):
+    """The options of training that settle which columns are used, and how."""
+
+    features: list[str]
+    types: dict[str, ColumnType]
+    missing: list[str]
+
+
+class StoredStyle(TypedDict, total=False):
+    """A `Style` in plain form. Earlier releases stored fewer of its fields."""
+
+    convention: str | None
+    unit: str
+    beyond_one: bool
+    booleans: tuple[str, ...]
+    takes_marks: bool
+    offset: int | None
+    is_time: bool
+    latest: float | None
+
+
+class StoredSchema(TypedDict):
+    """A `TableSchema` in the plain form that an artifact holds."""
+
+    features: list[tuple[str, ColumnType]]
+    target: str | None
+    styles: dict[str, StoredStyle]
+    missing: list[str]
+    columns: list[str]
+    delimiter: str | None
+
+
 @dataclass(frozen=True)
 class TableSchema:
     """A model's features and target, and how their cells were written."""
@@ -43,7 +75,7 @@ class TableSchema:
     # The `missing` option that drops the same labels again. Only training needs it, so it is not stored.
     missing_option: tuple[str, ...] = field(default=(), compare=False)
 
-    def resolved_options(self) -> dict[str, Any]:
+    def resolved_options(self) -> ColumnOptions:
         """Return the options of training with which the same table gives the same problem."""
         return {"features": self.names, "types": dict(self.features), "missing": list(self.missing_option)}
 
@@ -69,25 +101,23 @@ class TableSchema:
         styles = [self.style(feature.name) for feature in self.features if not feature.is_coded]
         return [position for position, style in enumerate(styles) if style.holds_shares]
 
-    def to_state(self) -> dict[str, Any]:
+    def to_state(self) -> StoredSchema:
         return {
-            "features": [list(feature) for feature in self.features],
+            "features": [(feature.name, feature.type) for feature in self.features],
             "target": self.target,
-            "styles": {
-                name: {**style._asdict(), "booleans": list(style.booleans)}
-                for name, style in self.styles.items()
-            },
+            "styles": {name: cast(StoredStyle, style._asdict()) for name, style in self.styles.items()},
             "missing": sorted(self.missing),
             "columns": list(self.columns),
             "delimiter": self.delimiter,
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "TableSchema":
+    def from_state(cls, state: StoredSchema) -> "TableSchema":
         styles = {
-            name: Style(**{**style, "booleans": tuple(style["booleans"])})
+            name: Style(**style)._replace(booleans=tuple(style["booleans"]))
             for name, style in state["styles"].items()
         }
         features = tuple(Feature(*feature) for feature in state["features"])
-        missing, columns = frozenset(state["missing"]), tuple(state["columns"])
+        missing = frozenset(state["missing"])
+        columns = tuple(state["columns"])
         return cls(features, state["target"], styles, missing, columns, state["delimiter"])

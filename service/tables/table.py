@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from models.errors import AnswerWarning, suggest
+from models.errors import AnswerWarning, as_json, suggest
 from service.errors import ApiError
 from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Column
+from service.tables.layout import Layout
 from service.tables.options import Reading
-from service.tables.profile import profile_columns
+from service.tables.profile import TableProfile, profile_columns
 
 _LAYOUT_WARNINGS = {
     "title_rows": "{} row(s) above the table were taken for titles and skipped.",
@@ -24,7 +25,7 @@ _LAYOUT_WARNINGS = {
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: list[Column]
-    layout: dict[str, Any]  # how it was read: "format", "header" (false: the names are positions), and more
+    layout: Layout
     reading: Reading = field(default_factory=Reading)  # the caller's options, and what was worked out
     labels: list[Any] | None = None  # those of a JSON request body
     decoding_warnings: tuple[AnswerWarning, ...] = ()
@@ -95,10 +96,14 @@ class Table:
         """Return the columns that the option `keep` carries into an answer."""
         return {column.name: column.checked() for column in self.select(names, "keep")}
 
-    def profile(self) -> dict[str, Any]:
+    def profile(self) -> TableProfile:
         columns, warnings = profile_columns(self.columns, self.reading, self.delimiter)
-        as_json = [warning._asdict() for warning in self.warnings + warnings]
-        return {"rows": len(self), "columns": columns, "layout": self.layout, "warnings": as_json}
+        return {
+            "rows": len(self),
+            "columns": columns,
+            "layout": self.layout,
+            "warnings": as_json(self.warnings + warnings),
+        }
 
 
 def positional_names(count: int) -> list[str]:

@@ -1,12 +1,13 @@
 """Scorecards as the JSON values that cross-validate and evaluate answer with."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 import numpy as np
 
 from models.data.frame import Label
-from models.errors import AnswerWarning
+from models.errors import WarningJson as WarningJson
+from models.errors import as_json as as_json
 from models.json_numbers import json_number, json_numbers
 from models.selection.scoring.bootstrap import TAIL, Estimate, interval
 from models.selection.scoring.cut_offs import CutOffs, OperatingPoint
@@ -18,11 +19,6 @@ ClassFigures = TypedDict(
     "ClassFigures",
     {"class": Label, "support": int, "precision": float | None, "recall": float | None, "f1": float | None},
 )
-
-
-class WarningJson(TypedDict):
-    code: str
-    message: str
 
 
 class FoldResult(TypedDict):
@@ -42,11 +38,6 @@ class Summary(Scores):
     confusion_matrix: list[list[int]] | None
     per_class: list[ClassFigures] | None
     operating_points: list[OperatingPoint] | None
-
-
-def as_json(warnings: Iterable[AnswerWarning]) -> list[WarningJson]:
-    """Return the warnings as an answer lists them, each once."""
-    return [{"code": code, "message": message} for code, message in dict.fromkeys(warnings)]
 
 
 def scores_of(truth: Truth, estimate: Estimate) -> Scores:

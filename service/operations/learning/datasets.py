@@ -15,4 +15,4 @@ def store_dataset(context: JobContext, source: TableSource, name: str | None) ->
     assert isinstance(source.file, Path)
     record = {"name": name, "sha256": sha256, **profile}
     id = digest_of(sha256, source.reading.given())[:32]
-    return context.store.datasets.add(id, source.file, resolved, record)
+    return context.store.datasets.add(id, source.file, dict(resolved), record)

@@ -9,6 +9,7 @@ from models.selection.best_model import Standing
 from models.selection.scoring.curves import Curves
 from models.selection.scoring.report import WarningJson
 from service.operations.learning.requests import TrainingRequest
+from service.tables import StoredSchema
 
 
 class NewRecord(TypedDict):
@@ -43,6 +44,6 @@ class PlotData(TypedDict):
 
 class Artifact(TypedDict):
     fitted: State
-    schema: State
+    schema: StoredSchema
     plot_data: PlotData
     profile: State | None

@@ -26,6 +26,7 @@ from service.tables.formats.header import (
     looks_like_row,
     with_row_names,
 )
+from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.table import Table
@@ -98,14 +99,20 @@ class DelimitedText:
             yield self._table(empty, 0)
 
     def _table(self, part: pa.Table, start: int) -> Table:
-        heading, filled = self._heading, part if self._width == 1 else _without_blank_rows(part)
+        heading = self._heading
+        filled = part if self._width == 1 else _without_blank_rows(part)
         columns = [
             Column(name, cells, Origin(start, self._line_of))
             for index, (name, cells) in enumerate(zip(heading.names, filled.columns, strict=True))
             if index not in heading.optional or filled_cells(cells).any()
         ]
-        layout = {"format": "csv", "delimiter": self._dialect.delimiter, **heading.layout()}
-        layout |= {"blank_rows": len(part) - len(filled), "encoding": self._reading.encoding}
+        layout: Layout = {
+            "format": "csv",
+            "delimiter": self._dialect.delimiter,
+            **heading.layout(),
+            "blank_rows": len(part) - len(filled),
+            "encoding": self._reading.encoding,
+        }
         return Table(columns, layout, self._reading)
 
     def _records(self, checked: bool) -> Iterator[tuple[int, list[str]]]:

@@ -12,6 +12,7 @@ from service.errors import ApiError
 from service.tables.cells.dates import read_date
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import MISSING_MARKS, fold
+from service.tables.layout import HeadingLayout
 from service.tables.options import Reading
 from service.tables.schema import TableSchema
 from service.tables.table import distinct_names, given_names, no_rows, positional_names
@@ -48,10 +49,13 @@ class Heading(NamedTuple):
         """The index of the first row of data, among the rows that are not blank."""
         return self.title_rows + self.has_header + self.has_units
 
-    def layout(self) -> dict[str, int | bool]:
-        rare = {"units_row": self.has_units, "row_names": self.has_row_names}
-        found = {key: True for key in rare if rare[key]}
-        return {"header": self.is_named, "title_rows": self.title_rows, **found}
+    def layout(self) -> HeadingLayout:
+        layout: HeadingLayout = {"header": self.is_named, "title_rows": self.title_rows}
+        if self.has_units:
+            layout["units_row"] = True
+        if self.has_row_names:
+            layout["row_names"] = True
+        return layout
 
     def resolved(self, reading: Reading) -> Reading:
         """Return options that give this heading without a search."""

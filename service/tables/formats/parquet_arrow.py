@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -21,9 +22,9 @@ _PANDAS_INDEX = "__index_level_"
 
 
 def columnar_batches(
-    data: pa.Buffer, kind: str, reading: Reading, limits: Limits, whole: bool
+    data: pa.Buffer, kind: Literal["parquet", "arrow"], reading: Reading, limits: Limits, whole: bool
 ) -> Iterator[Table]:
-    """Yield the rows in batches, or with `whole` as one table. `kind` is "parquet" or "arrow"."""
+    """Yield the rows in batches, or with `whole` as one table."""
     try:
         schema, batches = _parquet(data, limits) if kind == "parquet" else _arrow(data, limits)
         parts = _within_limits(schema, batches, limits)

@@ -21,6 +21,7 @@ from service.tables.formats.json.body import (
     parse_document,
 )
 from service.tables.formats.json.errors import line_at, unreadable
+from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 
@@ -73,7 +74,7 @@ def json_batches(data: bytes, reading: Reading, limits: Limits, whole: bool) -> 
         limits.check_shape(len(rows), 0)
         batches, origin = _batches(rows), Origin()
     for table in _tables(batches, names, limits, origin, whole):
-        layout = {**table.layout, "format": "jsonl" if rows is None else "json"}
+        layout: Layout = {**table.layout, "format": "jsonl" if rows is None else "json"}
         yield replace(table, layout=layout, reading=reading, labels=labels)
 
 

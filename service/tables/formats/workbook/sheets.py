@@ -30,6 +30,7 @@ from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Origin, column_of_values
 from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.formats.workbook.size import check_workbook_size
+from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.table import Table, no_rows
@@ -83,10 +84,10 @@ def _batches_from_child(*arguments: Any) -> Iterator[Table]:
 
 def _start_child() -> subprocess.Popen:
     """Start the process with SIGTERM blocked, so that it outlasts a graceful stop of the whole service."""
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     try:
-        return spawn("service.tables.formats.workbook.child", environment={}, **pipes)
+        module = "service.tables.formats.workbook.child"
+        return spawn(module, environment={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -110,8 +111,10 @@ class SheetTable:
         self._first_number = sample[heading.first_data - heading.has_header].number + heading.has_header
 
     def batches(self, whole: bool) -> Iterator[Table]:
-        heading, rows, start = self._heading, self._body(), 0
-        layout = {
+        heading = self._heading
+        rows = self._body()
+        start = 0
+        layout: Layout = {
             "format": "xlsx",
             "sheet": self._sheet.name,
             "other_sheets": self._others,
