@@ -20,6 +20,7 @@ USUAL_SUITES = (
     "cross-validate",
     "shapes",
     "tables",
+    "default-model",
     "serve",
     "calls",
     "monitoring",

@@ -6,7 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,9 +16,12 @@ import requests
 from benchmarks.environments import HERE
 from benchmarks.processes import Peak, on_core, two_cores
 from benchmarks.results import Result
-from benchmarks.run import Absent
+from benchmarks.run import Absent, Entrant, Run
 
 WARM_UP_CALLS = 5
+SAMPLE_SECONDS = 1
+
+Meanwhile = Callable[[], AbstractContextManager[None]]
 
 
 @dataclass
@@ -57,6 +60,22 @@ class Load:
             f"p50 {Result(seen['p50'])}, p99 {Result(seen['p99'])}",
             str(peak),
         )
+
+
+def sampling(
+    run: Run, make: Callable[[], Load], rounds: int = 7, meanwhile: Meanwhile = nullcontext
+) -> Entrant:
+    """Return an entrant that samples a load for a second in each round."""
+
+    def samples() -> Iterator[Result]:
+        load = make()
+        load.warm_up()
+        for _ in range(run.size(rounds, quick=1)):
+            with meanwhile():
+                sample = load.sample(SAMPLE_SECONDS)
+            yield sample
+
+    return samples
 
 
 @contextmanager

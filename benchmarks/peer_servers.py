@@ -60,9 +60,9 @@ def _serving(command: list[str], folder: Path, ready_url: str) -> Iterator[int]:
 
 
 @contextmanager
-def fastapi(folder: Path) -> Iterator[PeerServer]:
+def fastapi(folder: Path, app: str = "onnx_app") -> Iterator[PeerServer]:
     port = free_port()
-    command = [python_of("libraries"), "-m", "uvicorn", "benchmarks.peers.onnx_app:app"]
+    command = [python_of("libraries"), "-m", "uvicorn", f"benchmarks.peers.{app}:app"]
     command += ["--host", "127.0.0.1", "--port", str(port), "--loop", "uvloop", "--http", "httptools"]
     command += ["--no-access-log", "--no-proxy-headers", "--no-server-header", "--no-date-header"]
     with _serving(command, folder, f"http://127.0.0.1:{port}/ready") as pid:

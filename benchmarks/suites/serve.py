@@ -2,39 +2,22 @@
 Latencies are under full load: 16 connections for one row, 2 for 1,000. Any answer but a 2xx is a failure."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 
-from benchmarks.load import Load, repeating
+from benchmarks.load import Load, Meanwhile, repeating, sampling
 from benchmarks.peer_servers import PEER_SERVERS, PeerServer, export_models, v2_request
 from benchmarks.processes import move_to_core, on_core, two_cores, wait_until_quiet
-from benchmarks.results import Result, times
+from benchmarks.results import times
 from benchmarks.run import Entrant, Run
 from benchmarks.servers import CLASSIFIERS, Service
 from benchmarks.tables import Table
 from tests.server import wait_until
 
 SIZES = {"one row": 1, "1,000 rows": 1000}
-SAMPLE_SECONDS = 1
 REFS = {"ID": ":1", "alias": "@live"}
-
-Meanwhile = Callable[[], AbstractContextManager[None]]
-
-
-def _entrant(
-    run: Run, make: Callable[[], Load], rounds: int = 7, meanwhile: Meanwhile = nullcontext
-) -> Entrant:
-    def samples() -> Iterator[Result]:
-        load = make()
-        load.warm_up()
-        for _ in range(run.size(rounds, quick=1)):
-            with meanwhile():
-                sample = load.sample(SAMPLE_SECONDS)
-            yield sample
-
-    return samples
 
 
 def _predicting(
@@ -75,50 +58,38 @@ def _against_peers(run: Run, service: Service, table: Table) -> None:
         return Load(url, {"inputs": rows}, len(rows), service.web_worker().pid, service.headers)
 
     for size, count in SIZES.items():
-        peers = {name: _entrant(run, partial(peer, name, count)) for name in PEER_SERVERS}
+        peers = {name: sampling(run, partial(peer, name, count)) for name in PEER_SERVERS}
         targets = [times(3, "FastAPI"), times(7, "MLServer")] if count == 1 else [times(3, "FastAPI")]
         run.compare(
-            f"peers, {size}", _entrant(run, partial(_predicting, service, table, count)), peers, targets
+            f"peers, {size}", sampling(run, partial(_predicting, service, table, count)), peers, targets
         )
         only_v2 = {"MLServer": peers["MLServer"]}
         run.compare(
-            f"V2, {size}", _entrant(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
+            f"V2, {size}", sampling(run, partial(inferring, count)), only_v2, [times(3)] * (count == 1)
         )
-        run.compare(f"MLflow, {size}", _entrant(run, partial(invoking, count)), peers)
+        run.compare(f"MLflow, {size}", sampling(run, partial(invoking, count)), peers)
 
     def peer_on_objects() -> Load:
         url, rows = f"{started('FastAPI').predict_url}-objects", table.rows(1000, "objects")
         return Load(url, {"rows": rows}, len(rows), started("FastAPI").pid)
 
-    ours = _entrant(run, partial(_predicting, service, table, 1000, form="objects"))
+    ours = sampling(run, partial(_predicting, service, table, 1000, form="objects"))
     run.compare(
-        "peers, 1,000 rows as objects", ours, {"FastAPI": _entrant(run, peer_on_objects)}, [times(1.5)]
+        "peers, 1,000 rows as objects", ours, {"FastAPI": sampling(run, peer_on_objects)}, [times(1.5)]
     )
 
     def alone(make: Callable[[], Load]) -> Entrant:
-        return _entrant(run, lambda: replace(make(), connections=1))
+        return sampling(run, lambda: replace(make(), connections=1))
 
     peers = {name: alone(partial(peer, name, 1)) for name in PEER_SERVERS}
     run.compare("peers, one row, one connection", alone(partial(_predicting, service, table)), peers)
-
-
-def _best_model(run: Run, service: Service) -> None:
-    """Ask what /v1/train published about one row at a time, as a lone caller does."""
-    table = Table.seeded(run, "best", 5000, numbers=20, categories=10)
-
-    def load() -> Load:
-        service.upload("/v1/train", table.file(), name="best", **table.roles)
-        url, body = f"{service.server.url}/v1/models/best/predict", {"rows": table.rows(1, "objects")}
-        return Load(url, body, 1, service.web_worker().pid, service.headers, connections=1)
-
-    run.compare("the best model, one row, one connection", _entrant(run, load, rounds=3))
 
 
 def _every_classifier(run: Run, service: Service, table: Table) -> None:
     for classifier, size, form, ref in product(CLASSIFIERS, SIZES, ("arrays", "objects"), REFS):
         if ref == "ID" or SIZES[size] == 1:  # finding the model is lost in the time of 1,000 rows
             load = partial(_predicting, service, table, SIZES[size], classifier, form, ref)
-            run.compare(f"{classifier}, {size}, {form}, by {ref}", _entrant(run, load, rounds=1))
+            run.compare(f"{classifier}, {size}, {form}, by {ref}", sampling(run, load, rounds=1))
 
 
 def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
@@ -130,10 +101,10 @@ def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
         return load
 
     numbers = {
-        f"numbers as {form}": _entrant(run, partial(_predicting, service, numeric, form=form))
+        f"numbers as {form}": sampling(run, partial(_predicting, service, numeric, form=form))
         for form in ("arrays", "objects")
     }
-    ours = _entrant(run, mixed_load)
+    ours = sampling(run, mixed_load)
     run.compare("mixed row: an object with categories and nulls", ours, {}, [times(0.7)], numbers)
 
 
@@ -172,7 +143,7 @@ def _mixed_load(run: Run, table: Table) -> None:
     }
     for name, meanwhile in conditions.items():
         targets = [times(0.7)] if "job" in name else []
-        ours, idle = _entrant(run, load, meanwhile=meanwhile), _entrant(run, load)
+        ours, idle = sampling(run, load, meanwhile=meanwhile), sampling(run, load)
         run.compare(f"mixed load: one row during {name}", ours, {}, targets, {"idle": idle})
 
 
@@ -180,6 +151,5 @@ def measure(run: Run) -> None:
     service, table = Service(run, one_core=True), Table.seeded(run, "numbers", 5000, numbers=30)
     _against_peers(run, service, table)
     _mixed_row(run, service, table)
-    _best_model(run, service)
     _every_classifier(run, service, table)
     _mixed_load(run, table)
