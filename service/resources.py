@@ -18,6 +18,7 @@ MB_FOR_EACH_COMPILER = 700
 BASE_MB = 150  # the supervisor, gunicorn and the job worker together
 PROCESS_MB = 120  # a web worker, or a compute process before its job
 JOBS_SHARE = 0.8
+MB_TO_STAY_WARM = 1900  # what a machine of 2 GB has, once its kernel has taken a share
 
 
 @cache
@@ -70,6 +71,11 @@ def jobs_memory_mb(settings: Settings) -> int:
 
 def job_memory_mb(settings: Settings) -> int:
     return settings.job_memory_mb or jobs_memory_mb(settings)
+
+
+def can_stay_warm() -> bool:
+    """Return whether there is memory to keep an idle compute process for the next job."""
+    return memory_mb() >= MB_TO_STAY_WARM
 
 
 def limit_threads(settings: Settings) -> None:

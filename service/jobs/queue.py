@@ -3,7 +3,7 @@
 from typing import Any
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 
 from service.store import Store
 from service.store.database.connection import Database
@@ -16,6 +16,11 @@ JOBS = "jobs"
 # Parts have a queue of their own, so jobs that wait for theirs never hold the slots that they need.
 PARTS = "parts"
 PART_SLOTS = 1  # one part uses all of a worker's cores
+CHORE_WORKFLOW = "run_chore"
+CHORES = "chores"
+DELIVERY_WORKFLOW = "deliver_event"
+DELIVERIES = "deliveries"
+DELIVERY_SLOTS = 8
 
 
 def _url(store: Store) -> str:
@@ -27,7 +32,7 @@ def migrate_queue(store: Store) -> None:
 
 
 class Sender:
-    """Enqueues jobs. It fails at once in an outage, where a launched DBOS would retry for ever."""
+    """Enqueues work. It fails at once in an outage, where a launched DBOS would retry for ever."""
 
     def __init__(self, store: Store) -> None:
         self.client = DBOSClient(
@@ -44,6 +49,20 @@ class Sender:
             {"workflow_name": WORKFLOW, "queue_name": JOBS, "workflow_id": job_id, "app_version": VERSION},
             job_id,
         )
+
+    def enqueue_delivery(
+        self, connection: sa.Connection, event_id: str, failures: int = 0, pause: float | None = None
+    ) -> None:
+        """Queue one try at posting an event, after `pause` seconds. Queueing it again adds nothing."""
+        options: EnqueueOptions = {
+            "workflow_name": DELIVERY_WORKFLOW,
+            "queue_name": DELIVERIES,
+            "workflow_id": f"event-{event_id}-{failures}",
+            "app_version": VERSION,
+        }
+        if pause is not None:
+            options["delay_seconds"] = pause
+        self.client.enqueue_in_transaction(connection, options, event_id, failures)
 
 
 def _end_abandoned_transactions(connection: Any, _record: Any) -> None:
@@ -76,4 +95,6 @@ def launch(store: Store, worker_id: str) -> None:
     client = Sender(store).client
     client.register_queue(JOBS, worker_concurrency=store.settings.job_slots, on_conflict="always_update")
     client.register_queue(PARTS, worker_concurrency=PART_SLOTS, on_conflict="always_update")
+    client.register_queue(CHORES, partition_concurrency=1, on_conflict="always_update")
+    client.register_queue(DELIVERIES, worker_concurrency=DELIVERY_SLOTS, on_conflict="always_update")
     DBOS.launch()

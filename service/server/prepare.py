@@ -10,6 +10,7 @@ from service import logs
 from service.children import die_with_parent
 from service.errors import ApiError
 from service.jobs.queue import migrate_queue
+from service.jobs.worker.webhook import check_webhook
 from service.settings import Settings
 from service.store import Store, migrate
 
@@ -18,6 +19,7 @@ log = logging.getLogger("service.server.prepare")
 
 def prepare(settings: Settings, needs_key: bool) -> None:
     """Bring the store's and the queue's tables up to date. With `needs_key`, make a first admin key."""
+    check_webhook(settings)
     migrate(settings)
     store = Store(settings)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
-from sqlalchemy import Connection, Row, false, func, insert, select
+from sqlalchemy import Connection, Row, delete, false, func, insert, select
 
 from service.errors import ApiError
 from service.store.database.connection import Database
@@ -41,6 +41,7 @@ Detail = str | int | float | bool | list[str] | dict[str, str] | None
 
 SERVICE = "classifyd"  # the actor of what the service does or notices by itself
 _ID = "[0-9a-f]{24}"
+_TAKEN_AT_ONCE = 200
 _SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"])
 
 
@@ -90,6 +91,13 @@ def record(
     connection.execute(insert(unsent_events), {"id": event_id})
 
 
+def take_unsent(connection: Connection) -> list[str]:
+    """Return the IDs of the oldest events that nobody has queued for the webhook, and mark them as taken."""
+    oldest = select(unsent_events.c.id).order_by(unsent_events.c.id).limit(_TAKEN_AT_ONCE)
+    taking = delete(unsent_events).where(unsent_events.c.id.in_(oldest)).returning(unsent_events.c.id)
+    return sorted(connection.scalars(taking))
+
+
 class Events:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -100,6 +108,10 @@ class Events:
         if row is None:
             raise ApiError(404, f"There is no event {event_id[:64]!r}.")
         return _event_of(row)
+
+    def any_unsent(self) -> bool:
+        with self._database.reading() as connection:
+            return connection.scalar(select(unsent_events.c.id).limit(1)) is not None
 
     def list(
         self,

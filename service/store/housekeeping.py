@@ -67,9 +67,13 @@ class Housekeeping:
             self._blobs.delete(key)
 
     def sweep(self) -> None:
-        """Remove what crashes have left behind."""
+        """Remove what crashes have left behind in the storage that all machines share."""
         self._sweep_orphans()
         self._sweep_job_files()
+        self.sweep_own_disk()
+
+    def sweep_own_disk(self) -> None:
+        """Remove the half-written files and the needless copies that only this machine can see."""
         self._sweep_partial_files()
         if self._blobs.is_remote:
             self.trim_copies()

@@ -35,6 +35,10 @@ class Store(Database):
         """Remove the files that crashes and ended jobs have left behind. This is safe at any time."""
         self._files.sweep()
 
+    def sweep_own_disk(self) -> None:
+        """Do the part of a sweep that no other machine can do for this one."""
+        self._files.sweep_own_disk()
+
     def close(self) -> None:
         self.changes.close()
         super().close()

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 READY, BEGUN, PROGRESS, RESULT, SPREAD, REFUSED = "ready", "begun", "progress", "result", "spread", "refused"
 IDLE_SECONDS = 60.0
 MOST_KEPT_MB = 1024  # a process that keeps more than this after a job is ended at once
+MOST_WARM_MB = 256  # and one that keeps more than this does not outlast its idle minute
 
 
 class WorkOrder(NamedTuple):
@@ -79,8 +80,10 @@ class ComputeProcess:
 class Pool:
     """Hands out one process for each running job. The queues bound how many those are."""
 
-    def __init__(self, handlers: str, memory_mb: int) -> None:
+    def __init__(self, handlers: str, memory_mb: int, stays_warm: bool = False) -> None:
+        """If `stays_warm`, the process that was used last is kept, to spare the next job a second's start."""
         self._handlers = handlers
+        self._stays_warm = stays_warm
         self._memory_mb = memory_mb
         self._busy: set[ComputeProcess] = set()
         self._idle: list[ComputeProcess] = []  # the most recently used is last
@@ -158,4 +161,9 @@ class Pool:
         while not self._closed:
             time.sleep(IDLE_SECONDS / 20)
             with self._changed:
-                self._end_idle(lambda process: time.monotonic() - process.idle_since > IDLE_SECONDS)
+                self._end_idle(self._has_idled_enough)
+
+    def _has_idled_enough(self, process: ComputeProcess) -> bool:
+        if self._stays_warm and process is self._idle[-1] and process.growth_mb() <= MOST_WARM_MB:
+            return False
+        return time.monotonic() - process.idle_since > IDLE_SECONDS

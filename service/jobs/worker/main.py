@@ -18,6 +18,9 @@ from service.jobs.records import Records
 from service.jobs.worker.attempt import retry_through_outage
 from service.jobs.worker.maintenance import Maintenance
 from service.jobs.worker.runner import Runner
+from service.jobs.worker.schedules import Schedules
+from service.jobs.worker.upkeep import Upkeep
+from service.jobs.worker.webhook import Webhook
 from service.settings import Settings
 from service.store import Store
 
@@ -36,14 +39,19 @@ def main(handlers: str) -> None:
     store = Store(settings)
     records, leases = Records(store), Leases(store)
     worker_id = leases.join()
-    pool = Pool(handlers, resources.jobs_memory_mb(settings))
-    runner, maintenance = Runner(records, pool), Maintenance(records, pool, leases, worker_id)
+    pool = Pool(handlers, resources.jobs_memory_mb(settings), resources.can_stay_warm())
+    runner = Runner(records, pool)
+    maintenance = Maintenance(records, leases, worker_id)
+    schedules = Schedules(Upkeep(records, pool).chores())
+    webhook = Webhook(store)
     signals: list[int] = []
     retry_through_outage(leases.renew, worker_id)
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
     queue.launch(store, worker_id)
     runner.start()
     maintenance.start()
+    schedules.start()
+    webhook.start()
     gc.freeze()  # or a full collection would now and then hold up a job
     log.info("The job worker is ready", extra={"worker_id": worker_id})
 

@@ -1,6 +1,7 @@
 """Compute processes come on demand, go when idle, and share the memory."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -9,7 +10,7 @@ import pytest
 from service.jobs.compute import pool
 from service.jobs.records import Records
 from service.jobs.worker.attempt import Attempt
-from service.jobs.worker.maintenance import Maintenance
+from service.jobs.worker.upkeep import Upkeep
 from service.store.prediction_log.catalogue import now
 from tests.server import is_gone
 from tests.service.jobs.rig import HANDLERS, Caller, Parent, environment_of, eventually, nth_run, runs
@@ -17,12 +18,17 @@ from tests.service.store.helpers import publish
 
 
 @pytest.fixture
-def compute(local_settings, monkeypatch):
+def stays_warm():
+    return False
+
+
+@pytest.fixture
+def compute(local_settings, monkeypatch, stays_warm):
     """Runs a job in a pool with room for two processes and 100 MB, whose processes go after 0.2 s."""
     for name, value in environment_of(local_settings).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(pool, "IDLE_SECONDS", 0.2)
-    processes = pool.Pool(HANDLERS, memory_mb=pool.PROCESS_MB + 100)
+    processes = pool.Pool(HANDLERS, memory_mb=pool.PROCESS_MB + 100, stays_warm=stays_warm)
     with Caller(local_settings) as caller, closing(processes):
         records = Records(caller.store)
 
@@ -38,6 +44,15 @@ def test_an_idle_process_goes_and_the_next_job_starts_another(compute, tmp_path)
     compute("gated", log=log)
     eventually(lambda: is_gone(nth_run(log, 1)))
     assert compute("gated", log=log)["runs"] == len(set(runs(log))) == 2
+
+
+@pytest.mark.parametrize("stays_warm", [True])
+def test_where_memory_allows_the_last_process_outlasts_a_pause(compute, tmp_path):
+    log = tmp_path / "log"
+    compute("gated", log=log)
+    time.sleep(3 * pool.IDLE_SECONDS)
+    assert compute("gated", log=log)["runs"] == 2
+    assert len(set(runs(log))) == 1
 
 
 @pytest.mark.slow
@@ -57,8 +72,8 @@ def test_of_two_jobs_that_do_not_fit_together_the_larger_runs_again_alone(comput
 def test_the_logs_maintenance_starts_a_process_only_when_it_is_due_and_leaves_no_job(any_settings, tmp_path):
     with Caller(any_settings) as caller:
         publish(caller.store), caller.store.log.start("churn", None, 90, "refuse")
-        no_pool = Maintenance(Records(caller.store), None, None, "worker")
-        no_pool._maintain_prediction_logs()  # which would fail if it asked for a process
+        no_pool = Upkeep(Records(caller.store), None)
+        no_pool.maintain_logs()  # which would fail if it asked for a process
         caller.store.log.note_maintenance("churn", now(), {"outcomes": 1})  # these gauges have gone stale
         with Parent(any_settings) as parent:
             nth_run(tmp_path / "maintained", 1)

@@ -92,7 +92,8 @@ def test_a_lease_that_ran_out_in_an_outage_costs_no_worker_its_jobs(caller, monk
     lease = caller.settings.worker_lease_seconds
     monkeypatch.setattr(maintenance, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
     monkeypatch.setattr(maintenance.DBOS, "recover_workflows", taken_from.extend)
-    watcher, census = maintenance.Maintenance(Records(caller.store), None, leases, "watcher"), leases.census
+    monkeypatch.setattr(maintenance.DBOS, "list_workflows", lambda **_: [])
+    watcher, census = maintenance.Maintenance(Records(caller.store), leases, "watcher"), leases.census
 
     def beat(times):
         for _ in range(times):

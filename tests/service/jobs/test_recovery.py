@@ -121,5 +121,5 @@ def test_old_records_and_stray_uploads_are_pruned_but_totals_stay(local_settings
             eventually(lambda: not caller.leftovers())
         kept = {recent, broken, waiting}
         assert {job["id"] for job in caller.jobs.list(9)["items"]} == kept
-        assert {workflow.workflow_id for workflow in workflows.list_workflows()} == kept
+        assert {workflow.workflow_id for workflow in workflows.list_workflows(name="run_job")} == kept
         assert sum(total["count"] for total in caller.jobs.statistics()["finished"]) == 4
