@@ -9,9 +9,9 @@ import numpy as np
 from models.data.frame import MISSING_CODE
 from models.export.graph import DOUBLE, INT64, Graph, Tensor, side_by_side
 from models.export.rows import OneHot, Rows, affine
-from models.features.categories import Category, CategoryWriter
-from models.features.dates import PARTS
+from models.features.blocks.dates import PARTS
 from models.features.encoder import Encoder, calendar_part
+from models.features.levels import Category, CategoryWriter
 
 _DAY = 86_400
 _MARCH_OF_YEAR_0 = -719_468  # in days since 1970

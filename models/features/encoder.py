@@ -12,12 +12,12 @@ from models.data.encodings import Encoding, Matrix
 from models.data.frame import Feature, Frame
 from models.data.problem import Recipe, Scale, TextOptions
 from models.errors import AnswerWarning, InvalidInput
-from models.features.categories import FEW_LEVELS, Category, CategoryWriter
-from models.features.dates import PARTS, split_dates
-from models.features.numbers import NumberEncoder, are_usable, summarise
+from models.features.blocks.dates import PARTS, split_dates
+from models.features.blocks.numbers import NumberEncoder, are_usable, summarise
+from models.features.blocks.text import Text, fit_texts
+from models.features.levels import FEW_LEVELS, Category, CategoryWriter
 from models.features.pca import Projection
 from models.features.polynomial import plan_products, write_products
-from models.features.text import Text, fit_texts
 from models.features.unknowns import Unknowns, unknown_warnings
 from models.numerics.runtime.floats import LARGEST
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.features.categories import FEW_LEVELS
-from models.features.dates import split_dates
-from models.features.numbers import ROUNDING
+from models.features.blocks.dates import split_dates
+from models.features.blocks.numbers import ROUNDING
+from models.features.levels import FEW_LEVELS
 from models.pipeline.prepared import Prepared
 
 _LEAST_VARIANCE_LEFT = 1e-4  # below this share, down-dating a variance cancels too many digits

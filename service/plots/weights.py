@@ -6,7 +6,7 @@ import numpy as np
 
 from models.algorithms.shared.capabilities import HasPlanes
 from models.algorithms.shared.trees import HasGains, importance
-from models.features.dates import split_dates
+from models.features.blocks.dates import split_dates
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
 

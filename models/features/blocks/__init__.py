@@ -1,0 +1,1 @@
+"""The kinds of block that an encoder is made of, one in each module."""
