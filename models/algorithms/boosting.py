@@ -242,6 +242,6 @@ ALGORITHM = Algorithm(
     probabilistic=True,
     regression=True,
     default_scale="none",
-    encoding=lambda params: "raw",
+    encoding=lambda params: "means",
     sweep=sweep,
 )

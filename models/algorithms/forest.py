@@ -161,5 +161,5 @@ ALGORITHM = Algorithm(
     regression=True,
     explains_class_1=True,
     default_scale="none",
-    encoding=lambda params: "raw",
+    encoding=lambda params: "means",
 )

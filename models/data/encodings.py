@@ -13,9 +13,19 @@ Matrix: TypeAlias = np.ndarray | csr_array
 # reference: the same without each category's first level, for unpenalised fits
 # codes:     numbers imputed and scaled; a category is one column of level codes
 # raw:       as codes, but a missing number stays NaN and has no indicator
-Encoding = Literal["one-hot", "reference", "codes", "raw"]
+# means:     as raw, but a category of many levels is its level's count and mean targets
+Encoding = Literal["one-hot", "reference", "codes", "raw", "means"]
 
 UNSEEN_CODE = -1.0  # in a column of level codes at prediction: a level that training never saw
+
+
+def non_zeros(table: np.ndarray) -> csr_array:
+    """Return a dense matrix as a sparse one. `csr_array(table)` takes several times as long."""
+    stored = table != 0
+    indptr = np.zeros(len(table) + 1, np.int32)
+    np.cumsum(stored.sum(axis=1), out=indptr[1:])
+    columns = np.broadcast_to(np.arange(table.shape[1], dtype=np.int32), table.shape)
+    return csr_array((table[stored], columns[stored], indptr), shape=table.shape)
 
 
 def non_zeros_of_row(X: Matrix, row: int) -> tuple[np.ndarray, np.ndarray]:

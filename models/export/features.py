@@ -1,19 +1,29 @@
-"""From the table's own columns to encoded rows, as `Encoder` computes them."""
+"""From the table's own columns to encoded rows, as `Encoder` computes them.
+
+A kind of block can be exported once a function for it is registered with `columns_of`.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
 from models.data.frame import MISSING_CODE
+from models.errors import InvalidInput
 from models.export.graph import DOUBLE, INT64, Graph, Tensor, side_by_side
 from models.export.rows import OneHot, Rows, affine
-from models.features.blocks.dates import PARTS
-from models.features.encoder import Encoder, calendar_part
+from models.features.block import Block
+from models.features.blocks.categories import Categories
+from models.features.blocks.dates import PARTS, Calendar, part_of
+from models.features.blocks.numbers import DAY, Numbers
+from models.features.blocks.target_means import TargetMeans
+from models.features.encoder import Encoder
 from models.features.levels import Category, CategoryWriter
 
-_DAY = 86_400
+Inputs = Mapping[str, Tensor]  # each of the table's columns by name, as (n, 1)
+
 _MARCH_OF_YEAR_0 = -719_468  # in days since 1970
 
 
@@ -26,53 +36,96 @@ class Cells(NamedTuple):
 
 def encode(graph: Graph, encoder: Encoder, cells: Cells) -> Rows:
     inputs = {name: Tensor(graph, name).with_axis(1) for name, _ in encoder.features}
-    blocks = [_numbers(encoder, inputs, cells.missing_numbers)] if encoder.number_names else []
-    width, writer, one_hot = encoder.numbers.width, encoder.category_writer, []
-    for category in encoder.categories:
-        slot, size = _slot(encoder, category, inputs, cells), len(category.levels)
-        if not writer.one_hot:
-            blocks.append(slot.cast(DOUBLE))
-            continue
-        columns = range(width, width := width + size - writer.first_slot)
-        if encoder.sparse and not len(encoder.products):
-            one_hot.append(OneHot(slot - np.array(writer.first_slot), columns))
-        elif columns:
-            blocks.append(slot.equals(np.arange(writer.first_slot, size)).cast(DOUBLE))
-    X = side_by_side(blocks) if blocks else next(iter(inputs.values())).for_each_row(np.zeros(1))
+    dense = list(encoder.blocks)
+    one_hot: list[OneHot] = []
+    # The categories with which a sparse row ends are not written out.
+    if encoder.sparse and not len(encoder.products):
+        for block, start in reversed(encoder.placed_blocks):
+            if not isinstance(block, Categories):
+                break
+            one_hot = _one_hot(block, start, inputs, cells) + one_hot
+            dense.pop()
+    parts = [part for block in dense for part in columns_of(block, inputs, cells)]
+    X = side_by_side(parts) if parts else next(iter(inputs.values())).for_each_row(np.zeros(1))
+    width = sum(block.width for block in dense)
     X = _with_products(X, width, encoder.products)
     if projection := encoder.projection:
         axes = len(projection.components)
         centred = Rows(X - projection.centre, encoder.width)
         return Rows(affine(centred, projection.components, np.zeros(axes)), axes)
-    return Rows(X, encoder.numbers.width if one_hot else encoder.width, one_hot, encoder.sparse)
+    return Rows(X, width if one_hot else encoder.width, one_hot, encoder.sparse)
 
 
-def _numbers(encoder: Encoder, inputs: Mapping[str, Tensor], missing_numbers: Sequence[float]) -> Tensor:
-    numbers, is_date = encoder.numbers, np.isin(range(len(encoder.number_names)), encoder.dates)
-    X = side_by_side([inputs[name] for name in encoder.number_names])
-    for number in missing_numbers:
+@singledispatch
+def columns_of(block: Block, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    """Return matrices of doubles that, side by side, are what the block writes."""
+    name = block.spans()[0].source
+    raise InvalidInput(
+        f"ONNX cannot encode column {name!r:.80} as this model does. Train without that column.", column=name
+    )
+
+
+@columns_of.register
+def _numbers(block: Numbers, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    is_date = np.isin(range(len(block.sources)), block.dates)
+    X = side_by_side([inputs[name] for name in block.sources])
+    for number in cells.missing_numbers:
         X = X.equals(np.where(is_date, np.nan, number)).choose(np.nan, X)
     if is_date.any():
-        X = X / np.where(is_date, _DAY, 1.0)
+        X = X / np.where(is_date, DAY, 1.0)
     is_missing = X.apply("IsNaN")
-    X = is_missing.choose(numbers.fill, X)
-    if len(numbers.gaps):
-        X = side_by_side([X, is_missing.take(numbers.gaps).cast(DOUBLE)])
-    return (X - numbers.offset) / numbers.divisor
+    X = is_missing.choose(block.fill, X)
+    if len(block.gaps):
+        X = side_by_side([X, is_missing.take(block.gaps).cast(DOUBLE)])
+    return [(X - block.offset) / block.divisor]
 
 
-def _slot(encoder: Encoder, category: Category, inputs: Mapping[str, Tensor], cells: Cells) -> Tensor:
-    """Return (n, 1): each cell's slot among the category's levels, or -1 if it has none."""
-    if calendar := calendar_part(encoder, category):
-        name, part = calendar
-        code = _calendar_code(inputs[name], part)
-        slots, _ = _slots_of(category, [*PARTS[part], ""])
-        return code.apply("IsNaN").choose(len(PARTS[part]), code).cast(INT64).index_into(np.array(slots))
-    name = encoder.coded_names[category.column]
+@columns_of.register
+def _categories(block: Categories, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    slots = _slots(block, inputs, cells)
+    if not block.writer.one_hot:
+        return [slot.cast(DOUBLE) for slot in slots]
+    first = block.writer.first_slot
+    return [
+        slot.equals(np.arange(first, category.size)).cast(DOUBLE)
+        for category, slot in zip(block.categories, slots, strict=True)
+        if category.size > first
+    ]
+
+
+@columns_of.register
+def _target_means(block: TargetMeans, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    slots = side_by_side([_level_slot(category, inputs, cells) for category in block.categories])
+    return [(slots + block.first_rows).index_into(block.table).apply("Flatten")]
+
+
+def _one_hot(block: Categories, start: int, inputs: Inputs, cells: Cells) -> list[OneHot]:
+    one_hot = []
+    for span, slot in zip(block.spans(), _slots(block, inputs, cells), strict=True):
+        one_hot.append(OneHot(slot - np.array(block.writer.first_slot), range(start, start + span.width)))
+        start += span.width
+    return one_hot
+
+
+def _slots(block: Categories, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    """Return an (n, 1) for each category: each cell's slot among its levels, or -1 if it has none."""
+    if isinstance(block, Calendar):
+        return [_calendar_slot(category, inputs) for category in block.categories]
+    return [_level_slot(category, inputs, cells) for category in block.categories]
+
+
+def _calendar_slot(category: Category, inputs: Inputs) -> Tensor:
+    part = part_of(category)
+    code = _calendar_code(inputs[category.name], part)
+    slots, _ = _slots_of(category, [*PARTS[part], ""])
+    return code.apply("IsNaN").choose(len(PARTS[part]), code).cast(INT64).index_into(np.array(slots))
+
+
+def _level_slot(category: Category, inputs: Inputs, cells: Cells) -> Tensor:
     levels = {level: level for level in ("", *category.kept, *category.pooled)}
-    levels.update(cells.spellings.get(name, {}))
+    levels.update(cells.spellings.get(category.name, {}))
     slots, new = _slots_of(category, list(levels.values()))
-    return inputs[name].apply(
+    return inputs[category.name].apply(
         "LabelEncoder", keys_strings=list(levels), values_int64s=slots, default_int64=new
     )
 
@@ -81,9 +134,8 @@ def _slots_of(category: Category, levels: list[str]) -> tuple[list[int], int]:
     """Ask the encoder for the slot of each level, where "" is a missing cell, and for that of a new level."""
     codes = [code if level else MISSING_CODE for code, level in enumerate(levels)]
     codes.append(levels.index(""))  # no training level is empty, so as a level this one is new
-    slots = np.zeros((len(codes), 1))
-    writer = CategoryWriter([replace(category, column=0)], "codes", 0)
-    writer.write(np.array(codes, np.int32)[:, None], [levels], slots)
+    writer = CategoryWriter([replace(category, column=0)], "codes")
+    slots = writer.slots(np.array(codes, np.int32)[:, None], [levels], {})
     *known, new = slots[:, 0].astype(np.int64).tolist()
     return known, new
 
@@ -91,8 +143,8 @@ def _slots_of(category: Category, levels: list[str]) -> tuple[list[int], int]:
 def _calendar_code(seconds: Tensor, part: str) -> Tensor:
     """Return the place in PARTS[part] of each moment, or NaN."""
     if part == "hour":
-        return seconds % _DAY // 3600 % 24
-    days = seconds // _DAY
+        return seconds % DAY // 3600 % 24
+    days = seconds // DAY
     if part == "weekday":
         return (days + 3) % 7  # 1970 began on a Thursday
     # Years are counted from March, so that a leap day comes last. Four centuries have 146,097 days, four

@@ -83,12 +83,13 @@ class Fitted:
         """Roughly the multiply-adds that explaining one row takes. Only a costly model states its own."""
         return int(getattr(self.model, "explanation_cost", self.cost_per_row))
 
-    @property
+    @cached_property
     def terms(self) -> dict[str, int]:
         """How many terms of each text column the model uses."""
         counts: Counter[str] = Counter()
-        for text in self.encoder.texts:
-            counts[self.encoder.coded_names[text.column]] += len(text.terms)
+        for span in self.encoder.spans:
+            if span.content == "terms":
+                counts[span.source] += span.width
         return dict(counts)
 
     @property
@@ -177,7 +178,7 @@ class Fitted:
             # Products are of scaled columns, so a reader needs the scaling to compute them.
             learned["scaling"] = {
                 columns.names[j]: {"offset": float(columns.offset[j]), "scale": float(columns.scale[j])}
-                for j in range(self.encoder.numbers.width)
+                for j in range(self.encoder.numbers.width if self.encoder.numbers else 0)
             }
         return learned
 

@@ -49,9 +49,13 @@ def prepare(
     algorithm = algorithm_of(recipe)
     weights = row_weights(problem, recipe)
     _refuse_too_large(weights, problem, "weight")
+    if not problem.classes:
+        _refuse_too_large(problem.target, problem, "target")
+    scale = recipe.scale or algorithm.default_scale
     try:
-        scale = recipe.scale or algorithm.default_scale
-        encoder, X = fit_encoder(problem.frame, problem.target, recipe, scale, encoding, takes_sparse)
+        encoder, X = fit_encoder(
+            problem.frame, problem.target, recipe, scale, encoding, takes_sparse, weights
+        )
     except InvalidInput as error:
         if error.row is not None:
             error.row = int(problem.row_numbers[error.row])
@@ -64,8 +68,6 @@ def prepare(
         position = np.zeros(len(classes), np.int32)
         position[order] = range(len(order))
         y = position[y]
-    else:
-        _refuse_too_large(y, problem, "target")
     names = tuple(map(label_text, classes))
     training = Training(
         X,
@@ -76,6 +78,7 @@ def prepare(
         names,
         tuple(order),
         encoder.is_term,
+        encoder.sources,
         groups=problem.groups,
         times=problem.times,
     )

@@ -3,6 +3,7 @@
 A stored state names no class, so code can move and be renamed without harm to stored models. On the way
 back, the fields' type hints say what to build. These hints are followed: a dataclass, a named tuple,
 `csr_array`, `tuple[X, ...]`, `list[X]`, `dict[str, X]` and `X | None`. Any other value is kept as it is.
+An encoder's block is stored with its `kind`, which says what sort of block to build.
 """
 
 from dataclasses import fields, is_dataclass
@@ -11,6 +12,9 @@ from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from scipy.sparse import csr_array
+
+from models.features.block import Block
+from models.features.blocks import BLOCKS
 
 State = dict[str, Any]
 
@@ -22,7 +26,8 @@ def state_of(value: Any) -> Any:
     if isinstance(value, csr_array):
         return {name: getattr(value, name) for name in _SPARSE_PARTS} | {"shape": list(value.shape)}
     if is_dataclass(value):
-        return {field.name: state_of(getattr(value, field.name)) for field in fields(value) if field.init}
+        state = {field.name: state_of(getattr(value, field.name)) for field in fields(value) if field.init}
+        return {"kind": value.kind, "fields": state} if isinstance(value, Block) else state
     if isinstance(value, dict):
         return {key: state_of(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -46,6 +51,8 @@ def restore(kind: Any, state: Any) -> Any:
         return {key: restore(arguments[1], item) for key, item in state.items()}
     if kind is csr_array:
         return csr_array(tuple(state[name] for name in _SPARSE_PARTS), shape=tuple(state["shape"]))
+    if kind is Block:
+        return restore({block.kind: block for block in BLOCKS}[state["kind"]], state["fields"])
     if is_dataclass(kind):
         return kind.from_state(state) if hasattr(kind, "from_state") else restore_fields(kind, state)
     if hasattr(kind, "_fields"):

@@ -51,12 +51,10 @@ def cells_of(model: ServedModel, fields: Fields | None, sees_rows: bool, id_colu
 
 
 def _levels(model: ServedModel) -> dict[str, list[str]]:
-    encoder = model.fitted.encoder
     return {
-        encoder.coded_names[category.column]: sorted(category.kept + category.pooled)
-        for category in encoder.categories
-        if category.column < len(encoder.coded_names)  # the rest are parts of dates
-        and len(category.kept) + len(category.pooled) <= _MOST_OPTIONS
+        name: sorted(category.kept + category.pooled)
+        for name, category in model.fitted.encoder.categories.items()
+        if len(category.kept) + len(category.pooled) <= _MOST_OPTIONS
     }
 
 

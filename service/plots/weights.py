@@ -6,7 +6,6 @@ import numpy as np
 
 from models.algorithms.shared.capabilities import HasPlanes
 from models.algorithms.shared.trees import HasGains, importance
-from models.features.blocks.dates import split_dates
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
 
@@ -39,8 +38,8 @@ def _spreads(model: ServedModel) -> np.ndarray:
     """Return each number's or date's standard deviation, and 1 for a level, a gap or a term."""
     fitted, meanings = model.fitted, model.fitted.meanings.unprojected
     deviations = meanings.scale[: len(fitted.encoder.number_names)]
-    if fitted.encoder.scale != "standard":  # only the sample can tell
-        numbers = split_dates(Sample.of(model).frame, fitted.encoder.dates)[0]
+    if fitted.encoder.numbers and fitted.encoder.scale != "standard":  # only the sample can tell
+        numbers = fitted.encoder.numbers.values(Sample.of(model).frame)
         in_sample = np.ma.masked_invalid(numbers).std(axis=0).filled(0)
         deviations = np.where(in_sample > 0, in_sample, deviations)
     return np.concatenate([deviations, np.ones(len(meanings.names) - len(deviations))])

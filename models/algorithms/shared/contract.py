@@ -26,6 +26,7 @@ class Training:
     class_names: tuple[str, ...] = ()  # every class of the whole problem, as text; a fold may lack some
     class_positions: tuple[int, ...] = ()  # for each of these rows' classes, its place in class_names
     is_term: np.ndarray | None = None  # (d,) bool: the columns that are a text's terms; None if there is none
+    sources: Sequence[str | None] = ()  # the table column behind each; None for a product or a component
     # As in `Problem`. An algorithm that holds rows out for itself, to stop early, must respect these.
     groups: np.ndarray | None = None
     times: np.ndarray | None = None

@@ -49,7 +49,7 @@ def bin_training(training: Training, seed: int) -> tuple[Binned, np.ndarray]:
     weights = training.weights_or_ones()
     weights = np.maximum(weights / weights.max(), _LIGHTEST)
     weights /= weights.mean()
-    return fit_bins(training.X, training.level_counts, training.y, training.n_classes, weights, seed), weights
+    return fit_bins(training.X, training.level_counts, seed), weights
 
 
 def importance(model: HasGains, meanings: ColumnMeanings) -> dict[str, Any]:

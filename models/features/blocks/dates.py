@@ -1,42 +1,84 @@
-"""Date columns: elapsed days as a number; month, weekday and hour (UTC) as categories."""
+"""A date's month, weekday and hour (UTC), as categories. Its elapsed days are among the numbers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models.data.frame import MISSING_CODE, Frame
+from models.features.block import TrainingRows
+from models.features.blocks.categories import Categories
+from models.features.blocks.numbers import DAY
+from models.features.levels import Category, LevelLimits
+from models.features.unknowns import Unknowns
 
 PARTS = {
     "month": tuple(f"{month:02}" for month in range(1, 13)),
     "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
     "hour": tuple(f"{hour:02}" for hour in range(24)),
 }
-_DAY = 86_400.0
+_EVERY_LEVEL = LevelLimits(most_levels=max(map(len, PARTS.values())), least_rows=1)
 _CYCLE = 146_097  # days in 400 years, after which months and weekdays repeat
 _THURSDAY = 3  # the weekday of 1 January 1970
 
 
-def split_dates(frame: Frame, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray, Sequence[Sequence[str]]]:
-    """Return the frame's numbers, codes and levels, with the columns `dates` in days and PARTS appended."""
-    numbers, codes = np.ascontiguousarray(frame.numbers), np.ascontiguousarray(frame.codes)
-    if not len(dates):
-        return numbers, codes, frame.levels
-    seconds, numbers = numbers[:, dates], numbers.copy()
-    numbers[:, dates] = seconds / _DAY
-    codes = np.concatenate(
-        [codes, _calendar_codes(seconds).reshape(len(codes), len(PARTS) * len(dates))], axis=1
-    )
-    return numbers, codes, (*frame.levels, *tuple(PARTS.values()) * len(dates))
+@dataclass(frozen=True)
+class Calendar(Categories):
+    """The parts of all a table's dates. A category's `column` counts the PARTS of each date in turn."""
+
+    dates: np.ndarray  # their columns among the frame's numbers
+
+    kind = "calendar"
+
+    @classmethod
+    def fit(cls, rows: TrainingRows) -> Sequence["Calendar"]:
+        if not (places := rows.frame.places("date")):
+            return []
+        dates = np.array(list(places.values()))
+        codes, levels = _parts_of(rows.frame, dates)
+        names = [name for name in places for _ in PARTS]
+        parts = [
+            Category.fit(name, column, codes[:, column], levels[column], _EVERY_LEVEL)
+            for column, name in enumerate(names)
+        ]
+        # A part that never varies, such as the hour of plain dates, is left out.
+        varying = tuple(part for part in parts if len(part.kept) > 1)
+        return [cls(varying, rows.encoding, dates)] if varying else []
+
+    def title(self, category: Category) -> str:
+        return f"{category.name} ({part_of(category)})"
+
+    def cells(self, frame: Frame) -> tuple[np.ndarray, Sequence[Sequence[str]]]:
+        """Return the codes and levels that the categories' columns refer to."""
+        return _parts_of(frame, self.dates)
+
+    # A month that training never saw is no mistake, so these two count nothing as unknown.
+
+    def write(self, frame: Frame, X: np.ndarray, start: int, unknowns: Unknowns) -> None:
+        self.writer.write(*self.cells(frame), X, start, {})
+
+    def sparse(self, frame: Frame, unknowns: Unknowns) -> csr_array:
+        return self.writer.sparse(*self.cells(frame), {})
+
+    def known_levels(self) -> Sequence[Category]:
+        return ()
 
 
-def _calendar_codes(seconds: np.ndarray) -> np.ndarray:
-    """Return the codes of PARTS along a new last axis."""
+def part_of(category: Category) -> str:
+    """Return which of PARTS a category of a `Calendar` stands for."""
+    return list(PARTS)[category.column % len(PARTS)]
+
+
+def _parts_of(frame: Frame, dates: np.ndarray) -> tuple[np.ndarray, Sequence[Sequence[str]]]:
+    """Return the PARTS of each of these columns in turn, as a frame's codes and levels."""
+    seconds = frame.numbers[:, dates]
     missing = np.isnan(seconds)
     seconds = np.where(missing, 0.0, seconds)
-    days = (np.floor(seconds / _DAY) % _CYCLE).astype(np.int64)
+    days = (np.floor(seconds / DAY) % _CYCLE).astype(np.int64)
     codes = np.empty((*seconds.shape, len(PARTS)), np.int32)
     codes[..., 0] = days.view("datetime64[D]").astype("datetime64[M]").view(np.int64) % 12
     codes[..., 1] = (days + _THURSDAY) % 7
-    codes[..., 2] = seconds % _DAY // 3600 % 24
+    codes[..., 2] = seconds % DAY // 3600 % 24
     codes[missing] = MISSING_CODE
-    return codes
+    return codes.reshape(len(codes), len(PARTS) * len(dates)), tuple(PARTS.values()) * len(dates)

@@ -1,17 +1,24 @@
-"""Number columns: the median for a missing cell, then scaling; and a 0/1 indicator of the gap."""
+"""Numbers, and dates in days: the median for a missing cell, scaling, and an indicator of the gap."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 from numba import types
 
+from models.data.frame import Frame
 from models.data.problem import Scale
+from models.errors import InvalidInput
+from models.features.block import Block, Span, TrainingRows
+from models.features.unknowns import Unknowns
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.floats import EPSILON, LARGEST
 from models.numerics.runtime.signatures import ENCODED, FLOAT_MATRIX, FLOATS, INTEGERS
 from models.numerics.runtime.threads import blocks, parallel_map
 
+DAY = 86_400.0  # seconds
 ROUNDING = 4 * EPSILON  # a column whose relative range is within this is constant
 _SMALLEST_RANGE = 1e-200  # so is one with a range below this, whose weight in its own units would overflow
 _MEDIAN_SAMPLE = 10_000
@@ -73,7 +80,7 @@ def _summarise(numbers: np.ndarray, group_rows: int, moments: bool) -> np.ndarra
     return summary
 
 
-def summarise(numbers: np.ndarray, scale: Scale) -> Statistics:
+def _summarise_groups(numbers: np.ndarray, scale: Scale) -> Statistics:
     """Summarise consecutive groups of rows in one read of the memory. Each field is (groups, columns).
 
     Means and deviations are worked out only if `scale` uses them.
@@ -135,7 +142,7 @@ def _offset_and_divisor(columns: Statistics, scale: Scale) -> tuple[np.ndarray, 
     return columns.lowest + extent / 2, np.where(varies, extent / 2, np.inf)
 
 
-@typed_kernel((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, FLOATS, ENCODED))
+@typed_kernel((FLOAT_MATRIX, FLOATS, INTEGERS, FLOATS, FLOATS, ENCODED, types.int64))
 def _write(
     numbers: np.ndarray,
     fill: np.ndarray,
@@ -143,23 +150,26 @@ def _write(
     offset: np.ndarray,
     divisor: np.ndarray,
     X: np.ndarray,
+    start: int,
 ) -> int:
+    """Fill X from column `start`, and return how many values exceed LARGEST."""
     rows, width = numbers.shape
     too_large = 0
     for row in range(rows):
+        encoded = X[row, start:]
         for j in range(width):
             x = numbers[row, j]
             value = ((x if x == x else fill[j]) - offset[j]) / divisor[j]
-            X[row, j] = value
+            encoded[j] = value
             too_large += abs(value) > LARGEST
         for gap in range(len(gaps)):
             j = width + gap
-            X[row, j] = ((1.0 if np.isnan(numbers[row, gaps[gap]]) else 0.0) - offset[j]) / divisor[j]
+            encoded[j] = ((1.0 if np.isnan(numbers[row, gaps[gap]]) else 0.0) - offset[j]) / divisor[j]
     return too_large
 
 
 @typed_kernel((FLOAT_MATRIX,))
-def are_usable(numbers: np.ndarray) -> bool:
+def _are_usable(numbers: np.ndarray) -> bool:
     """Return whether no number is missing or exceeds LARGEST."""
     cells, usable = numbers.reshape(-1), True
     for index in range(len(cells)):
@@ -168,40 +178,111 @@ def are_usable(numbers: np.ndarray) -> bool:
 
 
 @dataclass(frozen=True)
-class NumberEncoder:
-    """Writes the p numbers and then the g indicators, each as (value - offset) / divisor."""
+class Numbers(Block):
+    """All of a table's p numbers and dates, and then g indicators, each as (value - offset) / divisor."""
 
+    sources: list[str]  # (p,) the columns' names
+    dates: np.ndarray  # the columns that are dates
     fill: np.ndarray  # (p,) what stands for a missing cell; NaN leaves it missing
     gaps: np.ndarray  # (g,) the columns that have an indicator
     offset: np.ndarray  # (p + g,)
     divisor: np.ndarray  # (p + g,) infinite for a constant column, which then encodes as 0
 
+    kind = "numbers"
+
     @classmethod
-    def fit(cls, numbers: np.ndarray, groups: Statistics, scale: Scale, impute: bool) -> "NumberEncoder":
-        rows, width = numbers.shape
-        missing = rows - groups.sizes.sum(axis=0)
-        if impute:
+    def fit(cls, rows: TrainingRows) -> Sequence["Numbers"]:
+        if not (sources := list(rows.frame.places("number", "date"))):
+            return []
+        dates = np.array(list(rows.frame.places("date").values()), np.int64)
+        numbers = _in_days(rows.frame, dates)
+        count, width = numbers.shape
+        groups = _summarise_groups(numbers, rows.scale)
+        if (groups.highest > LARGEST).any() or (groups.lowest < -LARGEST).any():
+            _refuse_too_large(numbers, sources)
+        missing = count - groups.sizes.sum(axis=0)
+        if rows.encoding in ("raw", "means"):
+            gaps = np.empty(0, np.int64)
+            fill = np.full(width, np.nan)
+            columns = _merged(_with_filled(groups, missing == count, np.zeros(width)))
+        else:
             gaps = np.flatnonzero(missing)
             fill = _sample_medians(numbers)
             fill[gaps] = [_median(numbers[:, column]) for column in gaps]
             columns = _merged(_with_filled(groups, missing, fill))
-        else:
-            gaps, fill = np.empty(0, np.int64), np.full(width, np.nan)
-            columns = _merged(_with_filled(groups, missing == rows, np.zeros(width)))
-        offset, divisor = _offset_and_divisor(columns, scale)
+        offset, divisor = _offset_and_divisor(columns, rows.scale)
         # Indicators stay 0/1. Scaled, one of a few gaps would be huge, and its weight escape the penalty.
-        is_constant = (missing[gaps] == rows) & (scale != "none")
+        is_constant = (missing[gaps] == count) & (rows.scale != "none")
         offset = np.concatenate([offset, np.zeros(len(gaps))])
-        return cls(fill, gaps, offset, np.concatenate([divisor, np.where(is_constant, np.inf, 1.0)]))
+        divisor = np.concatenate([divisor, np.where(is_constant, np.inf, 1.0)])
+        return [cls(sources, dates, fill, gaps, offset, divisor)]
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.offset)
 
-    def write(self, numbers: np.ndarray, X: np.ndarray) -> int:
-        """Fill the first columns of X, and return how many values exceed LARGEST."""
-        if X.size <= _TASK_CELLS:
-            return _write(numbers, self.fill, self.gaps, self.offset, self.divisor, X)
-        tasks = blocks(len(X), max(_TASK_CELLS // X.shape[1], 1))
+    def spans(self) -> list[Span]:
+        indicators = [Span(self.sources[column], "flags") for column in self.gaps]
+        return [Span(source, "number") for source in self.sources] + indicators
+
+    def names(self) -> list[str]:
+        names = self.sources.copy()
+        for column in self.dates:
+            names[column] += " (days since 1970)"
+        return names + [f"{self.sources[column]} (missing)" for column in self.gaps]
+
+    def units(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.offset, np.nan_to_num(self.divisor, posinf=0.0)
+
+    def values(self, frame: Frame) -> np.ndarray:
+        """Return the (rows, p) numbers before they are filled and scaled. They may be the frame's own."""
+        return _in_days(frame, self.dates)
+
+    def matrix(self, frame: Frame) -> np.ndarray:
+        """Return the block's columns as a matrix, which is the frame's own if no cell would change."""
+        if self.only_fills:
+            numbers = self.values(frame)
+            if self._keeps_gaps or _are_usable(numbers):
+                return numbers
+        X = np.empty((len(frame.numbers), self.width))
+        self.write(frame, X, 0, {})
+        return X
+
+    def write(self, frame: Frame, X: np.ndarray, start: int, unknowns: Unknowns) -> None:
+        numbers = self.values(frame)
         fitted = (self.fill, self.gaps, self.offset, self.divisor)
-        return sum(parallel_map(lambda task: _write(numbers[task], *fitted, X[task]), tasks))
+        if X.size <= _TASK_CELLS:
+            too_large = _write(numbers, *fitted, X, start)
+        else:
+            tasks = blocks(len(X), max(_TASK_CELLS // X.shape[1], 1))
+            too_large = sum(parallel_map(lambda task: _write(numbers[task], *fitted, X[task], start), tasks))
+        if too_large:
+            _refuse_too_large(X[:, start:], self.sources)
+
+    @cached_property
+    def only_fills(self) -> bool:
+        """Whether the block leaves a row with no missing cell as its `values` are."""
+        return not (len(self.gaps) or self.offset.any() or (self.divisor != 1).any())
+
+    @cached_property
+    def _keeps_gaps(self) -> bool:
+        return bool(np.isnan(self.fill).all())
+
+
+def _in_days(frame: Frame, dates: np.ndarray) -> np.ndarray:
+    """Return the frame's numbers in C order, with the columns `dates` as days since 1970."""
+    if not len(dates):
+        return np.ascontiguousarray(frame.numbers)
+    numbers = frame.numbers.copy()
+    numbers[:, dates] /= DAY
+    return numbers
+
+
+def _refuse_too_large(values: np.ndarray, names: list[str]) -> NoReturn:
+    row, column = np.argwhere(np.abs(values) > LARGEST)[0].tolist()
+    raise InvalidInput(
+        f"A number in column {names[column]!r} is too large to compute with: its size, as given or once "
+        f"scaled, exceeds {LARGEST:g}. Correct the cell, or use a larger unit for the column.",
+        row=row,
+        column=names[column],
+    )

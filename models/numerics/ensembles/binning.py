@@ -1,8 +1,7 @@
 """Turns encoded columns into features of one byte, which are all that the trees of an ensemble see.
 
-A number becomes its bin: 0 if it is missing, else 1 to 255 in ascending order. A category with few levels
-becomes its level's code plus one, and 0 if the level is new. A category with many levels becomes several
-numbers, which are binned in turn: how often its level occurs, and the level's mean target.
+A number becomes its bin: 0 if it is missing, else 1 to 255 in ascending order. A category becomes the bin
+of its level, and 0 if the level is new.
 """
 
 from dataclasses import dataclass
@@ -17,9 +16,6 @@ from models.numerics.runtime.signatures import FLOAT_MATRIX, INT32S, read_only
 from models.numerics.runtime.threads import blocks, parallel_map
 
 _MOST_BINS = 255
-_FEW_LEVELS = 32  # one tree can set each of these apart, and without the noise of a running mean
-_PRIOR_WEIGHT = 10.0  # a level's mean is shrunk as if this many more rows had the overall mean
-_MOST_MEANS = 16  # a category gets a mean for each class, up to this many of the commonest
 _SAMPLED_ROWS = 100_000  # the edges of bins come from this many rows at most
 _ALL_BINS = 16_384  # a wide table's features share this many, so that a histogram stays in the cache
 _LEAST_BINS = 3
@@ -62,43 +58,29 @@ class Binned(NamedTuple):
 
 
 class _Feature(NamedTuple):
-    column: int
     edges: np.ndarray
     level_bins: np.ndarray = np.empty(0, np.uint8)
-    unordered: bool = False
-    training_bins: np.ndarray | None = None  # where the training rows' bins are not those of their levels
 
 
-def fit_bins(
-    X: np.ndarray, level_counts: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray, seed: int
-) -> Binned:
-    """Choose the features of these rows, and bin them. The weights should average 1."""
+def fit_bins(X: np.ndarray, level_counts: np.ndarray, seed: int) -> Binned:
+    """Choose the bins of each column of these rows, and bin them. Feature j is column j."""
     shuffled = np.random.default_rng(seed).permutation(len(X))
     sampled = np.sort(shuffled[:_SAMPLED_ROWS])
     allowances = _bin_allowances(X[shuffled[:1000]])
 
-    def features_of(column: int) -> list[_Feature]:
+    def feature_of(column: int) -> _Feature:
         check_deadline()
-        if not (levels := int(level_counts[column])):
-            return [_Feature(column, _edges(X[sampled, column], allowances[column]))]
-        codes = X[:, column].astype(np.int32)
-        has_all_means = n_classes <= _MOST_MEANS
-        if levels <= (_FEW_LEVELS if has_all_means else _MOST_BINS):
-            return [_level_feature(column, codes, levels)]
-        statistics = _statistic_features(column, codes, levels, shuffled, y, n_classes, weights)
-        return statistics if has_all_means else [_level_feature(column, codes, levels), *statistics]
+        if levels := int(level_counts[column]):
+            return _level_feature(X[:, column].astype(np.int32), levels)
+        return _Feature(_edges(X[sampled, column], allowances[column]))
 
-    features = [each for group in parallel_map(features_of, range(X.shape[1])) for each in group]
+    features = parallel_map(feature_of, range(X.shape[1]))
     edges = np.full((len(features), _MOST_BINS + 1), np.inf)
     edges[:, 0] = -np.inf
     for row, feature in zip(edges, features, strict=True):
         row[1 : len(feature.edges) + 1] = feature.edges
-    binning = _joined(np.array([f.column for f in features]), edges, [f.level_bins for f in features])
-    bins = binning.apply(X)
-    for row, feature in zip(bins, features, strict=True):
-        if feature.training_bins is not None:
-            row[:] = feature.training_bins
-    return Binned(binning, bins, np.array([feature.unordered for feature in features]))
+    binning = _joined(np.arange(X.shape[1]), edges, [feature.level_bins for feature in features])
+    return Binned(binning, binning.apply(X), level_counts > 0)
 
 
 def _joined(columns: np.ndarray, edges: np.ndarray, level_bins: list[np.ndarray]) -> Binning:
@@ -130,53 +112,12 @@ def _edges(values: np.ndarray, most_bins: int) -> np.ndarray:
     return np.where(midpoints < above, midpoints, below)  # adjacent floats have nothing between them
 
 
-def _level_feature(column: int, codes: np.ndarray, levels: int) -> _Feature:
+def _level_feature(codes: np.ndarray, levels: int) -> _Feature:
     """Give each level a bin. If there are too many, the rarest share the bin of new levels."""
     kept = np.sort(np.argsort(-np.bincount(codes, minlength=levels), kind="stable")[:_MOST_BINS])
     level_bins = np.zeros(levels + 1, np.uint8)
     level_bins[kept + 1] = np.arange(1, len(kept) + 1)
-    return _Feature(column, np.empty(0), level_bins, unordered=True)
-
-
-def _statistic_features(
-    column: int,
-    codes: np.ndarray,
-    levels: int,
-    shuffled: np.ndarray,
-    y: np.ndarray,
-    n_classes: int,
-    weights: np.ndarray,
-) -> list[_Feature]:
-    """Describe each level by its count and its mean targets (Prokhorenkova and others, 2018).
-
-    A training row's mean comes from the rows before it in `shuffled`, so that no row sees its own label.
-    A later row's comes from all of them.
-    """
-
-    def feature(by_level: np.ndarray, by_row: np.ndarray) -> _Feature:
-        edges = _edges(by_row[shuffled[:_SAMPLED_ROWS]], _MOST_BINS)
-        level_bins, training_bins = (np.searchsorted(edges, each) + 1 for each in (by_level, by_row))
-        return _Feature(column, edges, level_bins.astype(np.uint8), False, training_bins.astype(np.uint8))
-
-    slots = codes + 1  # slot 0 is that of a new level, which no row has
-    counts = np.bincount(slots, minlength=levels + 1)
-    order = shuffled[np.argsort(slots[shuffled].astype(np.uint16), kind="stable")]
-    level_start = np.repeat(np.cumsum(counts) - counts, counts)
-
-    def sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the sum over each level, and for each row that over the earlier rows of its level."""
-        running, earlier = np.append(0.0, np.cumsum(values[order])), np.empty(len(values))
-        earlier[order] = running[:-1] - running[level_start]
-        return np.bincount(slots, values, levels + 1), earlier
-
-    features = [feature(counts.astype(np.float64), counts[slots].astype(np.float64))]
-    level_weights, earlier_weights = (each + _PRIOR_WEIGHT for each in sums(weights))
-    classes = np.argsort(-np.bincount(y), kind="stable")[:_MOST_MEANS] if n_classes > 2 else [None]
-    for label in classes:
-        target = y if label is None else y == label
-        level_sums, earlier_sums = sums(weights * (target - np.average(target, weights=weights)))
-        features.append(feature(level_sums / level_weights, earlier_sums / earlier_weights))
-    return features
+    return _Feature(np.empty(0), level_bins)
 
 
 @typed_kernel(

@@ -14,11 +14,10 @@ _one_at_a_time = threading.Lock()  # building a file takes several times its siz
 
 
 def export_onnx(model: ServedModel) -> bytes:
-    encoder, schema = model.fitted.encoder, model.schema
+    schema = model.schema
     spellings = {
         name: _spellings([*category.kept, *category.pooled], schema.style(name), schema.missing)
-        for category in encoder.categories
-        for name in encoder.coded_names[category.column :][:1]  # a date's calendar parts have no name
+        for name, category in model.fitted.encoder.categories.items()
     }
     offsets = {name: style.offset for name, style in schema.styles.items() if style.offset}
     metadata = {"model": model.id, "utc_offsets": json.dumps(offsets)}

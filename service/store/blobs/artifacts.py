@@ -9,7 +9,7 @@ import numpy as np
 from service.errors import ApiError
 from service.settings import MB
 
-FORMAT = 2
+FORMAT = 3
 
 # A mapping holds a file descriptor, so only large arrays keep one: at most 256 for each GB of cache.
 MAPPED_FROM_BYTES = 4 * MB
@@ -32,11 +32,11 @@ def load(path: Path) -> Any:
             f"this one reads up to format {FORMAT}. Upgrade classifyd.",
         )
     state = artifact["state"]
-    if artifact["format"] == 1:
+    if artifact["format"] < FORMAT:
         # Imported here so that commands which only manage the store do not load the algorithms.
-        from models.pipeline.upgrade import upgrade_format_1
+        from models.pipeline.upgrade import upgrade
 
-        state = upgrade_format_1(state)
+        state = upgrade(state, artifact["format"])
     return _with_plain_arrays(state)
 
 

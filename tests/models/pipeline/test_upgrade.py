@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from models.pipeline import Fitted
-from models.pipeline.upgrade import upgrade_format_1
+from models.pipeline.upgrade import upgrade
 from tests.models.features.frames import texts_frame
 
 
@@ -33,7 +33,7 @@ def test_a_format_1_text_model_keeps_its_words_counts_and_centre():
         "training_rows": 3,
         "calibration": None,
     }
-    fitted = Fitted.from_state(upgrade_format_1({"fitted": state})["fitted"])
+    fitted = Fitted.from_state(upgrade({"fitted": state}, 1)["fitted"])
     explanations = fitted.predict(texts_frame(texts), include=["explanations"]).extras["explanations"]
     np.testing.assert_allclose(
         [why["score"] for why in explanations], oracle.transform(texts) @ weights[0] - 2

@@ -22,11 +22,6 @@ def coarse_table(n_classes, rows=600, width=5, gaps=0.0, weighted=False, seed=0)
     )
 
 
-def with_category(codes, y, n_classes):
-    X = np.asarray(codes, np.float64)[:, None]
-    return Training(X, y.astype(np.int32) if n_classes else y, n_classes, np.int32([X.max() + 1]))
-
-
 def params_of(name, **given):
     return resolve(ALGORITHMS[name].params, given)
 

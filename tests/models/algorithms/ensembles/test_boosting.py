@@ -10,7 +10,7 @@ from models.algorithms.shared.contract import Training
 from models.numerics.ensembles import leafwise
 from models.numerics.ensembles.stopping import stopping_folds
 from models.numerics.runtime.deadline import OutOfTime, time_budget
-from tests.models.algorithms.ensembles.tables import coarse_table, fitted, params_of, with_category
+from tests.models.algorithms.ensembles.tables import coarse_table, fitted, params_of
 
 EXHAUSTIVE = {"splits": "best", "column_share": 1, "learning_rate": 0.1, "max_leaves": 8}
 
@@ -132,24 +132,6 @@ def test_a_spent_time_budget_ends_the_fit(name):
     many = {"rounds": 10_000} if name == "boosting" else {"trees": 2000}
     with pytest.raises(OutOfTime), time_budget(0.05):
         fitted(name, coarse_table(3, 5000), **many)
-
-
-@pytest.mark.parametrize("name", ["boosting", "forest"])
-@pytest.mark.parametrize(("levels", "n_classes"), [(6, 2), (60, 2), (60, 4), (40, 20)])
-def test_a_category_that_decides_the_class_is_learned(name, levels, n_classes):
-    random = np.random.default_rng(0)
-    class_of, codes = random.permutation(levels) % n_classes, random.permutation(1200) % levels
-    options = {"rounds": 30, "learning_rate": 0.2} if name == "boosting" else {"trees": 20}
-    model = fitted(name, with_category(codes, class_of[codes], n_classes), **options)
-    found = model.predict(np.arange(levels, dtype=np.float64)[:, None]).probabilities
-    assert found.argmax(axis=1).tolist() == class_of.tolist()
-
-
-def test_no_row_sees_its_own_label_through_a_category():
-    y = np.random.default_rng(0).integers(0, 2, 900)
-    model = fitted("boosting", with_category(np.arange(900), y, 2), rounds=50)
-    found = model.predict(np.arange(900.0)[:, None]).probabilities
-    np.testing.assert_allclose(found[:, 1], y.mean(), atol=1e-9)
 
 
 @pytest.mark.parametrize("name", ["boosting", "forest"])
