@@ -18,7 +18,8 @@ from models.algorithms.shared.trees import (
 )
 from models.data.column_meanings import ColumnMeanings
 from models.errors import AnswerWarning
-from models.numerics.ensembles.forest import Examples, Settings, draw_rows, grow_tree
+from models.numerics.ensembles.forest import Settings, draw_rows, grow_tree
+from models.numerics.ensembles.forest_splits import Examples
 from models.numerics.ensembles.trees import Tree, Trees
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
@@ -85,14 +86,17 @@ class Forest(TreeSum):
 
 def fit(training: Training, params: Params) -> Forest:
     binned, weights = bin_training(training, params["seed"])
-    (features, rows), n_classes, y = binned.bins.shape, training.n_classes, training.y
+    (features, rows) = binned.bins.shape
+    n_classes = training.n_classes
+    y = training.y
     if n_classes:
         baseline = _PRIOR * np.bincount(y, weights) / rows
         examples = Examples(binned.bins, binned.unordered, y.astype(np.uint32), np.ones(rows), n_classes)
     else:
         baseline = np.array([np.average(y, weights=weights)])
         examples = Examples(binned.bins, binned.unordered, np.zeros(rows, np.uint32), y - baseline, 1)
-    draws, share = min(rows, _MOST_DRAWS), params["max_features"] or ("sqrt" if n_classes else 1 / 3)
+    draws = min(rows, _MOST_DRAWS)
+    share = params["max_features"] or ("sqrt" if n_classes else 1 / 3)
     settings = Settings(
         max(round(math.sqrt(features) if share == "sqrt" else share * features), 1),
         params["min_samples_leaf"] or math.ceil(draws / _DRAWS_PER_LEAF_ROW),

@@ -34,12 +34,14 @@ class Booster:
     """A model in the making. It learns from `rows`, and keeps the scores of all the examples up to date."""
 
     def __init__(self, examples: Examples, settings: Settings, rows: np.ndarray, seed: int) -> None:
-        self._examples, self._settings, self._rows = examples, settings, rows.astype(np.uint32)
-        self._seed = seed
         self.baseline = _best_constant(examples.y[rows], examples.n_classes, examples.weights[rows])
         self.rounds = 0
-        self._scores = np.repeat(self.baseline[:, None], len(examples.y), axis=1)
-        self._normalisers = np.zeros(len(examples.y))
+        self._examples = examples
+        self._settings = settings
+        self._rows = rows.astype(np.uint32)
+        self._seed = seed
+        self._scores = np.repeat(self.baseline[:, None], len(examples.y), axis=1)  # (outputs, examples)
+        self._normalisers = np.zeros(len(examples.y))  # the softmax's log(sum of exp(score)), by example
         tasks = math.ceil(len(examples.y) / _TASK_ROWS)
         self._tasks = blocks(len(examples.y), math.ceil(len(examples.y) / tasks))
         self._idle_growers: list[Grower] = []
@@ -49,6 +51,7 @@ class Booster:
         threads = free_threads() if self._examples.layout.bins.size > _CELLS_FOR_THREADS else 1
         added = []
         while self.rounds < rounds:
+            # Once the normalisers are known, the outputs' trees need nothing of each other.
             self._normalise()
             added += parallel_map(self._add_tree, range(len(self.baseline)), threads)
             self.rounds += 1
@@ -56,38 +59,58 @@ class Booster:
 
     def loss(self, rows: np.ndarray) -> float:
         """Return the weighted sum of these rows' losses."""
-        y, n_classes = self._examples.y[rows], self._examples.n_classes
-        if n_classes > 2:
+        y = self._examples.y[rows]
+        if self._examples.n_classes > 2:
             self._normalise()
             losses = self._normalisers[rows] - self._scores[y.astype(np.int64), rows]
+        elif self._examples.n_classes == 2:
+            log_odds = self._scores[0, rows]
+            losses = np.logaddexp(0, log_odds) - y * log_odds
         else:
-            scores = self._scores[0, rows]
-            losses = np.logaddexp(0, scores) - y * scores if n_classes else (scores - y) ** 2
+            losses = (self._scores[0, rows] - y) ** 2
         return float(np.sum(losses * self._examples.weights[rows]))
 
     def _normalise(self) -> None:
         if self._examples.n_classes > 2:
-            scores, normalisers = self._scores, self._normalisers
-            parallel_map(lambda rows: _log_sum_exp(scores, rows.start, normalisers[rows]), self._tasks)
+            parallel_map(
+                lambda rows: _log_sum_exp(self._scores, rows.start, self._normalisers[rows]), self._tasks
+            )
 
     def _add_tree(self, output: int) -> tuple[Tree, np.ndarray]:
+        """Take the derivatives at one output's scores, grow a tree on them, and add it to those scores."""
         check_deadline()
         layout, y, n_classes, weights = self._examples
-        try:
-            grower = self._idle_growers.pop()
-        except IndexError:
-            grower = Grower(layout, self._settings, self._rows, weights)
         scores = self._scores[output]
-        by_row = scores, self._normalisers, y, weights, grower.gradients, grower.hessians
-        parallel_map(lambda rows: _derive(n_classes, output, *(each[rows] for each in by_row)), self._tasks)
-        key = (self._seed << 32) + self.rounds * len(self.baseline) + output
-        tree, gains = grower.grow(output, key)
+        grower = self._take_grower()
+
+        def derive(rows: slice) -> None:
+            _derive(
+                n_classes,
+                output,
+                scores[rows],
+                self._normalisers[rows],
+                y[rows],
+                weights[rows],
+                grower.gradients[rows],
+                grower.hessians[rows],
+            )
+
+        def add_to_scores(rows: slice) -> None:
+            add_small_tree(layout.bins, tree.links, tree.values, rows.start, rows.stop, scores)
+
+        parallel_map(derive, self._tasks)
+        tree_number = self.rounds * len(self.baseline) + output
+        tree, gains = grower.grow(output, key=(self._seed << 32) + tree_number)
         self._idle_growers.append(grower)
-        parallel_map(
-            lambda rows: add_small_tree(layout.bins, tree.links, tree.values, rows.start, rows.stop, scores),
-            self._tasks,
-        )
+        parallel_map(add_to_scores, self._tasks)
         return tree, gains
+
+    def _take_grower(self) -> Grower:
+        """Reuse a grower's memory if one is idle. There are then only as many as trees grow at once."""
+        try:
+            return self._idle_growers.pop()
+        except IndexError:
+            return Grower(self._examples.layout, self._settings, self._rows, self._examples.weights)
 
 
 def _best_constant(y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.ndarray:
@@ -100,7 +123,11 @@ def _best_constant(y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.nda
 
 @compiled
 def _log_sum_exp(scores: np.ndarray, start: int, normalisers: np.ndarray) -> None:
-    """Write log(sum of exp(score)) over the outputs, for the rows from `start` on."""
+    """Write log(sum of exp(score)) over the outputs, for the rows from `start` on.
+
+    Each row's largest score is taken out first, against overflow. The inner loops run along the rows, so
+    that they vectorise.
+    """
     count = len(normalisers)
     totals = np.zeros(count)
     for row in range(count):
@@ -131,10 +158,11 @@ def _derive(
     """Write each row's first and second derivatives of its weighted loss, by one output's score."""
     if not n_classes:
         for row in range(len(y)):
-            gradients[row], hessians[row] = weights[row] * (scores[row] - y[row]), weights[row]
+            gradients[row] = weights[row] * (scores[row] - y[row])
+            hessians[row] = weights[row]
     elif n_classes == 2:
         for row in range(len(y)):
-            odds = exp_of_negative(-abs(scores[row]))
+            odds = exp_of_negative(-abs(scores[row]))  # of the less likely class, which cannot overflow
             likelier = 1 / (1 + odds)
             probability = likelier if scores[row] >= 0 else odds * likelier
             gradients[row] = weights[row] * (probability - y[row])

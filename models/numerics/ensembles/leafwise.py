@@ -1,307 +1,430 @@
 """Grows one tree of a boosted model, always splitting the leaf that gains most (Ke and others, 2017).
 
-With gradients that sum to G and Hessians to H, a leaf's Newton step is -G / (H + l2), and it lowers the loss
-by about G^2 / (H + l2) / 2. Only the smaller child of a split needs a pass over its rows: the larger one's
-histogram is its parent's less its sibling's.
+The tree starts as a root that holds a random share of the rows. Then two steps alternate:
 
-The rows are cut into stripes, and a node owns a span of each. Threads work on separate stripes. The cuts
-depend only on the number of rows, so sums of floats are the same for any number of threads.
+1. `_read_rows` passes over the rows of the leaf that was just split. It shares them between the two
+   children, and sums the smaller child's derivatives into a histogram. (The first time, it sums the root's.)
+2. `_split_next` gets the larger child's histogram by subtraction, finds each child's best split, and then
+   splits whichever of all the leaves gains most.
+
+That ends at `max_leaves`, or when no leaf gains. Each leaf's value is then a share of its Newton step, from
+the unrounded derivatives. Only the first step takes time in proportion to the rows, so only it uses threads.
 """
 
 import math
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
-from models.numerics.ensembles.histograms import Layout, accumulate, add_rows, best_split, unpack
-from models.numerics.ensembles.trees import FEATURE, HIGH, LEFT, LOW, Tree, goes_left, partition
-from models.numerics.runtime.compiling import compiled
-from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
+from models.numerics.ensembles.histograms import (
+    INTEGER_SUM,
+    Layout,
+    accumulate,
+    add_rows,
+    hessian_of,
+    pack,
+    slots_of,
+)
+from models.numerics.ensembles.splits import (
+    NO_SPLIT,
+    Limits,
+    leaf_score,
+    place_empty_bins,
+    split_levels,
+    split_numbers,
+)
+from models.numerics.ensembles.stripes import (
+    ROOT,
+    Stripes,
+    draw_root,
+    most_go_left,
+    row_count,
+    share_rows,
+    span_of,
+)
+from models.numerics.ensembles.trees import FEATURE, HIGH, LEFT, LOW, Split, Tree
+from models.numerics.runtime.compiling import JIT, compiled
+from models.numerics.runtime.subroutines import subroutine
 from models.numerics.runtime.threads import blocks, free_threads, parallel_map
-from models.numerics.tree.draws import draw_below, draw_next, mix
+from models.numerics.tree.draws import draw_next, mix
 
-_INTEGER_SUM = 2.0**30  # of a tree's gradients' sizes, and of its Hessians; rounding adds at most 1 a row
 _LEAST_HESSIAN = 1e-3  # in a leaf, where a row of weight 1 has at most 1
-_LEAST_GAIN = 1e-9  # as a share of the node's own score; less is rounding
-_STRIPE_ROWS = 1 << 14  # at most
-_CELLS_FOR_THREADS = 1 << 20  # a node with fewer is split before another thread could wake
-_ALL_ROWS = 1 << 30
-_SAMPLED_ROWS = 64
+_LEAST_GRADIENT = 1e-200  # keeps the scale finite when every row is already fitted exactly
+_LEAST_GAIN = 1e-9  # as a share of the leaf's own score; less is rounding
+_CELLS_FOR_THREADS = 1 << 20  # fewer are read before another thread could wake
 
-# Until a node is split, its best split waits in `feature`, `low` and `high`.
-_FIELDS = ("parent", "histogram", "feature", "low", "high", "left")
-_NODE = np.dtype([("gain", np.float64), *((name, np.int64) for name in _FIELDS)], align=True)
+# Like a `subroutine`, a step counts no references to its two dozen arrays. But Python can call it too.
+_step = numba.njit(**JIT, _nrt=False)  # type: ignore[call-overload]
+
+_GRADIENT, _HESSIAN, _WEIGHT = range(3)  # the last axis of `sums`
+
+# Kernels cannot change an object's attributes, so what changes is kept in numpy records.
+_NODE = np.dtype(
+    [
+        ("parent", np.int64),
+        ("left", np.int64),  # the left child, which the right one follows; 0 in a leaf
+        ("histogram", np.int64),  # which of the histograms is this leaf's
+        # The node's best split. In a leaf it is still waiting for its turn, or has no gain.
+        ("gain", np.float64),
+        ("feature", np.int64),
+        ("low", np.int64),
+        ("high", np.int64),
+    ]
+)
+_PROGRESS = np.dtype(
+    [
+        ("key", np.int64),  # seeds the tree's random choices
+        ("gradient_scale", np.float64),  # a histogram's integer units in one unit of gradient
+        ("hessian_scale", np.float64),
+        ("node_count", np.int64),
+        ("unread", np.int64),  # the leaf whose rows are to be summed next: the root, or a smaller child
+        ("is_complete", np.bool_),
+    ],
+    align=True,
+)
+
+_Grown = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # the nodes' links, covers, values and gains
 
 
 class Settings(NamedTuple):
     learning_rate: float
-    largest_value: float
+    largest_value: float  # of a leaf, in size
     max_leaves: int
     min_samples_leaf: int
     l2: float
     row_share: float
-    features_tried: int
+    features_tried: int  # in each leaf
     random_splits: bool
 
 
-class _Work(NamedTuple):
+class _Growth(NamedTuple):
+    """A growing tree, with all that it is grown from."""
+
     settings: Settings
     layout: Layout
     weights: np.ndarray  # these four are by row number
     gradients: np.ndarray
     hessians: np.ndarray
     packed: np.ndarray
-    rows: np.ndarray  # those drawn for this tree, grouped by leaf within each stripe
-    spare: np.ndarray
-    features: np.ndarray  # shuffled in place
-    nodes: np.ndarray
-    spans: np.ndarray  # (stripes, nodes, 2): where a node starts and stops in `rows`
-    sums: np.ndarray  # (stripes, nodes, 3): a node's gradient, Hessian and weight, unrounded
+    stripes: Stripes
+    features: np.ndarray  # their numbers, which each leaf shuffles in place to draw its own
+    nodes: np.ndarray  # of _NODE, in the order in which they were made
+    progress: np.ndarray  # one _PROGRESS
     histograms: np.ndarray  # (max_leaves, slots)
-    scales: np.ndarray  # the integers per unit of gradient, and of Hessian
+    sums: np.ndarray  # (stripes, nodes, 3): a node's gradient, Hessian and weight, unrounded
 
 
 class Grower:
     """The memory in which tree after tree grows on `rows`. Fill `gradients` and `hessians` before each."""
 
     def __init__(self, layout: Layout, settings: Settings, rows: np.ndarray, weights: np.ndarray) -> None:
-        stripes = 1 << ((len(rows) - 1) // _STRIPE_ROWS).bit_length()  # a power of two shares out evenly
-        nodes = 2 * settings.max_leaves - 1
-        self._rows, self._stripes = rows, stripes
-        self.gradients, self.hessians = np.empty((2, len(weights)))
-        self._work = _Work(
+        most_nodes = 2 * settings.max_leaves - 1
+        stripes = Stripes.of(rows, most_nodes)
+        self.gradients = np.empty(len(weights))
+        self.hessians = np.empty(len(weights))
+        self._most_rows_alone = _CELLS_FOR_THREADS // (len(layout.dense_starts) + 1)
+        self._growth = _Growth(
             settings,
             layout,
             weights,
             self.gradients,
             self.hessians,
             packed=np.empty(len(weights), np.int64),
-            rows=np.empty_like(rows),
-            spare=np.empty_like(rows),
+            stripes=stripes,
             features=np.empty(len(layout.bins), np.int64),
-            nodes=np.empty(nodes, _NODE),
-            spans=np.empty((stripes, nodes, 2), np.int64),
-            sums=np.empty((stripes, nodes, 3)),
+            nodes=np.empty(most_nodes, _NODE),
+            progress=np.empty(1, _PROGRESS),
             histograms=np.empty((settings.max_leaves, layout.starts[-1] + 1), np.int64),
-            scales=np.empty(2),
+            sums=np.empty((len(stripes.starts), most_nodes, 3)),
         )
 
     def grow(self, output: int, key: int) -> tuple[Tree, np.ndarray]:
-        """Return a tree for a random share of the rows, and each of its nodes' gain."""
-        work, most_rows = self._work, _CELLS_FOR_THREADS // (self._work.layout.dense_bins.shape[1] + 1)
-        threads = free_threads() if len(self._rows) > most_rows else 1
-        tasks = blocks(self._stripes, math.ceil(self._stripes / threads))
-        most_rows = most_rows if len(tasks) > 1 else _ALL_ROWS
-        parallel_map(lambda task: _draw_rows(work, task.start, task.stop, self._rows, key), tasks)
-        count, unfilled = _grow(work, key, most_rows, 0, 0)
-        while unfilled >= 0:
-            self._fill_on_threads(unfilled, tasks)
-            count, unfilled = _grow(work, key, most_rows, count, unfilled)
-        parallel_map(lambda task: _sum_leaves(work, task.start, task.stop, count), tasks)
-        links, covers, values, gains = _finish(work, count)
-        return Tree(links, covers, np.ones(count, np.int32), np.full(count, output, np.int32), values), gains
-
-    def _fill_on_threads(self, node: int, tasks: list[slice]) -> None:
-        work, histogram = self._work, self._work.histograms[self._work.nodes[node]["histogram"]]
-        parts = [histogram, *(np.empty_like(histogram) for _ in tasks[1:])]
-        parallel_map(lambda i: _fill(work, tasks[i].start, tasks[i].stop, node, parts[i]), range(len(tasks)))
-        for part in parts[1:]:
-            histogram += part
+        """Return a tree that adds to this output, and each of its nodes' gain."""
+        if len(self._growth.stripes.offered) > self._most_rows_alone and free_threads() > 1:
+            links, covers, values, gains = _grow_on_threads(self._growth, key, self._most_rows_alone)
+        else:
+            links, covers, values, gains = _grow(self._growth, key)
+        value_counts = np.ones(len(links), np.int32)
+        outputs = np.full(len(links), output, np.int32)
+        return Tree(links, covers, value_counts, outputs, values), gains
 
 
 @compiled
-def _draw_rows(work: _Work, first: int, stop: int, rows: np.ndarray, key: int) -> None:
-    """Draw the root's rows in these stripes, one at least in each, and sum their derivatives' sizes."""
-    limit = int(work.settings.row_share * _ALL_ROWS)
+def _grow(growth: _Growth, key: int) -> _Grown:
+    """Grow a whole tree on this thread."""
+    first = np.int64(0)  # for a literal 0, numba would compile the steps a second time
+    stop = len(growth.stripes.starts)
+    _draw_rows(growth, first, stop, key)
+    _start_tree(growth, key)
+    _take_steps(growth, len(growth.stripes.offered))
+    _sum_leaves(growth, first, stop)
+    return _finish_tree(growth)
+
+
+def _grow_on_threads(growth: _Growth, key: int, most_rows_alone: int) -> _Grown:
+    """Grow the same tree as `_grow`, with the stripes shared among threads in each pass over many rows."""
+    stripe_count = len(growth.stripes.starts)
+    tasks = blocks(stripe_count, math.ceil(stripe_count / free_threads()))
+    parallel_map(lambda task: _draw_rows(growth, task.start, task.stop, key), tasks)
+    _start_tree(growth, key)
+    while not growth.progress[0]["is_complete"]:
+        _read_rows_on_threads(growth, tasks)
+        _split_next(growth)
+        _take_steps(growth, most_rows_alone)
+    parallel_map(lambda task: _sum_leaves(growth, task.start, task.stop), tasks)
+    return _finish_tree(growth)
+
+
+def _read_rows_on_threads(growth: _Growth, tasks: list[slice]) -> None:
+    """Have each thread sum its stripes into a histogram of its own, and add those up."""
+    unread = growth.nodes[growth.progress[0]["unread"]]
+    histogram = growth.histograms[unread["histogram"]]
+    parts = [histogram, *(np.empty_like(histogram) for _ in tasks[1:])]
+    parallel_map(lambda i: _read_rows(growth, tasks[i].start, tasks[i].stop, parts[i]), range(len(tasks)))
+    for part in parts[1:]:
+        histogram += part
+
+
+@_step
+def _draw_rows(growth: _Growth, first: int, stop: int, key: int) -> None:
+    """Draw the root's rows in these stripes, and sum the sizes of their derivatives."""
     for stripe in range(first, stop):
-        start = end = stripe * len(rows) // len(work.spans)
-        for index in range(start, (stripe + 1) * len(rows) // len(work.spans)):
-            work.rows[np.uint64(end)] = rows[np.uint64(index)]
-            end += limit == _ALL_ROWS or draw_below(~key, index, _ALL_ROWS) < limit
-        work.spans[stripe, 0, 0], work.spans[stripe, 0, 1] = start, max(end, start + 1)
-        gradient = hessian = 1e-200
-        for row in work.rows[_span(work, stripe, 0)]:
-            gradient += abs(work.gradients[row])
-            hessian += work.hessians[row]
-        work.sums[stripe, 0, 0], work.sums[stripe, 0, 1] = gradient, hessian
+        draw_root(growth.stripes, stripe, growth.settings.row_share, key)
+        gradient = hessian = _LEAST_GRADIENT
+        for row in growth.stripes.rows[span_of(growth.stripes, stripe, ROOT)]:
+            gradient += abs(growth.gradients[row])
+            hessian += growth.hessians[row]
+        growth.sums[stripe, ROOT, _GRADIENT] = gradient
+        growth.sums[stripe, ROOT, _HESSIAN] = hessian
 
 
-@inlined_by_llvm
-def _span(work: _Work, stripe: int, node: int) -> slice:
-    return slice(work.spans[stripe, node, 0], work.spans[stripe, node, 1])
+@_step
+def _start_tree(growth: _Growth, key: int) -> None:
+    """Make the tree a lone root, and choose the finest integer units in which no sum can overflow."""
+    progress = growth.progress[0]
+    progress.key = key
+    progress.gradient_scale = INTEGER_SUM / growth.sums[:, ROOT, _GRADIENT].sum()
+    progress.hessian_scale = INTEGER_SUM / max(growth.sums[:, ROOT, _HESSIAN].sum(), _LEAST_HESSIAN)
+    progress.node_count = 0
+    progress.is_complete = False
+    progress.unread = _add_leaf(growth, parent=ROOT, histogram=0)
+    for feature in range(len(growth.features)):
+        growth.features[feature] = feature
 
 
-@compiled
-def _fill(work: _Work, first: int, stop: int, node: int, histogram: np.ndarray) -> None:
-    """Sum a new node's rows in these stripes into `histogram`.
+@_step
+def _take_steps(growth: _Growth, most_rows: int) -> None:
+    """Alternate the two steps until the tree is complete, or the next has over `most_rows` to read.
 
-    The root's derivatives are packed first. Any other node first shares its parent's rows with its sibling.
+    Staying in compiled code matters: a small leaf is split in less time than a call from Python takes.
     """
+    progress = growth.progress[0]
+    while not progress.is_complete:
+        unread = growth.nodes[progress.unread]
+        if row_count(growth.stripes, unread.parent) > most_rows:
+            return
+        _read_rows(growth, np.int64(0), len(growth.stripes.starts), growth.histograms[unread.histogram])
+        _split_next(growth)
+
+
+@_step
+def _read_rows(growth: _Growth, first: int, stop: int, histogram: np.ndarray) -> None:
+    """In these stripes, give the newest leaves their rows, and sum the unread one's into `histogram`."""
+    stripes = growth.stripes
+    unread = growth.progress[0].unread
+    parent = growth.nodes[unread].parent
+    split = growth.nodes[parent]
+    spare = stripes.spare[stripes.starts[first, ROOT] :]  # no other thread's part starts here
     histogram[:] = 0
     for stripe in range(first, stop):
-        if node:
-            _part_rows(work, stripe, work.nodes[node]["parent"], work.spare[work.spans[first, 0, 0] :])
+        if unread == ROOT:
+            _pack_derivatives(growth, stripes.rows[span_of(stripes, stripe, ROOT)])
         else:
-            _pack(work, work.rows[_span(work, stripe, 0)])
-        if node < len(work.nodes) - 2:  # the last two nodes are never split
-            add_rows(work.layout, work.rows[_span(work, stripe, node)], work.packed, histogram)
+            bins = growth.layout.bins[split.feature]
+            share_rows(stripes, stripe, spare, parent, split.left, bins, split.low, split.high)
+        if not _is_full(growth):  # a full tree's last leaves need their rows, but no histogram
+            add_rows(growth.layout, stripes.rows[span_of(stripes, stripe, unread)], growth.packed, histogram)
 
 
 @subroutine
-def _pack(work: _Work, rows: np.ndarray) -> None:
-    """Round these rows' derivatives to integers. No Hessian becomes 0, so a bin whose sum is 0 is empty."""
-    gradient_scale, hessian_scale = work.scales[0], work.scales[1]
+def _pack_derivatives(growth: _Growth, rows: np.ndarray) -> None:
+    gradient_scale = growth.progress[0].gradient_scale
+    hessian_scale = growth.progress[0].hessian_scale
     for row in rows:
-        gradient = np.int64(np.rint(work.gradients[row] * gradient_scale))
-        work.packed[row] = (gradient << 32) + max(int(work.hessians[row] * hessian_scale + 0.5), 1)
-
-
-@subroutine
-def _part_rows(work: _Work, stripe: int, parent: int, spare: np.ndarray) -> None:
-    """Share a node's span of one stripe between its children."""
-    split, spans, rows = work.nodes[parent], work.spans[stripe], work.rows[_span(work, stripe, parent)]
-    lefts = partition(rows, spare, work.layout.bins[split["feature"]], split["low"], split["high"])
-    left, right = spans[split["left"]], spans[split["left"] + 1]
-    left[0], right[1] = spans[parent, 0], spans[parent, 1]
-    left[1] = right[0] = left[0] + lefts
-
-
-@compiled
-def _grow(work: _Work, key: int, most_rows: int, count: int, smaller: int) -> tuple[int, int]:
-    """Start a tree, or go on with one of `count` nodes whose node `smaller` has just been filled.
-
-    Return the new count, and -1 if the tree is complete. A child of a node with over `most_rows` rows is
-    returned instead, for the caller to `_fill` on several threads before it calls again.
-    """
-    nodes, is_filled = work.nodes, count > 0
-    if not count:
-        work.scales[0] = _INTEGER_SUM / work.sums[:, 0, 0].sum()
-        work.scales[1] = _INTEGER_SUM / max(work.sums[:, 0, 1].sum(), _LEAST_HESSIAN)
-        for feature in range(len(work.features)):
-            work.features[feature] = feature
-        count = 1
-        _start_node(nodes[0], 0, 0)
-    while True:
-        histogram = work.histograms[nodes[smaller]["histogram"]]
-        if not is_filled:
-            if _size(work, nodes[smaller]["parent"]) > most_rows:
-                return count, smaller
-            # A literal 0 would compile a second version, and leave the threads' one out of the warm-up.
-            _fill(work, np.int64(0), len(work.spans), smaller, histogram)
-        if count == len(nodes):
-            return count, -1
-        if max(_size(work, max(count - 2, 0)), _size(work, count - 1)) >= 2 * work.settings.min_samples_leaf:
-            accumulate(work.layout, histogram)
-            if smaller:  # its sibling took over their parent's histogram
-                inherited = work.histograms[nodes[nodes[smaller]["parent"]]["histogram"]]
-                for slot in range(len(histogram)):
-                    inherited[slot] -= histogram[slot]
-            for newest in range(max(count - 2, 0), count):
-                _choose_split(work, nodes[newest], _size(work, newest), mix(key, newest))
-
-        best, most_gain = -1, 0.0
-        for index in range(count):
-            if not nodes[index]["left"] and nodes[index]["gain"] > most_gain:
-                best, most_gain = index, nodes[index]["gain"]
-        if best < 0:
-            return count, -1
-        nodes[best]["left"], smaller = count, count + _most_go_left(work, best)
-        for child in (count, count + 1):
-            _start_node(nodes[child], best, nodes[best]["histogram"])
-        nodes[smaller]["histogram"] = count // 2 + 1
-        count, is_filled = count + 2, False
-
-
-@subroutine
-def _start_node(node: np.void, parent: int, histogram: int) -> None:
-    node["parent"], node["histogram"], node["gain"], node["left"] = parent, histogram, 0.0, 0
-
-
-@subroutine
-def _size(work: _Work, node: int) -> int:
-    size = 0
-    for stripe in range(len(work.spans)):
-        size += work.spans[stripe, node, 1] - work.spans[stripe, node, 0]
-    return size
-
-
-@subroutine
-def _most_go_left(work: _Work, node: int) -> bool:
-    """Guess from a sample whether a split sends most of its rows left. A wrong guess only costs time."""
-    split, step, lead = work.nodes[node], _size(work, node) // _SAMPLED_ROWS + 1, 0
-    for stripe in range(len(work.spans)):
-        for row in work.rows[_span(work, stripe, node)][::step]:
-            lead += 2 * goes_left(work.layout.bins[split["feature"], row], split["low"], split["high"]) - 1
-    return lead > 0
-
-
-@subroutine
-def _choose_split(work: _Work, node: np.void, rows: int, key: int) -> None:
-    """Record the best split among a random share of the features; if none of those has one, try more."""
-    settings, layout, histogram = work.settings, work.layout, work.histograms[node["histogram"]]
-    if rows < 2 * settings.min_samples_leaf:
-        return
-    gradient, hessian = unpack(histogram[-1])
-    # Histograms hold no counts, so a row counts by its share of the node's Hessian.
-    least = max(hessian * (settings.min_samples_leaf - 0.5) / rows, _LEAST_HESSIAN * work.scales[1])
-    l2, best = settings.l2 * work.scales[1], -1.0
-    for tried in range(len(work.features)):
-        if tried >= settings.features_tried and best >= 0:
-            break
-        feature = draw_next(work.features, tried, key)
-        sums = histogram[layout.starts[feature] : layout.starts[feature + 1]]
-        score, low, high = best_split(
-            sums, layout.unordered[feature], int(least) + 1, l2, settings.random_splits, key ^ ~feature
+        growth.packed[row] = pack(
+            growth.gradients[row] * gradient_scale, growth.hessians[row] * hessian_scale
         )
-        if score > best:
-            best, node["feature"], node["low"], node["high"] = score, feature, low, high
-    unsplit = gradient * gradient / (hessian + l2)
-    if best <= unsplit * (1 + _LEAST_GAIN):
+
+
+@_step
+def _split_next(growth: _Growth) -> None:
+    """Search the newest leaves, whose rows were just read. Then split the best leaf, or complete the tree."""
+    progress = growth.progress[0]
+    if _is_full(growth):
+        progress.is_complete = True
         return
-    node["gain"], feature = best - unsplit, node["feature"]
-    if not layout.unordered[feature]:
-        sums = histogram[layout.starts[feature] : layout.starts[feature + 1]]
-        last = high = node["high"]
-        if not sums[0]:  # no row here is missing: later ones go to the heavier side
-            node["low"] = 2 * unpack(sums[high])[1] < hessian
-        while not settings.random_splits and last + 1 < len(sums) and sums[last + 1] == sums[high]:
-            last += 1
-        node["high"] = (high + last) // 2  # the middle of the empty bins between the two sides
+    _search_newest_leaves(growth)
+    best = ROOT
+    most_gain = 0.0
+    for index in range(progress.node_count):
+        node = growth.nodes[index]
+        if not node.left and node.gain > most_gain:
+            best = index
+            most_gain = node.gain
+    if most_gain > 0:
+        _split(growth, best)
+    else:
+        progress.is_complete = True
 
 
-@compiled
-def _sum_leaves(work: _Work, first: int, stop: int, count: int) -> None:
+@subroutine
+def _is_full(growth: _Growth) -> bool:
+    return growth.progress[0].node_count == len(growth.nodes)
+
+
+@subroutine
+def _can_split(growth: _Growth, leaf: int) -> bool:
+    return row_count(growth.stripes, leaf) >= 2 * growth.settings.min_samples_leaf
+
+
+@subroutine
+def _search_newest_leaves(growth: _Growth) -> None:
+    """Complete the histograms of the last two children, or of the root, and record their best splits."""
+    progress = growth.progress[0]
+    first = max(progress.node_count - 2, ROOT)
+    last = progress.node_count - 1
+    if not _can_split(growth, first) and not _can_split(growth, last):
+        return
+    smaller = growth.histograms[growth.nodes[progress.unread].histogram]
+    accumulate(growth.layout, smaller)
+    if progress.unread != ROOT:
+        sibling = first if progress.unread == last else last
+        larger = growth.histograms[growth.nodes[sibling].histogram]  # so far, it holds their parent's sums
+        for slot in range(len(larger)):
+            larger[slot] -= smaller[slot]
+    for leaf in range(first, last + 1):
+        if _can_split(growth, leaf):
+            _search_leaf(growth, leaf)
+
+
+@subroutine
+def _search_leaf(growth: _Growth, leaf: int) -> None:
+    """Record the best split among a random share of the features. If none of those has one, try more."""
+    settings = growth.settings
+    layout = growth.layout
+    node = growth.nodes[leaf]
+    histogram = growth.histograms[node.histogram]
+    limits = _limits(growth, leaf)
+    key = mix(growth.progress[0].key, leaf)
+    best = Split(NO_SPLIT, 0, 0)
+    for tried in range(len(growth.features)):
+        if tried >= settings.features_tried and best.score > NO_SPLIT:
+            break
+        feature = draw_next(growth.features, tried, key)
+        sums = histogram[slots_of(layout, feature)]
+        if layout.unordered[feature]:
+            split = split_levels(sums, limits)
+        else:
+            split = split_numbers(sums, limits, settings.random_splits, key ^ ~feature)
+        if split.score > best.score:
+            best = split
+            node.feature = feature
+    unsplit_score = leaf_score(histogram[-1], limits)
+    if best.score <= unsplit_score * (1 + _LEAST_GAIN):
+        return
+    if not layout.unordered[node.feature]:
+        best = place_empty_bins(histogram[slots_of(layout, node.feature)], best, settings.random_splits)
+    node.gain = best.score - unsplit_score
+    node.low = best.low
+    node.high = best.high
+
+
+@subroutine
+def _limits(growth: _Growth, leaf: int) -> Limits:
+    """Return the settings as they bear on this leaf's splits, in the histograms' units."""
+    scale = growth.progress[0].hessian_scale
+    hessian = hessian_of(growth.histograms[growth.nodes[leaf].histogram, -1])
+    # Histograms hold no counts, so a side's rows are estimated, to the nearest, by its share of the Hessian.
+    of_fewest_rows = hessian * (growth.settings.min_samples_leaf - 0.5) / row_count(growth.stripes, leaf)
+    least_hessian = int(max(of_fewest_rows, _LEAST_HESSIAN * scale)) + 1
+    return Limits(least_hessian, growth.settings.l2 * scale)
+
+
+@subroutine
+def _split(growth: _Growth, leaf: int) -> None:
+    """Give a leaf two children. The larger takes over its histogram, and the smaller is read next."""
+    progress = growth.progress[0]
+    node = growth.nodes[leaf]
+    left = _add_leaf(growth, leaf, node.histogram)
+    right = _add_leaf(growth, leaf, node.histogram)
+    node.left = left
+    # Guessing which is smaller lets one pass both share and sum the rows. A wrong guess only costs time.
+    is_left_larger = most_go_left(growth.stripes, leaf, growth.layout.bins[node.feature], node.low, node.high)
+    progress.unread = right if is_left_larger else left
+    splits_so_far = progress.node_count // 2
+    growth.nodes[progress.unread].histogram = splits_so_far  # each split brings one more into use
+
+
+@subroutine
+def _add_leaf(growth: _Growth, parent: int, histogram: int) -> int:
+    """Append a leaf that has no split yet, and return its number."""
+    leaf = growth.progress[0].node_count
+    growth.progress[0].node_count += 1
+    node = growth.nodes[leaf]
+    node.parent = parent
+    node.left = 0
+    node.histogram = histogram
+    node.gain = 0.0
+    return leaf
+
+
+@_step
+def _sum_leaves(growth: _Growth, first: int, stop: int) -> None:
     """Sum the unrounded derivatives and the weights of each leaf's rows in these stripes."""
     for stripe in range(first, stop):
-        for node in range(count):
-            if work.nodes[node]["left"]:
+        for node in range(growth.progress[0].node_count):
+            if growth.nodes[node].left:
                 continue
             gradient = hessian = weight = 0.0
-            for row in work.rows[_span(work, stripe, node)]:
-                gradient += work.gradients[row]
-                hessian += work.hessians[row]
-                weight += work.weights[row]
-            sums = work.sums[stripe, node]
-            sums[0], sums[1], sums[2] = gradient, hessian, weight
+            for row in growth.stripes.rows[span_of(growth.stripes, stripe, node)]:
+                gradient += growth.gradients[row]
+                hessian += growth.hessians[row]
+                weight += growth.weights[row]
+            growth.sums[stripe, node, _GRADIENT] = gradient
+            growth.sums[stripe, node, _HESSIAN] = hessian
+            growth.sums[stripe, node, _WEIGHT] = weight
 
 
 @compiled
-def _finish(work: _Work, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the links, covers, values and gains of the nodes."""
-    settings = work.settings
-    links, covers = np.zeros((count, 4), np.int32), np.zeros(count)
-    values, gains = np.zeros(count), np.zeros(count)
-    for index in range(count - 1, -1, -1):
-        node = work.nodes[index]
-        left = node["left"]
-        if left:
-            links[index, FEATURE], links[index, LEFT] = node["feature"], left
-            links[index, LOW], links[index, HIGH] = node["low"], node["high"]
-            covers[index] = covers[left] + covers[left + 1]
-            gains[index] = node["gain"] / work.scales[0] * work.scales[1] / work.scales[0]
-            continue
-        gradient, hessian = work.sums[:, index, 0].sum(), work.sums[:, index, 1].sum()
-        step = -settings.learning_rate * gradient / max(hessian + settings.l2, _LEAST_HESSIAN)
-        values[index] = min(max(step, -settings.largest_value), settings.largest_value)
-        covers[index] = work.sums[:, index, 2].sum()
+def _finish_tree(growth: _Growth) -> _Grown:
+    progress = growth.progress[0]
+    links = np.zeros((progress.node_count, 4), np.int32)
+    covers = np.zeros(progress.node_count)
+    values = np.zeros(progress.node_count)
+    gains = np.zeros(progress.node_count)
+    for index in range(progress.node_count - 1, -1, -1):  # children before their parents
+        node = growth.nodes[index]
+        if node.left:
+            links[index, FEATURE] = node.feature
+            links[index, LOW] = node.low
+            links[index, HIGH] = node.high
+            links[index, LEFT] = node.left
+            covers[index] = covers[node.left] + covers[node.left + 1]
+            # A score is G^2 / H. In this order, undoing their scales cannot overflow.
+            gains[index] = (
+                node.gain / progress.gradient_scale * progress.hessian_scale / progress.gradient_scale
+            )
+        else:
+            covers[index] = growth.sums[:, index, _WEIGHT].sum()
+            values[index] = _leaf_value(growth, index)
     return links, covers, values, gains
+
+
+@subroutine
+def _leaf_value(growth: _Growth, leaf: int) -> float:
+    settings = growth.settings
+    gradient = growth.sums[:, leaf, _GRADIENT].sum()
+    hessian = growth.sums[:, leaf, _HESSIAN].sum()
+    step = -settings.learning_rate * gradient / max(hessian + settings.l2, _LEAST_HESSIAN)
+    return min(max(step, -settings.largest_value), settings.largest_value)

@@ -28,7 +28,8 @@ def shapley_values(
     trees: Trees, players: np.ndarray, n_players: int, bins: np.ndarray, outputs: np.ndarray
 ) -> np.ndarray:
     """Return (rows, players) values of each row's sum for its own output. `players` has each feature's."""
-    players, outputs = players.astype(np.int32), outputs.astype(np.int32)
+    players = players.astype(np.int32)
+    outputs = outputs.astype(np.int32)
     earlier, shares, most_players = _trace(trees.roots, trees.links, trees.covers, players)
     points, weights = np.polynomial.legendre.leggauss(most_players // 2 + 1)
     tables = trees.roots, trees.links, trees.value_starts, trees.outputs, trees.values
@@ -60,8 +61,11 @@ def _trace(
 
     Also return the most players on any path.
     """
-    earlier, shares = np.zeros(len(links), np.int32), np.empty(len(links))
-    parents, counts, most = np.zeros(len(links), np.int32), np.zeros(len(links), np.int32), 0
+    earlier = np.zeros(len(links), np.int32)
+    shares = np.empty(len(links))
+    parents = np.zeros(len(links), np.int32)
+    counts = np.zeros(len(links), np.int32)
+    most = 0
     for tree in range(len(roots) - 1):
         root = roots[tree]
         shares[root] = 1.0
@@ -69,11 +73,13 @@ def _trace(
             left = links[root + node, LEFT]
             if not left:
                 continue
-            player, above = players[links[root + node, FEATURE]], node
+            player = players[links[root + node, FEATURE]]
+            above = node
             while above and players[links[root + parents[root + above], FEATURE]] != player:
                 above = parents[root + above]
             for child in range(root + left, root + left + 2):
-                parents[child], earlier[child] = node, above
+                parents[child] = node
+                earlier[child] = above
                 shares[child] = shares[root + above] * covers[child] / covers[root + node]
                 counts[child] = counts[root + node] + (above == 0)
                 most = max(most, counts[child])
@@ -103,22 +109,27 @@ def _add_terms(
     most = 0
     for tree in range(len(roots) - 1):
         most = max(most, roots[tree + 1] - roots[tree])
-    follows, leaf_values = np.empty(most), np.empty(most)  # o, and the wanted output's value
-    products, inverses = np.empty((most, len(points))), np.empty((most, len(points)))  # the latter is 1 / f
+    follows = np.empty(most)  # o
+    leaf_values = np.empty(most)  # for the wanted output
+    products = np.empty((most, len(points)))
+    inverses = np.empty((most, len(points)))  # 1 / f
     for tree in range(len(roots) - 1):
-        root, count = roots[tree], roots[tree + 1] - roots[tree]
+        root = roots[tree]
+        count = roots[tree + 1] - roots[tree]
         for row in range(len(wanted)):
             matters = False
             for node in range(count):
                 leaf_values[node] = 0.0
                 for entry in range(value_starts[root + node], value_starts[root + node + 1]):
                     if outputs[entry] == wanted[row]:
-                        leaf_values[node], matters = values[entry], True
+                        leaf_values[node] = values[entry]
+                        matters = True
             if not matters:
                 continue
             follows[0] = 1.0
             for point in range(len(points)):
-                products[0, point], inverses[0, point] = weights[point], 1.0
+                products[0, point] = weights[point]
+                inverses[0, point] = 1.0
             for node in range(count):
                 left = links[root + node, LEFT]
                 if not left:
@@ -128,7 +139,8 @@ def _add_terms(
                 link = links[root + node]
                 taken = left + (not goes_left(bins[link[FEATURE], row], link[LOW], link[HIGH]))
                 for child in range(left, left + 2):
-                    above, z = earlier[root + child], shares[root + child]
+                    above = earlier[root + child]
+                    z = shares[root + child]
                     follows[child] = o = follows[above] * (child == taken)
                     for point in range(len(points)):
                         factor = z + (o - z) * points[point]
@@ -138,7 +150,8 @@ def _add_terms(
                 left = links[root + node, LEFT]
                 if not left:
                     continue
-                above, term = earlier[root + left], 0.0
+                above = earlier[root + left]
+                term = 0.0
                 slope = follows[above] - shares[root + above]
                 left_slope = follows[left] - shares[root + left]
                 right_slope = follows[left + 1] - shares[root + left + 1]

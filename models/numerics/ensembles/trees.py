@@ -23,10 +23,18 @@ MOST_SMALL_LEAVES = 256  # a byte can number the leaves of a small tree
 
 BINS = read_only(types.uint8, 2)
 _SUMS = types.float64[:, ::1]
-_LANES = 64
+_WALKS = 64
 _CACHED_ROWS = 2048
 _ROWS_FOR_VECTORS = 24
 _NONE_SKIPPED = np.empty((0, 0), np.bool_)
+
+
+class Split(NamedTuple):
+    """A split that a grower is weighing: the rows whose bins are from `low` to `high` would go left."""
+
+    score: float
+    low: int
+    high: int
 
 
 class Tree(NamedTuple):
@@ -83,7 +91,7 @@ class Trees:
 
 @inlined_by_llvm
 def goes_left(code: int, low: int, high: int) -> bool:
-    """Return low <= code <= high, by one comparison of bytes."""
+    """Return low <= code <= high, by one comparison: a byte below `low` wraps round to a large one."""
     return np.uint8(code - low) <= np.uint8(high - low)  # type: ignore[return-value]
 
 
@@ -111,20 +119,27 @@ def add_small_tree(
     That is more work than a walk, but a vector instruction does it for 32 rows. Each row holds the number of
     its leaf so far; a left child keeps its parent's number, and a right child gets a new one.
     """
-    leaves, numbers = np.empty(_CACHED_ROWS, np.uint8), np.zeros(len(links), np.uint8)
+    leaves = np.empty(_CACHED_ROWS, np.uint8)
+    numbers = np.zeros(len(links), np.uint8)
     leaf_values = np.empty(MOST_SMALL_LEAVES)
     for first in range(start, stop, _CACHED_ROWS):
         last = min(first + _CACHED_ROWS, stop)
         for row in range(last - first):
             leaves[row] = 0
         for node in range(len(links)):
-            left, number = links[node, LEFT], numbers[node]
+            left = links[node, LEFT]
+            number = numbers[node]
             if not left:
                 leaf_values[number] = values[node]
                 continue
-            new = np.uint8((left + 1) >> 1)
-            numbers[left], numbers[left + 1] = number, new
-            codes, low, high = bins[links[node, FEATURE], first:last], links[node, LOW], links[node, HIGH]
+            new = np.uint8(
+                (left + 1) >> 1
+            )  # the count of splits up to this one, so above all earlier numbers
+            numbers[left] = number
+            numbers[left + 1] = new
+            codes = bins[links[node, FEATURE], first:last]
+            low = links[node, LOW]
+            high = links[node, HIGH]
             for row in range(len(codes)):
                 stays = (leaves[row] != number) | goes_left(codes[row], low, high)
                 leaves[row] = max(leaves[row], np.uint8(0) if stays else new)
@@ -143,7 +158,8 @@ def _add_small_trees(
     sums: np.ndarray,
 ) -> None:
     for tree in range(len(roots) - 1):
-        root, end = roots[tree], roots[tree + 1]
+        root = roots[tree]
+        end = roots[tree + 1]
         add_small_tree(bins, links[root:end], values[root:end], 0, bins.shape[1], sums[outputs[root]])
 
 
@@ -158,32 +174,49 @@ def _walk(
     values: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Walk many pairs of a tree and a row, a level at a time, so that their waits for memory overlap."""
-    lanes = np.empty((4, _LANES), np.uint64)
-    lane_rows, lane_roots, nodes, moving = lanes[0], lanes[1], lanes[2], lanes[3]
-    trees, rows, tree, row = len(roots) - 1, bins.shape[1], 0, 0
-    while rows and tree < trees:
+    """Add the values of the leaf that each row reaches in each tree.
+
+    In a large tree every step down waits for memory. So a batch of walks, each of one row through one tree,
+    take their steps in turn, and their waits overlap. Indices are unsigned, which spares numba's check for
+    negative ones.
+    """
+    walks = np.empty((4, _WALKS), np.uint64)  # one allocation, since a single row's answer would feel four
+    walk_rows = walks[0]
+    walk_roots = walks[1]
+    nodes = walks[2]  # where each walk now is
+    moving = walks[3]  # the walks that have not reached a leaf
+    tree_count = len(roots) - 1
+    row_count = bins.shape[1]
+    tree = row = 0
+    while row_count and tree < tree_count:
+        # Start the next batch. A skipped pair is overwritten by the one after it.
         count = 0
-        while count < _LANES and tree < trees:
-            lane_rows[count], moving[count] = row, count
-            lane_roots[count] = nodes[count] = roots[tree]
+        while count < _WALKS and tree < tree_count:
+            walk_rows[count] = row
+            walk_roots[count] = nodes[count] = roots[tree]
+            moving[count] = count
             count += not (len(skipped) > 0 and skipped[tree, row])
-            tree, row = (tree + 1, 0) if row + 1 == rows else (tree, row + 1)
-        active = count
-        while active:
-            remaining = np.uint64(0)
-            for index in range(active):
-                lane = moving[index]
-                node = nodes[lane]
+            row += 1
+            if row == row_count:
+                tree += 1
+                row = 0
+        # Take every walk a level down, until all are at leaves.
+        moving_count = count
+        while moving_count:
+            still_moving = np.uint64(0)
+            for index in range(moving_count):
+                walk = moving[index]
+                node = nodes[walk]
                 left = np.uint64(links[node, LEFT])
                 if left:
-                    code = bins[np.uint64(links[node, FEATURE]), lane_rows[lane]]
+                    code = bins[np.uint64(links[node, FEATURE]), walk_rows[walk]]
                     is_right = not goes_left(code, links[node, LOW], links[node, HIGH])
-                    nodes[lane] = child = lane_roots[lane] + left + np.uint64(is_right)
-                    moving[remaining] = lane
-                    remaining += np.uint64(links[child, LEFT] != 0)
-            active = np.int64(remaining)  # type: ignore[assignment]
-        for lane in range(count):
-            leaf = nodes[lane]
+                    child = walk_roots[walk] + left + np.uint64(is_right)
+                    nodes[walk] = child
+                    moving[still_moving] = walk
+                    still_moving += np.uint64(links[child, LEFT] != 0)
+            moving_count = np.int64(still_moving)  # type: ignore[assignment]
+        for walk in range(count):
+            leaf = nodes[walk]
             for entry in range(np.uint64(value_starts[leaf]), np.uint64(value_starts[leaf + np.uint64(1)])):
-                sums[np.uint64(outputs[entry]), lane_rows[lane]] += values[entry]
+                sums[np.uint64(outputs[entry]), walk_rows[walk]] += values[entry]

@@ -7,7 +7,7 @@ from sklearn.metrics import log_loss
 
 from models.algorithms import boosting
 from models.algorithms.shared.contract import Training
-from models.numerics.ensembles import leafwise
+from models.numerics.ensembles import leafwise, stripes
 from models.numerics.ensembles.stopping import stopping_folds
 from models.numerics.runtime.deadline import OutOfTime, time_budget
 from tests.models.algorithms.ensembles.tables import coarse_table, fitted, params_of
@@ -61,7 +61,7 @@ def test_threads_within_a_tree_change_nothing(monkeypatch):
     monkeypatch.setattr(leafwise, "_CELLS_FOR_THREADS", 200)
     training, scores = coarse_table(2, gaps=0.05), []
     in_one_stripe = fitted("boosting", training, rounds=5, row_share=0.8).predict(training.X).scores
-    monkeypatch.setattr(leafwise, "_STRIPE_ROWS", 100)
+    monkeypatch.setattr(stripes, "_STRIPE_ROWS", 100)
     for threads in "123":
         monkeypatch.setenv("CLASSIFYD_THREADS", threads)
         scores.append(

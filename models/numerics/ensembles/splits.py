@@ -1,0 +1,133 @@
+"""The best split of one feature in a leaf of a boosted tree, from that feature's cumulative slots.
+
+With gradients that sum to G and Hessians to H, a leaf's Newton step is -G / (H + l2). That lowers the loss
+by half of G^2 / (H + l2), which is called the leaf's score. A split's score is the sum of its two sides'.
+Everything here is in the histograms' integer units. Bin 0 holds the missing numbers.
+"""
+
+# In kernels, numpy's integers and Python's are the same thing.
+# mypy: disable-error-code="arg-type, assignment"
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.numerics.ensembles.histograms import gradient_of, hessian_of
+from models.numerics.ensembles.trees import Split
+from models.numerics.runtime.subroutines import inlined_by_llvm, subroutine
+from models.numerics.tree.draws import draw_below
+
+NO_SPLIT = -np.inf  # the score of a feature that cannot be split
+
+
+class Limits(NamedTuple):
+    """What holds back the splits of one leaf."""
+
+    least_hessian: int  # on each side
+    l2: float
+
+
+@inlined_by_llvm
+def leaf_score(total: int, limits: Limits) -> float:
+    gradient = float(gradient_of(total))
+    return gradient * gradient / (hessian_of(total) + limits.l2)
+
+
+@subroutine
+def split_levels(sums: np.ndarray, limits: Limits) -> Split:
+    """Return the best split of one level of a category from the rest."""
+    total = sums[len(sums) - 1]
+    most_hessian = hessian_of(total) - limits.least_hessian
+    best = Split(NO_SPLIT, 0, 0)
+    for level in range(1, len(sums)):
+        left = sums[level] - sums[level - 1]
+        if limits.least_hessian <= hessian_of(left) <= most_hessian:
+            score = _split_score(left, total, limits.l2)
+            if score > best.score:
+                best = Split(score, level, level)
+    return best
+
+
+@subroutine
+def split_numbers(sums: np.ndarray, limits: Limits, is_random: bool, key: int) -> Split:
+    """Return the split at the best threshold, or at a random one, with missing numbers on the better side."""
+    total = sums[len(sums) - 1]
+    most_hessian = hessian_of(total) - limits.least_hessian
+    has_missing = sums[0] != 0
+    best = Split(NO_SPLIT, 0, 0)
+    if (
+        not has_missing and hessian_of(sums[1]) > most_hessian
+    ):  # a quick way out for most words in most leaves
+        return best
+    for low in range(2 if has_missing else 1):  # missing numbers go left, then right
+        below_low = sums[0] if low else 0
+        # The thresholds from `first` up to `stop` leave enough on both sides.
+        first = _count_below(sums, hessian_of(below_low) + limits.least_hessian)
+        stop = _count_below(sums, hessian_of(below_low) + most_hessian + 1)
+        if first >= stop:
+            continue
+        if is_random:
+            high = first + draw_below(key, 0, stop - first)
+        else:
+            high = _best_threshold(sums, first, stop, below_low, limits.l2)
+        score = _split_score(sums[high] - below_low, total, limits.l2)
+        if score > best.score:
+            best = Split(score, low, high)
+    return best
+
+
+@subroutine
+def place_empty_bins(sums: np.ndarray, split: Split, is_random: bool) -> Split:
+    """Choose sides for the bins of a number that hold none of the leaf's rows, since later rows may."""
+    low = split.low
+    if not sums[0]:  # missing numbers go to the heavier side
+        is_right_heavier = 2 * hessian_of(sums[split.high]) < hessian_of(sums[len(sums) - 1])
+        low = 1 if is_right_heavier else 0
+    last_empty = split.high
+    if not is_random:  # the threshold goes to the middle of the gap between the two sides
+        while last_empty + 1 < len(sums) and sums[last_empty + 1] == sums[split.high]:
+            last_empty += 1
+    return Split(split.score, low, (split.high + last_empty) // 2)
+
+
+@inlined_by_llvm
+def _split_score(left: int, total: int, l2: float) -> float:
+    """Return the sum of both sides' scores, over a common denominator because division is slow."""
+    left_gradient = float(gradient_of(left))
+    left_hessian = float(hessian_of(left))
+    right_gradient = float(gradient_of(total)) - left_gradient
+    right_hessian = float(hessian_of(total)) - left_hessian + l2
+    left_hessian += l2
+    squares = left_gradient * left_gradient * right_hessian + right_gradient * right_gradient * left_hessian
+    return squares / (left_hessian * right_hessian)
+
+
+@inlined_by_llvm
+def _count_below(sums: np.ndarray, hessian: int) -> int:
+    """Return how many of these cumulative sums have a Hessian below this one.
+
+    Counting among every 16th, and then among 16, beats a binary search, whose branches are mispredicted.
+    """
+    first = 0
+    for run in range(len(sums) >> 4):
+        first += 16 * (hessian_of(sums[16 * run + 15]) < hessian)
+    count = first
+    for slot in range(np.uint64(first), np.uint64(min(first + 16, len(sums)))):
+        count += hessian_of(sums[slot]) < hessian
+    return count
+
+
+@inlined_by_llvm
+def _best_threshold(sums: np.ndarray, first: int, stop: int, below_low: int, l2: float) -> int:
+    """Return the bin from `first` up to `stop` that scores best as the highest on the left.
+
+    The compiler would not vectorise a search for the place of the largest float, but it does a maximum of
+    integers. Positive floats are ordered as their bits are, so each score is read as an integer, and its
+    lowest byte is replaced by the bin. The byte counts down, so that the lowest of equal bins wins.
+    """
+    total = sums[len(sums) - 1]
+    top = 0
+    for high in range(np.uint64(first), np.uint64(stop)):
+        bits = np.float64(_split_score(sums[high] - below_low, total, l2)).view(np.int64)
+        top = max(top, (bits & ~255) | (255 - np.int64(high)))
+    return 255 - (top & 255)
