@@ -169,7 +169,8 @@ class Knn(NeighborIndex):
         listed = self._listed(X, meanings, positions, distance=distances, weight=weights)
         explanations: list[dict[str, Any]] = [{"neighbors": neighbors} for neighbors in listed]
         if self.sparse and meanings.has_terms:
-            starts, points = np.arange(0, weights.size + 1, self.k), self.sparse.index.rows
+            starts = np.arange(0, weights.size + 1, self.k)
+            points = self.sparse.index.rows
             voters = csr_array((weights.ravel(), positions.ravel(), starts), shape=(len(listed), len(self.y)))
             shared = (voters @ points).multiply(self.points_of(X)).tocsr()
             for row, explanation in enumerate(explanations):
@@ -196,7 +197,9 @@ def _embed(X: Matrix, metric: str, mean: np.ndarray, whitener: np.ndarray) -> Ma
 
 def _vote(models: Sequence[Knn], distances: np.ndarray, positions: np.ndarray) -> Outputs:
     """Answer for each model from its first k of these neighbours. Each field's first axis is the model."""
-    y, n_classes, row_weights = models[0].y, models[0].n_classes, models[0].row_weights
+    y = models[0].y
+    n_classes = models[0].n_classes
+    row_weights = models[0].row_weights
     if n_classes == 0:
         means = [votes.average(model.ballots(distances, positions), positions, y) for model in models]
         return Outputs(values=np.array(means))
@@ -207,12 +210,14 @@ def _vote(models: Sequence[Knn], distances: np.ndarray, positions: np.ndarray) -
 
 def _by_model(parts: Sequence[Outputs], order: np.ndarray | slice = slice(None)) -> list[Outputs]:
     """Join the `_vote` of each block of rows, and return each model's outputs."""
-    _, shares, winners, means = (
-        field[0] if len(field) == 1 or field[0] is None else np.concatenate(field, axis=1)
-        for field in zip(*parts, strict=True)
-    )
-    if means is not None:
-        return [Outputs(values=own[order]) for own in means]
+
+    def joined(blocks: list[Any]) -> np.ndarray:
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=1)
+
+    if parts[0].values is not None:
+        return [Outputs(values=own[order]) for own in joined([part.values for part in parts])]
+    shares = joined([part.probabilities for part in parts])
+    winners = joined([part.labels for part in parts])
     return [Outputs(None, shares[model][order], winners[model][order]) for model in range(len(shares))]
 
 
@@ -245,7 +250,8 @@ def _metric(params: Params) -> int:
 
 def fit(training: Training, params: Params) -> Knn:
     voting = _voting(params, len(training.y), training.n_classes == 0)
-    name, p = params["metric"], params["p"] or 2.0
+    name = params["metric"]
+    p = params["p"] or 2.0
     mean, whitener = whitening(training.X) if name == "mahalanobis" else (np.empty(0), np.empty((0, 0)))
     return Knn(
         **index_fields(_embed(training.X, name, mean, whitener), _metric(params), p),
@@ -282,7 +288,8 @@ def _predict_together(models: Sequence[Knn], X: Matrix) -> list[Outputs]:
             if values is not None:
                 values[blank] = widest.prior
             elif shares is not None and labels is not None:
-                shares[blank], labels[blank] = widest.prior, widest.prior.argmax()
+                shares[blank] = widest.prior
+                labels[blank] = widest.prior.argmax()
     return answers
 
 
@@ -292,11 +299,10 @@ def sweep(training: Training, held_out: Matrix, candidates: Sequence[Params]) ->
             yield Trial(position, outputs, converged=True)
 
 
-def _left_to_rounding(
-    model: Knn, outputs: Outputs, found: Found, stretched: Stretched, voters: np.ndarray
-) -> np.ndarray:
+def _left_to_rounding(model: Knn, outputs: Outputs, found: Found, stretched: Stretched) -> np.ndarray:
     """Return whether each left-out row's answer hangs on a tie that a refit might round the other way."""
-    unsure = stretched.order_in_doubt(found, np.full(len(found.own), model.k - 1), model.k, voters)
+    last_voter = np.full(len(found.own), model.k - 1)
+    unsure = stretched.order_in_doubt(found, last_voter, beyond=model.k)
     if (shares := outputs.probabilities) is None:
         return unsure
     leaders = shares >= shares.max(axis=1, keepdims=True) - 1e-9
@@ -304,21 +310,20 @@ def _left_to_rounding(
     if model.by_distance or len(model.row_weights):
         return unsure | drawn
     first_leader = np.take_along_axis(leaders, model.y[found.rows], 1).argmax(axis=1)
-    return unsure | (drawn & stretched.order_in_doubt(found, first_leader, 0, voters))
+    return unsure | (drawn & stretched.order_in_doubt(found, first_leader, beyond=0))
 
 
 def _leave_out_together(models: Sequence[Knn], X: Matrix, rescale: np.ndarray | None) -> LeftOut:
     widest = max(models, key=lambda model: model.k)
     points = widest.points_of(X)
-    stretched = None if rescale is None else Stretched(widest, points, rescale)
-    voters = widest.y + 1j * widest.row_weights if len(widest.row_weights) else widest.y  # compared as pairs
+    stretched = None if rescale is None else Stretched(widest, points, rescale, widest.y, widest.row_weights)
     refit = np.zeros(len(X), bool)
 
     def answer(found: Found) -> tuple[np.ndarray, Outputs]:
         outputs = _vote(models, found.distances, found.rows)
         if stretched:
             for model, output in zip(models, _by_model([outputs]), strict=True):
-                refit[found.own] |= _left_to_rounding(model, output, found, stretched, voters)
+                refit[found.own] |= _left_to_rounding(model, output, found, stretched)
         return found.own, outputs
 
     def answer_block(rows: slice) -> list[tuple[np.ndarray, Outputs]]:

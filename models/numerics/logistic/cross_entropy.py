@@ -18,6 +18,8 @@ from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import ENCODED, FLOATS, INT32S, STATE
 from models.numerics.runtime.subroutines import subroutine
 
+_NOT_KEPT = np.empty(0)
+
 
 class Point(NamedTuple):
     """The cross-entropy alone at some coefficients, so that it serves every ridge."""
@@ -25,9 +27,11 @@ class Point(NamedTuple):
     coefficients: np.ndarray
     loss: float
     loss_gradient: np.ndarray
-    # What the pass leaves for Hessians. Of dense rows, (n,) weight * (p (1 - p), stiffened), summed over the
-    # m outputs. Of sparse rows, (n, m) p - [k is y].
-    by_row: np.ndarray
+    # The pass over the rows leaves one of these two behind, so that a Hessian needs no pass of its own.
+    curvatures: np.ndarray = (
+        _NOT_KEPT  # of dense rows, (n,): weight * stiffened p (1 - p), over all m outputs
+    )
+    residuals: np.ndarray = _NOT_KEPT  # of sparse rows, (n, m): p - [k is y]
 
     def value(self, ridge: float) -> float:
         weights = self.coefficients[:-1]
@@ -43,7 +47,8 @@ class CrossEntropy(ABC):
     """What the solvers need of the objective, whether its rows are dense or sparse."""
 
     def __init__(self, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        self.y, self.weights = y, weights
+        self.y = y
+        self.weights = weights
         self.outputs = 1 if n_classes == 2 else n_classes
 
     @property
@@ -97,7 +102,8 @@ class DenseCrossEntropy(CrossEntropy):
     def at(self, coefficients: np.ndarray) -> Point:
         self.passes += 1
         curvatures = np.empty(self.design.rows)
-        slopes, intercepts = np.ascontiguousarray(coefficients[:-1]), coefficients[-1].copy()
+        slopes = np.ascontiguousarray(coefficients[:-1])
+        intercepts = coefficients[-1].copy()
 
         def of_many_classes(rows: slice, block: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, self.outputs))  # the gradient, then a row for the loss
@@ -110,7 +116,8 @@ class DenseCrossEntropy(CrossEntropy):
 
         def of_two_classes(rows: slice, block: np.ndarray) -> np.ndarray:
             sums = np.zeros((len(coefficients) + 1, 1))
-            y, weights = self.y[rows], self.weights[rows]
+            y = self.y[rows]
+            weights = self.weights[rows]
             scratch = np.empty(SCRATCH)
             add_rows(
                 block, slopes.ravel(), intercepts[0], y, weights, curvatures[rows], scratch, sums.ravel()
@@ -119,17 +126,18 @@ class DenseCrossEntropy(CrossEntropy):
 
         design = self.design
         sums = design.total_by_spans(of_two_classes) if self.outputs == 1 else design.total(of_many_classes)
-        return Point(coefficients, float(sums[-1, 0]), sums[:-1], curvatures)
+        return Point(coefficients, float(sums[-1, 0]), sums[:-1], curvatures=curvatures)
 
     def scores(self, coefficients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         return self.design.scores(coefficients)
 
     def moments(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        slopes, intercepts = point.coefficients[:-1], point.coefficients[-1]
+        slopes = point.coefficients[:-1]
+        intercepts = point.coefficients[-1]
 
         def of_block(rows: slice, block: np.ndarray) -> np.ndarray:
             if self.outputs == 1:
-                spread = point.by_row[rows, None]
+                spread = point.curvatures[rows, None]
             else:
                 spread = (
                     softmax_spread(block @ slopes + intercepts, self.y[rows])[1] * self.weights[rows, None]

@@ -175,7 +175,7 @@ def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarr
 def _hessian(objective: DenseCrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
     """Estimate each class's block, (m, d + 1, d + 1), or the `whole` Hessian, (1, m (d + 1), m (d + 1))."""
     design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
-    rows, multiples = _sample(design, point.by_row, size)
+    rows, multiples = _sample(design, point.curvatures, size)
     weights = multiples * objective.weights[rows]
     chunks = blocks(len(rows), max(512, _CHUNK_CELLS // (side * outputs if whole else side)))
 
@@ -185,7 +185,9 @@ def _hessian(objective: DenseCrossEntropy, point: Point, size: int, whole: bool)
         for chunk in share:
             check_deadline()
             if outputs == 1:  # the pass has left each row's curvature behind
-                scaled = design.with_ones(rows[chunk], np.sqrt(multiples[chunk] * point.by_row[rows[chunk]]))
+                scaled = design.with_ones(
+                    rows[chunk], np.sqrt(multiples[chunk] * point.curvatures[rows[chunk]])
+                )
                 within[0] += scaled.T @ scaled
                 continue
             X = design.with_ones(rows[chunk])

@@ -39,28 +39,31 @@ class SparseCrossEntropy(CrossEntropy):
         return len(self._centre)
 
     def at(self, coefficients: np.ndarray) -> Point:
-        # They only steer the search, so single precision will do for the largest array of a long table.
-        misses, losses = np.empty((len(self.y), self.outputs), np.float32), np.zeros(len(self.y))
+        # Residuals only steer the search, so single precision will do for the largest array of a long table.
+        residuals = np.empty((len(self.y), self.outputs), np.float32)
+        losses = np.zeros(len(self.y))
 
-        def residuals(rows: slice, scores: np.ndarray) -> None:
-            y, weights = self.y[rows], self.weights[rows]
-            unused, sums = np.empty(len(y)), np.zeros(max(2, self.outputs))
+        def to_weighted_residuals(rows: slice, scores: np.ndarray) -> None:
+            y = self.y[rows]
+            weights = self.weights[rows]
+            unused = np.empty(len(y))
+            sums = np.zeros(max(2, self.outputs))
             if self.outputs == 1:
                 to_residuals(scores.ravel(), 0.0, y, weights, unused, losses[rows], sums)
             else:
                 losses[rows.start] = to_softmax_residuals(
                     scores, np.zeros(len(sums)), y, weights, unused, sums
                 )
-            np.divide(scores, weights[:, None], out=misses[rows], casting="same_kind")
+            np.divide(scores, weights[:, None], out=residuals[rows], casting="same_kind")
 
-        gradient = self._sum_over_rows(coefficients, residuals)
-        return Point(coefficients, float(losses.sum()), gradient, misses)
+        gradient = self._sum_over_rows(coefficients, to_weighted_residuals)
+        return Point(coefficients, float(losses.sum()), gradient, residuals=residuals)
 
     def hessian_times(self, point: Point, vector: np.ndarray) -> np.ndarray:
         """Multiply the Hessian of the loss alone by a vector that is shaped as the coefficients."""
         return self._sum_over_rows(
             vector,
-            lambda rows, moves: _to_changes(moves, point.by_row[rows], self.y[rows], self.weights[rows]),
+            lambda rows, moves: _to_changes(moves, point.residuals[rows], self.y[rows], self.weights[rows]),
         )
 
     def scores(self, coefficients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -70,9 +73,10 @@ class SparseCrossEntropy(CrossEntropy):
             yield rows, scores
 
     def moments(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        firsts, seconds = np.zeros(point.coefficients.shape), np.zeros(point.coefficients.shape)
+        firsts = np.zeros(point.coefficients.shape)
+        seconds = np.zeros(point.coefficients.shape)
         for rows, _, (values, indices, starts) in self._blocks:
-            misses = np.abs(point.by_row[rows])
+            misses = np.abs(point.residuals[rows])
             spread = misses * (1 - misses) * self.weights[rows, None]
             _multiply((values, indices, starts), spread, firsts)
             _multiply((values**2, indices, starts), spread, seconds)
@@ -116,34 +120,40 @@ def _add_products(X: Cells, V: np.ndarray, result: np.ndarray) -> None:
     """Add X @ V to `result`. Four cells at a time share each load and store of it."""
     values, columns, starts = X
     for row in range(len(result)):
-        cell, stop = starts[row], starts[row + 1]
+        cell = starts[row]
+        stop = starts[row + 1]
         while cell + 4 <= stop:
             a, b, c, d = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
-            i, j = np.uint32(columns[cell]), np.uint32(columns[cell + 1])
-            m, n = np.uint32(columns[cell + 2]), np.uint32(columns[cell + 3])
+            i = np.uint32(columns[cell])
+            j = np.uint32(columns[cell + 1])
+            m = np.uint32(columns[cell + 2])
+            n = np.uint32(columns[cell + 3])
             for k in range(V.shape[1]):
                 result[row, k] += (a * V[i, k] + b * V[j, k]) + (c * V[m, k] + d * V[n, k])
             cell += 4
         for last in range(cell, stop):
-            a, i = values[last], np.uint32(columns[last])
+            a = values[last]
+            i = np.uint32(columns[last])
             for k in range(V.shape[1]):
                 result[row, k] += a * V[i, k]
 
 
 @typed_kernel((ENCODED, read_only(types.float32, 2), INT32S, FLOATS), fastmath={"reassoc", "contract"})
-def _to_changes(moves: np.ndarray, misses: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+def _to_changes(moves: np.ndarray, residuals: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
     """Overwrite small moves of the scores with the changes that they make in weight * p."""
     for row in range(len(y)):
         if moves.shape[1] == 1:
-            miss = np.float64(abs(misses[row, 0]))
+            miss = np.float64(abs(residuals[row, 0]))
             moves[row, 0] *= weights[row] * miss * (1 - miss)
             continue
         # Moves are measured from the own class's, and its change is minus the others', so that its p, which
         # may have rounded to 1, is never needed.
-        own, mean, others = moves[row, y[row]], 0.0, 0.0
+        own = moves[row, y[row]]
+        mean = 0.0
+        others = 0.0
         for k in range(moves.shape[1]):
-            mean += misses[row, k] * (moves[row, k] - own)
+            mean += residuals[row, k] * (moves[row, k] - own)
         for k in range(moves.shape[1]):
-            moves[row, k] = weights[row] * max(misses[row, k], 0.0) * (moves[row, k] - own - mean)
+            moves[row, k] = weights[row] * max(residuals[row, k], 0.0) * (moves[row, k] - own - mean)
             others += moves[row, k]
         moves[row, y[row]] = -others
