@@ -32,8 +32,8 @@ def set_header(name: str, value: str) -> None:
     request.environ[f"HTTP_{name.upper().replace('-', '_')}"] = value
 
 
-def start_job(form: Form, view: Callable[..., Reply], payload: Payload) -> ResponseReturnValue:
-    """Start a job through a view of the API, and lead to the job's page.
+def start_job(form: Form, view: Callable[..., Reply], payload: Payload, **onward: Any) -> ResponseReturnValue:
+    """Start a job through a view of the API, and lead to the job's page, with `onward` in its query.
 
     The idempotency key is made of the form's token and all that it asks for, so the same form sent again
     leads to the same job, and a changed one starts another. So does the same form, once its job has been
@@ -49,7 +49,7 @@ def start_job(form: Form, view: Callable[..., Reply], payload: Payload) -> Respo
     set_header("Prefer", f"wait={_SHORT_WAIT_SECONDS if can_refill else _LONG_WAIT_SECONDS}")
     if (job := get_job(job["id"]))["status"] == "failed":
         raise ApiError.from_document(job["error"])
-    return redirect(url_for("console.jobs.show", job_id=job["id"], follow=1), 303)
+    return redirect(url_for("console.jobs.show", job_id=job["id"], follow=1, **onward), 303)
 
 
 def _checksum(file: Path | bytes) -> str:

@@ -1,21 +1,22 @@
 """Adds the console to the Flask application, with what its pages share: headers, errors and signing in."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from flask import Blueprint, Flask, Response, g, redirect, render_template, request, send_from_directory
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from models.selection import METRICS
 from service.api.auth import CONSOLE_COOKIE, is_same_origin
 from service.api.context import current_exchange, current_service
 from service.api.replies import as_api_error
 from service.api.routing import needs
-from service.console import formats
+from service.console import formats, scores
 from service.console.commands import curl
-from service.console.forms import READING, submitted
+from service.console.forms import KEY_FIELD, READING, Fields, submitted
 from service.console.pages import datasets, jobs, learning, models, monitoring, retraining, versions
-from service.console.wording import LABELS
 from service.errors import ApiError, title_of
 
 _POLICY = (
@@ -34,7 +35,7 @@ def add_console(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= formats.FILTERS
     app.jinja_env.globals |= {"may": _may, "settings": lambda: current_service().settings, "curl": curl}
-    app.jinja_env.globals |= {"LABELS": LABELS, "READING": READING, "METRICS": METRICS, "zip": zip}
+    app.jinja_env.globals |= {"READING": READING, "METRICS": METRICS, "scores": scores, "zip": zip}
     app.register_blueprint(console)
 
 
@@ -56,13 +57,34 @@ def _protect(response: Response) -> Response:
 def _error_page(raised: Exception) -> ResponseReturnValue:
     error = as_api_error(raised)
     if error.status == 401:
-        return _sign_in_page(request.full_path.removesuffix("?") if request.method == "GET" else "/")
+        return _ask_to_sign_in()
     title = title_of(error.status).capitalize()
     return render_template("error.html", title=title, error=error.document()), error.status
 
 
-def _sign_in_page(destination: str, complaint: str | None = None) -> ResponseReturnValue:
-    page = render_template("sign_in.html", destination=destination, complaint=complaint)
+def _ask_to_sign_in() -> ResponseReturnValue:
+    """Say why the key is needed. A form that was sent from one of our pages is held, to be shown again."""
+    here = request.full_path.removesuffix("?")
+    reason = "Your key has been revoked." if CONSOLE_COOKIE in request.cookies else None
+    if request.method != "POST":
+        return _sign_in_page(here, reason)
+    if request.endpoint == "console.sign_out" or not is_same_origin(current_exchange().headers):
+        return _sign_in_page("/")
+    held: Fields = MultiDict()
+    with suppress(ApiError):
+        held = submitted()
+    held.pop("file", None)
+    held["preview"] = "1"
+    reason = f"{reason or 'You have been signed out.'} Nothing was done. Sign in to get your form back."
+    return _sign_in_page(here, reason, held)
+
+
+def _sign_in_page(
+    destination: str, complaint: str | None = None, held: Fields | None = None
+) -> ResponseReturnValue:
+    page = render_template(
+        "sign_in.html", destination=destination, complaint=complaint, held=held or MultiDict()
+    )
     return page, 401, {"WWW-Authenticate": "Bearer"}
 
 
@@ -77,13 +99,19 @@ def static(filename: str) -> Response:
 def sign_in() -> ResponseReturnValue:
     if not is_same_origin(current_exchange().headers):
         raise ApiError.at(403, "Sign in from the console's own page.")
-    secret, destination = submitted().get("key", "").strip(), submitted().get("destination", "")
+    fields = submitted()
+    secret = request.form.get(KEY_FIELD, "").strip()
+    destination = fields.get("destination", "")
+    held = fields if "preview" in fields else None
     if not current_service().store.keys.check(secret):
-        return _sign_in_page(destination, "The key is unknown or revoked.")
+        return _sign_in_page(destination, "The key is unknown or revoked.", held)
     if not _FITS_A_COOKIE.fullmatch(secret):
         complaint = "This key has characters that a cookie cannot hold. Use one from `classifyd keys create`."
-        return _sign_in_page(destination, complaint)
-    response = redirect(destination if _OWN_PAGE.fullmatch(destination) else "/", 303)
+        return _sign_in_page(destination, complaint, held)
+    if _OWN_PAGE.fullmatch(destination):
+        response = redirect(destination, 307 if held else 303)  # a 307 posts the held fields on
+    else:
+        response = redirect("/", 303)
     # Behind a proxy that ends TLS, the browser's Origin still tells the scheme.
     is_secure = request.is_secure or (request.origin or "").startswith("https://")
     response.set_cookie(CONSOLE_COOKIE, secret, httponly=True, samesite="Strict", secure=is_secure)

@@ -1,7 +1,8 @@
 """Values as the pages write them. Each function is a template filter."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +14,7 @@ from service.plots.labels import distinct_labels, shortened
 
 _METRIC_TITLES = {"roc_auc": "ROC AUC", "f1": "F1", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "mcc": "MCC"}
 _LABEL_LENGTH = 60
+_MOST_JOINED = 5
 _ROUNDING_NOISE = 1e-12
 _LONG_THRESHOLD = re.compile(r"(?<=[=>] )-?\d+\.\d{5,}(e[-+]\d+)?")
 
@@ -35,11 +37,26 @@ def number(value: float, digits: int = 4) -> str:
         return f"{value:.{digits}g}"
     if abs(value) >= 10**digits:
         return f"{value:,.0f}"
-    return np.format_float_positional(value, digits, fractional=False, trim="-")
+    whole, point, fraction = np.format_float_positional(
+        abs(value), digits, fractional=False, trim="-"
+    ).partition(".")
+    return f"{'-' * (value < 0)}{int(whole):,}{point}{fraction}"
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+def effect(value: float, largest: float) -> str:
+    """Write one of several signed amounts, to the decimals that give the largest of them three digits."""
+    decimals = max(0, 2 - math.floor(math.log10(largest))) if largest > _ROUNDING_NOISE else 0
+    rounded = round(value, decimals)
+    return f"{rounded:+,.{decimals}f}" if rounded else "0"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "\N{EN DASH}"
+    text = f"{100 * share:.1f}".removesuffix(".0")
+    if text == "0" and share > 0:
+        return "<0.1%"
+    return ">99.9%" if text == "100" and share < 1 else f"{text}%"
 
 
 def plain(value: Any) -> str:
@@ -50,10 +67,13 @@ def plain(value: Any) -> str:
 
 
 def brief(value: Any) -> str:
-    """Write a label, a cell or a parameter for reading: rounded, and cut if it is long."""
-    if value is None:
-        return "(missing)"
-    return number(value) if isinstance(value, float) else shortened(plain(value), 2 * _LABEL_LENGTH)
+    """Write a name, a label or a cell for reading: as it was given, but cut if it is long."""
+    return "(missing)" if value is None else shortened(plain(value), 2 * _LABEL_LENGTH)
+
+
+def setting(value: Any) -> str:
+    """Write a parameter or an option for reading. A number, which tuning may have chosen, is rounded."""
+    return number(value) if type(value) in (int, float) else brief(value)
 
 
 def labels(names: Iterable[Any]) -> list[str]:
@@ -72,8 +92,16 @@ def strongest_first(amounts: dict[str, float]) -> list[tuple[str, float]]:
     return sorted(amounts.items(), key=lambda item: -abs(item[1]))
 
 
-def listed(params: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {brief(value)}" for name, value in params.items() if value is not None)
+def listed(settings: Mapping[str, Any]) -> str:
+    return "; ".join(f"{name} {setting(value)}" for name, value in settings.items() if value is not None)
+
+
+def joined(names: Sequence[Any]) -> str:
+    """Quote a few names, and count the rest."""
+    words = [f"“{label}”" for label in labels(names[:_MOST_JOINED])]
+    if len(names) > _MOST_JOINED:
+        words.append(f"{len(names) - _MOST_JOINED:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
@@ -95,5 +123,10 @@ def metric(name: str) -> str:
     return _METRIC_TITLES.get(name, name.replace("_", " ").capitalize())
 
 
-_STYLES = score, number, percent, plain, brief, labels, rule, listed, counted, moment, duration, metric
-FILTERS: dict[str, Any] = {style.__name__: style for style in (*_STYLES, strongest_first, in_form_words)}
+FILTERS: dict[str, Callable[..., Any]] = {
+    style.__name__: style
+    for style in (
+        score, number, effect, percent, plain, brief, labels, rule, strongest_first, listed, joined, counted,
+        moment, duration, metric, in_form_words,
+    )
+}  # fmt: skip

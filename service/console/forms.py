@@ -18,13 +18,15 @@ from service.api.payload import Payload, from_text, load, upload_of
 from service.api.replies import as_api_error
 from service.api.schemas.fields import Schema
 from service.api.schemas.registry import PageQuery
-from service.console.wording import FORCE_ADVICE, in_form_words
+from service.console.wording import FORCE_ADVICE, in_form_words, labels_in
 from service.errors import ApiError
 
 Fields = MultiDict[str, str]
+Options = dict[str, Any]  # the user's own JSON, not yet checked
 Fault = dict[str, Any]  # one of an ApiError's `errors`
 
 PAGE_ITEMS = 50
+KEY_FIELD = "key"
 READING = ("header", "delimiter", "quote", "decimal", "date_order", "encoding", "sheet")
 
 
@@ -38,7 +40,11 @@ def submitted() -> Fields:
     except ValueError:
         raise ApiError.at(400, "The form cannot be read: it is cut short or malformed.") from None
     file_names = [(name, file.filename or "") for name, file in request.files.items()]
-    return MultiDict((name, text) for name, text in (*fields.items(multi=True), *file_names) if text.strip())
+    filled = MultiDict(
+        (name, text) for name, text in (*fields.items(multi=True), *file_names) if text.strip()
+    )
+    filled.pop(KEY_FIELD, None)  # signing in passes its own form on, and no page may repeat the key
+    return filled
 
 
 def _named_field(fault: Fault) -> str:
@@ -51,7 +57,9 @@ class Form:
     def __init__(self, name: str = "", fields: Fields | None = None) -> None:
         self.name = name
         self.fields = submitted() if fields is None else fields
-        # The script posts a `preview` to learn the curl command, and that must change nothing.
+        self.labels = labels_in(name)
+        # A `preview` must change nothing. The script posts one to learn the curl command, and signing in
+        # does so to show a form again.
         self.is_sent = request.method == "POST" and "preview" not in self.fields
         self.token = secrets.token_hex(8)  # see `actions.start_job`
         self.status = 200
@@ -61,6 +69,10 @@ class Form:
     def named(self, name: str) -> "Form":
         """Return this form if it has that name, or else a blank one."""
         return self if name == self.name else Form(name, MultiDict())
+
+    def fill_blanks(self, fields: Fields) -> None:
+        for name, texts in fields.lists():
+            self.fields.setlistdefault(name, texts)
 
     def texts(self, names: Iterable[str], prefix: str = "") -> dict[str, str]:
         """Return those of the named fields that are filled in."""
@@ -91,7 +103,9 @@ class Form:
             error = as_api_error(raised)
             self.status, self.can_force = error.status, bool(FORCE_ADVICE.search(error.detail))
             for fault in error.errors or [{"message": error.detail}]:
-                self._faults.setdefault(field_of(fault), []).append(in_form_words(fault["message"]))
+                self._faults.setdefault(field_of(fault), []).append(
+                    in_form_words(fault["message"], self.name)
+                )
 
     def concerns(self, names: Iterable[str]) -> bool:
         """Tell whether any of these fields is filled in or at fault, and so must not be folded away."""

@@ -1,6 +1,7 @@
 """What the forms call the API's options, and the API's messages restated in those words."""
 
 import re
+from collections.abc import Mapping
 
 LABELS = {
     "header": "First row is a header",
@@ -15,7 +16,21 @@ LABELS = {
     "target": "Column to predict",
     "task": "It holds",
     "exclude": "Leave out",
+    "types": "Type",
+    "monotone": "Effect",
+    "missing": "Marks for missing",
+    "weight": "Row weights",
+    "positive": "Positive class",
+    "class_weight": "Class weights",
+    "calibrate": "Calibrate",
+    "cv.folds": "Folds",
+    "cv.time": "Validate on later rows, by",
+    "cv.groups": "Keep rows together, by",
+    "cv.shuffle": "The rows are independent",
     "name": "Model name",
+    "description": "Description",
+    "tags": "Tags",
+    "comment": "Comment",
     "metric": "Judge by",
     "time_budget": "Seconds to spend",
     "grid": "Tune the parameters left at their defaults",
@@ -33,24 +48,37 @@ LABELS = {
     "champion": "Champion",
     "by": "Also compare by",
 }
+# Where a form, or the kind of job that it starts, means something else by an option.
+_OWN_LABELS = {
+    "outcomes": {"target": "Column of outcomes"},
+    "challenge": {"target": "Column of true answers"},
+}
 
 # How the API ends a refusal that `force` overrides. A form offers a box to tick instead.
 FORCE_ADVICE = re.compile(r" To (move the alias|delete it) all the same, [^.]*\.$")
 _ROUTE_ADVICE = re.compile(r" (See|An admin can PUT .* to) /v1/\S*\.$")
-_OPTION = re.compile(r"`([a-z_.A-Z]+)`( to (?:true|false)\b)?")
+# An option stands in backticks. One with a dot or an underscore may be bare, unless it is quoted as a name.
+_OPTION = re.compile(r"""(?:`([\w.]+)`|(?<![\w'"./=])([a-z]+[._][a-z_]+)(?![\w'"]))( to (?:true|false)\b)?""")
 _ANSWERS = {" to true": " to Yes", " to false": " to No"}
 
 
-def in_form_words(message: str) -> str:
+def labels_in(form_name: str) -> Mapping[str, str]:
+    return LABELS | _OWN_LABELS.get(form_name, {})
+
+
+def in_form_words(message: str, form_name: str = "") -> str:
     """Name each option by its field's label, and drop advice that only a caller of the API can follow."""
+    labels = labels_in(form_name)
 
     def label(found: re.Match[str]) -> str:
-        option, value = found[1].removeprefix("params."), found[2] or ""
-        return f"“{LABELS.get(option, option)}”{_ANSWERS[value] if value and option in LABELS else value}"
+        quoted, bare, value = found.groups("")
+        if (option := quoted or bare) in labels:
+            return f"“{labels[option]}”{_ANSWERS.get(value, '')}"
+        return f"“{quoted.removeprefix('params.')}”{value}" if quoted else found[0]
 
     return _OPTION.sub(label, _ROUTE_ADVICE.sub("", FORCE_ADVICE.sub("", message)))
 
 
 def options_named(message: str) -> set[str]:
-    """Return the options that a message tells its reader about."""
-    return {found[1] for found in _OPTION.finditer(message)}
+    """Return the options with a field that a message tells its reader about."""
+    return {found[1] or found[2] for found in _OPTION.finditer(message)} & LABELS.keys()

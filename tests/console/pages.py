@@ -2,6 +2,7 @@
 
 import html
 import re
+from html.parser import HTMLParser
 
 
 def text_of(page):
@@ -35,3 +36,43 @@ def faults_of(page):
 def hidden_fields(page):
     found = re.findall(r'type="hidden" name="([^"]+)" value="([^"]*)"', page.text)
     return {name: html.unescape(value) for name, value in found}
+
+
+class _Controls(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.forms, self.select, self.textarea = [], None, None
+
+    def handle_starttag(self, tag, pairs):
+        given = dict(pairs)
+        name = given.get("name")
+        if tag == "form":
+            self.forms.append((given, {}))
+        elif tag == "select":
+            self.select = name
+        elif tag == "textarea":
+            self.textarea = name
+        elif tag == "option" and "selected" in given:
+            self.add(self.select, given["value"])
+        elif tag == "input" and ("checked" in given or given.get("type") not in ("checkbox", "radio")):
+            self.add(name, given.get("value"))
+
+    def handle_endtag(self, tag):
+        self.textarea = None
+
+    def handle_data(self, text):
+        if self.textarea:
+            self.add(self.textarea, text)
+
+    def add(self, name, value):
+        if value:
+            self.forms[-1][1].setdefault(name, []).append(value)
+
+
+def fields_of(page, action=""):
+    """What a browser would send of the first form in the content whose action holds `action`."""
+    parser = _Controls()
+    parser.feed(page.text.partition("<main")[2])
+    return next(
+        fields for form, fields in parser.forms if action in form.get("action", "") and "token" in fields
+    )

@@ -80,6 +80,7 @@ def test_a_first_visit_by_keyboard_goes_from_a_file_to_production(page, server):
     tab_to(page, page.get_by_label("Column to predict"))
     page.keyboard.type("species")
     expect(page.locator(".command").first).to_contain_text('"target": "species"')
+    page.get_by_label("Model name").fill("console-birds")
     page.get_by_text("More options").press("Enter")
     page.get_by_label("Further options").fill('{"classifiers": ["lda", "logistic"]}')
     press(page, "Compare classifiers")
@@ -88,7 +89,7 @@ def test_a_first_visit_by_keyboard_goes_from_a_file_to_production(page, server):
     winner = page.locator(".verdict").inner_text().split()[0]
     press(page, f"Train {winner}")
 
-    expect(page.get_by_role("heading", level=1)).to_contain_text("penguins:")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("console-birds:")
     gentoo = {"island": "Biscoe", "bill_length_mm": "49", "bill_depth_mm": "14.5"}
     for name, text in (gentoo | {"flipper_length_mm": "222", "body_mass_g": "5400"}).items():
         tab_to(page, page.locator(".fields").get_by_label(name))
@@ -103,7 +104,7 @@ def test_a_first_visit_by_keyboard_goes_from_a_file_to_production(page, server):
     version = page.get_by_role("heading", level=1).inner_text()
     press(page, "Point production here")
     expect(page.get_by_role("list", name="History of production")).to_contain_text("Set to")
-    released = server.get("/v1/models/penguins@production").json()
+    released = server.get("/v1/models/console-birds@production").json()
     assert (released["id"], released["classifier"]) == (version, winner)
 
 
@@ -112,6 +113,7 @@ def test_a_comparison_shows_its_progress_and_can_be_cancelled(page, server):
     page.get_by_role("button", name="Upload").click()
     page.get_by_text("More options").click()
     page.get_by_label("Column to predict").select_option(index=1)
+    page.get_by_label("It holds").select_option("classification")
     page.get_by_label("Seconds to spend").fill("600")
     page.get_by_label("Further options").fill('{"cv": {"repeats": 100}}')  # or it could end before the cancel
     page.get_by_role("button", name="Compare classifiers").click()
@@ -180,21 +182,51 @@ def test_the_train_form_outlasts_tabs_a_reload_back_and_a_double_click(page, ser
     expect(page.locator(".command")).to_contain_text('"exclude": ["Contract"]')
 
 
-def test_a_row_and_its_answer_outlast_drawing_and_back(page, server):
+def test_back_shows_a_row_with_its_own_answer_and_drawing_predicts_nothing(page, server):
     train(server, "lda", "console-draw", churn_csv(), "Churn", cv=False)
+    server.put("/v1/models/console-draw/log", json={})
     page.goto("/console/models/console-draw/1")
-    page.get_by_label("tenure", exact=True).fill("3")
-    page.get_by_role("button", name="Predict").click()
-    answer = page.get_by_role("region", name="Answer")
-    expect(answer).to_contain_text("tenure 3")
-    page.get_by_label("Up").select_option(label="Contract")
-    page.get_by_role("button", name="Draw").click()
-    expect(page.locator("#regions img[src*='y=Contract']")).to_be_attached()
-    page.get_by_role("link", name="Models").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Models")
+    tenure, answer = page.get_by_label("tenure", exact=True), page.get_by_role("region", name="Answer")
+    for months in ("3", "70"):
+        tenure.fill(months)
+        page.get_by_role("button", name="Predict").click()
+        expect(answer).to_contain_text(f"tenure {months}")
     page.go_back()
     expect(answer).to_contain_text("tenure 3")
-    expect(page.locator("#regions img[src*='y=Contract']")).to_be_attached()
+    expect(tenure).to_have_value("3")
+    page.wait_for_load_state()
+    for column in ("MonthlyCharges", "Contract"):
+        page.get_by_label("Up").select_option(label=column)
+        with page.expect_response(f"**/regions.svg?x=tenure&y={column}") as drawn:
+            page.get_by_role("button", name="Draw").click()
+        assert drawn.value.ok
+    expect(answer).to_contain_text("tenure 3")
+    assert len(server.get("/v1/models/console-draw/predictions").json()["items"]) == 2
+
+
+def test_a_form_comes_back_after_signing_in_again_and_a_chosen_file_stays(page, server, churn):
+    page.goto(f"{churn}/train")
+    page.get_by_label("Model name").fill("console-signed-out")
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Train logistic").click()
+    expect(page.get_by_role("alert")).to_contain_text("You have been signed out. Nothing was done.")
+    page.get_by_label("API key").fill(server.key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Model name")).to_have_value("console-signed-out")
+    assert server.get("/v1/models/console-signed-out").status_code == 404
+    assert server.key not in page.content()
+
+    page.goto("/")
+    choose(page.get_by_label("Drop a file here"), b"a,b\n51,x\n52,y\n")
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Upload").click()
+    with page.expect_popup() as other:
+        page.get_by_role("link", name="Sign in again").click()
+    other.value.get_by_label("API key").fill(server.key)
+    other.value.keyboard.press("Enter")
+    expect(other.value.get_by_role("button", name="Sign out")).to_be_visible()
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("2 rows, 2 columns")).to_be_visible()
 
 
 def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server):

@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from service.api.context import current_service
 from service.api.routing import needs
 from service.api.schemas.registry import JOB_STATUSES, JobsQuery
-from service.console import choices
+from service.console import choices, suggestions
 from service.console.charts import axis_over
 from service.console.forms import PAGE_ITEMS, Form
 from service.console.lookups import is_product_deleted
-from service.console.pages.learning import command_of, train_route
+from service.console.pages.learning import command_of, form_context, train_route
 from service.errors import unless_missing
 from service.store.database.pages import Record
 from service.store.registry.names import parse_ref
@@ -44,9 +44,8 @@ def show(job_id: str) -> ResponseReturnValue:
     is_deleted, form_address = is_product_deleted(job), None
     product = None if is_deleted else _product_address(job)
     if dataset and job["kind"] in _FORMS:
-        form_address = url_for(
-            f"console.learning.{_FORMS[job['kind']]}", dataset_id=dataset["id"], job=job_id
-        )
+        view = f"console.learning.{_FORMS[job['kind']]}"
+        form_address = url_for(view, dataset_id=dataset["id"], job=job_id, name=request.args.get("name"))
     following = form_address if job["status"] == "failed" else product
     if following and "follow" in request.args:
         return redirect(following)
@@ -68,8 +67,9 @@ def show(job_id: str) -> ResponseReturnValue:
 @pages.post("/<job_id>")
 @needs("train")
 def cancel(job_id: str) -> ResponseReturnValue:
-    current_service().jobs.cancel(job_id)
-    return redirect(url_for(".show", job_id=job_id), 303)
+    if Form().is_sent:
+        current_service().jobs.cancel(job_id)
+    return redirect(url_for(".show", job_id=job_id, name=request.args.get("name")), 303)
 
 
 def _product_address(job: Record) -> str | None:
@@ -87,10 +87,12 @@ def _product_address(job: Record) -> str | None:
 def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
     """Make the form that trains a comparison's winner. It is tuned again, for an honest score."""
     form = Form("learn", choices.fields_of(job["request"], dataset))
-    name, classifier = choices.suggested_name(dataset), job["result"]["ranking"][0]["classifier"]
+    name = request.args.get("name") or suggestions.suggested_name(dataset, job["request"].get("target"))
+    classifier = job["result"]["ranking"][0]["classifier"]
+    form.fields.setdefault("task", "classification")  # as it was compared
     form.fields.update({"classifier": classifier, "grid": "auto", "name": name})
     command = command_of(form, dataset, *train_route(classifier))
-    return {"form": form, "command": command, **choices.version_to_come(form)}
+    return {"form": form, "command": command, **form_context(form, dataset)}
 
 
 def _promotion(job: Record) -> dict[str, Any]:

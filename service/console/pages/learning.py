@@ -1,12 +1,13 @@
 """The two forms that learn from a stored table: find the best model or compare, and train one classifier.
 
-A GET shows the form with the choices in its query, or with those of the job that `job` names there.
+A GET shows the form with the choices in its query. Its blanks are filled from the job that `job` names there,
+or from the version that `like` names.
 """
 
 from functools import partial
 from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from models.algorithms import ALGORITHMS
@@ -16,15 +17,18 @@ from service.api.routes.jobs import run_job
 from service.api.routing import needs
 from service.api.schemas.fields import Schema
 from service.api.schemas.learning import CompareRequest, TrainBestRequest, classifier_requests
-from service.console import choices
+from service.console import choices, suggestions
 from service.console.actions import start_job
 from service.console.commands import curl
-from service.console.forms import READING, Form
+from service.console.forms import Form
 from service.console.wording import options_named
 from service.errors import ApiError
+from service.operations.learning.publishing import repeat_of
 from service.store.database.pages import Record
 
 pages = Blueprint("learning", __name__, url_prefix="/console/datasets/<dataset_id>")
+
+_FIRST_CHOICES = ("logistic", "boosting")  # the form opens with the first of these that can do the task
 
 
 @pages.route("", methods=["GET", "POST"])
@@ -47,11 +51,10 @@ def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
     return form.page(
         "tables/dataset.html",
         learning=learning,
-        has_question=not asked.isdisjoint(READING),
+        asked=asked,
         command=command_of(learning, dataset, TrainBestRequest(), "/v1/train"),
         compare_command=command_of(learning, dataset, CompareRequest(), "/v1/compare"),
-        dataset=dataset,
-        **choices.version_to_come(learning),
+        **form_context(learning, dataset),
     )
 
 
@@ -60,7 +63,9 @@ def table_page(form: Form, dataset: Record) -> ResponseReturnValue:
 def train(dataset_id: str) -> ResponseReturnValue:
     dataset = current_service().store.datasets.get(dataset_id)
     form = _filled_in(Form("learn"), dataset)
-    form.fields.setdefault("classifier", "logistic")
+    is_regression = form.fields.get("task") == "regression"
+    able = [name for name, algorithm in ALGORITHMS.items() if algorithm.regression or not is_regression]
+    form.fields.setdefault("classifier", next(name for name in (*_FIRST_CHOICES, *able) if name in able))
     if "switch" in form.fields:
         choices.switch_classifier(form.fields, form.fields["switch"])
     if (classifier := form.fields["classifier"]) not in ALGORITHMS:
@@ -71,11 +76,20 @@ def train(dataset_id: str) -> ResponseReturnValue:
     command = command_of(form, dataset, schema, path)
     return form.page(
         "tables/train.html",
-        algorithms=ALGORITHMS,
+        algorithm=ALGORITHMS[classifier],
+        able=able,
         command=command,
-        dataset=dataset,
-        **choices.version_to_come(form),
+        **form_context(form, dataset),
     )
+
+
+def form_context(form: Form, dataset: Record) -> dict[str, object]:
+    """Return what every form that learns from the table shows beside its fields."""
+    return {
+        "dataset": dataset,
+        "coming": suggestions.next_version(form, dataset),
+        "task_doubt": suggestions.task_doubt(form, dataset),
+    }
 
 
 def train_route(classifier: str) -> tuple[Schema, str]:
@@ -84,20 +98,24 @@ def train_route(classifier: str) -> tuple[Schema, str]:
 
 
 def _filled_in(form: Form, dataset: Record) -> Form:
-    """Fill the form's blanks from the job that it names, if any, and then with a likely target and name.
+    """Fill the form's blanks from the job or version that it names, and then with a likely target and name.
 
     If that job failed, the form shows why.
     """
+    service = current_service()
+    if "like" in form.fields:
+        _, recipe = repeat_of(service.store.models.record(form.fields["like"]))
+        form.fill_blanks(choices.fields_of_recipe(recipe, dataset))
     if "job" in form.fields:
-        job = current_service().jobs.get(form.fields["job"])
-        for name, texts in choices.fields_of(job["request"], dataset).lists():
-            form.fields.setlistdefault(name, texts)
+        job = service.jobs.get(form.fields["job"])
+        form.fill_blanks(choices.fields_of(job["request"], dataset))
         if job["status"] == "failed":
             with form.catching(partial(choices.field_of, form)):
                 raise ApiError.from_document(job["error"])
-    if not form.is_sent and (target := choices.likely_target(dataset)) is not None:
-        form.fields.setdefault("target", str(target))
-    form.fields.setdefault("name", choices.suggested_name(dataset))
+    if request.method == "GET" and (position := suggestions.likely_target(dataset)) is not None:
+        form.fields.setdefault("target", str(position))
+    target = suggestions.chosen_target(form, dataset)
+    form.fields.setdefault("name", suggestions.suggested_name(dataset, target["name"] if target else None))
     return form
 
 
@@ -107,7 +125,10 @@ def _start(
     """Start the form's job and lead to its page. Return None if the form is refused."""
     with form.catching(partial(choices.field_of, form)):
         options = load(schema, choices.learning_options(schema, dataset, form))
-        return start_job(form, partial(run_job, kind, **fixed), Payload(options, None))
+        suggestions.refuse_doubts(form, dataset, stores_version=kind != "compare")
+        # A comparison takes no name, so its page is told the one for training the winner.
+        onward = form.texts(["name"]) if kind == "compare" else {}
+        return start_job(form, partial(run_job, kind, **fixed), Payload(options, None), **onward)
     return None
 
 

@@ -10,10 +10,9 @@ from service.api.context import caller, current_service
 from service.api.routing import needs
 from service.api.schemas.registry import AliasRequest, ModelsQuery, RollbackRequest
 from service.console.actions import unless_done
-from service.console.formats import brief
+from service.console.differences import differences
 from service.console.forms import PAGE_ITEMS, Form, page_cursor
 from service.errors import unless_missing
-from service.store.database.pages import Record
 
 pages = Blueprint("models", __name__, url_prefix="/console/models")
 
@@ -55,33 +54,11 @@ def _page(name: str, form: Form) -> ResponseReturnValue:
         form,
         page=page,
         versions=versions,
-        differences=_differences(versions),
+        differences=differences(versions),
         metrics=[key for key in _SIDE_BY_SIDE if key in measured],
         aliases=aliases,
         further_aliases=[alias for alias in store.aliases.list(name) if alias["alias"] not in shown],
     )
-
-
-def _differences(versions: list[Record]) -> list[dict[str, str]]:
-    """Return, for each version, its settings that are not the same in all."""
-    settings = [_settings(version) for version in versions]
-    names = dict.fromkeys(name for each in settings for name in each)
-    differing = [name for name in names if len({each.get(name) for each in settings}) > 1]
-    return [{name: each[name] for name in differing if name in each} for each in settings]
-
-
-def _settings(version: Record) -> dict[str, str]:
-    settings: dict[str, Any] = {
-        "predicts": version["target"],
-        "task": version["task"],
-        "positive class": version["positive"],
-        "cut-off": version["threshold"],
-        "columns": len(version["features"]),
-        "rows": f"{version['rows']:,}",
-        "table": version["data_sha256"][:6],
-        **{name: value for name, value in version["options"].items() if name not in ("grid", "metric")},
-    }
-    return {name: brief(value) for name, value in settings.items() if value is not None}
 
 
 def _points_at(name: str, alias: str, version: int | None) -> bool:

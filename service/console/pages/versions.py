@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import PurePath
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -20,10 +20,9 @@ from service.console.commands import curl, curl_with_table
 from service.console.forms import Form
 from service.console.lookups import newest_version
 from service.console.pages.models import RELEASE
-from service.errors import unless_missing
+from service.errors import ApiError, unless_missing
 from service.operations.monitoring.releases import delete_version
 from service.operations.serving.served_model import ServedModel
-from service.plots.kinds import chosen_axes
 
 pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<number>")
 
@@ -58,23 +57,20 @@ def _page(model: ServedModel, form: Form) -> ResponseReturnValue:
         aliases=[alias for alias, version in aliases.items() if version == model.record["version"]],
         release={"version": model.record["version"], "expect": aliases.get(RELEASE)},
         dataset=sees_rows and unless_missing(store.datasets.get, model.record["dataset"] or ""),
-        plots=_plots(model, form) if sees_rows else None,
+        plots=list_plots(model.id)["items"] if sees_rows else None,
         score_command=_score_command(model, form.named("score")),
         **_trial(model, form, sees_rows),
     )
 
 
 def _trial(model: ServedModel, form: Form, sees_rows: bool) -> dict[str, Any]:
-    """Return the row's cells and, if it was sent, its answer.
-
-    Draw sends the same form as Predict. It predicts only if the page already showed an answer, to keep that.
-    """
+    """Return the row's cells and, if it was sent, its answer."""
     service, fields = current_service(), form.fields
     log = service.journal.settings(model.name)
     is_typed = request.method == "POST" and form.name == "trial"
     cells = trial.cells_of(model, fields if is_typed else None, sees_rows, log.id if log else None)
     body, answer = trial.request_of(model, cells, sees_rows), None
-    if is_typed and form.is_sent and ("draw" not in fields or "answered" in fields):
+    if is_typed and form.is_sent:
         with form.catching(partial(trial.field_of, cells)):
             answer = trial.answer_of(service, model, body)
     command = curl(f"/v1/models/{model.id}/predict", body)
@@ -86,17 +82,21 @@ def _score_command(model: ServedModel, form: Form) -> str:
     return curl_with_table(path, form, form.texts(["keep"]), saving)
 
 
-def _plots(model: ServedModel, form: Form) -> list[dict[str, Any]]:
-    """List the plots, each with its `chosen` axes. A field such as `regions.x` holds a choice's position."""
-    plots = list_plots(model.id)["items"]
-    for plot in plots:
-        by_position = {str(position): choice for position, choice in enumerate(plot["choices"])}
-        asked = {axis: form.fields.get(f"{plot['kind']}.{axis}", "") for axis in plot["axes"]}
-        given = {axis: by_position[at] for axis, at in asked.items() if at in by_position}
-        if len(set(given.values())) < len(given):
-            del given["y"]
-        plot["chosen"] = chosen_axes(model, plot["kind"], given)
-    return plots
+@pages.get("/plots/<kind>")
+@needs("train")
+def plot(name: str, number: str, kind: str) -> ResponseReturnValue:
+    """Lead to a plot's image, with the axes that the query gives by their positions among its choices."""
+    plots = {each["kind"]: each for each in list_plots(f"{name}:{number}")["items"]}
+    if kind not in plots:
+        raise ApiError.at(404, "This version has no such plot.")
+    by_position = {str(position): choice for position, choice in enumerate(plots[kind]["choices"])}
+    axes: dict[str, str] = {}
+    for axis in plots[kind]["axes"]:
+        choice = by_position.get(request.args.get(axis, ""))
+        if choice is not None and choice not in axes.values():  # a repeated choice gives way to a default
+            axes[axis] = choice
+    image = plots[kind]["png" if request.args.get("format") == "png" else "svg"]
+    return redirect(f"{image}?{urlencode(axes)}")
 
 
 @pages.post("/delete")

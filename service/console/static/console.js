@@ -84,6 +84,13 @@ function say(form, text, kind = "") {
   form.append(Object.assign(document.createElement("p"), { className: `notice said ${kind}`, role: "status", textContent: text }));
 }
 
+// Signing in happens in another tab, so that this one keeps its form and the chosen file.
+function askToSignIn(form) {
+  const link = Object.assign(document.createElement("a"), { href: "/", target: "_blank", textContent: "Sign in again, in a new tab" });
+  say(form, "You have been signed out, or your key has been revoked. Nothing was done. ", "bad");
+  form.querySelector(".said").append(link, ", and then send this form once more.");
+}
+
 // No page can fill a file field in. So the form is sent from here, and a refused one is given its file back.
 async function sendWithFile(form, event) {
   event.preventDefault();
@@ -94,6 +101,7 @@ async function sendWithFile(form, event) {
     const answer = await fetch(addressOf(form), { method: "POST", body: new FormData(form) });
     if (answer.redirected) return location.assign(answer.url);
     if (answer.ok) return await save(form, answer);
+    if (answer.status === 401) return askToSignIn(form);
     const page = parse(await answer.text());
     const refused = page.getElementById(form.getAttribute("id"));
     if (!refused) return say(form, page.querySelector("[role=alert], h1").textContent, "bad");
@@ -123,6 +131,7 @@ async function loadLater(section) {
   const status = section.querySelector("[role=status]");
   status.textContent = "Reading the log…";
   const answer = await fetch(section.dataset.later).catch(() => null);
+  if (answer?.status === 401) return location.reload();
   const loaded = answer && parse(await answer.text()).getElementById(section.id);
   status.textContent = loaded ? "" : "The log could not be read. Try again.";
   if (!loaded) return;
@@ -130,6 +139,15 @@ async function loadLater(section) {
   [...section.children].slice(1).forEach((old) => old.remove());
   section.append(...results);
   if (!section.contains(document.activeElement)) section.firstElementChild.replaceWith(form);
+}
+
+// Redraws a plot in its place, so that the rest of the page stays as it is.
+function draw(form, event) {
+  event?.preventDefault();
+  const address = `${addressOf(form)}?${new URLSearchParams(new FormData(form))}`;
+  const figure = form.closest("figure");
+  figure.querySelector("img").src = address;
+  all("a", figure).forEach((link) => (link.href = `${address}&format=${link.dataset.format ?? "svg"}`));
 }
 
 function showProgress(form, job) {
@@ -140,7 +158,7 @@ function showProgress(form, job) {
   if (job.progress) {
     const { done, total, seconds_left: left } = job.progress;
     Object.assign(form.querySelector("progress"), { max: total, value: done });
-    text = `${done} of ${total} fits${left ? `, about ${Math.ceil(left)} s left` : ""}`;
+    text = `${done.toLocaleString("en")} of ${total.toLocaleString("en")} fits${left ? `, about ${Math.ceil(left)} s left` : ""}`;
   }
   form.querySelector("[role=status]").textContent = text;
 }
@@ -164,14 +182,17 @@ on("click", "[data-copy]", copyCommand);
 on("change", "[data-most-bytes]", checkSize);
 on("input", "form[data-preview]", preview);
 on("submit", "form[enctype]", sendWithFile);
+on("submit", "[data-draw]", draw);
 all("[data-copy]").forEach((button) => (button.hidden = !navigator.clipboard)); // absent over plain HTTP
 all(".drop").forEach(acceptDrops);
 all("[data-job]").forEach(followJob);
 all("[data-later]").forEach(loadLater);
 all("form[data-preview]").forEach(showApplicable);
-// After Back, the browser puts what was typed into the fields again, and the commands must follow.
+// After Back, the browser puts what was typed into the fields again, and commands and plots must follow.
 addEventListener("pageshow", async (event) => {
   if (!event.persisted && performance.getEntriesByType("navigation")[0]?.type === "navigate") return;
   await pause(0);
+  if (document.getElementById("answer")) document.getElementById("trial").reset(); // to the row that was answered
+  all("[data-draw]").forEach((form) => draw(form));
   all("form[data-preview]").forEach(preview);
 });

@@ -26,7 +26,7 @@ def tree(root: Node, classes: tuple | None, depth: int, leaves: int, weighted: b
     if len(tips) < leaves:
         note += ". The fullest splits are shown; a dashed box splits further"
     width = max(5.2, max(node["x"] for node in nodes) + _WIDTH + 0.2)
-    height = len(tips) * _ROW + 0.1
+    height = len(tips) * _ROW + 0.2
     figure = new_figure("The tree", note, width, height + 0.55)
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, height / (height + 0.55)), xlim=(-0.1, width - 0.1), ylim=(height, 0))
@@ -42,11 +42,14 @@ def tree(root: Node, classes: tuple | None, depth: int, leaves: int, weighted: b
 
 
 def _placed(node: Node, rows: "itertools.count[int]") -> list[Node]:
-    """Give this node and all below it an `x` and a `y`, and list them. A split sits between its children."""
+    """Give this node and all below it an `x` and a `y`, and list them.
+
+    A split is level with its first child. So the root is in the corner that a small screen shows first.
+    """
     children = node.get("children", ())
     below = [placed for child in children for placed in _placed(child, rows)]
     node["x"] = node["depth"] * _COLUMN
-    node["y"] = np.mean([child["y"] for child in children]) if children else (next(rows) + 0.5) * _ROW
+    node["y"] = children[0]["y"] if children else (next(rows) + 0.65) * _ROW
     return [node, *below]
 
 

@@ -63,7 +63,7 @@ def _refuse_unfit(column: Column, coded: Coded, limits: Limits, field: str) -> N
     texts = coded.texts
     numbers = [read_number(text) for text in texts[:1000]]
     numeric = bool(numbers) and all(numbers)
-    regress = " To predict a number, set `task` to 'regression' (tree or knn)."
+    regress = " To predict a number, set `task` to 'regression'."
     decimals = numeric and any(float(np.fmax(number[0], number[1])) % 1 for number in numbers if number)
     rows = coded.filled()
     if decimals and (len(texts) > _MANY_DECIMALS or 2 * len(texts) > rows):

@@ -1,0 +1,73 @@
+"""The options of the forms that learn from a table, and the questions that they ask first."""
+
+import html
+import random
+import re
+
+import pytest
+
+from service.console.example import churn_csv
+from tests.console.pages import faults_of, fields_of, finished, text_of, upload
+from tests.console.tables import csv_of, train
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def shells(server, admin):
+    """The page of a table with a count to predict, a mark for missing, and codes that look like numbers."""
+    draw = random.Random(0)
+    rows = [
+        {
+            "size": -999 if at % 9 == 0 else at % 25 + draw.random(),
+            "bay": at % 4,
+            "diver": draw.randrange(10),
+            "rings": at % 25,
+        }
+        for at in range(150)
+    ]
+    return upload(server, admin, csv_of(rows), "shells.csv").url
+
+
+def test_a_typed_name_outlasts_a_comparison(server, admin, churn):
+    form = {"compare": "1", "target": "2", "name": "console-typed", "more": '{"classifiers": ["lda"]}'}
+    ranking = finished(server, admin, admin.post(churn, data=form))
+    for link in re.findall(r'href="(/console/datasets/[^"]+)"', ranking.text):
+        assert fields_of(admin.get(html.unescape(link)))["name"] == ["console-typed"]
+    page = finished(server, admin, admin.post(f"{churn}/train", data=fields_of(ranking)))
+    assert page.url.endswith("/console-typed/1") and "predicting Contract" in text_of(page)
+
+
+def test_a_name_changes_its_target_only_when_asked_to(server, admin, churn):
+    train(server, "lda", "console-taken", churn_csv(), "Churn", cv=False)
+    form = {"classifier": "lda", "target": "2", "name": "console-taken"}
+    asked = admin.post(f"{churn}/train", data=form)
+    assert asked.status_code == 409 and "which predicts “Churn”. Callers who" in text_of(asked)
+    assert server.get("/v1/models/console-taken").json()["version"] == 1
+    assert finished(
+        server, admin, admin.post(f"{churn}/train", data=form | {"new_target": "true"})
+    ).url.endswith("/2")
+
+
+def test_many_numbers_are_asked_about_and_a_quantity_gets_classifiers_that_can_predict_one(admin, shells):
+    asked = admin.post(shells, data={"target": "3"})
+    assert "“rings” holds 25 different numbers" in faults_of(asked)["learn-task"]
+    assert "different numbers" not in admin.get(f"{shells}?target=1").text
+    form = admin.get(f"{shells}/train?target=3&task=regression")
+    assert 'value="forest"' in form.text and 'value="perceptron"' not in form.text
+    assert "cannot predict a quantity" not in form.text
+
+
+def test_the_options_that_messages_name_have_fields_which_a_version_fills_in_again(server, admin, shells):
+    assert "“Marks for missing”" in text_of(admin.get(shells))
+    form = {"classifier": "tree", "name": "console-fields", "target": "3", "task": "regression"}
+    options = {"missing": "-999", "types": "1:category", "cv.groups": "2", "cv.folds": "3"}
+    page = finished(server, admin, admin.post(f"{shells}/train", data=form | options))
+    recipe = server.get("/v1/models/console-fields").json()["recipe"]
+    assert (recipe["missing"], recipe["types"]["bay"]) == (["-999"], "category")
+    assert (recipe["cv"]["groups"], recipe["cv"]["folds"]) == ("diver", 3)
+    assert "on rows with a new “diver”, it is off by" in text_of(page)
+    again = admin.get(html.unescape(re.search(r'href="([^"]+)">Train again', page.text)[1]))
+    finished(server, admin, admin.post(f"{shells}/train", data=fields_of(again)))
+    second = server.get("/v1/models/console-fields").json()
+    assert (second["version"], second["recipe"]) == (2, recipe)
