@@ -10,6 +10,12 @@ from models.data.frame import Frame, Label
 
 Scale = Literal["standard", "minmax", "none"]
 
+# What a date tells a model, besides its weekday and hour. Elapsed time never goes beyond the training period.
+# safe:    elapsed time; and the month, if training saw the months in two different years
+# seasons: elapsed time and the month
+# cycles:  as safe, without elapsed time
+DateUse = Literal["safe", "seasons", "cycles"]
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -59,4 +65,5 @@ class Recipe:
     threshold: float | Mapping[str, float] | None = None  # or a wanted recall, precision or share
     costs: Mapping[str, float] | None = None  # false_positive and false_negative
     calibrate: bool = False
+    dates: DateUse = "safe"
     max_encoded_cells: int = 200_000_000

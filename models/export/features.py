@@ -73,6 +73,12 @@ def _numbers(block: Numbers, inputs: Inputs, cells: Cells) -> list[Tensor]:
         X = X.equals(np.where(is_date, np.nan, number)).choose(np.nan, X)
     if is_date.any():
         X = X / np.where(is_date, DAY, 1.0)
+        first = np.full(len(is_date), -np.inf)
+        last = np.full(len(is_date), np.inf)
+        first[block.dates], last[block.dates] = block.periods
+        # Runtimes differ in what Min and Max make of NaN, whereas any comparison with it is false.
+        X = X.apply("Less", first).choose(first, X)
+        X = X.apply("Greater", last).choose(last, X)
     is_missing = X.apply("IsNaN")
     X = is_missing.choose(block.fill, X)
     if len(block.gaps):

@@ -5,7 +5,7 @@ import numpy as np
 from models.data.frame import Frame
 from models.data.problem import Problem, Recipe
 from models.features.blocks.categories import Categories
-from models.features.blocks.dates import Calendar
+from models.features.blocks.dates import Calendar, months_since_1970
 from models.features.blocks.numbers import ROUNDING, Numbers
 from models.features.levels import FEW_LEVELS
 from models.pipeline.prepared import Prepared
@@ -28,7 +28,7 @@ def leave_one_out_rescale(
         if isinstance(block, Categories):
             changing = _changes_levels(block, problem.frame)
         elif isinstance(block, Numbers):
-            changing = _changes_gaps(block, problem.frame)
+            changing = _changes_numbers(block, problem.frame)
         else:
             changing = None
         if changing is None:
@@ -47,10 +47,16 @@ def _changes_levels(block: Categories, frame: Frame) -> np.ndarray | None:
     return np.any([_alone(codes[:, category.column] + 1) for category in block.categories], axis=0)
 
 
-def _changes_gaps(block: Numbers, frame: Frame) -> np.ndarray | None:
-    """Return a mask of the rows without which a number has no gap, or None if a median may move."""
+def _changes_numbers(block: Numbers, frame: Frame) -> np.ndarray | None:
+    """Return a mask of the rows without which a number has no gap, or a date another period or season.
+
+    Return None if a median may move.
+    """
     numbers = block.values(frame)
-    changing = np.zeros(len(frame), np.bool_)
+    changing = _lone_extremes(numbers[:, block.dates])
+    for seconds in frame.numbers.T[block.dates]:
+        is_dated = ~np.isnan(seconds)
+        changing[is_dated] |= _alone(months_since_1970(seconds[is_dated]))
     for column in block.gaps:
         missing = np.isnan(numbers[:, column])
         if not _median_is_steady(numbers[~missing, column]):

@@ -72,6 +72,7 @@ def _divide_into_blocks(encoder: State) -> None:
     dates = np.flatnonzero([kind == "date" for _, kind in numbered])
     encoding = encoder.pop("encoding")
     numbers = encoder.pop("numbers") | {"sources": [name for name, _ in numbered], "dates": dates}
+    numbers["periods"] = np.repeat([[-np.inf], [np.inf]], len(dates), axis=1)  # elapsed time had no bounds
 
     # The month, weekday and hour of each date were numbered on from the table's own columns of codes.
     categories = []

@@ -183,6 +183,7 @@ class Numbers(Block):
 
     sources: list[str]  # (p,) the columns' names
     dates: np.ndarray  # the columns that are dates
+    periods: np.ndarray  # (2, dates) in days: a date before the first or after the second counts as that
     fill: np.ndarray  # (p,) what stands for a missing cell; NaN leaves it missing
     gaps: np.ndarray  # (g,) the columns that have an indicator
     offset: np.ndarray  # (p + g,)
@@ -195,7 +196,8 @@ class Numbers(Block):
         if not (sources := list(rows.frame.places("number", "date"))):
             return []
         dates = np.array(list(rows.frame.places("date").values()), np.int64)
-        numbers = _in_days(rows.frame, dates)
+        periods = _periods(rows, dates)
+        numbers = _in_days(rows.frame, dates, periods)
         count, width = numbers.shape
         groups = _summarise_groups(numbers, rows.scale)
         if (groups.highest > LARGEST).any() or (groups.lowest < -LARGEST).any():
@@ -215,7 +217,7 @@ class Numbers(Block):
         is_constant = (missing[gaps] == count) & (rows.scale != "none")
         offset = np.concatenate([offset, np.zeros(len(gaps))])
         divisor = np.concatenate([divisor, np.where(is_constant, np.inf, 1.0)])
-        return [cls(sources, dates, fill, gaps, offset, divisor)]
+        return [cls(sources, dates, periods, fill, gaps, offset, divisor)]
 
     @cached_property
     def width(self) -> int:
@@ -236,7 +238,7 @@ class Numbers(Block):
 
     def values(self, frame: Frame) -> np.ndarray:
         """Return the (rows, p) numbers before they are filled and scaled. They may be the frame's own."""
-        return _in_days(frame, self.dates)
+        return _in_days(frame, self.dates, self.periods)
 
     def matrix(self, frame: Frame) -> np.ndarray:
         """Return the block's columns as a matrix, which is the frame's own if no cell would change."""
@@ -269,12 +271,23 @@ class Numbers(Block):
         return bool(np.isnan(self.fill).all())
 
 
-def _in_days(frame: Frame, dates: np.ndarray) -> np.ndarray:
-    """Return the frame's numbers in C order, with the columns `dates` as days since 1970."""
+def _periods(rows: TrainingRows, dates: np.ndarray) -> np.ndarray:
+    """Return each date's first and last day in training.
+
+    A slope that fits a few weeks by chance would, followed for a year, outweigh every other column.
+    """
+    if rows.recipe.dates == "cycles" or not len(dates):
+        return np.zeros((2, len(dates)))  # a period of no length makes elapsed time a constant
+    days = rows.frame.numbers[:, dates] / DAY
+    return np.nan_to_num([np.fmin.reduce(days), np.fmax.reduce(days)])
+
+
+def _in_days(frame: Frame, dates: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """Return the frame's numbers in C order, with the columns `dates` as days, held within `periods`."""
     if not len(dates):
         return np.ascontiguousarray(frame.numbers)
     numbers = frame.numbers.copy()
-    numbers[:, dates] /= DAY
+    numbers[:, dates] = np.minimum(np.maximum(numbers[:, dates] / DAY, periods[0]), periods[1])
     return numbers
 
 

@@ -153,7 +153,7 @@ def test_clashing_names_stay_distinct():
 def test_dates_become_days_and_calendar_parts(moments):
     moments = [datetime(2024, 2, 29, 23, tzinfo=UTC), datetime(1969, 12, 31, tzinfo=UTC), *moments]
     seconds = [moment.replace(microsecond=0).timestamp() for moment in moments]
-    encoder, X = encoded(frame_of({"d": seconds}, d="date"), "none")
+    encoder, X = encoded(frame_of({"d": seconds}, d="date"), "none", dates="seasons")
     np.testing.assert_allclose(X[:, 0], np.divide(seconds, 86_400))
     for moment, row in zip(moments, X[:, 1:], strict=True):
         expected = [f"d (month)={moment:%m}", f"d (weekday)={moment:%a}", f"d (hour)={moment:%H}"]
@@ -164,7 +164,7 @@ def test_calendar_parts_that_never_vary_are_left_out_and_new_ones_raise_no_warni
     encoder, _ = encoded(frame_of({"d": [0, 86_400]}, d="date"))
     assert names(encoder) == ["d (days since 1970)", "d (weekday)=Fri", "d (weekday)=Thu"]
     X, unseen = encoder.encode(frame_of({"d": [3 * 86_400, None]}, d="date"))
-    assert (X.tolist(), unseen) == ([[5, 0, 0], [0, 0, 0]], {})
+    assert (X.tolist(), unseen) == ([[1, 0, 0], [0, 0, 0]], {})
 
 
 @pytest.mark.parametrize("degree", [1, 2, 4])
