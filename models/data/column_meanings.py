@@ -1,6 +1,6 @@
 """What the encoded columns mean, so that a model can describe itself in the table's own terms."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,6 +26,7 @@ class ColumnMeanings:
     row_numbers: np.ndarray  # each training row's number in the caller's table
     terms: Sequence[str | None] = ()  # for a column of a text, its term; may be empty if there is no text
     measured_from: np.ndarray | None = None  # see `mean`
+    dates: Collection[int] = ()  # the columns whose own units are a date's days since 1970
     # After PCA: encoded = (row in `base` - centre) @ components.T
     base: "ColumnMeanings | None" = None
     centre: np.ndarray | None = None

@@ -42,8 +42,10 @@ def meanings_of(
     ]
     sources = [span.source for span in spans]
     levels = [span.levels if span.content == "codes" else None for span in spans]
+    date_names = {feature.name for feature in encoder.features if feature.type == "date"}
+    dates = {at for at, span in enumerate(spans) if span.content == "number" and span.source in date_names}
     meanings = ColumnMeanings(
-        _distinct(names), sources, offset, scale, levels, classes, row_numbers, terms, mean
+        _distinct(names), sources, offset, scale, levels, classes, row_numbers, terms, mean, dates
     )
     return _on_axes(meanings, encoder.projection) if encoder.projection else meanings
 

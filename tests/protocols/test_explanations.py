@@ -83,6 +83,8 @@ def test_the_neighbours_votes_are_the_probabilities(server, task):
 def holds(step, row):
     """Reads the rule as a person would."""
     cell, rule = row[step["column"]], step["rule"]
+    if cell is not None and (lower := re.match(r"\(?([-+.\de]+) < ", rule)) and cell <= float(lower[1]):
+        return False
     if bound := re.search(r" (<=|>) ([-+.\de]+)", rule):
         return "or missing" in rule if cell is None else (cell <= float(bound[2])) == (bound[1] == "<=")
     is_named = "missing" in rule if cell is None else repr(cell) in rule

@@ -1,23 +1,29 @@
 """A tree in the table's own names and units: nodes, rules, importance, a drawing, and a row's path."""
 
 import math
-from collections import deque
+from collections import Counter, deque
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from models.algorithms.shared.trees import importance
+from models.algorithms.tree.conditions import (
+    condition,
+    level_names,
+    level_text,
+    number_name,
+    threshold_of,
+    turns_by_column,
+)
 from models.algorithms.tree.nodes import IMPURITY, MEAN, ROWS, Nodes
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import UNSEEN_CODE
-from models.numerics.tree.walk import KIND, LEAF, MET_MISSING, MISSING_LEFT, RIGHT, SUBSET
+from models.numerics.tree.walk import KIND, LEAF, MISSING_LEFT, RIGHT, SUBSET
 
 _MOST_NODES = 1023
 _MOST_PROBABILITIES = 100_000
 _MOST_RULES = 200
-_MOST_LEVELS_NAMED = 30
 
 
 def inspect(tree: Nodes, meanings: ColumnMeanings) -> dict[str, Any]:
@@ -46,32 +52,46 @@ def outline(tree: Nodes, meanings: ColumnMeanings) -> dict[str, Any]:
 
 
 def explain(tree: Nodes, X: np.ndarray, meanings: ColumnMeanings) -> list[dict[str, Any]]:
-    """Give each row's path to its leaf.
+    """Give each row's path to its leaf, with one rule for each column that it was split on.
 
     A path names only the row's own levels and terms. The others come from training rows, which a caller who
     may only predict must not see: a level can be an e-mail address.
     """
-    condition = cache(lambda node, left, missing: _condition(tree, meanings, node, left, missing))
-    path_to, outcome = cache(tree.path_to), cache(lambda leaf: _outcome(tree, meanings, leaf))
+    # Many rows share a leaf, and so these.
+    turns_to = cache(lambda leaf: turns_by_column(tree, leaf))
+    range_at = cache(lambda leaf, column: condition(tree, meanings, turns_to(leaf)[column]))
+    outcome_at = cache(lambda leaf: _outcome(tree, meanings, leaf))
 
-    def step(row: np.ndarray, node: int, left: bool) -> tuple[str, str | None]:
-        """Return the table column, and what holds of the row there; None for a term that it lacks."""
-        column = tree.column(node)
-        source, value = meanings.sources[column], row.item(column)
+    def rule(leaf: int, column: int, value: float) -> str:
         if (levels := meanings.levels[column]) is not None:
-            level = "a new level" if value == UNSEEN_CODE else _level_text(levels[int(value)])
-            return source, f"{meanings.names[column]} is {level}"
-        if meanings.is_term[column] and not value:
-            return source, None
-        return source, condition(node, left, math.isnan(value))
+            level = "a new level" if value == UNSEEN_CODE else level_text(levels[int(value)])
+            return f"{meanings.names[column]} is {level}"
+        if math.isnan(value):
+            return f"{number_name(meanings, column)} is missing"
+        return range_at(leaf, column)
 
-    explanations = []
-    for row, leaf in zip(X, tree.leaves_of(X).tolist(), strict=True):
-        path = []
-        for (source, rule), alike in groupby(step(row, node, left) for node, left in path_to(leaf)):
-            path.append({"column": source, "rule": rule or _absent_terms(source, len(list(alike)))})
-        explanations.append({"path": path, "leaf": leaf, **outcome(leaf)})
-    return explanations
+    def path(row: np.ndarray, leaf: int) -> list[dict[str, str]]:
+        steps = []
+        absent_steps: dict[str, dict[str, str]] = {}  # one step counts all the terms that a text lacks
+        absent_counts: Counter[str] = Counter()
+        for column in turns_to(leaf):
+            source = meanings.sources[column]
+            value = row.item(column)
+            if value or not meanings.is_term[column]:
+                steps.append({"column": source, "rule": rule(leaf, column, value)})
+                continue
+            if source not in absent_steps:
+                absent_steps[source] = {"column": source}
+                steps.append(absent_steps[source])
+            absent_counts[source] += 1
+        for source, step in absent_steps.items():
+            step["rule"] = _absent_terms(source, absent_counts[source])
+        return steps
+
+    return [
+        {"path": path(row, leaf), "leaf": leaf, **outcome_at(leaf)}
+        for row, leaf in zip(X, tree.leaves_of(X).tolist(), strict=True)
+    ]
 
 
 def _absent_terms(source: str, count: int) -> str:
@@ -79,10 +99,6 @@ def _absent_terms(source: str, count: int) -> str:
         "a term that the tree looks for is" if count == 1 else f"{count} terms that the tree looks for are"
     )
     return f"{terms} absent from {source}"
-
-
-def _level_text(level: str | None) -> str:
-    return "missing" if level is None else repr(level)
 
 
 def _outcome(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]:
@@ -107,55 +123,10 @@ def _outcome_text(outcome: dict[str, Any], weighted: bool) -> str:
     )
 
 
-def _threshold(tree: Nodes, meanings: ColumnMeanings, node: int) -> float:
-    column = tree.column(node)
-    return float(tree.thresholds[node] * meanings.scale[column] + meanings.offset[column])
-
-
-def _left_levels(tree: Nodes, meanings: ColumnMeanings, node: int) -> list[str | None]:
-    levels = meanings.levels[tree.column(node)]
-    assert levels is not None
-    return [levels[code] for code in tree.left_levels(node)]
-
-
-def _condition(tree: Nodes, meanings: ColumnMeanings, node: int, left: bool, missing: bool = False) -> str:
-    """Return what holds on one side of a split, in words. `missing` is for a row that lacks the number."""
-    column = tree.column(node)
-    name, kind = meanings.names[column], tree.links[node, KIND]
-    if kind == SUBSET:
-        levels = [_level_text(level) for level in _left_levels(tree, meanings, node)]
-        if len(levels) == 1:
-            return f"{name} {'is' if left else 'is not'} {levels[0]}"
-        if (unnamed := len(levels) - _MOST_LEVELS_NAMED) > 0:
-            levels[_MOST_LEVELS_NAMED:] = [f"and {unnamed} more"]
-        return f"{name} {'in' if left else 'not in'} {{{', '.join(levels)}}}"
-    threshold = _threshold(tree, meanings, node)
-    if meanings.is_term[column]:
-        term, source = meanings.terms[column], meanings.sources[column]
-        if not threshold:
-            return f"{term!r} is {'absent from' if left else 'present in'} {source}"
-        name = f"the weight of {term!r} in {source}"
-    if missing or math.isinf(threshold):
-        return f"{name} {'is missing' if missing or not left else 'is not missing'}"
-    comparison = f"{name} {'<=' if left else '>'} {_number_text(threshold)}"
-    takes_missing = tree.links[node, MET_MISSING] and left == (kind == MISSING_LEFT)
-    return f"({comparison} or missing)" if takes_missing else comparison
-
-
-def _number_text(number: float) -> str:
-    """Write a threshold without rounding noise: 0.15, not 0.15000000000000002. Whole digits all stay."""
-    return f"{number:.15g}" if abs(number) < 1e14 else repr(number)
-
-
 def _leaf_rule(tree: Nodes, meanings: ColumnMeanings, leaf: int) -> str:
-    steps: dict[object, tuple[int, bool]] = {}
-    for node, left in tree.path_to(leaf):
-        # A later bound or list on the same side of a column implies the earlier one. Exclusions add up.
-        excludes = (
-            not left if tree.links[node, KIND] == SUBSET else left and math.isinf(tree.thresholds[node])
-        )
-        steps[node if excludes else (tree.column(node), left)] = node, left
-    conditions = " and ".join(_condition(tree, meanings, node, left) for node, left in steps.values())
+    conditions = " and ".join(
+        condition(tree, meanings, turns) for turns in turns_by_column(tree, leaf).values()
+    )
     outcome = _outcome_text(_outcome(tree, meanings, leaf), tree.weighted)
     return f"if {conditions} then {outcome}" if conditions else f"always {outcome}"
 
@@ -187,11 +158,11 @@ def _split(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]:
     kind = tree.links[node, KIND]
     split = {
         "column": meanings.sources[tree.column(node)],
-        "rule": _condition(tree, meanings, node, left=True),
+        "rule": condition(tree, meanings, [(node, True)]),
     }
     if kind == SUBSET:
-        return split | {"levels": _left_levels(tree, meanings, node)}
-    threshold = _threshold(tree, meanings, node)
+        return split | {"levels": level_names(meanings, tree.column(node), tree.left_levels(node))}
+    threshold = threshold_of(tree, meanings, node)
     return split | {
         "threshold": threshold if math.isfinite(threshold) else None,
         "missing": "left" if kind == MISSING_LEFT else "right",

@@ -28,6 +28,9 @@ def strict(report):
 
 def holds(rule, row):
     """Reads a rule as a person would, against a row of named values."""
+    if two_sided := re.fullmatch(r"\(?(\S+) < (\w+) <= (\S+)( or missing\))?", rule):
+        above, name, at_most, or_missing = two_sided.groups()
+        return bool(or_missing) if row[name] is None else float(above) < row[name] <= float(at_most)
     name, relation, operand = re.fullmatch(r"\(?(\w+) (<=|>|is not|is|not in|in) (.*)", rule).groups()
     value = row[name]
     if relation in ("<=", ">"):
@@ -95,6 +98,8 @@ def test_an_explanation_is_true_of_its_row_and_reproduces_the_answer(classes):
     outputs, explanations = tree.predict(X), strict(tree.explain(X, meanings))
     for row, explanation in zip(named_rows(X), explanations, strict=True):
         assert explanation["path"] and all(holds(step["rule"], row) for step in explanation["path"])
+        columns = [step["column"] for step in explanation["path"]]
+        assert len(set(columns)) == len(columns)
     told = [each["probabilities" if classes else "value"] for each in explanations]
     assert told == (outputs.probabilities if classes else outputs.values).tolist()
 
@@ -168,3 +173,24 @@ def test_a_weighted_share_is_called_one():
     tree = fit([[1], [1], [1]], [0, 0, 1], np.array([1.0, 1.0, 6.0]))
     report = tree.inspect(meanings_of(["x"]))
     assert report["weighted"] and report["rules"] == ["always yes (75.0% weighted, 3 rows)"]
+
+
+def test_many_splits_on_one_column_read_as_one_range():
+    tree, meanings = fit([[age] for age in range(12)], [0, 1] * 6), meanings_of(["age"])
+    assert tree.inspect(meanings)["depth"] > 5
+    assert "if 4.5 < age <= 5.5 then yes (100.0% of 1 row)" in tree.inspect(meanings)["rules"]
+    paths = [each["path"] for each in tree.explain(np.array([[0.0], [5.0], [11.0]]), meanings)]
+    assert paths == [
+        [{"column": "age", "rule": rule}] for rule in ("age <= 0.5", "4.5 < age <= 5.5", "age > 10.5")
+    ]
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_a_rule_on_a_date_is_written_in_dates(scale):
+    days = np.arange("2025-01-01", "2025-02-01", dtype="datetime64[D]")
+    is_inside = (days >= np.datetime64("2025-01-11")) & (days <= np.datetime64("2025-01-20"))
+    frame = frame_of({"joined": days.astype("datetime64[s]").astype(float)}, joined="date")
+    model = pipeline.fit(problem_of(frame, is_inside), Recipe("tree", scale=scale))
+    rules = {rule for path in paths_of(model, frame.take(np.flatnonzero(is_inside))) for rule in path}
+    assert rules == {"2025-01-10 12:00 < joined <= 2025-01-20 12:00"}
+    assert "1970" not in str(model.inspect())
