@@ -1,7 +1,7 @@
 """Ensembles of trees on binned columns.
 
-`binning` turns encoded rows into bytes, `boosting` and `forest` grow trees on those, `trees` stores and
-applies them, and `shapley` explains their answers.
+`binning` turns encoded rows into bytes, by `edges`. `boosting` and `forest` grow trees on those, `trees`
+stores and applies them, and `shapley` explains their answers.
 
 To follow one boosted tree, read `boosting` (the derivatives) and then `leafwise` (the tree), which draws on
 `stripes` (each node's rows), `histograms` (their sums by bin) and `splits` (the search among those). A

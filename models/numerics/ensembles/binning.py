@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
+from models.numerics.ensembles.edges import MOST_BREAKS, choose_edges
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import FLOAT_MATRIX, INT32S, read_only
@@ -55,11 +56,13 @@ class Binned(NamedTuple):
     binning: Binning
     bins: np.ndarray  # (features, rows) uint8
     unordered: np.ndarray  # (features,) bool: the bins are levels, so a split sets one against the rest
+    breaks: np.ndarray  # (features, MOST_BREAKS) uint8: the bin just below each of a number's breaks, then 0s
 
 
 class _Feature(NamedTuple):
     edges: np.ndarray
     level_bins: np.ndarray = np.empty(0, np.uint8)
+    breaks: np.ndarray = np.empty(0, np.int64)
 
 
 def fit_bins(X: np.ndarray, level_counts: np.ndarray, seed: int) -> Binned:
@@ -72,15 +75,18 @@ def fit_bins(X: np.ndarray, level_counts: np.ndarray, seed: int) -> Binned:
         check_deadline()
         if levels := int(level_counts[column]):
             return _level_feature(X[:, column].astype(np.int32), levels)
-        return _Feature(_edges(X[sampled, column], allowances[column]))
+        edges, breaks = choose_edges(X[sampled, column], allowances[column])
+        return _Feature(edges, breaks=breaks)
 
     features = parallel_map(feature_of, range(X.shape[1]))
     edges = np.full((len(features), _MOST_BINS + 1), np.inf)
     edges[:, 0] = -np.inf
-    for row, feature in zip(edges, features, strict=True):
-        row[1 : len(feature.edges) + 1] = feature.edges
+    breaks = np.zeros((len(features), MOST_BREAKS), np.uint8)
+    for column, feature in enumerate(features):
+        edges[column, 1 : len(feature.edges) + 1] = feature.edges
+        breaks[column, : len(feature.breaks)] = feature.breaks + 1
     binning = _joined(np.arange(X.shape[1]), edges, [feature.level_bins for feature in features])
-    return Binned(binning, binning.apply(X), level_counts > 0)
+    return Binned(binning, binning.apply(X), level_counts > 0, breaks)
 
 
 def _joined(columns: np.ndarray, edges: np.ndarray, level_bins: list[np.ndarray]) -> Binning:
@@ -92,24 +98,6 @@ def _bin_allowances(sample: np.ndarray) -> list[int]:
     """Share out the bins by each column's count of cells that are not zero, so that a rare word gets few."""
     filled = np.count_nonzero(sample, axis=0) + 1
     return np.clip(_ALL_BINS * filled // filled.sum(), _LEAST_BINS, _MOST_BINS).tolist()
-
-
-def _edges(values: np.ndarray, most_bins: int) -> np.ndarray:
-    """Return the midpoints between distinct values, or those among them that give bins of equal size."""
-    ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each distinct value but the first
-    if len(starts) >= most_bins:
-        # A very common value gets a bin of its own, and the others share the remaining bins equally.
-        counts = np.diff(starts, prepend=0, append=len(ordered))
-        is_common = counts > 2 * len(ordered) / most_bins
-        is_edge = is_common[:-1] | is_common[1:]
-        others, spare = np.cumsum(counts * ~is_common), most_bins - is_edge.sum()
-        is_edge[np.searchsorted(others[:-2], np.arange(1, spare) * others[-1] / spare)] = True
-        starts = starts[is_edge]
-    below, above = ordered[starts - 1], ordered[starts]
-    midpoints = below + (above - below) / 2
-    return np.where(midpoints < above, midpoints, below)  # adjacent floats have nothing between them
 
 
 def _level_feature(codes: np.ndarray, levels: int) -> _Feature:

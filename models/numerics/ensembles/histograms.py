@@ -37,6 +37,7 @@ class Layout(NamedTuple):
     bins: np.ndarray  # (features, rows) uint8, for splitting rows by one feature
     starts: np.ndarray  # (features + 1,) each feature's span of the slots
     unordered: np.ndarray  # (features,) whether the bins are a category's levels
+    breaks: np.ndarray  # as in `Binned`
     dense_bins: np.ndarray  # (rows, dense features) uint8, so that one row's bins are read together
     dense_starts: np.ndarray  # (dense features,) uint32
     usual_slots: np.ndarray  # (features,) the slot that a sparse feature leaves out; -1 for a dense one
@@ -58,6 +59,7 @@ class Layout(NamedTuple):
             bins,
             starts,
             binned.unordered,
+            binned.breaks,
             dense_bins=bins[~is_sparse].T.copy(),
             dense_starts=starts[:-1][~is_sparse].astype(np.uint32),
             usual_slots=np.where(is_sparse, starts[:-1] + usual, -1),

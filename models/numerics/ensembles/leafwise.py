@@ -326,7 +326,9 @@ def _search_leaf(growth: _Growth, leaf: int) -> None:
         if layout.unordered[feature]:
             split = split_levels(sums, limits)
         else:
-            split = split_numbers(sums, limits, settings.random_splits, key ^ ~feature)
+            split = split_numbers(
+                sums, layout.breaks[feature], limits, settings.random_splits, key ^ ~feature
+            )
         if split.score > best.score:
             best = split
             node.feature = feature

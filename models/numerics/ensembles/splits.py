@@ -49,8 +49,11 @@ def split_levels(sums: np.ndarray, limits: Limits) -> Split:
 
 
 @subroutine
-def split_numbers(sums: np.ndarray, limits: Limits, is_random: bool, key: int) -> Split:
-    """Return the split at the best threshold, or at a random one, with missing numbers on the better side."""
+def split_numbers(sums: np.ndarray, breaks: np.ndarray, limits: Limits, is_random: bool, key: int) -> Split:
+    """Return the split at the best threshold, with missing numbers on the better side.
+
+    With `is_random`, it tries only one random threshold and the feature's `breaks`, which chance would miss.
+    """
     total = sums[len(sums) - 1]
     most_hessian = hessian_of(total) - limits.least_hessian
     has_missing = sums[0] != 0
@@ -73,6 +76,13 @@ def split_numbers(sums: np.ndarray, limits: Limits, is_random: bool, key: int) -
         score = _split_score(sums[high] - below_low, total, limits.l2)
         if score > best.score:
             best = Split(score, low, high)
+        for bin_below in breaks:
+            if not is_random or not bin_below:
+                break
+            if first <= bin_below < stop:
+                score = _split_score(sums[bin_below] - below_low, total, limits.l2)
+                if score > best.score:
+                    best = Split(score, low, np.int64(bin_below))
     return best
 
 
