@@ -13,14 +13,14 @@ from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from marshmallow import fields, validate
 
+from service.api.protocols.messages import InferenceRequest, Invocation
 from service.api.routes import RESOURCES
 from service.api.routing import BINARY, PATH_PARTS, Content, Operation
 from service.api.schemas.answers.common import ProblemDetails
 from service.api.schemas.answers.protocols import InferenceError
-from service.api.schemas.fields import Either
 from service.api.schemas.learning import FoldsOrCount
-from service.api.schemas.protocols import InferenceRequest, Invocation
 from service.errors import title_of
+from service.operations.shapes.fields import Either
 
 _INTRODUCTION = """Turns a table into a validated, versioned classifier.
 

@@ -20,8 +20,8 @@ from werkzeug.utils import cached_property
 from service.api.asgi.body import IN_MEMORY_BYTES, new_upload
 from service.api.auth import require_scope
 from service.api.context import caller, current_exchange, current_service
-from service.api.schemas.fields import Choice, LabelValue, Schema, flatten
 from service.errors import ApiError
+from service.operations.shapes.fields import Choice, LabelValue, Schema, flatten
 from service.operations.sources import TableSource
 from service.settings import MB
 from service.tables.cells.numbers import read_number

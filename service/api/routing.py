@@ -12,9 +12,9 @@ from models.algorithms import ALGORITHMS
 from service.api.payload import read_payload, read_query, refuse_options
 from service.api.replies import json_reply
 from service.api.schemas.answers.registry import Job
-from service.api.schemas.fields import Schema
 from service.api.schemas.tables import DATASET_ID, NAME_RULE, REF, REF_HELP
 from service.errors import ApiError
+from service.operations.shapes.fields import Schema
 from service.plots.kinds import KINDS
 from service.store.registry.names import NAME
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from service.api.schemas.protocols import InferenceRequest, InputTensor, load_message
+from service.api.protocols.messages import InferenceRequest, InputTensor, load_message
 from service.errors import ApiError
 from service.tables import Limits
 from service.tables.formats.json.body import BATCH_BYTES, WORTH_MATRIX, TableFields, parse_object

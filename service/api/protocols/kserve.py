@@ -12,9 +12,9 @@ from models.data.frame import Label
 from service.api.auth import Headers
 from service.api.protocols import tensors
 from service.api.protocols.documents import read_inference
+from service.api.protocols.messages import InferenceParameters, InferenceRequest, InputTensor
 from service.api.protocols.tensors import Cells
 from service.api.replies import Reply, json_reply
-from service.api.schemas.protocols import InferenceParameters, InferenceRequest, InputTensor
 from service.errors import ApiError
 from service.operations.serving.batches import Batch, batch_of_rows, check_answer_size, ids_in_table
 from service.operations.serving.call import Call

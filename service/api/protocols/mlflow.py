@@ -5,8 +5,8 @@ from typing import Any
 
 from models.errors import suggest
 from service.api.protocols.documents import INVOCATION_TABLE, read_document
+from service.api.protocols.messages import Invocation, load_message
 from service.api.replies import model_headers
-from service.api.schemas.protocols import Invocation, load_message
 from service.errors import ApiError
 from service.operations.serving.call import Call
 from service.operations.serving.json_answer import Content, join_json

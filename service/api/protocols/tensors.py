@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from service.api.schemas.protocols import InputParameters, InputTensor
+from service.api.protocols.messages import InputParameters, InputTensor
 from service.errors import ApiError
 from service.tables import JsonRows
 

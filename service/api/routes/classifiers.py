@@ -13,10 +13,10 @@ from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Classifier, Comparison, Gram, Validation, Version
 from service.api.schemas.learning import CompareRequest, GramRequest, TrainBestRequest, classifier_requests
 from service.api.schemas.tables import ClassifierPredictRequest
-from service.api.workload import bounded_work
 from service.errors import ApiError
 from service.operations import catalogue
 from service.operations.learning import gram
+from service.operations.workload import bounded_work
 
 resource = Resource("classifiers", __name__)
 

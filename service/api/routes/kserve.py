@@ -6,13 +6,13 @@ from typing import Any
 
 from service.api.context import current_exchange, current_service
 from service.api.protocols import kserve
+from service.api.protocols.messages import InferenceRequest
 from service.api.replies import Reply
 from service.api.routing import BINARY, Resource
 from service.api.schemas.answers import protocols as answers
-from service.api.schemas.protocols import InferenceRequest
-from service.api.workload import bounded_work
 from service.operations.serving.call import Call
 from service.operations.serving.served_model import ServedModel
+from service.operations.workload import bounded_work
 
 resource = Resource("v2", __name__)
 

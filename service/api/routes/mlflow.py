@@ -3,17 +3,17 @@
 from flask import Response, request
 
 from service.api.context import current_exchange, current_service
+from service.api.protocols.messages import Invocation
 from service.api.protocols.mlflow import read_rows, write_invocation
 from service.api.replies import content_response
 from service.api.routing import TEXT, Resource
 from service.api.schemas.answers.protocols import InvocationAnswer
-from service.api.schemas.protocols import Invocation
-from service.api.workload import bounded_work
 from service.operations.serving.batches import read_batches
 from service.operations.serving.call import Call
 from service.operations.serving.options import LABELS_ONLY
 from service.operations.serving.predict import serve
 from service.operations.sources import TableSource
+from service.operations.workload import bounded_work
 from service.tables import Reading
 
 resource = Resource("mlflow", __name__)

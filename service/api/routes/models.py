@@ -15,7 +15,6 @@ from service.api.schemas.answers.learning import Evaluation, Version, VersionSum
 from service.api.schemas.answers.serving import Coordinates, Inspection, Prediction
 from service.api.schemas.registry import ForceQuery, ModelsQuery, VersionsQuery
 from service.api.schemas.tables import EvaluateRequest, PredictRequest, TransformRequest
-from service.api.workload import bounded_work
 from service.operations.monitoring.releases import delete_version
 from service.operations.serving.batches import read_batches
 from service.operations.serving.call import Call
@@ -26,6 +25,7 @@ from service.operations.serving.options import PredictOptions
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.operations.serving.transform import write_coordinates
+from service.operations.workload import bounded_work
 
 resource = Resource("models", __name__)
 

@@ -18,11 +18,11 @@ from service.api.schemas.answers import monitoring as answers
 from service.api.schemas.answers.common import page_of
 from service.api.schemas.answers.learning import Version
 from service.api.schemas.learning import TrainBestRequest, classifier_requests
-from service.api.workload import bounded_work
 from service.errors import ApiError
 from service.operations.monitoring import challenge, drift, health, predictions
 from service.operations.monitoring.releases import retraining_request
 from service.operations.monitoring.window import log_of
+from service.operations.workload import bounded_work
 from service.store.prediction_log.catalogue import LogSettings
 
 resource = Resource("monitoring", __name__)

@@ -10,8 +10,8 @@ from marshmallow import fields
 from service.api.context import current_service
 from service.api.routing import BINARY, Resource
 from service.api.schemas.answers.common import Answer, page_of
-from service.api.schemas.fields import Choice, Schema, doc
 from service.operations.learning.submit import digest_of
+from service.operations.shapes.fields import Choice, Schema, doc
 from service.plots.kinds import KINDS, chosen_axes, kinds_of
 from service.plots.painter import Painter
 

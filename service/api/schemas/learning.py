@@ -13,7 +13,15 @@ from models.algorithms.shared.params import SEED, Param
 from models.data.problem import LONGEST_NGRAM, MOST_TERMS, TextOptions
 from models.pipeline.decision import GOALS
 from models.selection import METRICS
-from service.api.schemas.fields import (
+from service.api.schemas.tables import (
+    NAME_RULE,
+    AnyTable,
+    Costs,
+    LabelledTable,
+    column_names,
+    threshold_field,
+)
+from service.operations.shapes.fields import (
     LARGEST_COUNT,
     Boolean,
     Choice,
@@ -27,14 +35,6 @@ from service.api.schemas.fields import (
     ParamValue,
     Schema,
     doc,
-)
-from service.api.schemas.tables import (
-    NAME_RULE,
-    AnyTable,
-    Costs,
-    LabelledTable,
-    column_names,
-    threshold_field,
 )
 from service.store.registry.names import NAME
 

@@ -9,10 +9,10 @@ from marshmallow.validate import Length, Range
 
 from models.algorithms import ALGORITHMS
 from models.selection.scoring.metrics import BY_NAME
-from service.api.schemas.fields import Boolean, Choice, Either, Integer, Map, Matching, Schema, doc
 from service.api.schemas.learning import TrainBestRequest, Training
 from service.api.schemas.registry import PageQuery
 from service.api.schemas.tables import NAME_RULE, REF_HELP, AnyTable, LabelledTable, NewDataset
+from service.operations.shapes.fields import Boolean, Choice, Either, Integer, Map, Matching, Schema, doc
 from service.store.registry.names import NAME, REF
 
 DEFAULT_PAGE, LARGEST_PAGE = 100, 10_000

@@ -4,8 +4,8 @@ from marshmallow import fields
 from marshmallow.validate import Range
 
 from models.algorithms import ALGORITHMS
-from service.api.schemas.fields import Boolean, Choice, Integer, Matching, Schema, doc
 from service.api.schemas.tables import NAME_RULE
+from service.operations.shapes.fields import Boolean, Choice, Integer, Matching, Schema, doc
 from service.store.registry.names import NAME
 
 JOB_STATUSES = ("queued", "running", "succeeded", "failed", "cancelled")

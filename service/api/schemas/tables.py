@@ -3,7 +3,7 @@
 from marshmallow import fields
 from marshmallow.validate import Length, Range
 
-from service.api.schemas.fields import (
+from service.operations.shapes.fields import (
     LARGEST_COUNT,
     Boolean,
     Choice,

@@ -5,7 +5,7 @@ from typing import Any
 import marshmallow
 from marshmallow.fields import Dict, Float, Integer, List, Nested, String
 
-from service.api.schemas.fields import LabelValue, doc
+from service.operations.shapes.fields import LabelValue, doc
 
 
 class Answer(marshmallow.Schema):

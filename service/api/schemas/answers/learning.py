@@ -10,7 +10,7 @@ from service.api.schemas.answers.common import (
     metric_values,
     objects,
 )
-from service.api.schemas.fields import CELL, Choice, doc
+from service.operations.shapes.fields import CELL, Choice, doc
 
 
 class Classifier(Answer):

@@ -3,7 +3,7 @@
 from marshmallow.fields import Boolean, Dict, Float, Integer, List, Nested, String
 
 from service.api.schemas.answers.common import Answer, WithWarnings, class_list, metric_values
-from service.api.schemas.fields import Choice, LabelValue, doc
+from service.operations.shapes.fields import Choice, LabelValue, doc
 
 
 class Log(Answer):

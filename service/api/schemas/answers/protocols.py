@@ -3,7 +3,7 @@
 from marshmallow.fields import Boolean, Dict, Integer, List, Nested, String
 
 from service.api.schemas.answers.common import Answer
-from service.api.schemas.fields import LabelValue, doc
+from service.operations.shapes.fields import LabelValue, doc
 
 
 class TensorMetadata(Answer):

@@ -3,8 +3,8 @@
 from marshmallow.fields import Dict, Float, Integer, Nested, String
 
 from service.api.schemas.answers.common import Answer, ProblemDetails, WithWarnings, objects
-from service.api.schemas.fields import Choice, doc
 from service.api.schemas.registry import JOB_STATUSES
+from service.operations.shapes.fields import Choice, doc
 
 
 class Alias(Answer):

@@ -9,7 +9,7 @@ from service.api.schemas.answers.common import (
     class_list,
     objects,
 )
-from service.api.schemas.fields import CELL, doc
+from service.operations.shapes.fields import CELL, doc
 
 
 class Prediction(WithWarnings):

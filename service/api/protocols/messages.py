@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from service.api.schemas.fields import CELL, Rows
 from service.errors import ApiError
+from service.operations.shapes.fields import CELL, Rows
 
 Message = TypeVar("Message", bound=Struct)
 Datatype = Literal[
