@@ -151,6 +151,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -210,74 +271,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -446,7 +446,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -490,6 +490,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -549,73 +612,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -702,6 +702,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -761,74 +822,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -997,7 +997,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -1041,6 +1041,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -1100,73 +1163,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -1253,6 +1253,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -1312,74 +1373,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -1548,7 +1548,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -1592,6 +1592,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -1651,73 +1714,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -1804,6 +1804,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -1863,74 +1924,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -2099,7 +2099,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -2143,6 +2143,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -2202,73 +2265,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -2355,6 +2355,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -2414,74 +2475,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -2650,7 +2650,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -2694,6 +2694,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -2753,73 +2816,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -2906,6 +2906,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -2965,74 +3026,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -3201,7 +3201,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -3245,6 +3245,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -3304,73 +3367,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -3457,6 +3457,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -3516,74 +3577,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -3752,7 +3752,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -3796,6 +3796,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -3855,73 +3918,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -4008,6 +4008,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -4067,74 +4128,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -4303,7 +4303,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -4347,6 +4347,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -4406,73 +4469,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -4559,6 +4559,67 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -4618,74 +4679,13 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -4854,7 +4854,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Validation'
+                $ref: '#/components/schemas/ValidationReport'
         '202':
           description: Accepted
           content:
@@ -4898,6 +4898,69 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -4957,73 +5020,10 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
-                  type: string
-                  description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
                   type: string
                   description: As in JSON, as text.
           application/octet-stream:
@@ -5110,6 +5110,78 @@ paths:
                 file:
                   type: string
                   format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                blend:
+                  type: boolean
+                  default: true
+                  description: Whether the model may be a blend of several.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type: number
+                  description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+                  exclusiveMinimum: 0.0
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -5169,85 +5241,12 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                classifiers:
-                  type: string
-                  description: As in JSON, as text.
-                time_budget:
-                  type: number
-                  description: 'Seconds, after which the best so far is published. Default: 45, more for a large
-                    table.'
-                  exclusiveMinimum: 0.0
-                name:
-                  type: string
-                  default: best
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: The model's name.
-                blend:
-                  type: boolean
-                  default: true
-                  description: Whether the model may be a blend of several.
           application/octet-stream:
             schema:
               type: string
@@ -5332,6 +5331,70 @@ paths:
                 file:
                   type: string
                   format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type: number
+                  description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+                  exclusiveMinimum: 0.0
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -5391,77 +5454,12 @@ paths:
                   - classification
                   - regression
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type: string
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type: integer
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type: integer
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type: string
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type: boolean
-                  description: Fit probabilities on out-of-fold scores.
-                cv:
-                  type: string
-                  description: As in JSON, as text.
-                metric:
-                  type: string
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                include:
-                  type: string
-                  description: As in JSON, as text.
-                classifiers:
-                  type: string
-                  description: As in JSON, as text.
-                time_budget:
-                  type: number
-                  default: 45
-                  description: Seconds to share among them.
-                  exclusiveMinimum: 0.0
           application/octet-stream:
             schema:
               type: string
@@ -5960,7 +5958,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Evaluation'
+                $ref: '#/components/schemas/ModelEvaluation'
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -6113,7 +6111,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/TransformRequest'
+              $ref: '#/components/schemas/AnyTable'
           multipart/form-data:
             schema:
               type: object
@@ -6413,7 +6411,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/AliasPage'
+                $ref: '#/components/schemas/AliasSummaryPage'
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -6556,6 +6554,14 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
         required: true
+      - in: query
+        name: expect
+        description: Answer 409 unless the alias points at this version now.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 999999999
+        required: false
       responses:
         '204':
           description: No Content
@@ -6840,6 +6846,18 @@ paths:
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
         required: true
       - in: query
+        name: since
+        description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only predictions before this time.
+        schema:
+          type: string
+        required: false
+      - in: query
         name: limit
         description: 'The most items in a page. Default: 100, or 10,000 as CSV.'
         schema:
@@ -6853,18 +6871,6 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
-        required: false
-      - in: query
-        name: since
-        description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: until
-        description: Only predictions before this time.
-        schema:
-          type: string
         required: false
       - in: query
         name: id
@@ -7219,7 +7225,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/DriftRequest'
+              $ref: '#/components/schemas/AnyTable'
           multipart/form-data:
             schema:
               type: object
@@ -7355,6 +7361,96 @@ paths:
                 file:
                   type: string
                   format: binary
+                blend:
+                  type:
+                  - boolean
+                  - 'null'
+                  default: true
+                  description: Whether the model may be a blend of several.
+                classifiers:
+                  type: string
+                  description: As in JSON, as text.
+                time_budget:
+                  type:
+                  - number
+                  - 'null'
+                  description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+                  exclusiveMinimum: 0.0
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type:
+                  - string
+                  - 'null'
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  - null
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type:
+                  - integer
+                  - 'null'
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type:
+                  - integer
+                  - 'null'
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type:
+                  - string
+                  - 'null'
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type:
+                  - boolean
+                  - 'null'
+                  description: Fit probabilities on out-of-fold scores.
+                metric:
+                  type:
+                  - string
+                  - 'null'
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  - null
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -7417,84 +7513,15 @@ paths:
                   - regression
                   - null
                   description: 'Regression: tree, forest, boosting and knn.'
-                scale:
-                  type:
-                  - string
-                  - 'null'
-                  enum:
-                  - standard
-                  - minmax
-                  - none
-                  - null
-                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-                polynomial:
-                  type:
-                  - integer
-                  - 'null'
-                  minimum: 1
-                  maximum: 10
-                  description: Add products of columns up to this degree.
-                pca:
-                  type:
-                  - integer
-                  - 'null'
-                  minimum: 1
-                  maximum: 2147483647
-                  description: Project onto this many principal components.
-                text:
-                  type: string
-                  description: As in JSON, as text.
-                class_weight:
-                  type: string
-                  description: As in JSON, as text.
-                weight:
-                  type:
-                  - string
-                  - 'null'
-                  description: A column of row weights.
                 positive:
                   type: string
                   description: As in JSON, as text.
                 threshold:
                   type: string
                   description: As in JSON, as text.
-                costs:
-                  type: string
-                  description: As in JSON, as text.
-                calibrate:
-                  type:
-                  - boolean
-                  - 'null'
-                  description: Fit probabilities on out-of-fold scores.
                 cv:
                   type: string
                   description: As in JSON, as text.
-                metric:
-                  type:
-                  - string
-                  - 'null'
-                  enum:
-                  - accuracy
-                  - balanced_accuracy
-                  - precision
-                  - recall
-                  - f1
-                  - mcc
-                  - roc_auc
-                  - average_precision
-                  - log_loss
-                  - brier
-                  - cost
-                  - rmse
-                  - mae
-                  - r2
-                  - null
-                  description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one
-                    of two classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-                name:
-                  type: string
-                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-                  description: 'The model''s name. Default: the classifier''s.'
                 classifier:
                   type: string
                   enum:
@@ -7508,28 +7535,6 @@ paths:
                   - forest
                   - boosting
                   description: 'Default: the version''s.'
-                params:
-                  type: string
-                  description: As in JSON, as text.
-                grid:
-                  type: string
-                  description: As in JSON, as text.
-                classifiers:
-                  type: string
-                  description: As in JSON, as text.
-                time_budget:
-                  type:
-                  - number
-                  - 'null'
-                  description: 'Seconds, after which the best so far is published. Default: 45, more for a large
-                    table.'
-                  exclusiveMinimum: 0.0
-                blend:
-                  type:
-                  - boolean
-                  - 'null'
-                  default: true
-                  description: Whether the model may be a blend of several.
           application/octet-stream:
             schema:
               type: string
@@ -7775,12 +7780,6 @@ paths:
                 file:
                   type: string
                   format: binary
-                since:
-                  type: string
-                  description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
-                until:
-                  type: string
-                  description: Only predictions before this time.
                 columns:
                   type: string
                   description: As in JSON, as text.
@@ -7816,6 +7815,12 @@ paths:
                   - dmy
                   - mdy
                   description: How to read a date such as 03/04/2026.
+                since:
+                  type: string
+                  description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+                until:
+                  type: string
+                  description: Only predictions before this time.
                 name:
                   type: string
                   minLength: 1
@@ -7992,7 +7997,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/JobPage'
+                $ref: '#/components/schemas/JobSummaryPage'
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -8554,8 +8559,6 @@ components:
     Fault:
       type: object
       properties:
-        message:
-          type: string
         field:
           type: string
         row:
@@ -8566,6 +8569,8 @@ components:
         line:
           type: integer
           description: The line of the file, from 1.
+        message:
+          type: string
       required:
       - message
       additionalProperties: true
@@ -8578,15 +8583,28 @@ components:
           type: string
         status:
           type: integer
+        code:
+          type: string
+          description: What kind of error it is, for a program to act on.
         detail:
           type: string
         errors:
           type: array
           items:
             $ref: '#/components/schemas/Fault'
+        facts:
+          type: object
+          description: What a program needs in order to act on the `code`.
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: 'null'
       required:
+      - code
       - detail
       - errors
+      - facts
       - status
       - title
       - type
@@ -8855,6 +8873,67 @@ components:
           default: null
       required:
       - data
+    Parameter:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          type: string
+        default:
+          description: 'null: unset, or worked out from the data as `help` says.'
+        help:
+          type: string
+        minimum:
+          type:
+          - number
+          - 'null'
+        above:
+          type:
+          - number
+          - 'null'
+          description: An exclusive minimum.
+        maximum:
+          type:
+          - number
+          - 'null'
+        choices:
+          type: array
+          description: All values of a choice; for a number, words allowed in its place.
+          items:
+            type: string
+        search:
+          type: array
+          description: 'The values that `grid: "auto"` tries.'
+          items: {}
+        requires:
+          type: object
+          description: It applies only under these values of others.
+          additionalProperties:
+            type: array
+            items: {}
+        replaces:
+          type:
+          - string
+          - 'null'
+          description: The parameter that this states in another way.
+        allowed:
+          type: string
+          description: The allowed values, in words.
+      required:
+      - above
+      - allowed
+      - choices
+      - default
+      - help
+      - maximum
+      - minimum
+      - name
+      - replaces
+      - requires
+      - search
+      - type
+      additionalProperties: true
     Classifier:
       type: object
       properties:
@@ -8874,12 +8953,11 @@ components:
           description: Its default.
         params:
           type: array
-          description: Each parameter's name, type, default, bounds, help and values to search.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/Parameter'
       required:
       - name
+      - params
       - probabilities
       - scale
       - summary
@@ -8901,90 +8979,6 @@ components:
       - items
       - next
       additionalProperties: true
-    Text:
-      type: object
-      properties:
-        ngrams:
-          type: integer
-          default: 2
-          minimum: 1
-          maximum: 5
-          description: Runs of up to this many words.
-        characters:
-          type: boolean
-          default: false
-          description: Also runs of characters within words.
-        max_terms:
-          type: integer
-          default: 200000
-          minimum: 1
-          maximum: 2000000
-          description: The most terms for a column.
-      additionalProperties: false
-    Costs:
-      type: object
-      properties:
-        false_positive:
-          type: number
-          exclusiveMinimum: 0.0
-        false_negative:
-          type: number
-          exclusiveMinimum: 0.0
-      required:
-      - false_negative
-      - false_positive
-      additionalProperties: false
-    Folds:
-      type: object
-      properties:
-        folds:
-          default: 5
-          description: How many folds, or `loo` for one a row.
-          anyOf:
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        shuffle:
-          type: boolean
-          default: true
-          description: Shuffle the rows first.
-        stratify:
-          type: boolean
-          default: true
-          description: Keep the classes' shares in every fold.
-        seed:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 2147483647
-          description: Seeds every random choice.
-        repeats:
-          type: integer
-          default: 1
-          minimum: 1
-          maximum: 100
-          description: Times to repeat, shuffled anew.
-        groups:
-          type:
-          - string
-          - 'null'
-          description: A column; rows that share its value share a fold.
-        time:
-          type:
-          - string
-          - 'null'
-          description: A column; each fold is predicted from earlier rows.
-        inner_folds:
-          type:
-          - integer
-          - 'null'
-          minimum: 2
-          maximum: 2147483647
-          description: Tune a grid by nested folds, this many inside.
-      additionalProperties: false
     KnnParams:
       type: object
       properties:
@@ -9087,9 +9081,164 @@ components:
             - nearest
             - first-class
       additionalProperties: false
+    Text:
+      type: object
+      properties:
+        ngrams:
+          type: integer
+          default: 2
+          minimum: 1
+          maximum: 5
+          description: Runs of up to this many words.
+        characters:
+          type: boolean
+          default: false
+          description: Also runs of characters within words.
+        max_terms:
+          type: integer
+          default: 200000
+          minimum: 1
+          maximum: 2000000
+          description: The most terms for a column.
+      additionalProperties: false
+    Costs:
+      type: object
+      properties:
+        false_positive:
+          type: number
+          exclusiveMinimum: 0.0
+        false_negative:
+          type: number
+          exclusiveMinimum: 0.0
+      required:
+      - false_negative
+      - false_positive
+      additionalProperties: false
+    Folds:
+      type: object
+      properties:
+        folds:
+          default: 5
+          description: How many folds, or `loo` for one a row.
+          anyOf:
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        shuffle:
+          type: boolean
+          default: true
+          description: Shuffle the rows first.
+        stratify:
+          type: boolean
+          default: true
+          description: Keep the classes' shares in every fold.
+        seed:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 2147483647
+          description: Seeds every random choice.
+        repeats:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 100
+          description: Times to repeat, shuffled anew.
+        groups:
+          type:
+          - string
+          - 'null'
+          description: A column; rows that share its value share a fold.
+        time:
+          type:
+          - string
+          - 'null'
+          description: A column; each fold is predicted from earlier rows.
+        inner_folds:
+          type:
+          - integer
+          - 'null'
+          minimum: 2
+          maximum: 2147483647
+          description: Tune a grid by nested folds, this many inside.
+      additionalProperties: false
     KnnTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/KnnParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/KnnGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -9201,39 +9350,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -9265,12 +9381,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -9285,40 +9395,8 @@ components:
           - type: boolean
             enum:
             - false
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/KnnParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/KnnGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
-    AnswerWarning:
+    WarningJson:
       type: object
       properties:
         code:
@@ -9329,7 +9407,7 @@ components:
       - code
       - message
       additionalProperties: true
-    Feature:
+    FeatureJson:
       type: object
       properties:
         name:
@@ -9345,6 +9423,36 @@ components:
       - name
       - type
       additionalProperties: true
+    ClassFigures:
+      type: object
+      properties:
+        class:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        support:
+          type: integer
+        precision:
+          type:
+          - number
+          - 'null'
+        recall:
+          type:
+          - number
+          - 'null'
+        f1:
+          type:
+          - number
+          - 'null'
+      required:
+      - class
+      - f1
+      - precision
+      - recall
+      - support
+      additionalProperties: true
     OperatingPoint:
       type: object
       properties:
@@ -9356,77 +9464,114 @@ components:
           type: number
         share:
           type: number
-          description: Of all rows, those at or above the threshold.
       required:
       - precision
       - recall
       - share
       - threshold
       additionalProperties: true
-    Validation:
+    FoldResult:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
+        size:
+          type: integer
         metrics:
           type: object
-          description: null where undefined.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+      required:
+      - metrics
+      - size
+      additionalProperties: true
+    CandidateScore:
+      type: object
+      properties:
+        params:
+          type: object
+          additionalProperties: {}
+        score:
+          type:
+          - number
+          - 'null'
+      required:
+      - params
+      - score
+      additionalProperties: true
+    ValidationReport:
+      type: object
+      properties:
+        metrics:
+          type: object
           additionalProperties:
             type:
             - number
             - 'null'
         intervals:
           type: object
-          description: 95%, by metric.
           additionalProperties:
             type:
             - array
             - 'null'
             items:
-              type:
-              - number
-              - 'null'
+              type: number
         baseline:
           type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
-        confusion_matrix:
-          type:
-          - array
-          - 'null'
-          description: Rows true, columns predicted.
-          items:
-            type: array
-            items:
-              type: number
+          additionalProperties:
+            type:
+            - number
+            - 'null'
         classes:
           type:
           - array
           - 'null'
-          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+        per_class:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ClassFigures'
         operating_points:
           type:
           - array
           - 'null'
-          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
-          description: What the candidates were ranked by.
+        correction:
+          type: string
+          enum:
+          - none
+          - bootstrap
+          - nested
+          - other_folds
         folds:
           type: array
-          description: Each fold's `size` and `metrics`.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/FoldResult'
         best_params:
           type:
           - object
@@ -9434,21 +9579,43 @@ components:
           additionalProperties: {}
         candidates:
           type: array
-          description: Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/CandidateScore'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
         predictions:
           type: array
-          description: Out-of-fold; null if never held out.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
             - type: 'null'
+        probabilities:
+          type: array
+          items:
+            type:
+            - array
+            - 'null'
+            items:
+              type: number
       required:
+      - baseline
+      - best_params
+      - candidates
+      - classes
+      - confusion_matrix
+      - correction
+      - folds
+      - intervals
+      - metric
       - metrics
+      - operating_points
+      - per_class
+      - positive
       - warnings
       additionalProperties: true
     Member:
@@ -9475,14 +9642,12 @@ components:
         params:
           type: object
           additionalProperties: {}
-        weight:
-          type: number
-          description: Its share of the published model.
         score:
           type:
           - number
           - 'null'
-          description: Alone, by the validation's `metric`.
+        weight:
+          type: number
       required:
       - classifier
       - params
@@ -9492,42 +9657,56 @@ components:
     Version:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
-        id:
-          type: string
-        name:
-          type: string
-        version:
-          type: integer
         classifier:
           type: string
-        created_at:
-          type: string
-        aliases:
-          type: array
-          items:
-            type: string
         task:
           type: string
+          enum:
+          - classification
+          - regression
         params:
           type: object
           description: As fitted; null where one does not apply.
-          additionalProperties: {}
-        options:
-          type: object
-          description: The other options that shaped the fit.
-          additionalProperties: {}
-        recipe:
-          type: object
-          description: The request that trains it again, without the table. Absent before 0.3.0.
           additionalProperties: {}
         target:
           type:
           - string
           - 'null'
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        threshold:
+          type:
+          - number
+          - 'null'
+        probabilities:
+          type: boolean
+        rows:
+          type: integer
+        dataset:
+          type:
+          - string
+          - 'null'
+        data_sha256:
+          type: string
+        converged:
+          type: boolean
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
+        options:
+          type: object
+          description: The request's other options that shaped the fit.
+          additionalProperties: {}
+        recipe:
+          type: object
+          description: The request that trains it again, without the table. Absent before 0.3.0.
+          additionalProperties: {}
         classes:
           type:
           - array
@@ -9536,36 +9715,21 @@ components:
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
-        positive:
-          anyOf:
-          - type: string
-          - type: number
-          - type: boolean
-          - type: 'null'
-        threshold:
-          type:
-          - number
-          - 'null'
         features:
           type: array
           items:
-            $ref: '#/components/schemas/Feature'
-        rows:
-          type: integer
+            $ref: '#/components/schemas/FeatureJson'
         terms:
           type: object
           description: How many terms each text column gave.
           additionalProperties:
             type: integer
-        data_sha256:
-          type: string
-        converged:
-          type: boolean
         validation:
           anyOf:
-          - $ref: '#/components/schemas/Validation'
+          - $ref: '#/components/schemas/ValidationReport'
           - type: 'null'
         members:
           type: array
@@ -9577,18 +9741,37 @@ components:
           description: What `/v1/train` tried, the best first.
           items:
             $ref: '#/components/schemas/Standing'
+        id:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+        created_at:
+          type: string
+        aliases:
+          type: array
+          items:
+            type: string
       required:
+      - aliases
+      - classes
       - classifier
       - converged
       - created_at
       - data_sha256
+      - dataset
       - features
       - id
       - name
+      - options
       - params
+      - positive
+      - probabilities
       - rows
       - target
       - task
+      - threshold
       - validation
       - version
       - warnings
@@ -9606,6 +9789,7 @@ components:
           - 'null'
       required:
       - done
+      - seconds_left
       - total
       additionalProperties: true
     Job:
@@ -9631,12 +9815,6 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Progress'
           - type: 'null'
-        result:
-          type:
-          - object
-          - 'null'
-          description: What the call would have answered.
-          additionalProperties: {}
         error:
           anyOf:
           - $ref: '#/components/schemas/ProblemDetails'
@@ -9651,10 +9829,18 @@ components:
           type:
           - string
           - 'null'
+        result:
+          description: What the call would have answered; null until the job has succeeded.
       required:
       - created_at
+      - error
+      - finished_at
       - id
       - kind
+      - progress
+      - request
+      - result
+      - started_at
       - status
       additionalProperties: true
     ClassifierPredictRequest:
@@ -9765,13 +9951,24 @@ components:
       required:
       - model
       additionalProperties: false
+    LikelyClass:
+      type: object
+      properties:
+        class:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        probability:
+          type: number
+      required:
+      - class
+      - probability
+      additionalProperties: true
     Prediction:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         model:
           type: string
           description: The version that answered.
@@ -9781,6 +9978,7 @@ components:
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
             - type: 'null'
@@ -9792,6 +9990,7 @@ components:
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
         probabilities:
@@ -9803,12 +10002,11 @@ components:
               type: number
         top:
           type: array
-          description: 'With `top`: each row''s `class` and `probability`, best first.'
+          description: 'With `top`: each row''s likeliest classes, best first.'
           items:
             type: array
             items:
-              type: object
-              additionalProperties: {}
+              $ref: '#/components/schemas/LikelyClass'
         kept:
           type: array
           description: 'With `keep`: each row''s cells in those columns.'
@@ -9818,7 +10016,12 @@ components:
         scores:
           type: array
           description: One number a row for two classes, else one for each class.
-          items: {}
+          items:
+            anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
         distances:
           type: array
           description: Signed distances to the hyperplanes, shaped as `scores`.
@@ -9828,11 +10031,16 @@ components:
           items: {}
         explanations:
           type: array
-          description: Why each row got its answer.
+          description: Why each row got its answer, in its classifier's terms.
           items:
             type: object
             additionalProperties: {}
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
+      - classes
       - model
       - predictions
       - warnings
@@ -9840,6 +10048,90 @@ components:
     KnnCrossValidateRequest:
       type: object
       properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/KnnParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/KnnGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -9951,39 +10243,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10015,57 +10274,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/KnnParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/KnnGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     LogisticParams:
       type: object
@@ -10131,6 +10339,77 @@ components:
     LogisticTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/LogisticParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LogisticGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -10242,39 +10521,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10306,12 +10552,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -10326,6 +10566,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    LogisticCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/LogisticParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LogisticGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -10343,25 +10652,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/LogisticParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LogisticGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    LogisticCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -10473,39 +10765,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10537,57 +10796,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/LogisticParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LogisticGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     PerceptronParams:
       type: object
@@ -10652,6 +10860,77 @@ components:
     PerceptronTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/PerceptronParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/PerceptronGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -10763,39 +11042,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10827,12 +11073,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -10847,6 +11087,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    PerceptronCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/PerceptronParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/PerceptronGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -10864,25 +11173,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/PerceptronParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/PerceptronGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    PerceptronCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -10994,39 +11286,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11058,57 +11317,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/PerceptronParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/PerceptronGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     LinearSvmParams:
       type: object
@@ -11249,6 +11457,77 @@ components:
     LinearSvmTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/LinearSvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LinearSvmGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -11360,39 +11639,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11424,12 +11670,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -11444,6 +11684,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    LinearSvmCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/LinearSvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LinearSvmGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -11461,25 +11770,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/LinearSvmParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LinearSvmGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    LinearSvmCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -11591,39 +11883,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11655,57 +11914,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/LinearSvmParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LinearSvmGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     SvmParams:
       type: object
@@ -11861,6 +12069,77 @@ components:
     SvmTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/SvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/SvmGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -11972,39 +12251,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12036,12 +12282,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -12056,6 +12296,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    SvmCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/SvmParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/SvmGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -12073,25 +12382,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/SvmParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/SvmGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    SvmCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -12203,39 +12495,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12267,57 +12526,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/SvmParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/SvmGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     TreeParams:
       type: object
@@ -12445,6 +12653,77 @@ components:
     TreeTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/TreeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/TreeGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -12556,39 +12835,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12620,12 +12866,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -12640,6 +12880,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    TreeCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/TreeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/TreeGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -12657,25 +12966,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/TreeParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/TreeGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    TreeCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -12787,39 +13079,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12851,57 +13110,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/TreeParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/TreeGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     LdaParams:
       type: object
@@ -12978,6 +13186,77 @@ components:
     LdaTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/LdaParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LdaGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -13089,39 +13368,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13153,12 +13399,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -13173,6 +13413,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    LdaCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/LdaParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/LdaGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -13190,25 +13499,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/LdaParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LdaGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    LdaCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -13320,39 +13612,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13384,57 +13643,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/LdaParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/LdaGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     ForestParams:
       type: object
@@ -13564,6 +13772,77 @@ components:
     ForestTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/ForestParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/ForestGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -13675,39 +13954,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13739,12 +13985,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -13759,6 +13999,75 @@ components:
           - type: boolean
             enum:
             - false
+      additionalProperties: false
+    ForestCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/ForestParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/ForestGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
         metric:
           type: string
           enum:
@@ -13776,25 +14085,8 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/ForestParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/ForestGrid'
-          - type: string
-            enum:
-            - auto
-      additionalProperties: false
-    ForestCrossValidateRequest:
-      type: object
-      properties:
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -13906,39 +14198,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13970,57 +14229,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        params:
-          $ref: '#/components/schemas/ForestParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/ForestGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     BoostingParams:
       type: object
@@ -14179,6 +14387,77 @@ components:
     BoostingTrainRequest:
       type: object
       properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/BoostingParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/BoostingGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -14290,39 +14569,6 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -14354,12 +14600,6 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -14374,223 +14614,17 @@ components:
           - type: boolean
             enum:
             - false
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
-        params:
-          $ref: '#/components/schemas/BoostingParams'
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - $ref: '#/components/schemas/BoostingGrid'
-          - type: string
-            enum:
-            - auto
       additionalProperties: false
     BoostingCrossValidateRequest:
       type: object
       properties:
-        rows:
-          description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type:
-          - array
-          - object
-          items:
-            anyOf:
-            - type: object
-              additionalProperties:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        columns:
+        include:
           type: array
-          description: Names for the cells of rows sent as lists, or for a file with no header.
+          description: '`predictions`: the out-of-fold ones, by row.'
           items:
-            type: string
-        header:
-          type: boolean
-          description: Whether a file's first row names its columns.
-        delimiter:
-          type: string
-          minLength: 1
-          description: A file's separator.
-        decimal:
-          type: string
-          enum:
-          - .
-          - ','
-          description: A file's decimal mark.
-        quote:
-          type: string
-          enum:
-          - '"'
-          - ''''
-          - none
-          description: What encloses a file's quoted cells; `none` if nothing does.
-        encoding:
-          type: string
-          description: A file's text encoding, such as `cp1250`. Detected if absent.
-        sheet:
-          type: string
-          description: The sheet to read from a workbook.
-        date_order:
-          type: string
-          enum:
-          - dmy
-          - mdy
-          description: How to read a date such as 03/04/2026.
-        dataset:
-          type: string
-          pattern: ^[0-9a-f]{32}$
-          description: A stored table's `id`.
-        target:
-          type: string
-          description: The column to predict.
-        labels:
-          description: 'In place of `target`: its values, one for each row.'
-          type: array
-          items:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        features:
-          type: array
-          description: 'The columns to use. Default: all but the target and identifiers.'
-          items:
-            type: string
-        exclude:
-          type: array
-          description: Columns to leave out.
-          items:
-            type: string
-        types:
-          type: object
-          description: Column types, where not inferred.
-          additionalProperties:
             type: string
             enum:
-            - number
-            - category
-            - text
-            - date
-        missing:
-          type: array
-          description: Cell texts that mean missing.
-          items:
-            type: string
-        task:
-          type: string
-          enum:
-          - classification
-          - regression
-          description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
-        positive:
-          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
-            else the last.'
-          anyOf:
-          - type: string
-          - type: number
-          - type: boolean
-        threshold:
-          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
-            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
-          anyOf:
-          - type: number
-            minimum: 0
-            maximum: 1
-          - type: object
-            properties:
-              recall:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-              precision:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-              share:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-            additionalProperties: false
-            minProperties: 1
-            maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
+            - predictions
         cv:
           description: The folds, or just their number.
           anyOf:
@@ -14601,32 +14635,6 @@ components:
           - type: string
             enum:
             - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
         params:
           $ref: '#/components/schemas/BoostingParams'
         grid:
@@ -14636,259 +14644,314 @@ components:
           - type: string
             enum:
             - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
       additionalProperties: false
     TrainBestRequest:
       type: object
       properties:
-        rows:
-          description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type:
-          - array
-          - object
-          items:
-            anyOf:
-            - type: object
-              additionalProperties:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        columns:
-          type: array
-          description: Names for the cells of rows sent as lists, or for a file with no header.
-          items:
-            type: string
-        header:
-          type: boolean
-          description: Whether a file's first row names its columns.
-        delimiter:
-          type: string
-          minLength: 1
-          description: A file's separator.
-        decimal:
-          type: string
-          enum:
-          - .
-          - ','
-          description: A file's decimal mark.
-        quote:
-          type: string
-          enum:
-          - '"'
-          - ''''
-          - none
-          description: What encloses a file's quoted cells; `none` if nothing does.
-        encoding:
-          type: string
-          description: A file's text encoding, such as `cp1250`. Detected if absent.
-        sheet:
-          type: string
-          description: The sheet to read from a workbook.
-        date_order:
-          type: string
-          enum:
-          - dmy
-          - mdy
-          description: How to read a date such as 03/04/2026.
-        dataset:
-          type: string
-          pattern: ^[0-9a-f]{32}$
-          description: A stored table's `id`.
-        target:
-          type: string
-          description: The column to predict.
-        labels:
-          description: 'In place of `target`: its values, one for each row.'
-          type: array
-          items:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        features:
-          type: array
-          description: 'The columns to use. Default: all but the target and identifiers.'
-          items:
-            type: string
-        exclude:
-          type: array
-          description: Columns to leave out.
-          items:
-            type: string
-        types:
-          type: object
-          description: Column types, where not inferred.
-          additionalProperties:
-            type: string
-            enum:
-            - number
-            - category
-            - text
-            - date
-        missing:
-          type: array
-          description: Cell texts that mean missing.
-          items:
-            type: string
-        task:
-          type: string
-          enum:
-          - classification
-          - regression
-          description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type: string
-          enum:
-          - standard
-          - minmax
-          - none
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type: integer
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          $ref: '#/components/schemas/Text'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type: string
-          description: A column of row weights.
-        positive:
-          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
-            else the last.'
-          anyOf:
-          - type: string
-          - type: number
-          - type: boolean
-        threshold:
-          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
-            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
-          anyOf:
-          - type: number
-            minimum: 0
-            maximum: 1
-          - type: object
-            properties:
-              recall:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-              precision:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-              share:
-                type: number
-                exclusiveMinimum: 0
-                maximum: 1
-            additionalProperties: false
-            minProperties: 1
-            maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to rank on. Default: `log_loss`; `cost` with `costs`; or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        classifiers:
-          type: array
-          minItems: 1
-          description: 'Default: logistic, boosting, forest and, for a small table, svm.'
-          items:
-            type: string
-            enum:
-            - knn
-            - logistic
-            - perceptron
-            - linear-svm
-            - svm
-            - tree
-            - lda
-            - forest
-            - boosting
-        time_budget:
-          type: number
-          description: 'Seconds, after which the best so far is published. Default: 45, more for a large table.'
-          exclusiveMinimum: 0.0
         name:
           type: string
-          default: best
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: The model's name.
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
         blend:
           type: boolean
           default: true
           description: Whether the model may be a blend of several.
-      additionalProperties: false
-    CompareRequest:
-      type: object
-      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        classifiers:
+          type: array
+          minItems: 1
+          description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
+            and, on a small table, svm.'
+          items:
+            type: string
+            enum:
+            - knn
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+            - tree
+            - lda
+            - forest
+            - boosting
+        time_budget:
+          type: number
+          description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+          exclusiveMinimum: 0.0
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -15000,6 +15063,79 @@ components:
           - classification
           - regression
           description: 'Regression: tree, forest, boosting and knn.'
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+      additionalProperties: false
+    CompareRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        classifiers:
+          type: array
+          minItems: 1
+          description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
+            and, on a small table, svm.'
+          items:
+            type: string
+            enum:
+            - knn
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+            - tree
+            - lda
+            - forest
+            - boosting
+        time_budget:
+          type: number
+          description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+          exclusiveMinimum: 0.0
         scale:
           type: string
           enum:
@@ -15033,6 +15169,142 @@ components:
         weight:
           type: string
           description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: tree, forest, boosting and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -15064,134 +15336,80 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          $ref: '#/components/schemas/Costs'
-        calibrate:
-          type: boolean
-          description: Fit probabilities on out-of-fold scores.
-        cv:
-          description: The folds, or just their number.
-          anyOf:
-          - $ref: '#/components/schemas/Folds'
-          - type: integer
-            minimum: 2
-            maximum: 2147483647
-          - type: string
-            enum:
-            - loo
-        metric:
-          type: string
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        include:
-          type: array
-          description: '`predictions`: the out-of-fold ones, by row.'
-          items:
-            type: string
-            enum:
-            - predictions
-        classifiers:
-          type: array
-          minItems: 1
-          description: 'Default: all that suit the task.'
-          items:
-            type: string
-            enum:
-            - knn
-            - logistic
-            - perceptron
-            - linear-svm
-            - svm
-            - tree
-            - lda
-            - forest
-            - boosting
-        time_budget:
-          type: number
-          default: 45
-          description: Seconds to share among them.
-          exclusiveMinimum: 0.0
       additionalProperties: false
-    Contender:
+    Ranked:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         metrics:
           type: object
-          description: null where undefined.
           additionalProperties:
             type:
             - number
             - 'null'
         intervals:
           type: object
-          description: 95%, by metric.
           additionalProperties:
             type:
             - array
             - 'null'
             items:
-              type:
-              - number
-              - 'null'
+              type: number
         baseline:
           type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
-        confusion_matrix:
-          type:
-          - array
-          - 'null'
-          description: Rows true, columns predicted.
-          items:
-            type: array
-            items:
-              type: number
+          additionalProperties:
+            type:
+            - number
+            - 'null'
         classes:
           type:
           - array
           - 'null'
-          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+        per_class:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ClassFigures'
         operating_points:
           type:
           - array
           - 'null'
-          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
-          description: What the candidates were ranked by.
+        correction:
+          type: string
+          enum:
+          - none
+          - bootstrap
+          - nested
+          - other_folds
         folds:
           type: array
-          description: Each fold's `size` and `metrics`.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/FoldResult'
         best_params:
           type:
           - object
@@ -15199,51 +15417,83 @@ components:
           additionalProperties: {}
         candidates:
           type: array
-          description: Each candidate's `params` and raw `score`; `metrics` is corrected for the choice.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/CandidateScore'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
         predictions:
           type: array
-          description: Out-of-fold; null if never held out.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
             - type: 'null'
+        probabilities:
+          type: array
+          items:
+            type:
+            - array
+            - 'null'
+            items:
+              type: number
         classifier:
           type: string
         tied_with_best:
           type: boolean
       required:
+      - baseline
+      - best_params
+      - candidates
+      - classes
       - classifier
+      - confusion_matrix
+      - correction
+      - folds
+      - intervals
+      - metric
       - metrics
+      - operating_points
+      - per_class
+      - positive
+      - tied_with_best
       - warnings
+      additionalProperties: true
+    Unranked:
+      type: object
+      properties:
+        classifier:
+          type: string
+        reason:
+          type: string
+      required:
+      - classifier
+      - reason
       additionalProperties: true
     Comparison:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         metric:
           type: string
         ranking:
           type: array
-          description: Best first.
           items:
-            $ref: '#/components/schemas/Contender'
+            $ref: '#/components/schemas/Ranked'
         unranked:
           type: array
-          description: Each `classifier` that failed or ran out of time, with the `reason`.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/Unranked'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - metric
       - ranking
+      - unranked
       - warnings
       additionalProperties: true
     KernelParams:
@@ -15387,9 +15637,8 @@ components:
         symmetric:
           type: boolean
         eigenvalues:
-          type:
-          - array
-          - 'null'
+          type: array
+          description: The largest first.
           items:
             type: number
         positive_semidefinite:
@@ -15400,29 +15649,109 @@ components:
       - positive_semidefinite
       - symmetric
       additionalProperties: true
+    ValidationSummary:
+      type: object
+      properties:
+        metric:
+          type: string
+        correction:
+          type: string
+        metrics:
+          type: object
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+      required:
+      - metric
+      - metrics
+      additionalProperties: true
     VersionSummary:
       type: object
       properties:
+        classifier:
+          type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+        params:
+          type: object
+          description: As fitted; null where one does not apply.
+          additionalProperties: {}
+        target:
+          type:
+          - string
+          - 'null'
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        threshold:
+          type:
+          - number
+          - 'null'
+        probabilities:
+          type: boolean
+        rows:
+          type: integer
+        dataset:
+          type:
+          - string
+          - 'null'
+        data_sha256:
+          type: string
+        converged:
+          type: boolean
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
         id:
           type: string
         name:
           type: string
         version:
           type: integer
-        classifier:
-          type: string
         created_at:
           type: string
         aliases:
           type: array
           items:
             type: string
+        validation:
+          anyOf:
+          - $ref: '#/components/schemas/ValidationSummary'
+          - type: 'null'
+        alias_versions:
+          type: object
+          description: The version that each alias of this name points at.
+          additionalProperties:
+            type: integer
       required:
+      - alias_versions
+      - aliases
       - classifier
+      - converged
       - created_at
+      - data_sha256
+      - dataset
       - id
       - name
+      - params
+      - positive
+      - probabilities
+      - rows
+      - target
+      - task
+      - threshold
+      - validation
       - version
+      - warnings
       additionalProperties: true
     VersionSummaryPage:
       type: object
@@ -15644,116 +15973,146 @@ components:
           type: string
           description: A column; `segments` then gives the metrics for each of its levels.
       additionalProperties: false
-    Segment:
+    SegmentScores:
       type: object
       properties:
         metrics:
           type: object
-          description: null where undefined.
           additionalProperties:
             type:
             - number
             - 'null'
         intervals:
           type: object
-          description: 95%, by metric.
           additionalProperties:
             type:
             - array
             - 'null'
             items:
-              type:
-              - number
-              - 'null'
+              type: number
         baseline:
           type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
+          additionalProperties:
+            type:
+            - number
+            - 'null'
         level:
           type:
           - string
           - 'null'
-          description: null for the rows that lack one.
         rows:
           type: integer
       required:
+      - baseline
+      - intervals
       - level
       - metrics
       - rows
       additionalProperties: true
-    Evaluation:
+    Importance:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
+        column:
+          type: string
+        importance:
+          type: number
+        spread:
+          type: number
+      required:
+      - column
+      - importance
+      - spread
+      additionalProperties: true
+    ModelEvaluation:
+      type: object
+      properties:
         metrics:
           type: object
-          description: null where undefined.
           additionalProperties:
             type:
             - number
             - 'null'
         intervals:
           type: object
-          description: 95%, by metric.
           additionalProperties:
             type:
             - array
             - 'null'
             items:
-              type:
-              - number
-              - 'null'
+              type: number
         baseline:
           type: object
-          description: The metrics of always giving the commonest class, or the mean.
-          additionalProperties: {}
-        confusion_matrix:
-          type:
-          - array
-          - 'null'
-          description: Rows true, columns predicted.
-          items:
-            type: array
-            items:
-              type: number
+          additionalProperties:
+            type:
+            - number
+            - 'null'
         classes:
           type:
           - array
           - 'null'
-          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        confusion_matrix:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+        per_class:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ClassFigures'
         operating_points:
           type:
           - array
           - 'null'
-          description: 'Two classes, with probabilities: what thresholds give, the highest first.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         rows:
           type: integer
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
         segments:
           type: array
-          description: 'With `by`: each level''s scores, the largest first.'
           items:
-            $ref: '#/components/schemas/Segment'
+            $ref: '#/components/schemas/SegmentScores'
         importance:
           type: array
-          description: Each `column`'s `importance` and its `spread`, the most important first.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/Importance'
+        model:
+          type: string
       required:
+      - baseline
+      - classes
+      - confusion_matrix
+      - intervals
       - metrics
+      - model
+      - operating_points
+      - per_class
+      - positive
+      - rows
       - warnings
       additionalProperties: true
-    TransformRequest:
+    AnyTable:
       type: object
       properties:
         rows:
@@ -15828,10 +16187,6 @@ components:
     Coordinates:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         model:
           type: string
         columns:
@@ -15844,6 +16199,10 @@ components:
             type: array
             items:
               type: number
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - columns
       - coordinates
@@ -15929,7 +16288,7 @@ components:
       - items
       - next
       additionalProperties: true
-    Alias:
+    AliasSummary:
       type: object
       properties:
         name:
@@ -15940,30 +16299,19 @@ components:
           type: integer
         model:
           type: string
-        previous:
-          type:
-          - integer
-          - 'null'
-          description: The version that a rollback would go to, if any.
-        history:
-          type: array
-          description: Which version was live when, set by which key.
-          items:
-            type: object
-            additionalProperties: {}
       required:
       - alias
       - model
       - name
       - version
       additionalProperties: true
-    AliasPage:
+    AliasSummaryPage:
       type: object
       properties:
         items:
           type: array
           items:
-            $ref: '#/components/schemas/Alias'
+            $ref: '#/components/schemas/AliasSummary'
         next:
           type:
           - string
@@ -16017,6 +16365,35 @@ components:
       - action
       - at
       - key
+      - version
+      additionalProperties: true
+    Alias:
+      type: object
+      properties:
+        name:
+          type: string
+        alias:
+          type: string
+        version:
+          type: integer
+        model:
+          type: string
+        previous:
+          type:
+          - integer
+          - 'null'
+          description: The version that a rollback would go to, if any.
+        history:
+          type: array
+          description: Which version was live when, newest first.
+          items:
+            $ref: '#/components/schemas/AliasMove'
+      required:
+      - alias
+      - history
+      - model
+      - name
+      - previous
       - version
       additionalProperties: true
     AliasMovePage:
@@ -16116,8 +16493,10 @@ components:
         prediction:
           anyOf:
           - type: string
+          - type: integer
           - type: number
           - type: boolean
+          - type: 'null'
         classes:
           type:
           - array
@@ -16126,6 +16505,7 @@ components:
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
         probabilities:
@@ -16141,8 +16521,10 @@ components:
         outcome:
           anyOf:
           - type: string
+          - type: integer
           - type: number
           - type: boolean
+          - type: 'null'
         explanations:
           type:
           - object
@@ -16151,6 +16533,7 @@ components:
           additionalProperties: {}
       required:
       - alias
+      - classes
       - id
       - model
       - outcome
@@ -16255,10 +16638,6 @@ components:
     OutcomesReceipt:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         rows:
           type: integer
         matched:
@@ -16266,6 +16645,10 @@ components:
           description: How many belong to a logged prediction.
         unmatched:
           type: integer
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - matched
       - rows
@@ -16316,7 +16699,12 @@ components:
           - object
           - 'null'
           description: The 95% interval of each of `metrics`.
-          additionalProperties: {}
+          additionalProperties:
+            type:
+            - array
+            - 'null'
+            items:
+              type: number
       required:
       - drifted
       - end
@@ -16345,78 +16733,6 @@ components:
       - name
       - periods
       additionalProperties: true
-    DriftRequest:
-      type: object
-      properties:
-        rows:
-          description: 'The table: an object for each row, or a list of cells. null is missing.'
-          type:
-          - array
-          - object
-          items:
-            anyOf:
-            - type: object
-              additionalProperties:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-            - type: array
-              items:
-                anyOf:
-                - type: string
-                - type: number
-                - type: boolean
-                - type: 'null'
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: number
-            - type: boolean
-            - type: 'null'
-        columns:
-          type: array
-          description: Names for the cells of rows sent as lists, or for a file with no header.
-          items:
-            type: string
-        header:
-          type: boolean
-          description: Whether a file's first row names its columns.
-        delimiter:
-          type: string
-          minLength: 1
-          description: A file's separator.
-        decimal:
-          type: string
-          enum:
-          - .
-          - ','
-          description: A file's decimal mark.
-        quote:
-          type: string
-          enum:
-          - '"'
-          - ''''
-          - none
-          description: What encloses a file's quoted cells; `none` if nothing does.
-        encoding:
-          type: string
-          description: A file's text encoding, such as `cp1250`. Detected if absent.
-        sheet:
-          type: string
-          description: The sheet to read from a workbook.
-        date_order:
-          type: string
-          enum:
-          - dmy
-          - mdy
-          description: How to read a date such as 03/04/2026.
-        dataset:
-          type: string
-          pattern: ^[0-9a-f]{32}$
-          description: A stored table's `id`.
-      additionalProperties: false
     Change:
       type: object
       properties:
@@ -16438,10 +16754,6 @@ components:
     DriftReport:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         model:
           type: string
         rows:
@@ -16455,6 +16767,10 @@ components:
             $ref: '#/components/schemas/Change'
         predictions:
           $ref: '#/components/schemas/Change'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - columns
       - drifted
@@ -16466,6 +16782,133 @@ components:
     RetrainRequest:
       type: object
       properties:
+        blend:
+          type:
+          - boolean
+          - 'null'
+          default: true
+          description: Whether the model may be a blend of several.
+        classifiers:
+          type:
+          - array
+          - 'null'
+          minItems: 1
+          description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
+            and, on a small table, svm.'
+          items:
+            type: string
+            enum:
+            - knn
+            - logistic
+            - perceptron
+            - linear-svm
+            - svm
+            - tree
+            - lda
+            - forest
+            - boosting
+        time_budget:
+          type:
+          - number
+          - 'null'
+          description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
+          exclusiveMinimum: 0.0
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          type:
+          - object
+          - 'null'
+          description: The classifier's parameters.
+          additionalProperties: {}
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - type: object
+            additionalProperties: {}
+          - type: string
+            enum:
+            - auto
+          - type: 'null'
+        scale:
+          type:
+          - string
+          - 'null'
+          enum:
+          - standard
+          - minmax
+          - none
+          - null
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          anyOf:
+          - $ref: '#/components/schemas/Text'
+          - type: 'null'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+          - type: 'null'
+        weight:
+          type:
+          - string
+          - 'null'
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          anyOf:
+          - $ref: '#/components/schemas/Costs'
+          - type: 'null'
+        calibrate:
+          type:
+          - boolean
+          - 'null'
+          description: Fit probabilities on out-of-fold scores.
+        metric:
+          type:
+          - string
+          - 'null'
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          - null
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -16588,50 +17031,6 @@ components:
           - regression
           - null
           description: 'Regression: tree, forest, boosting and knn.'
-        scale:
-          type:
-          - string
-          - 'null'
-          enum:
-          - standard
-          - minmax
-          - none
-          - null
-          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
-        polynomial:
-          type:
-          - integer
-          - 'null'
-          minimum: 1
-          maximum: 10
-          description: Add products of columns up to this degree.
-        pca:
-          type:
-          - integer
-          - 'null'
-          minimum: 1
-          maximum: 2147483647
-          description: Project onto this many principal components.
-        text:
-          description: Which terms text columns are split into.
-          anyOf:
-          - $ref: '#/components/schemas/Text'
-          - type: 'null'
-        class_weight:
-          description: A weight for each class.
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0.0
-          - type: string
-            enum:
-            - balanced
-        weight:
-          type:
-          - string
-          - 'null'
-          description: A column of row weights.
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -16639,6 +17038,7 @@ components:
           - type: string
           - type: number
           - type: boolean
+          - type: 'null'
         threshold:
           description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
             it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
@@ -16663,16 +17063,7 @@ components:
             additionalProperties: false
             minProperties: 1
             maxProperties: 1
-        costs:
-          description: 'In place of `threshold`: what each kind of mistake costs.'
-          anyOf:
-          - $ref: '#/components/schemas/Costs'
           - type: 'null'
-        calibrate:
-          type:
-          - boolean
-          - 'null'
-          description: Fit probabilities on out-of-fold scores.
         cv:
           description: The folds or their number; false for none.
           anyOf:
@@ -16687,32 +17078,7 @@ components:
           - type: boolean
             enum:
             - false
-        metric:
-          type:
-          - string
-          - 'null'
-          enum:
-          - accuracy
-          - balanced_accuracy
-          - precision
-          - recall
-          - f1
-          - mcc
-          - roc_auc
-          - average_precision
-          - log_loss
-          - brier
-          - cost
-          - rmse
-          - mae
-          - r2
-          - null
-          description: 'What to tune and rank on. Default: `cost` with `costs`; `average_precision` if one of two
-            classes has under 20% of the rows; else `accuracy`, or `rmse`.'
-        name:
-          type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
-          description: 'The model''s name. Default: the classifier''s.'
+          - type: 'null'
         classifier:
           type: string
           enum:
@@ -16726,50 +17092,6 @@ components:
           - forest
           - boosting
           description: 'Default: the version''s.'
-        params:
-          type:
-          - object
-          - 'null'
-          description: The classifier's parameters, in place of the recipe's.
-          additionalProperties: {}
-        grid:
-          description: Values to try, for each parameter.
-          anyOf:
-          - type: object
-            additionalProperties: {}
-          - type: string
-            enum:
-            - auto
-        classifiers:
-          type:
-          - array
-          - 'null'
-          minItems: 1
-          description: 'Default: logistic, boosting, forest and, for a small table, svm.'
-          items:
-            type: string
-            enum:
-            - knn
-            - logistic
-            - perceptron
-            - linear-svm
-            - svm
-            - tree
-            - lda
-            - forest
-            - boosting
-        time_budget:
-          type:
-          - number
-          - 'null'
-          description: 'Seconds, after which the best so far is published. Default: 45, more for a large table.'
-          exclusiveMinimum: 0.0
-        blend:
-          type:
-          - boolean
-          - 'null'
-          default: true
-          description: Whether the model may be a blend of several.
       additionalProperties: false
     ChallengeRequest:
       type: object
@@ -16934,10 +17256,6 @@ components:
     Challenge:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         verdict:
           type: string
           enum:
@@ -16980,6 +17298,10 @@ components:
             $ref: '#/components/schemas/SegmentVerdict'
         promoted:
           type: boolean
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - challenger_score
       - champion
@@ -16997,12 +17319,6 @@ components:
     DatasetRequest:
       type: object
       properties:
-        since:
-          type: string
-          description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
-        until:
-          type: string
-          description: Only predictions before this time.
         rows:
           description: 'The table: an object for each row, or a list of cells. null is missing.'
           type:
@@ -17067,6 +17383,12 @@ components:
           - dmy
           - mdy
           description: How to read a date such as 03/04/2026.
+        since:
+          type: string
+          description: Only predictions from this time on, such as `2026-03-01`. UTC by default.
+        until:
+          type: string
+          description: Only predictions before this time.
         name:
           type: string
           minLength: 1
@@ -17077,34 +17399,111 @@ components:
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
           description: 'In place of a table: this model''s logged rows with outcomes.'
       additionalProperties: false
+    LevelCount:
+      type: object
+      properties:
+        level:
+          type: string
+        count:
+          type: integer
+      required:
+      - count
+      - level
+      additionalProperties: true
+    ColumnProfile:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          type: string
+          enum:
+          - number
+          - category
+          - text
+          - date
+        missing:
+          type: integer
+        distinct:
+          type: integer
+        min:
+          anyOf:
+          - type: number
+          - type: string
+          - type: 'null'
+        max:
+          anyOf:
+          - type: number
+          - type: string
+          - type: 'null'
+        top_levels:
+          type: array
+          items:
+            $ref: '#/components/schemas/LevelCount'
+        identifier:
+          type: boolean
+          description: Whether training would leave it out as an ID.
+      required:
+      - distinct
+      - identifier
+      - max
+      - min
+      - missing
+      - name
+      - top_levels
+      - type
+      additionalProperties: true
+    DatasetWarning:
+      type: object
+      properties:
+        code:
+          type: string
+        message:
+          type: string
+      required:
+      - code
+      - message
+      additionalProperties: true
     Dataset:
       type: object
       properties:
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/AnswerWarning'
         id:
           type: string
+        name:
+          type:
+          - string
+          - 'null'
+        sha256:
+          type: string
+          description: What a model trained on it has as `data_sha256`.
         rows:
           type: integer
         created_at:
           type: string
-        sha256:
-          type: string
-          description: What a model trained on it has as `data_sha256`.
         columns:
           type: array
-          description: Each column's name, type, missing count, range and top levels.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/ColumnProfile'
         layout:
           type: object
           description: How the file was read.
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: boolean
+            - type: 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/DatasetWarning'
       required:
+      - columns
+      - created_at
       - id
+      - layout
+      - name
+      - rows
       - sha256
       - warnings
       additionalProperties: true
@@ -17113,12 +17512,26 @@ components:
       properties:
         id:
           type: string
+        name:
+          type:
+          - string
+          - 'null'
+        sha256:
+          type: string
+          description: What a model trained on it has as `data_sha256`.
         rows:
           type: integer
         created_at:
           type: string
+        column_count:
+          type: integer
       required:
+      - column_count
+      - created_at
       - id
+      - name
+      - rows
+      - sha256
       additionalProperties: true
     DatasetSummaryPage:
       type: object
@@ -17136,13 +17549,61 @@ components:
       - items
       - next
       additionalProperties: true
-    JobPage:
+    JobSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+        request:
+          type: object
+          description: The options that it was started with.
+          additionalProperties: {}
+        progress:
+          anyOf:
+          - $ref: '#/components/schemas/Progress'
+          - type: 'null'
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/ProblemDetails'
+          - type: 'null'
+        created_at:
+          type: string
+        started_at:
+          type:
+          - string
+          - 'null'
+        finished_at:
+          type:
+          - string
+          - 'null'
+      required:
+      - created_at
+      - error
+      - finished_at
+      - id
+      - kind
+      - progress
+      - request
+      - started_at
+      - status
+      additionalProperties: true
+    JobSummaryPage:
       type: object
       properties:
         items:
           type: array
           items:
-            $ref: '#/components/schemas/Job'
+            $ref: '#/components/schemas/JobSummary'
         next:
           type:
           - string
@@ -17198,7 +17659,10 @@ components:
         parameters:
           type: object
           description: For `predict_proba`, `classes` names its columns, as JSON text.
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
       required:
       - datatype
       - name
@@ -17256,13 +17720,17 @@ components:
         parameters:
           type: object
           description: For `predict_proba`, `classes` names its columns, as JSON text.
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
         data:
           type: array
           description: Row after row; absent if the output is binary.
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
       required:
@@ -17277,16 +17745,17 @@ components:
           type: string
         model_version:
           type: string
+        outputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/OutputTensor'
         id:
           type: string
         parameters:
           type: object
           description: '`warnings`, if there are any.'
-          additionalProperties: {}
-        outputs:
-          type: array
-          items:
-            $ref: '#/components/schemas/OutputTensor'
+          additionalProperties:
+            type: string
       required:
       - model_name
       - model_version
@@ -17300,6 +17769,7 @@ components:
           items:
             anyOf:
             - type: string
+            - type: integer
             - type: number
             - type: boolean
       required:

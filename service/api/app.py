@@ -6,7 +6,7 @@ from typing import Any
 from flask import Flask, Response, g, request
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from service.api.auth import Gate, require_scope
+from service.api.auth import Gate
 from service.api.context import current_exchange
 from service.api.openapi import openapi_yaml
 from service.api.payload import SpoolingRequest
@@ -14,6 +14,7 @@ from service.api.replies import error_reply
 from service.api.routes import RESOURCES
 from service.api.routing import check_path_part, needs
 from service.errors import ApiError
+from service.operations.access import require_scope
 from service.operations.service import Service
 
 
@@ -39,7 +40,7 @@ def create_app(service: Service, gate: Gate) -> Flask:
         if scope or service.settings.no_auth:
             g.caller = gate.identify(request.method, exchange.headers)
         if scope:
-            require_scope(g.caller, scope)
+            require_scope(g.caller, scope)  # the command asks too, but only once the body has been read
             _undo_content_encoding()
 
     @app.after_request

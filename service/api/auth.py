@@ -2,14 +2,15 @@
 
 import re
 
+from service.actor import Actor
 from service.errors import ApiError
-from service.store import Key, Store
+from service.store import Store
 
 Headers = dict[bytes, bytes]  # as ASGI gives them: names in lower case
 
 CONSOLE_COOKIE = "classifyd_key"
 
-_DEVELOPER = Key("no-auth", "no-auth", "admin")
+_DEVELOPER = Actor("no-auth", "no-auth", "admin")
 _COOKIE = re.compile(rb"(?:^|;\s*)" + CONSOLE_COOKIE.encode() + rb"=([^;]*)")
 _LOOPBACK_HOST = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _FORWARDING = {b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-forwarded-proto", b"x-real-ip"}
@@ -20,14 +21,14 @@ class Gate:
         self._keys = store.keys
         self._is_open = store.settings.no_auth
 
-    def recognise(self, method: str, headers: Headers) -> Key | None:
+    def recognise(self, method: str, headers: Headers) -> Actor | None:
         """Return the caller's key if that takes no query; else None, and `identify` must decide."""
         if self._is_open:
             return None if _not_local(headers) else _DEVELOPER
         secret = _secret(method, headers)
         return self._keys.peek(secret) if secret else None
 
-    def identify(self, method: str, headers: Headers) -> Key:
+    def identify(self, method: str, headers: Headers) -> Actor:
         """Return the caller's key, or refuse the request. This may query the database."""
         if key := self.recognise(method, headers):
             return key
@@ -37,12 +38,7 @@ class Gate:
             raise ApiError.at(401, "Send a key, as the header `Authorization: Bearer KEY`.")
         if key := self._keys.check(secret):
             return key
-        raise ApiError.at(401, "The key is unknown or revoked.")
-
-
-def require_scope(key: Key, scope: str, purpose: str = "This route") -> None:
-    if not key.allows(scope):
-        raise ApiError.at(403, f"{purpose} needs a key with the {scope} scope; yours has {key.scope}.")
+        raise ApiError.at(401, "The key is unknown or revoked.", code="unknown_key")
 
 
 def is_same_origin(headers: Headers) -> bool:

@@ -2,9 +2,9 @@
 
 from flask import current_app, g, request
 
+from service.actor import Actor
 from service.api.asgi.front import Exchange
 from service.operations.service import Service
-from service.store import Key
 
 
 def current_service() -> Service:
@@ -17,10 +17,10 @@ def current_exchange() -> Exchange:
     return exchange
 
 
-def caller() -> Key:
+def caller() -> Actor:
     """Return the key that the request came with, on any route that asks for one."""
-    key: Key = g.caller
-    return key
+    actor: Actor = g.caller
+    return actor
 
 
 def wants_csv() -> bool:

@@ -13,14 +13,13 @@ from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from marshmallow import fields, validate
 
-from service.api.protocols.messages import InferenceRequest, Invocation
+from service.api.protocols.messages import InferenceError, InferenceRequest, Invocation
 from service.api.routes import RESOURCES
 from service.api.routing import BINARY, PATH_PARTS, Content, Operation
-from service.api.schemas.answers.common import ProblemDetails
-from service.api.schemas.answers.protocols import InferenceError
-from service.api.schemas.learning import FoldsOrCount
-from service.errors import title_of
-from service.operations.shapes.fields import Either
+from service.errors import ProblemDetails, title_of
+from service.operations.learning.options import FoldsOrCount
+from service.operations.shapes import schema_of
+from service.operations.shapes.fields import AnyOf, Either
 
 _INTRODUCTION = """Turns a table into a validated, versioned classifier.
 
@@ -70,14 +69,21 @@ def _own_properties(converter: Any, field: fields.Field[Any], ret: dict[str, Any
     if isinstance(field, FoldsOrCount):
         whole = ret.pop("allOf", None) or ret.pop("anyOf", None) or [{"$ref": ret.pop("$ref")}]
         return {"anyOf": [*whole, *converter.field2property(field.schema.fields["folds"])["anyOf"]]}
+    null = [{"type": "null"}] if field.allow_none else []
     if isinstance(field, Either):
-        kind = "string" if isinstance(field.constant, str) else "boolean"
-        return {
-            "anyOf": [converter.field2property(field.otherwise), {"type": kind, "enum": [field.constant]}]
+        constant = {
+            "type": "string" if isinstance(field.constant, str) else "boolean",
+            "enum": [field.constant],
         }
+        return {"anyOf": [converter.field2property(field.otherwise), constant, *null]}
+    if isinstance(field, AnyOf):
+        return {"anyOf": [*map(converter.field2property, field.alternatives), *null]}
     if any(isinstance(rule, validate.Range) and not rule.min_inclusive for rule in field.validators):
         return {"exclusiveMinimum": ret.pop("minimum")}
-    return dict(getattr(field, "json_schema", {}))
+    own = dict(getattr(field, "json_schema", {}))
+    if "anyOf" in own:
+        own["anyOf"] = [*own["anyOf"], *(form for form in null if form not in own["anyOf"])]
+    return own
 
 
 def _describe(operation: Operation, converter: Any) -> dict[str, Any]:
@@ -123,7 +129,7 @@ def _parameters(operation: Operation) -> list[dict[str, Any]]:
 
 
 def _body_content(body: marshmallow.Schema, converter: Any) -> dict[str, Any]:
-    content: dict[str, Any] = {"application/json": type(body)}
+    content: dict[str, Any] = {"application/json": body}
     if "rows" in body.fields:
         # A form's fields are text, and those that are not plain text are JSON.
         properties = {
@@ -146,10 +152,15 @@ def _response(status: int, content: Content) -> dict[str, Any]:
 def _content(content: Any) -> dict[str, Any]:
     """Describe a body, from its JSON's schema or from a schema for each media type."""
     by_type = content if isinstance(content, Mapping) else {"application/json": content}
-    return {  # apispec knows msgspec's types only by the names that they were registered under
-        media_type: {"schema": schema.__name__ if schema in _MESSAGES else schema}
-        for media_type, schema in by_type.items()
-    }
+    return {media_type: {"schema": _schema(shape)} for media_type, shape in by_type.items()}
+
+
+def _schema(shape: Any) -> Any:
+    if shape in _MESSAGES:
+        return (
+            shape.__name__
+        )  # apispec knows msgspec's types only by the names that they were registered under
+    return shape if isinstance(shape, Mapping | marshmallow.Schema) else schema_of(shape, True)
 
 
 def _errors(operation: Operation) -> list[int]:

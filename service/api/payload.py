@@ -12,17 +12,17 @@ from typing import IO, Any
 
 import msgspec
 from flask import Request, g, request
-from marshmallow import ValidationError, fields
+from marshmallow import fields
 from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.formparser import FormDataParser
 from werkzeug.utils import cached_property
 
 from service.api.asgi.body import IN_MEMORY_BYTES, new_upload
-from service.api.auth import require_scope
-from service.api.context import caller, current_exchange, current_service
+from service.api.context import current_exchange, current_service
 from service.errors import ApiError
-from service.operations.shapes.fields import Choice, LabelValue, Schema, flatten
-from service.operations.sources import TableSource
+from service.operations.envelope import Envelope
+from service.operations.shapes import load
+from service.operations.shapes.fields import LabelValue, Schema, lists_choices
 from service.settings import MB
 from service.tables.cells.numbers import read_number
 from service.tables.formats.json.body import (
@@ -82,48 +82,40 @@ def scratch_file() -> Path:
     return path
 
 
-@dataclass(frozen=True)
-class Payload:
-    """A request's checked options, and the file that came with it."""
-
-    options: dict[str, Any]
-    file: Path | bytes | None  # a small upload is held in memory
-
-    def table(self) -> TableSource:
-        if "dataset" in self.options:
-            require_scope(caller(), "train", "Reading a stored dataset")
-        return TableSource.of(self.options, self.file, current_service().store)
+def envelope_of(file: Path | bytes | None = None) -> Envelope:
+    """Return what the request in hand brings beside its options."""
+    exchange = current_exchange()
+    return Envelope(
+        file=file,
+        size=exchange.body.size,
+        idempotency_key=request.headers.get("Idempotency-Key") or None,
+        caller_left=lambda: exchange.caller_left,
+    )
 
 
-def load(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
-    """Return the values as the schema loads them, or raise a 422 that names the fields at fault."""
-    try:
-        options = schema.load(values)
-    except ValidationError as error:
-        faults = flatten(error.messages)[:20]
-        detail = " ".join(f"{field}: {message}" for field, message in faults[:3])
-        raise ApiError(422, detail, [{"field": field, "message": text} for field, text in faults]) from None
-    for name, value in options.items():
-        if _lists_choices(schema.fields.get(name)):  # a repeated word must not repeat the work
-            options[name] = list(dict.fromkeys(value))
-    return options
-
-
-def _lists_choices(field: fields.Field[Any] | None) -> bool:
-    return isinstance(field, fields.List) and isinstance(field.inner, Choice)
-
-
-def read_query(schema: Schema) -> dict[str, Any]:
+def read_query(schema: Schema) -> Any:
+    """Return the options in the query. A body's are refused, since ignoring one would mislead the caller."""
+    for name in read_json():
+        raise ApiError.at(422, f"{name:.80}: This route takes its options in the query.", field=name[:80])
     return load(schema, from_text(schema, request.args))
 
 
-def read_payload(schema: Schema) -> Payload:
+def read_body(schema: Schema) -> tuple[Any, Path | bytes | None]:
+    """Return the request's checked options, and the file that came with them, if any."""
     takes_table = "rows" in schema.fields
     in_body, file = _read_table_body(schema) if takes_table else (read_json(), None)
     in_query = from_text(schema, request.args)
     if twice := in_body.keys() & in_query.keys():
         raise ApiError.at(422, "Given both in the body and in the query.", field=min(twice))
-    return Payload(load(schema, in_body | in_query), file)
+    return load(schema, in_body | in_query), file
+
+
+@dataclass(frozen=True)
+class Payload:
+    """The console's way to the commands, until it calls them itself."""
+
+    options: Any
+    file: Path | bytes | None
 
 
 def refuse_options() -> None:
@@ -213,7 +205,7 @@ def _items(name: str, field: fields.List[Any], text: str, is_alone: bool) -> lis
     if text.lstrip().startswith("["):
         return list(_json_or_word(name, text))
     parts = [part.strip() for part in text.split(",")]
-    if _lists_choices(field) or (name == "columns" and is_alone):
+    if lists_choices(field) or (name == "columns" and is_alone):
         return parts
     if name == "missing" and is_alone and len(parts) > 1 and not read_number(text):
         return [text, *filter(None, parts)]

@@ -7,21 +7,21 @@ import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
 import orjson
 import sqlalchemy as sa
 
 from service import logs
 from service.children import service_is_closing
-from service.errors import ApiError
+from service.errors import ApiError, ProblemDetails
 from service.jobs import failures
 from service.jobs.leases import Leases
 from service.jobs.records import Records, options_of, poll_pause
 from service.settings import MB
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
-from service.store.database.pages import check_cursor, page
+from service.store.database.pages import Page, check_cursor, page
 from service.store.database.schema import timestamp
 
 IDEMPOTENCY_SECONDS = 24 * 3600
@@ -34,6 +34,30 @@ _SUMMARY = sa.select(
     # Until its job ends, a request may hold millions of labels, which a page of jobs must not load.
     sa.case((sa.func.length(jobs.c.request) < MB, jobs.c.request)).label("request"),
 ).where(_whole)
+
+JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+
+class Progress(TypedDict):
+    done: int
+    total: int
+    seconds_left: float | None
+
+
+class JobSummary(TypedDict):
+    id: str
+    kind: str
+    status: JobStatus
+    request: Annotated[dict[str, Any], "The options that it was started with."]
+    progress: Progress | None
+    error: ProblemDetails | None
+    created_at: str
+    started_at: str | None
+    finished_at: str | None
+
+
+class Job(JobSummary):
+    result: Annotated[Any, "What the call would have answered; null until the job has succeeded."]
 
 
 class Jobs:
@@ -82,7 +106,7 @@ class Jobs:
                 if not inserted:
                     self._records.files.discard(job_id, row.get("upload"))
 
-    def get(self, job_id: str) -> dict[str, Any]:
+    def get(self, job_id: str) -> Job:
         if _ID.fullmatch(job_id):
             query = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == job_id)
             with self._store.reading() as connection:
@@ -92,7 +116,7 @@ class Jobs:
         days = self._store.settings.job_retention_days
         raise ApiError(404, f"There is no job {job_id[:64]!r}. Finished jobs are kept for {days} days.")
 
-    def wait(self, job_id: str, seconds: float) -> dict[str, Any]:
+    def wait(self, job_id: str, seconds: float) -> Job:
         """Return the job once it has ended; or as last seen, after `seconds` or as the service closes."""
         began = time.monotonic()
         job = self.get(job_id)
@@ -109,7 +133,7 @@ class Jobs:
             return self.get(job_id) if job["status"] in UNFINISHED else job  # for its latest progress
         return job
 
-    def list(self, limit: int, after: str | None = None, status: str | None = None) -> dict[str, Any]:
+    def list(self, limit: int, after: str | None = None, status: str | None = None) -> Page[JobSummary]:
         """Return a page of jobs, newest first, without their results."""
         query = _SUMMARY.add_columns(jobs.c.id.label("cursor")).order_by(jobs.c.id.desc()).limit(limit + 1)
         if after is not None:
@@ -119,7 +143,7 @@ class Jobs:
         with self._store.reading() as connection:
             return page(connection.execute(query).all(), limit, _describe)
 
-    def cancel(self, job_id: str) -> dict[str, Any]:
+    def cancel(self, job_id: str) -> Job:
         """End the job now; its worker then kills the process. A job that has ended stays as it is."""
         if self.get(job_id)["status"] in UNFINISHED:
             self._records.fail(job_id, failures.cancelled(), status="cancelled")
@@ -165,9 +189,9 @@ def _first_of_repeats(connection: sa.Connection, row: dict[str, Any]) -> str | N
     return first.id
 
 
-def _describe(row: sa.Row) -> dict[str, Any]:
+def _describe(row: sa.Row) -> JobSummary:
     progress = (
-        {"done": row.done, "total": row.total, "seconds_left": _seconds_left(row)} if row.total else None
+        Progress(done=row.done, total=row.total, seconds_left=_seconds_left(row)) if row.total else None
     )
     return {
         "id": row.id,
@@ -175,7 +199,7 @@ def _describe(row: sa.Row) -> dict[str, Any]:
         "status": row.status,
         "request": options_of(row.request),
         "progress": progress,
-        "error": row.error and json.loads(row.error),
+        "error": row.error and ApiError.from_document(json.loads(row.error)).document(),
         "created_at": timestamp(row.created_at),
         "started_at": row.started_at and timestamp(row.started_at),
         "finished_at": row.finished_at and timestamp(row.finished_at),

@@ -4,7 +4,7 @@ from service.errors import ApiError
 
 
 def cancelled() -> ApiError:
-    return ApiError(409, "The job was cancelled.")
+    return ApiError(409, "The job was cancelled.", code="cancelled")
 
 
 def out_of_time(seconds: int) -> ApiError:

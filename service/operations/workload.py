@@ -1,12 +1,13 @@
-"""Bounds the work that views do on a web worker: how many large calls run at once, and for how long."""
+"""Bounds the work that commands do on a web worker: how many large calls run at once, and for how long."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from models.numerics.runtime.deadline import Cancelled, OutOfTime, cancelled_when, check_deadline, time_budget
-from service.api.context import current_exchange, current_service
 from service.errors import ApiError
+from service.operations.envelope import Envelope
+from service.operations.service import Service
 from service.operations.sources import TableSource
 
 MOST_RUNNING = 2  # more would only share the same cores, and add their memory
@@ -21,14 +22,18 @@ _admitted = threading.BoundedSemaphore(MOST_RUNNING + MOST_WAITING)
 
 @contextmanager
 def bounded_work(
-    values_per_row: int = 1, source: TableSource | None = None, is_large: bool = False
+    service: Service,
+    envelope: Envelope,
+    values_per_row: int = 1,
+    source: TableSource | None = None,
+    is_large: bool = False,
 ) -> Iterator[None]:
     """Run the block, in its turn if the call is large. Stop it when its caller leaves or time is up."""
-    exchange, seconds = current_exchange(), current_service().settings.max_job_seconds
-    size = max(exchange.body.size, source.size() * _UNPACKING_FACTOR if source else 0)
+    seconds = service.settings.max_job_seconds
+    size = max(envelope.size, source.size() * _UNPACKING_FACTOR if source else 0)
     try:
         with (
-            cancelled_when(lambda: exchange.caller_left),
+            cancelled_when(envelope.caller_left),
             time_budget(seconds),
             _turn() if is_large or size * values_per_row > _LARGE_FROM else nullcontext(),
         ):

@@ -4,7 +4,6 @@ from service.store.backups import backup, restore
 from service.store.database.connection import database_url
 from service.store.database.migration import migrate
 from service.store.registry.cache import ModelCache
-from service.store.registry.keys import Key
 from service.store.store import Store
 
-__all__ = ["Key", "ModelCache", "Store", "backup", "database_url", "migrate", "restore"]
+__all__ = ["ModelCache", "Store", "backup", "database_url", "migrate", "restore"]

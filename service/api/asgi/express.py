@@ -1,7 +1,7 @@
 """The express lane: a plain, cheap prediction on a loaded model is answered on the event loop.
 
-It never waits. Whatever it cannot take at once goes on to Flask, which uses the same gate, protocols and
-`serve` function, and so gives the same answer.
+It never waits. Whatever it cannot take at once goes on to Flask, which uses the same gate, rules of
+access, protocols and `serve` function, and so gives the same answer.
 """
 
 import re
@@ -18,6 +18,7 @@ from service.api.replies import Reply, json_reply
 from service.operations.service import Service
 from service.operations.serving.batches import batch_of_rows
 from service.operations.serving.call import Call
+from service.operations.serving.commands import predict
 from service.operations.serving.json_answer import write_json
 from service.operations.serving.options import LABELS_ONLY
 from service.operations.serving.predict import serve
@@ -48,7 +49,10 @@ class ExpressLane:
             return None
         route, quoted_ref, answerer = match
         service, ref = self._service, unquote(quoted_ref.decode("ascii"))
-        model = self._gate.recognise("POST", headers) and service.cache.peek(ref)
+        if not (actor := self._gate.recognise("POST", headers)):
+            return None
+        predict.admit(actor, ref)
+        model = service.cache.peek(ref)
         if not model or not service.journal.is_current():
             return None
         if len(content) > _SHORT_TEXT and model.reads_text:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import orjson
@@ -12,7 +12,15 @@ from models.data.frame import Label
 from service.api.auth import Headers
 from service.api.protocols import tensors
 from service.api.protocols.documents import read_inference
-from service.api.protocols.messages import InferenceParameters, InferenceRequest, InputTensor
+from service.api.protocols.messages import (
+    InferenceAnswer,
+    InferenceParameters,
+    InferenceRequest,
+    InputTensor,
+    ModelMetadata,
+    OutputTensor,
+    TensorMetadata,
+)
 from service.api.protocols.tensors import Cells
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
@@ -22,8 +30,6 @@ from service.operations.serving.options import LABELS_AND_PROBABILITIES, LABELS_
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import TableSchema, frame_of, frame_of_matrix, label_text, table_of_columns
-
-Output = dict[str, Any]  # an output tensor, as JSON
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 MOST_ANSWER_VALUES = 5_000_000  # a tensor goes out in one piece, so the whole answer is in memory
@@ -62,9 +68,9 @@ def _write(request: InferenceRequest, wanted: dict[str, bool], scoring: Scoring)
             attached.append(tensors.encode(output["datatype"], cells))
             output.setdefault("parameters", {})["binary_data_size"] = len(attached[-1])
         else:
-            output["data"] = cells
+            output["data"] = cast(list[Label], cells)  # an array is written as a list
         outputs.append(output)
-    answer: dict[str, Any] = {
+    answer: InferenceAnswer = {
         "model_name": request.model_name or model.name,
         "model_version": str(model.record["version"]),
         "outputs": outputs,
@@ -80,10 +86,10 @@ def _write(request: InferenceRequest, wanted: dict[str, bool], scoring: Scoring)
     return Reply(b"".join([head, *attached]), 200, headers)
 
 
-def metadata(model: ServedModel) -> dict[str, Any]:
+def metadata(model: ServedModel) -> ModelMetadata:
     """Describe the model's input and output tensors."""
     classes = model.fitted.classes
-    outputs: list[Output] = [{"name": "predict", "datatype": _label_type(classes), "shape": [-1]}]
+    outputs: list[TensorMetadata] = [{"name": "predict", "datatype": _label_type(classes), "shape": [-1]}]
     if classes and model.fitted.has_probabilities:
         outputs.append(_probabilities(classes, rows=-1))
     return {
@@ -161,13 +167,13 @@ def _wanted_outputs(model: ServedModel, request: InferenceRequest) -> dict[str, 
     )
 
 
-def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[Output, Cells]:
+def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[OutputTensor, Cells]:
     """Return an output tensor's description and its cells. `probabilities` has a matrix for each batch."""
     model = scoring.model
     classes, rows = model.fitted.classes, sum(map(len, scoring.predictions))
     if classes and name == "predict_proba":
         return _probabilities(classes, rows), np.concatenate(probabilities, axis=None)
-    output: Output = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
+    output: OutputTensor = {"name": name, "datatype": _label_type(classes), "shape": [rows]}
     labels = model.labels(np.concatenate(scoring.predictions))
     if output["datatype"] != "BYTES":
         return output, labels
@@ -175,7 +181,7 @@ def _output(name: str, scoring: Scoring, probabilities: list[Any]) -> tuple[Outp
     return output, [label if type(label) is str else label_text(label) for label in labels]
 
 
-def _probabilities(classes: Sequence[Label], rows: int) -> Output:
+def _probabilities(classes: Sequence[Label], rows: int) -> OutputTensor:
     return {
         "name": "predict_proba",
         "datatype": "FP64",

@@ -1,16 +1,17 @@
-"""The requests of the Open Inference Protocol and of MLflow's scoring server.
+"""The requests and answers of the Open Inference Protocol and of MLflow's scoring server.
 
-The express lane checks these on every call, so they are msgspec's types: marshmallow would take longer than
-the prediction. Unknown keys are ignored, since each client adds its own. Cells are checked later, in bulk.
+The express lane checks requests on every call, so they are msgspec's types: marshmallow would take longer
+than the prediction. Unknown keys are ignored, since each client adds its own. Cells are checked in bulk.
 """
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar, get_args
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from models.data.frame import Label
 from service.errors import ApiError
 from service.operations.shapes.fields import CELL, Rows
 
@@ -91,6 +92,55 @@ class Invocation(Struct):
     instances: _Instances = UNSET
     inputs: _Instances = UNSET
     params: Annotated[dict[str, Any], Meta(max_length=0)] | None = None
+
+
+class TensorMetadata(TypedDict):
+    name: str
+    datatype: str
+    shape: list[int]
+    parameters: NotRequired[
+        Annotated[dict[str, str | int], "For `predict_proba`, `classes` names its columns, as JSON text."]
+    ]
+
+
+class OutputTensor(TensorMetadata):
+    data: NotRequired[Annotated[list[Label], "Row after row; absent if the output is binary."]]
+
+
+class InferenceAnswer(TypedDict):
+    model_name: str
+    model_version: str
+    outputs: list[OutputTensor]
+    id: NotRequired[str]
+    parameters: NotRequired[Annotated[dict[str, str], "`warnings`, if there are any."]]
+
+
+class ModelMetadata(TypedDict):
+    name: str
+    versions: Annotated[list[str], "The version described."]
+    platform: str
+    inputs: list[TensorMetadata]
+    outputs: list[TensorMetadata]
+
+
+class Liveness(TypedDict):
+    live: bool
+
+
+class Readiness(TypedDict):
+    ready: bool
+
+
+class ModelReadiness(Readiness):
+    name: str
+
+
+class InferenceError(TypedDict):
+    error: str
+
+
+class InvocationAnswer(TypedDict):
+    predictions: list[Label]
 
 
 def load_message(document: dict[str, Any], message_type: type[Message]) -> Message:

@@ -1,1 +1,1 @@
-"""The marshmallow schemas: they validate requests, and `openapi.yaml` is generated from them."""
+"""The console's way to the commands, until it calls them itself."""

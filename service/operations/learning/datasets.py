@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from service.jobs import JobContext
-from service.operations.learning.submit import digest_of
+from service.operations.jobs import digest_of
 from service.operations.sources import TableSource
 from service.tables import Limits
 

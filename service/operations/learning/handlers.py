@@ -10,8 +10,9 @@ from models.selection.running.search import Part
 from service.jobs import JobContext, Spread
 from service.operations.learning.datasets import store_dataset
 from service.operations.learning.inputs import Inputs
+from service.operations.learning.options import TrainingRequest
 from service.operations.learning.publishing import publish
-from service.operations.learning.requests import TrainingRequest, skips_validation
+from service.operations.learning.requests import skips_validation
 from service.operations.monitoring import jobs as monitoring
 from service.operations.serving.evaluate import evaluate_as_job
 from service.operations.sources import TableSource

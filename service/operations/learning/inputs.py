@@ -8,7 +8,8 @@ from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning
 from models.selection.scoring.report import WarningJson, as_json
 from service.jobs import JobContext
-from service.operations.learning.requests import TrainingRequest, plan_of, recipes_of, roles_of
+from service.operations.learning.options import TrainingRequest
+from service.operations.learning.requests import plan_of, recipes_of, roles_of
 from service.operations.sources import TableSource
 from service.tables import Limits, TableSchema, build_problem
 

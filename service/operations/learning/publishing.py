@@ -11,14 +11,13 @@ from models.selection.best_model import Standing
 from models.selection.scoring.report import as_json
 from service.jobs import JobContext
 from service.operations.learning.inputs import Inputs
+from service.operations.learning.options import FitOptions, TrainingRequest
 from service.operations.learning.plot_data import plot_data_of
-from service.operations.learning.records import Artifact, NewRecord
-from service.operations.learning.requests import TrainingRequest
+from service.operations.learning.records import Artifact
+from service.store.registry.records import Member, NewVersion
 
 # The options that a record repeats under `options`.
-_SHAPING_THE_FIT = (
-    "polynomial", "pca", "text", "class_weight", "weight", "costs", "calibrate", "cv", "grid", "metric"
-)  # fmt: skip
+_SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
 _NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude")  # the route, the table, and what `features` settles
 
 
@@ -32,18 +31,18 @@ def publish(
     fitted = trained.fitted
     recipe = _recipe(inputs, trained)
     options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
-    record: NewRecord = {
+    record: NewVersion = {
         "classifier": fitted.classifier,
         "task": recipe["task"],
         "params": {} if isinstance(fitted, Blend) else fitted.params,
         "options": options if isinstance(fitted, Blend) else {"scale": fitted.scale} | options,
-        "recipe": recipe,
+        "recipe": dict(recipe),
         "target": inputs.schema.target,
         "classes": fitted.classes,
         "positive": fitted.positive,
         "threshold": fitted.threshold,
         "probabilities": fitted.has_probabilities,
-        "features": [feature._asdict() for feature in fitted.features],
+        "features": [{"name": feature.name, "type": feature.type} for feature in fitted.features],
         "terms": fitted.terms,
         "rows": len(inputs.problem),
         "dataset": inputs.request.get("dataset"),
@@ -53,7 +52,7 @@ def publish(
         "warnings": inputs.with_table_warnings(as_json(trained.warnings)),
     }
     if isinstance(fitted, Blend):
-        record["members"] = fitted.list_members()
+        record["members"] = cast(list[Member], fitted.list_members())
     if leaderboard is not None:
         record["leaderboard"] = leaderboard
     artifact: Artifact = {

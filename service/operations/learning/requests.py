@@ -1,51 +1,19 @@
-"""A training request, and its options as the things that the reader and the mathematics take."""
+"""A training request's options as the things that the reader and the mathematics take.
+
+An option goes to the field of the same name in `Roles`, `Recipe` or `Plan`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, Literal, TypedDict
+from typing import Any
 
 from models.algorithms import ALGORITHMS
-from models.data.frame import ColumnType, Label
-from models.data.problem import Recipe, Scale
+from models.data.problem import Recipe
 from models.selection import Plan
 from service.errors import ApiError
+from service.operations.learning.options import TrainingRequest
 from service.settings import Settings
 from service.tables import Roles
-
-
-class TrainingRequest(TypedDict, total=False):
-    """The checked options of a train, a cross-validation or a compare, as a job keeps them.
-
-    service/api/schemas/learning.py describes each. The options that say how to read a file travel with them.
-    """
-
-    dataset: str
-    target: str
-    features: list[str]
-    exclude: list[str]
-    types: dict[str, ColumnType]
-    missing: list[str]
-    task: Literal["classification", "regression"]
-    weight: str
-    name: str
-    classifier: str
-    classifiers: list[str]
-    blend: bool
-    params: dict[str, Any]
-    scale: Scale
-    polynomial: int
-    pca: int
-    text: dict[str, Any]
-    class_weight: Literal["balanced"] | dict[str, float]
-    positive: Label
-    threshold: float | dict[str, float]
-    costs: dict[str, float]
-    calibrate: bool
-    cv: dict[str, Any] | Literal[False]
-    grid: dict[str, list[Any]] | Literal["auto"]
-    metric: str
-    time_budget: float
-    include: list[str]
 
 
 def _taken_by(target: type, request: TrainingRequest) -> dict[str, Any]:

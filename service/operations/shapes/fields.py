@@ -1,8 +1,11 @@
 """Strict fields: marshmallow's own take "1" for 1, 1.7 for 1 and "yes" for true."""
 
 import math
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
 
 import marshmallow
@@ -38,11 +41,6 @@ class Schema(marshmallow.Schema):
         return suggest(name, self.load_fields)
 
 
-def doc(description: str, **json_schema: Any) -> dict[str, Any]:
-    """Return a field's metadata, from which its part of the OpenAPI document is made."""
-    return {"description": description, **json_schema}
-
-
 class Integer(fields.Integer):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
         if type(value) is int or (type(value) is float and value.is_integer()):
@@ -67,6 +65,10 @@ class Boolean(fields.Boolean):
 class Choice(fields.String):
     def __init__(self, *choices: str, **options: Any) -> None:
         super().__init__(validate=validate.OneOf(choices), **options)
+
+
+def lists_choices(field: fields.Field[Any] | None) -> bool:
+    return isinstance(field, fields.List) and isinstance(field.inner, Choice)
 
 
 class Matching(fields.String):
@@ -108,6 +110,35 @@ class Either(fields.Field[Any]):
             fault = flatten(error.messages)[0][1].removesuffix(".")
             word = f'"{self.constant}"' if isinstance(self.constant, str) else str(self.constant).lower()
             raise ValidationError(f"{fault}, or {word}.") from None
+
+
+class AnyOf(fields.Field[Any]):
+    """Whatever the first of several fields to accept the value makes of it."""
+
+    def __init__(self, alternatives: list[fields.Field[Any]], **options: Any) -> None:
+        super().__init__(**options)
+        self.alternatives = alternatives
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        *others, last = self.alternatives
+        for field in others:
+            with suppress(ValidationError):
+                return field.deserialize(value)
+        return last.deserialize(value)
+
+
+class Time(fields.String):
+    """An ISO 8601 date or time, in UTC unless it says otherwise. It is loaded as microseconds since 1970."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        try:  # in a query, an offset's plus sign arrives as a space unless it was escaped
+            time = datetime.fromisoformat(re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", value))
+        except (TypeError, ValueError):
+            raise ValidationError(
+                "Must be a date or time, as in 2026-03-01 or 2026-03-01T14:00:00Z."
+            ) from None
+        elapsed = (time if time.tzinfo else time.replace(tzinfo=UTC)) - datetime.fromtimestamp(0, UTC)
+        return elapsed // timedelta(microseconds=1)
 
 
 class LabelValue(fields.Field[Any]):
@@ -174,7 +205,7 @@ class ParamValue(fields.Field[Any]):
     """A classifier's parameter, checked and described from its one declaration."""
 
     def __init__(self, param: Param, allow_none: bool = False) -> None:
-        super().__init__(allow_none=allow_none or param.default is None, metadata=doc(param.help))
+        super().__init__(allow_none=allow_none or param.default is None, metadata={"description": param.help})
         is_unbounded = param.type == "integer" and param.maximum is None
         self.param = replace(param, maximum=LARGEST_COUNT) if is_unbounded else param
 

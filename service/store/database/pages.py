@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any, Generic, TypedDict, TypeVar
 
 from sqlalchemy import Row
 
 from service.errors import ApiError
 
 Record = dict[str, Any]
+Item = TypeVar("Item")
 
 
-def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any]], Record]) -> Record:
+class Page(TypedDict, Generic[Item]):
+    items: list[Item]
+    next: Annotated[str | None, "Send as `after` for the next page."]
+
+
+def whole_page(items: Sequence[Item]) -> Page[Item]:
+    return {"items": list(items), "next": None}
+
+
+def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any]], Item]) -> Page[Item]:
     """Make a page of rows that have a column `cursor`. Ask for `limit + 1`, to show whether more follow."""
     following = str(rows[limit - 1].cursor) if len(rows) > limit else None
     return {"items": [item(row) for row in rows[:limit]], "next": following}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from types import EllipsisType
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, insert, select
 
@@ -19,6 +19,25 @@ HISTORY_SHOWN = 1000
 _MOST_COLUMNS_LISTED = 20
 
 
+class AliasMove(TypedDict):
+    version: Annotated[int | None, "null where the alias was removed."]
+    action: Literal["set", "rollback", "delete"]
+    key: Annotated[str, "The name of the key that moved it."]
+    at: str
+
+
+class AliasSummary(TypedDict):
+    name: str
+    alias: str
+    version: int  # None, as is `model`, in what `ever_set` says of a removed alias
+    model: str
+
+
+class Alias(AliasSummary):
+    previous: Annotated[int | None, "The version that a rollback would go to, if any."]
+    history: Annotated[list[AliasMove], "Which version was live when, newest first."]
+
+
 class Aliases:
     def __init__(self, database: Database, changes: Changes) -> None:
         self._database = database
@@ -32,7 +51,7 @@ class Aliases:
         key_name: str,
         expect: int | EllipsisType | None = UNSET,
         force: bool = False,
-    ) -> Record:
+    ) -> Alias:
         """Point an alias at a version that can stand in for its current one, or with `force` at any.
 
         With `expect`, do so only if that is the alias's version now. None expects no such alias.
@@ -53,7 +72,7 @@ class Aliases:
                 _move(connection, name, alias, "set", version, back_step, key_name)
             return _describe(connection, name, alias)
 
-    def rollback(self, name: str, alias: str, expect: int, key_name: str) -> Record:
+    def rollback(self, name: str, alias: str, expect: int, key_name: str) -> Alias:
         """Undo the latest move not yet undone, so that repeated rollbacks walk back through the history."""
         with self._changes.changing() as connection:
             last = _live_event(connection, name, alias)
@@ -69,24 +88,25 @@ class Aliases:
             _move(connection, name, alias, "rollback", target.version, target.back_step, key_name)
             return _describe(connection, name, alias)
 
-    def delete(self, name: str, alias: str, key_name: str) -> None:
+    def delete(self, name: str, alias: str, key_name: str, expect: int | None = None) -> None:
         with self._changes.changing() as connection:
-            _live_event(connection, name, alias)
+            last = _live_event(connection, name, alias)
+            _check_expected(name, alias, last.version, expect or last.version)
             _move(connection, name, alias, "delete", None, None, key_name)
 
-    def get(self, name: str, alias: str) -> Record:
+    def get(self, name: str, alias: str) -> Alias:
         with self._database.reading() as connection:
             _live_event(connection, name, alias)
             return _describe(connection, name, alias)
 
-    def history(self, name: str, alias: str) -> Sequence[Record]:
+    def history(self, name: str, alias: str) -> Sequence[AliasMove]:
         """Return an alias's moves, newest first, even if it has been removed."""
         with self._database.reading() as connection:
             if not (is_name(name) and is_name(alias) and _last_event(connection, name, alias)):
                 _live_event(connection, name, alias)  # raises the 404
             return _describe(connection, name, alias)["history"]
 
-    def ever_set(self, name: str, limit: int) -> Sequence[Record]:
+    def ever_set(self, name: str, limit: int) -> Sequence[Alias]:
         """Describe a name's live aliases, and then its removed ones, whose version is None."""
         with self._database.reading() as connection:
             live = set(connection.scalars(select(aliases.c.alias).where(aliases.c.name == name)))
@@ -96,7 +116,7 @@ class Aliases:
             ordered = sorted(every, key=lambda alias: (alias not in live, alias))
             return [_describe(connection, name, alias) for alias in ordered[:limit]]
 
-    def list(self, name: str) -> list[Record]:
+    def list(self, name: str) -> list[AliasSummary]:
         with self._database.reading() as connection:
             check_model_exists(connection, name)
             rows = connection.execute(select(aliases).where(aliases.c.name == name).order_by("alias"))
@@ -122,6 +142,7 @@ def check_stands_in(new: Record, old: Record) -> None:
             f"{new['id']} cannot stand in for {old['id']}: {'; '.join(differences)}. "
             'To move the alias all the same, send "force": true.',
             [{"field": "version", "message": f"{text[0].upper()}{text[1:]}."} for text in differences],
+            code="needs_force",
         )
 
 
@@ -143,7 +164,7 @@ def _live_event(connection: Connection, name: str, alias: str) -> Row[Any]:
     last = _last_event(connection, name, alias) if is_name(alias) else None
     if last is None or last.version is None:
         see = f"/v1/models/{name}/aliases" + (f"/{alias}/history" if last else "")
-        raise ApiError(404, f"The model {name} has no alias {alias[:140]!r}. See {see}.")
+        raise ApiError.at(404, f"The model {name} has no alias {alias[:140]!r}.", advice=f"See {see}.")
     return last
 
 
@@ -159,7 +180,8 @@ def _check_expected(name: str, alias: str, current: int | None, expect: object) 
     if current != expect:
         found = "does not exist" if current is None else f"points to version {current}"
         wanted = "no such alias" if expect is None else f"version {expect}"
-        raise ApiError.at(409, f"{name}@{alias} {found}, but the request expected {wanted}.", field="expect")
+        message = f"{name}@{alias} {found}, but the request expected {wanted}."
+        raise ApiError.at(409, message, field="expect", code="alias_moved", facts={"current": current})
 
 
 def _move(
@@ -182,13 +204,14 @@ def _move(
     )
 
 
-def _describe(connection: Connection, name: str, alias: str) -> Record:
+def _describe(connection: Connection, name: str, alias: str) -> Alias:
     events = _events(connection, name, alias, HISTORY_SHOWN)
-    history = [
+    history: list[AliasMove] = [
         {"version": event.version, "action": event.action, "key": event.key_name, "at": event.created_at}
         for event in events
     ]
-    version, target = events[0].version, events[0].back_step and _rollback_target(connection, events[0])
+    version = events[0].version
+    target = events[0].back_step and _rollback_target(connection, events[0])
     return {
         "name": name,
         "alias": alias,

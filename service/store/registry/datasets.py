@@ -2,19 +2,59 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
+from models.data.frame import ColumnType
 from service.errors import ApiError
 from service.store.blobs.folder import Blobs, DamagedBlob
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Record, number_cursor, page, scalars_of
+from service.store.database.pages import Page, Record, number_cursor, page, scalars_of
 from service.store.database.schema import datasets, registry, timestamp
 from service.store.housekeeping import Housekeeping
 
 _CHANGES = select(registry.c.changes)
+
+
+class LevelCount(TypedDict):
+    level: str
+    count: int
+
+
+class ColumnProfile(TypedDict):
+    name: str
+    type: ColumnType
+    missing: int
+    distinct: int
+    min: float | str | None
+    max: float | str | None
+    top_levels: list[LevelCount]
+    identifier: Annotated[bool, "Whether training would leave it out as an ID."]
+
+
+class DatasetWarning(TypedDict):
+    code: str
+    message: str
+
+
+class DatasetOutline(TypedDict):
+    id: str
+    name: str | None
+    sha256: Annotated[str, "What a model trained on it has as `data_sha256`."]
+    rows: int
+    created_at: str
+
+
+class DatasetSummary(DatasetOutline):
+    column_count: int
+
+
+class Dataset(DatasetOutline):
+    columns: list[ColumnProfile]
+    layout: Annotated[dict[str, str | int | bool | None], "How the file was read."]
+    warnings: list[DatasetWarning]
 
 
 class Datasets:
@@ -62,9 +102,9 @@ class Datasets:
             connection.execute(update(datasets).where(datasets.c.id == row.id).values(values))
         return record
 
-    def get(self, id: str) -> Record:
+    def get(self, id: str) -> Dataset:
         with self._database.reading() as connection:
-            return dict(_find(connection, id).record)
+            return _find(connection, id).record
 
     def open(self, id: str) -> tuple[Path, Record, Record]:
         """Return a verified local file, its reading options and its record."""
@@ -72,7 +112,7 @@ class Datasets:
             row = _find(connection, id)
         return self._blobs.local_path(row.blob, row.sha256), row.reading, row.record
 
-    def list(self, limit: int, after: str | None = None) -> Record:
+    def list(self, limit: int, after: str | None = None) -> Page[DatasetSummary]:
         """Return a page of summaries, newest first."""
         position = datasets.c.position
         query = select(position.label("cursor"), datasets.c.summary).order_by(position.desc())
@@ -100,5 +140,5 @@ def _lookup(connection: Connection, id: str) -> Row[Any] | None:
 
 def _find(connection: Connection, id: str) -> Row[Any]:
     if (row := _lookup(connection, id)) is None:
-        raise ApiError(404, f"There is no dataset {id[:140]!r}. See /v1/datasets.")
+        raise ApiError.at(404, f"There is no dataset {id[:140]!r}.", advice="See /v1/datasets.")
     return row

@@ -3,10 +3,10 @@
 import hashlib
 import secrets
 from pathlib import Path
-from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from service.actor import SCOPES, Actor
 from service.errors import ApiError
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
@@ -14,21 +14,11 @@ from service.store.database.pages import Record
 from service.store.database.schema import api_keys, registry, timestamp
 from service.store.durable_files import disk_faults, durable_file
 
-SCOPES = ("predict", "train", "admin")  # each includes those before it
 SHOWN = [column for column in api_keys.c if column.name != "sha256"]
 ACTIVE = select(api_keys).where(api_keys.c.revoked_at.is_(None))
 
 
-class Key(NamedTuple):
-    id: str
-    name: str
-    scope: str
-
-    def allows(self, scope: str) -> bool:
-        return SCOPES.index(self.scope) >= SCOPES.index(scope)
-
-
-ENVIRONMENT_KEY = Key("environment", "CLASSIFYD_API_KEY", "admin")
+ENVIRONMENT_KEY = Actor("environment", "CLASSIFYD_API_KEY", "admin")
 
 
 def _digest(secret: str) -> str:
@@ -41,9 +31,9 @@ class Keys:
         self._changes = changes
         configured = database.settings.api_key
         self._environment_digest = _digest(configured) if configured else None
-        self._active: Mirror[dict[str, Key]] = Mirror(changes, self._read_active, {})
+        self._active: Mirror[dict[str, Actor]] = Mirror(changes, self._read_active, {})
 
-    def peek(self, secret: str) -> Key | None:
+    def peek(self, secret: str) -> Actor | None:
         """Return the key if that takes no query; else None, and `check` must decide."""
         digest = _digest(secret)
         if digest == self._environment_digest:
@@ -51,7 +41,7 @@ class Keys:
         active = self._active.peek()
         return active.get(digest) if active else None
 
-    def check(self, secret: str) -> Key | None:
+    def check(self, secret: str) -> Actor | None:
         self._changes.watch()
         digest = _digest(secret)
         if key := self.peek(secret) or self._active.refresh().get(digest):
@@ -59,7 +49,7 @@ class Keys:
         # It may be a moment old, and made on another machine.
         with self._database.reading() as connection:
             row = connection.execute(ACTIVE.where(api_keys.c.sha256 == digest)).first()
-        return Key(row.id, row.name, row.scope) if row else None
+        return Actor(row.id, row.name, row.scope) if row else None
 
     def create(self, name: str, scope: str) -> tuple[Record, str]:
         """Return a new key's record, and its secret, which cannot be shown again."""
@@ -93,9 +83,9 @@ class Keys:
                 file.write(f"{secret}\n".encode())
         return path
 
-    def _read_active(self) -> dict[str, Key]:
+    def _read_active(self) -> dict[str, Actor]:
         with self._database.reading() as connection:
-            return {row.sha256: Key(row.id, row.name, row.scope) for row in connection.execute(ACTIVE)}
+            return {row.sha256: Actor(row.id, row.name, row.scope) for row in connection.execute(ACTIVE)}
 
     def list(self) -> list[Record]:
         with self._database.reading() as connection:

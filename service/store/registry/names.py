@@ -23,6 +23,10 @@ def parse_ref(text: str) -> Ref:
     return Ref(name, int(version) if version else None, alias or None)
 
 
+def no_such_model(name: str) -> ApiError:
+    return ApiError.at(404, f"There is no model named {name[:140]!r}.", advice="See /v1/models.")
+
+
 def is_name(text: str) -> bool:
     return re.fullmatch(NAME, text) is not None
 

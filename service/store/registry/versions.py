@@ -1,7 +1,7 @@
 """Published versions of models. A version never changes, and its number is never given again."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -22,7 +22,7 @@ from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Record, check_cursor, number_cursor, page, scalars_of
+from service.store.database.pages import Page, Record, check_cursor, number_cursor, page, scalars_of
 from service.store.database.schema import (
     alias_events,
     aliases,
@@ -32,7 +32,10 @@ from service.store.database.schema import (
     versions,
 )
 from service.store.housekeeping import Housekeeping
-from service.store.registry.names import NAME, check_name, is_name, parse_ref
+from service.store.registry.names import NAME, check_name, is_name, no_such_model, parse_ref
+
+if TYPE_CHECKING:
+    from service.store.registry.records import VersionSummary
 
 _siblings = versions.alias("siblings")
 IS_NEWEST = (
@@ -103,7 +106,7 @@ class Models:
 
     def list_models(
         self, limit: int, after: str | None = None, classifier: str | None = None, prefix: str | None = None
-    ) -> Record:
+    ) -> "Page[VersionSummary]":
         """Return a page of the newest version of each name, in order of name."""
         names = version_counters.c.name
         newest = select(func.max(_siblings.c.version)).where(_siblings.c.name == names).scalar_subquery()
@@ -119,7 +122,7 @@ class Models:
 
     def list_versions(
         self, name: str, limit: int, after: str | None = None, classifier: str | None = None
-    ) -> Record:
+    ) -> "Page[VersionSummary]":
         """Return a page of a name's versions, newest first."""
         query = select(versions.c.version.label("cursor"), versions.c.summary).where(versions.c.name == name)
         if after:
@@ -136,7 +139,8 @@ class Models:
             found = find_version(connection, id, versions.c.blob)
             if pointers := _aliases_of(connection, id):
                 listed = ", ".join(pointers)
-                raise ApiError(409, f"An alias points to {id}: {listed}. Move or delete the alias first.")
+                message = f"An alias points to {id}: {listed}. Move or delete the alias first."
+                raise ApiError.at(409, message, code="has_alias")
             if not force:
                 _check_unneeded(connection, id)
             connection.execute(delete(versions).where(versions.c.id == id))
@@ -158,13 +162,15 @@ def find_version(connection: Connection, text: str, *columns: ColumnElement[Any]
     absent, listing = (
         (f"alias {ref.alias}", "aliases") if ref.alias else (f"version {ref.version}", "versions")
     )
-    raise ApiError(404, f"The model {ref.name} has no {absent}. See /v1/models/{ref.name}/{listing}.")
+    raise ApiError.at(
+        404, f"The model {ref.name} has no {absent}.", advice=f"See /v1/models/{ref.name}/{listing}."
+    )
 
 
 def check_model_exists(connection: Connection, name: str) -> None:
     any_version = select(versions.c.version).where(versions.c.name == name).limit(1)
     if not is_name(name) or connection.scalar(any_version) is None:
-        raise ApiError(404, f"There is no model named {name[:140]!r}. See /v1/models.")
+        raise no_such_model(name)
 
 
 def _check_unneeded(connection: Connection, id: str) -> None:
@@ -183,7 +189,9 @@ def _check_unneeded(connection: Connection, id: str) -> None:
         need = f"Logged predictions name {id}, and their reasons cannot be replayed without it"
     else:
         return
-    raise ApiError(409, f"{need}. To delete it all the same, add force=true.")
+    raise ApiError.at(
+        409, f"{need}.", advice="To delete it all the same, add force=true.", code="needs_force"
+    )
 
 
 def _next_version(connection: Connection, name: str) -> int:
@@ -219,7 +227,7 @@ def _aliases_of(connection: Connection, id: str) -> list[str]:
 
 def _page_of_versions(
     connection: Connection, query: Select[Any, Any], limit: int, classifier: str | None
-) -> Record:
+) -> "Page[VersionSummary]":
     if classifier:
         query = query.where(versions.c.classifier == classifier if is_name(classifier) else false())
     rows = connection.execute(query.limit(limit + 1)).all()
@@ -227,9 +235,9 @@ def _page_of_versions(
     for pointer in connection.execute(select(aliases).where(aliases.c.name.in_(releases)).order_by("alias")):
         releases[pointer.name][pointer.alias] = pointer.version
 
-    def item(row: Row[Any, Any]) -> Record:
+    def item(row: Row[Any, Any]) -> "VersionSummary":
         of_name = releases[row.summary["name"]]
         own = [alias for alias, version in of_name.items() if version == row.summary["version"]]
-        return {**row.summary, "aliases": own, "alias_versions": of_name}
+        return row.summary | {"aliases": own, "alias_versions": of_name}
 
     return page(rows, limit, item)

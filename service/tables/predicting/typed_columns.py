@@ -8,7 +8,7 @@ import numpy as np
 from models.data.frame import Feature, Frame
 from models.errors import AnswerWarning, suggest
 from models.numerics.runtime.threads import blocks
-from service.errors import ApiError
+from service.errors import ApiError, Fault
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
 from service.tables.cells.values import levels_of, values_of
@@ -110,7 +110,7 @@ def typed_columns(table: Table, schema: TableSchema) -> list[tuple[Column, str]]
 
 
 def _absent(names: Sequence[str], spare: Sequence[str]) -> ApiError:
-    errors = []
+    errors: list[Fault] = []
     for name in names[:_MOST_ERRORS]:
         hint = suggest(name, spare[:1000]).replace("Did you mean", "Is it misspelt as")
         errors.append({"column": name, "message": f"The column {quoted(name)} is absent.{hint}"})

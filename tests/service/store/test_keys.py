@@ -1,14 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from service.store.registry.keys import SCOPES, Key
+from service.actor import SCOPES, Actor
 from tests.service.store.helpers import refused
 
 
 def test_a_key_works_until_another_process_revokes_it(store, settings, open_store):
     other = open_store(settings)
     record, secret = other.keys.create("app", "predict")
-    assert store.keys.check(secret) == store.keys.peek(secret) == Key(record["id"], "app", "predict")
+    assert store.keys.check(secret) == store.keys.peek(secret) == Actor(record["id"], "app", "predict")
     assert store.keys.check(secret[:-1]) is None
     revoked = other.keys.revoke(record["id"])
     assert store.keys.peek(secret) is None
@@ -25,7 +25,9 @@ def test_no_file_holds_a_secret(local_store):
 
 
 def test_each_scope_includes_those_below_it():
-    allowed = {scope: [need for need in SCOPES if Key("id", "name", scope).allows(need)] for scope in SCOPES}
+    allowed = {
+        scope: [need for need in SCOPES if Actor("id", "name", scope).allows(need)] for scope in SCOPES
+    }
     assert allowed == {"predict": ["predict"], "train": ["predict", "train"], "admin": list(SCOPES)}
 
 

@@ -1,1 +1,0 @@
-"""What the routes answer. These schemas only describe; the tests check the answers against them."""

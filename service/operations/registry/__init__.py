@@ -1,0 +1,1 @@
+"""The use cases of what is stored: versions, aliases and datasets."""

@@ -1,0 +1,78 @@
+"""A version's record, and the summary of it that lists show.
+
+This loads the mathematics, which the job worker must not, so the store imports it for type checkers only.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from models.data.frame import ColumnType, Label
+from models.selection import ValidationReport
+from models.selection.best_model import Standing
+from models.selection.scoring.report import MetricValues, WarningJson
+
+
+class FeatureJson(TypedDict):
+    name: str
+    type: ColumnType
+
+
+class Member(TypedDict):
+    classifier: str
+    params: dict[str, Any]
+    weight: Annotated[float, "Its share of the published model."]
+
+
+class Outline(TypedDict):
+    """What a record and its summary share: nothing that grows with the columns, classes, folds or grid."""
+
+    classifier: str
+    task: Literal["classification", "regression"]
+    params: Annotated[dict[str, Any], "As fitted; null where one does not apply."]
+    target: str | None
+    positive: Label | None
+    threshold: float | None
+    probabilities: bool
+    rows: int
+    dataset: str | None
+    data_sha256: str
+    converged: bool
+    warnings: list[WarningJson]
+
+
+class NewVersion(Outline):
+    """A record before the registry has numbered it."""
+
+    options: Annotated[dict[str, Any], "The request's other options that shaped the fit."]
+    recipe: NotRequired[
+        Annotated[dict[str, Any], "The request that trains it again, without the table. Absent before 0.3.0."]
+    ]
+    classes: Annotated[Sequence[Label] | None, "Sorted; null for regression."]
+    features: list[FeatureJson]
+    terms: NotRequired[Annotated[dict[str, int], "How many terms each text column gave."]]
+    validation: ValidationReport | None
+    members: NotRequired[Annotated[list[Member], "A blend's models, the heaviest first."]]
+    leaderboard: NotRequired[Annotated[list[Standing], "What `/v1/train` tried, the best first."]]
+
+
+class Registration(TypedDict):
+    id: str
+    name: str
+    version: int
+    created_at: str
+    aliases: list[str]
+
+
+class Version(NewVersion, Registration):
+    pass
+
+
+class ValidationSummary(TypedDict):
+    metric: str
+    correction: NotRequired[str]
+    metrics: MetricValues
+
+
+class VersionSummary(Outline, Registration):
+    validation: ValidationSummary | None
+    alias_versions: Annotated[dict[str, int], "The version that each alias of this name points at."]
