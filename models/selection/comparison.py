@@ -15,8 +15,8 @@ from models.pipeline import fit
 from models.selection.cross_validation import ValidationReport, validate
 from models.selection.planning.folds import check_plan, make_folds
 from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.randomness import generator
 from models.selection.planning.study import FitCounter, Study, cannot_choose_by, choose_metric
+from models.selection.randomness import generator
 from models.selection.running.agenda import Agenda
 from models.selection.running.schedule import Timer
 from models.selection.running.search import Part

@@ -11,7 +11,7 @@ from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import check_deadline
 from models.pipeline import Predictor
 from models.selection.diagnostics.warnings import listing
-from models.selection.planning.randomness import generator
+from models.selection.randomness import generator
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.model_scorecard import ModelScorecard, predict_by_blocks
 from models.selection.scoring.report import Scores, Summary, WarningJson, as_json, scores_of, summarise

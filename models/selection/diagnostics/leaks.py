@@ -5,7 +5,7 @@ import numpy as np
 from models.data.problem import Problem
 from models.data.row_hashes import hash_rows
 from models.numerics.runtime.threads import blocks
-from models.selection.planning.randomness import generator
+from models.selection.randomness import generator
 
 SAMPLE_ROWS = 1000
 FEWEST_PER_CLASS = 10

@@ -11,7 +11,7 @@ from models.errors import InvalidInput
 from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.signatures import INTEGERS
 from models.selection.planning.plan import Plan
-from models.selection.planning.randomness import generator
+from models.selection.randomness import generator
 
 NEVER_HELD_OUT = -1
 

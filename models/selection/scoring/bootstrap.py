@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.runtime.threads import blocks, parallel_map
-from models.selection.planning.randomness import generator
+from models.selection.randomness import generator
 from models.selection.scoring.metrics import BY_NAME, Tally
 from models.selection.scoring.scorecard import Scorecard
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.data.problem import Problem
-from models.selection.planning.randomness import generator
+from models.selection.randomness import generator
 from models.selection.scoring.auc import rank
 from models.selection.scoring.metrics import (
     BY_NAME,
