@@ -1,23 +1,30 @@
 """Validation and tuning. The modules here are the verbs; the folders hold the steps that they share.
 
-`planning` turns a recipe and a `Plan` into a `Study`: the folds, and the *candidates*, which are a grid's
-settings. `running` fits them, and keeps an answer for each *entry*, which is one row held out by one fold.
-`scoring` sums those answers on a `Scorecard` and reports the metrics, and `diagnostics` adds the warnings.
+A `Plan` is what the caller asked of validation. A `Study` is one recipe's plan worked out for one table:
+its folds, and its *candidates*, which are a grid's settings. An *entry* is one row held out by one fold.
+
+Each folder imports only those before it:
+- `scoring` sums the entries' answers on a `Scorecard`, and reports metrics and intervals;
+- `planning` makes studies, before anything is fitted;
+- `running` fits a study's candidates within a `Budget` of time, and keeps their answer for each entry;
+- `diagnostics` finds reasons to doubt the result.
 """
 
-from models.selection.best_model import best_model_agenda, train_best
-from models.selection.comparison import Comparison, compare, comparison_agenda
+from models.selection.best_model import best_model_studies, train_best
+from models.selection.comparison import Comparison, compare, comparison_studies
 from models.selection.cross_validation import ValidationReport, cross_validate
 from models.selection.evaluation import Segments, evaluate
-from models.selection.planning.plan import Plan, Progress
+from models.selection.planning.plan import Plan
 from models.selection.planning.study import Study, check_metric, check_request
-from models.selection.running.agenda import Agenda
+from models.selection.running.budget import Budget
+from models.selection.running.parts import count_parts, run_part
+from models.selection.running.progress import Progress
 from models.selection.scoring.metrics import METRICS
 from models.selection.training import Trained, train
 
 __all__ = [
     "METRICS",
-    "Agenda",
+    "Budget",
     "Comparison",
     "Plan",
     "Progress",
@@ -25,13 +32,15 @@ __all__ = [
     "Study",
     "Trained",
     "ValidationReport",
-    "best_model_agenda",
+    "best_model_studies",
     "check_metric",
     "check_request",
     "compare",
-    "comparison_agenda",
+    "comparison_studies",
+    "count_parts",
     "cross_validate",
     "evaluate",
+    "run_part",
     "train",
     "train_best",
 ]

@@ -12,26 +12,29 @@ folds: the whole procedure runs again on each fold's training rows.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.json_numbers import json_number
+from models.numerics.runtime.deadline import OutOfTime, check_deadline
 from models.numerics.runtime.threads import parallel_map
 from models.pipeline import Blend, Calibration, Fitted, Predictor, fit
 from models.pipeline.blend import mix
 from models.pipeline.sampled_shapley import References
 from models.selection.cross_validation import write_report
+from models.selection.planning.grid import Setting
 from models.selection.planning.lineup import line_up, with_enough_folds
-from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import FitCounter, Study
-from models.selection.running.agenda import Agenda
+from models.selection.planning.plan import Plan
+from models.selection.planning.study import Study
 from models.selection.running.blending import Mixture, fit_mixture
+from models.selection.running.budget import Budget
 from models.selection.running.decisions import cross_fitting_splits, decide_across_folds, fit_decision
 from models.selection.running.members import Member, entry_weights, tune_all
-from models.selection.running.schedule import Timer
+from models.selection.running.nested import validate_nested
+from models.selection.running.progress import FitCounter, Progress
 from models.selection.running.search import Part, thinned_to_one_batch
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.cut_offs import Unreachable
@@ -49,7 +52,7 @@ SMOOTH_METRICS = ("log_loss", "brier", "rmse", "r2")  # by these, no single mode
 
 class Standing(TypedDict):
     classifier: str
-    params: dict[str, Any]
+    params: Setting
     score: float | None
     weight: float
 
@@ -68,16 +71,18 @@ class Finalist:
     miss: Unreachable | None = None  # set if no threshold meets the recipe's goal
 
 
-def best_model_agenda(
-    problem: Problem, recipe: Recipe, plan: Plan, seconds: float, classifiers: Sequence[str] | None = None
-) -> Agenda:
-    """Line the candidates up, and hold back enough of the time to fit the winners on all the rows."""
-    studies = [
-        thinned_to_one_batch(each)
-        for each in line_up(problem, recipe, with_enough_folds(problem, plan), classifiers)
-    ]
+def best_model_studies(
+    problem: Problem,
+    recipe: Recipe,
+    plan: Plan,
+    seconds: float = math.inf,
+    classifiers: Sequence[str] | None = None,
+) -> tuple[list[Study], Budget]:
+    """Return a study for each classifier, and their budget, which leaves time to fit the winners."""
+    lined_up = line_up(problem, recipe, with_enough_folds(problem, plan), classifiers)
+    studies = [thinned_to_one_batch(study) for study in lined_up]
     folds = len(studies[0].folds)
-    return Agenda(studies, seconds * folds / (folds + FINAL_FIT_COST), SHARE_OF_TIME_LEFT)
+    return studies, Budget(seconds * folds / (folds + FINAL_FIT_COST), SHARE_OF_TIME_LEFT)
 
 
 def train_best(
@@ -91,60 +96,64 @@ def train_best(
     parts: Sequence[Part] = (),
 ) -> Best:
     """Train the best model. Of `recipe`, the candidates share all but the classifier and params."""
-    timer, overall = Timer(seconds), _overall_study(problem, recipe, plan)
-    agenda = best_model_agenda(problem, recipe, plan, seconds, classifiers)
-    counter = FitCounter(progress, sum(study.fits for study in agenda.studies) + 1)
-    members, warnings = tune_all(agenda, counter, parts)
+    budget = Budget(seconds)
+    overall = _overall_study(problem, recipe, plan)
+
+    # Tune each classifier on the folds, blend their out-of-fold answers, and fit the winner on every row.
+    studies, for_tuning = best_model_studies(problem, recipe, plan, seconds, classifiers)
+    counter = FitCounter(progress, sum(study.fits for study in studies) + 1)
+    members, warnings = tune_all(studies, counter, parts, for_tuning)
     finalists = _finalists(overall, members, blend)
     fitted, weights = _fit_on_all_rows(overall, finalists[0])
+    counter.add(1)
 
-    cards = [each.card for each in finalists]
+    # Score all of that, allowing for its choices.
     few_rows = len(problem) <= MOST_ROWS_NESTED and len(overall.folds) <= MOST_FOLDS_NESTED
-    nested = _nested_card(overall, timer, classifiers, blend) if plan.inner_folds or few_rows else None
-    cards = [nested] if nested else cards
+    nested = None
+    if plan.inner_folds or few_rows:
+        nested = _nested_card(overall, recipe, classifiers, blend, budget)
+    cards = [nested] if nested else [finalist.card for finalist in finalists]
     counter.finish()
     report = write_report(overall, cards[0], estimate(cards, overall.metric), warnings)
     report["correction"] = "nested" if nested else "other_folds"
-    leaderboard: list[Standing] = [
-        {
-            "classifier": single.members[0].recipe.classifier,
-            "params": dict(single.members[0].recipe.params),
-            "score": json_number(single.card.score(overall.metric)),
-            "weight": weights.get(single.members[0], 0.0),
-        }
-        for single in _ranked(overall, [_blended(overall, [member]) for member in members])
-    ]
     if len(weights) == 1:
         report["best_params"] = dict(next(iter(weights)).recipe.params)
-    return Best(validated(fitted, report, cards[0]), leaderboard)
+    return Best(validated(fitted, report, cards[0]), _leaderboard(overall, members, weights))
+
+
+def _leaderboard(study: Study, members: Sequence[Member], weights: dict[Member, float]) -> list[Standing]:
+    """Score each member alone, and list them with the best first."""
+    standings: list[Standing] = []
+    for alone in _ranked(study, [_blended(study, [member]) for member in members]):
+        member = alone.members[0]
+        standings.append(
+            {
+                "classifier": member.recipe.classifier,
+                "params": dict(member.recipe.params),
+                "score": json_number(alone.card.score(study.metric)),
+                "weight": weights.get(member, 0.0),
+            }
+        )
+    return standings
 
 
 def _nested_card(
-    study: Study, timer: Timer, classifiers: Sequence[str] | None, blend: bool
+    study: Study, recipe: Recipe, classifiers: Sequence[str] | None, blend: bool, budget: Budget
 ) -> Scorecard | None:
     """Answer each fold with the best model of its own training rows. Return None if some fold has none."""
-    problem, folds, positive = study.problem, study.folds, study.rule.positive
-    recipe = replace(study.recipe, positive=None if positive is None else (problem.classes or ())[positive])
-    plan = replace(
-        study.plan, folds=study.plan.inner_folds or Plan.folds, repeats=1, adaptive=True, folds_fitted=None
-    )
-    answers = []
+    recipe = replace(recipe, positive=study.recipe.positive)
+
+    def best_model(inner: Study) -> Predictor:
+        studies, _ = best_model_studies(inner.problem, recipe, inner.plan, classifiers=classifiers)
+        members, _ = tune_all(studies, FitCounter())
+        check_deadline()  # a search that was cut short is not the one whose model is stored
+        return _fit_on_all_rows(inner, _finalists(inner, members, blend)[0])[0]
+
     try:
-        for fold in range(len(folds)):
-            if (seconds := timer.seconds_left() / (len(folds) - fold)) <= 0:
-                return None
-            inner = _overall_study(problem.take(folds.training_rows(fold)), recipe, plan)
-            agenda = best_model_agenda(inner.problem, recipe, plan, seconds, classifiers)
-            members, _ = tune_all(agenda, FitCounter(None, 0), ())
-            fitted, _ = _fit_on_all_rows(inner, _finalists(inner, members, blend)[0])
-            answers.append(fitted.predict(problem.frame.take(folds.held_out_rows(fold))))
-    except InvalidInput:  # as when a fold trains on one class, or cannot meet the threshold's goal
+        with budget.enforced():
+            return validate_nested(study, best_model, range(len(study.folds))).card(0)
+    except (OutOfTime, InvalidInput):  # the latter, as when a fold cannot meet the threshold's goal
         return None
-    probabilities = [each.probabilities for each in answers if each.probabilities is not None]
-    predictions = np.concatenate([each.predictions for each in answers])
-    return Scorecard(
-        study.truth, Answers(predictions, None, np.vstack(probabilities) if probabilities else None)
-    )
 
 
 def _overall_study(problem: Problem, recipe: Recipe, plan: Plan) -> Study:

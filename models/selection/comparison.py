@@ -10,15 +10,15 @@ import numpy as np
 
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning, InvalidInput
-from models.numerics.runtime.deadline import OutOfTime, time_budget
+from models.numerics.runtime.deadline import OutOfTime
 from models.pipeline import fit
 from models.selection.cross_validation import ValidationReport, validate
 from models.selection.planning.folds import check_plan, make_folds
-from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import FitCounter, Study, cannot_choose_by, choose_metric
+from models.selection.planning.plan import Plan
+from models.selection.planning.study import Study, cannot_choose_by, choose_metric
 from models.selection.randomness import generator
-from models.selection.running.agenda import Agenda
-from models.selection.running.schedule import Timer
+from models.selection.running.budget import Budget
+from models.selection.running.progress import FitCounter, Progress
 from models.selection.running.search import Part
 from models.selection.scoring.bootstrap import TAIL, resampled_merits
 from models.selection.scoring.metrics import BY_NAME, RANKING
@@ -99,10 +99,14 @@ def compare(
     }
 
 
-def comparison_agenda(problem: Problem, recipes: Sequence[Recipe], plan: Plan, seconds: float) -> Agenda:
-    """Put the cheapest classifiers first, so that the dear ones inherit the time that they leave."""
+def comparison_studies(
+    problem: Problem, recipes: Sequence[Recipe], plan: Plan, seconds: float
+) -> tuple[list[Study], Budget]:
+    """Return the studies and their budget. The cheapest go first, and leave their time to the dear ones."""
+    budget = Budget(seconds)
     studies = [each for recipe in recipes if isinstance(each := _study(problem, recipe, plan), Study)]
-    return Agenda(studies, seconds, cost=lambda study: study.fits * _probe(study, PROBE_SHARE * seconds))
+    studies.sort(key=lambda study: study.fits * _probe(study, budget.share(PROBE_SHARE)))
+    return studies, budget
 
 
 def _study(problem: Problem, recipe: Recipe, plan: Plan) -> Study | Failed:
@@ -121,27 +125,29 @@ def _run_all(
     parts: Sequence[Part],
 ) -> dict[str, Finished | Failed]:
     """Return each classifier's outcome, in the recipes' order. Time left at the end goes to second tries."""
-    timer, agenda = Timer(seconds), comparison_agenda(problem, recipes, plan, seconds)
-    counter = FitCounter(progress, sum(study.fits for study in agenda.studies))
-    first_tries = [(study, _run(study, counter, parts, share)) for study, share in agenda.turns()]
+    studies, budget = comparison_studies(problem, recipes, plan, seconds)
+    counter = FitCounter(progress, sum(study.fits for study in studies))
+    first_tries = [(study, _run(study, counter, parts, turn)) for study, turn in budget.in_turns(studies)]
+    failed_first = sorted(first_tries, key=lambda pair: isinstance(pair[1], Finished))
     outcomes = {}
-    for study, outcome in sorted(first_tries, key=lambda pair: isinstance(pair[1], Finished)):
-        if timer.seconds_left() > WORTH_ANOTHER_TRY * outcome.too_few_seconds:
-            second = _run(study, counter, parts, timer.seconds_left())
+    for study, outcome in failed_first:
+        if budget.seconds_left() > WORTH_ANOTHER_TRY * outcome.too_few_seconds:
+            second = _run(study, counter, parts, budget.share(1))
             if isinstance(second, Finished) or isinstance(outcome, Failed):
                 outcome = second
         outcomes[study.recipe.classifier] = outcome
     counter.finish()
-    # A recipe that is not on the agenda was refused as it was planned.
+    # A recipe that has no study was refused as it was planned.
     return {
         recipe.classifier: outcomes.get(recipe.classifier) or cast(Failed, _study(problem, recipe, plan))
         for recipe in recipes
     }
 
 
-def _run(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Finished | Failed:
+def _run(study: Study, counter: FitCounter, parts: Sequence[Part], budget: Budget) -> Finished | Failed:
+    seconds = budget.seconds
     try:
-        validation = validate(study, counter, parts, seconds)
+        validation = validate(study, counter, parts, budget)
     except InvalidInput as error:
         return Failed(str(error), error.with_traceback(None))
     except OutOfTime:
@@ -155,19 +161,18 @@ def _run(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: floa
     return Finished(validation.report, merits, seconds if validation.search.unreached else math.inf)
 
 
-def _probe(study: Study, seconds: float) -> float:
+def _probe(study: Study, budget: Budget) -> float:
     """Return the seconds that a fit and a prediction take on a sample; 0 for a table too small to matter."""
     if len(study.problem) <= PROBE_ROWS:
         return 0
     sample = study.problem.take(generator().choice(len(study.problem), PROBE_ROWS, replace=False))
     plain = replace(study.recipe, calibrate=False, threshold=None, costs=None)
-    timer = Timer(seconds)
     try:
-        with time_budget(seconds):
+        with budget.enforced():
             fit(sample, plain).predict(sample.frame)
     except Exception:  # it goes last, where its own run will say what is wrong
         return math.inf
-    return seconds - timer.seconds_left()
+    return budget.seconds - budget.seconds_left()
 
 
 def _ties_with_first(outcome: Finished, ranked: dict[str, Finished]) -> bool:

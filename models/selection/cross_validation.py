@@ -1,6 +1,5 @@
 """Cross-validation from end to end: search, correct for the tuning, report."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NotRequired, TypedDict
@@ -11,13 +10,13 @@ from models.data.frame import Label
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning
 from models.json_numbers import json_number
-from models.numerics.runtime.deadline import time_budget
 from models.selection.diagnostics.warnings import data_warnings, model_warnings, search_warnings
-from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import FitCounter, Study
-from models.selection.running.out_of_fold import OutOfFold
-from models.selection.running.schedule import Timer
-from models.selection.running.search import Part, Search, fit_nested_folds, parts_of, search
+from models.selection.planning.grid import Setting
+from models.selection.planning.plan import Plan
+from models.selection.planning.study import Study
+from models.selection.running.budget import UNLIMITED, Budget
+from models.selection.running.progress import FitCounter, Progress
+from models.selection.running.search import Part, Search, parts_of, search, search_within_folds
 from models.selection.scoring.bootstrap import Estimate, estimate
 from models.selection.scoring.report import FoldResult, Summary, WarningJson, as_json, fold_results, summarise
 from models.selection.scoring.scorecard import Scorecard
@@ -26,7 +25,7 @@ ONE_ROW_METRICS = ("accuracy", "rmse", "mae")
 
 
 class CandidateScore(TypedDict):
-    params: dict[str, Any]
+    params: Setting
     score: float | None
 
 
@@ -34,7 +33,7 @@ class ValidationReport(Summary):
     metric: str
     correction: Literal["none", "bootstrap", "nested", "other_folds"]
     folds: list[FoldResult]
-    best_params: dict[str, Any] | None
+    best_params: Setting | None
     candidates: list[CandidateScore]
     warnings: list[WarningJson]
     predictions: NotRequired[list[Label | None]]
@@ -60,26 +59,29 @@ def cross_validate(
 
 
 def validate(
-    study: Study, counter: FitCounter, parts: Sequence[Part] = (), seconds: float = math.inf
+    study: Study, counter: FitCounter, parts: Sequence[Part] = (), budget: Budget = UNLIMITED
 ) -> Validation:
-    """Score the study's candidates. Given `seconds`, the best of those that finish in time is taken."""
-    timer = Timer(seconds)
-    found = search(study, counter, parts, seconds)
-    card, unconverged = found.cards[found.best], found.unconverged[found.best]
-    rivals = list(found.cards.values())
+    """Score the study's candidates. Of those that finish within the budget, the best is taken."""
+    found = search(study, counter, parts, budget)
     if study.nested:
-        states = [part["nested"] for part in parts_of(study, parts) if part["nested"]]
-        out_of_fold = OutOfFold(study, study.candidates[:1], states)
-        with time_budget(timer.seconds_left()):
-            fit_nested_folds(out_of_fold, range(len(study.folds)), counter)
-        card, unconverged = out_of_fold.card(0), int(out_of_fold.unconverged.sum())
+        ready = [part["nested"] for part in parts_of(study, parts) if part["nested"]]
+        with budget.enforced():
+            nested = search_within_folds(study, range(len(study.folds)), counter, ready)
+        card = nested.card(0)
+        unconverged = int(nested.unconverged.sum())
         rivals = [card]
+    else:
+        card = found.results[found.best].card
+        unconverged = found.results[found.best].unconverged
+        rivals = [result.card for result in found.results.values()]
     corrected = estimate(rivals, study.metric)
+
     report = write_report(study, card, corrected, search_warnings(study, found, unconverged))
     report["correction"] = "nested" if study.nested else "bootstrap" if len(rivals) > 1 else "none"
     report["best_params"] = dict(study.candidates[found.best].recipe.params)
+    scores = {index: json_number(result.score) for index, result in found.results.items()}
     report["candidates"] = [
-        {"params": dict(candidate.recipe.params), "score": json_number(found.scores.get(index, np.nan))}
+        {"params": dict(candidate.recipe.params), "score": scores.get(index)}
         for index, candidate in enumerate(study.candidates)
     ]
     return Validation(found, card, corrected, report)
@@ -100,7 +102,8 @@ def write_report(
         "warnings": as_json(data_warnings(study) + warnings + model_warnings(study, summary)),
     }
     if study.plan.predictions:
-        (predictions, _, probabilities), classes = card.answers, study.problem.classes
+        predictions, _, probabilities = card.answers
+        classes = study.problem.classes
         labels = predictions if classes is None else np.array(classes, object)[predictions]
         report["predictions"] = _by_row(study, labels)
         if probabilities is not None:

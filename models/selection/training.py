@@ -8,17 +8,19 @@ import numpy as np
 
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning, InvalidInput
-from models.numerics.runtime.deadline import OutOfTime, seconds_left, time_budget
+from models.numerics.runtime.deadline import OutOfTime, seconds_left
 from models.pipeline import Fitted, Predictor, fit
 from models.selection.cross_validation import ValidationReport, validate
 from models.selection.planning.grid import make_candidates
-from models.selection.planning.plan import Plan, Progress
-from models.selection.planning.study import FitCounter, Study, check_metric, check_request
+from models.selection.planning.plan import Plan
+from models.selection.planning.study import Study, check_metric, check_request
+from models.selection.running.across_folds import run_folds
+from models.selection.running.budget import Budget
 from models.selection.running.decisions import fit_decision, learns_decision
 from models.selection.running.fitting import Fitter
 from models.selection.running.out_of_fold import OutOfFold
-from models.selection.running.schedule import run_folds
-from models.selection.running.search import Part
+from models.selection.running.progress import FitCounter, Progress
+from models.selection.running.search import Part, fit_best
 from models.selection.scoring.curves import Curves, curves
 from models.selection.scoring.scorecard import Answers, Scorecard
 
@@ -33,6 +35,7 @@ class Trained(NamedTuple):
     validation: ValidationReport | None = None
     curves: Curves = {}  # noqa: RUF012  It is never written to.
     held_out: Answers | None = None  # the out-of-fold answers, in no particular order
+    held_out_target: np.ndarray | None = None  # the right answers, in the same order
 
 
 def train(
@@ -52,7 +55,7 @@ def train(
         else:
             counter = FitCounter(progress, 1)
             fitted = fit(problem, recipe)
-            counter.finish()
+            counter.add(1)
         return Trained(fitted, fitted.warnings())
 
     check_request(recipe, plan)
@@ -66,15 +69,13 @@ def train(
     try:
         study = Study.of(problem, recipe, plan)
         counter = FitCounter(progress, study.fits + 1)
-        with time_budget(seconds_left() * (SHARE_BEFORE_FITTING if plan.adaptive else 1)):
+        with Budget(seconds_left()).share(SHARE_BEFORE_FITTING if plan.adaptive else 1).enforced():
             validation = validate(study, counter, parts)
     except (OutOfTime, InvalidInput) as error:
         if untuned is None or getattr(error, "field", None) == "threshold":
             raise
         return _unvalidated(train(problem, untuned, None).fitted, "tuned or validated", error)
-    best = validation.search.best
-    decision = fit_decision(study, validation.search.cards[best].answers)
-    fitted = decision.given_to(fit(problem, study.candidates[best].recipe))
+    fitted = fit_best(study, validation.search, counter)
     counter.finish()
     return validated(fitted, validation.report, validation.card)
 
@@ -86,19 +87,20 @@ def validated(fitted: Predictor, report: ValidationReport, card: Scorecard) -> T
     # A solver that stopped early on all the rows says so itself, and its folds add nothing to that.
     said = {"folds_not_converged"} if "not_converged" in codes else set()
     of_validation = [AnswerWarning(**each) for each in report["warnings"] if each["code"] not in said]
-    return Trained(fitted, warnings + of_validation, report, curves(card), card.answers)
+    return Trained(fitted, warnings + of_validation, report, curves(card), card.answers, card.truth.target)
 
 
 def _fit_then_validate(problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None) -> Trained:
     """Fit the model first, so that nothing that befalls the folds can lose it."""
     counter = FitCounter(progress, 1 + (len(problem) if plan.folds == "loo" else plan.folds * plan.repeats))
-    fitted, parts = fit(problem, recipe), []
+    fitted = fit(problem, recipe)
     counter.add(1)
+    parts = []
     if learns_decision(recipe):
         fitted, part = _learn_decision(fitted, Study.of(problem, recipe, plan), counter)
         parts.append(part)
     try:
-        with time_budget(seconds_left() * SHARE_AFTER_FITTING):
+        with Budget(seconds_left()).share(SHARE_AFTER_FITTING).enforced():
             validation = validate(Study.of(problem, recipe, plan), counter, parts)
         trained = validated(fitted, validation.report, validation.card)
     except (OutOfTime, InvalidInput) as error:
@@ -109,11 +111,12 @@ def _fit_then_validate(problem: Problem, recipe: Recipe, plan: Plan, progress: P
 
 def _learn_decision(fitted: Fitted, study: Study, counter: FitCounter) -> tuple[Fitted, Part]:
     """Complete the model from the folds that finish in time. Return it, and their answers to validate by."""
-    out_of_fold, folds = OutOfFold(study, study.candidates), range(len(study.folds))
+    out_of_fold = OutOfFold(study, study.candidates)
+    folds = range(len(study.folds))
     fitter = Fitter(out_of_fold, counter)
-    with suppress(OutOfTime), time_budget(seconds_left() * SHARE_AFTER_FITTING):
+    with suppress(OutOfTime), Budget(seconds_left()).share(SHARE_AFTER_FITTING).enforced():
         run_folds(lambda fold: fitter.fit_fold(fold, [0]), folds)
-    finished = np.flatnonzero(np.repeat(out_of_fold.fitted[0], np.diff(study.folds.starts)))
+    finished = np.flatnonzero(out_of_fold.fitted[0][study.folds.fold_of_entry])
     if not len(finished):
         option = "calibrate" if study.recipe.calibrate else "threshold"
         raise out_of_fold.failures.get(0) or InvalidInput(

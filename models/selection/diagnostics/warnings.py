@@ -88,7 +88,7 @@ def search_warnings(study: Study, found: Search, unconverged: int) -> list[Answe
     if unreached := found.unreached:
         message = f"Time ran out for {unreached} of {total} candidates; the best of the rest was chosen."
         warnings.append(AnswerWarning("grid_cut_short", f"{message} Raise time_budget to try them all."))
-    if np.isnan(found.scores[found.best]) and total > 1:
+    if np.isnan(found.results[found.best].score) and total > 1:
         message = f"{study.metric} is undefined for every candidate, so the first was taken."
         warnings.append(AnswerWarning("metric_undefined", f"{message} Use another metric, or fewer folds."))
     return warnings

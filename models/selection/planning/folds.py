@@ -41,6 +41,10 @@ class Folds:
         """Where each fold's entries start, and where the last one's end."""
         return np.cumsum(np.concatenate([[0], *(np.bincount(folds + 1)[1:] for folds in self.assignment)]))
 
+    @cached_property
+    def fold_of_entry(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
     @property
     def first_repeat(self) -> slice:
         return slice(0, self.starts[self.per_repeat])

@@ -14,6 +14,8 @@ from models.selection.planning.plan import Plan
 
 Axes = Mapping[str, Sequence[Any]]
 Declared = Mapping[str, Param]
+ParamValue = bool | int | float | str | list[float] | dict[str, float] | None
+Setting = dict[str, ParamValue]  # parameters by name, as a report gives them
 
 
 class Candidate(NamedTuple):

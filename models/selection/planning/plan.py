@@ -1,10 +1,8 @@
 """How a recipe is to be validated and tuned."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
-
-Progress = Callable[[int, int], None]  # fits done, fits in all
 
 
 @dataclass(frozen=True)

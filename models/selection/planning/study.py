@@ -1,8 +1,7 @@
 """A problem, a recipe and a plan, checked and worked out into folds and candidates before any fitting."""
 
-import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,31 +13,11 @@ from models.pipeline import Rule, algorithm_of, decision_rule, gives_probabiliti
 from models.pipeline.decision import threshold_goal
 from models.selection.planning.folds import Folds, check_plan, make_folds
 from models.selection.planning.grid import Candidate, make_candidates, settings
-from models.selection.planning.plan import Plan, Progress
+from models.selection.planning.plan import Plan
 from models.selection.scoring.metrics import BY_NAME, METRICS, NEED_PROBABILITIES, RANKING
 from models.selection.scoring.scorecard import Truth
 
 RARE_SHARE = 0.2  # with a class this rare, accuracy rewards a model that never predicts it
-
-
-class FitCounter:
-    """Reports fits, from any thread, as a count that only rises."""
-
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        self._progress = progress
-        self._total = total
-        self._done = 0
-        self._lock = threading.Lock()
-        self.add(0)
-
-    def add(self, fits: int) -> None:
-        if self._progress:
-            with self._lock:
-                self._done = min(self._done + fits, self._total)
-                self._progress(self._done, self._total)
-
-    def finish(self) -> None:
-        self.add(self._total)
 
 
 @dataclass(frozen=True)
@@ -57,6 +36,9 @@ class Study:
     def of(cls, problem: Problem, recipe: Recipe, plan: Plan) -> "Study":
         check_request(recipe, plan)
         rule = decision_rule(problem, recipe)
+        if problem.classes and rule.positive is not None:
+            # Named, so that a fit on some of the rows cannot take the other class for the positive one.
+            recipe = replace(recipe, positive=problem.classes[rule.positive])
         folds = make_folds(problem, plan)
         metric = choose_metric(problem, recipe, plan, folds)
         rows = folds.fewest_training_rows
@@ -74,6 +56,13 @@ class Study:
         if folds.leave_one_out and metric in RANKING and len(candidates) > 1:
             raise cannot_choose_by(metric)
         return cls(problem, recipe, plan, rule, metric, folds, candidates)
+
+    def within(self, fold: int) -> "Study":
+        """Return the same study of one fold's training rows alone, on inner folds."""
+        problem = self.problem.take(self.folds.training_rows(fold))
+        count = self.plan.inner_folds or Plan.folds
+        plan = replace(self.plan, folds=count, inner_folds=None, repeats=1, adaptive=True, folds_fitted=None)
+        return replace(self, problem=problem, plan=plan, folds=make_folds(problem, plan))
 
     @property
     def algorithm(self) -> Algorithm:

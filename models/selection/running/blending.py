@@ -4,6 +4,7 @@ The weights are chosen greedily, with replacement (Caruana and others, 2004). An
 probabilities, (entries, classes), or its values, (entries,).
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 
 from models.numerics.runtime.deadline import check_deadline
 from models.pipeline.blend import mix
+from models.pipeline.calibration import tempered
 from models.selection.scoring.metrics import SMALLEST_PROBABILITY
 from models.selection.scoring.scorecard import fitting_losses
 
@@ -32,21 +34,24 @@ def fit_mixture(estimates: Sequence[np.ndarray], target: np.ndarray, row_weights
     weights = _choose_weights(estimates, target, shares) if len(estimates) > 1 else np.ones(1)
     if estimates[0].ndim == 1:
         return Mixture(weights, 1.0)
-    every = slice(None, None, -(-estimates[0].size // MOST_TEMPERED_CELLS))
-    mean = mix([each[every] for each in estimates], weights.tolist(), 1.0).probabilities
+    sample = slice(None, None, math.ceil(estimates[0].size / MOST_TEMPERED_CELLS))
+    mean = mix([each[sample] for each in estimates], weights.tolist(), 1.0).probabilities
     assert mean is not None
+    return Mixture(weights, _choose_temperature(mean, target[sample], shares[sample]))
+
+
+def _choose_temperature(probabilities: np.ndarray, target: np.ndarray, shares: np.ndarray) -> float:
+    """Return the temperature of the lowest log loss. It has one minimum, which halving steps close in on."""
 
     @cache
     def loss(log_temperature: float) -> float:
-        probabilities = mix([mean], [1.0], np.exp(log_temperature)).probabilities
-        assert probabilities is not None
-        losses = fitting_losses(probabilities, target[every])
-        return np.average(losses, weights=shares[every]) + PULL_TO_ONE * log_temperature**2 / len(losses)
+        losses = fitting_losses(tempered(probabilities, np.exp(log_temperature)), target)
+        return np.average(losses, weights=shares) + PULL_TO_ONE * log_temperature**2 / len(losses)
 
-    best = 0.0  # the loss has one minimum, so steps that halve close in on it
+    best = 0.0
     for step in np.log(FURTHEST_TEMPERATURE) / 2 ** np.arange(1, 8):
         best = min((best, best - step, best + step), key=loss)
-    return Mixture(weights, float(np.exp(best)))
+    return float(np.exp(best))
 
 
 def _choose_weights(estimates: Sequence[np.ndarray], target: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -58,20 +63,23 @@ def _choose_weights(estimates: Sequence[np.ndarray], target: np.ndarray, shares:
     )
 
     def choose(allowed: np.ndarray) -> tuple[np.ndarray, float]:
+        """At each step add the estimate that makes the best mean. Return the weights and their loss."""
         check_deadline()
-        counts, total, lowest = np.zeros(len(terms)), np.zeros(len(target)), np.inf
+        times_added = np.zeros(len(terms))
+        total = np.zeros(len(target))
         for step in range(1, STEPS + 1):
-            means = (total + terms[allowed]) / step
-            losses = (-np.log(np.maximum(means, SMALLEST_PROBABILITY)) if classifies else means**2) @ shares
-            chosen, lowest = allowed[losses.argmin()], losses.min()
-            counts[chosen] += 1
+            means = (total + terms[allowed]) / step  # one row for each estimate that might be added
+            row_losses = -np.log(np.maximum(means, SMALLEST_PROBABILITY)) if classifies else means**2
+            losses = row_losses @ shares
+            chosen = allowed[losses.argmin()]
+            times_added[chosen] += 1
             total += terms[chosen]
-        return counts / STEPS, lowest
+        return times_added / STEPS, losses.min()
 
     weights, loss_with_all = choose(np.arange(len(terms)))
     while len(used := np.flatnonzero(weights)) > 1:
-        fewer, loss = choose(np.delete(used, weights[used].argmin()))
+        without_lightest, loss = choose(np.delete(used, weights[used].argmin()))
         if loss > (1 + LEAST_GAIN) * loss_with_all:
             break
-        weights = fewer
+        weights = without_lightest
     return weights

@@ -20,7 +20,16 @@ from models.selection.scoring.scorecard import Answers
 MOST_BLOCKS = 10  # many small folds are gathered into this many blocks
 
 
+class Split(NamedTuple):
+    """Entries to make a choice on, and other entries to score that choice on."""
+
+    learning: np.ndarray
+    scored: np.ndarray
+
+
 class Decision(NamedTuple):
+    """How a model's scores become probabilities, and those become labels."""
+
     calibration: Calibration | None
     rule: Rule
 
@@ -50,7 +59,8 @@ def fit_decision(
     if (goal := threshold_goal(study.recipe)) is None:
         return Decision(calibration, study.rule)
     assert answers.probabilities is not None
-    probabilities, positive = answers.probabilities[entries], study.rule.positive
+    probabilities = answers.probabilities[entries]
+    positive = study.rule.positive
     if calibration is not None and answers.scores is not None:
         probabilities = calibration.probabilities(answers.scores[entries])
     cut_offs = CutOffs.of(probabilities[:, positive], study.truth.target[entries] == positive)
@@ -69,28 +79,32 @@ def decide_across_folds(study: Study, answers: Answers) -> None:
         fit_decision(study, answers)
 
 
-def cross_fitting_splits(study: Study) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield pairs of entries to learn from and entries to score, so that each entry is scored once.
+def cross_fitting_splits(study: Study) -> Iterator[Split]:
+    """Yield splits that score each entry once: as a rule, one fold against the others.
 
-    The two are of one repeat and share no row or group. A lone fold is cut into blocks at random.
+    A split's two sides are of one repeat, and share no row or group. A lone fold is cut into blocks by unit.
     """
     folds = study.folds
-    repeat, fold = np.divmod(np.repeat(np.arange(len(folds)), np.diff(folds.starts)), folds.per_repeat)
+    repeat, fold = np.divmod(folds.fold_of_entry, folds.per_repeat)
     block = (fold if folds.per_repeat > 1 else study.truth.units) % MOST_BLOCKS
     for number in range(len(folds.assignment)):
         entries = np.flatnonzero(repeat == number)
         for scored in np.unique(block[entries]):
-            yield entries[block[entries] != scored], entries[block[entries] == scored]
+            is_scored = block[entries] == scored
+            yield Split(learning=entries[~is_scored], scored=entries[is_scored])
 
 
 def _fit_calibration(study: Study, answers: Answers, entries: Entries) -> Calibration:
     assert answers.scores is not None
-    problem, rows, positive = study.problem, study.folds.rows[entries], study.rule.positive
+    problem = study.problem
+    positive = study.rule.positive
+    rows = study.folds.rows[entries]
     weights = np.ones(len(rows)) if problem.weights is None else problem.weights[rows]
     weights = weights / weights.mean()
     target = problem.target[rows]
     sigmoids = []
-    for label, scores in enumerate(answers.scores.reshape(len(answers.scores), -1).T):
+    score_columns = answers.scores.reshape(len(answers.scores), -1).T  # one alone for two classes
+    for label, scores in enumerate(score_columns):
         check_deadline()
         member = target == (label if positive is None else positive)
         sigmoids.append(fit_sigmoid(scores[entries], member, weights))

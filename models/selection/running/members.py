@@ -1,6 +1,5 @@
-"""Tunes each candidate for a blend, and keeps the out-of-fold answers that blending needs."""
+"""Tunes each classifier that may join a blend, and keeps the out-of-fold answers that blending needs."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,20 +10,21 @@ from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import OutOfTime
 from models.pipeline import Calibration
 from models.pipeline.classes import row_weights
-from models.selection.planning.study import FitCounter, Study
-from models.selection.running.agenda import Agenda
-from models.selection.running.decisions import cross_fitting_splits, fit_decision
+from models.selection.planning.study import Study
+from models.selection.running.budget import UNLIMITED, Budget
+from models.selection.running.decisions import Split, cross_fitting_splits, fit_decision
 from models.selection.running.fitting import Fitter
 from models.selection.running.out_of_fold import OutOfFold
-from models.selection.running.search import Part, Search, search
-from models.selection.scoring.scorecard import Answers, fitting_losses
+from models.selection.running.progress import FitCounter
+from models.selection.running.search import Part, Result, search
+from models.selection.scoring.scorecard import fitting_losses
 
 OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind is not tried again
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A candidate that was tuned, and may join the blend."""
+    """A classifier that was tuned, and may join the blend."""
 
     recipe: Recipe  # with its best setting
     calibration: Calibration | None
@@ -35,16 +35,17 @@ class Member:
 
 
 def tune_all(
-    agenda: Agenda, counter: FitCounter, parts: Sequence[Part]
+    studies: Sequence[Study], counter: FitCounter, parts: Sequence[Part] = (), budget: Budget = UNLIMITED
 ) -> tuple[list[Member], list[AnswerWarning]]:
-    """Tune each candidate in its turn. Return those that finished, and warnings about the others."""
+    """Tune each study in its turn. Return the members that finished, and warnings about the others."""
     members: list[Member] = []
-    late, failures = [], {}
-    for study, seconds in agenda.turns():
+    late: list[Study] = []
+    failures: dict[str, Exception] = {}
+    for study, turn in budget.in_turns(studies):
         if _is_outclassed(study.recipe.classifier, members):
             continue
         try:
-            members.append(_tune(study, counter, parts, seconds))
+            members.append(_tune(study, counter, parts, turn))
         except OutOfTime:
             late.append(study)
         except (InvalidInput, MemoryError) as error:
@@ -53,16 +54,20 @@ def tune_all(
         raise next(iter(failures.values()))
     if not members:  # a model is due all the same, so one setting of the first runs past the budget
         middle = late[0].candidates[len(late[0].candidates) // 2]
-        members.append(_tune(replace(late[0], candidates=[middle]), counter, (), math.inf))
+        members.append(_tune(replace(late[0], candidates=[middle]), counter, (), UNLIMITED))
+    cut_short = [study.recipe for study in late] + [member.recipe for member in members if member.cut_short]
+    return members, _warnings(failures, cut_short)
+
+
+def _warnings(failures: dict[str, Exception], cut_short: Sequence[Recipe]) -> list[AnswerWarning]:
     warnings = []
     for name, failure in failures.items():
         reason = "It ran out of memory." if isinstance(failure, MemoryError) else failure
         warnings.append(AnswerWarning("candidate_failed", f"{name} was left out. {reason}"))
-    cut_short = [study.recipe for study in late] + [member.recipe for member in members if member.cut_short]
     if names := ", ".join(dict.fromkeys(recipe.classifier for recipe in cut_short)):
         message = f"Time ran out for {names}; this is the best so far. Raise time_budget to try everything."
         warnings.append(AnswerWarning("grid_cut_short", message))
-    return members, warnings
+    return warnings
 
 
 def _is_outclassed(classifier: str, members: Sequence[Member]) -> bool:
@@ -70,59 +75,61 @@ def _is_outclassed(classifier: str, members: Sequence[Member]) -> bool:
     return bool(own) and min(own) > OUTCLASSED * min(member.loss for member in members)
 
 
-def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], seconds: float) -> Member:
-    """Search the study's grid, and choose a setting on all the entries and one for each split."""
-    found = search(study, counter, parts, seconds)
-    estimates = {setting: _estimates(card.answers) for setting, card in found.cards.items()}
-    losses = np.array([fitting_losses(each, study.truth.target) for each in estimates.values()])
+def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], budget: Budget) -> Member:
+    """Search the study's grid. Choose a setting on all the entries, and again for each split."""
+    found = search(study, counter, parts, budget)
+    settings = list(found.results)
+    results = list(found.results.values())
+    # Both are (settings, entries).
+    losses = np.array([fitting_losses(each.card.answers.estimates, study.truth.target) for each in results])
     losses *= entry_weights(study)
-    by_split = []
-    for learning, scored in cross_fitting_splits(study):
-        setting = list(estimates)[_lowest(study, losses[:, learning])]
-        if study.plan.stop_early and setting - 1 in estimates:
-            _finish_stopped_folds(study, found, setting, learning, scored)
-        by_split.append(estimates[setting])
-    best = list(estimates)[lowest := _lowest(study, losses)]
-    calibration = fit_decision(study, found.cards[best].answers).calibration
-    cut_short = bool(found.unreached) and (best == max(estimates) or not study.plan.stop_early)
+    stopped = np.array([each.stopped[study.folds.fold_of_entry] for each in results])
+
+    estimates_by_split = []
+    for split in cross_fitting_splits(study):
+        chosen = _lowest(losses[:, split.learning], stopped[:, split.learning])
+        _finish_stopped_folds(study, settings[chosen], results[chosen], split)
+        estimates_by_split.append(results[chosen].card.answers.estimates)
+
+    best = _lowest(losses, stopped)
+    answers = results[best].card.answers
+    # Settings that stop early run from simple to complex, so a best one before the last has been passed.
+    has_passed_the_best = study.plan.stop_early and best < len(results) - 1
     return Member(
-        study.candidates[best].recipe, calibration, estimates[best], by_split, losses[lowest].sum(), cut_short
+        study.candidates[settings[best]].recipe,
+        fit_decision(study, answers).calibration,
+        answers.estimates,
+        estimates_by_split,
+        loss=losses[best].sum(),
+        cut_short=bool(found.unreached) and not has_passed_the_best,
     )
 
 
-def _lowest(study: Study, losses: np.ndarray) -> int:
-    """Return the row of (settings, entries) `losses` with the lowest sum, if most folds reached it."""
-    totals = losses.sum(axis=1)
-    if study.plan.stop_early:  # a fold that has stopped repeats its losses, which hides any overfitting
-        totals[1:][(losses[1:] == losses[:-1]).mean(axis=1) > 0.5] = np.inf
-    return int(totals.argmin())
+def _lowest(losses: np.ndarray, stopped: np.ndarray) -> int:
+    """Return the setting with the lowest total loss, of those that were really fitted for most entries.
+
+    A fold that has stopped repeats a simpler setting's answers, which would hide any overfitting.
+    """
+    mostly_stopped = stopped.mean(axis=1) > 0.5
+    return int(np.where(mostly_stopped, np.inf, losses.sum(axis=1)).argmin())
 
 
-def _finish_stopped_folds(
-    study: Study, found: Search, setting: int, learning: np.ndarray, scored: np.ndarray
-) -> None:
-    """Fit the setting in each scored fold that stopped before it, and so only repeats its last answers.
+def _finish_stopped_folds(study: Study, setting: int, result: Result, split: Split) -> None:
+    """Fit the setting in each of the split's scored folds that stopped before it, and take those answers.
 
     Otherwise a fold's own labels would have spared it a setting that the other folds chose.
     """
-    answers, earlier = found.cards[setting].answers, found.cards[setting - 1].answers
-    for fold in np.unique(np.searchsorted(study.folds.starts, scored, "right") - 1):
+    answers = result.card.answers
+    scored_folds = np.unique(study.folds.fold_of_entry[split.scored])
+    for fold in scored_folds[result.stopped[scored_folds]]:
+        refitted = OutOfFold(study, [study.candidates[setting]])
+        Fitter(refitted, FitCounter()).fit_fold(fold, [0])
+        if refitted.failures:
+            continue
         entries = study.folds.entries(fold)
-        own, before = (
-            _estimates(each) if each.scores is None else each.scores for each in (answers, earlier)
-        )
-        if np.array_equal(own[entries], before[entries]):
-            out_of_fold = OutOfFold(study, [study.candidates[setting]])
-            Fitter(out_of_fold, FitCounter(None, 0)).fit_fold(fold, [0])
-            if out_of_fold.failures:
-                continue
-            if study.recipe.calibrate:
-                fit_decision(study, answers, learning).apply(out_of_fold.answers(0), entries)
-            _estimates(answers)[entries] = _estimates(out_of_fold.answers(0))[entries]
-
-
-def _estimates(answers: Answers) -> np.ndarray:
-    return answers.predictions if answers.probabilities is None else answers.probabilities
+        if study.recipe.calibrate:
+            fit_decision(study, answers, split.learning).apply(refitted.answers(0), entries)
+        answers.estimates[entries] = refitted.answers(0).estimates[entries]
 
 
 def entry_weights(study: Study) -> np.ndarray:

@@ -22,20 +22,22 @@ class FoldAnswers(TypedDict):
     arrays: dict[str, np.ndarray]  # the fields of `Answers`, each with a first axis of candidates
     fitted: np.ndarray
     unconverged: np.ndarray
+    stopped: np.ndarray
     failures: list[tuple[int, str, str | None]]  # a candidate, and its error's message and field
 
 
 def bytes_per_candidate(study: Study) -> int:
-    return len(study.folds.rows) * sum(
-        np.dtype(dtype).itemsize * int(np.prod(shape)) for shape, dtype in _layout(study).values()
-    )
+    sizes = [np.dtype(dtype).itemsize * int(np.prod(shape)) for shape, dtype in _layout(study).values()]
+    return len(study.folds.rows) * sum(sizes)
 
 
 def _layout(study: Study) -> dict[str, tuple[tuple[int, ...], type]]:
     """Return the shape and type of what is kept for one entry."""
     if study.problem.classes is None:
         return {"predictions": ((), np.float64)}
-    n_classes, algorithm, calibrate = len(study.problem.classes), study.algorithm, study.recipe.calibrate
+    n_classes = len(study.problem.classes)
+    algorithm = study.algorithm
+    calibrate = study.recipe.calibrate
     layout: dict[str, tuple[tuple[int, ...], type]] = {"predictions": ((), np.int32)}
     if calibrate or not algorithm.probabilistic or (algorithm.signed and n_classes == 2):
         layout["scores"] = (() if n_classes == 2 else (n_classes,), np.float64)
@@ -54,11 +56,19 @@ class OutOfFold:
         self.candidates = candidates
         self._layout = _layout(study)
         self._arrays: list[dict[str, np.ndarray]] = [{} for _ in candidates]
+        # These three are (candidates, folds).
         self.fitted = np.zeros((len(candidates), len(study.folds)), bool)
         self.unconverged = np.zeros_like(self.fitted)
+        self.stopped = np.zeros_like(self.fitted)  # the fold stopped early: a simpler one's answers stand in
         self.failures: dict[int, InvalidInput] = {}
         for state in ready:
             self._merge(state)
+
+    def record(self, candidate: int, fold: int, outputs: Outputs, converged: bool) -> None:
+        """Store a candidate's outputs for one fold, and count it as fitted there."""
+        self.write(candidate, self.study.folds.entries(fold), outputs)
+        self.fitted[candidate, fold] = True
+        self.unconverged[candidate, fold] = not converged
 
     def write(self, candidate: int, entries: Entries, outputs: Outputs) -> None:
         """Store a candidate's outputs, which must cover all of the problem's classes."""
@@ -76,7 +86,8 @@ class OutOfFold:
 
     def _array(self, candidate: int, name: str) -> np.ndarray:
         """Return the array, making it at first need. Two threads that race to make it get the same one."""
-        arrays, (shape, dtype) = self._arrays[candidate], self._layout[name]
+        arrays = self._arrays[candidate]
+        shape, dtype = self._layout[name]
         if name not in arrays:
             arrays.setdefault(name, np.zeros((len(self.study.folds.rows), *shape), dtype))
         return arrays[name]
@@ -91,6 +102,7 @@ class OutOfFold:
             },
             "fitted": self.fitted[:, folds],
             "unconverged": self.unconverged[:, folds],
+            "stopped": self.stopped[:, folds],
             "failures": [(index, str(error), error.field) for index, error in self.failures.items()],
         }
 
@@ -99,7 +111,9 @@ class OutOfFold:
         for name, values in state["arrays"].items():
             for candidate, own in enumerate(values):
                 self._array(candidate, name)[self._entries(folds)] = own
-        self.fitted[:, folds], self.unconverged[:, folds] = state["fitted"], state["unconverged"]
+        self.fitted[:, folds] = state["fitted"]
+        self.unconverged[:, folds] = state["unconverged"]
+        self.stopped[:, folds] = state["stopped"]
         for index, message, field in state["failures"]:
             self.failures.setdefault(index, InvalidInput(message, field=field))
 

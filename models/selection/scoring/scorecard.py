@@ -37,6 +37,11 @@ class Answers(NamedTuple):
     scores: np.ndarray | None = None  # (entries,) for the positive class, or (entries, classes)
     probabilities: np.ndarray | None = None
 
+    @property
+    def estimates(self) -> np.ndarray:
+        """The probabilities, or regression's values."""
+        return self.predictions if self.probabilities is None else self.probabilities
+
 
 @dataclass(frozen=True)
 class Truth:

@@ -72,8 +72,8 @@ def compare(context: JobContext, inputs: Inputs) -> selection.Comparison:
 
 def fit_part(context: JobContext, request: Mapping[str, Any]) -> Part:
     """Fit one worker's share of the folds of a job that was spread."""
-    agenda = _agenda(context, Inputs.read(context, request["kind"], request["options"]))
-    return agenda.run_part(request["part"], request["count"], context.progress)
+    studies, budget = _studies(context, Inputs.read(context, request["kind"], request["options"]))
+    return selection.run_part(studies, budget, request["part"], request["count"], context.progress)
 
 
 def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
@@ -81,7 +81,7 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
     if context.parts is not None or skips_validation(inputs.request) or context.workers < 2:
         return None
     try:
-        count = _agenda(context, inputs).count_parts(context.workers)
+        count = selection.count_parts(_studies(context, inputs)[0], context.workers)
     except InvalidInput:  # the job itself refuses the request, or adapts to it
         return None
     parts = [
@@ -90,17 +90,17 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
     return Spread("part", parts) if count > 1 else None
 
 
-def _agenda(context: JobContext, inputs: Inputs) -> selection.Agenda:
-    """Return the fits that the job's parts share among them."""
+def _studies(context: JobContext, inputs: Inputs) -> tuple[list[selection.Study], selection.Budget]:
+    """Return the studies whose folds the job's parts share among them, and each part's budget."""
     problem, recipes, plan = inputs.problem, inputs.recipes, inputs.plan
     seconds = SHARE_FOR_PARTS * _budget_left(context, inputs)
     if inputs.kind == "compare":
-        return selection.comparison_agenda(problem, recipes, plan, seconds)
+        return selection.comparison_studies(problem, recipes, plan, seconds)
     if inputs.kind == "train-best":
-        return selection.best_model_agenda(
+        return selection.best_model_studies(
             problem, recipes[0], plan, seconds, inputs.request.get("classifiers")
         )
-    return selection.Agenda([selection.Study.of(problem, recipes[0], plan)])
+    return [selection.Study.of(problem, recipes[0], plan)], selection.Budget()
 
 
 def _budget_left(context: JobContext, inputs: Inputs) -> float:

@@ -10,7 +10,16 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, restore_predictor
 from models.pipeline.sampled_shapley import References
-from models.selection import Plan, best_model, best_model_agenda, cross_validate, evaluate, train_best
+from models.selection import (
+    Plan,
+    best_model,
+    best_model_studies,
+    count_parts,
+    cross_validate,
+    evaluate,
+    run_part,
+    train_best,
+)
 from models.selection.planning import lineup
 from models.selection.running.blending import fit_mixture
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes, with_category
@@ -107,8 +116,9 @@ def test_a_folds_own_labels_choose_nothing_about_its_answers():
     assert not np.allclose(first[20:100], second[20:100], atol=1e-3)
 
 
-def test_nested_folds_are_answered_by_the_best_model_of_their_training_rows():
-    problem, options = blobs(48, spread=2), {"classifiers": ["logistic", "forest"]}
+@pytest.mark.parametrize("recipe", [{}, {"calibrate": True}, {"class_weight": {"1": 3}}])
+def test_nested_folds_are_answered_by_the_best_model_of_their_training_rows(recipe):
+    problem, options = blobs(48, spread=2), {"classifiers": ["logistic", "forest"], "recipe": recipe}
     plan = Plan(2, shuffle=False, stratify=False, predictions=True)
     validation = best(problem, plan, **options).trained.validation
     of_first_half = best(problem.take(np.arange(24)), replace(plan, folds=5), **options).trained.fitted
@@ -124,17 +134,17 @@ def test_parts_and_threads_change_nothing(monkeypatch):
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     whole = best(problem)
     monkeypatch.setenv("CLASSIFYD_THREADS", "3")
-    parts = [best_model_agenda(problem, Recipe("boosting"), PLAN, 1000).run_part(at, 2) for at in range(2)]
+    parts = [run_part(*best_model_studies(problem, Recipe("boosting"), PLAN, 1000), at, 2) for at in range(2)]
     spread = best(problem, parts=parts)
     assert (spread.leaderboard, spread.trained.validation) == (whole.leaderboard, whole.trained.validation)
 
 
 @pytest.mark.parametrize(("folds_fitted", "shares"), [(1, [[1], [1]]), (5, [[2, 3], [3, 2]])])
 def test_two_parts_get_equal_shares_of_one_fold_or_of_five(folds_fitted, shares, monkeypatch):
-    monkeypatch.setattr("models.selection.running.agenda.WORTH_SPREADING", 0)
+    monkeypatch.setattr("models.selection.running.parts.WORTH_SPREADING", 0)
     problem, plan, classifiers = blobs(400, spread=2), Plan(folds_fitted=folds_fitted), ["logistic", "svm"]
-    agenda = best_model_agenda(problem, Recipe("boosting"), plan, 1000, classifiers)
-    parts = [agenda.run_part(at, agenda.count_parts(2)) for at in range(2)]
+    studies, budget = best_model_studies(problem, Recipe("boosting"), plan, 1000, classifiers)
+    parts = [run_part(studies, budget, at, count_parts(studies, 2)) for at in range(2)]
     assert [[own["batches"][0]["fitted"].shape[1] for own in part.values()] for part in parts] == shares
     whole, spread = (best(problem, plan, classifiers=classifiers, parts=each) for each in ((), parts))
     assert (spread.leaderboard, spread.trained.validation) == (whole.leaderboard, whole.trained.validation)
@@ -195,8 +205,8 @@ def test_a_large_table_fits_only_the_folds_that_hold_enough_rows(monkeypatch):
 
 @pytest.mark.parametrize(("rows", "classes", "folds"), [(30_000, 2, 5), (400_000, 2, 1), (10_000, 77, 2)])
 def test_the_default_folds_follow_the_size_of_the_work(rows, classes, folds):
-    agenda = best_model_agenda(blobs(rows, classes), Recipe("boosting"), PLAN, 1000)
-    assert {len(study.folds) for study in agenda.studies} == {folds}
+    studies, _ = best_model_studies(blobs(rows, classes), Recipe("boosting"), PLAN, 1000)
+    assert {len(study.folds) for study in studies} == {folds}
 
 
 def test_the_mixture_finds_the_weights_and_temperature_that_made_the_labels():

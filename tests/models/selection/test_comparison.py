@@ -9,7 +9,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.numerics.runtime import deadline
 from models.numerics.runtime.clock import clock
-from models.selection import Plan, compare, comparison_agenda, cross_validate
+from models.selection import Plan, compare, comparison_studies, cross_validate, run_part
 from tests.models.selection.problems import blobs, line, problem_of, warning_codes
 
 ALL_BUT_ENSEMBLES = [Recipe(name) for name in ALGORITHMS if name not in ("boosting", "forest")]
@@ -52,7 +52,7 @@ def test_classifiers_are_tuned_ranked_and_told_apart_from_the_best():
     alone = cross_validate(problem, Recipe(ranking[0]["classifier"]), Plan(grid="auto"))
     assert alone.items() <= ranking[0].items()
     assert reports == sorted(reports) and reports[-1][0] == reports[-1][1]
-    parts = [comparison_agenda(problem, recipes, Plan(), 500).run_part(part, 2) for part in range(2)]
+    parts = [run_part(*comparison_studies(problem, recipes, Plan(), 500), part, 2) for part in range(2)]
     assert compare(problem, recipes, Plan(), 500, parts=parts) == answer
 
 
@@ -90,6 +90,14 @@ def test_a_grid_that_runs_out_of_time_is_ranked_on_its_defaults_and_what_else_it
     assert entry["metrics"] == cross_validate(blobs(), Recipe("slow"), Plan(grid={"C": [0.01, 1]}))["metrics"]
 
 
+def test_progress_counts_only_the_fits_that_ran(slow_logistic):
+    reports = []
+    plan = Plan(grid={"C": [0.01, 0.1, 1, 10]})
+    compare(blobs(), [slow_logistic("slow", 1)], plan, 14, lambda *report: reports.append(report))
+    done, total = reports[-1]
+    assert reports[0] == (0, 20) and 10 <= done == total <= 14
+
+
 def test_a_grid_cut_short_is_finished_in_the_time_that_others_leave(slow_logistic):
     recipes = [slow_logistic("dear", 1), *(slow_logistic(f"cheap-{n}", 0) for n in range(3))]
     answer = compare(blobs(), recipes, Plan(grid={"C": [0.01, 0.1, 1, 10]}), 56)
@@ -101,7 +109,7 @@ def test_a_grid_cut_short_on_another_worker_is_finished_in_the_time_left(slow_lo
         [slow_logistic("dear", 1), slow_logistic("cheap", 0)],
         Plan(grid={"C": [0.01, 0.1, 1, 10]}),
     )
-    parts = [comparison_agenda(blobs(), recipes, plan, 14).run_part(part, 2) for part in range(2)]
+    parts = [run_part(*comparison_studies(blobs(), recipes, plan, 14), part, 2) for part in range(2)]
     assert warning_codes(compare(blobs(), recipes, plan, -1, parts=parts)) == ["grid_cut_short"]
     assert compare(blobs(), recipes, plan, 42, parts=parts) == compare(blobs(), recipes, plan, 500)
 

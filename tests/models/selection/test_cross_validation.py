@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
-from models.selection import Agenda, Plan, Study, cross_validate
+from models.selection import Budget, Plan, Study, count_parts, cross_validate, run_part
 from models.selection.running import search
 from tests.models.selection.problems import blobs, line, noise, problem_of, warning_codes
 
@@ -139,9 +139,9 @@ def test_parts_threads_and_progress_change_nothing(recipe, plan, monkeypatch):
     monkeypatch.setenv("CLASSIFYD_THREADS", "1")
     whole = cross_validate(problem, recipe, plan)
     monkeypatch.setenv("CLASSIFYD_THREADS", "3")
-    monkeypatch.setattr("models.selection.running.schedule.WORTH_A_THREAD", 0)
+    monkeypatch.setattr("models.selection.running.across_folds.WORTH_A_THREAD", 0)
     assert cross_validate(problem, recipe, plan, lambda *report: reports.append(report)) == whole
-    parts = [Agenda([Study.of(problem, recipe, plan)]).run_part(part, 3) for part in range(3)]
+    parts = [run_part([Study.of(problem, recipe, plan)], Budget(), part, 3) for part in range(3)]
     assert cross_validate(problem, recipe, plan, parts=parts) == whole
     done, totals = zip(*reports, strict=True)
     assert list(done) == sorted(done)
@@ -150,9 +150,9 @@ def test_parts_threads_and_progress_change_nothing(recipe, plan, monkeypatch):
 
 def test_only_large_searches_are_worth_spreading():
     plan = Plan(grid={"k": list(range(1, 41))})
-    assert Agenda([Study.of(blobs(100), Recipe("knn"), plan)]).count_parts(4) == 1
-    large = Agenda([Study.of(blobs(20_000, columns=10), Recipe("knn"), plan)])
-    assert [large.count_parts(n) for n in (1, 4, 9)] == [1, 4, 5]
+    assert count_parts([Study.of(blobs(100), Recipe("knn"), plan)], 4) == 1
+    large = [Study.of(blobs(20_000, columns=10), Recipe("knn"), plan)]
+    assert [count_parts(large, n) for n in (1, 4, 9)] == [1, 4, 5]
 
 
 def test_a_grid_run_in_batches_gives_the_same_answer(monkeypatch):
@@ -160,5 +160,5 @@ def test_a_grid_run_in_batches_gives_the_same_answer(monkeypatch):
     whole = cross_validate(problem, Recipe("knn"), plan)
     monkeypatch.setattr(search, "BATCH_BYTES", 6000)
     assert cross_validate(problem, Recipe("knn"), plan) == whole
-    parts = [Agenda([Study.of(problem, Recipe("knn"), plan)]).run_part(part, 2) for part in range(2)]
+    parts = [run_part([Study.of(problem, Recipe("knn"), plan)], Budget(), part, 2) for part in range(2)]
     assert cross_validate(problem, Recipe("knn"), plan, parts=parts) == whole

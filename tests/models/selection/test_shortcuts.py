@@ -11,10 +11,11 @@ from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.pipeline import fit
 from models.selection import Plan, cross_validate
-from models.selection.planning.study import FitCounter, Study
+from models.selection.planning.study import Study
 from models.selection.running import fitting
-from models.selection.running.fitting import fit_folds
+from models.selection.running.across_folds import fit_folds
 from models.selection.running.out_of_fold import OutOfFold
+from models.selection.running.progress import FitCounter
 from tests.models.selection.problems import blobs, with_category
 
 GRIDS = {
