@@ -7,6 +7,7 @@ Each folder imports only those before it:
 - `scoring` sums the entries' answers on a `Scorecard`, and reports metrics and intervals;
 - `planning` makes studies, before anything is fitted;
 - `running` fits a study's candidates within a `Budget` of time, and keeps their answer for each entry;
+- `structure` finds a table's clock, entities or copies, which decide the default folds;
 - `diagnostics` finds reasons to doubt the result.
 """
 
@@ -20,6 +21,7 @@ from models.selection.running.budget import Budget
 from models.selection.running.parts import count_parts, run_part
 from models.selection.running.progress import Progress
 from models.selection.scoring.metrics import METRICS
+from models.selection.structure import choose_folds, evident_scheme
 from models.selection.training import Trained, train
 
 __all__ = [
@@ -35,11 +37,13 @@ __all__ = [
     "best_model_studies",
     "check_metric",
     "check_request",
+    "choose_folds",
     "compare",
     "comparison_studies",
     "count_parts",
     "cross_validate",
     "evaluate",
+    "evident_scheme",
     "run_part",
     "train",
     "train_best",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from models.json_numbers import json_number
 from models.selection.diagnostics.warnings import data_warnings, model_warnings, search_warnings
 from models.selection.planning.grid import Setting
 from models.selection.planning.plan import Plan
+from models.selection.planning.scheme import Doubt, Scheme, meaning_of
 from models.selection.planning.study import Study
 from models.selection.running.budget import UNLIMITED, Budget
 from models.selection.running.progress import FitCounter, Progress
@@ -31,6 +32,10 @@ class CandidateScore(TypedDict):
 
 class ValidationReport(Summary):
     metric: str
+    # Versions from before 0.4.0 lack these three.
+    scheme: NotRequired[Scheme]
+    meaning: NotRequired[Annotated[str, "One sentence on what the scores were validated on."]]
+    doubts: NotRequired[list[Doubt]]
     correction: Literal["none", "bootstrap", "nested", "other_folds"]
     folds: list[FoldResult]
     best_params: Setting | None
@@ -95,6 +100,9 @@ def write_report(
     report: ValidationReport = {
         **summary,
         "metric": study.metric,
+        "scheme": study.scheme,
+        "meaning": meaning_of(study.scheme, study.plan.shuffle),
+        "doubts": list(study.plan.doubts),
         "correction": "none",
         "folds": _folds(study, card),
         "best_params": None,

@@ -1,11 +1,13 @@
 """Reasons to doubt a validation, looked for unasked."""
 
+import json
 from collections.abc import Iterable
 
 import numpy as np
 
 from models.errors import AnswerWarning
 from models.selection.diagnostics.leaks import copies_across_folds, revealing_columns
+from models.selection.planning.scheme import Doubt, meaning_of
 from models.selection.planning.study import Study
 from models.selection.running.search import Search
 from models.selection.scoring.metrics import BY_NAME, RANKING
@@ -19,8 +21,12 @@ FAR_WORSE = 1.1  # times the baseline's log loss
 
 def data_warnings(study: Study) -> list[AnswerWarning]:
     """Return the warnings about the table and the folds, which hold whatever the classifier."""
-    problem, folds = study.problem, study.folds
-    warnings = [
+    problem = study.problem
+    folds = study.folds
+    warnings = [_doubtful_folds(doubt) for doubt in study.plan.doubts]
+    if study.plan.inferred:
+        warnings.insert(0, AnswerWarning("folds_inferred", meaning_of(study.scheme, study.plan.shuffle)))
+    warnings += [
         AnswerWarning(
             "target_leak",
             f"The column {name!r:.80} alone gives the target away. If it is not known at the time of a "
@@ -39,7 +45,8 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
             )
         )
     if isinstance(asked := study.plan.folds, int) and folds.per_repeat < (study.plan.folds_fitted or asked):
-        message = f"The table is too small for {asked} folds; {folds.per_repeat} were used."
+        fault = "has too few times with classes to learn" if folds.forward else "is too small"
+        message = f"The table {fault} for {asked} folds; {folds.per_repeat} were used."
         warnings.append(AnswerWarning("fewer_folds", message))
     if problem.classes is None:
         return warnings
@@ -63,6 +70,25 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
             )
         )
     return warnings
+
+
+def _doubtful_folds(doubt: Doubt) -> AnswerWarning:
+    column = f"{doubt['column']!r:.80}"
+    other_rows = {
+        "time": f"later rows by {column}",
+        "groups": f"new values of {column}",
+        "consecutive": "rows from another part of the file, whose neighbouring rows are alike",
+    }[doubt["kind"]]
+    message = (
+        f"The scores may be too good. A quick model's {doubt['metric']} is {_figure(doubt['score'])} on "
+        f"these folds, but {_figure(doubt['score_with_cv'])} on {other_rows}. If the model will meet such "
+        f"rows, set cv to {json.dumps(doubt['cv'], ensure_ascii=False)}."
+    )
+    return AnswerWarning("doubtful_folds", message)
+
+
+def _figure(score: float) -> str:
+    return f"{score:,.0f}" if 100 <= score < 1e15 else f"{score:.3g}"
 
 
 def search_warnings(study: Study, found: Search, unconverged: int) -> list[AnswerWarning]:

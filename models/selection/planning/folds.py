@@ -65,6 +65,12 @@ class Folds:
         folds = self.assignment[repeat]
         return np.flatnonzero(folds < index if self.forward else folds != index)
 
+    def training_class_sizes(self, problem: Problem) -> np.ndarray:
+        """Return (folds, classes): how many rows of each class each fold trains on."""
+        classes = len(problem.classes or ())
+        targets = (problem.target[self.training_rows(fold)] for fold in range(len(self)))
+        return np.array([np.bincount(target, minlength=classes) for target in targets])
+
 
 def check_plan(plan: Plan) -> None:
     for name, count in (("folds", plan.folds), ("inner_folds", plan.inner_folds)):
@@ -80,13 +86,13 @@ def check_plan(plan: Plan) -> None:
 def make_folds(problem: Problem, plan: Plan) -> Folds:
     if problem.times is not None:
         return _forward_folds(problem, problem.times, plan)
-    groups = None if problem.groups is None else _by_first_appearance(problem.groups)
+    groups = None if problem.groups is None else by_first_appearance(problem.groups)
     members = np.arange(len(problem), dtype=np.int32) if groups is None else groups
     count = _fold_count(plan, int(members.max()) + 1, "rows" if groups is None else "groups")
     if plan.folds == "loo":
         return Folds(members[None], count, leave_one_out=count == len(problem))
     stratified = plan.stratify and problem.classes is not None
-    strata = _by_first_appearance(problem.target) if stratified else np.zeros(len(problem), np.int32)
+    strata = by_first_appearance(problem.target) if stratified else np.zeros(len(problem), np.int32)
     rng = generator(plan.seed) if plan.shuffle else None
     repeats = [
         _split_rows(strata, count, rng) if groups is None else _split_groups(groups, strata, count, rng)
@@ -120,7 +126,7 @@ def _order_by(codes: np.ndarray) -> np.ndarray:
     return np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
 
 
-def _by_first_appearance(codes: np.ndarray) -> np.ndarray:
+def by_first_appearance(codes: np.ndarray) -> np.ndarray:
     """Renumber the codes in order of appearance, so that renaming classes or groups changes no fold."""
     codes = codes - codes.min()
     first_row = np.full(codes.max() + 1, len(codes))
@@ -191,7 +197,19 @@ def _forward_folds(problem: Problem, times: np.ndarray, plan: Plan) -> Folds:
     if (np.diff(cuts, prepend=moments[0]) == 0).any():  # ties emptied a block, so cut by moments instead
         cuts = _block_starts(moments, count)
     assignment = np.searchsorted(cuts, times, side="right") - 1
+    if (
+        problem.classes is not None
+        and (skipped := _folds_of_one_class(problem.target, assignment)) <= count - 2
+    ):
+        assignment = np.maximum(assignment - skipped, NEVER_HELD_OUT)
+        count -= skipped
     return Folds(assignment.astype(np.int32)[None], count, forward=True)
+
+
+def _folds_of_one_class(target: np.ndarray, assignment: np.ndarray) -> int:
+    """Return how many forward folds come before any second class, and so would have nothing to learn."""
+    first_class = target[assignment.argmin()]
+    return int(assignment[target != first_class].min(initial=assignment.max())) + 1
 
 
 def _block_starts(ordered: np.ndarray, count: int) -> np.ndarray:

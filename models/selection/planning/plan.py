@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from models.selection.planning.scheme import Doubt
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -12,6 +14,10 @@ class Plan:
     stratify: bool = True
     seed: int = 0
     repeats: int = 1
+    time: str | None = None  # the name of the column that gave the problem's times
+    groups: str | None = None  # and its groups
+    inferred: bool = False  # the times or the groups were found in the table
+    doubts: tuple[Doubt, ...] = ()  # other folds that may suit the table better
     inner_folds: int | None = None  # tune and calibrate within each fold, on this many folds of its own
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None
     metric: str | None = None  # None: the default for the problem

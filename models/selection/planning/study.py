@@ -14,6 +14,7 @@ from models.pipeline.decision import threshold_goal
 from models.selection.planning.folds import Folds, check_plan, make_folds
 from models.selection.planning.grid import Candidate, make_candidates, settings
 from models.selection.planning.plan import Plan
+from models.selection.planning.scheme import Scheme
 from models.selection.scoring.metrics import BY_NAME, METRICS, NEED_PROBABILITIES, RANKING
 from models.selection.scoring.scorecard import Truth
 
@@ -69,6 +70,14 @@ class Study:
         return algorithm_of(self.recipe)
 
     @property
+    def scheme(self) -> Scheme:
+        if self.problem.times is not None:
+            return {"kind": "time", "column": self.plan.time, "inferred": self.plan.inferred}
+        if self.problem.groups is not None:
+            return {"kind": "groups", "column": self.plan.groups, "inferred": self.plan.inferred}
+        return {"kind": "shuffled", "column": None, "inferred": False}
+
+    @property
     def nested(self) -> bool:
         """Whether each fold makes its own choices on inner folds. That needs something to choose."""
         chooses = len(self.candidates) > 1 or self.recipe.calibrate or threshold_goal(self.recipe)
@@ -87,6 +96,10 @@ class Study:
     @property
     def fits(self) -> int:
         return len(self.folds) * self.fits_per_fold
+
+    @cached_property
+    def training_class_sizes(self) -> np.ndarray:
+        return self.folds.training_class_sizes(self.problem)
 
     @cached_property
     def truth(self) -> Truth:

@@ -91,7 +91,8 @@ class Fitter:
         prepared = prepare(training, study.recipe, form.encoding, study.rule, form.sparse)
         del training  # only its encoded rows are needed from here on
         if prepared.single_class:
-            self._record(indices, fold, certain_outputs(study, prepared.order[0], len(held_out)), True)
+            outputs = certain_outputs(study, prepared.order[0], len(held_out))
+            self._record(indices, fold, with_room_for_unseen(study, fold, outputs), True)
             return
         X = prepared.training.X
         self.encoded_bytes = (X if isinstance(X, np.ndarray) else X.data).nbytes
@@ -102,7 +103,7 @@ class Fitter:
             if isinstance(trial, InvalidInput):
                 self.out_of_fold.failures.setdefault(indices[position], trial)
                 continue
-            outputs = prepared.widen(trial.outputs)
+            outputs = with_room_for_unseen(study, fold, prepared.widen(trial.outputs))
             self._record([indices[position]], fold, outputs, trial.converged)
             if study.plan.stop_early and stopping.has_ceased_to_gain(outputs):
                 # The last answers stand in for the rest, and not the best ones, which would flatter.
@@ -157,6 +158,21 @@ def _trials(
             yield position, error.with_traceback(None)  # its frames would keep the fold's rows alive
         else:
             yield position, Trial(position, model.predict(held_out), model.converged)
+
+
+def with_room_for_unseen(study: Study, fold: int, outputs: Outputs) -> Outputs:
+    """Give each class that the fold's period or groups lack the probability of one row in so many.
+
+    The stored model will know that class. At probability 0, a few such rows would outweigh all the others
+    in the log loss, and in every choice that is made by it.
+    """
+    if outputs.probabilities is None or study.scheme["kind"] == "shuffled":
+        return outputs
+    sizes = study.training_class_sizes[fold]
+    if sizes.all():
+        return outputs
+    room = (sizes == 0) / (sizes.sum() + len(sizes))
+    return outputs._replace(probabilities=outputs.probabilities * (1 - room.sum()) + room)
 
 
 def certain_outputs(study: Study, label: int, rows: int) -> Outputs:

@@ -10,7 +10,7 @@ from models.numerics.runtime.deadline import check_deadline
 from models.pipeline import Predictor
 from models.selection.planning.study import Study
 from models.selection.running.across_folds import run_folds
-from models.selection.running.fitting import certain_outputs
+from models.selection.running.fitting import certain_outputs, with_room_for_unseen
 from models.selection.running.out_of_fold import FoldAnswers, OutOfFold
 
 # Everything that training does, from a study to the model that would be stored.
@@ -28,7 +28,8 @@ def validate_nested(
         held_out = study.problem.frame.take(study.folds.held_out_rows(fold))
         labels = np.unique(study.problem.target[study.folds.training_rows(fold)])
         if study.problem.classes and len(labels) == 1:
-            out_of_fold.record(0, fold, certain_outputs(study, labels[0], len(held_out)), True)
+            outputs = certain_outputs(study, labels[0], len(held_out))
+            out_of_fold.record(0, fold, with_room_for_unseen(study, fold, outputs), True)
             return 0
         inner = study.within(fold)
         model = procedure(inner)
@@ -41,7 +42,7 @@ def validate_nested(
             outputs = Outputs(values=prediction.predictions)
         else:
             outputs = Outputs(prediction.extras.get("scores"), prediction.probabilities)
-        out_of_fold.record(0, fold, outputs, model.converged)
+        out_of_fold.record(0, fold, with_room_for_unseen(study, fold, outputs), model.converged)
         # The labels are the model's own, as it may have learned a threshold that the study's rule lacks.
         out_of_fold.answers(0).predictions[study.folds.entries(fold)] = prediction.predictions
         return len(inner.problem) * model.encoder.cells_per_row * np.float64().nbytes

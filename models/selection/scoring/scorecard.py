@@ -1,7 +1,7 @@
 """Held-out answers set against the truth, and summed by unit.
 
-An *entry* is one row held out by one fold. A *unit* is a random bundle of rows, or of groups, which the
-bootstrap resamples as a whole.
+An *entry* is one row held out by one fold. A *unit* is a random bundle of rows or of groups, or a period of
+time, which the bootstrap resamples as a whole.
 """
 
 from collections.abc import Mapping
@@ -28,6 +28,8 @@ from models.selection.scoring.metrics import (
 MOST_UNITS = 512  # random bundles of rows resample like the rows themselves, at a cost that stays fixed
 FEWEST_UNITS = 64
 MOST_UNIT_CELLS = 65_536  # units times classes
+MOST_PERIODS = 20  # long ones are nearly independent of each other, and so many still give an interval
+FEWEST_PERIODS = 4
 
 
 class Answers(NamedTuple):
@@ -51,7 +53,7 @@ class Truth:
     n_classes: int  # 0 for regression
     starts: np.ndarray  # of the folds
     units: np.ndarray  # a row's repeats share a unit, as do a group's rows
-    sample_size: int  # distinct rows, or groups
+    sample_size: int  # distinct rows, groups or periods
     positive: int | None = None
     costs: Mapping[str, float] | None = None
 
@@ -65,7 +67,7 @@ class Truth:
         costs: Mapping[str, float] | None = None,
     ) -> "Truth":
         n_classes = len(problem.classes or ())
-        members = rows if problem.groups is None else problem.groups[rows] - problem.groups.min()
+        members = _independent_members(problem, rows)
         present = np.flatnonzero(np.bincount(members))
         count = min(MOST_UNITS, max(FEWEST_UNITS, MOST_UNIT_CELLS // max(n_classes, 1)))
         unit_of = np.empty(present[-1] + 1, np.int64)
@@ -106,6 +108,23 @@ class Truth:
     def count_classes(self, labels: np.ndarray, counted: np.ndarray | None = None) -> np.ndarray:
         cells = np.bincount(self.units * self.n_classes + labels, counted, self.unit_count * self.n_classes)
         return cells.reshape(self.unit_count, self.n_classes).astype(np.float64)
+
+
+def periods_of(times: np.ndarray) -> np.ndarray:
+    """Number stretches of time that hold about as many rows each. Equal times share a period."""
+    earlier_rows = np.searchsorted(np.sort(times), times)
+    return earlier_rows * MOST_PERIODS // len(times)
+
+
+def _independent_members(problem: Problem, rows: np.ndarray) -> np.ndarray:
+    """Number what these rows have that can count as independent: groups, periods, or else themselves."""
+    if problem.groups is not None:
+        return problem.groups[rows] - problem.groups.min()
+    if problem.times is not None:
+        periods = periods_of(problem.times[rows])
+        if len(np.unique(periods)) >= FEWEST_PERIODS:
+            return periods
+    return rows
 
 
 class Scorecard:
