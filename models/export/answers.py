@@ -38,6 +38,8 @@ def answer_of(graph: Graph, predictor: Predictor, cells: Cells) -> Answer:
         members = (answer_of(graph, member, cells).estimates for member in predictor.members)
         parts = [each * weight for each, weight in zip(members, predictor.weights, strict=True) if each]
         mean = reduce(Tensor.__add__, parts)
+        if constant := predictor.constant:
+            mean = mean + np.atleast_1d(constant.estimate * constant.weight)
         return Answer(estimates=_tempered(mean, predictor.temperature) if predictor.classes else mean)
     classes = len(predictor.classes or ())
     if len(predictor.order) < classes:

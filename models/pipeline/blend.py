@@ -28,14 +28,28 @@ def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: 
 
 
 @dataclass(frozen=True)
+class Constant:
+    """The part of a blend that gives every row the same answer."""
+
+    estimate: np.ndarray  # (classes,) their shares, or () the mean
+    weight: float
+
+    classifier: ClassVar[str] = "constant"
+
+    def estimates(self, rows: int) -> np.ndarray:
+        return np.broadcast_to(self.estimate, (rows, *self.estimate.shape))
+
+
+@dataclass(frozen=True)
 class Blend:
     """A blend stands in for a `Fitted`, whose methods of the same names have the docstrings."""
 
     members: tuple[Fitted, ...]  # the heaviest first; each has probabilities, unless they predict values
-    weights: tuple[float, ...]  # they sum to 1
+    weights: tuple[float, ...]  # they sum to 1, with the constant's
     temperature: float
     rule: Rule
     references: References
+    constant: Constant | None = None
 
     classifier: ClassVar[str] = "blend"
     offers: ClassVar[frozenset[str]] = frozenset({"explanations"})
@@ -108,17 +122,23 @@ class Blend:
         raise InvalidInput("A blend has no axes. Train lda, or train one classifier with pca.")
 
     def inspect(self) -> dict[str, Any]:
+        learned = [member.inspect() for member in self.members]
+        if self.constant:
+            learned.append({"shares" if self.classes else "mean": self.constant.estimate.tolist()})
         members = [
-            listed | {"learned": member.inspect()}
-            for listed, member in zip(self.list_members(), self.members, strict=True)
+            listed | {"learned": own} for listed, own in zip(self.list_members(), learned, strict=True)
         ]
         return {"members": members, "temperature": self.temperature}
 
     def list_members(self) -> list[dict[str, Any]]:
-        return [
+        """List the members, and then the constant if there is one."""
+        listed = [
             {"classifier": member.classifier, "params": member.params, "weight": weight}
             for member, weight in zip(self.members, self.weights, strict=True)
         ]
+        if self.constant:
+            listed.append({"classifier": Constant.classifier, "params": {}, "weight": self.constant.weight})
+        return listed
 
     def to_state(self) -> State:
         return {"classifier": self.classifier, "blend": state_of(self)}
@@ -133,7 +153,11 @@ class Blend:
         for answer in answers:
             given = {warning.code for warning in warnings}
             warnings += [warning for warning in answer.warnings if warning.code not in given]
-        return mix(estimates, self.weights, self.temperature), warnings
+        weights = self.weights
+        if self.constant:
+            estimates.append(self.constant.estimates(len(frame)))
+            weights += (self.constant.weight,)
+        return mix(estimates, weights, self.temperature), warnings
 
     def _explanations(self, frame: Frame, predictions: np.ndarray) -> Explanations:
         """Split the value, or the probability of the positive or else the predicted class, by column."""

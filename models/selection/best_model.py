@@ -12,7 +12,7 @@ folds: the whole procedure runs again on each fold's training rows.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from models.json_numbers import json_number
 from models.numerics.runtime.deadline import OutOfTime, check_deadline
 from models.numerics.runtime.threads import parallel_map
 from models.pipeline import Blend, Calibration, Fitted, Predictor, fit
-from models.pipeline.blend import mix
+from models.pipeline.blend import Constant, mix
 from models.pipeline.sampled_shapley import References
 from models.selection.cross_validation import write_report
 from models.selection.planning.grid import Setting
@@ -31,6 +31,7 @@ from models.selection.planning.plan import Plan
 from models.selection.planning.study import Study
 from models.selection.running.blending import Mixture, fit_mixture
 from models.selection.running.budget import Budget
+from models.selection.running.constant import constant_estimate, constant_member
 from models.selection.running.decisions import cross_fitting_splits, decide_across_folds, fit_decision
 from models.selection.running.members import Member, entry_weights, tune_all
 from models.selection.running.nested import validate_nested
@@ -55,6 +56,7 @@ class Standing(TypedDict):
     params: Setting
     score: float | None
     weight: float
+    variant: NotRequired[Annotated[str, "What tells it from another candidate of the same parameters."]]
 
 
 class Best(NamedTuple):
@@ -116,24 +118,26 @@ def train_best(
     counter.finish()
     report = write_report(overall, cards[0], estimate(cards, overall.metric), warnings)
     report["correction"] = "nested" if nested else "other_folds"
-    if len(weights) == 1:
+    if not isinstance(fitted, Blend):
         report["best_params"] = dict(next(iter(weights)).recipe.params)
     return Best(validated(fitted, report, cards[0]), _leaderboard(overall, members, weights))
 
 
 def _leaderboard(study: Study, members: Sequence[Member], weights: dict[Member, float]) -> list[Standing]:
-    """Score each member alone, and list them with the best first."""
-    standings: list[Standing] = []
-    for alone in _ranked(study, [_blended(study, [member]) for member in members]):
+    """Score each member alone, and list them with the best first. The constant is listed if it is used."""
+    listed = dict.fromkeys([*members, *weights])
+    standings = []
+    for alone in _ranked(study, [_blended(study, [member]) for member in listed]):
         member = alone.members[0]
-        standings.append(
-            {
-                "classifier": member.recipe.classifier,
-                "params": dict(member.recipe.params),
-                "score": json_number(alone.card.score(study.metric)),
-                "weight": weights.get(member, 0.0),
-            }
-        )
+        standing: Standing = {
+            "classifier": member.recipe.classifier,
+            "params": dict(member.recipe.params),
+            "score": json_number(alone.card.score(study.metric)),
+            "weight": weights.get(member, 0.0),
+        }
+        if member.study.plan.variant:
+            standing["variant"] = member.study.plan.variant
+        standings.append(standing)
     return standings
 
 
@@ -164,9 +168,16 @@ def _overall_study(problem: Problem, recipe: Recipe, plan: Plan) -> Study:
     return Study.of(problem, stand_in, replace(with_enough_folds(problem, plan), metric=metric))
 
 
-def _fit_mixture(study: Study, estimates: Sequence[np.ndarray], entries: np.ndarray | slice) -> Mixture:
+def _is_constant(member: Member) -> bool:
+    return member.recipe.classifier == Constant.classifier
+
+
+def _fit_mixture(
+    study: Study, members: Sequence[Member], estimates: Sequence[np.ndarray], entries: np.ndarray | slice
+) -> Mixture:
     own = [each[entries] for each in estimates]
-    return fit_mixture(own, study.truth.target[entries], entry_weights(study)[entries])
+    target = study.truth.target[entries]
+    return fit_mixture(own, target, entry_weights(study)[entries], _is_constant(members[-1]))
 
 
 def _blended(study: Study, members: Sequence[Member]) -> Finalist:
@@ -175,7 +186,7 @@ def _blended(study: Study, members: Sequence[Member]) -> Finalist:
     predictions = np.empty_like(study.truth.target)
     for split, (learning, scored) in enumerate(cross_fitting_splits(study)):
         of_members = [member.estimates_by_split[split] for member in members]
-        weights, temperature = _fit_mixture(study, of_members, learning)
+        weights, temperature = _fit_mixture(study, members, of_members, learning)
         outputs = mix([each[scored] for each in of_members], weights.tolist(), temperature)
         estimates[scored] = outputs.probabilities if outputs.values is None else outputs.values
         predictions[scored] = study.rule.decide(outputs)
@@ -190,7 +201,7 @@ def _blended(study: Study, members: Sequence[Member]) -> Finalist:
 
 def _finalists(study: Study, members: Sequence[Member], blend: bool) -> list[Finalist]:
     """Return the blend and the single models that may win and meet the threshold's goal, the best first."""
-    finalists = [_blended(study, members)] if blend and len(members) > 1 else []
+    finalists = [_blended(study, [*members, constant_member(study)])] if blend else []
     if not finalists or study.metric not in SMOOTH_METRICS:
         finalists += [_blended(study, [member]) for member in members]
     if kept := [each for each in finalists if not each.miss]:
@@ -206,22 +217,26 @@ def _ranked(study: Study, finalists: Sequence[Finalist]) -> list[Finalist]:
 def _fit_on_all_rows(study: Study, winner: Finalist) -> tuple[Predictor, dict[Member, float]]:
     """Fit the winner, and return it with its members' weights. A lone member is returned as itself."""
     estimates = [member.estimates for member in winner.members]
-    shares, temperature = _fit_mixture(study, estimates, study.folds.first_repeat)
-    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    weights = {winner.members[index]: float(shares[index]) for index in order}
+    shares, temperature = _fit_mixture(study, winner.members, estimates, study.folds.first_repeat)
+    heaviest_first = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    weights = {winner.members[index]: float(shares[index]) for index in heaviest_first}
+    constant = None
+    if _is_constant(last := winner.members[-1]) and last in weights:
+        constant = Constant(constant_estimate(study.problem, study.recipe), weights[last])
+    # Even a blend that is all constant needs one member, which knows the table's columns.
+    members = [member for member in weights if not _is_constant(member)] or [winner.members[0]]
 
     def fit_member(member: Member) -> Fitted:
-        return replace(fit(study.problem, member.recipe), calibration=member.calibration)
+        return replace(fit(member.study.to_learn_from(), member.recipe), calibration=member.calibration)
 
     is_small = len(study.problem) * len(study.problem.frame.features) <= MOST_CELLS_SIDE_BY_SIDE
-    fitted = parallel_map(fit_member, weights, most_threads=None if is_small else 1)
+    fitted = parallel_map(fit_member, members, most_threads=None if is_small else 1)
     rule = fit_decision(study, winner.card.answers).rule
-    if len(fitted) > 1:
+    if len(fitted) > 1 or constant:
+        of_members = tuple(weights.get(member, 0.0) for member in members)
         references = References.of(study.problem.frame)
-        return Blend(tuple(fitted), tuple(weights.values()), temperature, rule, references), weights
+        return Blend(tuple(fitted), of_members, temperature, rule, references, constant), weights
     if study.problem.classes is None:
         return fitted[0], weights
-    calibration = replace(
-        fitted[0].calibration or Calibration(None, None, rule.positive), temperature=temperature
-    )
-    return replace(fitted[0], calibration=calibration, rule=rule), weights
+    calibration = fitted[0].calibration or Calibration(None, None, rule.positive)
+    return replace(fitted[0], calibration=replace(calibration, temperature=temperature), rule=rule), weights

@@ -34,6 +34,10 @@ class Contender(NamedTuple):
     most_rows: float = math.inf  # beyond these it is tried only if it is asked for by name
     most_columns: float = math.inf
     most_classes_with_text: float = math.inf  # trees are slow on words, and boosting grows one for each class
+    variant: str | None = None  # names what the fields below change, for the leaderboard
+    options: Mapping[str, Any] = {}  # fields of the recipe that it sets for itself
+    half_life: float | None = None  # see Plan
+    needs_times: bool = False  # only forward folds can tell whether it helps
 
     def suits(self, problem: Problem) -> bool:
         features = problem.frame.features
@@ -60,6 +64,15 @@ LINEUP = (
         {"rounds": ROUNDS},
         most_classes_with_text=10,
     ),
+    Contender(
+        "boosting",
+        {},
+        {"rounds": ROUNDS},
+        most_classes_with_text=10,
+        variant="recent rows",
+        half_life=0.2,
+        needs_times=True,
+    ),
     Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
 )
 
@@ -77,7 +90,10 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
         contenders += [
             Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
         ]
-    studies, refusals = [], []
+    if problem.times is None:
+        contenders = [contender for contender in contenders if not contender.needs_times]
+    studies = []
+    refusals = []
     for contender in contenders:
         try:
             studies.append(_study(contender, problem, recipe, plan))
@@ -99,10 +115,17 @@ def _study(contender: Contender, problem: Problem, recipe: Recipe, plan: Plan) -
         calibrate=recipe.calibrate or (classifies and needs_calibration),
         threshold=None,
         costs=None,
+        **contender.options,
     )
     metric = "log_loss" if classifies else "rmse"
     tuning = replace(
-        plan, grid=contender.grid, metric=metric, stop_early=contender.grid != "auto", inner_folds=None
+        plan,
+        grid=contender.grid,
+        metric=metric,
+        stop_early=contender.grid != "auto",
+        inner_folds=None,
+        half_life=contender.half_life,
+        variant=contender.variant,
     )
     return Study.of(problem, own, tuning)
 

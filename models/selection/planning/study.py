@@ -58,6 +58,16 @@ class Study:
             raise cannot_choose_by(metric)
         return cls(problem, recipe, plan, rule, metric, folds, candidates)
 
+    def to_learn_from(self, fold: int | None = None) -> Problem:
+        """Return one fold's training rows, or else all the rows, with the weights that the plan gives them."""
+        problem = self.problem if fold is None else self.problem.take(self.folds.training_rows(fold))
+        if self.plan.half_life is None or problem.times is None:
+            return problem
+        later_rows = len(problem) - np.searchsorted(np.sort(problem.times), problem.times, "right")
+        recency = 0.5 ** (later_rows / (self.plan.half_life * len(problem)))
+        recency /= recency.mean()  # so that a penalty weighs as much as before
+        return replace(problem, weights=recency if problem.weights is None else recency * problem.weights)
+
     def within(self, fold: int) -> "Study":
         """Return the same study of one fold's training rows alone, on inner folds."""
         problem = self.problem.take(self.folds.training_rows(fold))
@@ -86,7 +96,7 @@ class Study:
     @property
     def key(self) -> str:
         """What tells this study from the others of its job."""
-        return f"{self.recipe.classifier} {dict(self.recipe.params)}"
+        return f"{self.recipe.classifier} {dict(self.recipe.params)} {self.plan.variant}"
 
     @property
     def fits_per_fold(self) -> int:

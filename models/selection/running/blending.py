@@ -19,6 +19,7 @@ from models.selection.scoring.scorecard import fitting_losses
 
 STEPS = 25
 LEAST_GAIN = 0.001  # a member that lowers the loss by a smaller share is not worth its time in prediction
+LEAST_CONSTANT_WEIGHT = 0.1  # less of it only tempers the others, which the temperature does too
 FURTHEST_TEMPERATURE = 4.0  # and its inverse
 PULL_TO_ONE = 2.0  # on the log of the temperature, in units of one row's loss; only few rows yield to it
 MOST_TEMPERED_CELLS = 500_000
@@ -29,9 +30,17 @@ class Mixture(NamedTuple):
     temperature: float
 
 
-def fit_mixture(estimates: Sequence[np.ndarray], target: np.ndarray, row_weights: np.ndarray) -> Mixture:
+def fit_mixture(
+    estimates: Sequence[np.ndarray],
+    target: np.ndarray,
+    row_weights: np.ndarray,
+    ends_with_constant: bool = False,
+) -> Mixture:
     shares = row_weights / row_weights.sum()
     weights = _choose_weights(estimates, target, shares) if len(estimates) > 1 else np.ones(1)
+    if ends_with_constant and weights[-1] < LEAST_CONSTANT_WEIGHT:
+        weights[-1] = 0
+        weights /= weights.sum()
     if estimates[0].ndim == 1:
         return Mixture(weights, 1.0)
     sample = slice(None, None, math.ceil(estimates[0].size / MOST_TEMPERED_CELLS))

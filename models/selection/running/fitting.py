@@ -86,10 +86,8 @@ class Fitter:
         """Encode the fold once, and record the answers of all the candidates that want this form."""
         study = self.study
         indices = list(params)
-        training = study.problem.take(study.folds.training_rows(fold))
         held_out = study.problem.take(study.folds.held_out_rows(fold))
-        prepared = prepare(training, study.recipe, form.encoding, study.rule, form.sparse)
-        del training  # only its encoded rows are needed from here on
+        prepared = prepare(study.to_learn_from(fold), study.recipe, form.encoding, study.rule, form.sparse)
         if prepared.single_class:
             outputs = certain_outputs(study, prepared.order[0], len(held_out))
             self._record(indices, fold, with_room_for_unseen(study, fold, outputs), True)

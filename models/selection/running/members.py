@@ -26,6 +26,7 @@ OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind is not t
 class Member:
     """A classifier that was tuned, and may join the blend."""
 
+    study: Study
     recipe: Recipe  # with its best setting
     calibration: Calibration | None
     estimates: np.ndarray  # that setting's out-of-fold probabilities or values
@@ -42,7 +43,7 @@ def tune_all(
     late: list[Study] = []
     failures: dict[str, Exception] = {}
     for study, turn in budget.in_turns(studies):
-        if _is_outclassed(study.recipe.classifier, members):
+        if not study.plan.variant and _is_outclassed(study.recipe.classifier, members):
             continue
         try:
             members.append(_tune(study, counter, parts, turn))
@@ -96,6 +97,7 @@ def _tune(study: Study, counter: FitCounter, parts: Sequence[Part], budget: Budg
     # Settings that stop early run from simple to complex, so a best one before the last has been passed.
     has_passed_the_best = study.plan.stop_early and best < len(results) - 1
     return Member(
+        study,
         study.candidates[settings[best]].recipe,
         fit_decision(study, answers).calibration,
         answers.estimates,

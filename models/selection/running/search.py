@@ -98,7 +98,7 @@ def search(
 def fit_best(study: Study, found: Search, counter: FitCounter) -> Fitted:
     """Fit the best candidate on all the study's rows, with the decision that its held-out answers teach."""
     decision = fit_decision(study, found.results[found.best].card.answers)
-    fitted = fit(study.problem, study.candidates[found.best].recipe)
+    fitted = fit(study.to_learn_from(), study.candidates[found.best].recipe)
     counter.add(1)
     return decision.given_to(fitted)
 

@@ -1,8 +1,11 @@
 """Finds rows that were copied, as by a join or by oversampling a rare class.
 
-Rows of a few categories also repeat, but later rows will repeat them just as often, so those are no copies.
-They are told apart by shuffling each column on its own, which keeps coincidences and destroys copies.
+Rows also repeat by coincidence, but later rows will then repeat them just as often, so those are no copies.
+Two things tell them apart. Coincidences survive when each column is shuffled on its own. And where columns
+go together, coincidences come with near misses: rows that differ in one column alone.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,11 +14,13 @@ from models.data.problem import Problem
 from models.data.row_hashes import hash_rows
 from models.selection.planning.folds import by_first_appearance
 from models.selection.randomness import generator
-from models.selection.structure.findings import Finding, columns_of
+from models.selection.structure.findings import Finding, columns_of, spread_over
 
 LEAST_SHARE = 0.2  # of one class's rows, or of all in regression; fewer are only warned of
 FEWEST_COPIES = 20
-TIMES_CHANCE = 10  # columns that go together coincide several times as often as shuffled ones
+TIMES_CHANCE = 5
+FEW_LONE_ROWS = 0.1  # of the distinct rows; coincidence always leaves many rows that occur once
+MOST_COLUMNS_TRIED = 20  # for near misses
 LONG_TEXT = 40  # characters
 
 
@@ -28,10 +33,8 @@ def find_copies(problem: Problem) -> Finding | None:
     else:
         strata = np.split(np.argsort(problem.target), np.cumsum(np.bincount(problem.target))[:-1])
     for rows in strata:
-        repeats = _repeats(hashes[rows])
-        if repeats < max(LEAST_SHARE * len(rows), FEWEST_COPIES):
-            continue
-        if repeats >= TIMES_CHANCE * _coincidences(problem.frame.take(rows), len(rows) - repeats):
+        is_repetitive = _repeats(hashes[rows]) >= max(LEAST_SHARE * len(rows), FEWEST_COPIES)
+        if is_repetitive and _are_copied(problem.frame.take(rows), hashes[rows]):
             groups = by_first_appearance(np.unique(hashes, return_inverse=True)[1])
             return Finding("groups", None, groups, certain=True)
     return None
@@ -41,14 +44,39 @@ def _repeats(hashes: np.ndarray) -> int:
     return int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
 
 
-def _coincidences(frame: Frame, distinct_rows: int) -> int:
-    """Return how many rows would repeat another by chance, if the columns were independent."""
-    for column in columns_of(frame):
-        if column.type == "text" and column.levels:
-            texts = [column.levels[code] for code in np.unique(column.cells) if code >= 0]
-            if len(texts) >= 0.9 * distinct_rows and np.mean(list(map(len, texts))) >= LONG_TEXT:
-                return 0  # nobody writes a row's own long text twice by chance
+def _are_copied(frame: Frame, hashes: np.ndarray) -> bool:
+    """Return whether these rows repeat far more often than coincidence would have them."""
+    _, first_rows, occurrences = np.unique(hashes, return_index=True, return_counts=True)
+    distinct = frame.take(first_rows)
+    if _has_own_texts(distinct):
+        return True
+    most_by_chance = (len(frame) - len(distinct)) / TIMES_CHANCE
     rng = generator()
-    numbers = rng.permuted(frame.numbers, axis=0)
-    codes = rng.permuted(frame.codes, axis=0)
-    return _repeats(hash_rows(Frame(frame.features, numbers, codes, frame.levels)))
+    shuffled = replace(
+        frame, numbers=rng.permuted(frame.numbers, axis=0), codes=rng.permuted(frame.codes, axis=0)
+    )
+    if _repeats(hash_rows(shuffled)) > most_by_chance:
+        return False
+    return bool(np.mean(occurrences == 1) < FEW_LONE_ROWS or _near_misses(distinct) <= most_by_chance)
+
+
+def _has_own_texts(distinct: Frame) -> bool:
+    """Return whether nearly every row has a long text of its own, which nobody writes twice by chance."""
+    for column in columns_of(distinct):
+        if column.type == "text" and column.levels:
+            lengths = [len(column.levels[code]) for code in np.unique(column.cells) if code >= 0]
+            if len(lengths) >= 0.9 * len(distinct) and np.mean(lengths) >= LONG_TEXT:
+                return True
+    return False
+
+
+def _near_misses(distinct: Frame) -> int:
+    """Return the most rows that would repeat another if one column were ignored. The frame is a copy."""
+    columns = columns_of(distinct)
+    most = 0
+    for column in columns[spread_over(len(columns), MOST_COLUMNS_TRIED)]:
+        cells = column.cells.copy()
+        column.cells[:] = cells[0]
+        most = max(most, _repeats(hash_rows(distinct)))
+        column.cells[:] = cells
+    return most
