@@ -9129,8 +9129,7 @@ components:
             - loo
         shuffle:
           type: boolean
-          default: true
-          description: Shuffle the rows first.
+          description: True declares the rows independent. Unset, the table's clock, entities or copies count.
         stratify:
           type: boolean
           default: true
@@ -9470,6 +9469,75 @@ components:
       - share
       - threshold
       additionalProperties: true
+    Scheme:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - shuffled
+          - time
+          - groups
+          description: '`time`: each fold is predicted from earlier rows. `groups`: a group shares a fold.'
+        column:
+          type:
+          - string
+          - 'null'
+          description: The clock or the entity. Null if shuffled, or if the groups are copies.
+        inferred:
+          type: boolean
+          description: Whether the time or the groups were found in the table, and not given.
+      required:
+      - column
+      - inferred
+      - kind
+      additionalProperties: true
+    FoldChoice:
+      type: object
+      properties:
+        time:
+          type: string
+        groups:
+          type: string
+        shuffle:
+          type: boolean
+      additionalProperties: true
+    Doubt:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - time
+          - groups
+          - consecutive
+          description: The other folds.
+        column:
+          type:
+          - string
+          - 'null'
+        cv:
+          description: The option that asks for them.
+          $ref: '#/components/schemas/FoldChoice'
+        metric:
+          type: string
+          enum:
+          - log_loss
+          - rmse
+        score:
+          type: number
+          description: The quick model's, on folds like those that were used.
+        score_with_cv:
+          type: number
+          description: The quick model's, on the other folds.
+      required:
+      - column
+      - cv
+      - kind
+      - metric
+      - score
+      - score_with_cv
+      additionalProperties: true
     FoldResult:
       type: object
       properties:
@@ -9490,7 +9558,19 @@ components:
       properties:
         params:
           type: object
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+            - type: array
+              items:
+                type: number
+            - type: object
+              additionalProperties:
+                type: number
+            - type: 'null'
         score:
           type:
           - number
@@ -9561,6 +9641,15 @@ components:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
+        scheme:
+          $ref: '#/components/schemas/Scheme'
+        meaning:
+          type: string
+          description: One sentence on what the scores were validated on.
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
         correction:
           type: string
           enum:
@@ -9576,7 +9665,19 @@ components:
           type:
           - object
           - 'null'
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+            - type: array
+              items:
+                type: number
+            - type: object
+              additionalProperties:
+                type: number
+            - type: 'null'
         candidates:
           type: array
           items:
@@ -9641,13 +9742,28 @@ components:
           type: string
         params:
           type: object
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+            - type: array
+              items:
+                type: number
+            - type: object
+              additionalProperties:
+                type: number
+            - type: 'null'
         score:
           type:
           - number
           - 'null'
         weight:
           type: number
+        variant:
+          type: string
+          description: What tells it from another candidate of the same parameters.
       required:
       - classifier
       - params
@@ -15399,6 +15515,15 @@ components:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
+        scheme:
+          $ref: '#/components/schemas/Scheme'
+        meaning:
+          type: string
+          description: One sentence on what the scores were validated on.
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
         correction:
           type: string
           enum:
@@ -15414,7 +15539,19 @@ components:
           type:
           - object
           - 'null'
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+            - type: array
+              items:
+                type: number
+            - type: object
+              additionalProperties:
+                type: number
+            - type: 'null'
         candidates:
           type: array
           items:

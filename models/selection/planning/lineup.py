@@ -16,6 +16,9 @@ from models.selection.planning.study import Study
 # A loss changes slowly near its lowest, so coarse steps lose next to nothing.
 ROUNDS = (1, 10, 25, 50, 75, 100, 135, 180, 240, 320, 425, 570, 760, 1000, 1350, 1800)
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+HALF_LIFE = 0.2  # of the rows, for the variant that favours recent ones
+YEAR = 365 * 86_400
+MONTH = YEAR / 12
 
 # Held-out rows that are enough to choose by. A larger table fits only as many folds as hold them.
 ENOUGH_HELD_OUT = 40_000
@@ -37,7 +40,6 @@ class Contender(NamedTuple):
     variant: str | None = None  # names what the fields below change, for the leaderboard
     options: Mapping[str, Any] = {}  # fields of the recipe that it sets for itself
     half_life: float | None = None  # see Plan
-    needs_times: bool = False  # only forward folds can tell whether it helps
 
     def suits(self, problem: Problem) -> bool:
         features = problem.frame.features
@@ -64,15 +66,6 @@ LINEUP = (
         {"rounds": ROUNDS},
         most_classes_with_text=10,
     ),
-    Contender(
-        "boosting",
-        {},
-        {"rounds": ROUNDS},
-        most_classes_with_text=10,
-        variant="recent rows",
-        half_life=0.2,
-        needs_times=True,
-    ),
     Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
 )
 
@@ -90,8 +83,10 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
         contenders += [
             Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
         ]
-    if problem.times is None:
-        contenders = [contender for contender in contenders if not contender.needs_times]
+    if problem.times is not None:
+        recipe = replace(recipe, dates="cycles" if _clock_is_the_only_date(problem) else "safe")
+        for boosting in [contender for contender in contenders if contender.classifier == "boosting"][:1]:
+            contenders += _uses_of_time(boosting, problem, recipe)
     studies = []
     refusals = []
     for contender in contenders:
@@ -102,6 +97,28 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     if not studies:
         raise refusals[0]
     return studies
+
+
+def _clock_is_the_only_date(problem: Problem) -> bool:
+    """Return whether elapsed time can be left out with no loss but the trend.
+
+    That is the safer start: trees learn each day's level from it, and carry the last one forward for ever.
+    """
+    dates = problem.frame.numbers[:, list(problem.frame.places("date").values())]
+    return dates.shape[1] == 1 and bool(np.all((dates[:, 0] == problem.times) | np.isnan(dates[:, 0])))
+
+
+def _uses_of_time(plain: Contender, problem: Problem, recipe: Recipe) -> list[Contender]:
+    """Return the contender's variants of which only forward folds can tell whether they help."""
+    variants = [plain._replace(variant="recent rows", half_life=HALF_LIFE)]
+    dates = problem.frame.numbers[:, list(problem.frame.places("date").values())]
+    if dates.size:
+        name, mode = ("trend", "safe") if recipe.dates == "cycles" else ("no trend", "cycles")
+        variants.append(plain._replace(variant=name, options={**plain.options, "dates": mode}))
+        spans = np.fmax.reduce(dates) - np.fmin.reduce(dates)
+        if ((spans > MONTH) & (spans < 2 * YEAR)).any():  # otherwise there are none, or they are used anyway
+            variants.append(plain._replace(variant="seasons", options={**plain.options, "dates": "seasons"}))
+    return variants
 
 
 def _study(contender: Contender, problem: Problem, recipe: Recipe, plan: Plan) -> Study:

@@ -59,7 +59,7 @@ class Study:
         return cls(problem, recipe, plan, rule, metric, folds, candidates)
 
     def to_learn_from(self, fold: int | None = None) -> Problem:
-        """Return one fold's training rows, or else all the rows, with the weights that the plan gives them."""
+        """Return one fold's training rows, or else all the rows, weighted as the plan says."""
         problem = self.problem if fold is None else self.problem.take(self.folds.training_rows(fold))
         if self.plan.half_life is None or problem.times is None:
             return problem

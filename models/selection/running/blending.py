@@ -41,7 +41,7 @@ def fit_mixture(
     if ends_with_constant and weights[-1] < LEAST_CONSTANT_WEIGHT:
         weights[-1] = 0
         weights /= weights.sum()
-    if estimates[0].ndim == 1:
+    if estimates[0].ndim == 1 or (ends_with_constant and weights[-1] == 1):
         return Mixture(weights, 1.0)
     sample = slice(None, None, math.ceil(estimates[0].size / MOST_TEMPERED_CELLS))
     mean = mix([each[sample] for each in estimates], weights.tolist(), 1.0).probabilities

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.data.problem import Recipe
+from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning, InvalidInput
 from models.numerics.runtime.deadline import OutOfTime
 from models.pipeline import Calibration
+from models.pipeline.blend import Constant
 from models.pipeline.classes import row_weights
 from models.selection.planning.study import Study
 from models.selection.running.budget import UNLIMITED, Budget
@@ -20,6 +21,7 @@ from models.selection.running.search import Part, Result, search
 from models.selection.scoring.scorecard import fitting_losses
 
 OUTCLASSED = 1.2  # times the lowest loss: a classifier this far behind is not tried again
+PRIOR_ROWS = 0.5  # of each class in the constant, so that one which a fold lacks is not impossible
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,10 @@ class Member:
     estimates_by_split: list[np.ndarray]  # those of the setting that each cross-fitting split chooses
     loss: float
     cut_short: bool  # whether time ran out before settings that might have been better
+
+    @property
+    def is_constant(self) -> bool:
+        return self.recipe.classifier == Constant.classifier
 
 
 def tune_all(
@@ -132,6 +138,30 @@ def _finish_stopped_folds(study: Study, setting: int, result: Result, split: Spl
         if study.recipe.calibrate:
             fit_decision(study, answers, split.learning).apply(refitted.answers(0), entries)
         answers.estimates[entries] = refitted.answers(0).estimates[entries]
+
+
+def constant_estimate(problem: Problem, recipe: Recipe, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Return these rows' shares of the classes, or their mean, weighted as a fit would weight them."""
+    target = problem.target[rows]
+    all_weights = row_weights(problem, recipe)
+    weights = None if all_weights is None else all_weights[rows] / all_weights[rows].mean()
+    if problem.classes is None:
+        return np.array(np.average(target, weights=weights))
+    counts = np.bincount(target, weights, len(problem.classes)) + PRIOR_ROWS
+    return counts / counts.sum()
+
+
+def constant_member(study: Study) -> Member:
+    """Return the member that looks at no column, and answers each fold with its training rows' constant."""
+    folds = study.folds
+    by_fold = [
+        constant_estimate(study.problem, study.recipe, folds.training_rows(fold))
+        for fold in range(len(folds))
+    ]
+    estimates = np.array(by_fold)[folds.fold_of_entry]
+    by_split = [estimates for _ in cross_fitting_splits(study)]  # it has no setting to choose
+    loss = fitting_losses(estimates, study.truth.target) @ entry_weights(study)
+    return Member(study, Recipe(Constant.classifier), None, estimates, by_split, loss, cut_short=False)
 
 
 def entry_weights(study: Study) -> np.ndarray:

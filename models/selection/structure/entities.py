@@ -60,7 +60,7 @@ def _judged(column: Column, traits: np.ndarray) -> Finding | None:
     is_kind = names.says_kind(column.name)
     values = column.values()
     filled = values[~np.isnan(values)]
-    adjacent_repeats = np.count_nonzero(filled[1:] == filled[:-1])
+    adjacent_repeats = int(np.count_nonzero(filled[1:] == filled[:-1]))
     runs = len(filled) - adjacent_repeats
     if not is_named and len(filled) < FEWEST_ROWS_EACH * runs:  # scattered, or hardly repeated
         is_doubtful = not is_kind and _is_scattered_id(column, traits)
@@ -118,4 +118,4 @@ def _finding(column: Column, certain: bool) -> Finding:
     values = column.values()
     groups = np.unique(values, return_inverse=True, equal_nan=False)[1]
     has_gaps = bool(np.isnan(values).any())
-    return Finding("groups", column.name, by_first_appearance(groups), bool(certain), has_gaps)
+    return Finding("groups", column.name, by_first_appearance(groups), certain, has_gaps)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from models import selection
 from models.data.problem import Problem
+from models.selection.planning.scheme import FoldChoice
 from models.selection.structure.choice import Choice
-from service.operations.learning.requests import TrainingRequest
+from service.operations.learning.options import TrainingRequest
 from service.tables import Table, TableSchema
 from service.tables.training.left_out import left_out_columns, without_feature
 
@@ -20,7 +21,7 @@ def with_folds(
     choice = selection.choose_folds(problem, plan, left_out)
     # A new entity's ID tells nothing, so it is no feature, unless the caller named it or there is no other.
     entity = choice.plan.groups
-    if entity in schema.names and entity and "features" not in request and len(schema.names) > 1:
+    if entity and entity in schema.names and "features" not in request and len(schema.names) > 1:
         frame = without_feature(problem.frame, entity)
         choice = choice._replace(problem=replace(choice.problem, frame=frame))
         schema = replace(schema, features=frame.features)
@@ -28,7 +29,8 @@ def with_folds(
 
 
 def _chooses_folds(request: TrainingRequest) -> bool:
-    cv = request.get("cv", {})
-    if cv is False:
+    if "cv" not in request:
+        return False
+    if (cv := request["cv"]) is False or cv.get("folds") == "loo":
         return True
-    return cv.get("folds") == "loo" or any(cv.get(name) is not None for name in ("time", "groups", "shuffle"))
+    return any(cv.get(name) is not None for name in FoldChoice.__annotations__)

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 from models import selection
 from models.data.problem import Problem, Recipe
 from models.errors import AnswerWarning
+from models.selection.planning.scheme import FoldChoice
 from models.selection.scoring.report import WarningJson, as_json
 from service.jobs import JobContext
+from service.operations.learning.folds import with_folds
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.requests import plan_of, recipes_of, roles_of
 from service.operations.sources import TableSource
@@ -21,12 +23,13 @@ class Inputs:
     kind: str  # of the job
     request: TrainingRequest
     source: TableSource
-    problem: Problem
+    problem: Problem  # with the times or the groups that its folds follow
     schema: TableSchema
     warnings: list[AnswerWarning]  # from reading the table
     table_rows: int  # the problem lacks those without a label
     recipes: list[Recipe]
     plan: selection.Plan
+    chosen_folds: FoldChoice  # what the table settled, of the options of `cv`
 
     @classmethod
     def read(cls, context: JobContext, kind: str, request: TrainingRequest) -> "Inputs":
@@ -34,8 +37,10 @@ class Inputs:
         source = TableSource.of(request, context.upload, context.store)
         table = source.table(limits)
         problem, schema, warnings = build_problem(table, roles_of(request), limits)
-        recipes, plan = recipes_of(request, context.settings), plan_of(kind, request, context.settings)
-        return cls(kind, request, source, problem, schema, warnings, len(table), recipes, plan)
+        recipes = recipes_of(request, context.settings)
+        plan = plan_of(kind, request, context.settings)
+        (problem, plan, chosen), schema = with_folds(table, problem, schema, request, plan)
+        return cls(kind, request, source, problem, schema, warnings, len(table), recipes, plan, chosen)
 
     def on_table_rows(self, report: Report) -> Report:
         """Put the report's out-of-fold answers, in place, on the table's rows. Unlabelled rows get None."""

@@ -68,7 +68,9 @@ class ThresholdOrGoal(fields.Field[Any]):
 
 class Folds(TypedDict, total=False):
     folds: Annotated[Literal["loo"] | FoldCount, Assumed(5), "How many folds, or `loo` for one a row."]
-    shuffle: Annotated[bool, Assumed(True), "Shuffle the rows first."]
+    shuffle: Annotated[
+        bool, "True declares the rows independent. Unset, the table's clock, entities or copies count."
+    ]
     stratify: Annotated[bool, Assumed(True), "Keep the classes' shares in every fold."]
     seed: Annotated[int, Range(SEED.minimum, SEED.maximum), Assumed(0), SEED.help]
     repeats: Annotated[int, Range(1, 100), Assumed(1), "Times to repeat, shuffled anew."]

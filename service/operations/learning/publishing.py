@@ -11,7 +11,7 @@ from models.selection.best_model import Standing
 from models.selection.scoring.report import as_json
 from service.jobs import JobContext
 from service.operations.learning.inputs import Inputs
-from service.operations.learning.options import FitOptions, TrainingRequest
+from service.operations.learning.options import FitOptions, Folds, TrainingRequest
 from service.operations.learning.plot_data import plot_data_of
 from service.operations.learning.records import Artifact
 from service.store.registry.records import Member, NewVersion
@@ -70,6 +70,11 @@ def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:
     recipe = cast(TrainingRequest, given | inputs.schema.resolved_options())
     recipe.setdefault("name", trained.fitted.classifier)
     recipe.setdefault("task", "classification")
+    if inputs.chosen_folds:
+        cv = {**(recipe.get("cv") or {}), **inputs.chosen_folds}
+        if "time" in inputs.chosen_folds:
+            cv.pop("repeats", None)  # forward folds were not repeated, and `time` would refuse it
+        recipe["cv"] = cast(Folds, cv)
     if (positive := trained.fitted.positive) is not None:
         recipe["positive"] = positive
     if trained.validation and "grid" in recipe:

@@ -10,6 +10,7 @@ from typing import Any
 from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.selection import Plan
+from models.selection.planning.scheme import FoldChoice
 from service.errors import ApiError
 from service.operations.learning.options import TrainingRequest
 from service.settings import Settings
@@ -45,7 +46,10 @@ def recipes_of(request: TrainingRequest, settings: Settings) -> list[Recipe]:
 
 def plan_of(kind: str, request: TrainingRequest, settings: Settings) -> Plan:
     """Return how to validate. Folds that a training request leaves open may be adapted to the table."""
-    adapts = {"train": "cv" not in request, "train-best": "folds" not in (request.get("cv") or {})}
+    cv = request.get("cv") or {}
+    # A recipe writes out one of these, and its retraining must adapt just as the first training did.
+    only_a_scheme = len(cv) <= 1 and cv.keys() <= FoldChoice.__annotations__.keys()
+    adapts = {"train": only_a_scheme, "train-best": "folds" not in cv}
     return Plan(
         **_taken_by(Plan, request),
         max_grid=settings.max_grid,

@@ -105,7 +105,8 @@ def test_a_folds_own_labels_choose_nothing_about_its_answers():
     problem = replace(
         blobs(120, spread=2), times=np.arange(120.0)
     )  # no model trains on the last forward fold
-    flipped = replace(problem, target=np.append(problem.target[:100], 1 - problem.target[100:]))
+    # So few that the blend still beats the constant: that last choice is made on all the folds.
+    flipped = replace(problem, target=np.append(problem.target[:115], 1 - problem.target[115:]))
     first, second = (
         best(each, Plan(predictions=True), classifiers=["logistic", "forest"]).trained.validation[
             "probabilities"
