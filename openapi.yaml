@@ -7109,7 +7109,7 @@ paths:
       tags:
       - monitoring
       operationId: get_model_health
-      summary: Rows, drift, and expected and realised metrics for each period of the log
+      summary: One version's rows, drift, and expected and realised metrics, for each period of the log
       description: Needs the `train` scope.
       security:
       - key: []
@@ -7134,6 +7134,20 @@ paths:
           type: string
         required: false
       - in: query
+        name: version
+        description: 'Describe this version. Default: production''s, or else the busiest.'
+        schema:
+          type: integer
+          minimum: 1
+        required: false
+      - in: query
+        name: alias
+        description: Describe the version that answered most through this alias.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: false
+      - in: query
         name: every
         description: The length of a period, in UTC.
         schema:
@@ -7143,6 +7157,7 @@ paths:
           - hour
           - day
           - week
+          - month
         required: false
       responses:
         '200':
@@ -7225,7 +7240,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/AnyTable'
+              $ref: '#/components/schemas/DriftRequest'
           multipart/form-data:
             schema:
               type: object
@@ -7270,6 +7285,10 @@ paths:
                   - dmy
                   - mdy
                   description: How to read a date such as 03/04/2026.
+                groups:
+                  type: string
+                  description: A column that names each row's entity. The version's groups and the log's `id` count
+                    anyway.
           application/octet-stream:
             schema:
               type: string
@@ -7688,7 +7707,11 @@ paths:
                   - rmse
                   - mae
                   - r2
-                  description: 'What to compare. Default: as for tuning.'
+                  description: 'What to compare. Default: what the champion was trained for.'
+                groups:
+                  type: string
+                  description: A column that names each row's entity. The version's groups and the log's `id` count
+                    anyway.
                 by:
                   type: string
                   description: A column; the two are also compared within each of its levels.
@@ -7697,7 +7720,7 @@ paths:
                   description: Move the champion's alias if the verdict is `better`. Needs an admin key.
                 force:
                   type: boolean
-                  description: Promote even a version that needs a new column.
+                  description: Promote even a version that cannot stand in for the champion.
           application/octet-stream:
             schema:
               type: string
@@ -16799,25 +16822,42 @@ components:
           type: string
         end:
           type: string
-        rows:
-          type: integer
+        model:
+          type: string
+          description: The version that the period describes.
         models:
           type: object
-          description: The rows that each version answered.
+          description: The rows that each version answered, that one or not.
           additionalProperties:
             type: integer
+        rows:
+          type: integer
+        without_id:
+          type: integer
+          description: How many of the rows have no ID, and so can have no outcome.
         outcomes:
           type: integer
         drifted:
-          type: array
-          description: The columns that drifted.
+          type:
+          - array
+          - 'null'
+          description: The columns that drifted; null if that cannot be checked.
           items:
             type: string
         expected:
           type:
           - object
           - 'null'
-          description: What the probabilities imply.
+          description: What is expected of the rows in `metrics`, or else of all.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        expected_all:
+          type:
+          - object
+          - 'null'
+          description: What is expected of all the rows.
           additionalProperties:
             type:
             - number
@@ -16842,16 +16882,31 @@ components:
             - 'null'
             items:
               type: number
+        falls_short:
+          type:
+          - boolean
+          - 'null'
+          description: Whether `metrics` are clearly worse than `expected`.
+        warnings:
+          type: array
+          description: What cannot be checked, and why.
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - drifted
       - end
       - expected
+      - expected_all
+      - falls_short
       - intervals
       - metrics
+      - model
       - models
       - outcomes
       - rows
       - start
+      - warnings
+      - without_id
       additionalProperties: true
     ModelHealth:
       type: object
@@ -16860,16 +16915,101 @@ components:
           type: string
         every:
           type: string
+          enum:
+          - hour
+          - day
+          - week
+          - month
         periods:
           type: array
-          description: Those with rows, oldest first.
+          description: Those in which the version answered, oldest first.
           items:
             $ref: '#/components/schemas/Period'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - every
       - name
       - periods
+      - warnings
       additionalProperties: true
+    DriftRequest:
+      type: object
+      properties:
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        groups:
+          type: string
+          description: A column that names each row's entity. The version's groups and the log's `id` count anyway.
+      additionalProperties: false
     Change:
       type: object
       properties:
@@ -17334,7 +17474,10 @@ components:
           - rmse
           - mae
           - r2
-          description: 'What to compare. Default: as for tuning.'
+          description: 'What to compare. Default: what the champion was trained for.'
+        groups:
+          type: string
+          description: A column that names each row's entity. The version's groups and the log's `id` count anyway.
         by:
           type: string
           description: A column; the two are also compared within each of its levels.
@@ -17343,13 +17486,15 @@ components:
           description: Move the champion's alias if the verdict is `better`. Needs an admin key.
         force:
           type: boolean
-          description: Promote even a version that needs a new column.
+          description: Promote even a version that cannot stand in for the champion.
       required:
       - champion
       additionalProperties: false
     SegmentVerdict:
       type: object
       properties:
+        metric:
+          type: string
         verdict:
           type: string
           enum:
@@ -17360,11 +17505,12 @@ components:
           type:
           - number
           - 'null'
-          description: The challenger's less the champion's.
+          description: The challenger's score less the champion's.
         interval:
           type:
           - array
           - 'null'
+          description: The 95% interval of the difference.
           items:
             type: number
         challenger_score:
@@ -17387,12 +17533,15 @@ components:
       - difference
       - interval
       - level
+      - metric
       - rows
       - verdict
       additionalProperties: true
     Challenge:
       type: object
       properties:
+        metric:
+          type: string
         verdict:
           type: string
           enum:
@@ -17403,11 +17552,12 @@ components:
           type:
           - number
           - 'null'
-          description: The challenger's less the champion's.
+          description: The challenger's score less the champion's.
         interval:
           type:
           - array
           - 'null'
+          description: The 95% interval of the difference.
           items:
             type: number
         challenger_score:
@@ -17423,8 +17573,6 @@ components:
         model:
           type: string
         champion:
-          type: string
-        metric:
           type: string
         left_out:
           type: integer

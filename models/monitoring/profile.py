@@ -6,15 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from models.data.frame import Feature, Frame, label_text
+from models.data.problem import Problem
 from models.data.row_hashes import hash_rows
 from models.errors import AnswerWarning
+from models.monitoring.dependence import Dependence, share_of_equal_pairs
 from models.monitoring.events import Events, sample_rows
+from models.monitoring.reliability import Reliability
 from models.monitoring.shares import z_score
+from models.monitoring.ties import NO_ENTITY, Ties
 from models.pipeline import Predictor
 from models.selection.scoring.scorecard import Answers
 
 _MOST_OWN_ANSWERS, _FEWEST_OWN_ANSWERS, _MULTIPLY_ADDS = 5_000, 200, 2e8
 _OVERLAP_Z = 3.5
+_MOST_COINCIDENCE = 0.01
+_MOST_PROBABILITIES = 2_000_000  # that reliability is learned from
 _MOST_REACH = 10  # spans of the training range, for a column with the heaviest tails
 _DATE_REACH = 30 * 365.25 * 86_400
 
@@ -29,6 +35,16 @@ class Profile:
     # models differ from it, as trees do.
     answer_counts: np.ndarray
     row_hashes: np.ndarray  # uint64, sorted, one for each training row
+    # Profiles of 0.3.0 have none of the rest.
+    input_dependence: Dependence | None = None  # None if the rows were independent
+    answer_dependence: Dependence | None = None
+    last_time: float | None = None  # on the version's clock
+    reliability: Reliability | None = None  # None without out-of-fold probabilities
+
+    @cached_property
+    def coincidence(self) -> float:
+        """The chance that two training rows are equal."""
+        return share_of_equal_pairs(self.row_hashes[sample_rows(len(self.row_hashes), 100_000)])
 
     @cached_property
     def bounds(self) -> np.ndarray:
@@ -51,6 +67,15 @@ class Profile:
     def gap_counts(self) -> np.ndarray:
         """(2, features): the gaps and the rows of each number or date, then of each category or text."""
         return self.input_counts[:, [span.stop - 1 for span in self.inputs.spans.values()]]
+
+    @property
+    def tells_copies(self) -> bool:
+        """Whether training's rows were so seldom equal that equal rows are likely the same one sent again."""
+        return self.coincidence <= _MOST_COINCIDENCE
+
+    def copies(self, frame: Frame) -> np.ndarray:
+        """Return an entity's key for each row, which its copies share."""
+        return hash_rows(frame).view(np.int64) if self.tells_copies else np.full(len(frame), NO_ENTITY)
 
     def trained_on(self, frame: Frame) -> np.ndarray:
         """Mark the rows that the version was trained on.
@@ -80,17 +105,40 @@ def trained_on_warnings(trained_on: int, rows: int) -> list[AnswerWarning]:
     return [AnswerWarning("trained_on_rows", message)] if trained_on else []
 
 
-def profile_of(frame: Frame, fitted: Predictor, out_of_fold: Answers | None) -> Profile:
-    """Profile the rows that `fitted` was trained on, given validation's answers for them if it has any."""
+def profile_of(
+    problem: Problem, fitted: Predictor, out_of_fold: Answers | None = None, truth: np.ndarray | None = None
+) -> Profile:
+    """Profile the rows that `fitted` was trained on, given validation's answers and their `truth`, if any."""
+    frame = problem.frame
+    ties = Ties.of(problem)
     affordable = np.clip(_MULTIPLY_ADDS / max(fitted.cost_per_row, 1), _FEWEST_OWN_ANSWERS, _MOST_OWN_ANSWERS)
-    own = fitted.predict(frame.take(sample_rows(len(frame), int(affordable))))
+    answered = sample_rows(len(frame), int(affordable))
+    own = fitted.predict(frame.take(answered))
     references = [frame_of_answers(fitted, own.predictions, own.probabilities)]
     if out_of_fold is not None and (out_of_fold.probabilities is not None or not fitted.has_probabilities):
         held_out = frame_of_answers(fitted, out_of_fold.predictions, out_of_fold.probabilities)
         references.insert(0, held_out.take(slice(len(frame))))  # further repeats answer the same rows
     answers, _ = Events.fit(references[0])
     answer_counts = np.stack([answers.count(reference) for reference in references])
-    return Profile(*Events.fit(frame), answers, answer_counts, np.sort(hash_rows(frame)))
+    inputs, input_counts = Events.fit(frame, problem.groups)
+    return Profile(
+        inputs,
+        input_counts,
+        answers,
+        answer_counts,
+        np.sort(hash_rows(frame)),
+        Dependence.fit(inputs, frame, ties),
+        Dependence.fit(answers, references[-1], ties.take(answered)),
+        None if ties.times is None else float(ties.times.max()),
+        _reliability(out_of_fold, truth) if fitted.has_probabilities else None,
+    )
+
+
+def _reliability(out_of_fold: Answers | None, truth: np.ndarray | None) -> Reliability | None:
+    if out_of_fold is None or out_of_fold.probabilities is None or truth is None:
+        return None
+    rows = sample_rows(len(truth), _MOST_PROBABILITIES // out_of_fold.probabilities.shape[1])
+    return Reliability.fit(out_of_fold.probabilities[rows], truth[rows])
 
 
 def frame_of_answers(fitted: Predictor, predictions: np.ndarray, probabilities: np.ndarray | None) -> Frame:

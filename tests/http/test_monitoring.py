@@ -218,7 +218,9 @@ def test_a_version_that_has_just_answered_is_deleted_only_by_force(server, model
     assert "Logged predictions" in fault(server.delete(f"{model}:1"), 409)["detail"]
     assert server.delete(f"{model}:1?force=true").status_code == 204
     assert [item["explanations"] for item in logged(server, model, include="explanations")] == [None]
-    assert answer(server.get(f"{model}/health"))["periods"][0]["rows"] == 1
+    [period] = answer(server.get(f"{model}/health"))["periods"]
+    assert (period["rows"], period["drifted"], period["expected"]) == (1, None, None)
+    assert codes(period) == {"version_deleted"}
 
 
 def test_drift_says_what_changed(server, model):

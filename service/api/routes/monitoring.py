@@ -14,7 +14,8 @@ from service.api.schemas import views
 from service.operations.envelope import Envelope
 from service.operations.learning import commands as learning
 from service.operations.learning.options import retraining_schema
-from service.operations.monitoring import commands, log_commands, predictions
+from service.operations.monitoring import challenge, drift, log_commands, predictions
+from service.operations.monitoring.health import report
 from service.store.database.pages import Page
 
 resource = Resource("monitoring", __name__)
@@ -56,17 +57,17 @@ def predictions_reply(name: str, request: log_commands.PredictionsQuery, envelop
 resource.expose(f"DELETE {_NAME}/predictions", log_commands.erase_predictions)
 resource.expose(f"POST {_NAME}/outcomes", log_commands.add_outcomes)
 
-resource.expose(f"GET {_NAME}/health", commands.get_model_health)
-resource.expose(f"POST {_REF}/drift", commands.check_drift)
+resource.expose(f"GET {_NAME}/health", report.get_model_health)
+resource.expose(f"POST {_REF}/drift", drift.check_drift)
 resource.expose(f"POST {_REF}/retrain", learning.retrain, status=201, request=retraining_schema())
-resource.expose(f"POST {_REF}/challenge", commands.challenge_champion)
+resource.expose(f"POST {_REF}/challenge", challenge.challenge_champion)
 
 
 # For the console, until it calls the commands itself.
 retrain = partial(views.start, learning.retrain)
-challenge_champion = partial(views.start, commands.challenge_champion)
+challenge_champion = partial(views.start, challenge.challenge_champion)
 add_outcomes = partial(views.start, log_commands.add_outcomes)
-get_model_health = partial(views.read, commands.get_model_health)
+get_model_health = partial(views.read, report.get_model_health)
 list_predictions = partial(views.read, log_commands.list_predictions)
 delete_log = partial(views.call, log_commands.delete_log)
 

@@ -23,7 +23,7 @@ from service.console.commands import curl, curl_with_table
 from service.console.forms import Form
 from service.console.pages.models import model_page
 from service.errors import ApiError
-from service.operations.monitoring.distributions import drifted_distributions
+from service.operations.monitoring.health.distributions import drifted_distributions
 from service.store.prediction_log.catalogue import DAY, now
 
 pages = Blueprint("monitoring", __name__, url_prefix="/console/models/<name>")

@@ -15,6 +15,7 @@ from service.errors import ApiError
 from service.jobs import JobContext
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
+from service.operations.ties import TieColumns
 from service.settings import MB
 from service.tables import Limits, labelled_problem, segments_of
 
@@ -54,7 +55,7 @@ def _evaluate(
     )
     answer = selection.evaluate(
         model.fitted,
-        problem,
+        TieColumns.of([model]).grouped(problem, table),
         "importance" in options.get("include", ()),
         options.get("threshold"),
         options.get("costs") or model.record["options"].get("costs"),

@@ -1,6 +1,6 @@
 """Aliases: movable names for versions, each with the history of its moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import EllipsisType
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -136,6 +136,7 @@ def check_stands_in(new: Record, old: Record) -> None:
         # As text, since callers can tell true from 1. Labels sent apart from the table name no target.
         if repr(new.get(key)) != repr(old.get(key)) and (key != "target" or (new.get(key) and old.get(key)))
     ]
+    differences += _lost_decision(new.get("recipe", {}), old.get("recipe", {}))
     if differences:
         raise ApiError(
             409,
@@ -144,6 +145,21 @@ def check_stands_in(new: Record, old: Record) -> None:
             [{"field": "version", "message": f"{text[0].upper()}{text[1:]}."} for text in differences],
             code="needs_force",
         )
+
+
+def _lost_decision(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[str]:
+    """Say what the old recipe asked of its labels and the new one does not: a goal, a threshold or costs."""
+    goal, kept = old.get("threshold"), new.get("threshold")
+    if isinstance(goal, dict):
+        [(metric, wanted)] = goal.items()
+        offered = kept.get(metric, 0) if isinstance(kept, dict) else 0
+        is_kept = offered == wanted if metric == "share" else offered >= wanted
+        return [] if is_kept else [f"it was not trained for a {metric} of {wanted:g}"]
+    if kept is not None or "costs" in new:  # another deliberate choice
+        return []
+    if "costs" in old:
+        return ["it was trained without the costs of errors"]
+    return [] if goal in (None, 0.5) else [f"it was trained without the threshold of {goal:g}"]
 
 
 def _is(table: Table, name: str, alias: str) -> ColumnElement[bool]:

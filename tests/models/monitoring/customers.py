@@ -61,4 +61,5 @@ def released(classifier="logistic", rows=3000, seed=0, texts=True):
     fitted = fit(problem, recipe)
     found = selection.cross_validate(problem, recipe, selection.Plan(predictions=True))
     labels = np.array([problem.classes.index(label) for label in found["predictions"]])
-    return fitted, profile_of(problem.frame, fitted, Answers(labels, None, np.array(found["probabilities"])))
+    out_of_fold = Answers(labels, None, np.array(found["probabilities"]))
+    return fitted, profile_of(problem, fitted, out_of_fold, problem.target)

@@ -21,7 +21,7 @@ def drift_of(frame, **model):
 
 
 def flagged(frame, **model):
-    return {change.name: change.message for change in drift_of(frame, **model).columns() if change.drifted}
+    return {each["name"]: each["message"] for each in drift_of(frame, **model).columns() if each["drifted"]}
 
 
 def test_the_evidence_is_scipys_g_test():
@@ -37,7 +37,7 @@ def test_the_evidence_is_scipys_g_test():
 @pytest.mark.parametrize(("rows", "trials"), [(100, 100), (1000, 50), (20_000, 2)])
 def test_an_unchanged_population_is_seldom_flagged(rows, trials):
     drifts = [drift_of(customers(rows, seed).frame) for seed in range(1, trials + 1)]
-    alarms = [drift.columns()[0].drifted or drift.predictions().drifted for drift in drifts]
+    alarms = [drift.columns()[0]["drifted"] or drift.predictions()["drifted"] for drift in drifts]
     assert np.mean(alarms) <= 0.02
 
 
@@ -45,7 +45,7 @@ def test_an_unchanged_population_is_seldom_flagged(rows, trials):
 @pytest.mark.parametrize("classifier", ["tree", "knn"])
 def test_the_answers_of_a_model_unlike_its_folds_are_not_flagged(classifier):
     frame = customers(5000, 1, texts=False).frame
-    assert not drift_of(frame, classifier=classifier, rows=1000, texts=False).predictions().drifted
+    assert not drift_of(frame, classifier=classifier, rows=1000, texts=False).predictions()["drifted"]
 
 
 @pytest.mark.parametrize("name", ["normal", "uniform", "skewed", "count", "joined"])
@@ -79,7 +79,7 @@ def test_each_kind_of_change_is_put_into_words():
     assert found["joined"].startswith("after 2024-12-1")
     assert "'monthly' in 0% of rows, against 6" in found["plan"] and "such as 'Month'" in found["plan"]
     assert found["note"].startswith("unfamiliar words make up 100% of the text")
-    assert "'leaves' in 100% of rows" in drift_of(frame).predictions().message
+    assert "'leaves' in 100% of rows" in drift_of(frame).predictions()["message"]
 
 
 def test_batches_add_up_to_the_whole():
@@ -88,4 +88,4 @@ def test_batches_add_up_to_the_whole():
     for start in (0, 300, 600):
         drift.add(frame.take(slice(start, start + 300)))
     for part, whole in zip(drift.columns(), drift_of(frame).columns(), strict=True):
-        assert part == whole._replace(size=pytest.approx(whole.size))
+        assert part == whole | {"size": pytest.approx(whole["size"])}

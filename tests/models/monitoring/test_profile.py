@@ -81,7 +81,7 @@ def test_rows_that_match_by_chance_are_not_called_training_rows(levels):
         return Frame(tuple(Feature(name, "number") for name in "abc"), numbers, np.empty((1000, 0), np.int32))
 
     problem = Problem(draw(0), np.arange(1000, dtype=np.int32) % 2, (0, 1), np.arange(1000))
-    profile = profile_of(problem.frame, fit(problem, Recipe("logistic")), None)
+    profile = profile_of(problem, fit(problem, Recipe("logistic")))
     assert not any(profile.trained_on(draw(seed)).any() for seed in range(1, 30))
     if levels >= 12:
         assert profile.trained_on(problem.frame).all()

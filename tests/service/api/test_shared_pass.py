@@ -37,7 +37,7 @@ def served(classifier):
     problem, schema, _ = tables.build_problem(table, tables.Roles(target="Churn"), limits)
     fitted = fit(problem, Recipe(classifier))
     state = {"fitted": fitted.to_state(), "schema": schema.to_state(), "plot_data": {}}
-    state["profile"] = state_of(profile_of(problem.frame, fitted, None))
+    state["profile"] = state_of(profile_of(problem, fitted))
     return ServedModel({"id": "churn:1", "name": "churn", "version": 1, "params": fitted.params}, state)
 
 

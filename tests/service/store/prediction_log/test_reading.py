@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from service.operations.monitoring import health, jobs, matching
+from service.operations.monitoring import matching
+from service.operations.monitoring.health import gauges, survey
 from service.operations.monitoring.window import Window
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import DAY, now
@@ -43,25 +44,25 @@ def test_outcomes_are_matched_alike_in_memory_and_through_files(local_store, log
 
 
 def test_a_sample_holds_only_its_own_texts(local_store, log, monkeypatch):
-    monkeypatch.setattr(health, "_SAMPLE_BYTES", 50_000)
+    monkeypatch.setattr(survey, "_SAMPLE_BYTES", 50_000)
     start = now() - DAY
     add_call(local_store, [f"customer {number}" for number in range(50_000)], start)
-    sampled, _ = health._Survey(Window(local_store, log, None, None), start, DAY).sample(classes=2)
-    rows = sampled[0]["churn:1"]
+    found = survey.Survey(Window(local_store, log, None, None), np.array([start, start + DAY]), "production")
+    rows = found.sample({"churn:1": survey.Wanted([0], [], classes=2)})[0].rows
     assert 25_000 < rows.nbytes < 100_000
     frame = frame_of_logged(rows.slice(5, 10))
     assert frame.levels[1] == [f"of customer {number:.0f}" for number in frame.numbers[:, 0]]
 
 
 def test_a_log_too_large_for_health_has_gauges_from_its_latest_rows(local_store, log, monkeypatch):
-    monkeypatch.setattr(health, "MOST_ROWS", 25)
-    monkeypatch.setattr(jobs, "_GAUGED_ROWS", 20)
+    monkeypatch.setattr(survey, "MOST_ROWS", 25)
+    monkeypatch.setattr(gauges, "_GAUGED_ROWS", 20)
     local_store.models.delete("churn:1")  # a stand-in that cannot be loaded
     for days in (3, 2, 1):
         ids = [f"{days}-{number}" for number in range(10)]
         add_call(local_store, ids, now() - days * DAY)
         add_outcomes(local_store, ids, now(), ["true"] * 10)
-    assert jobs._gauges(local_store, log)["outcomes"] == 20
+    assert gauges.watch(local_store, log)["outcomes"] == 20
 
 
 def test_a_full_segment_takes_no_more_rows_and_is_not_merged_again(local_store, log, monkeypatch):

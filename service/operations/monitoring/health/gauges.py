@@ -1,0 +1,89 @@
+"""What is watched without anyone's asking: the gauges for Prometheus, and the start and end of drift."""
+
+from functools import partial
+from typing import TypedDict
+
+import numpy as np
+
+from models.selection.scoring.report import MetricValues
+from service.errors import unless_missing
+from service.operations.monitoring.health.periods import DEFAULT_ALIAS, Choice, Period, describe_periods
+from service.operations.monitoring.health.survey import MOST_ROWS
+from service.operations.monitoring.window import Window, with_window
+from service.operations.serving.served_model import ServedModel
+from service.store import Store, events
+from service.store.prediction_log.catalogue import DAY, LogSettings, now
+
+_DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
+_GAUGED_ROWS = MOST_ROWS * 4 // 5  # they stop at this many, short of health's limit as rows keep arriving
+_FEWEST_ROWS_TO_END_DRIFT = 100  # on fewer, drift that goes on would seldom show
+
+
+class Gauges(TypedDict, total=False):
+    """A log's figures, by the names that `metrics` gives its gauges. What cannot be checked is absent."""
+
+    drifted: dict[str, int]
+    drifted_columns: int
+    realised_metric: MetricValues
+    expected_metric: MetricValues
+    outcomes: int
+    falls_short: int
+
+
+def watch(store: Store, settings: LogSettings) -> Gauges:
+    """Work out a log's gauges, and write an event if drift has begun or ended."""
+    gauges: Gauges = {}
+    day = _latest(store, settings, _DRIFT_DAYS)
+    if day and day["drifted"] is not None:
+        gauges["drifted"] = dict.fromkeys(day["drifted"], 1)
+        gauges["drifted_columns"] = len(day["drifted"])
+        _note_drift(store, settings.name, day)
+    if month := _latest(store, settings, _METRIC_DAYS):
+        gauges["realised_metric"] = month["metrics"] or {}
+        gauges["expected_metric"] = month["expected"] or {}
+        gauges["outcomes"] = month["outcomes"]
+        if month["falls_short"] is not None:
+            gauges["falls_short"] = int(month["falls_short"])
+    return gauges
+
+
+def _latest(store: Store, settings: LogSettings, days: int) -> Period | None:
+    """Describe the last days as one period: of the version now in production, if that has answered."""
+    since = max(now() - days * DAY, _start_of_latest(store, settings.name, _GAUGED_ROWS))
+    edges = np.array([since, since + days * DAY])
+    released = unless_missing(store.models.record, f"{settings.name}@{DEFAULT_ALIAS}")
+
+    def describe(window: Window) -> Period | None:
+        has_answered = released and any(segment.model == released["id"] for segment in window.segments)
+        choice = Choice(released["version"] if released and has_answered else None)
+        return next(iter(describe_periods(window, partial(ServedModel.load, store), edges, choice)), None)
+
+    return with_window(store, settings, since, since + days * DAY, describe)
+
+
+def _start_of_latest(store: Store, name: str, rows: int) -> int:
+    """Return the earliest time after which the log holds no more than this many predictions."""
+    for segment in sorted(store.log.segments(name), key=lambda segment: -segment.last_time):
+        rows -= segment.rows if segment.kind == "predictions" else 0
+        if rows < 0:
+            return segment.last_time + 1
+    return 0
+
+
+def _note_drift(store: Store, name: str, day: Period) -> None:
+    """Write an event if the day differs from what the last one said. Only the log's claimant calls this."""
+
+    def last(action: events.Action) -> str:
+        found = store.events.list("", 1, model=name, action=action)["items"]
+        return found[0]["id"] if found else ""
+
+    was_drifting = last("drift.started") > last("drift.ended")
+    if day["drifted"] and not was_drifting:
+        action: events.Action = "drift.started"
+    elif was_drifting and not day["drifted"] and day["rows"] >= _FEWEST_ROWS_TO_END_DRIFT:
+        action = "drift.ended"
+    else:
+        return
+    with store.writing() as connection:
+        details = {"version": day["model"], "columns": day["drifted"]}
+        events.record(connection, events.SERVICE, action, name, details)
