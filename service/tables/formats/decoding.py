@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -13,7 +12,7 @@ import pyarrow as pa
 
 from models.errors import AnswerWarning
 from service.errors import ApiError
-from service.tables.cells.spelling import quoted
+from service.tables.formats.code_pages import guess_warning, is_doubtful, which_encoding
 from service.tables.formats.other_files import FORMATS
 from service.tables.options import Reading
 
@@ -21,8 +20,6 @@ LONGEST_LINE = 1 << 24
 _UNICODE = ["ascii", "utf-8", "utf-8-sig"]
 _UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 _CODE_PAGES = ["cp1252", "cp1251", "cp1253", "gb18030", "cp932", "cp949", "big5hkscs"]
-_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]")
-_CELL = re.compile(r'[^,;|"\t\r\n]+')
 
 
 class Decoded(NamedTuple):
@@ -40,11 +37,15 @@ def decode(data: bytes, reading: Reading) -> Decoded:
     if not (encoding := found["encoding"]):
         message = f"The file looks binary. If it is text, set `encoding`. {FORMATS}"
         raise ApiError.at(400, message, field="encoding")
-    text = data if encoding in ("ascii", "utf-8") else _as_utf8(data, encoding)
-    if text == data:  # ASCII with control characters may be given any name
+    if encoding in _UNICODE:
+        text = _as_utf8(data, "utf-8" if encoding == "ascii" else encoding)
+        return Decoded(text, encoding.replace("ascii", "utf-8").removesuffix("-sig").replace("-", "_"))
+    if data.isascii():  # with control characters, it may be given any name
         return Decoded(data, "utf_8")
-    warnings = () if encoding in _UNICODE else (_guessed(text, encoding),)
-    return Decoded(text, encoding.removesuffix("-sig").replace("-", "_"), warnings)
+    # A stored dataset must open as it always has, so nothing is asked about one.
+    if not reading.possible_encodings and is_doubtful(data, encoding, found["confidence"]):
+        raise which_encoding(data, [encoding, *_CODE_PAGES])
+    return Decoded(_as_utf8(data, encoding), encoding, (guess_warning(data, encoding),))
 
 
 def text_lines(text: bytes) -> Iterator[str]:
@@ -81,15 +82,3 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
     except (LookupError, ValueError):
         message = f"`encoding` must name a text encoding, such as utf-8 or cp1250, not {encoding[:40]!r}."
         raise ApiError.at(422, message, field="encoding") from None
-
-
-def _guessed(text: bytes, encoding: str) -> AnswerWarning:
-    """Show the first cell outside ASCII, by which a reader can tell whether the guess was right."""
-    start = max(0, first.start() - 20) if (first := _OUTSIDE_ASCII.search(text)) else 0
-    cells = _CELL.findall(text[start : start + 120].decode(errors="ignore"))
-    cell = next((cell for cell in cells if not cell.isascii()), "")
-    message = (
-        f"The file is not UTF-8 and was read as {encoding}, which gives text such as {quoted(cell.strip())}. "
-        "If that is wrong, set `encoding`."
-    )
-    return AnswerWarning("guessed_encoding", message)

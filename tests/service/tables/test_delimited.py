@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import random
+import re
+from ast import literal_eval
 from itertools import permutations
 
 import pytest
@@ -9,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.errors import ApiError
+from service.tables import Reading
 from service.tables.formats import delimited, dialect
+from service.tables.formats.decoding import decode
+from tests.service.tables import code_pages
 from tests.service.tables.helpers import ask, cells, labels, learn, place, read, refusal, score, values
 
 CLEAN = "town,size,count,y\nKöln,1.5,3,a\nSão Paulo,22.25,40,b\nKöln,-3.5,5,a\nOrléans,4.0,1,b\n"
@@ -231,6 +236,71 @@ def test_unicode_is_read_by_its_bytes_however_odd_it_looks(encoding):
             assert (cells(table)["note"], table.warnings) == ([word] * rows, [])
 
 
+def read_or_ask(text, encoding):
+    """The table of a file that is read rightly: at once, or as the question about it shows."""
+    try:
+        return read(text.encode(encoding))
+    except ApiError as question:
+        assert (question.status, question.errors[0]["field"]) == (422, "encoding")
+        shown = dict(re.findall(r"('.*?') in ([\w-]+)[,.]", question.detail))
+        right = [named for cell, named in shown.items() if literal_eval(cell) in text]
+        assert right, question.detail
+        return read(text.encode(encoding), encoding=right[0])
+
+
+@pytest.mark.parametrize("word", [*WESTERN_WORDS, "é", "£5", "m²", "5 µg", "café", "José", "Müller"])
+def test_a_lone_western_word_or_sign_is_never_garbled(word):
+    prices = "".join(f"{row},{row * 7.3:.2f},\n" for row in range(1, 40))
+    for content in (
+        *("note,n\n" + f"{word},1\n" * rows for rows in (1, 9, 300)),
+        f"id,price,note\n0,0.00,{word}\n{prices}",
+    ):
+        assert cells(read_or_ask(content, "cp1252"))["note"][0] == word
+
+
+@pytest.mark.parametrize("encoding", code_pages.WORDS)
+def test_tables_in_a_code_page_are_read_or_asked_about(encoding):
+    garbled = asked = 0
+    for text in code_pages.tables(encoding, 40, seed=2):
+        try:
+            garbled += decode(text.encode(encoding), Reading()).text != text.encode()
+        except ApiError:
+            asked += 1
+    # Plzeň in cp1250 is Plzeò in cp1252, and a lone Chinese character can be valid UTF-8.
+    assert garbled <= {"cp1250": 16, "gb18030": 2, "big5": 2}.get(encoding, 0)
+    assert asked <= 8 or encoding != "cp1252"
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Москва", "cp1251"), ("Θεσσαλονίκη", "cp1253"), ("서울", "cp949"), ("北京", "gbk"), ("はい", "cp932")],
+)
+def test_a_lone_word_in_another_script_is_never_garbled(word, encoding):
+    for rows in (1, 9):
+        assert cells(read_or_ask("town,n\n" + f"{word},1\n" * rows, encoding))["town"] == [word] * rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ("town,n\n" + "ירושלים,1\n").encode("cp1255"),
+        "town,n\nMuğla,1\n".encode("cp1254"),
+        ("city,y\n" + "Zürich,sí\n" * 9).encode() + "Café,no\n".encode("cp1252"),
+        "\ufeffcity,y\n".encode() + "Café,no\n".encode("cp1252"),
+    ],
+)
+def test_other_and_mixed_encodings_are_not_guessed_from_a_word(content):
+    assert place(refusal(read, content))["field"] == "encoding"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("first", ["Bonn", "Köln"])
+@pytest.mark.parametrize("last", ["café", "北京", "ok 😀"])
+def test_a_file_cut_inside_its_last_character_is_refused_by_its_line(encoding, first, last):
+    error = refusal(read, f"n,note\n1,{first}\n2,{last}".encode(encoding)[:-1])
+    assert (error.status, place(error)) == (422, {"field": "encoding", "line": 3})
+
+
 def test_ascii_with_a_control_character_is_no_guess():
     table = read("name,n\n\x1b[1mAnn\x1b[0m,1\n" + "Bob,2\n" * 60)
     assert (table.layout["encoding"], table.warnings) == ("utf_8", [])
@@ -249,7 +319,7 @@ def test_the_last_row_of_a_large_file_settles_its_encoding(encoding, others):
         ("cp1252", "Köln Orléans Málaga Zürich"),
         ("cp1251", "Москва Казань Новосибирск Самара"),
         ("cp1253", "Αθήνα Θεσσαλονίκη Πάτρα Ηράκλειο"),
-        ("gb18030", "北京市 上海市 广州市 深圳市"),
+        ("gb18030", "北京市 上海市© 广州市 深圳市"),
         ("cp932", "東京都 さいたま市 大阪府 つくば市"),
         ("cp949", "서울특별시 부산광역시 대구광역시 인천광역시"),
     ],
@@ -262,6 +332,8 @@ def test_a_code_page_is_read_with_a_warning_that_shows_a_cell(encoding, towns):
     assert cells(table)["town"] == towns and warning.code == "guessed_encoding"
     assert encoding in warning.message and repr(towns[0]) in warning.message
     assert read(content, encoding=encoding).warnings == []
+    english = "".join(f"Customer {row},{town},active\n" for row, town in enumerate(towns + ["London"] * 30))
+    assert cells(read_or_ask(f"name,town,status\n{english}", encoding))["town"][:4] == towns
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
