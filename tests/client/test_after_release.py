@@ -82,3 +82,14 @@ def test_a_model_is_logged_scored_retrained_and_challenged(client, tmp_path):
     client.stop_log(name)
     client.delete_model(f"{name}:1", force=True)
     assert [version["version"] for version in client.versions(name)] == [2]
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_none_drops_an_option_of_the_recipe(client, as_file):
+    table = CHURN if as_file else pd.read_csv(CHURN)
+    first = client.train(
+        "lda", table, target="Churn", name="dropping", threshold=0.3, weight="tenure", cv=False
+    )
+    second = client.retrain(first["id"], table, threshold=None, weight=None, dataset=None)
+    assert second["threshold"] == 0.5 and "weight" not in second["recipe"]
+    assert client.retrain(first["id"], table)["threshold"] == 0.3

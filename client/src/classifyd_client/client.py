@@ -12,7 +12,7 @@ from classifyd_client import options as typed
 from classifyd_client.errors import ClassifydError, Refused
 from classifyd_client.frames import BY_ROW, frame_of, is_frame
 from classifyd_client.jobs import follow
-from classifyd_client.tables import Table, batches, request_of
+from classifyd_client.tables import NULL, Table, batches, request_of
 from classifyd_client.transport import Transport, path_of
 
 Answer = dict[str, Any]
@@ -146,8 +146,13 @@ class Client:
         return self._http.json("POST", path_of("models", ref, "drift"), **request_of(table, options))
 
     def retrain(self, ref: str, table: Table | None = None, **options: Unpack[typed.Retrain]) -> Answer:
-        """Train the name's next version on a new table, by the recipe of `ref`."""
-        return self._run(path_of("models", ref, "retrain"), table, **options)
+        """Train the name's next version on a new table, by the recipe of `ref`. None drops its option."""
+        about_the_call = typed.Labelled.__optional_keys__ | typed.Job.__optional_keys__
+        sent: dict[str, Any] = {
+            name: NULL if value is None and name not in about_the_call else value
+            for name, value in options.items()
+        }
+        return self._run(path_of("models", ref, "retrain"), table, **sent)
 
     def challenge(
         self, ref: str, table: Table | None = None, *, champion: str, **options: Unpack[typed.Challenge]

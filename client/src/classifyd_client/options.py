@@ -71,14 +71,14 @@ class Learning(Labelled, Job, total=False):
     missing: Sequence[str]
     task: Literal["classification", "regression"]
     scale: Literal["standard", "minmax", "none"]
-    polynomial: int
-    pca: int
+    polynomial: int | None
+    pca: int | None
     text: Text
-    class_weight: Literal["balanced"] | Mapping[Any, float]
-    weight: str
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None
+    weight: str | None
     positive: Label
-    threshold: float | Mapping[Literal["recall", "precision", "share"], float]
-    costs: Costs
+    threshold: float | Mapping[Literal["recall", "precision", "share"], float] | None
+    costs: Costs | None
     calibrate: bool
     cv: Folds | int | Literal[False]
     metric: str
@@ -86,7 +86,7 @@ class Learning(Labelled, Job, total=False):
 
 class OneClassifier(Learning, total=False):
     params: Mapping[str, Any]
-    grid: Literal["auto"] | Mapping[str, Sequence[Any]]
+    grid: Literal["auto"] | Mapping[str, Sequence[Any]] | None
 
 
 class SeveralClassifiers(Learning, total=False):

@@ -21,12 +21,13 @@ class ArrayLike(Protocol):
 Table = str | os.PathLike[str] | Sequence[Mapping[str, Any]] | Sequence[Sequence[Any]] | ArrayLike
 
 _BATCH_CELLS = 100_000
+NULL: Any = object()  # an option that is sent as null
 _JSON = {"Content-Type": "application/json"}
 
 
 def request_of(table: Table | None, options: Mapping[str, Any], **headers: str) -> dict[str, Any]:
     """Return the keyword arguments for requests. An option that is None is left at its default."""
-    given = {name: value for name, value in options.items() if value is not None}
+    given = {name: None if value is NULL else value for name, value in options.items() if value is not None}
     if isinstance(table, str | os.PathLike):
         form = {name: value if isinstance(value, str) else _dumps(value) for name, value in given.items()}
         return {"data": form, "files": {"file": ("table", Path(table).read_bytes())}, "headers": headers}
