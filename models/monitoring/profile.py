@@ -22,7 +22,8 @@ _OVERLAP_Z = 3.5
 _MOST_COINCIDENCE = 0.01
 _MOST_PROBABILITIES = 2_000_000  # that reliability is learned from
 _MOST_REACH = 10  # spans of the training range, for a column with the heaviest tails
-_DATE_REACH = 30 * 365.25 * 86_400
+YEAR = 365.25 * 86_400
+_DATE_REACH = 30 * YEAR
 
 
 @dataclass(frozen=True)
@@ -47,26 +48,43 @@ class Profile:
         return share_of_equal_pairs(self.row_hashes[sample_rows(len(self.row_hashes), 100_000)])
 
     @cached_property
+    def rough_ranges(self) -> np.ndarray:
+        """(2, numbers and dates): each training range, rounded outwards to a power of ten or to years.
+
+        The exact ends are cells of two training rows, so no answer to a prediction may depend on them.
+        """
+        lowest = self.inputs.cuts[0]
+        highest = self.inputs.cuts[-1]
+        with np.errstate(all="ignore"):
+            span = np.clip(highest - lowest, 1e-300, 1e300)
+            step = np.where(self.inputs.is_date, YEAR, 10 ** np.floor(np.log10(span / 2)))
+            return np.array([np.floor(lowest / step), np.ceil(highest / step)]) * step + 0.0  # not -0
+
+    @cached_property
     def bounds(self) -> np.ndarray:
         """(3, numbers and dates): the lowest, highest and least positive value that is still ordinary.
 
         The first two lie at least one span of the training range beyond it, and further where the tails are
-        heavy. The third catches a larger unit, for amounts that kept within one order of magnitude.
+        heavy. The third catches a larger unit, for amounts that kept within one order of magnitude. A caller
+        can find all three by trial, so they are made of rounded figures.
         """
-        cuts, is_date = self.inputs.cuts, self.inputs.is_date
-        lowest, highest = cuts[0], cuts[-1]
+        cuts = self.inputs.cuts
+        is_date = self.inputs.is_date
+        lowest, highest = self.rough_ranges
         with np.errstate(all="ignore"):
-            span, central_span = highest - lowest, 1.25 * (cuts[-3] - cuts[2])  # equal in a uniform column
-            reach = span * np.clip(span / central_span, 1, _MOST_REACH)
+            span = cuts[-1] - cuts[0]
+            central_span = 1.25 * (cuts[-3] - cuts[2])  # the same as the span in a uniform column
+            reach = (highest - lowest) * np.clip(np.round(span / central_span), 1, _MOST_REACH)
             reach = np.where(is_date, np.maximum(reach, _DATE_REACH), reach)
-            least = np.where((highest <= 10 * lowest) & ~is_date, lowest / 10, 0)
+            is_narrow = (cuts[-1] <= 10 * cuts[0]) & ~is_date
+            least = np.where(is_narrow, 2 ** np.round(np.log2(cuts[0] / 10)), 0)
             # A column that never varied has no effect on the model. Its bounds are NaN, which nothing passes.
             return np.where(span > 0, [lowest - reach, highest + reach, least], np.nan)
 
     @cached_property
     def gap_counts(self) -> np.ndarray:
         """(2, features): the gaps and the rows of each number or date, then of each category or text."""
-        return self.input_counts[:, [span.stop - 1 for span in self.inputs.spans.values()]]
+        return self.input_counts.take([span.stop - 1 for span in self.inputs.spans.values()], axis=1)
 
     @property
     def tells_copies(self) -> bool:
