@@ -13,7 +13,8 @@ from service.tables.column import Column
 from service.tables.layout import Layout
 from service.tables.options import Reading
 from service.tables.schema import Style
-from service.tables.training.column_types import StrayCell, counts_rows, infer_type, is_identifier
+from service.tables.training.column_types import StrayCell, infer_type
+from service.tables.training.identifiers import counts_rows, is_identifier
 from service.tables.training.styles import learn_values
 from service.tables.training.suspect_columns import sentinel_values, unknown_spelling
 

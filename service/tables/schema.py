@@ -18,6 +18,7 @@ class Style(NamedTuple):
     offset: int | None = 0  # seconds east of UTC for times that give none; None if no time gave one
     is_time: bool = False  # it holds times of day, not dates
     latest: float | None = None  # a date with a two-digit year that is later lies a century earlier
+    may_say_total: bool = True  # false if training showed that it has no level such as "Total"
 
     @property
     def holds_shares(self) -> bool:
@@ -49,6 +50,7 @@ class StoredStyle(TypedDict, total=False):
     offset: int | None
     is_time: bool
     latest: float | None
+    may_say_total: bool
 
 
 class StoredSchema(TypedDict):

@@ -1,11 +1,13 @@
 """Which decimal mark or date order a column follows.
 
-In order: the caller's option; the column's first cell that can be read in one way only; the table's other
-columns, if they agree; the training table. A cell that still has two meanings is refused.
+In order: the caller's option; the column's own cells; the table's other columns, if they agree; the training
+table. A cell that still has two meanings is refused.
 """
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from statistics import median
+from typing import NamedTuple
 
 from service.tables.cells.dates import DATE_ORDERS
 from service.tables.cells.numbers import DECIMAL_MARKS
@@ -48,7 +50,13 @@ class Conventions:
                 if other_kind in CHOICES:
                     self._observe(other.written, other_kind)
         text = column.coded.texts[doubtful]
-        if known := self.known(column.name, kind) or self._fallback(column.name, kind, text):
+        known = (
+            self._as_in_training(column.name, kind)
+            or self.known(column.name, kind)
+            or self._fallback(column.name, kind, text)
+        )
+        grouping = self._grouping(column, kind)
+        if known and (grouping is None or grouping.decimal_mark == known):
             return known
         advice = (
             "could have a decimal mark or a thousands separator. Set `decimal` to '.' or ','"
@@ -67,9 +75,26 @@ class Conventions:
 
     def _observe(self, column: Column, kind: str) -> str | None:
         settled = self._settled[kind]
-        if column.name not in settled and (shown := _first_evidence(column, kind)):
-            settled[column.name] = shown
+        if column.name not in settled:
+            if shown := _first_evidence(column, kind):
+                settled[column.name] = shown
+            elif (grouping := self._grouping(column, kind)) and grouping.is_certain:
+                settled[column.name] = grouping.decimal_mark
         return settled.get(column.name)
+
+    def _grouping(self, column: Column, kind: str) -> "_Grouping | None":
+        # A JSON row to predict on means what it would mean alone, so its neighbours are no evidence.
+        may_compare_rows = self._schema is None or self._delimiter is not None
+        is_open = kind == "number" and may_compare_rows and not _is_plain(column, kind)
+        return _signs_of_grouping(column) if is_open else None
+
+    def _as_in_training(self, name: str, kind: str) -> str | None:
+        """Return a column's trained convention if the others show theirs, as training may have mixed two."""
+        schema = self._schema
+        settled = self._settled[kind]
+        if schema and settled and all(schema.style(other).convention == settled[other] for other in settled):
+            return schema.style(name).convention
+        return None
 
     def _fallback(self, name: str, kind: str, text: str) -> str | None:
         trained = self._schema.style(name).convention if self._schema else None
@@ -80,6 +105,33 @@ class Conventions:
             unlike_training = self._schema is not None and self._schema.delimiter != ","
             return "." if not trained or (unlike_training and "." in text) else trained
         return trained or ("." if "." in text and self._delimiter != ";" else None)
+
+
+class _Grouping(NamedTuple):
+    """Evidence that the mark in a column's cells groups thousands."""
+
+    decimal_mark: str  # the other one
+    is_certain: bool
+
+
+def _signs_of_grouping(column: Column) -> _Grouping | None:
+    """Look for 709 beside 4.220: whole numbers that are in line with the rest only if the mark groups."""
+    numbers = [number for number in column.numbers if number]
+    marked = [number for number in numbers if number.with_point != number.with_comma]
+    if not marked or any(number.unit == "%" for number in numbers):
+        return None
+    as_decimals = [min(abs(number.with_point), abs(number.with_comma)) for number in marked]
+    wholes = [number.with_point for number in numbers if number.with_point == number.with_comma]
+    if max(wholes, default=0) >= 1000:  # which would have had the mark too
+        return None
+    out_of_line = [whole for whole in wholes if whole > 10 * median(as_decimals) and whole not in (99, 999)]
+    if not out_of_line:
+        return None
+    first = marked[0]
+    decimal_mark = "," if abs(first.with_comma) > abs(first.with_point) else "."
+    # Whoever keeps the last zero of the decimal 4.220 also writes 709 as 709.000.
+    keeps_zeros = any(round(value * 1000) % 10 == 0 for value in as_decimals)
+    return _Grouping(decimal_mark, is_certain=keeps_zeros and len(out_of_line) > 1)
 
 
 def _is_plain(column: Column, kind: str) -> bool:

@@ -25,6 +25,11 @@ TRUTH = {word: truth for pair in (*BOOLEAN_PAIRS, ("0", "1")) for truth, word in
 ASCII_PADDING = " \t\r\n\v\f\0"
 _PADDING = ASCII_PADDING + "\u2002\u2003\u2009\u200b\u3000\ufeff"
 _WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?[1-9][0-9]*|0)\.0+")
+_TOTAL = re.compile(
+    r"(grand |sub-?)?tota(l|ls|le|al|ux)( g[eé]n[eé]ral)?|sum(a|me)?|gesamt(summe|ergebnis)?"
+    r"|итого|合[計计]|总计"
+)
+_LONGEST_LABEL = 40
 
 
 def clean(text: str) -> str:
@@ -58,11 +63,16 @@ def fold(name: str) -> str:
     return clean(name).casefold()
 
 
+def says_total(text: str) -> bool:
+    """Tell whether a cell is the label that reports give to a row of totals."""
+    return len(text) <= _LONGEST_LABEL and bool(_TOTAL.fullmatch(fold(text).rstrip(": ")))
+
+
 def quoted(text: str) -> str:
     """Quote a cell or a name for a message, cut short if it is long."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def listed(texts: Iterable[str]) -> str:
-    shown = [quoted(text) for text in islice(texts, 11)]
-    return ", ".join(shown[:10]) + (" and more" if len(shown) > 10 else "")
+def listed(texts: Iterable[str], most: int = 10) -> str:
+    shown = [quoted(text) for text in islice(texts, most + 1)]
+    return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")

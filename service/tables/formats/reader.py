@@ -84,7 +84,7 @@ def _scored(batches: Batches, reading: Reading, schema: TableSchema) -> Iterator
             sums = column_sums(frame.numbers, sums)
             yield batch, frame
     if last:
-        refuse_totals_row(*last)
+        refuse_totals_row(*last, schema)
 
 
 def _open(data: bytes, reading: Reading, limits: Limits, schema: TableSchema | None) -> Batches:

@@ -26,7 +26,7 @@ def frame_of(table: Table, schema: TableSchema) -> Frame:
     table = named(table, schema)
     conventions = Conventions(table.reading, table.delimiter, lambda: typed_columns(table, schema), schema)
     frame = frame_of_batch(table, schema, conventions)
-    refuse_totals_row(table, frame.numbers)
+    refuse_totals_row(table, frame.numbers, schema=schema)
     return frame
 
 

@@ -1,4 +1,4 @@
-"""Decides a column's type from all of its cells, and whether it is an identifier."""
+"""Decides a column's type from all of its cells."""
 
 import re
 from collections import Counter
@@ -16,7 +16,6 @@ from service.tables.cells.values import is_missing_value
 from service.tables.column import Coded, Column
 
 SHORT_LIST = 12  # up to this many distinct numbers, with words among them, can be a category: 0, 1, 2, 3+
-IDENTIFIER_ROWS = 50
 
 # A word or, in scripts that put no spaces between words, about as many letters as a word has.
 _WORD = re.compile(
@@ -28,11 +27,6 @@ _WORD = re.compile(
 _LETTERS = re.compile(r"\W*[^\W\d]\D*")
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
-_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
-_ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "index", "idx", "identifier", "unnamed"})
-_ID_LAST_WORDS = frozenset({"no", "nr", "num", "number", "code", "row", "serial", "ref", "#"})
-# As in PASSENGERID, but not in the words that name a quantity and happen to end so.
-_RUN_TOGETHER_ID = re.compile(r"(?!.*(paid|bid|acid|oid|fluid|liquid|solid|valid|lipid|grid|caid)$).{3,}id")
 
 
 class StrayCell(ApiError):
@@ -144,42 +138,3 @@ def common_unit(column: Column) -> str:
     return next(
         (unit for unit, count in units.most_common() if unit and (count > units[""] or not is_word(unit))), ""
     )
-
-
-def is_identifier(column: Column, kind: ColumnType) -> bool:
-    """Tell whether all cells differ, and are single words or whole numbers under a name such as `user_id`."""
-    if len(column) < IDENTIFIER_ROWS or kind in ("date", "text"):
-        return False
-    if kind == "number":
-        plain = column.plain_numbers
-        if not _is_id_name(column.name) or not plain or (np.floor(plain.values) < plain.values).any():
-            return False
-        filled = plain.values[~np.isnan(plain.values)]
-        if len(filled) and np.abs(filled).max() < 2**53:  # longer ones can differ in their text alone
-            return 2 * len(filled) > len(column) and bool(np.diff(np.sort(filled)).all())
-    coded = column.coded
-    count = len(coded.texts)
-    return 2 * count > len(column) and count == coded.filled() and " " not in "".join(coded.texts)
-
-
-def counts_rows(column: Column, kind: ColumnType) -> bool:
-    """Tell whether a column numbers the rows, even if they have since been filtered or shuffled."""
-    if len(column) < IDENTIFIER_ROWS or kind != "number" or not column.plain_numbers:
-        return False
-    values = column.plain_numbers.values
-    head = values[:IDENTIFIER_ROWS]
-    if (head % 1).any() or len(np.unique(head)) < len(head):  # which settles nearly every column
-        return False
-    steps = np.diff(values) * np.sign(values[1] - values[0])
-    if (steps >= 1).all() and 2 * np.count_nonzero(steps == 1) > len(steps):
-        return True
-    return values.min() in (0, 1) and bool((np.diff(np.sort(values)) == 1).all())
-
-
-def _is_id_name(name: str) -> bool:
-    words = [word.lower() for word in _NAME_WORDS.findall(name)]
-    if not words:
-        return False
-    leading = words[0] in _ID_WORDS and (words[0] not in ("key", "index") or len(words) == 1)
-    trailing = words[-1] in (_ID_WORDS | _ID_LAST_WORDS) and (words[-1] != "index" or "row" in words)
-    return leading or trailing or bool(_RUN_TOGETHER_ID.fullmatch(words[-1]))

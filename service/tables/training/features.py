@@ -14,9 +14,10 @@ from service.tables.options import Roles
 from service.tables.predicting.typed_columns import assemble
 from service.tables.schema import Style
 from service.tables.table import Table
-from service.tables.training.column_types import counts_rows, infer_type, is_identifier
-from service.tables.training.styles import category_style, learn_values
-from service.tables.training.suspect_columns import sentinel_values, similar_levels, unknown_spelling
+from service.tables.training.column_types import infer_type
+from service.tables.training.identifiers import SURE_ROWS, counts_rows, is_identifier
+from service.tables.training.styles import coded_style, learn_values
+from service.tables.training.suspect_columns import similar_levels, unknown_spelling
 
 _ROWS_A_THREAD = 20_000
 
@@ -66,11 +67,13 @@ def choose_features(
 def _identifiers(
     typed: list[tuple[Column, ColumnType]], given: dict[Column, ColumnType]
 ) -> dict[Column, str]:
-    """Return the columns to leave out, each with the reason. A counter stays if nothing else would."""
+    """Return the columns to leave out, each with the reason. Less sure ones stay if nothing else would."""
     inferred = [(column, kind) for column, kind in typed if column not in given]
     distinct = {column: "differs in every row" for column, kind in inferred if is_identifier(column, kind)}
     counters = {column: "counts the rows" for column, kind in inferred if counts_rows(column, kind)}
-    return counters | distinct if len(counters | distinct) < len(typed) else distinct
+    if len(counters | distinct) < len(typed):
+        return counters | distinct
+    return {column: reason for column, reason in distinct.items() if len(column) >= SURE_ROWS}
 
 
 def learn_features(
@@ -81,7 +84,7 @@ def learn_features(
     values, coded, styles, warnings, empty = {}, [], {}, [], []
     for (column, kind), feature in zip(typed, features, strict=True):
         if feature.is_coded:
-            styles[column.name] = category_style(column, missing) if kind == "category" else Style()
+            styles[column.name] = coded_style(column, kind, missing)
             coded.append(levels_of(column, kind, styles[column.name], missing))
             warnings += similar_levels(column.name, coded[-1]) if kind == "category" else []
             empty += [] if coded[-1].texts else [column.name]
@@ -93,7 +96,6 @@ def learn_features(
             styles[column.name] = styles[column.name]._replace(
                 convention=conventions.known(column.name, kind)
             )
-    warnings += sentinel_values(values, dict(typed))
     if empty:
         warnings.append(
             AnswerWarning("empty_column", f"There are no values to learn from in {listed(empty)}.")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.data.frame import Frame, Label, label_text
+from models.data.frame import ColumnType, Frame, Label, label_text
 from models.data.problem import Problem
 from models.errors import AnswerWarning
 from service.errors import ApiError
@@ -46,16 +46,20 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
 
     frame, styles, remarks = learn_features(typed, conventions, missing)
     refuse_totals_row(table, frame.numbers)
+    measured = _measured_columns(typed, frame)
     classes, marks = None, []
     finds_marks = roles.missing is None or bool(roles.missing)
     if regression:
         values, styles[target.name] = learn_values(target, "number", conventions, missing)
-        remarks += sentinel_values({target: values}, {target: "number"})
+        measured[target] = values
     else:
         marks = marks_in_target(target.checked().coded.without(missing).texts) if finds_marks else []
         as_sent = table.is_json or field == "labels"
         classes, values = classes_of(target, as_sent, missing.union(marks), limits, field)
         remarks += similar_levels(target.name, Coded([label_text(label) for label in classes], values))
+        if target.plain_numbers:
+            measured[target] = np.where(values >= 0, target.plain_numbers.values, np.nan)
+    remarks += sentinel_values(measured, {**dict(typed), target: "number"})
     usable, dropped = _labelled_rows(values, classes, field, marks)
 
     problem = Problem(frame, values, classes, np.arange(len(table)))
@@ -83,6 +87,12 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
         frame.features, target_name, styles, missing, tuple(table.names), table.delimiter, option
     )
     return Learnable(problem, schema, table.warnings + warnings + remarks + dropped)
+
+
+def _measured_columns(typed: Sequence[tuple[Column, ColumnType]], frame: Frame) -> dict[Column, np.ndarray]:
+    """Return the values of each feature that is a number or a date."""
+    columns = [column for column, kind in typed if kind in ("number", "date")]
+    return dict(zip(columns, frame.numbers.T, strict=True))
 
 
 def _missing_option(missing: frozenset[str], marks: list[str], frame: Frame) -> tuple[str, ...]:
@@ -113,7 +123,7 @@ def labelled_problem(
     surveyed = typed_columns(table, schema) + ([] if classes else [(column.called(trained_name), "number")])
     conventions = Conventions(table.reading, table.delimiter, lambda: surveyed, schema)
     frame = frame_of_batch(table, schema, conventions)
-    refuse_totals_row(table, frame.numbers)
+    refuse_totals_row(table, frame.numbers, schema=schema)
     if classes is None:
         values = values_of(surveyed[-1][0], "number", conventions, schema.style(trained_name), schema.missing)
     else:

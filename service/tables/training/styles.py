@@ -4,7 +4,7 @@ import numpy as np
 
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.dates import DAY
-from service.tables.cells.spelling import MISSING_MARKS, boolean_levels
+from service.tables.cells.spelling import MISSING_MARKS, boolean_levels, says_total
 from service.tables.cells.values import values_of
 from service.tables.column import Column
 from service.tables.schema import Style
@@ -14,11 +14,14 @@ _YEAR = 365.25 * DAY
 _YEAR_2020, _YEAR_2040 = 50 * _YEAR, 70 * _YEAR
 
 
-def category_style(column: Column, missing: frozenset[str]) -> Style:
-    """Return how a category spells false and true, if it holds nothing else but missing marks."""
-    texts = column.coded.without(missing).texts[:64]
-    booleans = boolean_levels([text for text in texts if text.lower() not in MISSING_MARKS])
-    return Style(booleans=booleans, takes_marks=bool(booleans))
+def coded_style(column: Column, kind: str, missing: frozenset[str]) -> Style:
+    """Return the style of a category or a text: how it spells false and true, and if "total" is a value."""
+    texts = column.coded.without(missing).texts
+    style = Style(may_say_total=any(map(says_total, texts)))
+    if kind != "category":
+        return style
+    booleans = boolean_levels([text for text in texts[:64] if text.lower() not in MISSING_MARKS])
+    return style._replace(booleans=booleans, takes_marks=bool(booleans))
 
 
 def learn_values(

@@ -15,6 +15,7 @@ from service.tables.training.column_types import SHORT_LIST, sample_of
 
 _LEVELS_WORTH_COMPARING = 1000
 _SAMPLE_ROWS = 4096
+_MOST_NAMED = 200
 _YEAR_9999 = np.datetime64("9999", "s").astype(float)
 
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
@@ -27,10 +28,7 @@ _SENTINEL = re.compile(r"-?(99+(\.9+)?|9+[78]|888+|777+|3276[78]|65535|214748364
 
 
 def similar_levels(name: str, levels: Coded) -> list[AnswerWarning]:
-    """Warn of two levels that differ only in letter case, width or a final full stop.
-
-    The warning gives rows and quotes no cell, since any key may read a model's record.
-    """
+    """Warn of two levels that differ only in letter case, width or a final full stop."""
     if len(levels.texts) > _LEVELS_WORTH_COMPARING:
         return []
     folded = [text.casefold().rstrip(".") for text in map(partial(normalize, "NFKC"), levels.texts)]
@@ -85,18 +83,39 @@ def _resemble_amounts(texts: Sequence[str]) -> bool:
 
 def sentinel_values(values: Mapping[Column, np.ndarray], kinds: Mapping[Column, str]) -> list[AnswerWarning]:
     """Warn of values such as -999 or 9999-12-31 that seem to stand for a missing one, once for each value."""
+    found = {
+        column: _sentinels(numbers) if kinds[column] == "number" else _last_days(column, numbers)
+        for column, numbers in values.items()
+    }
+    # A table has one code for all its columns, so where it is known less evidence is needed.
+    codes = dict.fromkeys(text for column in values if kinds[column] == "number" for text in found[column])
     names: dict[str, list[str]] = {}
     for column, numbers in values.items():
-        for text in _sentinels(numbers) if kinds[column] == "number" else _last_days(column, numbers):
+        shared = [code for code in codes if kinds[column] == "number" and _stands_apart(float(code), numbers)]
+        for text in dict.fromkeys([*found[column], *shared]):
             names.setdefault(text, []).append(column.name)
     return [
         AnswerWarning(
             "sentinel_value",
-            f"In {listed(columns)}, {text} lies far from all other values, like a code for a missing one. "
-            f'If it is, empty those cells, or set `missing` to ["{text}"], which covers every column.',
+            f"In {listed(columns, _MOST_NAMED)}, {text} stands apart from all other values, like a code for "
+            f'a missing one. If it is, empty those cells, or set `missing` to ["{text}"], which covers '
+            "every column.",
         )
         for text, columns in names.items()
     ]
+
+
+def _stands_apart(code: float, values: np.ndarray) -> bool:
+    """Tell whether a column holds the code, a tenth of its range or more beyond all its other values."""
+    is_code = values == code
+    if not is_code.any():
+        return False
+    others = values[~is_code & ~np.isnan(values)]
+    if not len(others):
+        return True
+    low = float(others.min())
+    high = float(others.max())
+    return max(low - code, code - high) > (high - low) / 10 or code < 0 <= low
 
 
 def _last_days(column: Column, seconds: np.ndarray) -> list[str]:
@@ -121,9 +140,13 @@ def _sentinels(values: np.ndarray) -> list[str]:
         others = np.delete(distinct, [end, *usual])
         if len(others) < (2 if end in usual else SHORT_LIST):
             continue
-        value, low, high = float(distinct[end]), float(others[0]), float(others[-1])
-        # A usual code need only stand apart, or be the one negative value. Any other must be far off.
+        value = float(distinct[end])
+        low = float(others[0])
+        high = float(others[-1])
+        # A usual code need only stand apart. Any other must be far off.
         is_apart = max(low - value, value - high) > (3 if end in usual else 10) * (high - low)
-        if is_apart or (end in usual and value < 0 <= low):
+        # The one negative value is a code too, unless it is just the end of the column's tail.
+        is_odd = end in usual or low - value > 10 * np.median(np.diff(others)) or counts[end] > 5 * counts[1]
+        if is_apart or (value < 0 <= low and is_odd):
             found.append(texts[end])
     return found

@@ -84,10 +84,11 @@ def identifier_file(rows):
     return "token,CustomerID,paid,ratio_id,order no,y\n" + "".join(lines)
 
 
-def test_identifiers_are_left_out_from_fifty_rows_unless_named():
+def test_identifiers_are_left_out_from_eight_rows_unless_named():
     _, schema, warnings = learn(identifier_file(50))
     assert schema.names == ["paid", "ratio_id"] and codes(warnings) == ["identifier_column"] * 3
-    assert len(learn(identifier_file(49)).schema.names) == 5
+    assert learn(identifier_file(8)).schema.names == schema.names
+    assert len(learn(identifier_file(7)).schema.names) == 5
     assert learn(identifier_file(50), features=["token", "customerid"]).schema.names == [
         "token",
         "CustomerID",
