@@ -89,7 +89,8 @@ class InputCheck:
         found = []
         for column in np.flatnonzero(self._counts[_OUTSIDE]):
             feature = self._profile.inputs.numeric[column]
-            extent = _range_text(*self._profile.rough_ranges[:, column].tolist(), feature)
+            lowest, highest = self._profile.rough_ranges[:, column].tolist()
+            extent = _range_text(lowest, highest, feature)
             found.append(
                 f"Column {feature.name!r} is far outside its training range, about {extent}, in "
                 f"{self._counts[_OUTSIDE, column]:,} of {self._rows:,} row(s)."
