@@ -5653,10 +5653,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - in: query
         name: limit
@@ -6400,10 +6400,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       responses:
         '200':
@@ -6437,10 +6437,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: alias
         in: path
@@ -6500,10 +6500,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: alias
         in: path
@@ -6542,10 +6542,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: alias
         in: path
@@ -6599,10 +6599,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: alias
         in: path
@@ -6642,10 +6642,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: alias
         in: path
@@ -6699,17 +6699,18 @@ paths:
       tags:
       - monitoring
       operationId: set_log
-      summary: Log every prediction by any version of a model, through any protocol
-      description: Needs the `admin` scope.
+      summary: Log every prediction by any version of a model, through any protocol, or change how
+      description: Only the fields that are given change, and null puts one back to its default. Needs the `admin`
+        scope.
       security:
       - key: []
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: X-Request-Id
         in: header
@@ -6762,10 +6763,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       responses:
         '200':
@@ -6797,10 +6798,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       responses:
         '204':
@@ -6840,10 +6841,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - in: query
         name: since
@@ -6877,6 +6878,13 @@ paths:
         description: Only rows with this ID.
         schema:
           type: string
+          pattern: ^[\s\S]*\S[\s\S]*$
+        required: false
+      - in: query
+        name: id_column
+        description: The column that `id` is from, if not the log's present one.
+        schema:
+          type: string
           pattern: ^\s*[^\x00\s][^\x00]*$
         required: false
       - in: query
@@ -6904,7 +6912,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/LoggedPredictionPage'
+                $ref: '#/components/schemas/PredictionsPage'
             text/csv:
               schema:
                 type: string
@@ -6930,26 +6938,46 @@ paths:
       tags:
       - monitoring
       operationId: erase_predictions
-      summary: Erase one ID's predictions and outcomes from the log's files
-      description: Needs the `admin` scope.
+      summary: Erase one ID's predictions and outcomes from the log's files, on every machine
+      description: The answer is 204 if the ID is gone from everywhere, or else 200 with the places that still hold
+        it. Needs the `admin` scope.
       security:
       - key: []
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - in: query
         name: id
         description: The ID whose predictions and outcomes to erase.
         schema:
           type: string
-          pattern: ^\s*[^\x00\s][^\x00]*$
+          pattern: ^[\s\S]*\S[\s\S]*$
         required: true
+      - in: query
+        name: id_column
+        description: The column that `id` is from, if not the log's present one.
+        schema:
+          type: string
+          pattern: ^\s*[^\x00\s][^\x00]*$
+        required: false
+      - in: query
+        name: force
+        description: Also delete the log's damaged files, which cannot be searched.
+        schema:
+          type: boolean
+        required: false
       responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErasureReport'
         '204':
           description: No Content
         '400':
@@ -6980,17 +7008,17 @@ paths:
       - monitoring
       operationId: add_outcomes
       summary: 'Record what happened: a table with the log''s `id` column, the target, and optionally `time`'
-      description: An outcome belongs to its ID's last prediction before its time, and a later one replaces it.
-        Needs the `train` scope.
+      description: An outcome belongs to its ID's last prediction by each version before its time. A later one replaces
+        it. Needs the `train` scope.
       security:
       - key: []
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: target
         in: query
@@ -7100,6 +7128,17 @@ paths:
                 target:
                   type: string
                   description: 'The column of outcomes. Default: the model''s target.'
+                id_column:
+                  type: string
+                  description: The column of IDs, for rows logged before the log's `id` was changed.
+                time:
+                  type:
+                  - string
+                  - 'null'
+                  description: 'The column that says when each was known; null for now. Default: `time`.'
+                timezone:
+                  type: string
+                  description: 'The zone of times that give no offset, such as `Europe/Paris`. Default: UTC.'
           application/octet-stream:
             schema:
               type: string
@@ -7116,10 +7155,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - in: query
         name: since
@@ -8316,10 +8355,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: version
         in: path
@@ -8355,10 +8394,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: version
         in: path
@@ -8396,10 +8435,10 @@ paths:
       parameters:
       - name: name
         in: path
-        description: A model's name.
+        description: A model's name. The log of a deleted model is named like `churn~3`.
         schema:
           type: string
-          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
         required: true
       - name: version
         in: path
@@ -16590,23 +16629,50 @@ components:
           type:
           - string
           - 'null'
-          default: null
           pattern: ^\s*[^\x00\s][^\x00]*$
           description: The column that identifies a row. It need not be a feature.
         keep_days:
-          type: integer
-          default: 90
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 36500
-          description: How long rows are kept.
+          description: 'How long rows are kept. At first: 90.'
         on_failure:
-          type: string
-          default: refuse
+          type:
+          - string
+          - 'null'
           enum:
           - refuse
           - answer
-          description: 'If the log cannot be written: answer 503, or answer all the same and count the loss.'
+          - null
+          description: 'If the log cannot be written: answer 503 (at first), or answer all the same and count the
+            loss.'
+        force:
+          type: boolean
+          description: Accept a `keep_days` that deletes logged rows.
       additionalProperties: false
+    DamagedFile:
+      type: object
+      properties:
+        file:
+          type: string
+          description: Its key in the storage.
+        rows:
+          type:
+          - integer
+          - 'null'
+          description: How many rows it held; null for a part of a journal.
+        since:
+          type: string
+        until:
+          type: string
+      required:
+      - file
+      - rows
+      - since
+      - until
+      additionalProperties: true
     Log:
       type: object
       properties:
@@ -16623,8 +16689,24 @@ components:
           enum:
           - refuse
           - answer
+        is_on:
+          type: boolean
+          description: False for the log of a deleted model.
+        damaged:
+          type: array
+          description: The files that were set aside.
+          items:
+            $ref: '#/components/schemas/DamagedFile'
+        earlier_logs:
+          type: array
+          description: The logs of deleted models of this name, which take a name's place.
+          items:
+            type: string
       required:
+      - damaged
+      - earlier_logs
       - id
+      - is_on
       - keep_days
       - name
       - on_failure
@@ -16646,10 +16728,26 @@ components:
           type:
           - string
           - 'null'
+        id_column:
+          type:
+          - string
+          - 'null'
+          description: The log's `id` at that time.
         row:
           type: object
           description: The features, as the model read them.
-          additionalProperties: {}
+          additionalProperties:
+            anyOf:
+            - type: number
+            - type: string
+            - type: 'null'
+        extras:
+          type: object
+          description: The columns that the recipe names for folds and weights.
+          additionalProperties:
+            type:
+            - string
+            - 'null'
         prediction:
           anyOf:
           - type: string
@@ -16694,7 +16792,9 @@ components:
       required:
       - alias
       - classes
+      - extras
       - id
+      - id_column
       - model
       - outcome
       - prediction
@@ -16704,7 +16804,7 @@ components:
       - threshold
       - time
       additionalProperties: true
-    LoggedPredictionPage:
+    PredictionsPage:
       type: object
       properties:
         items:
@@ -16716,9 +16816,69 @@ components:
           - string
           - 'null'
           description: Send as `after` for the next page.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
       required:
       - items
       - next
+      - warnings
+      additionalProperties: true
+    ErasureReport:
+      type: object
+      properties:
+        datasets:
+          type: array
+          description: Stored tables that have it in the ID's column.
+          items:
+            type: string
+        versions:
+          type: array
+          description: Versions of this name that took the ID's column as a feature.
+          items:
+            type: string
+        jobs:
+          type: array
+          description: Unfinished jobs of this name.
+          items:
+            type: string
+        machines:
+          type: array
+          description: The hosts that are down, or cut off.
+          items:
+            type: string
+        damaged:
+          type: array
+          description: The log's files that were set aside.
+          items:
+            type: string
+        other_columns:
+          type: array
+          description: Earlier ID columns of the log in which the same ID occurs.
+          items:
+            type: string
+        complete:
+          type: boolean
+          description: Whether the ID is gone from everywhere.
+        predictions:
+          type: integer
+          description: How many were erased.
+        outcomes:
+          type: integer
+        message:
+          type: string
+      required:
+      - complete
+      - damaged
+      - datasets
+      - jobs
+      - machines
+      - message
+      - other_columns
+      - outcomes
+      - predictions
+      - versions
       additionalProperties: true
     OutcomesRequest:
       type: object
@@ -16794,6 +16954,17 @@ components:
         target:
           type: string
           description: 'The column of outcomes. Default: the model''s target.'
+        id_column:
+          type: string
+          description: The column of IDs, for rows logged before the log's `id` was changed.
+        time:
+          type:
+          - string
+          - 'null'
+          description: 'The column that says when each was known; null for now. Default: `time`.'
+        timezone:
+          type: string
+          description: 'The zone of times that give no offset, such as `Europe/Paris`. Default: UTC.'
       additionalProperties: false
     OutcomesReceipt:
       type: object
@@ -16805,6 +16976,7 @@ components:
           description: How many belong to a logged prediction.
         unmatched:
           type: integer
+          description: The others, which are kept too. The warnings say why they did not match.
         warnings:
           type: array
           items:

@@ -44,6 +44,7 @@ _LOG_GAUGES = {
     "classifyd_drifted_columns": ("How many columns drifted in the last day's predictions.", None),
     "classifyd_realised_metric": ("Metrics over the last 30 days' predictions that have outcomes.", "metric"),
     "classifyd_expected_metric": ("The metrics that the last 30 days' probabilities imply.", "metric"),
+    "classifyd_damaged_log_files": ("How many of the log's files were found damaged, and set aside.", None),
     "classifyd_outcomes": ("How many of the last 30 days' predictions have an outcome.", None),
 }
 _named_versions: set[tuple[str, str]] = set()

@@ -59,6 +59,14 @@ class Settings:
     def uploads_dir(self) -> Path:
         return self.data_dir / "uploads"
 
+    @property
+    def journals_dir(self) -> Path:
+        return self.data_dir / "journals"
+
+    def journals(self, name: str = "*") -> list[Path]:
+        """Return the files in which a model's logged answers wait to be stored."""
+        return list(self.journals_dir.glob(f"{name}.*.journal"))
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ, **values: Any) -> "Settings":
         """Read each setting that is not among `values` from its variable."""

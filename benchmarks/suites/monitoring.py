@@ -24,7 +24,8 @@ from service.operations.serving.served_model import ServedModel
 from service.settings import MB, Settings
 from service.store import Store
 from service.store.prediction_log import records, segments
-from service.store.prediction_log.catalogue import DAY, now
+from service.store.prediction_log.catalogue import DAY, Source, now
+from service.store.prediction_log.journal_format import JournalReader, Rows, encoded
 from service.tables import Limits, Reading, frame_of, read_file
 
 PEERS = ("Evidently", "NannyML")
@@ -72,7 +73,8 @@ def _fill_log(run: Run, service: Service, name: str) -> None:
         frame = frame_of(read_file(day.file("parquet"), Reading(), Limits.of(settings)), model.schema)
         answers, rows = model.fitted.predict(frame)[:2], len(frame)
         call = records.Answered(model.layout, frame, *answers, 0.5, ["live"], [""], None)
-        [template] = records.tables_of(BytesIO(records.encoded(call, 0, True)), 0)
+        [(_, template)] = JournalReader(BytesIO(encoded(call, "customer", 0, True)), 0, None)
+        revision, _ = store.log.running()
         for number in range(DAYS):
             start = now() - (DAYS - number) * DAY
             names = [f"C-{id}" for id in (number * rows + random.permutation(rows) + 10**7).tolist()]
@@ -86,7 +88,8 @@ def _fill_log(run: Run, service: Service, name: str) -> None:
             table = template
             for column, values in columns.items():
                 table = table.set_column(table.schema.get_field_index(column), column, values)
-            segments.add(store, name, "predictions", f"{name}.{number}", start, partial(list, [table]))
+            source = Source(name, f"{name}.{number}", revision)
+            segments.add(store, source, lambda _, table=table: [Rows("customer", table)])
             ids += names[::10]
     labels = np.tile(day.frame[TARGET][::10], DAYS)
     outcomes = Table(run, "outcomes", lambda: pd.DataFrame({"customer": ids, TARGET: labels}))

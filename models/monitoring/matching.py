@@ -1,4 +1,9 @@
-"""Which prediction each outcome belongs to: its ID's last one up to the outcome's time."""
+"""Which predictions each outcome belongs to: its ID's last one by each version, up to the outcome's time.
+
+An ID's predictions and outcomes alternate in rounds. An outcome with no new prediction before it corrects the
+previous one. One that follows a new prediction, by any version, leaves earlier rounds as they are: last
+month's version keeps last month's outcome.
+"""
 
 import numpy as np
 from numba import types
@@ -40,7 +45,7 @@ def _offer(
 
 
 class Matcher:
-    """Holds some outcomes, and is offered predictions in batches and in any order.
+    """Holds some outcomes, and is offered one version's predictions after another's, in any order.
 
     A key is a uniform 64-bit hash of an ID, so its top bits lead almost straight to its outcomes.
     """
@@ -58,26 +63,40 @@ class Matcher:
         sizes = np.bincount((self._keys >> (64 - bits)) + (1 << bits - 1), minlength=1 << bits)
         self._bucket_starts = np.append(0, np.cumsum(sizes))
         self._claims = np.full((len(keys), 3), -1, np.int64)
+        # For each version that has ended: the outcomes that it claimed, and the positions of its predictions.
+        self._claimed: list[np.ndarray] = []
+        self._claimants: list[np.ndarray] = []
 
     def offer(self, keys: np.ndarray, times: np.ndarray, serials: np.ndarray, positions: np.ndarray) -> None:
         """Offer some predictions. The higher serial is the later of two with equal times."""
         outcomes = self._keys, self._times, self._bucket_starts
         _offer(keys, times, serials, positions, *outcomes, self._claims)
 
-    def count_matched(self) -> int:
-        return int(np.count_nonzero(self._owners() >= 0))
+    def end_version(self) -> None:
+        """Settle the claims of the predictions offered so far. Those that follow compete afresh."""
+        claimed = np.flatnonzero(self._claims[:, _POSITION] >= 0)
+        self._claimed.append(claimed)
+        self._claimants.append(self._claims[claimed, _POSITION])
+        self._claims[claimed] = -1
+
+    def matched(self) -> np.ndarray:
+        """Tell for each outcome whether it belongs to any prediction."""
+        is_matched = np.empty(len(self._keys), bool)
+        is_matched[self._order] = self._rounds() >= 0
+        return is_matched
 
     def standing(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the positions of the predictions that have outcomes, and the index of each one's last."""
-        owners = self._owners()
-        is_last = (owners >= 0) & (owners != np.append(owners[1:], -1))
-        return owners[is_last], self._order[is_last]
+        """Return the positions of the predictions that have outcomes, by version, and each one's outcome."""
+        rounds = self._rounds()
+        ends = np.flatnonzero((rounds >= 0) & (rounds != np.append(rounds[1:], -1)))
+        last_of_round = np.zeros(len(rounds), np.int64)
+        last_of_round[rounds[ends]] = ends
+        return np.concatenate(self._claimants), self._order[last_of_round[np.concatenate(self._claimed)]]
 
-    def _owners(self) -> np.ndarray:
-        """Return the position of each outcome's prediction, or -1.
-
-        An outcome that no prediction has claimed corrects the one before it, if that has its key.
-        """
-        positions = self._claims[:, _POSITION]
-        claimed = np.maximum.accumulate(np.where(positions >= 0, np.arange(len(positions)), 0))
-        return np.where(self._keys[claimed] == self._keys, positions[claimed], -1)
+    def _rounds(self) -> np.ndarray:
+        """Return the first outcome of each outcome's round, or -1 if no prediction came before it."""
+        self.end_version()
+        is_claimed = np.zeros(len(self._keys), bool)
+        is_claimed[np.concatenate(self._claimed)] = True
+        first = np.maximum.accumulate(np.where(is_claimed, np.arange(len(is_claimed)), 0))
+        return np.where(is_claimed[first] & (self._keys[first] == self._keys), first, -1)

@@ -17,13 +17,14 @@ from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.formparser import FormDataParser
 from werkzeug.utils import cached_property
 
-from service.api.asgi.body import IN_MEMORY_BYTES, new_upload
+from service.api.asgi.body import IN_MEMORY_BYTES
 from service.api.context import current_exchange, current_service
 from service.errors import ApiError
 from service.operations.envelope import Envelope
 from service.operations.shapes import load
 from service.operations.shapes.fields import LabelValue, Schema, lists_choices
 from service.settings import MB
+from service.store.spools import new_spool_path
 from service.tables.cells.numbers import read_number
 from service.tables.formats.json.body import (
     BATCH_BYTES,
@@ -77,7 +78,7 @@ def _close_quietly(file: IO[bytes]) -> None:
 
 def scratch_file() -> Path:
     """Return a path in the uploads folder, removed when the request ends unless a job has taken it."""
-    path = new_upload(current_service().settings)
+    path = new_spool_path(current_service().settings)
     g.cleanup.callback(path.unlink, missing_ok=True)
     return path
 

@@ -32,7 +32,10 @@ BINARY = {"type": "string", "format": "binary"}
 # What each {name} in a path must match, and what it means.
 PATH_PARTS = {
     "ref": (REF, REF_HELP),
-    "name": (NAME, "A model's name."),
+    "name": (
+        f"{NAME}(~[0-9]{{1,9}})?",
+        "A model's name. The log of a deleted model is named like `churn~3`.",
+    ),
     "alias": (NAME, "An alias, such as `production`."),
     "version": ("[1-9][0-9]{0,8}", "A version's number."),
     "classifier": (f"({'|'.join(ALGORITHMS)})", f"One of {', '.join(ALGORITHMS)}."),
@@ -167,7 +170,7 @@ def _answers_of(command: Command[..., Any], status: int) -> dict[int, Content]:
 def check_path_part(part: str, text: str, status: int = 404) -> None:
     pattern, meaning = PATH_PARTS[part]
     if not re.fullmatch(pattern, text):
-        rule = f" {NAME_RULE}" if pattern == NAME else ""
+        rule = f" {NAME_RULE}" if part in ("name", "alias") else ""
         raise ApiError.at(
             status, f"{text!r:.80} cannot be the {part} in this path. {meaning}{rule}", field=part
         )

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from service.operations.shapes.common import PageQuery
 from service.operations.sources import TableSource, file_sha256
 from service.store.database.job_schema import UNFINISHED
 from service.store.database.pages import Page
+from service.store.spools import new_spool_path
 from service.tables import JsonRows
 
 Result = TypeVar("Result")
@@ -90,7 +90,7 @@ def submit(
     upload: Path | bytes | None = source.file if source and not source.dataset else None
     if source and source.rows is not None:
         upload = _json_table(request.pop("rows"), request.pop("labels", None))
-    scratch = service.settings.uploads_dir / uuid.uuid4().hex
+    scratch = new_spool_path(service.settings)
     try:
         if isinstance(upload, bytes):
             scratch.write_bytes(upload)

@@ -29,6 +29,7 @@ APPLICATION = "service.server.asgi:create()"
 HANDLERS = "service.operations.learning.handlers"
 PATIENCE_SECONDS = 10  # into a shutdown, calls that still wait for a job are told to come back later
 STOP_SECONDS = 35
+FINISH_SECONDS = 15  # for storing the last journals, through a short outage too
 HEALTHY_SECONDS = 60  # a child that fails sooner than this has failed to start
 MOST_FAILED_STARTS = 3
 OPEN_FILES = 8192
@@ -121,7 +122,8 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
     settings = replace(settings, data_dir=settings.data_dir.resolve())
     _allow_open_files()
     signals: list[int] = []
-    for number in (signal.SIGTERM, signal.SIGINT):
+    is_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in (signal.SIGTERM, signal.SIGINT, *([] if is_under_nohup else [signal.SIGHUP])):
         signal.signal(number, lambda received, _frame: signals.append(received))
     log.info("Starting. This takes a few seconds.")
     compile_cache.make_writable(settings.data_dir)
@@ -141,16 +143,55 @@ def _supervise(settings: Settings, children: list[Child], serving: bool) -> None
             os.close(gate)
             if not settings.no_warm_up:
                 start_thread(spawn("service.compile_cache", environment=environment, process_group=0).wait)
-            while not signals:
-                time.sleep(TICK_SECONDS)
-                for child in children:
-                    if not signals:
-                        child.restart_if_dead(environment)
-            log.info("Shutting down. A second signal stops at once.")
-            _drain(children, signals, scratch / "closing")
+            try:
+                _keep_running(children, environment, signals)
+                log.info("Shutting down. A second signal stops at once.")
+                _drain(children, signals, scratch / "closing")
+            finally:
+                _kill(children)
+                _finish(settings, environment, signals)
         finally:
-            for child in children:
-                child.kill()
+            _kill(children)
+
+
+def _keep_running(children: list[Child], environment: dict[str, str], signals: list[int]) -> None:
+    while not signals:
+        time.sleep(TICK_SECONDS)
+        for child in children:
+            if not signals:
+                child.restart_if_dead(environment)
+
+
+def _kill(children: list[Child]) -> None:
+    for child in children:
+        child.kill()
+
+
+def _finish(settings: Settings, environment: dict[str, str], signals: list[int]) -> None:
+    """Have the last journals stored, and a cluster told that this machine is gone. Fail if any remain."""
+    journals = settings.journals()
+    deadline = time.monotonic() + FINISH_SECONDS
+
+    def is_patient() -> bool:
+        return len(signals) < 2 and time.monotonic() < deadline
+
+    def remaining() -> list[Path]:
+        return [path for path in journals if path.exists()]
+
+    is_needed = bool(settings.database_url) or any(settings.journals_dir.glob("*"))
+    while is_needed and is_patient():
+        process = spawn("service.server.finish", environment=environment, process_group=0)
+        while process.poll() is None and is_patient():
+            time.sleep(TICK_SECONDS / 4)
+        process.kill()
+        process.wait()
+        is_needed = bool(remaining())
+    if left := remaining():
+        names = ", ".join(sorted({path.name.partition(".")[0] for path in left}))
+        raise click.ClickException(
+            f"Logged answers of {names} are not stored yet: {len(left)} journal(s) remain in "
+            f"{settings.journals_dir}. Keep that folder; the next start with it stores them."
+        )
 
 
 def _prepare_store(environment: dict[str, str], needs_key: bool) -> None:

@@ -4,12 +4,13 @@ The form is the same whatever the service runs on, so a restore also moves a sto
 PostgreSQL, or a folder and S3. Jobs are left out, so none runs a second time after a restore.
 """
 
+import logging
 import shutil
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from service.errors import ApiError
 from service.settings import Settings
@@ -18,8 +19,10 @@ from service.store.database import schema
 from service.store.database.connection import SQLITE_FILE, Database
 from service.store.database.migration import apply_schema, migrate
 from service.store.durable_files import disk_faults, durable_file
-from service.store.housekeeping import registered_blobs
+from service.store.housekeeping import LOG_FOLDERS, registered_blobs
 from service.store.store import Store
+
+log = logging.getLogger(__name__)
 
 REGISTRY_FILE = "registry.db"  # written last: a backup without it is unfinished
 ROWS_AT_ONCE = 200
@@ -32,20 +35,22 @@ TABLES = (
     schema.datasets,
     schema.logs,
     schema.log_segments,
+    schema.log_erasures,
     schema.events,
 )
 
 
 def backup(settings: Settings, destination: Path) -> None:
     """Copy the store as it is at one moment. The service may be running."""
-    from service.store.prediction_log.journal import catch_up  # which loads Arrow
+    from service.store.prediction_log.sealing import catch_up_everywhere  # which loads Arrow
 
     if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
         raise ApiError(404, f"{settings.data_dir} holds no store. Name the service's folder with --data-dir.")
     with disk_faults(), closing(Store(settings)) as store:
         if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
             raise ApiError(409, f"{destination} is not an empty folder. Name a new one for each backup.")
-        catch_up(store)
+        if absent := catch_up_everywhere(store):
+            log.warning("The backup lacks what %s logged last, as no answer came.", ", ".join(absent))
         copies = Blobs(destination / "blobs")
         while not _copy_moment(store, copies, destination / REGISTRY_FILE):
             pass
@@ -76,7 +81,8 @@ def restore(settings: Settings, source: Path) -> None:
 def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
     """Copy the rows, and then their files.
 
-    Return False if a file was deleted in between. The next try then keeps the files that are copied already.
+    Return False if a file was deleted in between, or was a damaged one of the log. The next try then keeps
+    the files that are copied already.
     """
     with tempfile.TemporaryDirectory() as scratch:
         saved = Settings(data_dir=Path(scratch))
@@ -85,6 +91,7 @@ def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
             if not store.is_sqlite:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             _copy_rows(connection, rows)
+            rows.execute(delete(schema.log_segments).where(schema.log_segments.c.is_damaged))
             files = registered_blobs(rows)
         copied = copies.listing().keys()
         for key in copied - files.keys():
@@ -92,9 +99,12 @@ def _copy_moment(store: Store, copies: Blobs, registry_file: Path) -> bool:
         try:
             _copy_files({key: files[key] for key in files.keys() - copied}, store.blobs, copies)
         except DamagedBlob as damage:
-            with store.reading() as connection:
-                if damage.key in registered_blobs(connection):
-                    raise
+            if store.log.set_aside(damage.key):
+                log.warning("The log's file %s is damaged. It is set aside, and not backed up.", damage.key)
+            elif not damage.key.startswith(LOG_FOLDERS):
+                with store.reading() as connection:
+                    if damage.key in registered_blobs(connection):
+                        raise
             return False
         with (saved.data_dir / SQLITE_FILE).open("rb") as source, durable_file(registry_file) as file:
             shutil.copyfileobj(source, file)

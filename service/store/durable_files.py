@@ -1,14 +1,15 @@
 """Files that appear whole or not at all."""
 
 import errno
+import fcntl
 import hashlib
 import logging
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BufferedIOBase, BufferedRandom
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from io import BufferedIOBase, BufferedRandom, BufferedReader, FileIO
 from pathlib import Path
 
 from service.errors import ApiError
@@ -42,17 +43,42 @@ def disk_faults() -> Iterator[None]:
 def durable_file(path: Path) -> Iterator[BufferedRandom]:
     """Open a private file for writing, which gets its name only once its content is on the disk."""
     _make_folder(path.parent)
-    descriptor, partial = tempfile.mkstemp(PARTIAL_SUFFIX, dir=path.parent)
+    partial, held = create_held(path.parent, lambda: secrets.token_hex(8) + PARTIAL_SUFFIX)
     try:
-        with open(descriptor, "w+b") as file:
+        with BufferedRandom(held) as file:
             yield file
             file.flush()
-            os.fsync(descriptor)
-        os.replace(partial, path)
+            os.fsync(file)
+            os.replace(partial, path)
     except BaseException:
-        Path(partial).unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
         raise
     sync_folder(path.parent)
+
+
+def create_held(folder: Path, name: Callable[[], str]) -> tuple[Path, FileIO]:
+    """Create a private file under a fresh name, locked until it is closed or this process dies."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    while True:
+        path = folder / name()
+        file = FileIO(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "r+")
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if os.fstat(file.fileno()).st_nlink:  # else it was taken for abandoned before it was locked
+            return path, file
+        file.close()
+
+
+@contextmanager
+def taken_if_free(path: Path) -> Iterator[BufferedReader | None]:
+    """Lock a file that `create_held` made, and give it open. Give None if it is still held, or gone."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_free = path.exists()
+        except (FileNotFoundError, BlockingIOError):
+            is_free = False
+        yield file if is_free else None
 
 
 def move_durably(source: Path, target: Path) -> None:

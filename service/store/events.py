@@ -29,6 +29,7 @@ Action = Literal[
     "log.changed",
     "log.stopped",
     "log.erased",
+    "log.damaged",
     "outcomes.added",
     "refresh.finished",
     "refresh.failed",

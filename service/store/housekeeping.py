@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 
 from sqlalchemy import Connection, select, union_all
 
@@ -18,12 +19,20 @@ from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.schema import datasets, log_segments, registry, versions
-from service.store.durable_files import PARTIAL_SUFFIX
+from service.store.durable_files import PARTIAL_SUFFIX, disk_faults, taken_if_free
+from service.store.prediction_log.retirement import model_name
 
-REGISTERED_FOLDERS = ("models", "datasets", "predictions", "outcomes")
+LOG_FOLDERS = ("predictions", "outcomes", "fragments")
+REGISTERED_FOLDERS = ("models", "datasets", *LOG_FOLDERS)
 ORPHAN_SECONDS = 300
+_REGISTERING_SECONDS = 30  # for which a stored file may wait for the database
 JOB_FILE_SECONDS = 3600
 UNUSED_COPY_SECONDS = 7 * 24 * 3600
+
+
+class CleanedAway(ApiError):
+    def __init__(self) -> None:
+        super().__init__(503, "The file was cleaned away before it could be registered. Try again.")
 
 
 def registered_blobs(connection: Connection) -> dict[str, str]:
@@ -52,7 +61,7 @@ class Housekeeping:
             with self._changes.changing() if announce else self._database.writing() as connection:
                 connection.execute(select(registry.c.id).with_for_update())
                 if not all(map(self._blobs.exists, keys)):  # sweeps take the same lock, so now they will stay
-                    raise ApiError(503, "Storing took so long that the file was cleaned away. Try again.")
+                    raise CleanedAway
                 yield connection
                 committing = True
         except BaseException:
@@ -68,15 +77,33 @@ class Housekeeping:
 
     def sweep(self) -> None:
         """Remove what crashes have left behind in the storage that all machines share."""
-        self._sweep_orphans()
+        old = [key for folder in REGISTERED_FOLDERS for key in self._older_than(folder, ORPHAN_SECONDS)]
+        self._delete_orphans(old)
         self._sweep_job_files()
         self.sweep_own_disk()
 
+    def purge(self, name: str) -> None:
+        """Delete now what a crash or a failed delete has left of a name's logs, of datasets and of jobs.
+
+        Unlike a sweep, this does not spare a young file of the log, whose writer then starts again.
+        """
+        listed = [key for folder in LOG_FOLDERS for key in self._blobs.listing(folder)]
+        of_name = [key for key in listed if model_name(_log_of(key)) == name]
+        self._delete_orphans(of_name + self._older_than("datasets", _REGISTERING_SECONDS))
+        self._sweep_job_files()
+
     def sweep_own_disk(self) -> None:
         """Remove the half-written files and the needless copies that only this machine can see."""
-        self._sweep_partial_files()
+        for path in self.partial_files():
+            with disk_faults(), taken_if_free(path) as is_abandoned:
+                if is_abandoned:
+                    path.unlink()
         if self._blobs.is_remote:
             self.trim_copies()
+
+    def partial_files(self) -> list[Path]:
+        keys = (key for key, _ in self._blobs.local_files() if key.endswith(PARTIAL_SUFFIX))
+        return [self._blobs.folder / key for key in keys]
 
     def trim_copies(self) -> None:
         """Free this machine's copies of remote files that are deleted or long unused."""
@@ -89,31 +116,26 @@ class Housekeeping:
             if not wanted or time.time() - used > UNUSED_COPY_SECONDS:
                 self._blobs.remove_local_file(key)
 
-    def _sweep_orphans(self) -> None:
+    def _delete_orphans(self, keys: list[str]) -> None:
         # Only files that this database wrote: a service pointed at another's storage must not empty it.
         own = tuple(f"{folder}/{self._registry_id}-" for folder in REGISTERED_FOLDERS)
-        old = [key for folder in REGISTERED_FOLDERS for key in self._older_than(folder, ORPHAN_SECONDS)]
         with self._database.reading() as connection:
-            suspects = {key for key in old if key.startswith(own)} - registered_blobs(connection).keys()
+            suspects = {key for key in keys if key.startswith(own)} - registered_blobs(connection).keys()
         for key in suspects:
             with self._changes.changing() as connection:
                 if key not in registered_blobs(connection):
                     self._blobs.delete(key)
 
     def _sweep_job_files(self) -> None:
-        old = self._older_than("jobs", JOB_FILE_SECONDS)
+        """Delete the files of ended jobs, and old ones whose job was never submitted."""
+        written = self._blobs.listing("jobs")
         with self._database.reading() as connection:
             unfinished = job_schema.unfinished_ids(connection)
-        for key in old:
-            if _job_of(key) not in unfinished:
+            ended = job_schema.ended_among(connection, {str(_job_of(key)) for key in written})
+        for key, when in written.items():
+            is_old = time.time() - when > JOB_FILE_SECONDS
+            if _job_of(key) in ended or (is_old and _job_of(key) not in unfinished):
                 self._blobs.delete(key)
-
-    def _sweep_partial_files(self) -> None:
-        # A partial file lies unchanged while it is uploaded, which can take as long as a job may run.
-        abandoned = time.time() - self._database.settings.max_job_seconds - ORPHAN_SECONDS
-        for key, written in self._blobs.local_files():
-            if key.endswith(PARTIAL_SUFFIX) and written < abandoned:
-                self._blobs.remove_local_file(key)
 
     def _older_than(self, folder: str, seconds: float) -> list[str]:
         return [
@@ -128,3 +150,8 @@ class Housekeeping:
 
 def _job_of(key: str) -> str | None:
     return key.split("/")[1] if key.startswith("jobs/") else None
+
+
+def _log_of(key: str) -> str:
+    """Return the name in a key such as `predictions/1f3a.churn.parquet`."""
+    return Path(key).stem.partition(".")[2]

@@ -6,6 +6,7 @@ from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
 from service.store.events import Events
 from service.store.housekeeping import Housekeeping
+from service.store.machines import Machines
 from service.store.prediction_log.catalogue import Catalogue
 from service.store.registry.aliases import Aliases
 from service.store.registry.datasets import Datasets
@@ -20,25 +21,27 @@ class Store(Database):
         super().__init__(settings)
         self.blobs = open_blobs(settings)
         self.changes = Changes(self)
-        self._files = Housekeeping(self, self.changes, self.blobs)
-        self.models = Models(self, self.changes, self.blobs, self._files)
+        self.files = Housekeeping(self, self.changes, self.blobs)
+        self.models = Models(self, self.changes, self.blobs, self.files)
         self.aliases = Aliases(self, self.changes)
         self.keys = Keys(self, self.changes)
-        self.datasets = Datasets(self, self.changes, self.blobs, self._files)
-        self.log = Catalogue(self, self.changes, self._files)
+        self.datasets = Datasets(self, self.changes, self.blobs, self.files)
+        self.log = Catalogue(self, self.changes, self.files)
+        self.machines = Machines(self, self.changes, self.blobs, self.files)
         self.events = Events(self)
         if self.blobs.is_remote:
             # Follows each change, so that machines without a worker free their copies too.
-            Mirror(self.changes, self._files.trim_copies, None)
+            Mirror(self.changes, self.files.trim_copies, None)
 
     def sweep(self) -> None:
         """Remove the files that crashes and ended jobs have left behind. This is safe at any time."""
-        self._files.sweep()
+        self.files.sweep()
 
     def sweep_own_disk(self) -> None:
         """Do the part of a sweep that no other machine can do for this one."""
-        self._files.sweep_own_disk()
+        self.files.sweep_own_disk()
 
     def close(self) -> None:
+        self.machines.close()
         self.changes.close()
         super().close()

@@ -142,7 +142,7 @@ def test_outcomes_may_be_late_repeated_corrected_or_of_strangers(server, model):
     table = f"customer,churn,time\n17.0,YES,\n17,no,{between}\n17,no,{early}\n017,no,\n18,,\n"
     receipt = answer(send(server, f"{model}/outcomes", table))
     assert (receipt["rows"], receipt["matched"], receipt["unmatched"]) == (4, 2, 2)
-    assert codes(receipt) == {"missing_target"}
+    assert codes(receipt) == {"missing_target", "outcome_before_prediction", "unknown_ids"}
     assert [item["outcome"] for item in logged(server, model, id=17)] == ["yes", "no"]
 
     good = {"customer": 17, "churn": "no", "time": None}

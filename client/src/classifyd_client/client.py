@@ -116,7 +116,7 @@ class Client:
     # After a release
 
     def set_log(self, name: str, **options: Unpack[typed.SetLog]) -> Answer:
-        """Log every prediction by any version of this name."""
+        """Log every prediction by any version of this name. Only the given options change."""
         return self._http.json("PUT", path_of("models", name, "log"), json=options)
 
     def log(self, name: str) -> Answer:
@@ -129,9 +129,14 @@ class Client:
         """Find logged predictions, the newest first."""
         return self._items(path_of("models", name, "predictions"), **filters)
 
-    def erase_predictions(self, name: str, id: typed.Label) -> None:
-        """Erase one ID's predictions and outcomes from the log."""
-        self._http.send("DELETE", path_of("models", name, "predictions"), params={"id": id})
+    def erase_predictions(
+        self, name: str, id: typed.Label, **options: Unpack[typed.ErasePredictions]
+    ) -> Answer | None:
+        """Erase one ID's predictions and outcomes. Return None if it is gone, or else where it still is."""
+        response = self._http.send(
+            "DELETE", path_of("models", name, "predictions"), params={"id": id, **options}
+        )
+        return response.json() if response.content else None
 
     def add_outcomes(
         self, name: str, table: Table | None = None, **options: Unpack[typed.AddOutcomes]

@@ -137,19 +137,29 @@ class Evaluate(Labelled, total=False):
 
 
 class SetLog(TypedDict, total=False):
-    id: str
-    keep_days: int
-    on_failure: Literal["refuse", "answer"]
+    id: str | None
+    keep_days: int | None
+    on_failure: Literal["refuse", "answer"] | None
+    force: bool
 
 
 class FindPredictions(TimeSpan, total=False):
     id: Label
+    id_column: str
     request_id: str
     include: Sequence[Literal["explanations"]]
 
 
+class ErasePredictions(TypedDict, total=False):
+    id_column: str
+    force: bool
+
+
 class AddOutcomes(AnyTable, Job, total=False):
     target: str
+    id_column: str
+    time: str | None
+    timezone: str
 
 
 class Health(TimeSpan, total=False):

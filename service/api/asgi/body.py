@@ -3,13 +3,13 @@
 import gzip
 import io
 import shutil
-import uuid
 import zlib
 from pathlib import Path
 from typing import BinaryIO
 
 from service.errors import ApiError
 from service.settings import MB, Settings
+from service.store.spools import new_spool_path
 
 IN_MEMORY_BYTES = 2 * MB
 
@@ -18,10 +18,6 @@ def too_large(settings: Settings) -> ApiError:
     return ApiError.at(
         413, f"The body is over the limit of {settings.max_body_mb} MB (CLASSIFYD_MAX_BODY_MB)."
     )
-
-
-def new_upload(settings: Settings) -> Path:
-    return settings.uploads_dir / uuid.uuid4().hex
 
 
 class Body:
@@ -37,7 +33,7 @@ class Body:
             raise too_large(self._settings)
         self._chunks.append(chunk)
         if self.size > IN_MEMORY_BYTES:
-            self._path = self._path or new_upload(self._settings)
+            self._path = self._path or new_spool_path(self._settings)
             with self._path.open("ab") as file:
                 file.writelines(self._chunks)
             self._chunks.clear()

@@ -11,9 +11,10 @@ from typing import Any
 from models.errors import InvalidInput
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
-from service.operations.serving.batches import Batch, batch_of_rows, ids_in_rows
+from service.operations.serving.batches import Batch, batch_of_rows
 from service.operations.serving.call import Call
 from service.operations.serving.json_answer import document_of, write_json
+from service.operations.serving.logged_cells import cells_in_rows
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import frame_of_plain_rows
@@ -64,9 +65,7 @@ def _serve_together(calls: list[Call], rows: list[Any]) -> list[Reply] | None:
     joint = calls[0]._replace(aliases=aliases, request_ids=request_ids)
     with suppress(ApiError, InvalidInput, _NotAlike):
         if (frame := frame_of_plain_rows(rows, None, joint.model.schema, joint.service.limits)) is not None:
-            ids = ids_in_rows(joint, rows)
-            if ids is None or None not in ids:  # alone, a row without its ID might get a warning
-                return serve(joint, [Batch(frame, ids)], _write_each)
+            return serve(joint, [Batch(frame, cells_in_rows(joint, rows))], _write_each)
     return None
 
 

@@ -24,8 +24,9 @@ from service.api.protocols.messages import (
 from service.api.protocols.tensors import Cells
 from service.api.replies import Reply, json_reply
 from service.errors import ApiError
-from service.operations.serving.batches import Batch, batch_of_rows, check_answer_size, ids_in_table
+from service.operations.serving.batches import Batch, batch_of_rows, check_answer_size
 from service.operations.serving.call import Call
+from service.operations.serving.logged_cells import cells_in_table
 from service.operations.serving.options import LABELS_AND_PROBABILITIES, LABELS_ONLY
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
@@ -121,7 +122,7 @@ def _batch(call: Call, inputs: Sequence[InputTensor], binary: memoryview) -> Bat
     if is_large:
         columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
         table = table_of_columns(dict(zip(names, columns, strict=True)), limits)
-        return Batch(frame_of(table, schema), ids_in_table(call, table))
+        return Batch(frame_of(table, schema), cells_in_table(call, table))
     lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]
     if is_matrix:
         return batch_of_rows(call, [lists[0][at : at + width] for at in range(0, count * width, width)])

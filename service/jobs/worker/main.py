@@ -49,6 +49,7 @@ def main(handlers: str) -> None:
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
     queue.launch(store, worker_id)
     runner.start()
+    store.machines.attend()
     maintenance.start()
     schedules.start()
     webhook.start()

@@ -8,10 +8,11 @@ from service.errors import ApiError
 from service.jobs import JobContext
 from service.operations.monitoring.challenge import run_challenge
 from service.operations.monitoring.health.gauges import Gauges, watch
-from service.operations.monitoring.outcomes import add_outcomes, dataset_from_log
-from service.store.prediction_log import segments
+from service.operations.monitoring.labelled import dataset_from_log
+from service.operations.monitoring.outcomes import add_outcomes
+from service.store.prediction_log import segments, upkeep
 from service.store.prediction_log.catalogue import now
-from service.store.prediction_log.journal import seal_closed
+from service.store.prediction_log.sealing import seal_closed
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ def maintain_logs(context: JobContext, _request: dict[str, Any]) -> None:
         name = settings.name
         gauges: Gauges = {}
         try:
-            segments.retrying(partial(segments.tidy, store, settings))
+            segments.retrying(partial(upkeep.tidy, store, settings))
             gauges = watch(store, settings) if settings.is_on else {}
         except ApiError as error:  # which must not keep the other logs from their turn
             log.warning("The maintenance of the prediction log of %s failed: %s", name, error.detail)

@@ -6,7 +6,7 @@ from typing import Any
 from service.operations.learning.publishing import repeat_of
 from service.operations.sources import READING_OPTIONS
 from service.store import Store
-from service.store.prediction_log.journal import catch_up
+from service.store.prediction_log.sealing import catch_up
 from service.store.registry.names import parse_ref
 
 # An option that the caller gives displaces these of the recipe, which would contradict it.

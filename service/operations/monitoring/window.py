@@ -7,13 +7,14 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from models.errors import AnswerWarning
 from models.numerics.runtime.deadline import check_deadline
 from service.errors import ApiError
 from service.operations.serving.served_model import ServedModel
 from service.store import Store
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import LogSettings, Segment
-from service.store.prediction_log.journal import catch_up
+from service.store.prediction_log.sealing import catch_up
 
 T = TypeVar("T")
 Loader = Callable[[str], ServedModel]
@@ -25,7 +26,8 @@ class Window:
     """A span of a log, whose predictions are numbered by their place in its segments, oldest first."""
 
     def __init__(self, store: Store, settings: LogSettings, since: int | None, until: int | None) -> None:
-        self.store, self.settings = store, settings
+        self.store = store
+        self.settings = settings
         self.since = max(since or 0, settings.oldest_kept)
         self.until = END_OF_TIME if until is None else until
         listed = store.log.segments(settings.name)
@@ -51,6 +53,17 @@ class Window:
     def covers(self, times: np.ndarray) -> np.ndarray:
         return (times >= self.since) & (times < self.until)
 
+    @property
+    def warnings(self) -> list[AnswerWarning]:
+        """Say that rows may be missing, if files from the window's time on were set aside."""
+        damaged = self.store.log.segments(self.settings.name, damaged=True)
+        if not (count := sum(segment.last_time >= self.since for segment in damaged)):
+            return []
+        message = (
+            f"Rows may be missing: {count} of the log's files are damaged. The log's settings list them."
+        )
+        return [AnswerWarning("damaged_log", message)]
+
 
 def with_window(
     store: Store, settings: LogSettings, since: int | None, until: int | None, use: Callable[[Window], T]
@@ -60,6 +73,14 @@ def with_window(
         raise ApiError.at(422, "`since` must be earlier than `until`.", field="since")
     catch_up(store, settings.name)
     return segments.retrying(lambda: use(Window(store, settings, since, until)))
+
+
+def id_column_of(store: Store, settings: LogSettings) -> str | None:
+    """Return the column that an ID is taken to be from: the log's, or else the last that it had."""
+    if settings.id:
+        return settings.id
+    earlier = [segment.id_column for segment in store.log.segments(settings.name) if segment.id_column]
+    return earlier[-1] if earlier else None
 
 
 def log_of(store: Store, name: str, needs_id: bool = False) -> LogSettings:

@@ -8,11 +8,11 @@ from models.errors import AnswerWarning
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
-from service.operations.monitoring.ids import id_of, ids_of
 from service.operations.serving.call import Call
+from service.operations.serving.logged_cells import NO_CELLS, LoggedCells, cells_in_rows, cells_in_table
 from service.operations.serving.served_model import ServedModel
 from service.operations.sources import TableSource
-from service.tables import JsonRows, Table, frame_of_rows, table_of_rows
+from service.tables import JsonRows, Table, frame_of_rows
 from service.tables.column import Column
 
 # Writing this many values as JSON holds the GIL for some 20 ms. As Python objects they take about 50 MB.
@@ -20,14 +20,12 @@ VALUES_PER_BATCH = 500_000
 _MULTIPLY_ADDS_PER_BATCH = 2_000_000_000  # about a second, after which the work can be stopped
 _FEWEST_COSTLY_ROWS = 64  # fewer rows would not fill the tiles of a neighbour search
 
-Ids = list[str | None]
-
 
 class Batch(NamedTuple):
     """Consecutive rows of a call."""
 
     frame: Frame
-    ids: Ids | None = None  # for the log, if it has an ID column and the caller sent that
+    logged: LoggedCells = NO_CELLS
     table: Table | None = None  # the cells as they were sent; plain JSON rows go without
     first_row: int = 0
 
@@ -48,7 +46,7 @@ def read_batches(call: Call, source: TableSource, needs_table: bool = False) -> 
         return
     table = None
     for table, frame in source.batches(call.model.schema, call.service.limits):
-        yield Batch(frame, ids_in_table(call, table), table)
+        yield Batch(frame, cells_in_table(call, table), table)
     if table is None:
         yield batch_of_rows(call, [])
 
@@ -56,26 +54,7 @@ def read_batches(call: Call, source: TableSource, needs_table: bool = False) -> 
 def batch_of_rows(call: Call, rows: JsonRows | list[Any], columns: Sequence[str] | None = None) -> Batch:
     """Read JSON rows that are few enough for one batch."""
     frame = frame_of_rows(rows, columns, call.model.schema, call.service.limits)
-    return Batch(frame, ids_in_rows(call, rows, columns) if call.log else None)
-
-
-def ids_in_rows(call: Call, rows: JsonRows | list[Any], columns: Sequence[str] | None = None) -> Ids | None:
-    """Return each JSON row's cell in the log's ID column, or None if there is no such column."""
-    if not (name := call.id_column) or not len(rows):
-        return None
-    rows = rows if isinstance(rows, list) else rows.to_list()
-    if all(type(row) is dict and type(row.get(name)) in (str, int) for row in rows):
-        return [id_of(row[name]) for row in rows]
-    if isinstance(rows[0], list):
-        columns = columns or call.model.schema.names
-        if name.casefold() not in map(str.casefold, columns):
-            return None
-    return ids_in_table(call, table_of_rows(rows, columns, call.service.limits))
-
-
-def ids_in_table(call: Call, table: Table) -> Ids | None:
-    found = table.matches(call.id_column) if call.id_column else []
-    return ids_of(found[0]) if found else None
+    return Batch(frame, cells_in_rows(call, rows, columns))
 
 
 def cut_to_size(
@@ -84,7 +63,7 @@ def cut_to_size(
     """Split batches whose answer would be wide or slow, and refuse an answer that grows past the limit."""
     done = 0
     for batch in batches:
-        frame, ids, table, _ = batch
+        frame, logged, table, _ = batch
         count = len(frame)
         check_answer_size(done + count, values_per_row, call.service.settings.max_answer_values)
         if not done and (count == 1 or count <= _most_rows(call.model, values_per_row, cost_per_row)):
@@ -93,7 +72,7 @@ def cut_to_size(
             for rows in blocks(count, _most_rows(call.model, values_per_row, cost_per_row)):
                 check_deadline()
                 cells = table and table.slice(rows.start, rows.stop)
-                yield Batch(frame.take(rows), ids and ids[rows], cells, done + rows.start)
+                yield Batch(frame.take(rows), logged.take(rows), cells, done + rows.start)
         done += count
 
 

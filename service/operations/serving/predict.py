@@ -96,16 +96,17 @@ class Scoring:
     def _record(self, batch: Batch, prediction: Prediction) -> None:
         assert self.recording
         call, model, asked = self.call, self.model, self.options.threshold
-        if call.id_column and batch.ids is None and len(batch.frame):
+        ids, extras = batch.logged
+        if call.id_column and len(batch.frame) and (ids is None or None in ids):
             message = (
-                f"The rows have no column {call.id_column!r}, so they are logged without IDs. No outcome can "
-                "be matched to them."
+                f"Rows that have no {call.id_column!r} are logged without an ID. No outcome can be matched "
+                "to them."
             )
             self._warn([AnswerWarning("missing_id", message)])
         threshold = model.fitted.rule.threshold if asked is None else asked
         answers = prediction.predictions, prediction.probabilities
         self.recording.add(
             Answered(
-                model.layout, batch.frame, *answers, threshold, call.aliases, call.request_ids, batch.ids
+                model.layout, batch.frame, *answers, threshold, call.aliases, call.request_ids, ids, extras
             )
         )

@@ -16,6 +16,7 @@ from service.metrics import PredictionCounter
 from service.store import Store
 from service.store.prediction_log.records import Layout
 from service.tables import TableSchema
+from service.tables.cells.spelling import fold
 
 ABSTAINED = -1  # in place of a class index, where the caller asked for no answer rather than an unsure one
 
@@ -35,7 +36,7 @@ class ServedModel:
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
         self.reads_text = any(feature.type == "text" for feature in self.fitted.features)
-        self.layout = Layout(self.id, self.fitted.features, self.fitted.classes)
+        self.layout = Layout(self.id, self.fitted.features, self.fitted.classes, self._extras())
         self._labels = np.array([*classes, None], object)  # so that ABSTAINED picks None
         self._load_kernels()
 
@@ -57,6 +58,14 @@ class ServedModel:
         """Return each row's `count` most probable labels, best first, and their probabilities."""
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, :count]
         return self._labels[order], np.take_along_axis(probabilities, order, axis=1)
+
+    def _extras(self) -> tuple[str, ...]:
+        """Name the columns, other than features, that training this version again would need."""
+        options = self.record.get("recipe") or self.record.get("options", {})
+        folds = options.get("cv") or {}
+        named = (folds.get("time"), folds.get("groups"), options.get("weight"))
+        taken = {fold(name) for name in self.schema.names}
+        return tuple({fold(name): name for name in named if name and fold(name) not in taken}.values())
 
     def _load_kernels(self) -> None:
         """Predict for blank rows now, on a thread, so that the event loop never waits for the compiler."""

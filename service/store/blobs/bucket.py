@@ -69,6 +69,9 @@ def _no_bucket() -> ApiError:
 
 
 def _open_bucket(url: str, answer_seconds: int) -> S3Store:
+    # Compose and Helm pass an unset variable on as an empty one, and obstore would sign with an empty key.
+    for name in [name for name, value in os.environ.items() if name.startswith("AWS_") and not value]:
+        del os.environ[name]
     if not any(all(map(os.environ.get, names)) for names in _CREDENTIALS):
         sources = "; or ".join(" and ".join(names) for names in _CREDENTIALS)
         message = f"S3 storage needs keys or a role. Set {sources}."

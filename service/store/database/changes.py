@@ -53,6 +53,10 @@ class Changes:
             yield connection
         self._announce(count)
 
+    def nudge(self) -> None:
+        """Have this machine's processes act as they do after a change, though there was none."""
+        self._announce(self.stamp[1])
+
     def watch(self) -> None:
         """Start the thread that keeps the mirrors fresh, unless it runs already."""
         with self._starting:

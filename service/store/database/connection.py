@@ -48,6 +48,7 @@ def _open_sqlite(path: Path, durable: bool) -> sqlite3.Connection:
         check_same_thread=False,
     )
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # or an erased ID would linger in free pages
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA wal_autocheckpoint = 0")  # see Database.checkpoint
     connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
@@ -106,6 +107,17 @@ class Database:
         if self.is_sqlite:
             with self.writing(), self._transaction(None) as other:
                 other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+
+    def empty_write_ahead_log(self) -> None:
+        """Drop the old copies of changed pages that SQLite's write-ahead log holds.
+
+        This kind of checkpoint takes the write lock itself, and waits for readers.
+        """
+        if self.is_sqlite:
+            with self._transaction(None) as connection:
+                was_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()
+            if was_busy:
+                raise ApiError(503, "The database is too busy to empty its write-ahead log. Try again.")
 
     def close(self) -> None:
         self.engine.dispose()

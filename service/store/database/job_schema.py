@@ -1,9 +1,11 @@
 """The tables of jobs and workers. Times are seconds since the epoch; documents are JSON text."""
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 
 from service.errors import ApiError
-from service.store.database.schema import Sortable, metadata
+from service.store.database.schema import Sortable, metadata, registry
 
 UNFINISHED = ("queued", "running")
 
@@ -27,6 +29,8 @@ jobs = sa.Table(
     sa.Column("started_at", sa.Double),
     sa.Column("progressed_at", sa.Double),
     sa.Column("finished_at", sa.Double, index=True),
+    # The count of the registry's changes at its submission, which places it among the log's erasures.
+    sa.Column("revision", sa.BigInteger, default=sa.select(registry.c.changes).scalar_subquery()),
     # Last, since SQLite reads through a long value to reach the columns behind it.
     sa.Column("error", sa.Text),
     sa.Column("request", sa.Text),
@@ -64,3 +68,13 @@ def mark_published(connection: sa.Connection, job_id: str) -> None:
 
 def unfinished_ids(connection: sa.Connection) -> set[str]:
     return set(connection.scalars(sa.select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED))))
+
+
+def ended_among(connection: sa.Connection, ids: Collection[str]) -> set[str]:
+    query = sa.select(jobs.c.id).where(jobs.c.id.in_(ids), jobs.c.status.not_in(UNFINISHED))
+    return set(connection.scalars(query))
+
+
+def submission_of(connection: sa.Connection, job_id: str) -> sa.Row:
+    """Return when a job was submitted: its `created_at`, and the registry's `revision`."""
+    return connection.execute(sa.select(*jobs.c["created_at", "revision"]).where(jobs.c.id == job_id)).one()

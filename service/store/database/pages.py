@@ -1,7 +1,7 @@
 """Lists that come a page at a time. A cursor is the sort key of the last item seen."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, Generic, TypedDict, TypeVar
 
 from sqlalchemy import Row
@@ -19,6 +19,15 @@ class Page(TypedDict, Generic[Item]):
 
 def whole_page(items: Sequence[Item]) -> Page[Item]:
     return {"items": list(items), "next": None}
+
+
+def every_item(page_after: Callable[[str | None], Page[Item]]) -> Iterator[Item]:
+    """Yield the items of all pages, given a function that returns the page after a cursor."""
+    found = page_after(None)
+    yield from found["items"]
+    while found["next"]:
+        found = page_after(found["next"])
+        yield from found["items"]
 
 
 def page(rows: Sequence[Row[Any, Any]], limit: int, item: Callable[[Row[Any, Any]], Item]) -> Page[Item]:

@@ -133,6 +133,7 @@ logs = Table(
     Column("gauges", Document, nullable=False),
     Column("maintained_at", BigInteger, nullable=False),  # when its maintenance last began
     Column("maintenance_seconds", Double, nullable=False),  # and how long that took
+    Column("started", BigInteger, nullable=False),  # the registry's revision when it was first turned on
 )
 
 log_segments = Table(
@@ -147,6 +148,9 @@ log_segments = Table(
     Column("last_time", BigInteger, nullable=False),
     Column("rows", BigInteger, nullable=False),
     Column("size", BigInteger, nullable=False),
+    Column("id_column", Text),
+    Column("format", Integer, nullable=False),
+    Column("is_damaged", Boolean, nullable=False),
 )
 
 log_erasures = Table(
@@ -155,6 +159,8 @@ log_erasures = Table(
     Column("name", Text, nullable=False),
     Column("key", BigInteger, nullable=False),  # a hash of the ID
     Column("erased_at", BigInteger, nullable=False, index=True),
+    Column("id_column", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False),
 )
 
 # The journals and jobs whose rows are in segments already, and must not be added again after a crash.
@@ -163,6 +169,17 @@ log_sources = Table(
     metadata,
     Column("source", Text, primary_key=True),
     Column("sealed_at", BigInteger, nullable=False),
+)
+
+# The data folders that may hold logged rows, and how far each has answered the roll calls.
+machines = Table(
+    "machines",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
+    Column("asked", BigInteger, nullable=False),
+    Column("answered", BigInteger, nullable=False),
+    Column("awaited_since", Double),  # in seconds; null while no call is unanswered
 )
 
 events = Table(

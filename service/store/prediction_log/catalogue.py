@@ -4,40 +4,53 @@ Times are microseconds since 1970 throughout the log.
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
+from service.store import events
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.pages import Record
-from service.store.database.schema import log_erasures, log_segments, log_sources, logs
+from service.store.database.schema import log_erasures, log_segments, log_sources, logs, registry
 from service.store.housekeeping import Housekeeping
+from service.store.prediction_log.retirement import MARK, has_versions, model_name, retired_name
 from service.store.registry.versions import check_model_exists
 
 DAY = 86_400_000_000
-Kind = Literal["predictions", "outcomes"]
+Kind = Literal["predictions", "outcomes", "fragments"]  # a fragment is a damaged part of a journal
+OnFailure = Literal["refuse", "answer"]
 
 _NO_MAINTENANCE_YET = {"gauges": {}, "maintained_at": 0, "maintenance_seconds": 0}
 _MAINTENANCE_SHARE = 0.02  # of a busy log's time
 _SEALING_LAG = 15_000_000  # a row may reach a segment this long after its time
+_REVISION = select(registry.c.changes)
 
 
 def now() -> int:
     return time.time_ns() // 1000
 
 
+def folded(id_column: str | None) -> str:
+    """Return the form in which ID columns are compared, since a table may spell a name in any letter case."""
+    return (id_column or "").strip().casefold()
+
+
 class LogSettings(NamedTuple):
     name: str
-    id: str | None  # the column that identifies a row
-    keep_days: int
-    on_failure: str  # "refuse" or "answer"
-    is_on: bool  # a log that was stopped can still be read, until its rows expire
+    id: str | None = None  # the column that identifies a row
+    keep_days: int = 90
+    on_failure: OnFailure = "refuse"
+    is_on: bool = True  # a log that was stopped can still be read, until its rows expire
 
     @property
     def oldest_kept(self) -> int:
         return now() - self.keep_days * DAY
+
+    @property
+    def is_retired(self) -> bool:
+        return MARK in self.name
 
 
 _SETTINGS = logs.c[LogSettings._fields]
@@ -49,10 +62,27 @@ class Segment(NamedTuple):
     name: str
     kind: Kind
     model: str | None  # the one version whose predictions it holds
+    id_column: str | None  # the one column whose IDs it holds
     first_time: int
     last_time: int
     rows: int
-    size: int  # the bytes that its rows take in memory
+    size: int  # the bytes that its rows take in memory, with every text unpacked
+    format: int
+
+
+class Source(NamedTuple):
+    """A journal or a job, whose rows are logged once at most."""
+
+    name: str  # of the model
+    id: str
+    revision: int  # of the registry, when its rows came
+
+
+class Erasure(NamedTuple):
+    id_column: str  # folded
+    key: int  # a hash of the ID
+    revision: int
+    erased_at: int
 
 
 class Superseded(Exception):
@@ -65,96 +95,163 @@ class Catalogue:
         self._changes = changes
         self._files = files
 
-    def start(self, name: str, id: str | None, keep_days: int, on_failure: str) -> LogSettings:
-        settings = LogSettings(name, id, keep_days, on_failure, True)
-        with self._changes.changing() as connection:
-            check_model_exists(connection, name)
-            connection.execute(delete(logs).where(logs.c.name == name))
-            connection.execute(insert(logs), settings._asdict() | _NO_MAINTENANCE_YET)
-        return settings
+    # Settings
 
-    def stop(self, name: str) -> None:
+    def change(self, name: str, fields: Mapping[str, object], actor: str) -> LogSettings:
+        """Change these fields of a log, and turn it on unless it is retired. A first call creates it."""
         with self._changes.changing() as connection:
-            if not connection.execute(update(logs).where(logs.c.name == name).values(is_on=False)).rowcount:
-                check_model_exists(connection, name)
+            if (old := _find(connection, name)) is None:
+                old = LogSettings(name)
+                _create(connection, old, started=connection.execute(_REVISION).scalar_one())
+            # Due for maintenance at once, so that a shorter time deletes its rows soon.
+            values = {**fields, "is_on": not old.is_retired, "maintained_at": 0}
+            changed = update(logs).where(logs.c.name == old.name).values(values).returning(*_SETTINGS)
+            new = LogSettings(*connection.execute(changed).one())
+            details = {
+                "log": new.name,
+                "id": new.id,
+                "keep_days": new.keep_days,
+                "on_failure": new.on_failure,
+            }
+            events.record(connection, actor, "log.changed", model_name(name), details)
+        return new
+
+    def stop(self, name: str, actor: str) -> None:
+        with self._changes.changing() as connection:
+            if (settings := _find(connection, name)) and settings.is_on:
+                connection.execute(update(logs).where(logs.c.name == name).values(is_on=False))
+                events.record(connection, actor, "log.stopped", name, {})
 
     def settings(self, name: str) -> LogSettings | None:
-        """Return None for a model that was never logged. A log outlasts the last of its versions."""
-        if settings := self.all_settings().get(name):
-            return settings
+        """Return None for a model that was never logged. A deleted model's name means its retired log."""
         with self._database.reading() as connection:
-            check_model_exists(connection, name)
-        return None
+            return _find(connection, name)
 
-    def all_settings(self) -> dict[str, LogSettings]:
+    def family(self, name: str) -> list[LogSettings]:
+        """Return the logs of every model that has had this name, the latest first."""
         with self._database.reading() as connection:
-            rows = connection.execute(select(*_SETTINGS))
-            return {row.name: LogSettings(*row) for row in rows}
+            return [_settings_of(row) for row in _family(connection, model_name(name))]
 
-    def segments(self, name: str) -> list[Segment]:
-        """Return a name's segments, oldest first."""
-        query = select(*log_segments.c[Segment._fields]).where(log_segments.c.name == name)
+    def running(self) -> tuple[int, dict[str, LogSettings]]:
+        """Return the registry's revision, and the logs that are on."""
         with self._database.reading() as connection:
-            return [Segment(*row) for row in connection.execute(query.order_by("first_time", "blob"))]
+            revision = connection.execute(_REVISION).scalar_one()
+            rows = connection.execute(select(*_SETTINGS).where(logs.c.is_on))
+            return revision, {row.name: LogSettings(*row) for row in rows}
+
+    # Segments
+
+    def segments(self, name: str, damaged: bool = False) -> list[Segment]:
+        """Return a log's sound segments, or else those that were set aside, oldest first."""
+        wanted = log_segments.c.name == name, log_segments.c.is_damaged == damaged
+        query = select(*log_segments.c[Segment._fields]).where(*wanted).order_by("first_time", "blob")
+        with self._database.reading() as connection:
+            return [Segment(*row) for row in connection.execute(query)]
 
     def new_key(self, name: str, kind: Kind) -> str:
-        return self._files.new_key(kind, f".{name}.parquet")
+        return self._files.new_key(kind, f".{name}.{'bin' if kind == 'fragments' else 'parquet'}")
+
+    def owner(self, source: Source) -> LogSettings:
+        """Return the log that was its name's when the source's rows came."""
+        with self._database.reading() as connection:
+            if settings := _owner(connection, source):
+                return settings
+        # The journal was written under another database. A retired log keeps its rows, and expires them.
+        with self._changes.changing() as connection:
+            if (settings := _owner(connection, source)) is None:
+                settings = LogSettings(retired_name(source.name, 0), is_on=False)
+                _create(connection, settings, started=-1)
+            return settings
 
     def add(
-        self, name: str, segments: Sequence[Segment], source: str, since: int, erasures: dict[int, int]
+        self,
+        source: Source,
+        segments: Sequence[Segment],
+        erasures: Sequence[Erasure],
+        also: Callable[[Connection], None] | None = None,
     ) -> None:
-        """Register what one journal or job, the `source`, has made. Its rows are logged once at most.
+        """Register the segments that a source has made, which leave out the IDs of these erasures.
 
-        `erasures` are those since `since` that the segments already leave out.
+        `also` joins the transaction.
         """
         with self._files.registering(*(segment.blob for segment in segments), announce=False) as connection:
-            if _is_sealed(connection, source) or _erasures(connection, name, since) != erasures:
+            owner = _owner(connection, source)
+            was_renamed = any(owner is None or segment.name != owner.name for segment in segments)
+            missed_erasures = _erasures(connection, source.name, source.revision) != erasures
+            if _is_sealed(connection, source.id) or was_renamed or missed_erasures:
                 raise Superseded
-            connection.execute(insert(log_sources), {"source": source, "sealed_at": now()})
+            connection.execute(insert(log_sources), {"source": source.id, "sealed_at": now()})
             _insert(connection, segments)
+            if also:
+                also(connection)
 
     def replace(self, old: Sequence[Segment], new: Sequence[Segment]) -> None:
+        """Put new segments in the place of old ones of one log, and delete those."""
         keys = [segment.blob for segment in old]
+        listed = log_segments.c.blob.in_(keys), log_segments.c.name == old[0].name
         with self._files.registering(*(segment.blob for segment in new)) as connection:
-            deleted = connection.execute(delete(log_segments).where(log_segments.c.blob.in_(keys)))
-            if deleted.rowcount != len(keys):
+            if connection.execute(delete(log_segments).where(*listed)).rowcount != len(keys):
                 raise Superseded
             _insert(connection, new)
         for key in keys:
             self._files.discard(key)
 
-    def is_sealed(self, source: str) -> bool:
-        with self._database.reading() as connection:
-            return _is_sealed(connection, source)
+    def set_aside(self, blob: str) -> bool:
+        """Leave a damaged segment out of all reading, and return whether it was in use until now."""
+        in_use = log_segments.c.blob == blob, ~log_segments.c.is_damaged
+        marking = update(log_segments).where(*in_use).values(is_damaged=True)
+        with self._database.writing() as connection:
+            if row := connection.execute(marking.returning(*log_segments.c["name", "rows"])).first():
+                _record_damage(connection, row.name, blob, row.rows)
+        return row is not None
 
-    def forget_source(self, source: str) -> None:
+    def is_sealed(self, source: Source) -> bool:
+        with self._database.reading() as connection:
+            return _is_sealed(connection, source.id)
+
+    def forget_source(self, source: Source) -> None:
         """Drop the note that a journal was sealed. Call this only once its file is gone for good."""
         with self._database.writing() as connection:
-            connection.execute(delete(log_sources).where(log_sources.c.source == source))
+            connection.execute(delete(log_sources).where(log_sources.c.source == source.id))
 
-    def note_erasure(self, name: str, key: int) -> None:
-        """Keep an ID's rows so far out of the log, though they may still lie in another machine's journal."""
-        with self._changes.changing() as connection:
-            connection.execute(insert(log_erasures), {"name": name, "key": key, "erased_at": now()})
-
-    def erasures(self, name: str, since: int) -> dict[int, int]:
-        """Return when each key was last erased, for those erased since a time."""
-        with self._database.reading() as connection:
-            return _erasures(connection, name, since)
-
-    def forget_expired(self, settings: LogSettings) -> None:
-        """Drop the notes on erasures and on sealed journals that could only concern expired rows."""
-        expired = settings.oldest_kept - DAY
-        of_name = log_sources.c.source.startswith(f"{settings.name}.", autoescape=True)
+    def forget_old_sources(self, name: str) -> None:
+        """Drop the notes on sealed journals and jobs that could only concern expired rows."""
+        expired = min(settings.oldest_kept for settings in self.family(name)) - DAY
+        prefix = f"{model_name(name)}."
+        of_name = func.substr(log_sources.c.source, 1, len(prefix)) == prefix
         with self._database.writing() as connection:
-            erased = log_erasures.c.name == settings.name, log_erasures.c.erased_at < expired
-            connection.execute(delete(log_erasures).where(*erased))
             connection.execute(delete(log_sources).where(of_name, log_sources.c.sealed_at < expired))
+
+    # Erasures. Their notes are kept for ever, so that no later use of stored history brings an ID back.
+
+    def note_erasure(self, name: str, id_column: str, key: int, actor: str) -> Erasure:
+        """Keep an ID's rows so far out of the log, though they may still lie in a journal or a queued job."""
+        with self._changes.changing() as connection:
+            erasure = Erasure(folded(id_column), key, connection.execute(_REVISION).scalar_one(), now())
+            connection.execute(insert(log_erasures), {"name": model_name(name), **erasure._asdict()})
+            events.record(connection, actor, "log.erased", model_name(name), {"id_column": id_column})
+        return erasure
+
+    def erasures(self, name: str, after: int = 0) -> list[Erasure]:
+        """Return the erasures from a name's logs that came after a revision, oldest first."""
+        with self._database.reading() as connection:
+            return _erasures(connection, model_name(name), after)
+
+    def revision_at(self, name: str, moment: int) -> int:
+        """Return the revision of the name's last erasure before a time, for rows that carry no revision."""
+        earlier = log_erasures.c.name == model_name(name), log_erasures.c.erased_at < moment
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.max(log_erasures.c.revision)).where(*earlier)) or 0
+
+    # Maintenance
 
     def gauges(self) -> dict[str, Record]:
         """Return the latest figures for Prometheus, by name, of the logs that are on."""
+        damaged = select(func.count()).where(log_segments.c.name == logs.c.name, log_segments.c.is_damaged)
+        query = select(logs.c.name, logs.c.gauges, damaged.scalar_subquery()).where(logs.c.is_on)
         with self._database.reading() as connection:
-            return {row.name: row.gauges for row in connection.execute(select(logs).where(logs.c.is_on))}
+            rows = connection.execute(query)
+            return {name: gauges | {"damaged_log_files": count} for name, gauges, count in rows}
 
     def due_for_maintenance(self) -> list[Row]:
         """Return the logs that have new rows and a long enough pause behind them, or an hour's pause."""
@@ -186,15 +283,55 @@ class Catalogue:
             connection.execute(update(logs).where(logs.c.name == name).values(values))
 
 
-def _insert(connection: Connection, segments: Sequence[Segment]) -> None:
+def _create(connection: Connection, settings: LogSettings, started: int) -> None:
+    connection.execute(insert(logs), {**settings._asdict(), **_NO_MAINTENANCE_YET, "started": started})
+
+
+def _settings_of(row: Row) -> LogSettings:
+    return LogSettings(*row[: len(_SETTINGS)])
+
+
+def _family(connection: Connection, name: str) -> Sequence[Row]:
+    """Return the settings and the first revision of each log of this model name, the latest first."""
+    if not name.isprintable():  # PostgreSQL refuses text that holds a NUL
+        return []
+    is_retired = func.substr(logs.c.name, 1, len(name) + 1) == name + MARK
+    query = select(*_SETTINGS, logs.c.started).where((logs.c.name == name) | is_retired)
+    return connection.execute(query.order_by(logs.c.started.desc())).all()
+
+
+def _find(connection: Connection, name: str) -> LogSettings | None:
+    family = [_settings_of(row) for row in _family(connection, model_name(name))]
+    if own := next((settings for settings in family if settings.name == name), None):
+        return own
+    if family and MARK not in name and not has_versions(connection, name):
+        return family[0]
+    check_model_exists(connection, name)
+    return None
+
+
+def _owner(connection: Connection, source: Source) -> LogSettings | None:
+    earlier = (row for row in _family(connection, source.name) if row.started <= source.revision)
+    return next(map(_settings_of, earlier), None)
+
+
+def _insert(connection: Connection, segments: Iterable[Segment]) -> None:
     for segment in segments:
-        connection.execute(insert(log_segments), segment._asdict())
+        is_damaged = segment.kind == "fragments"
+        connection.execute(insert(log_segments), {**segment._asdict(), "is_damaged": is_damaged})
+        if is_damaged:
+            _record_damage(connection, segment.name, segment.blob, rows=None)
+
+
+def _record_damage(connection: Connection, name: str, blob: str, rows: int | None) -> None:
+    events.record(connection, events.SERVICE, "log.damaged", model_name(name), {"file": blob, "rows": rows})
 
 
 def _is_sealed(connection: Connection, source: str) -> bool:
     return connection.execute(select(log_sources).where(log_sources.c.source == source)).first() is not None
 
 
-def _erasures(connection: Connection, name: str, since: int) -> dict[int, int]:
-    query = select(log_erasures).where(log_erasures.c.name == name, log_erasures.c.erased_at >= since)
-    return {row.key: row.erased_at for row in connection.execute(query.order_by("erased_at"))}
+def _erasures(connection: Connection, name: str, after: int) -> list[Erasure]:
+    later = log_erasures.c.name == name, log_erasures.c.revision > after
+    query = select(*log_erasures.c[Erasure._fields]).where(*later).order_by(log_erasures.c.revision)
+    return [Erasure(*row) for row in connection.execute(query)]

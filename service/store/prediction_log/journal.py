@@ -1,75 +1,61 @@
-"""Journals: the local files that answers are appended to, and their sealing into segments.
+"""Journals: the local files that a web worker appends its answers to, before it sends them."""
 
-A process holds a lock on each journal that it writes. Whoever can take that lock knows that the journal is
-closed or its writer dead, and seals it. The transaction that registers its segments also notes the journal's
-name, so a crash before the file is deleted cannot log its rows twice.
-"""
-
-import atexit
-import fcntl
 import logging
 import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from typing import IO
-
-import pyarrow as pa
 
 from service import metrics
 from service.children import start_thread
 from service.errors import ApiError
 from service.store.database.changes import Mirror
-from service.store.durable_files import disk_faults, sync_folder
-from service.store.prediction_log import segments
+from service.store.durable_files import create_held, sync_folder
 from service.store.prediction_log.catalogue import LogSettings, now
-from service.store.prediction_log.records import Answered, encoded, tables_of
+from service.store.prediction_log.journal_format import encoded
+from service.store.prediction_log.records import Answered
+from service.store.prediction_log.sealing import SCRATCH_SUFFIX, SUFFIX, seal_closed
 from service.store.store import Store
 
 log = logging.getLogger(__name__)
 
-SUFFIX = ".journal"
-_SCRATCH_SUFFIX = ".scratch"  # of a journal whose call has not been answered yet
 OPEN_SECONDS = 3  # then a journal is closed and sealed
-_SYNC_SECONDS, _TICK_SECONDS, _RETRY_SECONDS = 0.8, 0.05, 1
-_CATCH_UP_SECONDS = 10
-
-
-def journals_dir(store: Store) -> Path:
-    return store.settings.data_dir / "journals"
-
-
-def _create_locked(store: Store, prefix: str, suffix: str) -> tuple[Path, IO[bytes]]:
-    """Create a file among the journals. Its lock lasts until it is closed or its process dies."""
-    journals_dir(store).mkdir(mode=0o700, exist_ok=True)
-    while True:
-        path = journals_dir(store) / f"{prefix}.{secrets.token_hex(8)}{suffix}"
-        file = open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "r+b", buffering=0)  # noqa: SIM115
-        fcntl.flock(file, fcntl.LOCK_EX)
-        if os.fstat(file.fileno()).st_nlink:  # else it was taken for abandoned before it was locked
-            return path, file
-        file.close()
+_SYNC_SECONDS = 0.8
+_TICK_SECONDS = 0.05
+_RETRY_SECONDS = 1
 
 
 class _File:
-    """A journal that is being written. It is named NAME.TIME.TOKEN, and no row is older than that time."""
+    """A journal that is being written, under one state of the log's settings."""
 
-    def __init__(self, store: Store, name: str, suffix: str) -> None:
+    def __init__(self, store: Store, settings: LogSettings, revision: int, suffix: str) -> None:
         self.created_at = self.synced_at = now()
         self.stamp = store.changes.stamp[0]
-        self.path, self.file = _create_locked(store, f"{name}.{self.created_at}", suffix)
+        self.path, self.file = create_held(
+            store.settings.journals_dir,
+            lambda: f"{settings.name}.{self.created_at}.{secrets.token_hex(8)}.{revision}{suffix}",
+        )
+        self._id_column = settings.id
         self._size = 0
         self._models: set[str] = set()
 
-    def append(self, batch: Answered, time: int) -> None:
-        """Write a batch as one record. If that fails, the next record overwrites the incomplete one."""
+    def append(self, batch: Answered, time: int, must_sync: bool = False) -> None:
+        """Write a batch as one record, or leave nothing of it."""
         model = batch.layout.model
-        content, size = encoded(batch, max(time, self.created_at), model not in self._models), self._size
-        while (written := os.pwrite(self.file.fileno(), content, size)) < len(content):
-            content, size = content[written:], size + written
+        content = encoded(batch, self._id_column, max(time, self.created_at), model not in self._models)
+        size = self._size
+        try:
+            while (written := os.pwrite(self.file.fileno(), content, size)) < len(content):
+                content = content[written:]
+                size += written
+            if must_sync:
+                self.sync()
+        except OSError:
+            with suppress(OSError):  # then the next record overwrites it
+                self.file.truncate(self._size)
+            raise
         self._size = size + written
         self._models.add(model)
 
@@ -87,14 +73,18 @@ class Journal:
         self._settings: Mirror[dict[str, LogSettings] | None] = Mirror(
             store.changes, self._read_settings, None
         )
-        self._files: dict[str, _File] = {}
+        self._revision = 0  # of the registry, when the settings were read
+        self._files: dict[tuple[LogSettings, int], _File] = {}
         self._lock = threading.Lock()
-        self._has_files, self._has_closed = threading.Event(), threading.Event()
+        self._has_files = threading.Event()
+        self._has_closed = threading.Event()
+        self._is_disk_suspect = (
+            False  # after a failed sync, each answer waits for its own, until one succeeds
+        )
         self._stopped = False
-        store.changes.watch()
+        store.machines.attend()
         start_thread(self._keep_syncing)
         start_thread(self._keep_sealing)
-        atexit.register(self.close)
 
     def is_current(self) -> bool:
         """Return whether `settings` would answer from memory."""
@@ -107,47 +97,59 @@ class Journal:
         return by_name.get(name)
 
     def recording(self, settings: LogSettings) -> "Recording":
-        return Recording(self, self._store, settings)
+        return Recording(self, self._store, settings, self._revision)
 
-    def append(self, name: str, batch: Answered) -> None:
+    def append(self, settings: LogSettings, revision: int, batch: Answered) -> None:
         """Add a batch to the name's shared journal. From now on it survives the death of this process."""
         with self._lock:
-            if (file := self._files.get(name)) is None:
-                file = self._files[name] = _File(self._store, name, SUFFIX)
+            if (file := self._files.get((settings, revision))) is None:
+                file = self._files[settings, revision] = _File(self._store, settings, revision, SUFFIX)
                 self._has_files.set()
-            file.append(batch, now())
+            file.append(batch, now(), must_sync=self._is_disk_suspect)
+            self._is_disk_suspect = False
 
     def close(self) -> None:
-        """Seal what is open, since a machine that stops may never start again."""
-        atexit.unregister(self.close)
+        """Close the open journals and stop, as the end of the process would."""
         self._stopped = True
-        if self._close_files(lambda _: True):
-            with suppress(ApiError):
-                seal_closed(self._store)
+        self._close_files(lambda _: True)
 
     def _read_settings(self) -> dict[str, LogSettings]:
-        return {name: settings for name, settings in self._store.log.all_settings().items() if settings.is_on}
+        self._revision, by_name = self._store.log.running()
+        return by_name
 
     def _keep_syncing(self) -> None:
         while self._has_files.wait() and not self._stopped:
             time.sleep(_TICK_SECONDS)
-            # Any change to the registry closes the journals, which is how a reader asks for their rows.
-            old, stamp = now() - OPEN_SECONDS * 1e6, self._store.changes.stamp[0]
-            if self._close_files(lambda file: file.created_at < old or file.stamp != stamp):  # noqa: B023
-                self._has_closed.set()
+            self._close_files(self._is_due)
             for file in list(self._files.values()):
-                if file.synced_at < now() - _SYNC_SECONDS * 1e6:
-                    _try_to_sync(file)
+                if file.synced_at < now() - _SYNC_SECONDS * 1e6 and not self._sync(file):
+                    self._close_files(lambda _: True)  # to be stored while their rows are still in memory
 
-    def _close_files(self, is_due: Callable[[_File], bool]) -> bool:
+    def _is_due(self, file: _File) -> bool:
+        # Any change to the registry closes the journals, which is how a reader asks for their rows.
+        is_young = 0 <= now() - file.created_at < OPEN_SECONDS * 1e6  # a clock may be set back
+        return not is_young or file.stamp != self._store.changes.stamp[0]
+
+    def _sync(self, file: _File) -> bool:
+        try:
+            with suppress(ValueError):  # it has just been closed
+                file.sync()
+        except OSError as error:
+            log.error("The journal %s cannot be synced: %s.", file.path.name, error.strerror)
+            with self._lock:
+                self._is_disk_suspect = True
+            return False
+        return True
+
+    def _close_files(self, is_due: Callable[[_File], bool]) -> None:
         with self._lock:
-            due = [self._files.pop(name) for name, file in list(self._files.items()) if is_due(file)]
+            due = [self._files.pop(key) for key, file in list(self._files.items()) if is_due(file)]
             if not self._files:
                 self._has_files.clear()
         for file in due:
-            with file.file:
-                _try_to_sync(file)
-        return bool(due)
+            with suppress(OSError), file.file:  # closing may repeat the error of the sync
+                self._sync(file)
+            self._has_closed.set()
 
     def _keep_sealing(self) -> None:
         while not self._stopped:
@@ -164,10 +166,13 @@ class Recording:
     go to a file of their own, which becomes a journal only at the commit.
     """
 
-    __slots__ = ("_failure", "_file", "_first", "_journal", "_rows", "_settings", "_store")
+    __slots__ = ("_failure", "_file", "_first", "_journal", "_revision", "_rows", "_settings", "_store")
 
-    def __init__(self, journal: Journal, store: Store, settings: LogSettings) -> None:
-        self._journal, self._store, self._settings = journal, store, settings
+    def __init__(self, journal: Journal, store: Store, settings: LogSettings, revision: int) -> None:
+        self._journal = journal
+        self._store = store
+        self._settings = settings
+        self._revision = revision
         self._first: Answered | None = None
         self._file: _File | None = None
         self._failure: OSError | None = None
@@ -182,7 +187,7 @@ class Recording:
             return
         try:
             if self._file is None:
-                self._file = _File(self._store, self._settings.name, _SCRATCH_SUFFIX)
+                self._file = _File(self._store, self._settings, self._revision, SCRATCH_SUFFIX)
                 self._file.append(self._first, self._file.created_at)
             self._file.append(batch, self._file.created_at)
         except OSError as error:
@@ -192,19 +197,20 @@ class Recording:
         try:
             if self._file:
                 os.fsync(self._file.file.fileno())
-                self._file.path.rename(self._file.path.with_suffix(SUFFIX))
-                _try_to_sync(self._file)
+                self._file.path = self._file.path.rename(self._file.path.with_suffix(SUFFIX))
+                sync_folder(self._file.path.parent)
                 self._file.file.close()
                 self._file = None
             elif self._first:
-                self._journal.append(self._settings.name, self._first)
+                self._journal.append(self._settings, self._revision, self._first)
         except OSError as error:
             self._fail(error)
         if self._failure:
             metrics.count_unlogged(self._settings.name, self._rows)
 
     def abort(self) -> None:
-        file, self._file, self._first = self._file, None, None
+        file = self._file
+        self._file = self._first = None
         if file:
             with file.file:
                 file.path.unlink(missing_ok=True)
@@ -216,63 +222,9 @@ class Recording:
         (self.abort if error_type else self.commit)()
 
     def _fail(self, error: OSError) -> None:
-        self.abort()
+        with suppress(OSError):
+            self.abort()
         self._failure = error
         if self._settings.on_failure != "answer":
             cause = f"The prediction log of {self._settings.name} cannot be written: {error.strerror}."
             raise ApiError.at(503, f"{cause} No answer is given without it.") from error
-
-
-def _try_to_sync(file: _File) -> None:
-    with suppress(ApiError, ValueError), disk_faults():  # ValueError: it has just been closed
-        file.sync()
-
-
-def seal_closed(store: Store, name: str = "*") -> None:
-    """Seal this machine's closed and abandoned journals, and delete abandoned scratch files."""
-    for path in sorted(journals_dir(store).glob(f"{name}.*")):
-        with disk_faults(), suppress(FileNotFoundError, BlockingIOError), path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if path.suffix == _SCRATCH_SUFFIX:
-                path.unlink()
-            elif path.suffix == SUFFIX and path.exists():
-                try:
-                    _seal(store, path, file)
-                except ApiError:
-                    raise
-                except Exception:  # it stays, and must not hold up the others
-                    log.exception("The journal %s cannot be sealed.", path.name)
-
-
-def _seal(store: Store, path: Path, file: IO[bytes]) -> None:
-    name, created_at, token = path.stem.split(".")
-
-    def tables() -> Iterator[pa.Table]:
-        file.seek(0)
-        # Serials order the rows of one time. Random high bits keep different journals' apart.
-        return tables_of(file, first_serial=int(token, 16) >> 25 << 24)
-
-    segments.add(store, name, "predictions", path.stem, int(created_at), tables)
-    with disk_faults():
-        path.unlink()
-        sync_folder(path.parent)
-    store.log.forget_source(path.stem)
-
-
-def ask_to_seal(store: Store) -> None:
-    """Have every process of every machine close and seal its journals, as any change to the registry does."""
-    with store.changes.changing():
-        pass
-
-
-def catch_up(store: Store, name: str = "*") -> None:
-    """Wait until all that this machine has answered so far is in segments. Raise a 503 if it cannot be."""
-    waiting = list(journals_dir(store).glob(f"{name}.*{SUFFIX}"))
-    if waiting:
-        ask_to_seal(store)
-    deadline = time.monotonic() + _CATCH_UP_SECONDS
-    while any(path.exists() for path in waiting):
-        if time.monotonic() > deadline:
-            raise ApiError(503, "The prediction log is still storing its latest answers. Try again shortly.")
-        time.sleep(_TICK_SECONDS / 2)
-        seal_closed(store, name)

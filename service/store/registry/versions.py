@@ -32,6 +32,7 @@ from service.store.database.schema import (
     versions,
 )
 from service.store.housekeeping import Housekeeping
+from service.store.prediction_log.retirement import retire_if_orphaned
 from service.store.registry.names import NAME, check_name, is_name, no_such_model, parse_ref
 
 if TYPE_CHECKING:
@@ -144,6 +145,7 @@ class Models:
             if not force:
                 _check_unneeded(connection, id)
             connection.execute(delete(versions).where(versions.c.id == id))
+            retire_if_orphaned(connection, parse_ref(id).name)
         self._files.discard(found.blob)
 
 

@@ -71,7 +71,7 @@ def test_of_two_jobs_that_do_not_fit_together_the_larger_runs_again_alone(comput
 @pytest.mark.slow
 def test_the_logs_maintenance_starts_a_process_only_when_it_is_due_and_leaves_no_job(any_settings, tmp_path):
     with Caller(any_settings) as caller:
-        publish(caller.store), caller.store.log.start("churn", None, 90, "refuse")
+        publish(caller.store), caller.store.log.change("churn", {}, "tester")
         no_pool = Upkeep(Records(caller.store), None)
         no_pool.maintain_logs()  # which would fail if it asked for a process
         caller.store.log.note_maintenance("churn", now(), {"outcomes": 1})  # these gauges have gone stale

@@ -49,7 +49,8 @@ store.models.publish("churn", {{"classifier": "svm"}}, {{}}, "job")
     assert run_python(local_store.settings, code)[0] == -9
     assert local_store.models.record("churn")["version"] == 1
     local_store.sweep()
-    assert len(local_store.blobs.listing()) == 2, "a recent file may belong to a publish in progress"
+    # A whole file that is recent may belong to a publish in progress. A partial one shows that it does not.
+    assert len(local_store.blobs.listing()) == (1 if dies_in == "os.fsync" else 2)
     age_files(local_store)
     local_store.sweep()
     assert list(local_store.blobs.listing()) == [local_store.models.locate("churn:1").blob]

@@ -1,5 +1,6 @@
 """Answered calls to put in a log, and a plain way to read them back."""
 
+import secrets
 from io import BytesIO
 
 import numpy as np
@@ -7,7 +8,9 @@ import pyarrow.parquet as pq
 
 from models.data.frame import Feature, Frame
 from service.store.prediction_log import segments
-from service.store.prediction_log.records import Answered, Layout, encoded, tables_of
+from service.store.prediction_log.catalogue import Source
+from service.store.prediction_log.journal_format import JournalReader, encoded
+from service.store.prediction_log.records import Answered, Layout
 
 FEATURES = (Feature("plan", "category"), Feature("x.y", "number"), Feature("note", "text"))
 
@@ -24,10 +27,20 @@ def answered(ids, model="churn:1", request_id="request"):
     return Answered(layout, frame, predictions, probabilities, 0.5, ["live"], [request_id], list(ids))
 
 
-def add_call(store, ids, time):
+def start_log(store, name="churn", id="customer"):
+    return store.log.change(name, {"id": id}, "tester")
+
+
+def add_rows(store, rows):
+    """Puts rows into the log, as a journal or a job does."""
+    revision, _ = store.log.running()
+    segments.add(store, Source("churn", f"churn.{secrets.token_hex(8)}", revision), lambda _: rows)
+
+
+def add_call(store, ids, time, model="churn:1", id_column="customer"):
     """Logs a call as if it had been answered at that time."""
-    journal = encoded(answered(ids), time, with_layout=True)
-    segments.add(store, "churn", "predictions", f"churn.{time}", time, lambda: tables_of(BytesIO(journal), 0))
+    journal = encoded(answered(ids, model), id_column, time, with_layout=True)
+    add_rows(store, list(JournalReader(BytesIO(journal), 0, None)))
 
 
 def logged(store, name="churn"):

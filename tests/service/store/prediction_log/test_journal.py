@@ -12,27 +12,30 @@ from service import metrics
 from service.errors import ApiError
 from service.settings import Settings
 from service.store import backup, restore
-from service.store.prediction_log import catalogue, segments
-from service.store.prediction_log.journal import Journal, catch_up, journals_dir, seal_closed
+from service.store.prediction_log import catalogue, segments, upkeep
+from service.store.prediction_log.journal import Journal
 from service.store.prediction_log.records import answers_of_logged, frame_of_logged, keys_of
+from service.store.prediction_log.sealing import catch_up, seal_closed
 from tests.server import wait_until
 from tests.service.store.helpers import publish, refused, run_python, start_python
-from tests.service.store.prediction_log.calls import answered, logged, logged_ids
+from tests.service.store.prediction_log.calls import answered, logged, logged_ids, start_log
 
 WRITER = """
 import itertools, pathlib
-from service.store.prediction_log import journal as journals
+from service.store.prediction_log import journal as journals, sealing
 from tests.service.store.prediction_log.calls import answered
 def die(*_): os.kill(os.getpid(), signal.SIGKILL)
 journal = journals.Journal(store)
+def send(batch):
+    with journal.recording(journal.settings("churn")) as recording: recording.add(batch)
 """
-SEALER = "from service.store.prediction_log.journal import seal_closed\nseal_closed(store)"
+SEALER = "from service.store.prediction_log.sealing import seal_closed\nseal_closed(store)"
 
 
 @pytest.fixture
 def log(store):
     publish(store), publish(store)
-    return store.log.start("churn", "customer", 90, "refuse")
+    return start_log(store)
 
 
 @pytest.fixture
@@ -43,10 +46,13 @@ def open_journal():
 
 @pytest.fixture
 def journal(store, log, open_journal):
-    return open_journal(store)
+    journal = open_journal(store)
+    journal.settings(log.name)
+    return journal
 
 
 def send(journal, log, *batches):
+    journal.settings(log.name)  # as every call asks first
     with journal.recording(log) as recording:
         for batch in batches:
             recording.add(batch)
@@ -60,9 +66,9 @@ def seal_each(store, journal, log, calls):
 
 def test_rows_come_back_exactly_and_by_version(store, log, journal):
     batch = answered("abcd")._replace(request_ids=["1", "2", "3", "4"])
-    journal.append("churn", answered("z")._replace(ids=None, aliases=[None]))
-    journal.append("churn", answered("xy", "churn:2"))
-    journal.append("churn", batch)
+    send(journal, log, answered("z")._replace(ids=None, aliases=[None]))
+    send(journal, log, answered("xy", "churn:2"))
+    send(journal, log, batch)
     catch_up(store)
     rows = {row["id"]: row for row in logged(store)}
     assert {id: (row["model"], row["alias"], row["request_id"]) for id, row in rows.items()} == {
@@ -70,7 +76,7 @@ def test_rows_come_back_exactly_and_by_version(store, log, journal):
         **{id: ("churn:1", "live", number) for id, number in zip("abcd", "1234", strict=True)},
         **dict.fromkeys("xy", ("churn:2", "live", "request")),
     }
-    assert rows["b"]["row"] == {"plan": "gold", "x.y": None, "note": "of b"}
+    assert (rows["b"]["numbers"], rows["b"]["texts"]) == ({"x.y": None}, {"plan": "gold", "note": "of b"})
     assert [rows[id]["prediction"] for id in "abcd"] == ["false", "true", None, "true"]
     assert len({row["serial"] for row in rows.values()}) == 7
 
@@ -98,7 +104,7 @@ def test_a_file_in_batches_is_logged_whole_or_not_at_all(store, log, journal):
         recording.add(answered("e"))
     catch_up(store)
     assert logged_ids(store) == ["c", "d", "e"]
-    assert list(journals_dir(store).iterdir()) == []
+    assert list(store.settings.journals_dir.iterdir()) == []
 
 
 @contextmanager
@@ -115,7 +121,7 @@ def files_limited_to(size):
 def test_a_write_that_is_cut_short_refuses_the_answer_or_counts_the_loss(store, log, journal, monkeypatch):
     lost, large = [], answered([f"large {number}" for number in range(100_000)])
     monkeypatch.setattr(metrics, "count_unlogged", lambda *loss: lost.append(loss))
-    journal.append("churn", answered("a"))
+    send(journal, log, answered("a"))
     with files_limited_to(4_000_000):
         with refused(503, "cannot be written"):
             send(journal, log, large)
@@ -123,7 +129,7 @@ def test_a_write_that_is_cut_short_refuses_the_answer_or_counts_the_loss(store, 
             send(journal, log, answered("b"), large)
         send(journal, log._replace(on_failure="answer"), large)
         send(journal, log._replace(on_failure="answer"), answered("b"), large, answered("c"))
-    journal.append("churn", answered("d"))
+    send(journal, log, answered("d"))
     catch_up(store)
     assert logged_ids(store) == ["a", "d"]
     assert lost == [("churn", 100_000), ("churn", 100_002)]
@@ -139,11 +145,11 @@ def test_a_death_at_any_step_of_sealing_neither_loses_nor_repeats_a_row(store, l
             "unlink = pathlib.Path.unlink\npathlib.Path.unlink = "
             "lambda path, **options: die() if path.suffix == '.journal' else unlink(path, **options)"
         )
-    code = f"{WRITER}\njournal.append('churn', answered('ab'))\n{crash}\njournals.catch_up(store)"
+    code = f"{WRITER}\nsend(answered('ab'))\n{crash}\nsealing.catch_up(store)"
     assert run_python(store.settings, code)[0] == -signal.SIGKILL
     seal_closed(store)
     assert logged_ids(store) == ["a", "b"]
-    assert list(journals_dir(store).iterdir()) == []
+    assert list(store.settings.journals_dir.iterdir()) == []
 
 
 @pytest.mark.slow
@@ -151,7 +157,7 @@ def test_writers_killed_at_full_speed_have_logged_all_that_they_acknowledged(sto
     code = f"""{WRITER}
 journals.OPEN_SECONDS = 0.1
 for number in itertools.count():
-    journal.append("churn", answered([id := f"{{os.getpid()}}-{{number}}"]))
+    send(answered([id := f"{{os.getpid()}}-{{number}}"]))
     print(id, flush=True)
 """
     writers, sent = [start_python(store.settings, code) for _ in range(2)], []
@@ -170,7 +176,7 @@ for number in itertools.count():
 @pytest.mark.parametrize("part", ["postgres", "s3"])
 def test_an_outage_stops_no_answer_on_any_machine(cluster_settings, open_store, open_journal, request, part):
     stores = [open_store(replace(cluster_settings, data_dir=cluster_settings.data_dir / n)) for n in "ab"]
-    publish(stores[0]), stores[0].log.start("churn", "customer", 90, "refuse")
+    publish(stores[0]), start_log(stores[0])
     journals, server = [open_journal(store) for store in stores], request.getfixturevalue(part)
     wait_until(lambda: all(journal.settings("churn") for journal in journals))
     server.stop()
@@ -188,12 +194,12 @@ def test_an_outage_stops_no_answer_on_any_machine(cluster_settings, open_store, 
 @pytest.mark.cluster
 def test_journals_reach_s3_from_a_disk_that_has_no_room_left(cluster_settings, open_store):
     store = open_store(cluster_settings)
-    publish(store), store.log.start("churn", "customer", 90, "refuse")
-    code = f"{WRITER}\njournal.append('churn', answered('ab'))\ndie()"
+    publish(store), start_log(store)
+    code = f"{WRITER}\nsend(answered('ab'))\ndie()"
     assert run_python(store.settings, code)[0] == -signal.SIGKILL
     full = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
     assert run_python(store.settings, f"{full}{SEALER}")[0] == 0
-    assert logged_ids(store) == ["a", "b"] and list(journals_dir(store).iterdir()) == []
+    assert logged_ids(store) == ["a", "b"] and list(store.settings.journals_dir.iterdir()) == []
 
 
 def test_a_journal_waits_out_an_outage_of_storage(store, log, journal, monkeypatch):
@@ -202,7 +208,7 @@ def test_a_journal_waits_out_an_outage_of_storage(store, log, journal, monkeypat
 
     with monkeypatch.context() as outage:
         outage.setattr(store.blobs, "put", fail)
-        journal.append("churn", answered("a"))
+        send(journal, log, answered("a"))
         with pytest.raises(ApiError, match="unavailable|still storing"):  # noqa: RUF043
             catch_up(store)
     catch_up(store)
@@ -211,10 +217,10 @@ def test_a_journal_waits_out_an_outage_of_storage(store, log, journal, monkeypat
 
 def test_an_erased_id_leaves_the_files_and_any_journal_but_may_return(store, log, journal):
     seal_each(store, journal, log, [["secret", "b"], ["c"], ["secret"]])
-    journal.append("churn", answered(["secret", "d"]))  # as on another machine, it is sealed only afterwards
+    send(journal, log, answered(["secret", "d"]))  # as on another machine, it is sealed only afterwards
     key = int(keys_of(["secret"])[0])
-    store.log.note_erasure("churn", key)
-    segments.erase(store, "churn", key)
+    erasure = store.log.note_erasure("churn", "Customer", key, "tester")
+    segments.retrying(lambda: upkeep.rewrite(store, store.log.segments("churn"), [erasure]))
     catch_up(store)
     assert logged_ids(store) == ["b", "c", "d"]
     assert store.blobs.listing("predictions").keys() == {
@@ -229,9 +235,9 @@ def test_small_segments_are_merged_and_expired_ones_deleted(store, log, journal,
     before, today = logged(store), catalogue.now()
 
     def tidy_after(days):
-        for module in (catalogue, segments):
+        for module in (catalogue, upkeep):
             monkeypatch.setattr(module, "now", lambda: today + days * catalogue.DAY)
-        segments.tidy(store, log)
+        upkeep.tidy(store, log)
         return len(store.blobs.listing("predictions"))
 
     assert tidy_after(89) == 1 and logged(store) == before
@@ -240,9 +246,9 @@ def test_small_segments_are_merged_and_expired_ones_deleted(store, log, journal,
 
 def test_of_two_workers_only_one_maintains_a_log(store, log, journal):
     publish(store, "other")
-    other = store.log.start("other", None, 90, "refuse")
+    other = start_log(store, "other", None)
     for name in ("churn", "other"):
-        journal.append(name, answered("a", f"{name}:1"))
+        send(journal, journal.settings(name), answered("a", f"{name}:1"))
     catch_up(store)
     slow = store.log.claim_maintenance()
     first = next(slow)
@@ -251,7 +257,7 @@ def test_of_two_workers_only_one_maintains_a_log(store, log, journal):
 
 
 def test_a_backup_holds_the_log_up_to_the_last_answer(store, log, journal, tmp_path, open_store):
-    journal.append("churn", answered("ab"))
+    send(journal, log, answered("ab"))
     backup(store.settings, tmp_path / "backup")
     restore(Settings(data_dir=tmp_path / "new"), tmp_path / "backup")
     restored = open_store(Settings(data_dir=tmp_path / "new"))
@@ -263,4 +269,5 @@ def test_a_version_that_the_log_names_is_deleted_only_by_force(store, log, journ
     with refused(409, "Logged predictions name churn:1"):
         store.models.delete("churn:1")
     store.models.delete("churn:2"), store.models.delete("churn:1", force=True)
-    assert logged_ids(store) == ["a"] and store.log.settings("churn") == log
+    assert [row["id"] for row in logged(store, "churn~2")] == ["a"]
+    assert store.log.settings("churn") == log._replace(name="churn~2", is_on=False)
