@@ -14,9 +14,9 @@ from service.api.context import current_exchange, current_service
 from service.api.replies import as_api_error
 from service.api.routing import needs
 from service.console import formats, scores
-from service.console.commands import curl
+from service.console.curl import curl
 from service.console.forms import KEY_FIELD, READING, Fields, submitted
-from service.console.pages import datasets, jobs, learning, models, monitoring, retraining, versions
+from service.console.pages import aliases, datasets, health, jobs, learning, log, models, retraining, versions
 from service.errors import ApiError, title_of
 
 _POLICY = (
@@ -27,7 +27,7 @@ _OWN_PAGE = re.compile(r"/console/[!-~]*")
 _FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
 
 console = Blueprint("console", __name__, template_folder="templates")
-for _module in (datasets, learning, jobs, models, monitoring, retraining, versions):
+for _module in (datasets, learning, jobs, models, aliases, health, log, retraining, versions):
     console.register_blueprint(_module.pages)
 
 
@@ -57,15 +57,15 @@ def _protect(response: Response) -> Response:
 def _error_page(raised: Exception) -> ResponseReturnValue:
     error = as_api_error(raised)
     if error.status == 401:
-        return _ask_to_sign_in()
+        return _ask_to_sign_in(error)
     title = title_of(error.status).capitalize()
     return render_template("error.html", title=title, error=error.document()), error.status
 
 
-def _ask_to_sign_in() -> ResponseReturnValue:
+def _ask_to_sign_in(error: ApiError) -> ResponseReturnValue:
     """Say why the key is needed. A form that was sent from one of our pages is held, to be shown again."""
     here = request.full_path.removesuffix("?")
-    reason = "Your key has been revoked." if CONSOLE_COOKIE in request.cookies else None
+    reason = "Your key has been revoked." if error.code == "unknown_key" else None
     if request.method != "POST":
         return _sign_in_page(here, reason)
     if request.endpoint == "console.sign_out" or not is_same_origin(current_exchange().headers):

@@ -1,22 +1,41 @@
-"""Looking up versions and tables that may never have existed, or may have been deleted."""
+"""How a page reaches the service: it calls a command, as the key that is signed in."""
 
-from service.api.context import current_service
+from typing import ParamSpec, TypeVar
+
+from service.api.context import caller, current_service
 from service.errors import unless_missing
-from service.store.database.pages import Record
+from service.jobs.client import Job
+from service.operations.access import Command
+from service.operations.registry.datasets import get_dataset
+from service.operations.registry.versions import get_model
 from service.store.registry.names import is_name
+from service.store.registry.records import Version
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def newest_version(name: str) -> Record | None:
-    return unless_missing(current_service().store.models.record, name) if is_name(name) else None
+def call(
+    command: Command[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> Result:
+    return command(current_service(), caller(), *arguments, **named)
 
 
-def is_product_deleted(job: Record) -> bool:
+def find(command: Command[..., Result], key: str) -> Result | None:
+    """Look up something that may never have existed, or may have been deleted."""
+    return unless_missing(lambda key: call(command, key), key)
+
+
+def newest_version(name: str) -> Version | None:
+    return find(get_model, name) if is_name(name) else None
+
+
+def is_product_deleted(job: Job) -> bool:
     """Tell whether a job stored a version or a table that has been deleted since."""
     if job["status"] != "succeeded":
         return False
-    store = current_service().store
     if job["kind"] in ("train", "train-best"):
-        return unless_missing(store.models.record, job["result"]["id"]) is None
+        return find(get_model, job["result"]["id"]) is None
     if job["kind"] in ("dataset", "log-dataset"):
-        return unless_missing(store.datasets.get, job["result"]["id"]) is None
+        return find(get_dataset, job["result"]["id"]) is None
     return False

@@ -10,11 +10,11 @@ from typing import Any
 import orjson
 from werkzeug.datastructures import MultiDict
 
-from service.api.schemas.fields import Schema
 from service.console.formats import plain
-from service.console.forms import READING, Fault, Fields, Form, Options
-from service.errors import ApiError
-from service.store.database.pages import Record
+from service.console.forms import READING, Fields, Form, Options
+from service.errors import ApiError, Fault
+from service.operations.shapes.fields import Schema
+from service.store.registry.datasets import Dataset
 
 # Options whose field holds their value, as one would type it.
 _TYPED = (
@@ -28,7 +28,7 @@ _NESTED = ("cv", "params")
 _NOT_FOR_EVERY_FORM = ("classifiers", "time_budget", "include", "blend", "grid")
 
 
-def learning_options(schema: Schema, dataset: Record, form: Form) -> Options:
+def learning_options(schema: Schema, dataset: Dataset, form: Form) -> Options:
     """Return the options of a comparison or a training, not yet checked."""
     if form.is_sent and "target" not in form.fields:
         raise ApiError.at(422, "Choose the column that the model is to predict.", field="target")
@@ -110,7 +110,7 @@ def field_of(form: Form, fault: Fault) -> str:
     return outer if outer in _BY_COLUMN else option
 
 
-def fields_of(options: Mapping[str, Any], dataset: Record) -> Fields:
+def fields_of(options: Mapping[str, Any], dataset: Dataset) -> Fields:
     """Fill a form in from the options that a job has kept. Those with no field go in as JSON."""
     positions = {column["name"]: str(position) for position, column in enumerate(dataset["columns"])}
     fields: Fields = MultiDict()
@@ -144,7 +144,7 @@ def _fill(fields: Fields, name: str, value: Any, positions: Mapping[str, str]) -
     return True
 
 
-def fields_of_recipe(recipe: Mapping[str, Any], dataset: Record) -> Fields:
+def fields_of_recipe(recipe: Mapping[str, Any], dataset: Dataset) -> Fields:
     """Fill a form in from a version's recipe, less what the table would settle in the same way again."""
     options = {name: value for name, value in recipe.items() if name not in (*READING, "columns")}
     columns = {column["name"]: column for column in dataset["columns"]}

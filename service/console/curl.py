@@ -2,12 +2,12 @@
 
 import json
 import shlex
-from typing import Any
+from urllib.parse import urlencode
 
 from flask import request
 
 from service.api.context import current_service
-from service.console.forms import READING, Form
+from service.console.forms import READING, Form, Options
 
 
 def _origin() -> str:
@@ -16,7 +16,7 @@ def _origin() -> str:
     return f"{'https' if is_secure else 'http'}://{request.host}"
 
 
-def curl(path: str, body: Any = None, *, method: str | None = None, words: str = "") -> str:
+def curl(path: str, body: object = None, *, method: str | None = None, words: str = "") -> str:
     """Write a command. `words` are further arguments, already quoted. The key itself is never shown."""
     lines = ["curl " + (f"-X {method} " if method else "") + shlex.quote(_origin() + path)]
     if not current_service().settings.no_auth:
@@ -26,7 +26,11 @@ def curl(path: str, body: Any = None, *, method: str | None = None, words: str =
     return " \\\n  ".join([*lines, words] if words else lines)
 
 
-def curl_with_table(path: str, form: Form, options: dict[str, Any], words: str = "") -> str:
+def curl_with_query(path: str, query: dict[str, str], method: str | None = None) -> str:
+    return curl(f"{path}?{urlencode(query)}" if query else path, method=method)
+
+
+def curl_with_table(path: str, form: Form, options: Options, words: str = "") -> str:
     """Write a command that sends the options with the form's table: its file, or else a stored dataset."""
     if "dataset" in form.fields and "file" not in form.fields:
         return curl(path, {"dataset": form.fields["dataset"], **options}, words=words)

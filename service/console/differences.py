@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from service.console.formats import brief, joined, setting
-from service.store.database.pages import Record
+from service.store.registry.records import Version
 
 Settings = dict[str, str]  # each one's name, and its value as a page writes it
 
 
-def differences(versions: Sequence[Record]) -> list[Settings]:
+def differences(versions: Sequence[Version]) -> list[Settings]:
     """Return, for each version, its settings that are not the same in all.
 
     Parameters are compared only among the versions of one classifier.
@@ -43,11 +43,11 @@ def _columns(columns: Sequence[list[str]]) -> list[Settings]:
     return found
 
 
-def _params(version: Record) -> Settings:
+def _params(version: Version) -> Settings:
     return {name: "not set" if value is None else setting(value) for name, value in version["params"].items()}
 
 
-def _settings(version: Record) -> Settings:
+def _settings(version: Version) -> Settings:
     labels = {"predicts": version["target"], "positive class": version["positive"]}
     options = {
         "task": version["task"],

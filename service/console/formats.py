@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from service.console.wording import in_form_words
+from service.jobs.client import JobSummary
 from service.plots.labels import distinct_labels, shortened
 
 _METRIC_TITLES = {"roc_auc": "ROC AUC", "f1": "F1", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "mcc": "MCC"}
@@ -53,7 +54,7 @@ def effect(value: float, largest: float) -> str:
 def percent(share: float | None) -> str:
     if share is None:
         return "\N{EN DASH}"
-    text = f"{100 * share:.1f}".removesuffix(".0")
+    text = f"{100 * round(share, 3):.1f}".removesuffix(".0")
     if text == "0" and share > 0:
         return "<0.1%"
     return ">99.9%" if text == "100" and share < 1 else f"{text}%"
@@ -112,7 +113,7 @@ def moment(timestamp: str) -> str:
     return f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M} UTC"
 
 
-def duration(job: dict[str, Any]) -> str:
+def duration(job: JobSummary) -> str:
     if not (job["started_at"] and job["finished_at"]):
         return ""
     elapsed = datetime.fromisoformat(job["finished_at"]) - datetime.fromisoformat(job["started_at"])

@@ -1,12 +1,13 @@
 """A form's state: what was typed, and what is wrong with it.
 
 A page is always drawn from its form's fields, whether they came in the address or in a POST, so nothing is
-kept on the server and any worker can answer. The API's own schemas check the fields.
+kept on the server and any worker can answer. The commands' own request types check the fields.
 """
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from flask import render_template, request
@@ -14,20 +15,21 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from models.errors import InvalidInput
-from service.api.payload import Payload, from_text, load, upload_of
+from service.api.payload import from_text, upload_of
 from service.api.replies import as_api_error
-from service.api.schemas.fields import Schema
-from service.api.schemas.registry import PageQuery
-from service.console.wording import FORCE_ADVICE, in_form_words, labels_in
-from service.errors import ApiError
+from service.console.wording import in_form_words, labels_in
+from service.errors import ApiError, Fault
+from service.operations.shapes import check, load, schema_of
+from service.operations.shapes.fields import Schema
+from service.operations.shapes.schemas import Shape
 
 Fields = MultiDict[str, str]
 Options = dict[str, Any]  # the user's own JSON, not yet checked
-Fault = dict[str, Any]  # one of an ApiError's `errors`
+Upload = Path | bytes | None
 
-PAGE_ITEMS = 50
 KEY_FIELD = "key"
 READING = ("header", "delimiter", "quote", "decimal", "date_order", "encoding", "sheet")
+_PAGE_ITEMS = 50
 
 
 def submitted() -> Fields:
@@ -58,13 +60,18 @@ class Form:
         self.name = name
         self.fields = submitted() if fields is None else fields
         self.labels = labels_in(name)
+        self.is_posted = request.method == "POST" and fields is None
         # A `preview` must change nothing. The script posts one to learn the curl command, and signing in
         # does so to show a form again.
-        self.is_sent = request.method == "POST" and "preview" not in self.fields
+        self.is_sent = self.is_posted and "preview" not in self.fields
         self.token = secrets.token_hex(8)  # see `actions.start_job`
-        self.status = 200
-        self.can_force = False
+        self.refusal: ApiError | None = None
         self._faults: dict[str, list[str]] = {}
+
+    @property
+    def can_force(self) -> bool:
+        """Whether the form was refused for a reason that `force` overrides."""
+        return self.refusal is not None and self.refusal.code in ("needs_force", "would_delete_rows")
 
     def named(self, name: str) -> "Form":
         """Return this form if it has that name, or else a blank one."""
@@ -78,20 +85,24 @@ class Form:
         """Return those of the named fields that are filled in."""
         return {name: self.fields[prefix + name].strip() for name in names if prefix + name in self.fields}
 
-    def values(self, schema: Schema, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
+    def values(self, schema: Schema, names: Iterable[str], prefix: str = "") -> Options:
         """Return the named fields as the JSON values that they spell, not yet checked."""
         return from_text(schema, MultiDict(self.texts(names, prefix)))
 
-    def checked(self, schema: Schema) -> dict[str, Any]:
-        """Return all the fields that the schema knows, as it loads them."""
-        return load(schema, self.values(schema, schema.fields))
+    def options(self, shape: type) -> Options:
+        """Return all the fields that a type of request knows, not yet checked."""
+        schema = schema_of(shape)
+        return self.values(schema, schema.fields)
 
-    def payload(self, schema: Schema, options: dict[str, Any]) -> Payload:
-        """Check the options of a call that takes a table: the chosen file, or else a stored dataset."""
+    def checked(self, shape: type[Shape]) -> Shape:
+        return check(shape, self.options(shape))
+
+    def with_table(self, schema: Schema, options: Options) -> tuple[Any, Upload]:
+        """Check a request that takes a table: the chosen file, which is returned too, or a stored dataset."""
         if file := request.files.get("file"):
-            return Payload(load(schema, options | self.values(schema, READING)), upload_of(file))
+            return load(schema, options | self.values(schema, READING)), upload_of(file)
         if "dataset" in self.fields:
-            return Payload(load(schema, options | {"dataset": self.fields["dataset"]}), None)
+            return load(schema, options | {"dataset": self.fields["dataset"]}), None
         raise ApiError.at(422, "Choose a file first.", field="file")
 
     @contextmanager
@@ -100,12 +111,10 @@ class Form:
         try:
             yield
         except (ApiError, InvalidInput) as raised:
-            error = as_api_error(raised)
-            self.status, self.can_force = error.status, bool(FORCE_ADVICE.search(error.detail))
-            for fault in error.errors or [{"message": error.detail}]:
-                self._faults.setdefault(field_of(fault), []).append(
-                    in_form_words(fault["message"], self.name)
-                )
+            self.refusal = as_api_error(raised)
+            for fault in self.refusal.errors or [Fault(message=self.refusal.detail)]:
+                field = field_of(fault)
+                self._faults.setdefault(field, []).append(in_form_words(fault["message"], self.name))
 
     def concerns(self, names: Iterable[str]) -> bool:
         """Tell whether any of these fields is filled in or at fault, and so must not be folded away."""
@@ -120,8 +129,9 @@ class Form:
         return [message for name in list(self._faults) for message in self.take_faults(name)]
 
     def page(self, template: str, **context: Any) -> ResponseReturnValue:
-        return render_template(template, form=self, **context), self.status
+        return render_template(template, form=self, **context), self.refusal.status if self.refusal else 200
 
 
-def page_cursor() -> str | None:
-    return Form().checked(PageQuery()).get("after")
+def page_query(shape: type[Shape], limit: int = _PAGE_ITEMS) -> Shape:
+    """Return the request for the page of a list that the address asks for."""
+    return check(shape, Form(fields=request.args.copy()).options(shape) | {"limit": limit})

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from models.selection import ValidationReport
 from models.selection.scoring.metrics import BY_NAME
 from service.console.formats import brief, number, percent
-from service.store.database.pages import Record
+from service.store.registry.records import Version
 
 _RARE_SHARE = 0.2  # below it, always saying no looks accurate
 
@@ -44,80 +45,94 @@ def better_way(metric: str) -> str:
     return "higher" if BY_NAME[metric].sign > 0 else "lower"
 
 
-def held_out_rows(version: Record) -> str:
-    """Say which rows the scores come from."""
-    scheme = version["validation"].get("scheme") or _scheme_in(version["options"].get("cv") or {})
-    if scheme["kind"] == "time":
-        return f"later rows, by “{brief(scheme['column'])}”"
-    if scheme["kind"] == "groups" and scheme["column"]:
-        return f"rows with a new “{brief(scheme['column'])}”"
-    return "rows held out at random" if scheme["kind"] == "shuffled" else "rows that it had not seen"
+def held_out_rows(kind: str | None, column: str | None) -> str:
+    """Say which rows the scores of a kind of folds come from."""
+    if kind == "time":
+        return f"later rows, by “{brief(column)}”"
+    if kind == "groups":
+        return f"rows with a new “{brief(column)}”" if column else "rows of which it had seen no copy"
+    return "blocks of neighbouring rows" if kind == "consecutive" else "rows held out at random"
 
 
-def _scheme_in(cv: Record) -> Record:
-    """Return the scheme of a version from before records named theirs."""
-    kind = next((kind for kind in ("time", "groups") if cv.get(kind)), "unknown")
-    return {"kind": kind, "column": cv.get(kind)}
+def validated_on(version: Version, validation: ValidationReport) -> str:
+    """Say which rows a version's scores come from. Before 0.4.0, only its options told that."""
+    given = version["options"].get("cv") or {}
+    scheme = validation.get("scheme")
+    if scheme and scheme["kind"] != "shuffled":
+        return held_out_rows(scheme["kind"], scheme["column"])
+    if kind := next((kind for kind in ("time", "groups") if given.get(kind)), None):
+        return held_out_rows(kind, given[kind])
+    return held_out_rows("consecutive" if given.get("shuffle") is False else "shuffled", None)
 
 
-def headline(version: Record) -> Headline:
-    """Compare a validated version with guessing, by the figure that is easiest to picture."""
+def headline(version: Version) -> Headline | None:
+    """Compare a version with guessing, by the figure that is easiest to picture. None if it has no scores."""
     validation = version["validation"]
-    metrics = validation["metrics"]
-    positives = _positive_share(version)
-    if not version["classes"]:
-        metric = "mae"
-        guess = validation["baseline"][metric]
-        claim = f"it is off by {number(metrics[metric], 3)} on average"
+    if validation is None:
+        return None
+    rows = validated_on(version, validation)
+    metric, guess = _yardstick(version, validation)
+    value = validation["metrics"].get(metric)
+    positive = f"“{brief(version['positive'])}”"
+    if value is None and metric == "precision":
+        return Headline(
+            "No better than guessing at this cut-off", f"on {rows}, it never says {positive}", False
+        )
+    if value is None or guess is None:
+        return None
+    if metric == "mae":
+        claim = f"it is off by {number(value, 3)} on average"
         rival = f"always guessing the mean is off by {number(guess, 3)}"
-    elif positives is not None and positives < _RARE_SHARE:
-        metric = "precision"
-        guess = positives
-        positive = f"“{brief(version['positive'])}”"
-        if metrics[metric] is None:
-            evidence = f"on {held_out_rows(version)}, it never says {positive}"
-            return Headline("No better than guessing at this cut-off", evidence, False)
-        claim = f"it finds {percent(metrics['recall'])} of the {positive} rows"
-        claim += f" and is right {percent(metrics[metric])} of the times that it says so"
+    elif metric == "precision":
+        claim = f"it finds {percent(validation['metrics']['recall'])} of the {positive} rows"
+        claim += f" and is right {percent(value)} of the times that it says so"
         rival = f"a guess would be right {percent(guess)} of the time"
     else:
-        metric = "accuracy"
-        guess = validation["baseline"][metric]
-        claim = f"it is right {percent(metrics[metric])} of the time"
+        claim = f"it is right {percent(value)} of the time"
         rival = f"always guessing the commonest class is right {percent(guess)}"
-    evidence = f"on {held_out_rows(version)}, {claim}, where {rival}"
+    evidence = f"on {rows}, {claim}, where {rival}"
     sign = BY_NAME[metric].sign
-    if sign * (metrics[metric] - guess) <= 0:
+    if sign * (value - guess) <= 0:
         return Headline("No better than guessing", evidence, False)
-    ends = [end for end in validation["intervals"].get(metric) or () if end is not None]
-    if any(sign * (end - guess) <= 0 for end in ends):
+    if any(
+        end is not None and sign * (end - guess) <= 0 for end in validation["intervals"].get(metric) or ()
+    ):
         return Headline("Not clearly better than guessing", evidence, False)
     return Headline("Better than guessing", evidence, True)
 
 
-def _positive_share(version: Record, predicted: bool = False) -> float | None:
+def _yardstick(version: Version, validation: ValidationReport) -> tuple[str, float | None]:
+    """Return the metric by which to tell a newcomer how good a version is, and what guessing scores by it."""
+    positives = _positive_share(version, validation)
+    if positives is not None and positives < _RARE_SHARE:
+        return "precision", positives
+    metric = "accuracy" if version["classes"] else "mae"
+    return metric, validation["baseline"].get(metric)
+
+
+def _positive_share(version: Version, validation: ValidationReport, predicted: bool = False) -> float | None:
     """Return the share of held-out rows that are of the positive class, or that were `predicted` to be."""
-    matrix = version["validation"].get("confusion_matrix")
-    if version["positive"] is None or not matrix:
+    matrix = validation.get("confusion_matrix")
+    if version["positive"] is None or not version["classes"] or not matrix:
         return None
     positive = version["classes"].index(version["positive"])
     counts = [row[positive] for row in matrix] if predicted else matrix[positive]
-    return float(sum(counts) / sum(map(sum, matrix)))
+    return sum(counts) / sum(map(sum, matrix))
 
 
-def cut_offs(version: Record) -> list[CutOff]:
+def cut_offs(version: Version) -> list[CutOff]:
     """List what each cut-off would give, the highest first. The version's own is always among them."""
     validation = version["validation"]
-    if not (validation and validation.get("operating_points")):
+    if not (validation and (points := validation.get("operating_points"))):
         return []
-    own = 0.5 if version["threshold"] is None else version["threshold"]
+    threshold = 0.5 if version["threshold"] is None else version["threshold"]
     others = [
         CutOff(point["threshold"], point["share"], point["recall"], point["precision"], False)
-        for point in validation["operating_points"]
-        if percent(point["threshold"]) != percent(own)
+        for point in points
+        if percent(point["threshold"]) != percent(threshold)
     ]
-    metrics = validation["metrics"]
-    flagged = _positive_share(version, predicted=True)
-    return sorted(
-        [*others, CutOff(own, flagged, metrics["recall"], metrics["precision"], True)], reverse=True
+    flagged = _positive_share(version, validation, predicted=True)
+    own = CutOff(
+        threshold, flagged, validation["metrics"]["recall"], validation["metrics"]["precision"], True
     )
+    return sorted([*others, own], key=lambda each: -each.threshold)

@@ -4,15 +4,17 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from service.api.context import current_service
+from service.api.context import caller
+from service.console.calls import call, newest_version
 from service.console.formats import brief
 from service.console.forms import Form
-from service.console.lookups import newest_version
 from service.errors import ApiError
-from service.store.database.pages import Record
+from service.operations.overviews import next_version_number
+from service.store.registry.datasets import ColumnProfile, Dataset
 from service.store.registry.names import is_name
 
 _TARGET_NAMES = ("target", "label", "class", "outcome", "churn", "survived", "species", "diagnosis")
+_LONGEST_STEM = 56
 _MOST_NUMBERED_CLASSES = 12  # digits, grades and months have no more
 
 
@@ -24,45 +26,52 @@ class NextVersion(NamedTuple):
     changes_target: bool
 
 
-def likely_target(dataset: Record) -> int | None:
+def likely_target(dataset: Dataset) -> int | None:
     """Return the position of a column named as targets usually are. Any wilder guess would go unnoticed."""
     positions = {column["name"].casefold(): position for position, column in enumerate(dataset["columns"])}
     return next((positions[name] for name in _TARGET_NAMES if name in positions), None)
 
 
-def chosen_target(form: Form, dataset: Record) -> Record | None:
+def chosen_target(form: Form, dataset: Dataset) -> ColumnProfile | None:
     """Return the profile of the column that the form is to predict, if one is chosen."""
     position = form.fields.get("target", -1, type=int)
     return dataset["columns"][position] if 0 <= position < len(dataset["columns"]) else None
 
 
-def suggested_name(dataset: Record, target: str | None) -> str:
+def suggested_name(dataset: Dataset, target: str | None) -> str:
     """Name a model after its table's file, unless a model of another table or target has that name."""
     stem = _slug(PurePath(dataset["name"] or "").name.partition(".")[0])
-    newest = newest_version(stem)
+    name = _own(stem or "model")
+    newest = newest_version(name)
     if not stem or (newest and newest["data_sha256"] != dataset["sha256"]):
-        return f"{stem or 'model'}-{dataset['id'][:6]}"
+        return f"{name}-{dataset['id'][:6]}"
     if newest and target not in (None, newest["target"]):
-        return _slug(f"{stem} {target}")
-    return stem
+        return _own(_slug(f"{name} {target}"))
+    return name
+
+
+def _own(name: str) -> str:
+    """Give a name the prefix of the key's team, and leave room for a suffix."""
+    prefix = caller().prefix
+    return (prefix + name.removeprefix(prefix))[: max(_LONGEST_STEM, len(prefix))]
 
 
 def _slug(text: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", text.lower()))[:56]
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))
 
 
-def next_version(form: Form, dataset: Record) -> NextVersion:
+def next_version(form: Form, dataset: Dataset) -> NextVersion:
     name = form.fields["name"].strip()
-    if not is_name(name):
+    if not (is_name(name) and name.startswith(caller().prefix)):
         return NextVersion(None, None, False)
     newest = newest_version(name)
     earlier = newest["target"] if newest else None
     target = chosen_target(form, dataset)
     changes_target = bool(earlier and target and earlier != target["name"])
-    return NextVersion(current_service().store.models.next_version(name), earlier, changes_target)
+    return NextVersion(call(next_version_number, name), earlier, changes_target)
 
 
-def task_doubt(form: Form, dataset: Record) -> str | None:
+def task_doubt(form: Form, dataset: Dataset) -> str | None:
     """Return the question to ask if no task is chosen, and the target may well hold amounts."""
     target = chosen_target(form, dataset)
     if target is None or "task" in form.fields or '"task"' in form.fields.get("more", ""):
@@ -75,7 +84,7 @@ def task_doubt(form: Form, dataset: Record) -> str | None:
     )
 
 
-def refuse_doubts(form: Form, dataset: Record, stores_version: bool) -> None:
+def refuse_doubts(form: Form, dataset: Dataset, stores_version: bool) -> None:
     """Send the form back with a question, where going on could well be a mistake."""
     if doubt := task_doubt(form, dataset):
         raise ApiError.at(422, doubt, field="task")

@@ -2,27 +2,26 @@
 
 import math
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from models.data.frame import MISSING_CODE, Feature
+from service.api.payload import envelope_of
+from service.console.calls import call
 from service.console.formats import plain
-from service.console.forms import Fault, Fields
+from service.console.forms import Fields
+from service.errors import Fault
 from service.operations.learning.plot_data import Sample
-from service.operations.service import Service
-from service.operations.serving.batches import batch_of_rows
-from service.operations.serving.call import Call
+from service.operations.serving.commands import Prediction, PredictRequest, predict
 from service.operations.serving.json_answer import write_json
-from service.operations.serving.options import PredictOptions
-from service.operations.serving.predict import serve
 from service.operations.serving.served_model import ServedModel
 from service.tables import iso_date
+from service.tables.column import cell_place
 
 MOST_FEATURES = 1000  # a wider model gets no form
 _MOST_OPTIONS = 100
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_PLACE = re.compile(r"^Row 0, column .*?['\"]: ")
 
 
 class Cell(NamedTuple):
@@ -74,9 +73,9 @@ def _typical_texts(model: ServedModel) -> dict[str, str]:
     return texts
 
 
-def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> dict[str, Any]:
+def request_of(model: ServedModel, cells: list[Cell], sees_rows: bool) -> PredictRequest:
     """Return the body that the predict route would take."""
-    body: dict[str, Any] = {"rows": [{cell.name: _value(cell) for cell in cells}]}
+    body: PredictRequest = {"rows": [{cell.name: _value(cell) for cell in cells}]}
     if sees_rows or not model.fitted.reveals_rows(["explanations"]):
         body["include"] = ["explanations"]
     return body
@@ -94,24 +93,12 @@ def field_of(cells: list[Cell], fault: Fault) -> str:
     """Return the field of the cell that a fault is about. Beside it, the message need not say where it is."""
     for position, cell in enumerate(cells):
         if cell.name == fault.get("column"):
-            fault["message"] = _PLACE.sub("", fault["message"])
+            fault["message"] = fault["message"].removeprefix(cell_place(0, cell.name))
             return f"cell-{position}"
     return ""
 
 
-def answer_of(service: Service, model: ServedModel, body: dict[str, Any]) -> dict[str, Any]:
-    """Predict for the row as the API would, and arrange the answer for the page."""
-    call = Call.of(service, model, model.id)
-    content = serve(call, [batch_of_rows(call, body["rows"])], write_json, PredictOptions.of(body))
+def answer_of(model: ServedModel, body: PredictRequest) -> Prediction:
+    content = call(predict, model.id, body, envelope_of(), write_json)
     assert isinstance(content, bytes)  # one row is one batch
-    answer = orjson.loads(content)
-    explanation = answer.get("explanations", [{}])[0]
-    chances = []
-    if "probabilities" in answer:
-        chances = list(zip(answer["classes"], answer["probabilities"][0], strict=True))
-    return {
-        "prediction": answer["predictions"][0],
-        "chances": chances,
-        "explanation": explanation,
-        "warnings": answer["warnings"],
-    }
+    return orjson.loads(content)

@@ -24,9 +24,9 @@ LABELS = {
     "class_weight": "Class weights",
     "calibrate": "Calibrate",
     "cv.folds": "Folds",
-    "cv.time": "Validate on later rows, by",
-    "cv.groups": "Keep rows together, by",
-    "cv.shuffle": "The rows are independent",
+    "cv.time": "Time column",
+    "cv.groups": "Group column",
+    "cv.shuffle": "Shuffle the rows",
     "name": "Model name",
     "description": "Description",
     "tags": "Tags",
@@ -54,9 +54,6 @@ _OWN_LABELS = {
     "challenge": {"target": "Column of true answers"},
 }
 
-# How the API ends a refusal that `force` overrides. A form offers a box to tick instead.
-FORCE_ADVICE = re.compile(r" To (move the alias|delete it) all the same, [^.]*\.$")
-_ROUTE_ADVICE = re.compile(r" (See|An admin can PUT .* to) /v1/\S*\.$")
 # An option stands in backticks. One with a dot or an underscore may be bare, unless it is quoted as a name.
 _OPTION = re.compile(r"""(?:`([\w.]+)`|(?<![\w'"./=])([a-z]+[._][a-z_]+)(?![\w'"]))( to (?:true|false)\b)?""")
 _ANSWERS = {" to true": " to Yes", " to false": " to No"}
@@ -67,7 +64,7 @@ def labels_in(form_name: str) -> Mapping[str, str]:
 
 
 def in_form_words(message: str, form_name: str = "") -> str:
-    """Name each option by its field's label, and drop advice that only a caller of the API can follow."""
+    """Name each option that a message mentions by its field's label."""
     labels = labels_in(form_name)
 
     def label(found: re.Match[str]) -> str:
@@ -76,7 +73,7 @@ def in_form_words(message: str, form_name: str = "") -> str:
             return f"“{labels[option]}”{_ANSWERS.get(value, '')}"
         return f"“{quoted.removeprefix('params.')}”{value}" if quoted else found[0]
 
-    return _OPTION.sub(label, _ROUTE_ADVICE.sub("", FORCE_ADVICE.sub("", message)))
+    return _OPTION.sub(label, message)
 
 
 def options_named(message: str) -> set[str]:

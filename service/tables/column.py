@@ -44,10 +44,14 @@ class Origin(NamedTuple):
 
 
 def cell_error(row: int, column: str | None, line: int | None, message: str, status: int = 422) -> ApiError:
-    place = (
-        f"Row {row}" + (f" (line {line})" if line else "") + (f", column {quoted(column)}" if column else "")
-    )
-    return ApiError.at(status, f"{place}: {message}", row=row, column=column, line=line)
+    return ApiError.at(status, cell_place(row, column, line) + message, row=row, column=column, line=line)
+
+
+def cell_place(row: int, column: str | None, line: int | None = None) -> str:
+    """Return the words with which a message about a cell begins."""
+    in_file = f" (line {line})" if line else ""
+    in_column = f", column {quoted(column)}" if column else ""
+    return f"Row {row}{in_file}{in_column}: "
 
 
 class Coded(NamedTuple):

@@ -294,7 +294,7 @@ def test_outcomes_retraining_and_promotion_each_act_once(browser, server, has_sc
         expect(page.locator(".verdict")).to_have_text("Better")
 
         page.get_by_role("button", name="Promote to production").dblclick()
-        expect(page.get_by_role("button", name="Roll back to version 1")).to_be_visible()
+        expect(page.get_by_text("Roll back to version 1", exact=True)).to_be_visible()
         page.go_back()
         page.reload()
         expect(page.get_by_text(f"now points at {name}:2")).to_be_visible()

@@ -168,7 +168,9 @@ def test_a_version_that_cannot_stand_in_is_released_only_by_force(server, admin)
         and "Its target would change" in refused.text
         and 'name="force"' in refused.text
     )
-    assert "predicts Contract" in text_of(refused)
+    assert "Nothing has moved." in text_of(refused) and "What would break for its callers" in refused.text
+    assert "Its target would change" in admin.get(path, params=form).text  # the address alone moves nothing
+    assert "predicts Contract" in text_of(admin.get("/console/models/console-force"))
     assert "live → version 2" in text_of(admin.post(path, data=form | {"force": "true"}))
 
 

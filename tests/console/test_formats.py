@@ -40,5 +40,5 @@ def test_names_that_differ_anywhere_get_short_labels_that_differ():
     assert len(set(labels)) == len(names) and max(map(len, labels)) <= 60
 
 
-def test_a_message_names_fields_by_their_labels_and_no_routes():
-    assert in_form_words("Set `header` to false. See /v1/datasets.") == "Set “First row is a header” to No."
+def test_a_message_names_fields_by_their_labels():
+    assert in_form_words("Set `header` to false.") == "Set “First row is a header” to No."

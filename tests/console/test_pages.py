@@ -224,7 +224,7 @@ def test_commands_keep_the_scheme_of_a_proxy_at_another_address(server, scheme):
 
 def test_a_new_algorithms_kind_of_reason_is_shown_as_it_is():
     add_console(app := Flask("console"))
-    answer = {"prediction": "a", "explanation": {"votes": 7}}
+    answer = {"predictions": ["a"], "explanations": [{"votes": 7}]}
     with app.test_request_context():
         page = html.unescape(
             render_template("versions/answer.html", answer=answer, version={"classes": ["a", "b"]})

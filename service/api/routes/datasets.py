@@ -1,9 +1,6 @@
 """Stored tables: upload once, use by `dataset`."""
 
-from functools import partial
-
 from service.api.routing import Resource
-from service.api.schemas import views
 from service.operations.registry import datasets
 
 resource = Resource("datasets", __name__)
@@ -12,7 +9,3 @@ resource.expose("POST /v1/datasets", datasets.add_dataset, status=201)
 resource.expose("GET /v1/datasets", datasets.list_datasets)
 resource.expose("GET /v1/datasets/{dataset_id}", datasets.get_dataset)
 resource.expose("DELETE /v1/datasets/{dataset_id}", datasets.delete_dataset)
-
-
-# For the console, until it calls the commands itself.
-add_dataset = partial(views.start, datasets.add_dataset)

@@ -2,7 +2,6 @@
 
 from service.api.context import caller, current_service
 from service.api.routing import Resource
-from service.api.schemas import views
 from service.api.waiting import preferred_wait
 from service.jobs.client import Job
 from service.operations import jobs
@@ -22,7 +21,3 @@ def get_job(job_id: str) -> Job:
 
 
 resource.expose("POST /v1/jobs/{job_id}/cancel", jobs.cancel_job)
-
-
-# For the console, until it calls the commands itself.
-run_job = views.run_job

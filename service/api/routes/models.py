@@ -1,7 +1,5 @@
 """Stored versions: their records, and what they can answer."""
 
-from typing import Any
-
 from flask import Response
 
 from service.api.context import caller, current_service, wants_csv
@@ -65,8 +63,3 @@ def export_onnx(ref: str) -> Response:
     model, graph = serving.export_onnx(current_service(), caller(), ref)
     download = ("Content-Disposition", f'attachment; filename="{model.name}-{model.record["version"]}.onnx"')
     return content_response(graph, "application/octet-stream", [*model_headers(model.id, []), download])
-
-
-# For the console, until it calls the commands itself.
-def answer_prediction(model: Any, payload: Any, ref: str) -> Response:
-    return prediction_response(ref, payload.options, Envelope(payload.file))

@@ -1,8 +1,6 @@
 """After a release: the prediction log, outcomes, drift, health, retraining and challenges."""
 
-from functools import partial
 from io import BytesIO
-from typing import Any
 from urllib.parse import urlencode
 
 import flask
@@ -10,7 +8,6 @@ import flask
 from service.api.context import caller, current_service, wants_csv
 from service.api.replies import Reply, json_reply
 from service.api.routing import TEXT, Resource
-from service.api.schemas import views
 from service.operations.envelope import Envelope
 from service.operations.learning import commands as learning
 from service.operations.learning.options import retraining_schema
@@ -74,16 +71,3 @@ resource.expose(f"GET {_NAME}/health", report.get_model_health)
 resource.expose(f"POST {_REF}/drift", drift.check_drift)
 resource.expose(f"POST {_REF}/retrain", learning.retrain, status=201, request=retraining_schema())
 resource.expose(f"POST {_REF}/challenge", challenge.challenge_champion)
-
-
-# For the console, until it calls the commands itself.
-retrain = partial(views.start, learning.retrain)
-challenge_champion = partial(views.start, challenge.challenge_champion)
-add_outcomes = partial(views.start, log_commands.add_outcomes)
-get_model_health = partial(views.read, report.get_model_health)
-list_predictions = partial(views.read, log_commands.list_predictions)
-delete_log = partial(views.call, log_commands.delete_log)
-
-
-def set_log(name: str, payload: Any) -> Any:
-    return views.call(log_commands.set_log, name, payload.options)

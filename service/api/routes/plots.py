@@ -1,12 +1,9 @@
 """Plots of a version, as images."""
 
-from functools import partial
-
 import flask
 
 from service.api.context import caller, current_service
 from service.api.routing import BINARY, Resource
-from service.api.schemas import views
 from service.plots import commands
 
 resource = Resource("plots", __name__)
@@ -38,7 +35,3 @@ def _add_image_route(format: str, media_type: str) -> None:
 
 for _format, _media_type in _MEDIA_TYPES.items():
     _add_image_route(_format, _media_type)
-
-
-# For the console, until it calls the commands itself.
-list_plots = partial(views.call, commands.list_plots)

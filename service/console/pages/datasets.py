@@ -1,24 +1,31 @@
 """The first page, and stored tables."""
 
-import shutil
-from typing import Any
-
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from service.api.context import caller, current_service
-from service.api.payload import Payload, load, scratch_file
-from service.api.routes.datasets import add_dataset
+from service.api.context import caller
 from service.api.routing import needs
-from service.api.schemas.tables import NewDataset
 from service.console import example
-from service.console.actions import start_job, unless_done
-from service.console.commands import curl_with_table
-from service.console.forms import PAGE_ITEMS, READING, Form, page_cursor
+from service.console.actions import form_route, start_job, unless_gone
+from service.console.calls import call
+from service.console.curl import curl_with_table
+from service.console.forms import READING, Form, Options, page_query
 from service.console.pages import learning
-from service.operations.sources import READING_OPTIONS
+from service.operations.registry.datasets import (
+    DatasetRequest,
+    add_dataset,
+    delete_dataset,
+    get_dataset,
+    list_datasets,
+)
+from service.operations.registry.rereading import reread_dataset
+from service.operations.shapes import check, schema_of
+from service.operations.shapes.common import PageQuery
 
 pages = Blueprint("datasets", __name__)
+
+_RECENT_TABLES = 5
+_LONGEST_NAME = 200
 
 
 @pages.get("/")
@@ -30,55 +37,59 @@ def start() -> ResponseReturnValue:
 @pages.post("/console/datasets")
 @needs("train")
 def upload() -> ResponseReturnValue:
-    form, command = Form(), None
+    form = Form()
+    command = None
     with form.catching():
         options = _options(form, form.fields.get("file", "table.csv"))
         command = curl_with_table("/v1/datasets", form, options)
         if form.is_sent:
-            return start_job(form, add_dataset, form.payload(NewDataset(), options))
-    recent = current_service().store.datasets.list(5)["items"]
+            request, file = form.with_table(schema_of(DatasetRequest), options)
+            return start_job(form, add_dataset, request, file=file)
+    recent = call(list_datasets, {"limit": _RECENT_TABLES})["items"]
     return form.page("tables/start.html", datasets=recent, command=command)
 
 
-def _options(form: Form, file_name: str) -> dict[str, Any]:
+def _options(form: Form, file_name: str) -> Options:
     """Return how to read a file and what to call it. A workbook's sheets get names of their own."""
-    reading = form.values(NewDataset(), READING)
+    reading = form.values(schema_of(DatasetRequest), READING)
     name = f"{file_name} [{reading['sheet']}]" if "sheet" in reading else file_name
-    return {"name": name[-200:], **reading}
+    return {"name": name[-_LONGEST_NAME:], **reading}
 
 
-@pages.post("/console/example")
-@needs("train")
+@form_route(pages, "/console/example", "train")
 def take_example() -> ResponseReturnValue:
-    return start_job(Form(), add_dataset, Payload({"name": example.NAME}, example.churn_csv()))
+    form = Form()
+    if not form.is_sent:
+        return redirect("/", 303)
+    return start_job(form, add_dataset, DatasetRequest(name=example.NAME), file=example.churn_csv())
 
 
-@pages.post("/console/datasets/<dataset_id>/reread")
-@needs("train")
+@form_route(pages, "/console/datasets/<dataset_id>/reread", "train")
 def reread(dataset_id: str) -> ResponseReturnValue:
-    """Store the same file again under other reading options, so that it need not be uploaded twice."""
+    """Read the stored file in another way, so that it need not be uploaded twice."""
     form = Form("reread")
-    path, before, dataset = current_service().store.datasets.open(dataset_id)
-    with form.catching():
-        file_name = dataset["name"] or dataset_id
-        if "sheet" in form.fields:
-            file_name = file_name.removesuffix(f" [{dataset['layout'].get('sheet')}]")
-        options = {name: before[name] for name in READING_OPTIONS if name in before}
-        options |= load(NewDataset(), _options(form, file_name))
-        return start_job(form, add_dataset, Payload(options, shutil.copyfile(path, scratch_file())))
+    dataset = call(get_dataset, dataset_id)
+    if form.is_sent:
+        with form.catching():
+            file_name = dataset["name"] or dataset_id
+            if "sheet" in form.fields:
+                file_name = file_name.removesuffix(f" [{dataset['layout'].get('sheet')}]")
+            return start_job(
+                form, reread_dataset, dataset_id, check(DatasetRequest, _options(form, file_name))
+            )
     return learning.table_page(form, dataset)
 
 
 @pages.get("/console/datasets")
 @needs("train")
 def index() -> str:
-    page = current_service().store.datasets.list(PAGE_ITEMS, page_cursor())
-    return render_template("tables/datasets.html", page=page)
+    return render_template("tables/datasets.html", page=call(list_datasets, page_query(PageQuery)))
 
 
-@pages.post("/console/datasets/<dataset_id>/delete")
-@needs("admin")
+@form_route(pages, "/console/datasets/<dataset_id>/delete", "admin")
 def delete(dataset_id: str) -> ResponseReturnValue:
-    with unless_done():
-        current_service().store.datasets.delete(dataset_id)
+    if not Form().is_sent:
+        return redirect(url_for("console.learning.table", dataset_id=dataset_id), 303)
+    with unless_gone():
+        call(delete_dataset, dataset_id)
     return redirect(url_for(".index"), 303)

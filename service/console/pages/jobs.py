@@ -1,20 +1,23 @@
 """Jobs: their list, their progress, and results that have no other page, such as a ranking."""
 
-from typing import Any
+from typing import get_args
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from service.api.context import current_service
+from models.selection import Comparison
 from service.api.routing import needs
-from service.api.schemas.registry import JOB_STATUSES, JobsQuery
 from service.console import choices, suggestions
+from service.console.calls import call, find, is_product_deleted
 from service.console.charts import axis_over
-from service.console.forms import PAGE_ITEMS, Form
-from service.console.lookups import is_product_deleted
+from service.console.forms import Form, page_query
 from service.console.pages.learning import command_of, form_context, train_route
+from service.console.pages.models import alias_versions
 from service.errors import unless_missing
-from service.store.database.pages import Record
+from service.jobs.client import Job, JobStatus
+from service.operations.jobs import JobsQuery, cancel_job, get_job, list_jobs
+from service.operations.registry.datasets import get_dataset, list_datasets
+from service.store.registry.datasets import Dataset
 from service.store.registry.names import parse_ref
 
 pages = Blueprint("jobs", __name__, url_prefix="/console/jobs")
@@ -25,12 +28,15 @@ _FORMS = {"train": "train", "train-best": "table", "compare": "table"}  # the vi
 @pages.get("")
 @needs("train")
 def index() -> str:
-    query, service = Form().checked(JobsQuery()), current_service()
-    page = service.jobs.list(PAGE_ITEMS, query.get("after"), query.get("status"))
+    query = page_query(JobsQuery)
     # A wide table's record is large, so the names come from the summaries of the newest tables.
-    names = {dataset["id"]: dataset["name"] for dataset in service.store.datasets.list(1000)["items"]}
+    names = {dataset["id"]: dataset["name"] for dataset in call(list_datasets, {"limit": 1000})["items"]}
     return render_template(
-        "jobs/jobs.html", page=page, status=query.get("status"), statuses=JOB_STATUSES, table_names=names
+        "jobs/jobs.html",
+        page=call(list_jobs, query),
+        status=query.get("status"),
+        statuses=get_args(JobStatus),
+        table_names=names,
     )
 
 
@@ -38,10 +44,10 @@ def index() -> str:
 @needs("train")
 def show(job_id: str) -> ResponseReturnValue:
     """Show a job. With `follow`, go on to what it has made or, if it was refused, back to its form."""
-    service = current_service()
-    job = service.jobs.get(job_id)
-    dataset = unless_missing(service.store.datasets.get, job["request"].get("dataset", ""))
-    is_deleted, form_address = is_product_deleted(job), None
+    job = call(get_job, job_id)
+    dataset = find(get_dataset, job["request"].get("dataset", ""))
+    is_deleted = is_product_deleted(job)
+    form_address = None
     product = None if is_deleted else _product_address(job)
     if dataset and job["kind"] in _FORMS:
         view = f"console.learning.{_FORMS[job['kind']]}"
@@ -49,7 +55,7 @@ def show(job_id: str) -> ResponseReturnValue:
     following = form_address if job["status"] == "failed" else product
     if following and "follow" in request.args:
         return redirect(following)
-    context: dict[str, Any] = {
+    context: dict[str, object] = {
         "job": job,
         "dataset": dataset,
         "product": product,
@@ -57,7 +63,7 @@ def show(job_id: str) -> ResponseReturnValue:
         "form_address": form_address,
     }
     if job["status"] == "succeeded" and job["kind"] == "compare" and job["result"]["ranking"]:
-        context["axis"] = _score_axis(job["result"]["ranking"], job["result"]["metric"])
+        context["axis"] = _score_axis(job["result"])
         context |= _training_the_winner(job, dataset) if dataset else {}
     if job["status"] == "succeeded" and job["kind"] == "challenge":
         context |= _promotion(job)
@@ -68,13 +74,14 @@ def show(job_id: str) -> ResponseReturnValue:
 @needs("train")
 def cancel(job_id: str) -> ResponseReturnValue:
     if Form().is_sent:
-        current_service().jobs.cancel(job_id)
+        call(cancel_job, job_id)
     return redirect(url_for(".show", job_id=job_id, name=request.args.get("name")), 303)
 
 
-def _product_address(job: Record) -> str | None:
+def _product_address(job: Job) -> str | None:
     """Return the page of what the job has stored."""
-    kind, result = job["kind"] if job["status"] == "succeeded" else None, job["result"]
+    kind = job["kind"] if job["status"] == "succeeded" else None
+    result = job["result"]
     if kind in ("train", "train-best"):
         return url_for("console.versions.show", name=result["name"], number=result["version"])
     if kind == "dataset":
@@ -84,7 +91,7 @@ def _product_address(job: Record) -> str | None:
     return None
 
 
-def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
+def _training_the_winner(job: Job, dataset: Dataset) -> dict[str, object]:
     """Make the form that trains a comparison's winner. It is tuned again, for an honest score."""
     form = Form("learn", choices.fields_of(job["request"], dataset))
     name = request.args.get("name") or suggestions.suggested_name(dataset, job["request"].get("target"))
@@ -95,15 +102,17 @@ def _training_the_winner(job: Record, dataset: Record) -> dict[str, Any]:
     return {"form": form, "command": command, **form_context(form, dataset)}
 
 
-def _promotion(job: Record) -> dict[str, Any]:
+def _promotion(job: Job) -> dict[str, object]:
     """Describe the move of an alias that would put a challenger in its champion's place."""
-    challenger, champion = parse_ref(job["result"]["model"]), parse_ref(job["request"]["champion"])
-    aliases = unless_missing(current_service().store.aliases.list, challenger.name) or []
+    challenger = parse_ref(job["result"]["model"])
+    champion = parse_ref(job["request"]["champion"])
     alias = champion.alias if champion.name == challenger.name else None
-    current = next((each["model"] for each in aliases if each["alias"] == alias), None)
-    return {"challenger": challenger, "alias": alias, "current": current}
+    number = (unless_missing(alias_versions, challenger.name) or {}).get(alias or "")
+    return {"challenger": challenger, "alias": alias, "current": number and f"{challenger.name}:{number}"}
 
 
-def _score_axis(ranking: list[Record], metric: str) -> tuple[float, float]:
-    scores = [entry["metrics"].get(metric) for entry in ranking]
-    return axis_over(scores + [end for entry in ranking for end in entry["intervals"].get(metric) or ()])
+def _score_axis(comparison: Comparison) -> tuple[float, float]:
+    metric = comparison["metric"]
+    scores = [entry["metrics"].get(metric) for entry in comparison["ranking"]]
+    ends = [end for entry in comparison["ranking"] for end in entry["intervals"].get(metric) or ()]
+    return axis_over([*scores, *ends])

@@ -1,73 +1,72 @@
-"""Replacing a model's version: retraining, a challenge, and making a table for either from the log."""
+"""Replacing a model's version by hand: retraining on a table, and a challenge."""
 
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
-from service.api.context import current_service
-from service.api.payload import Payload
-from service.api.routes import monitoring as api
-from service.api.routes.datasets import add_dataset
-from service.api.routing import needs
-from service.api.schemas.monitoring import ChallengeRequest, RetrainRequest, TimeSpan
 from service.console import choices
-from service.console.actions import start_job
-from service.console.commands import curl, curl_with_table
-from service.console.forms import Form
-from service.console.pages.models import RELEASE, model_page
-from service.errors import ApiError, unless_missing
+from service.console.actions import form_route, start_job
+from service.console.calls import call, find
+from service.console.curl import curl, curl_with_table
+from service.console.forms import Form, Options
+from service.console.pages.models import RELEASE, alias_versions, model_page
+from service.errors import ApiError
+from service.operations.learning import commands as learning
+from service.operations.learning.options import retraining_schema
+from service.operations.monitoring.challenge import ChallengeRequest, challenge_champion
+from service.operations.overviews import find_log
+from service.operations.registry.datasets import DatasetRequest, add_dataset, list_datasets
+from service.operations.registry.versions import get_model, list_versions
+from service.operations.shapes import check, schema_of
 
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 
 _MOST_DATASETS = 100
-_CHALLENGE_OPTIONS = ("champion", "metric", "by")
+_CHALLENGE_OPTIONS = ("champion", "metric", "by", "target")
 
 
-@pages.route("/retrain", methods=["GET", "POST"])
-@needs("train")
+@form_route(pages, "/retrain", "train")
 def retrain(name: str) -> ResponseReturnValue:
     form = Form("retrain")
     if form.is_sent:
         with form.catching(partial(choices.field_of, form)):
             version = _existing(_version(name, form), "version")
-            payload = form.payload(RetrainRequest(), _retraining_options(form))
-            return start_job(form, partial(api.retrain, version), payload)
+            request, file = form.with_table(retraining_schema(), _retraining_options(form))
+            return start_job(form, learning.retrain, version, request, file=file)
     return _page(name, form)
 
 
-@pages.post("/challenge")
-@needs("train")
+@form_route(pages, "/challenge", "train")
 def challenge(name: str) -> ResponseReturnValue:
     form = Form("challenge")
     if form.is_sent:
         with form.catching():
-            version = _existing(_version(name, form), "version")
-            payload = form.payload(ChallengeRequest(), form.texts(_CHALLENGE_OPTIONS))
-            _existing(payload.options["champion"], "champion")
-            return start_job(form, partial(api.challenge_champion, version), payload)
+            challenger = _existing(_version(name, form), "version")
+            request, file = form.with_table(schema_of(ChallengeRequest), form.texts(_CHALLENGE_OPTIONS))
+            if _existing(request["champion"], "champion") == challenger:
+                message = f"{challenger} is the champion itself. Choose another version."
+                raise ApiError.at(422, message, field="version")
+            return start_job(form, challenge_champion, challenger, request, file=file)
     return _page(name, form)
 
 
-@pages.post("/log-table")
-@needs("train")
+@form_route(pages, "/log-table", "train")
 def store_log_as_table(name: str) -> ResponseReturnValue:
     form = Form("log-table")
     if form.is_sent:
         with form.catching():
-            options = _log_table_options(name) | form.checked(TimeSpan())
-            return start_job(form, add_dataset, Payload(options, None))
+            return start_job(form, add_dataset, check(DatasetRequest, _log_table_options(name, form)))
     return _page(name, form)
 
 
-def _retraining_options(form: Form) -> dict[str, Any]:
-    return form.values(RetrainRequest(), ["threshold"]) | choices.further_options(form)
+def _retraining_options(form: Form) -> Options:
+    return form.values(retraining_schema(), ["threshold"]) | choices.further_options(form)
 
 
-def _log_table_options(name: str) -> dict[str, Any]:
-    return {"log": name, "name": f"{name}, logged"}
+def _log_table_options(name: str, form: Form) -> Options:
+    return {"log": name, "name": f"{name}, logged", **form.texts(["since", "until"])}
 
 
 def _version(name: str, form: Form) -> str:
@@ -75,31 +74,40 @@ def _version(name: str, form: Form) -> str:
 
 
 def _existing(ref: str, field: str) -> str:
-    """Return the ref if it names a version. The API's own 404 would not say which field is wrong."""
-    if not unless_missing(current_service().store.models.record, ref):
+    """Return the ID of the version that a ref names. The command's own 404 would name no field."""
+    if ref.endswith(":"):
+        raise ApiError.at(422, "Give a version's number.", field=field)
+    if (version := find(get_model, ref)) is None:
         raise ApiError.at(404, f"There is no {ref:.140}.", field=field)
-    return ref
+    return version["id"]
 
 
-def _usual_champion(name: str) -> str:
-    """Return the release alias if it is set, or else another alias, or else the first version."""
-    aliases = [each["alias"] for each in current_service().store.aliases.list(name)]
-    if not aliases:
-        return f"{name}:1"
-    return f"{name}@{RELEASE if RELEASE in aliases else aliases[0]}"
+def _usual_rivals(name: str) -> tuple[int | None, str]:
+    """Return the version that is likely to challenge, if any is newer than the one in use, and that one.
+
+    The one in use is what the release alias points at, or else another alias, or else the last but one.
+    """
+    numbers = [version["version"] for version in call(list_versions, name, {"limit": 2})["items"]]
+    newest = max(numbers)
+    if aliases := alias_versions(name):
+        alias = RELEASE if RELEASE in aliases else min(aliases)
+        return newest if aliases[alias] != newest else None, f"{name}@{alias}"
+    return newest if len(numbers) > 1 else None, f"{name}:{min(numbers)}"
 
 
 def _page(name: str, form: Form) -> ResponseReturnValue:
-    store = current_service().store
-    retraining, challenging, from_log = map(form.named, ("retrain", "challenge", "log-table"))
-    newest = str(store.models.record(name)["version"])
-    retraining.fields.setdefault("version", newest)
-    challenging.fields.setdefault("version", newest)
-    challenging.fields.setdefault("champion", _usual_champion(name))
-    path = f"/v1/models/{_version(name, challenging)}/challenge"
+    retraining = form.named("retrain")
+    challenging = form.named("challenge")
+    from_log = form.named("log-table")
+    challenger, champion = _usual_rivals(name)
+    retraining.fields.setdefault("version", str(call(get_model, name)["version"]))
+    challenging.fields.setdefault("champion", champion)
+    if challenger:
+        challenging.fields.setdefault("version", str(challenger))
+    path = f"/v1/models/{name}:{challenging.fields.get('version', 'VERSION')}/challenge"
     commands = {
         "challenge": curl_with_table(path, challenging, challenging.texts(_CHALLENGE_OPTIONS)),
-        "log-table": curl("/v1/datasets", _log_table_options(name) | from_log.texts(["since", "until"])),
+        "log-table": curl("/v1/datasets", _log_table_options(name, from_log)),
     }
     with suppress(ApiError):  # its JSON may be half typed
         path = f"/v1/models/{_version(name, retraining)}/retrain"
@@ -110,8 +118,9 @@ def _page(name: str, form: Form) -> ResponseReturnValue:
         form,
         retraining=retraining,
         challenge=challenging,
+        has_challenger=challenger is not None,
         from_log=from_log,
         commands=commands,
-        datasets=store.datasets.list(_MOST_DATASETS)["items"],
-        log=store.log.settings(name),
+        datasets=call(list_datasets, {"limit": _MOST_DATASETS})["items"],
+        log=call(find_log, name),
     )

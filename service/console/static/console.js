@@ -122,8 +122,8 @@ async function save(form, answer) {
   Object.assign(document.createElement("a"), { href, download }).click();
   all("[role=alert]", form).forEach((fault) => fault.remove());
   all("[aria-invalid]", form).forEach((field) => field.removeAttribute("aria-invalid"));
-  const warnings = answer.headers.get("X-Warnings")?.replaceAll("_", " ");
-  say(form, `Saved as ${download}.${warnings ? ` Warnings: ${warnings}.` : ""}`, warnings ? "warn" : "");
+  const warnings = JSON.parse(answer.headers.get("X-Warning-Messages"));
+  say(form, [`Saved as ${download}.`, ...warnings].join("\n"), warnings.length ? "warn" : "");
 }
 
 // Fills in a part of the page that is slow to make. A form that the reader has begun to use stays.

@@ -1,1 +1,0 @@
-"""The console's way to the commands, until it calls them itself."""

@@ -1,0 +1,99 @@
+"""The health of one of a model's versions, and the forms that share its page.
+
+Reading a large log takes seconds, so a page does that only when its query has `now`. The script asks for it
+once the page is on show; without the script, the reader follows a link.
+"""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from flask import Blueprint, url_for
+from flask.typing import ResponseReturnValue
+
+from service.api.payload import envelope_of
+from service.api.routing import needs
+from service.console import charts
+from service.console.calls import call
+from service.console.curl import curl, curl_with_query, curl_with_table
+from service.console.forms import Form
+from service.console.pages.models import model_page
+from service.errors import ApiError
+from service.operations.monitoring.health.report import HealthQuery, ModelHealth, get_model_health
+from service.operations.monitoring.log_commands import LogRequest
+from service.operations.overviews import describe_drift, find_log
+from service.store.prediction_log.catalogue import DAY, now
+from service.store.registry.names import parse_ref
+
+pages = Blueprint("health", __name__, url_prefix="/console/models/<name>")
+
+_DAYS_SHOWN = {"hour": 2, "day": 90, "week": 364, "month": 730}
+_SPAN = ("every", "since", "until")
+
+
+@pages.get("/health")
+@needs("train")
+def show(name: str) -> ResponseReturnValue:
+    form = Form("health")
+    if "now" in form.fields:
+        with form.catching():
+            return health_page(name, form, **_report(name, form))
+    return health_page(name, form)
+
+
+def _report(name: str, form: Form) -> dict[str, object]:
+    query = form.checked(HealthQuery)
+    until = min(query.get("until", now()), now())
+    since = query.setdefault("since", until - _DAYS_SHOWN[query["every"]] * DAY)
+    health, answering = _of_one_version(name, query)
+    context: dict[str, object] = {"health": health, "every": query["every"]}
+    if not health["periods"]:
+        return context
+    model = health["periods"][-1]["model"]
+    timeline = charts.timeline(
+        health["periods"], query["every"], _time(since), _time(until), form.fields.get("metric")
+    )
+    others = [
+        (other, url_for(".show", name=name, version=parse_ref(other).version, now=1, **form.texts(_SPAN)))
+        for other in answering
+        if other != model
+    ]
+    columns = call(describe_drift, name, timeline.drift.last.period) if timeline.drift else {}
+    return context | {"model": model, "others": others, "timeline": timeline, "columns": columns}
+
+
+def _of_one_version(name: str, query: HealthQuery) -> tuple[ModelHealth, list[str]]:
+    """Return the health of the version that is asked for, or else of the one in use, and all that answered.
+
+    Left to itself, the command describes whichever version was in use in each period.
+    """
+    health = call(get_model_health, name, query, envelope_of())
+    periods = health["periods"]
+    answering = list(dict.fromkeys(model for period in periods for model in period["models"]))
+    if len({period["model"] for period in periods}) > 1:
+        number = parse_ref(periods[-1]["model"]).version
+        assert number is not None
+        query.pop("alias", None)
+        health = call(get_model_health, name, {**query, "version": number}, envelope_of())
+    return health, answering
+
+
+def _time(microseconds: int) -> datetime:
+    return datetime.fromtimestamp(max(microseconds, 0) / 1e6, UTC)
+
+
+def health_page(name: str, form: Form, **report: object) -> ResponseReturnValue:
+    """Render the page. `form` is the one of its forms that was sent."""
+    path = f"/v1/models/{name}"
+    log = call(find_log, name)
+    outcomes = form.named("outcomes")
+    settings = form.named("log")
+    if log and not settings.is_posted:
+        settings.fields.update({"keep_days": str(log.keep_days), "on_failure": log.on_failure})
+        settings.fields.update({"id": log.id} if log.id else {})
+    commands = {
+        "health": curl_with_query(f"{path}/health", form.named("health").texts(["version", *_SPAN])),
+        "outcomes": curl_with_table(f"{path}/outcomes", outcomes, outcomes.texts(["target"])),
+    }
+    with suppress(ApiError):
+        commands["log"] = curl(f"{path}/log", settings.options(LogRequest), method="PUT")
+    return model_page("health", name, form, log=log, log_form=settings, commands=commands, **report)

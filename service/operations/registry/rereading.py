@@ -1,0 +1,30 @@
+"""Reading a stored table's file in another way, without uploading it again."""
+
+import shutil
+import uuid
+from dataclasses import replace
+from typing import cast
+
+from service.actor import Actor
+from service.operations.access import command
+from service.operations.envelope import Envelope
+from service.operations.jobs import Queued
+from service.operations.registry.datasets import DatasetRequest, add_dataset, get_dataset
+from service.operations.service import Service
+from service.operations.sources import READING_OPTIONS
+from service.store.registry.datasets import Dataset
+
+
+@command("train")
+def reread_dataset(
+    service: Service, actor: Actor, dataset_id: str, request: DatasetRequest, envelope: Envelope
+) -> Queued[Dataset]:
+    """Store a table's file again, with the request's reading options over those that it was read by."""
+    path, before, _ = service.store.datasets.open(get_dataset(service, actor, dataset_id)["id"])
+    options = {name: before[name] for name in READING_OPTIONS if name in before} | dict(request)
+    copy = service.settings.uploads_dir / uuid.uuid4().hex  # the job takes its file away
+    try:
+        shutil.copyfile(path, copy)
+        return add_dataset(service, actor, cast(DatasetRequest, options), replace(envelope, file=copy))
+    finally:
+        copy.unlink(missing_ok=True)
