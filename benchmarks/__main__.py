@@ -13,6 +13,8 @@ from benchmarks.run import Run
 
 USUAL_SUITES = (
     "quality",
+    "messy",
+    "meaning",
     "fit",
     "predict",
     "ensembles",

@@ -14,7 +14,7 @@ _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OTEL_SDK_DISABLED": "true", "DO_
 
 
 def python_of(environment: str) -> str:
-    """The interpreter of `libraries` or `mlserver`, installed anew if its list has changed."""
+    """The interpreter of an environment, such as `libraries`, installed anew if its list has changed."""
     folder, wanted = PEERS / environment, REQUIREMENTS / f"{environment}.txt"
     python, installed = folder / "bin" / "python", folder / "installed.txt"
     if not installed.exists() or installed.read_text() != wanted.read_text():

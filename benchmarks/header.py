@@ -15,6 +15,7 @@ OURS = ("numpy", "scipy", "numba", "pyarrow")
 PEERS = {
     "libraries": ("scikit-learn", "scikit-learn-intelex", "faiss-cpu", "onnxruntime", "pandas", "fastapi"),
     "mlserver": ("mlserver",),
+    "autogluon": ("autogluon-tabular",),
 }
 LEGEND = """\
 Figures are medians of interleaved runs; what takes over 1.5 s runs once. A ratio above 1 means that we beat
