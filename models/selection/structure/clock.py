@@ -9,9 +9,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.selection.structure import names
-from models.selection.structure.findings import MOST_MISSING, Column, Finding, spread_over
+from models.selection.structure.findings import (
+    MOST_MISSING,
+    NEARLY,
+    Column,
+    Finding,
+    go_one_way,
+    ranks_of,
+    spread_over,
+)
 
-NEARLY = 0.9  # of a perfect order
 FEWEST_STEPS = 20  # from one time to another; so many do not nearly all go one way by chance
 FEWEST_TIMES = 3  # for two forward folds
 SMALLEST_TIMESTAMP = 1e7  # as 20240131 and the seconds since 1970 are, but no count of days or weeks
@@ -50,12 +57,8 @@ def _evidence(column: Column, times: np.ndarray, entities: np.ndarray | None) ->
 
 def _follows_the_rows(times: np.ndarray) -> bool:
     """Return whether the times rise or fall through the file as a whole, by their rank correlation."""
-    sample = times[spread_over(len(times))]
-    ordered = np.sort(sample)
-    if ordered[0] == ordered[-1]:
-        return False
-    ranks = np.searchsorted(ordered, sample, "left") + np.searchsorted(ordered, sample, "right")
-    return bool(abs(np.corrcoef(ranks, np.arange(len(sample)))[0, 1]) >= NEARLY)
+    ranks = ranks_of(times[spread_over(len(times))])
+    return bool(np.ptp(ranks) > 0 and abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) >= NEARLY)
 
 
 def _steps_one_way(times: np.ndarray, entities: np.ndarray | None) -> bool:
@@ -63,6 +66,4 @@ def _steps_one_way(times: np.ndarray, entities: np.ndarray | None) -> bool:
     steps = np.diff(times)
     if entities is not None:
         steps = steps[entities[1:] == entities[:-1]]
-    rises = np.count_nonzero(steps > 0)
-    falls = np.count_nonzero(steps < 0)
-    return bool(rises + falls >= FEWEST_STEPS and max(rises, falls) >= NEARLY * (rises + falls))
+    return bool(np.count_nonzero(steps) >= FEWEST_STEPS) and go_one_way(steps)

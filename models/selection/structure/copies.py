@@ -71,12 +71,12 @@ def _has_own_texts(distinct: Frame) -> bool:
 
 
 def _near_misses(distinct: Frame) -> int:
-    """Return the most rows that would repeat another if one column were ignored. The frame is a copy."""
+    """Count the rows that would repeat another if one column were ignored, each column in turn."""
     columns = columns_of(distinct)
-    most = 0
+    misses = 0
     for column in columns[spread_over(len(columns), MOST_COLUMNS_TRIED)]:
         cells = column.cells.copy()
-        column.cells[:] = cells[0]
-        most = max(most, _repeats(hash_rows(distinct)))
+        column.cells[:] = cells[0]  # in place, as the frame is a copy of our own
+        misses += _repeats(hash_rows(distinct))
         column.cells[:] = cells
-    return most
+    return misses

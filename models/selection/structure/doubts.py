@@ -22,6 +22,7 @@ FOLDS = 3
 MOST_ROWS = 4000
 FEWEST_ROWS = 500
 MOST_CELLS = 100_000  # rows times columns times outputs
+FEWEST_SCORED = 50  # two models of fewer rows differ too much by chance
 MATERIAL = 1.1  # times the score
 BEYOND_CHANCE = 3.0  # standard errors of the difference
 
@@ -31,12 +32,12 @@ def measure_doubt(problem: Problem, finding: Finding) -> Doubt | None:
     rows = _sample(problem, finding)
     other_problem, other_plan = finding.applied_to(problem, Plan(FOLDS))
     try:
-        with_finding = _row_losses(other_problem.take(rows), other_plan)
-        as_folded = _row_losses(problem.take(rows), Plan(FOLDS))
+        with_finding = row_losses(other_problem.take(rows), other_plan)
+        as_folded = row_losses(problem.take(rows), Plan(FOLDS))
     except InvalidInput:  # such folds cannot be made, or the quick model cannot be fitted
         return None
     in_both = ~np.isnan(as_folded + with_finding)
-    if np.count_nonzero(in_both) < 2:
+    if np.count_nonzero(in_both) < FEWEST_SCORED:
         return None
     gaps = (with_finding - as_folded)[in_both]
     scores = np.array([as_folded[in_both].mean(), with_finding[in_both].mean()])
@@ -54,11 +55,15 @@ def measure_doubt(problem: Problem, finding: Finding) -> Doubt | None:
     }
 
 
+def affordable_rows(problem: Problem) -> int:
+    """Return how many of the problem's rows the quick model fits quickly."""
+    outputs = max(len(problem.classes or ()) - 1, 1)
+    return int(np.clip(MOST_CELLS // (len(problem.frame.features) * outputs), FEWEST_ROWS, MOST_ROWS))
+
+
 def _sample(problem: Problem, finding: Finding) -> np.ndarray:
     """Return few enough rows to fit quickly. They keep their neighbours, or their whole entity."""
-    outputs = max(len(problem.classes or ()) - 1, 1)
-    affordable = MOST_CELLS // (len(problem.frame.features) * outputs)
-    size = int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS))
+    size = affordable_rows(problem)
     if finding.kind == "time":  # at random, as the whole span of time matters
         order = generator().random(len(problem))
     else:
@@ -70,10 +75,10 @@ def _sample(problem: Problem, finding: Finding) -> np.ndarray:
     return np.sort(np.argsort(order, kind="stable")[:size])
 
 
-def _row_losses(problem: Problem, plan: Plan) -> np.ndarray:
+def row_losses(problem: Problem, plan: Plan, recipe: Recipe = QUICK_MODEL) -> np.ndarray:
     """Return each row's out-of-fold loss, from a model of two thirds of the rows; NaN if there is none."""
     is_forward = problem.times is not None
-    study = Study.of(problem, QUICK_MODEL, replace(plan, folds=FOLDS - 1) if is_forward else plan)
+    study = Study.of(problem, recipe, replace(plan, folds=FOLDS - 1) if is_forward else plan)
     folds = range(len(study.folds) - 1 if is_forward else 0, len(study.folds))
     out_of_fold = OutOfFold(study, study.candidates)
     fit_folds(out_of_fold, folds, FitCounter())

@@ -1,7 +1,8 @@
 """Finds the column that says whom or what each row is about, such as a patient or a machine.
 
 It has many values, which repeat. It is certain if the rows of a value stand together in the file, and
-doubtful if they are scattered. Unless its name says that it is an ID, the rows must show that it acts as one.
+doubtful if they are scattered. A scattered column, or a number by which the file is sorted, also needs an ID's
+name, or must act as an ID.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,14 @@ import numpy as np
 
 from models.selection.planning.folds import by_first_appearance
 from models.selection.structure import names
-from models.selection.structure.findings import MOST_MISSING, Column, Finding, spread_over
+from models.selection.structure.findings import (
+    MOST_MISSING,
+    Column,
+    Finding,
+    go_one_way,
+    ranks_of,
+    spread_over,
+)
 
 FEWEST_NAMED = 10  # values, under an ID's name
 FEWEST_UNNAMED = 20
@@ -21,7 +29,8 @@ MOST_RUNS_EACH = 1.1  # on average, for rows that stand together
 MOSTLY_ADJACENT = 0.8  # of the repeats, which is enough under an ID's name, as when files were appended
 MOST_UNEVEN = 2.5  # the size of a random row's group, over the mean size; a category's levels are less even
 JUDGED_ROWS = 10_000  # of a scattered column without an ID's name; each whole-number column may be one
-BEYOND_CHANCE = 5.0  # standard deviations; many columns are tried, and their tails are heavy
+FEWEST_VARYING = 15  # rows of a trait; a rarer flag can fall within one group by chance
+BEYOND_CHANCE = 5.0  # standard deviations, as many columns are tried
 LEAST_SHARED = 0.05  # of a column's variance
 LEAST_JUMP = 0.5  # of the difference between any two groups
 
@@ -71,9 +80,12 @@ def _judged(column: Column, traits: np.ndarray) -> Finding | None:
         return None
     if is_named:
         return _finding(column, certain=adjacent_repeats >= MOSTLY_ADJACENT * (len(filled) - count))
-    if not _acts_as_id(column, slice(None), traits):
+    stands_together = runs <= MOST_RUNS_EACH * count
+    # A file that is sorted by a measurement, such as age, has its equal values together too.
+    may_be_measured = column.levels is None and go_one_way(np.diff(filled))
+    if (may_be_measured or not stands_together) and not _acts_as_id(column, slice(None), traits):
         return None
-    return _finding(column, certain=runs <= MOST_RUNS_EACH * count and not is_kind)
+    return _finding(column, certain=stands_together and not is_kind)
 
 
 def _is_scattered_id(column: Column, traits: np.ndarray) -> bool:
@@ -95,22 +107,34 @@ def _acts_as_id(column: Column, rows: slice, traits: np.ndarray) -> bool:
     values = column.values(rows)
     known = ~np.isnan(values)
     _, groups, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
+    own_ranks = ranks_of(groups)
     jumps = []
     for trait in traits[rows][known].T:
-        if np.ptp(trait) == 0 or abs(np.corrcoef(trait, values[known])[0, 1]) > 0.999:
-            continue  # a constant, or the column itself
-        means = np.bincount(groups, trait) / sizes
-        # A one-way analysis of variance.
-        within = np.sum((trait - means[groups]) ** 2) / (len(trait) - len(sizes))
-        between = sizes @ (means - trait.mean()) ** 2 / (len(sizes) - 1)
-        shared = (between - within) / sizes.mean()  # the variance of the groups' true means
-        by_chance = within * np.sqrt(2 / (len(sizes) - 1) + 2 / (len(trait) - len(sizes)))
-        if between - within > BEYOND_CHANCE * by_chance and shared > LEAST_SHARED * trait.var():
-            # Half the squared step between unrelated means would be `shared`, once their noise is taken off.
-            precision = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
-            step = (precision @ np.diff(means) ** 2 - within * len(precision)) / precision.sum()
-            jumps.append(step / 2 / shared)
-    return bool(jumps) and (column.levels is not None or bool(np.median(jumps) >= LEAST_JUMP))
+        ranks = ranks_of(trait)  # so that no outlier decides
+        varying_rows = np.count_nonzero(ranks != np.median(ranks))
+        if varying_rows >= FEWEST_VARYING and not np.array_equal(ranks, own_ranks):
+            jumps.append(_jumps_between_groups(ranks, groups, sizes))
+    jumps = [jump for jump in jumps if jump is not None]
+    return bool(jumps) and (column.levels is not None or jumps.count(True) > jumps.count(False))
+
+
+def _jumps_between_groups(trait: np.ndarray, groups: np.ndarray, sizes: np.ndarray) -> bool | None:
+    """Return whether the trait differs between consecutive groups about as much as between any two.
+
+    Return None if a one-way analysis of variance finds that the groups hardly differ at all.
+    """
+    means = np.bincount(groups, trait) / sizes
+    within = np.sum((trait - means[groups]) ** 2) / (len(trait) - len(sizes))
+    between = sizes @ (means - trait.mean()) ** 2 / (len(sizes) - 1)
+    shared = (between - within) / sizes.mean()  # the variance of the groups' true means
+    # If the groups are alike, `between` and `step` both estimate `within`, give or take about this much.
+    by_chance = within * np.sqrt(2 / (len(sizes) - 1) + 2 / (len(trait) - len(sizes)))
+    if between - within <= BEYOND_CHANCE * by_chance or shared <= LEAST_SHARED * trait.var():
+        return None
+    precision = 1 / (1 / sizes[1:] + 1 / sizes[:-1])  # of each difference between consecutive means
+    step = np.mean(precision * np.diff(means) ** 2)
+    true_squared_step = (step - within) / precision.mean()  # between unrelated groups, twice `shared`
+    return bool(step - within > BEYOND_CHANCE * by_chance and true_squared_step >= LEAST_JUMP * 2 * shared)
 
 
 def _finding(column: Column, certain: bool) -> Finding:

@@ -13,6 +13,7 @@ from models.selection.planning.scheme import FoldChoice
 
 FEWEST_ROWS = 40  # fewer show no pattern that chance could not
 SAMPLE_ROWS = 2000  # enough to dismiss most columns without reading them whole
+NEARLY = 0.9  # of a perfect order
 MOST_MISSING = 0.1  # a column with more gaps says too little about the rows
 
 
@@ -41,6 +42,19 @@ def columns_of(frame: Frame) -> list[Column]:
 def spread_over(rows: int, most: int = SAMPLE_ROWS) -> slice:
     """Return evenly spaced rows, `most` at most."""
     return slice(None, None, -(-rows // most))
+
+
+def go_one_way(steps: np.ndarray) -> bool:
+    """Return whether nearly all of these differences between neighbours, but for the zeros, have one sign."""
+    rises = np.count_nonzero(steps > 0)
+    falls = np.count_nonzero(steps < 0)
+    return bool(max(rises, falls) >= NEARLY * (rises + falls))
+
+
+def ranks_of(values: np.ndarray) -> np.ndarray:
+    """Return each value's place in their order, from 0. Equal values share the mean of their places."""
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts + 1) / 2)[inverse]
 
 
 @dataclass(frozen=True)

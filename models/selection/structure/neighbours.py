@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.data.problem import Problem
-from models.selection.structure.findings import Finding
+from models.selection.structure.findings import Finding, go_one_way
 
 LEAST_LIKENESS = 0.2  # the correlation of each row with the next
 BEYOND_CHANCE = 4.0  # standard deviations
@@ -14,8 +14,7 @@ def find_alike_neighbours(problem: Problem, traits: np.ndarray) -> Finding | Non
     target = problem.target
     others = traits[:, 1:]
     if problem.classes is None:
-        steps = np.diff(target)
-        if (steps >= 0).all() or (steps <= 0).all():
+        if go_one_way(np.diff(target)):
             return None  # sorted by the target, so that consecutive folds would have to extrapolate
         of_target = _likeness(traits[:, :1])[0]
     else:
@@ -23,9 +22,11 @@ def find_alike_neighbours(problem: Problem, traits: np.ndarray) -> Finding | Non
         of_target = 0.0 if is_sorted else _likeness(traits[:, :1])[0]
         # Consecutive folds take each class's rows in turn, so a row's neighbours are those of its class.
         sizes = np.maximum(np.bincount(target), 1)
-        others = others[np.argsort(target, kind="stable")]
+        by_class = np.argsort(target, kind="stable")
+        classes = target[by_class]
+        others = others[by_class]
         for trait in others.T:
-            trait -= (np.bincount(np.sort(target), trait) / sizes)[np.sort(target)]
+            trait -= (np.bincount(classes, trait) / sizes)[classes]
     of_others = np.median(_likeness(others)) if others.shape[1] else 0.0
     if max(of_target, of_others) < max(LEAST_LIKENESS, BEYOND_CHANCE / np.sqrt(len(problem))):
         return None

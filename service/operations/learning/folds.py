@@ -2,19 +2,26 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from models import selection
 from models.data.problem import Problem
 from models.selection.planning.scheme import FoldChoice
 from models.selection.structure.choice import Choice
+from service.errors import ApiError
 from service.operations.learning.options import TrainingRequest
 from service.tables import Table, TableSchema
 from service.tables.training.left_out import left_out_columns, without_feature
+
+FEW_CLASSES = 20  # a table with no more is tiny, rather than wrong, if most of them have one row
 
 
 def with_folds(
     table: Table, problem: Problem, schema: TableSchema, request: TrainingRequest, plan: selection.Plan
 ) -> tuple[Choice, TableSchema]:
     """Return the folds that suit the table, and the schema of the features that are then left."""
+    if request.get("cv") is not False:
+        _refuse_lone_classes(problem)
     if _chooses_folds(request):
         return Choice(problem, plan, {}), schema
     left_out = left_out_columns(table, schema, request.get("weight")).take(problem.row_numbers)
@@ -26,6 +33,21 @@ def with_folds(
         choice = choice._replace(problem=replace(choice.problem, frame=frame))
         schema = replace(schema, features=frame.features)
     return choice, schema
+
+
+def _refuse_lone_classes(problem: Problem) -> None:
+    """Refuse a target that names its rows, as no fold could have seen the classes that it is scored on."""
+    if problem.classes is None or len(problem.classes) <= FEW_CLASSES:
+        return
+    lone = np.count_nonzero(np.bincount(problem.target) == 1)
+    if 2 * lone > len(problem):
+        message = (
+            f"The target has {len(problem.classes):,} classes in {len(problem):,} rows, and {lone:,} of them "
+            "have one row, like names or identifiers. Is it the right column? To predict a number, set "
+            "`task` to 'regression'. To learn from one example of each class, train one classifier with `cv` "
+            "false."
+        )
+        raise ApiError.at(422, message, field="target")
 
 
 def _chooses_folds(request: TrainingRequest) -> bool:

@@ -15,6 +15,8 @@ from service.tables.options import Limits
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # within 64 bits
 _MANY_DECIMALS = 50
+_TAG_SEPARATORS = ";|,"
+_FEWEST_LISTS = 3
 _REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM"})  # beside which NA is North America
 _MOST_UNKNOWN = 20  # labels that an evaluation lists one by one
 
@@ -71,6 +73,12 @@ def _refuse_unfit(column: Column, coded: Coded, limits: Limits, field: str) -> N
     elif len(texts) > limits.max_classes:
         message = f"The target has {len(texts):,} classes; CLASSIFYD_MAX_CLASSES is {limits.max_classes:,}."
         message += regress if numeric else " Is it the right column?"
+    elif not numeric and (mark := _tag_separator(texts)):
+        message = (
+            f"The target's {len(texts):,} values look like lists of tags joined by {mark!r}, but a model "
+            "gives each row one class. Train a model for each tag, on a column that says whether the row has "
+            "it. If each combination is meant as a class, join its tags with '+'."
+        )
     elif len(texts) < 2:
         held = f"only one class, {listed(texts)}" if texts else "no values"
         message = f"The target has {held}. A classifier needs rows of two classes or more."
@@ -79,6 +87,23 @@ def _refuse_unfit(column: Column, coded: Coded, limits: Limits, field: str) -> N
     else:
         return
     raise ApiError.at(422, message, field=field)
+
+
+def _tag_separator(texts: Sequence[str]) -> str | None:
+    """Return the mark by which most labels join a few tags, if they do.
+
+    A tag comes first in one label and later in another, unlike the parts of `billing;refund` or `Smith, Ann`.
+    """
+    for mark in _TAG_SEPARATORS:
+        lists = [[tag.strip(" []'\"") for tag in text.split(mark)] for text in texts]
+        joined = sum(len(tags) > 1 for tags in lists)
+        first = {tags[0] for tags in lists}
+        later = {tag for tags in lists for tag in tags[1:]}
+        is_mostly_lists = joined >= max(_FEWEST_LISTS, len(texts) / 3)
+        tag_count = len(first | later)
+        if is_mostly_lists and tag_count < len(texts) and 2 * len(first & later) >= tag_count:
+            return mark
+    return None
 
 
 def _typed(column: Column, coded: Coded, as_sent: bool) -> list[Label]:

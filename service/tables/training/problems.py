@@ -181,7 +181,8 @@ def _weights(
     _require(column, (weights >= 0) | ~usable, "`weight` needs a number of 0 or more in every row.")
     if not (weights[usable] > 0).any():
         raise ApiError.at(422, f"Every weight in {quoted(column.name)} is 0.", field="weight")
-    return weights
+    # Counts act as repeated rows. Shares would act as a tiny table, which any penalty would flatten.
+    return weights / min(weights[usable & (weights > 0)].mean(), 1.0)
 
 
 def _require(column: Column, fine: np.ndarray, message: str) -> None:
