@@ -13,6 +13,7 @@ from benchmarks.run import Run
 
 USUAL_SUITES = (
     "quality",
+    "later",
     "messy",
     "meaning",
     "fit",

@@ -1,8 +1,8 @@
 """Finds the column that says whom or what each row is about, such as a patient or a machine.
 
 It has many values, which repeat. It is certain if the rows of a value stand together in the file, and
-doubtful if they are scattered. A scattered column, or a number by which the file is sorted, also needs an ID's
-name, or must act as an ID.
+doubtful if they are scattered. A scattered column, or a number by which the file is sorted, also needs an
+ID's name, or must act as an ID.
 """
 
 from collections.abc import Sequence

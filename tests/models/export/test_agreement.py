@@ -11,6 +11,7 @@ from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.export import graph
 from models.pipeline import Blend, Calibration, Rule, fit
+from models.pipeline.blend import Constant
 from models.pipeline.sampled_shapley import References
 from models.selection import train
 from tests.models.export.runtime import assert_agrees, columns_of, exported, run
@@ -109,7 +110,12 @@ def test_a_blend_agrees(classes):
     ]
     members = tuple(train(learned, recipe, None).fitted for recipe in recipes)
     weights = np.random.default_rng(0).dirichlet(np.ones(len(members))).tolist()
-    assert_agrees(Blend(members, tuple(weights), 0.8, rule, References.of(learned.frame)), frame)
+    blend = Blend(members, tuple(weights), 0.8, rule, References.of(learned.frame))
+    assert_agrees(blend, frame)
+    estimate = np.arange(1, classes + 1) / sum(range(classes + 1)) if classes else np.array(700.0)
+    for share in (0.4, 1.0):
+        rest = tuple(weight * (1 - share) for weight in weights)
+        assert_agrees(replace(blend, weights=rest, constant=Constant(estimate, share)), frame)
     if classes:
         assert_agrees(replace(members[0], calibration=Calibration(None, None, rule.positive, 1.3)), frame)
 
