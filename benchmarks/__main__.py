@@ -27,6 +27,7 @@ USUAL_SUITES = (
     "serve",
     "calls",
     "monitoring",
+    "traffic",
     "workers",
     "footprint",
 )

@@ -190,28 +190,7 @@ def _drift(run: Run) -> None:
     run.compare("drift on a million rows", ours_on_a_million, peers, [times(2)])
 
 
-def _equal_challenges(run: Run) -> list[Result]:
-    """Each version sees the signal through a noisy column of its own, so the two are exactly as good."""
-    service, count = Service(run), run.size(200, quick=3)
-
-    def table(seed: int, rows: int) -> pd.DataFrame:
-        signal, first, second, noise = np.random.default_rng(seed).normal(size=(4, rows))
-        return pd.DataFrame({"a": signal + first / 2, "b": signal + second / 2, TARGET: signal + noise > 0})
-
-    for column in "ab":  # trained on the same numbers
-        training = table(0, 2000)[["a", TARGET]].rename(columns={"a": column}).to_parquet()
-        service.call("POST", f"/v1/classifiers/logistic/train?target={TARGET}&name={column}", data=training)
-    verdicts = [
-        service.call("POST", "/v1/models/a/challenge?champion=b", data=table(seed, 1000).to_parquet()).json()[
-            "verdict"
-        ]
-        for seed in range(1, count + 1)
-    ]
-    return [Result(100 * verdicts.count("better") / count, "%", f"of {count} trials on 1,000 rows")]
-
-
 def measure(run: Run) -> None:
     _rates(run)
     _large_log(run)
     _drift(run)
-    run.compare("challenge of equals: called better", partial(_equal_challenges, run), {}, [at_most(5)])

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from models.data.problem import Problem
+from models.selection.scoring.scorecard import FEWEST_PERIODS, periods_of
 
 NO_ENTITY = 0  # the key of a row that is known to share its entity with no other
-MOST_PERIODS = 20  # that a table is resampled by; shorter ones would resemble their neighbours too much
-FEWEST_PERIODS = 4
 
 
 class Ties(NamedTuple):
@@ -31,7 +30,7 @@ class Ties(NamedTuple):
         found = [clusters_of(keys, keys != NO_ENTITY) for keys in self.entities]
         found = [codes for codes in found if len(codes) and codes.max() + 1 < len(codes)]
         if self.times is not None and len(self.times):
-            periods = _periods_of(self.times)
+            periods = np.unique(periods_of(self.times), return_inverse=True)[1].astype(np.int32)
             if periods.max() + 1 >= FEWEST_PERIODS:
                 found.append(periods)
         return found
@@ -43,10 +42,3 @@ def clusters_of(keys: np.ndarray, is_known: np.ndarray) -> np.ndarray:
     distinct, codes[is_known] = np.unique(keys[is_known], return_inverse=True)
     codes[~is_known] = len(distinct) + np.arange(np.count_nonzero(~is_known))
     return codes
-
-
-def _periods_of(times: np.ndarray) -> np.ndarray:
-    """Cut the rows into stretches of time of about equal size. Rows of one time stay together."""
-    earlier_rows = np.searchsorted(np.sort(times), times)
-    stretches = earlier_rows * MOST_PERIODS // len(times)
-    return np.unique(stretches, return_inverse=True)[1].astype(np.int32)

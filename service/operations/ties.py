@@ -9,7 +9,8 @@ import numpy as np
 from models.data.frame import Frame
 from models.data.problem import Problem
 from models.data.row_hashes import checksums
-from models.monitoring.ties import FEWEST_PERIODS, NO_ENTITY, Ties
+from models.monitoring.ties import NO_ENTITY, Ties
+from models.selection.scoring.scorecard import FEWEST_PERIODS
 from service.operations.serving.served_model import ServedModel
 from service.store import Store
 from service.tables import Table

@@ -58,6 +58,17 @@ def test_an_unvalidated_tree_is_not_expected_to_be_perfect(server):
     assert period["expected"] is None and codes(period) == {"no_expectation"}
 
 
+@pytest.mark.parametrize("classifier", ["tree", "knn"])
+def test_a_model_that_is_too_sure_is_expected_to_do_as_it_did_in_validation(server, classifier):
+    model, rows = released(server, customers(2000, 0), classifier, cv=5), customers(2000, 1)
+    predict(server, model, rows)
+    answer(post_outcomes(server, model, rows))
+    [period] = health(server, model)
+    for metric in ("roc_auc", "accuracy"):
+        assert period["expected"][metric] == pytest.approx(period["metrics"][metric], abs=0.04)
+    assert period["falls_short"] is False
+
+
 def test_rows_logged_under_a_mistyped_id_say_so(server):
     model = released(server)
     answer(server.put(f"{model}/log", json={"id": "custmer"}))

@@ -59,7 +59,7 @@ def publish(
         "fitted": fitted.to_state(),
         "schema": inputs.schema.to_state(),
         "plot_data": plot_data_of(inputs.problem, fitted, trained.curves),
-        "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out)),
+        "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out, trained.held_out_target)),
     }
     return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id)
 

@@ -27,7 +27,6 @@ class Gauges(TypedDict, total=False):
     realised_metric: MetricValues
     expected_metric: MetricValues
     outcomes: int
-    falls_short: int
 
 
 def watch(store: Store, settings: LogSettings) -> Gauges:
@@ -42,8 +41,6 @@ def watch(store: Store, settings: LogSettings) -> Gauges:
         gauges["realised_metric"] = month["metrics"] or {}
         gauges["expected_metric"] = month["expected"] or {}
         gauges["outcomes"] = month["outcomes"]
-        if month["falls_short"] is not None:
-            gauges["falls_short"] = int(month["falls_short"])
     return gauges
 
 
