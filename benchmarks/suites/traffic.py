@@ -123,7 +123,9 @@ def _partial_outcomes(run: Run, service: Service) -> list[Result]:
             "predictions"
         ]
         service.call(
-            "POST", "/v1/models/loans/outcomes", data=rows.loc[np.equal(flagged, "true"), ["loan", TARGET]].to_parquet()
+            "POST",
+            "/v1/models/loans/outcomes",
+            data=rows.loc[np.equal(flagged, "true"), ["loan", TARGET]].to_parquet(),
         )
         health = service.call("GET", "/v1/models/loans/health", params={"since": since, "every": "month"})
         short += health.json()["periods"][-1]["falls_short"]

@@ -31,6 +31,10 @@ def test_a_period_describes_productions_version_unless_another_is_chosen(server)
     [shadow] = health(server, model, alias="shadow")
     assert (shadow["model"], shadow["rows"], shadow["drifted"]) == (second, 300, ["spend"])
     assert health(server, model, version=2) == [shadow]
+    answer(post_outcomes(server, model, rows))
+    [period], [shadow] = health(server, model), health(server, model, alias="shadow")
+    assert (period["outcomes"], shadow["outcomes"]) == (200, 300)
+    assert period["metrics"] == pytest.approx(evaluate(server, f"{model}:1", rows[:200])["metrics"])
     assert health(server, model, version=3) == health(server, model, alias="canary") == []
     assert fault(server.get(f"{model}/health?version=1&alias=shadow"))["field"] == "alias"
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from models.selection.scoring.report import WarningJson
+from models.selection.scoring.report import WarningJson, as_json
 from service.actor import Actor
 from service.errors import ApiError
 from service.operations.access import command
@@ -47,7 +47,12 @@ def get_model_health(
         if window.segments:
             edges = period_edges(window, request["every"])
             periods = describe_periods(window, service.cache.get, edges, choice)
-        return {"name": name, "every": request["every"], "periods": periods, "warnings": []}
+        return {
+            "name": name,
+            "every": request["every"],
+            "periods": periods,
+            "warnings": as_json(window.warnings),
+        }
 
     with bounded_work(service, envelope, is_large=True):
         return with_window(service.store, settings, request.get("since"), request.get("until"), report)
