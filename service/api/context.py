@@ -23,5 +23,10 @@ def caller() -> Actor:
     return actor
 
 
+def preferred_media_type(*besides_json: str) -> str:
+    """Return the one of these that the caller accepts most gladly, or else JSON's."""
+    return request.accept_mimetypes.best_match(["application/json", *besides_json], "application/json")
+
+
 def wants_csv() -> bool:
-    return request.accept_mimetypes.best_match(["application/json", "text/csv"]) == "text/csv"
+    return preferred_media_type("text/csv") == "text/csv"

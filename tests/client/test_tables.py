@@ -89,6 +89,13 @@ def test_a_file_is_scored_to_csv_and_evaluated(client, model, tmp_path):
     assert client.evaluate(model, CHURN)["metrics"]["accuracy"] == pytest.approx(accuracy)
 
 
+def test_a_file_is_scored_to_parquet(client, model, tmp_path):
+    said = client.predict_to_parquet(model, CHURN, destination=tmp_path / "scored.parquet")
+    assert said == {"model": model, "warning_codes": []}
+    scored = pd.read_parquet(tmp_path / "scored.parquet")
+    assert scored["prediction"].tolist() == client.predict(model, CHURN)["predictions"]
+
+
 def test_batches_stay_with_one_version_while_a_newer_appears(server, client, relay):
     def train(label):
         client.train("knn", [[0], [1]], labels=[label, "z"], name="client-pinned", cv=False, params={"k": 1})

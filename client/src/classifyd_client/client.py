@@ -101,7 +101,16 @@ class Client:
         self, ref: str, table: Table | None = None, *, destination: FilePath, **options: Unpack[typed.Predict]
     ) -> Answer:
         """Write the answer as CSV, and return the `model` that answered and its `warning_codes`."""
-        request = request_of(table, options, Accept="text/csv")
+        return self._predict_to_file(ref, request_of(table, options, Accept="text/csv"), destination)
+
+    def predict_to_parquet(
+        self, ref: str, table: Table | None = None, *, destination: FilePath, **options: Unpack[typed.Predict]
+    ) -> Answer:
+        """Write the answer as Parquet, and return what `predict_to_csv` does."""
+        request = request_of(table, options, Accept="application/vnd.apache.parquet")
+        return self._predict_to_file(ref, request, destination)
+
+    def _predict_to_file(self, ref: str, request: Mapping[str, Any], destination: FilePath) -> Answer:
         response = self._http.send("POST", path_of("models", ref, "predict"), **request)
         Path(destination).write_bytes(response.content)
         codes = response.headers.get("X-Warnings", "").replace(",", " ").split()

@@ -72,7 +72,8 @@ class ExpressLane:
         return None
 
     def _predict(self, call: Call, headers: Headers, content: bytes) -> Answer | None:
-        if not _may_be_json(headers) or b"text/" in headers.get(b"accept", b"").lower():
+        accepted = headers.get(b"accept", b"").lower()
+        if not _may_be_json(headers) or b"text/" in accepted or b"parquet" in accepted:
             return None
         document = parse_json(content)
         rows = document.get("rows")

@@ -1,21 +1,25 @@
 """Stored versions: their records, and what they can answer."""
 
+from functools import partial
+
 from flask import Response
 
-from service.api.context import caller, current_service, wants_csv
+from service.api.context import caller, current_service, preferred_media_type
 from service.api.replies import content_response, model_headers
 from service.api.routing import BINARY, TEXT, Resource
 from service.operations.envelope import Envelope
 from service.operations.registry import versions
 from service.operations.serving import commands as serving
-from service.operations.serving.csv_answer import write_csv
 from service.operations.serving.json_answer import write_json
 from service.operations.serving.predict import Scoring
+from service.operations.serving.table_answer import write_csv, write_parquet
 from service.operations.shapes.common import AnyTable
 
 resource = Resource("models", __name__)
 
-PREDICTION = {"application/json": serving.Prediction, "text/csv": TEXT}
+_PARQUET = "application/vnd.apache.parquet"
+_TABLE_WRITERS = {"text/csv": write_csv, _PARQUET: write_parquet}
+PREDICTION = {"application/json": serving.Prediction, "text/csv": TEXT, _PARQUET: BINARY}
 _REF = "/v1/models/{ref}"
 
 resource.expose("GET /v1/models", versions.list_models)
@@ -30,19 +34,17 @@ def prediction_response(
 ) -> Response:
     """Predict for each row.
 
-    With `Accept: text/csv` the answer is CSV, in the rows' order.
+    With `Accept: text/csv` or `application/vnd.apache.parquet` the answer is a table, in the rows' order.
     """
-    write = _csv_response if wants_csv() else _json_response
+    write = partial(_response, preferred_media_type(*_TABLE_WRITERS))
     return serving.predict(current_service(), caller(), ref, request, envelope, write, classifier)
 
 
-def _json_response(scoring: Scoring) -> Response:
-    return content_response(write_json(scoring))
-
-
-def _csv_response(scoring: Scoring) -> Response:
-    file = write_csv(scoring)
-    return content_response(file, "text/csv", model_headers(scoring.model.id, scoring.warnings))
+def _response(media_type: str, scoring: Scoring) -> Response:
+    if media_type not in _TABLE_WRITERS:
+        return content_response(write_json(scoring))
+    file = _TABLE_WRITERS[media_type](scoring)
+    return content_response(file, media_type, model_headers(scoring.model.id, scoring.warnings))
 
 
 resource.expose(f"POST {_REF}/evaluate", serving.evaluate)

@@ -24,9 +24,9 @@ from service.operations.overviews import get_logging
 from service.operations.registry.datasets import get_dataset
 from service.operations.registry.versions import ForceQuery, delete_model, get_model
 from service.operations.serving.commands import PredictRequest, load_model, predict
-from service.operations.serving.csv_answer import write_csv
 from service.operations.serving.predict import Scoring
 from service.operations.serving.served_model import ServedModel
+from service.operations.serving.table_answer import write_csv
 from service.operations.shapes import schema_of
 from service.plots.commands import list_plots
 
