@@ -43,6 +43,7 @@ def helpers_of(server):
         ("knn", {"cv": False, "pca": 2}, {"axes", "regions"}),
         ("knn", {"cv": False, "features": ["tenure"]}, set()),
         ("tree", {"target": "tenure", "task": "regression"}, {"importance", "tree", "regions"}),
+        ("ridge", {"target": "tenure", "task": "regression"}, {"weights", "regions"}),
     ],
 )
 def test_a_version_lists_its_plots_and_draws_each(server, classifier, options, kinds):

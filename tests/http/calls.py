@@ -8,7 +8,18 @@ from tests.server import wait_until
 
 CHURN = Path(__file__).resolve().parents[2] / "examples" / "churn.csv"
 CUSTOMER = {"tenure": 3, "MonthlyCharges": 80.5, "Contract": "One year"}
-CLASSIFIERS = ["knn", "logistic", "perceptron", "linear-svm", "svm", "tree", "lda", "forest", "boosting"]
+CLASSIFIERS = [
+    "knn",
+    "logistic",
+    "perceptron",
+    "linear-svm",
+    "svm",
+    "tree",
+    "lda",
+    "ridge",
+    "forest",
+    "boosting",
+]
 LEAVE_ONE_OUT = {"folds": "loo"}
 
 

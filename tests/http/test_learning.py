@@ -56,7 +56,7 @@ def test_training_stores_a_validated_version_that_predicts(server, classifier):
     assert record["validation"]["metrics"] == validated["metrics"]
 
     result = predict(server, f"/v1/models/{name}", [CUSTOMER])
-    assert ("probabilities" in result) == (classifier not in ("perceptron", "linear-svm", "svm"))
+    assert ("probabilities" in result) == (classifier not in ("perceptron", "linear-svm", "svm", "ridge"))
     assert (result["model"], result["classes"], result["warnings"]) == (f"{name}:1", ["No", "Yes"], [])
     assert predict(server, f"/v1/classifiers/{classifier}", [CUSTOMER], model=name) == result
 
@@ -251,7 +251,13 @@ def test_compare_reports_a_classifier_that_cannot_take_part(server):
 
 def test_compare_of_a_regression_takes_those_that_suit_it(server):
     result = answer(send(server, "/v1/compare", LINE, labels=list(range(10)), task="regression"))
-    assert {entry["classifier"] for entry in result["ranking"]} == {"knn", "tree", "forest", "boosting"}
+    assert {entry["classifier"] for entry in result["ranking"]} == {
+        "knn",
+        "tree",
+        "ridge",
+        "forest",
+        "boosting",
+    }
     assert (result["metric"], result["unranked"]) == ("rmse", [])
 
 

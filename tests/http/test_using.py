@@ -29,7 +29,7 @@ def csv_rows(response):
     return list(csv.DictReader(io.StringIO(response.text)))
 
 
-@pytest.mark.parametrize("classifier", ["logistic", "perceptron", "linear-svm", "lda"])
+@pytest.mark.parametrize("classifier", ["logistic", "perceptron", "linear-svm", "lda", "ridge"])
 def test_inspected_weights_give_the_score_in_the_columns_own_units(server, classifier):
     model = fit(server, classifier, CHURN, target="Churn")
     (plane,) = inspect(server, model)["hyperplanes"]

@@ -54,7 +54,7 @@ class Hyperplanes:
         """Describe each hyperplane over the table's columns in their own units."""
         weights, intercepts = meanings.own_units(self.weights, self.intercepts)
         most = max(_LISTED_WEIGHTS // len(weights), _LISTED_IN_EACH)
-        planes = zip(meanings.classes[-len(weights) :], weights, intercepts, _lengths(weights), strict=True)
+        planes = zip(self._owners(meanings), weights, intercepts, _lengths(weights), strict=True)
         return {"hyperplanes": [_describe_plane(*plane, meanings.unprojected, most) for plane in planes]}
 
     def explain(
@@ -71,16 +71,25 @@ class Hyperplanes:
             plane: affine(mean[None], self.weights[plane, None], self.intercepts[plane, None]).item()
             for plane in set(chosen.tolist())
         }
-        labels = meanings.classes[-len(self.weights) :]
+        owners = self._owners(meanings)
         parts = explain_parts(self.weights, chosen, X, meanings)
         return [
-            {"class": labels[plane], "score": score, "intercept": at_mean[plane], **own}
+            {**owners[plane], "score": score, "intercept": at_mean[plane], **own}
             for plane, score, own in zip(chosen.tolist(), scores.max(axis=1).tolist(), parts, strict=True)
         ]
 
+    def _owners(self, meanings: ColumnMeanings) -> list[dict[str, Label]]:
+        """Return the field that names each hyperplane's class. Regression's one hyperplane has none."""
+        return [{"class": label} for label in meanings.classes[-len(self.weights) :]] or [{}]
+
 
 def _describe_plane(
-    label: Label, weights: np.ndarray, intercept: float, length: float, meanings: ColumnMeanings, most: int
+    owner: dict[str, Label],
+    weights: np.ndarray,
+    intercept: float,
+    length: float,
+    meanings: ColumnMeanings,
+    most: int,
 ) -> dict[str, Any]:
     """Describe one hyperplane. Of a table column's terms or levels, only the `most` strongest are listed."""
     is_listed = np.ones(len(weights), np.bool_)
@@ -89,7 +98,7 @@ def _describe_plane(
         is_listed[np.delete(columns, largest(np.abs(weights[columns]), most))] = False
     names = [meanings.names[column] for column in np.flatnonzero(is_listed).tolist()]
     described: dict[str, Any] = {
-        "class": label,
+        **owner,
         "weights": dict(zip(names, weights[is_listed].tolist(), strict=True)),
         "intercept": float(intercept),
         "unit_normal": dict(zip(names, (weights[is_listed] / length).tolist(), strict=True)),

@@ -82,11 +82,10 @@ def weights(names: list[str], column_count: int, values: np.ndarray, classes: li
     note += _shown_note(len(names), column_count, "{} largest") + _shown_note(
         len(classes), class_count, "first {} classes"
     )
-    if class_count == 1:
+    if class_count <= 1:  # regression has no classes
         colours = [ORANGE if value > 0 else BLUE for value in values[0]]
-        return _bars(
-            "Weights", note, names, values[0], colours, f"Towards “{short(classes[0], 16)}” →"
-        ).figure
+        towards = f"Towards “{short(classes[0], 16)}” →" if classes else "Towards higher values →"
+        return _bars("Weights", note, names, values[0], colours, towards).figure
     across, down = short_all(classes, 18), short_all(names, 30)
     side = max(2.4, 0.22 * len(across))
     width = max(5.2, side + _LETTER * max(map(len, down)) + 0.9)

@@ -24,6 +24,7 @@ PARAMS = {
     "linear-svm": [{}],
     "svm": [{}, {"kernel": "polynomial", "coef0": 1.0}, {"kernel": "linear", "C": 0.1}],
     "lda": [{}],
+    "ridge": [{}],
     "tree": [{}, {"max_depth": 3}],
     "forest": [{"trees": 10}, {"trees": 6, "min_samples_leaf": 5, "splits": "random"}],
     "boosting": [{"rounds": 8}, {"rounds": 8, "splits": "best"}],

@@ -63,7 +63,7 @@ def test_classifiers_that_do_alike_are_tied():
 
 def test_regression_ranks_the_lowest_error_first_and_reports_who_cannot_take_part():
     answer = compare(line(), ALL_BUT_ENSEMBLES, Plan(), 500)
-    assert (answer["metric"], names(answer["ranking"])) == ("rmse", ["knn", "tree"])
+    assert (answer["metric"], names(answer["ranking"])) == ("rmse", ["ridge", "knn", "tree"])
     assert ["only classifies" in entry["reason"] for entry in answer["unranked"]] == [True] * 5
 
 
