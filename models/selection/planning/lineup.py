@@ -15,7 +15,12 @@ from models.selection.planning.study import Study
 
 # A loss changes slowly near its lowest, so coarse steps lose next to nothing.
 ROUNDS = (1, 10, 25, 50, 75, 100, 135, 180, 240, 320, 425, 570, 760, 1000, 1350, 1800)
+# Squared error creeps down for ever, but later rounds would double the time for a fraction of a percent.
+QUANTITY_ROUNDS = tuple(rounds for rounds in ROUNDS if rounds <= 1000)
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+ALPHAS = (1000, 100, 10, 3, 1, 0.3, 0.1, 0.01)
+EXTRA_TREES = {"splits": "random", "bootstrap": False}
+TERMS_BESIDE_RIDGE = 300  # ridge weighs every word at little cost, and trees pay for each in every leaf
 HALF_LIFE = 0.2  # of the rows, for the variant that favours recent ones
 YEAR = 365 * 86_400
 MONTH = YEAR / 12
@@ -37,6 +42,7 @@ class Contender(NamedTuple):
     most_rows: float = math.inf  # beyond these it is tried only if it is asked for by name
     most_columns: float = math.inf
     most_classes_with_text: float = math.inf  # trees are slow on words, and boosting grows one for each class
+    most_terms: int | None = None  # of each text, unless the caller sets text.max_terms
     variant: str | None = None  # names what the fields below change, for the leaderboard
     options: Mapping[str, Any] = {}  # fields of the recipe that it sets for itself
     half_life: float | None = None  # see Plan
@@ -49,10 +55,10 @@ class Contender(NamedTuple):
         return len(problem) <= self.most_rows and len(features) <= self.most_columns
 
 
-LINEUP = (
+FOR_CLASSES = (
     Contender("logistic", {}, {"C": PENALTIES}),
     Contender("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10),
-    Contender("forest", {"splits": "random", "bootstrap": False}, most_classes_with_text=1),
+    Contender("forest", EXTRA_TREES, most_classes_with_text=1),
     Contender(
         "boosting",
         {
@@ -69,16 +75,31 @@ LINEUP = (
     Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
 )
 
+# A quantity says more than a class does, and rewards larger trees. Extra trees take as long as all the rest
+# together, and add nothing to their blend.
+FOR_QUANTITIES = (
+    Contender("ridge", {}, {"alpha": ALPHAS}),
+    Contender("boosting", {}, {"rounds": QUANTITY_ROUNDS}, most_terms=TERMS_BESIDE_RIDGE),
+    Contender(
+        "boosting",
+        {"splits": "best", "max_leaves": 63, "min_samples_leaf": 10, "row_share": 0.8},
+        {"rounds": QUANTITY_ROUNDS},
+        most_terms=TERMS_BESIDE_RIDGE,
+    ),
+    Contender("forest", EXTRA_TREES, most_rows=0),
+)
+
 
 def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[str] | None) -> list[Study]:
     """Return a study for each candidate that suits the problem. `recipe` holds the options that all share.
 
     Every candidate has probabilities, and is tuned by their log loss, or by its squared error.
     """
+    usual = FOR_QUANTITIES if problem.classes is None else FOR_CLASSES
     if classifiers is None:
-        contenders = [contender for contender in LINEUP if contender.suits(problem)]
+        contenders = [contender for contender in usual if contender.suits(problem)]
     else:
-        contenders = [contender for contender in LINEUP if contender.classifier in classifiers]
+        contenders = [contender for contender in usual if contender.classifier in classifiers]
         listed = {contender.classifier for contender in contenders}
         contenders += [
             Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
@@ -123,8 +144,10 @@ def _uses_of_time(plain: Contender, problem: Problem, recipe: Recipe) -> list[Co
 
 def _study(contender: Contender, problem: Problem, recipe: Recipe, plan: Plan) -> Study:
     classifies = problem.classes is not None
-    # Classifiers from outside LINEUP are calibrated: a tree's leaves or a few votes are poor probabilities.
+    # An unlisted classifier is calibrated: a tree's leaves or a few votes are poor probabilities.
     needs_calibration = contender.grid == "auto" or not ALGORITHMS[contender.classifier].probabilistic
+    if contender.most_terms:
+        recipe = replace(recipe, text={"max_terms": contender.most_terms, **(recipe.text or {})})
     own = replace(
         recipe,
         classifier=contender.classifier,

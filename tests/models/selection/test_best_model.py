@@ -29,11 +29,12 @@ PLAN = Plan(adaptive=True)
 
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
-    entries = [
-        each._replace(grid={"rounds": (1, 25, 75)}) if each.classifier == "boosting" else each
-        for each in lineup.LINEUP
-    ]
-    monkeypatch.setattr(lineup, "LINEUP", entries)
+    for name in ("FOR_CLASSES", "FOR_QUANTITIES"):
+        entries = [
+            each._replace(grid={"rounds": (1, 25, 75)}) if each.classifier == "boosting" else each
+            for each in getattr(lineup, name)
+        ]
+        monkeypatch.setattr(lineup, name, entries)
     monkeypatch.setattr(best_model, "MOST_ROWS_NESTED", 60)
 
 
@@ -178,6 +179,14 @@ def test_regression():
     trained, _ = best(line(400))
     assert trained.validation["metric"] == "rmse"
     assert evaluate(trained.fitted, line(400, seed=1))["metrics"]["r2"] > 0.85
+
+
+def test_a_quantity_that_is_linear_in_many_columns_is_left_mostly_to_ridge():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 15))
+    _, leaderboard = best(problem_of(X, X.sum(axis=1) + random.normal(size=400), regression=True))
+    assert leaderboard[0]["classifier"] == "ridge" and leaderboard[0]["weight"] > 0.8
+    assert "forest" not in [each["classifier"] for each in leaderboard]
 
 
 @pytest.mark.slow
