@@ -47,10 +47,10 @@ paths:
       parameters:
       - name: classifier
         in: path
-        description: One of knn, logistic, perceptron, linear-svm, svm, tree, lda, forest, boosting.
+        description: One of knn, logistic, perceptron, linear-svm, svm, tree, lda, ridge, forest, boosting.
         schema:
           type: string
-          pattern: ^(knn|logistic|perceptron|linear-svm|svm|tree|lda|forest|boosting)$
+          pattern: ^(knn|logistic|perceptron|linear-svm|svm|tree|lda|ridge|forest|boosting)$
         required: true
       responses:
         '200':
@@ -193,6 +193,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -270,7 +273,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -309,6 +312,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -534,6 +541,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -611,7 +621,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -744,6 +754,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -821,7 +834,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -860,6 +873,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -1085,6 +1102,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -1162,7 +1182,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -1295,6 +1315,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -1372,7 +1395,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -1411,6 +1434,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -1636,6 +1663,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -1713,7 +1743,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -1846,6 +1876,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -1923,7 +1956,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -1962,6 +1995,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -2187,6 +2224,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -2264,7 +2304,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -2397,6 +2437,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -2474,7 +2517,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -2513,6 +2556,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -2738,6 +2785,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -2815,7 +2865,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -2948,6 +2998,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -3025,7 +3078,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -3064,6 +3117,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -3289,6 +3346,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -3366,7 +3426,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -3499,6 +3559,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -3576,7 +3639,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -3615,6 +3678,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -3840,6 +3907,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -3917,7 +3987,568 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/ridge/train:
+    post:
+      tags:
+      - classifiers
+      operationId: train_ridge
+      summary: Fit, validate and store a new version
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RidgeTrainRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                name:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+                  description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
+                positive:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/ridge/predict:
+    post:
+      tags:
+      - classifiers
+      operationId: predict_ridge
+      summary: Predict with one of this classifier's models
+      description: Needs the `predict` scope.
+      security:
+      - key: []
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+            text/csv:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClassifierPredictRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                threshold:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: 'Two classes: predict the positive one at or above this probability.'
+                top:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Give each row's likeliest classes, this many, in place of all its probabilities.
+                abstain_below:
+                  type: number
+                  minimum: 0.0
+                  maximum: 1.0
+                  description: Predict null where the best probability is lower than this.
+                keep:
+                  type: string
+                  description: As in JSON, as text.
+                model:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+                  description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/classifiers/ridge/cross-validate:
+    post:
+      tags:
+      - classifiers
+      operationId: cross_validate_ridge
+      summary: Score parameters or a grid, and store no model
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: target
+        in: query
+        description: For a file sent as the body; any other option goes so too.
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ValidationReport'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RidgeCrossValidateRequest'
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+                include:
+                  type: string
+                  description: As in JSON, as text.
+                cv:
+                  type: string
+                  description: As in JSON, as text.
+                params:
+                  type: string
+                  description: As in JSON, as text.
+                grid:
+                  type: string
+                  description: As in JSON, as text.
+                scale:
+                  type: string
+                  enum:
+                  - standard
+                  - minmax
+                  - none
+                  description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+                polynomial:
+                  type: integer
+                  minimum: 1
+                  maximum: 10
+                  description: Add products of columns up to this degree.
+                pca:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: Project onto this many principal components.
+                text:
+                  type: string
+                  description: As in JSON, as text.
+                class_weight:
+                  type: string
+                  description: As in JSON, as text.
+                weight:
+                  type: string
+                  description: A column of row weights.
+                costs:
+                  type: string
+                  description: As in JSON, as text.
+                calibrate:
+                  type: boolean
+                  description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
+                metric:
+                  type: string
+                  enum:
+                  - accuracy
+                  - balanced_accuracy
+                  - precision
+                  - recall
+                  - f1
+                  - mcc
+                  - roc_auc
+                  - average_precision
+                  - log_loss
+                  - brier
+                  - cost
+                  - rmse
+                  - mae
+                  - r2
+                  description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+                    for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+                columns:
+                  type: string
+                  description: As in JSON, as text.
+                header:
+                  type: boolean
+                  description: Whether a file's first row names its columns.
+                delimiter:
+                  type: string
+                  minLength: 1
+                  description: A file's separator.
+                decimal:
+                  type: string
+                  enum:
+                  - .
+                  - ','
+                  description: A file's decimal mark.
+                quote:
+                  type: string
+                  enum:
+                  - '"'
+                  - ''''
+                  - none
+                  description: What encloses a file's quoted cells; `none` if nothing does.
+                encoding:
+                  type: string
+                  description: A file's text encoding, such as `cp1250`. Detected if absent.
+                sheet:
+                  type: string
+                  description: The sheet to read from a workbook.
+                date_order:
+                  type: string
+                  enum:
+                  - dmy
+                  - mdy
+                  description: How to read a date such as 03/04/2026.
+                target:
+                  type: string
+                  description: The column to predict.
+                labels:
+                  type: string
+                  description: As in JSON, as text.
+                features:
+                  type: string
+                  description: As in JSON, as text.
+                exclude:
+                  type: string
+                  description: As in JSON, as text.
+                types:
+                  type: string
+                  description: As in JSON, as text.
+                missing:
+                  type: string
+                  description: As in JSON, as text.
+                task:
+                  type: string
+                  enum:
+                  - classification
+                  - regression
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -4050,6 +4681,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -4127,7 +4761,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -4166,6 +4800,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -4391,6 +5029,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -4468,7 +5109,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -4601,6 +5242,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -4678,7 +5322,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -4717,6 +5361,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -4942,6 +5590,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -5019,7 +5670,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -5163,6 +5814,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -5240,7 +5894,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -5376,6 +6030,9 @@ paths:
                 calibrate:
                   type: boolean
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type: string
                   enum:
@@ -5453,7 +6110,7 @@ paths:
                   enum:
                   - classification
                   - regression
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -5614,6 +6271,7 @@ paths:
           - svm
           - tree
           - lda
+          - ridge
           - forest
           - boosting
         required: false
@@ -5687,6 +6345,7 @@ paths:
           - svm
           - tree
           - lda
+          - ridge
           - forest
           - boosting
         required: false
@@ -5802,7 +6461,8 @@ paths:
       - models
       operationId: predict
       summary: Predict for each row
-      description: 'With `Accept: text/csv` the answer is CSV, in the rows'' order. Needs the `predict` scope.'
+      description: 'With `Accept: text/csv` or `application/vnd.apache.parquet` the answer is a table, in the rows''
+        order. Needs the `predict` scope.'
       security:
       - key: []
       parameters:
@@ -5828,6 +6488,10 @@ paths:
             text/csv:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
         '400':
           $ref: '#/components/responses/Problem'
         '401':
@@ -7487,6 +8151,9 @@ paths:
                   - boolean
                   - 'null'
                   description: Fit probabilities on out-of-fold scores.
+                monotone:
+                  type: string
+                  description: As in JSON, as text.
                 metric:
                   type:
                   - string
@@ -7570,7 +8237,7 @@ paths:
                   - classification
                   - regression
                   - null
-                  description: 'Regression: tree, forest, boosting and knn.'
+                  description: 'Regression: boosting, forest, ridge, tree and knn.'
                 positive:
                   type: string
                   description: As in JSON, as text.
@@ -7590,6 +8257,7 @@ paths:
                   - svm
                   - tree
                   - lda
+                  - ridge
                   - forest
                   - boosting
                   description: 'Default: the version''s.'
@@ -9281,6 +9949,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -9410,7 +10087,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10291,6 +10968,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -10420,7 +11106,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10569,6 +11255,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -10698,7 +11393,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -10813,6 +11508,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -10942,7 +11646,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11090,6 +11794,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -11219,7 +11932,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11334,6 +12047,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -11463,7 +12185,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11687,6 +12409,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -11816,7 +12547,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -11931,6 +12662,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -12060,7 +12800,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12299,6 +13039,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -12428,7 +13177,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12543,6 +13292,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -12672,7 +13430,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -12883,6 +13641,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -13012,7 +13779,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13127,6 +13894,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -13256,7 +14032,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13416,6 +14192,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -13545,7 +14330,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -13660,6 +14445,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -13789,7 +14583,509 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+      additionalProperties: false
+    RidgeParams:
+      type: object
+      properties:
+        alpha:
+          description: The penalty in summed squared error + alpha * |w|^2. Near 0 it gives ordinary least squares.
+          anyOf:
+          - type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+          - type: 'null'
+      additionalProperties: false
+    RidgeGrid:
+      type: object
+      properties:
+        alpha:
+          type: array
+          minItems: 1
+          items:
+            description: The penalty in summed squared error + alpha * |w|^2. Near 0 it gives ordinary least squares.
+            type: number
+            minimum: 1.0e-12
+            maximum: 1000000000000.0
+      additionalProperties: false
+    RidgeTrainRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: 'The model''s name. Default: the classifier''s, or `best` for `/v1/train`.'
+        params:
+          $ref: '#/components/schemas/RidgeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/RidgeGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
+        positive:
+          description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
+            else the last.'
+          anyOf:
+          - type: string
+          - type: number
+          - type: boolean
+        threshold:
+          description: 'Two classes: predict the positive one at or above this probability. Or the goal to find
+            it from: a least `recall` or `precision`, or a greatest `share` of rows, as in {"recall": 0.8}.'
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1
+          - type: object
+            properties:
+              recall:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              precision:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+              share:
+                type: number
+                exclusiveMinimum: 0
+                maximum: 1
+            additionalProperties: false
+            minProperties: 1
+            maxProperties: 1
+        cv:
+          description: The folds or their number; false for none.
+          anyOf:
+          - anyOf:
+            - $ref: '#/components/schemas/Folds'
+            - type: integer
+              minimum: 2
+              maximum: 2147483647
+            - type: string
+              enum:
+              - loo
+          - type: boolean
+            enum:
+            - false
+      additionalProperties: false
+    RidgeCrossValidateRequest:
+      type: object
+      properties:
+        include:
+          type: array
+          description: '`predictions`: the out-of-fold ones, by row.'
+          items:
+            type: string
+            enum:
+            - predictions
+        cv:
+          description: The folds, or just their number.
+          anyOf:
+          - $ref: '#/components/schemas/Folds'
+          - type: integer
+            minimum: 2
+            maximum: 2147483647
+          - type: string
+            enum:
+            - loo
+        params:
+          $ref: '#/components/schemas/RidgeParams'
+        grid:
+          description: Values to try, for each parameter.
+          anyOf:
+          - $ref: '#/components/schemas/RidgeGrid'
+          - type: string
+            enum:
+            - auto
+        scale:
+          type: string
+          enum:
+          - standard
+          - minmax
+          - none
+          description: 'For numbers. Default: `standard`; `none` for tree and lda.'
+        polynomial:
+          type: integer
+          minimum: 1
+          maximum: 10
+          description: Add products of columns up to this degree.
+        pca:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: Project onto this many principal components.
+        text:
+          description: Which terms text columns are split into.
+          $ref: '#/components/schemas/Text'
+        class_weight:
+          description: A weight for each class.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0.0
+          - type: string
+            enum:
+            - balanced
+        weight:
+          type: string
+          description: A column of row weights.
+        costs:
+          description: 'In place of `threshold`: what each kind of mistake costs.'
+          $ref: '#/components/schemas/Costs'
+        calibrate:
+          type: boolean
+          description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
+        metric:
+          type: string
+          enum:
+          - accuracy
+          - balanced_accuracy
+          - precision
+          - recall
+          - f1
+          - mcc
+          - roc_auc
+          - average_precision
+          - log_loss
+          - brier
+          - cost
+          - rmse
+          - mae
+          - r2
+          description: 'What to tune and rank on. Default: `cost` with `costs`; `rmse` for regression; `log_loss`
+            for `/v1/train`; `average_precision` if one of two classes has under 20% of the rows; else `accuracy`.'
+        rows:
+          description: 'The table: an object for each row, or a list of cells. null is missing.'
+          type:
+          - array
+          - object
+          items:
+            anyOf:
+            - type: object
+              additionalProperties:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+            - type: array
+              items:
+                anyOf:
+                - type: string
+                - type: number
+                - type: boolean
+                - type: 'null'
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        columns:
+          type: array
+          description: Names for the cells of rows sent as lists, or for a file with no header.
+          items:
+            type: string
+        header:
+          type: boolean
+          description: Whether a file's first row names its columns.
+        delimiter:
+          type: string
+          minLength: 1
+          description: A file's separator.
+        decimal:
+          type: string
+          enum:
+          - .
+          - ','
+          description: A file's decimal mark.
+        quote:
+          type: string
+          enum:
+          - '"'
+          - ''''
+          - none
+          description: What encloses a file's quoted cells; `none` if nothing does.
+        encoding:
+          type: string
+          description: A file's text encoding, such as `cp1250`. Detected if absent.
+        sheet:
+          type: string
+          description: The sheet to read from a workbook.
+        date_order:
+          type: string
+          enum:
+          - dmy
+          - mdy
+          description: How to read a date such as 03/04/2026.
+        dataset:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+          description: A stored table's `id`.
+        target:
+          type: string
+          description: The column to predict.
+        labels:
+          description: 'In place of `target`: its values, one for each row.'
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: number
+            - type: boolean
+            - type: 'null'
+        features:
+          type: array
+          description: 'The columns to use. Default: all but the target and identifiers.'
+          items:
+            type: string
+        exclude:
+          type: array
+          description: Columns to leave out.
+          items:
+            type: string
+        types:
+          type: object
+          description: Column types, where not inferred.
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - category
+            - text
+            - date
+        missing:
+          type: array
+          description: Cell texts that mean missing.
+          items:
+            type: string
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -14002,6 +15298,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -14131,7 +15436,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -14246,6 +15551,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -14375,7 +15689,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -14617,6 +15931,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -14746,7 +16069,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -14861,6 +16184,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -14990,7 +16322,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -15055,7 +16387,7 @@ components:
           type: array
           minItems: 1
           description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
-            and, on a small table, svm.'
+            and, on a small table, svm, or in regression ridge and boosting.'
           items:
             type: string
             enum:
@@ -15066,6 +16398,7 @@ components:
             - svm
             - tree
             - lda
+            - ridge
             - forest
             - boosting
         time_budget:
@@ -15111,6 +16444,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -15240,7 +16582,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -15297,7 +16639,7 @@ components:
           type: array
           minItems: 1
           description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
-            and, on a small table, svm.'
+            and, on a small table, svm, or in regression ridge and boosting.'
           items:
             type: string
             enum:
@@ -15308,6 +16650,7 @@ components:
             - svm
             - tree
             - lda
+            - ridge
             - forest
             - boosting
         time_budget:
@@ -15353,6 +16696,15 @@ components:
         calibrate:
           type: boolean
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type: object
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type: string
           enum:
@@ -15482,7 +16834,7 @@ components:
           enum:
           - classification
           - regression
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -17243,7 +18595,7 @@ components:
           - 'null'
           minItems: 1
           description: 'Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest
-            and, on a small table, svm.'
+            and, on a small table, svm, or in regression ridge and boosting.'
           items:
             type: string
             enum:
@@ -17254,6 +18606,7 @@ components:
             - svm
             - tree
             - lda
+            - ridge
             - forest
             - boosting
         time_budget:
@@ -17336,6 +18689,17 @@ components:
           - boolean
           - 'null'
           description: Fit probabilities on out-of-fold scores.
+        monotone:
+          type:
+          - object
+          - 'null'
+          description: 'By column: as that number grows, the positive class''s probability or the predicted value
+            never falls (`up`) or never rises (`down`). Only boosting obeys it.'
+          additionalProperties:
+            type: string
+            enum:
+            - up
+            - down
         metric:
           type:
           - string
@@ -17479,7 +18843,7 @@ components:
           - classification
           - regression
           - null
-          description: 'Regression: tree, forest, boosting and knn.'
+          description: 'Regression: boosting, forest, ridge, tree and knn.'
         positive:
           description: 'Two classes: the positive one. Default: 1, true or yes; else one with under 40% of the rows;
             else the last.'
@@ -17538,6 +18902,7 @@ components:
           - svm
           - tree
           - lda
+          - ridge
           - forest
           - boosting
           description: 'Default: the version''s.'

@@ -140,6 +140,7 @@ class _Fitter:
     def settings(self, params: Params) -> Settings:
         # The best number of rounds grows with the rows, and each costs more; longer steps bound the time.
         rate = round(min(0.05 * max(self._rows * self._outputs / 30_000, 1) ** 0.4, 0.25), 2)
+        directions = self._training.directions
         return Settings(
             learning_rate=params["learning_rate"] or rate,
             largest_value=_LARGEST_LOG_ODDS_STEP if self._examples.n_classes else math.inf,
@@ -149,6 +150,7 @@ class _Fitter:
             row_share=params["row_share"],
             features_tried=math.ceil(params["column_share"] * len(self.binning.columns)),
             random_splits=params["splits"] == "random",
+            directions=np.zeros(len(self.binning.columns), np.int8) if directions is None else directions,
         )
 
     def booster(self, params: Params, rows: np.ndarray | None = None) -> Booster:
@@ -241,6 +243,7 @@ ALGORITHM = Algorithm(
     signed=True,
     probabilistic=True,
     regression=True,
+    obeys_monotone=True,
     default_scale="none",
     encoding=lambda params: "means",
     sweep=sweep,

@@ -65,5 +65,6 @@ class Recipe:
     threshold: float | Mapping[str, float] | None = None  # or a wanted recall, precision or share
     costs: Mapping[str, float] | None = None  # false_positive and false_negative
     calibrate: bool = False
+    monotone: Mapping[str, Literal["up", "down"]] | None = None  # by column of numbers
     dates: DateUse = "safe"
     max_encoded_cells: int = 200_000_000

@@ -20,6 +20,7 @@ from models.export.kernels import pair_scores, vote
 from models.export.rows import Rows, affine
 from models.export.trees import ensemble_sums, tree_estimates
 from models.pipeline import Blend, Calibration, Fitted, Predictor, Rule
+from models.pipeline.bounds import Bounds
 from models.pipeline.calibration import LEAST_PROBABILITY
 from models.pipeline.decision import DEFAULT_THRESHOLD
 
@@ -40,12 +41,16 @@ def answer_of(graph: Graph, predictor: Predictor, cells: Cells) -> Answer:
         mean = reduce(Tensor.__add__, parts)
         if constant := predictor.constant:
             mean = mean + np.atleast_1d(constant.estimate * constant.weight)
-        return Answer(estimates=_tempered(mean, predictor.temperature) if predictor.classes else mean)
+        if predictor.classes:
+            return Answer(estimates=_tempered(mean, predictor.temperature))
+        return Answer(estimates=_within(predictor.bounds, mean))
     classes = len(predictor.classes or ())
     if len(predictor.order) < classes:
         raise InvalidInput(f"This {predictor.classifier} model was fitted without some of its classes.")
     answer = _model_answer(encode(graph, predictor.encoder, cells), predictor, classes)
-    if classes and answer.estimates:
+    if not classes and answer.estimates:
+        return Answer(estimates=_within(predictor.bounds, answer.estimates))
+    if answer.estimates:
         answer = answer._replace(estimates=answer.estimates.take(np.argsort(predictor.order)))
     if predictor.calibration:
         return Answer(estimates=_calibrated(answer, predictor.calibration, classes))
@@ -114,6 +119,10 @@ def _calibrated(answer: Answer, calibration: Calibration, classes: int) -> Tenso
     return (
         probabilities if calibration.temperature == 1 else _tempered(probabilities, calibration.temperature)
     )
+
+
+def _within(bounds: Bounds | None, values: Tensor) -> Tensor:
+    return values.apply("Max", bounds.lowest).apply("Min", bounds.highest) if bounds else values
 
 
 def _log_sigmoid(x: Tensor) -> Tensor:

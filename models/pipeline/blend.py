@@ -12,6 +12,7 @@ from models.data.column_meanings import ColumnMeanings
 from models.data.frame import Feature, Frame, Label
 from models.errors import AnswerWarning, InvalidInput
 from models.features.encoder import Encoder
+from models.pipeline.bounds import Bounds, within
 from models.pipeline.calibration import tempered
 from models.pipeline.decision import Rule
 from models.pipeline.explanations import Explanations, with_values
@@ -71,6 +72,10 @@ class Blend:
     @property
     def meanings(self) -> ColumnMeanings:
         return self.members[0].meanings
+
+    @property
+    def bounds(self) -> Bounds | None:
+        return self.members[0].bounds
 
     @property
     def has_probabilities(self) -> bool:
@@ -157,7 +162,8 @@ class Blend:
         if self.constant:
             estimates.append(self.constant.estimates(len(frame)))
             weights += (self.constant.weight,)
-        return mix(estimates, weights, self.temperature), warnings
+        # A mean of values within the bounds can still be rounded to just outside them.
+        return within(self.bounds, mix(estimates, weights, self.temperature)), warnings
 
     def _explanations(self, frame: Frame, predictions: np.ndarray) -> Explanations:
         """Split the value, or the probability of the positive or else the predicted class, by column."""

@@ -10,6 +10,7 @@ from models.algorithms.shared.contract import Outputs
 from models.data.frame import Label, label_text
 from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
+from models.pipeline.monotone import check_monotone_columns
 from models.pipeline.recipe_checks import class_index, gives_probabilities
 
 DEFAULT_THRESHOLD = 0.5
@@ -80,6 +81,7 @@ def decision_rule(problem: Problem, recipe: Recipe) -> Rule:
     if classes is not None and len(classes) != 2:
         _refuse_given(recipe, _BINARY_OPTIONS, f"to {len(classes)} classes, only to two")
     check_decision(recipe, regression=classes is None)
+    check_monotone_columns(problem, recipe)
     if classes is None or len(classes) != 2:
         return Rule()
     named = None if recipe.positive is None else class_index(recipe.positive, classes, "positive")

@@ -27,6 +27,7 @@ from models.features.encoder import Encoder
 from models.features.naming import meanings_of
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
+from models.pipeline.bounds import Bounds, within
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widen
 from models.pipeline.decision import Rule, decision_rule
@@ -57,6 +58,7 @@ class Fitted:
     training_rows: np.ndarray | int  # their numbers in the caller's table; a count n stands for 0..n-1
     calibration: Calibration | None = None
     mean: np.ndarray | None = None  # of the encoded rows before PCA, where explanations are measured from it
+    bounds: Bounds | None = None  # of a regression's values
 
     @property
     def scale(self) -> Scale:
@@ -111,8 +113,8 @@ class Fitted:
     def offers(self) -> frozenset[str]:
         """The names that `predict` accepts in `include`, and "transform" if there are axes."""
         offered = {
-            "scores": ALGORITHMS[self.classifier].signed,
-            "distances": isinstance(self.model, HasDistances),
+            "scores": bool(self.classes) and ALGORITHMS[self.classifier].signed,
+            "distances": bool(self.classes) and isinstance(self.model, HasDistances),
             "neighbors": isinstance(self.model, HasNeighbors),
             "explanations": True,
             "transform": isinstance(self.model, HasAxes) or self.encoder.projection is not None,
@@ -223,7 +225,7 @@ class Fitted:
             if numbers is not None:
                 _check_finite(numbers)
                 break  # probabilities follow from the scores, if there are any
-        outputs = self._widen(outputs)
+        outputs = self._widen(within(self.bounds, outputs))
         if self.calibration is not None:
             outputs = self.calibration.apply(outputs)
         return Prediction(
@@ -279,6 +281,7 @@ def fit(problem: Problem, recipe: Recipe) -> Fitted:
         model,
         rows,
         mean=mean,
+        bounds=prepared.bounds,
     )
 
 

@@ -11,8 +11,10 @@ from models.data.problem import Problem, Recipe
 from models.errors import InvalidInput
 from models.features.encoder import Encoder, fit_encoder
 from models.numerics.runtime.floats import LARGEST
+from models.pipeline.bounds import Bounds, within
 from models.pipeline.classes import row_weights, widen
 from models.pipeline.decision import Rule
+from models.pipeline.monotone import directions_of
 from models.pipeline.recipe_checks import algorithm_of
 
 
@@ -23,6 +25,7 @@ class Prepared:
     classes: tuple[Label, ...]  # the problem's; empty for regression
     order: tuple[int, ...]  # the model's class i is classes[order[i]]
     rule: Rule
+    bounds: Bounds | None  # of a regression's values
 
     @property
     def single_class(self) -> bool:
@@ -37,7 +40,7 @@ class Prepared:
             raise
 
     def widen(self, outputs: Outputs) -> Outputs:
-        return widen(outputs, self.order, len(self.classes), self.rule.positive)
+        return widen(within(self.bounds, outputs), self.order, len(self.classes), self.rule.positive)
 
 
 def prepare(
@@ -81,8 +84,10 @@ def prepare(
         encoder.sources,
         groups=problem.groups,
         times=problem.times,
+        directions=directions_of(encoder, recipe),
     )
-    return Prepared(training, encoder, classes, tuple(order), rule)
+    bounds = None if classes else Bounds.of(y)
+    return Prepared(training, encoder, classes, tuple(order), rule, bounds)
 
 
 def _refuse_too_large(values: np.ndarray | None, problem: Problem, field: str) -> None:

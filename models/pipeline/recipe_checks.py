@@ -10,6 +10,7 @@ from models.data.frame import Label, label_text
 from models.data.problem import Recipe
 from models.errors import InvalidInput, suggest
 from models.features.polynomial import HIGHEST_DEGREE
+from models.pipeline.monotone import check_monotone_recipe
 
 
 def algorithm_of(recipe: Recipe) -> Algorithm:
@@ -38,6 +39,7 @@ def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any
         )
     if recipe.pca is not None and recipe.pca < 1:
         raise InvalidInput(f"pca must be at least 1; got {recipe.pca}.", field="pca")
+    check_monotone_recipe(recipe)
     params = resolve(algorithm.params, recipe.params)
     if algorithm.check:
         algorithm.check(params, rows, regression)

@@ -80,6 +80,7 @@ class Learning(Labelled, Job, total=False):
     threshold: float | Mapping[Literal["recall", "precision", "share"], float] | None
     costs: Costs | None
     calibrate: bool
+    monotone: Mapping[str, Literal["up", "down"]]
     cv: Folds | int | Literal[False]
     metric: str
 

@@ -30,6 +30,9 @@ class Training:
     # As in `Problem`. An algorithm that holds rows out for itself, to stop early, must respect these.
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    # (d,) int8: 1 where class 1's score, or the value, must never fall as the column grows; -1 where it must
+    # never rise. Only an algorithm that `obeys_monotone` is given any.
+    directions: np.ndarray | None = None
 
     def weights_or_ones(self) -> np.ndarray:
         return np.ones(len(self.y)) if self.weights is None else self.weights
@@ -112,6 +115,7 @@ class Algorithm:
     signed: bool  # has scores of its own; with two classes it is then given the positive one as class 1
     probabilistic: bool
     regression: bool = False
+    obeys_monotone: bool = False
     # Whether it explains class 1 of two. If so, the positive class is numbered 1, as for a signed algorithm.
     explains_class_1: bool = False
     explains_by_rows: bool = False  # its explanations name training rows, which not every caller may see

@@ -30,6 +30,7 @@ from models.numerics.ensembles.splits import (
     NO_SPLIT,
     Limits,
     leaf_score,
+    middle_step,
     place_empty_bins,
     split_levels,
     split_numbers,
@@ -65,12 +66,15 @@ _NODE = np.dtype(
         ("parent", np.int64),
         ("left", np.int64),  # the left child, which the right one follows; 0 in a leaf
         ("histogram", np.int64),  # which of the histograms is this leaf's
+        ("lowest_step", np.float64),  # monotone splits above the node bound its Newton step, in integer units
+        ("highest_step", np.float64),
         # The node's best split. In a leaf it is still waiting for its turn, or has no gain.
         ("gain", np.float64),
         ("feature", np.int64),
         ("low", np.int64),
         ("high", np.int64),
-    ]
+    ],
+    align=True,
 )
 _PROGRESS = np.dtype(
     [
@@ -96,6 +100,7 @@ class Settings(NamedTuple):
     row_share: float
     features_tried: int  # in each leaf
     random_splits: bool
+    directions: np.ndarray  # (features,) int8: 1 or -1 where the tree may only rise or only fall, else 0
 
 
 class _Growth(NamedTuple):
@@ -208,7 +213,11 @@ def _start_tree(growth: _Growth, key: int) -> None:
     progress.hessian_scale = INTEGER_SUM / max(growth.sums[:, ROOT, _HESSIAN].sum(), _LEAST_HESSIAN)
     progress.node_count = 0
     progress.is_complete = False
-    progress.unread = _add_leaf(growth, parent=ROOT, histogram=0)
+    root = growth.nodes[ROOT]  # it is its own parent, and inherits these
+    root.histogram = 0
+    root.lowest_step = -np.inf
+    root.highest_step = np.inf
+    progress.unread = _add_leaf(growth, parent=ROOT)
     for feature in range(len(growth.features)):
         growth.features[feature] = feature
 
@@ -326,14 +335,14 @@ def _search_leaf(growth: _Growth, leaf: int) -> None:
         if layout.unordered[feature]:
             split = split_levels(sums, limits)
         else:
-            split = split_numbers(
-                sums, layout.breaks[feature], limits, settings.random_splits, key ^ ~feature
-            )
+            breaks = layout.breaks[feature]
+            direction = settings.directions[feature]
+            split = split_numbers(sums, breaks, limits, direction, settings.random_splits, key ^ ~feature)
         if split.score > best.score:
             best = split
             node.feature = feature
     unsplit_score = leaf_score(histogram[-1], limits)
-    if best.score <= unsplit_score * (1 + _LEAST_GAIN):
+    if best.score - unsplit_score <= _LEAST_GAIN * abs(unsplit_score):
         return
     if not layout.unordered[node.feature]:
         best = place_empty_bins(histogram[slots_of(layout, node.feature)], best, settings.random_splits)
@@ -346,11 +355,12 @@ def _search_leaf(growth: _Growth, leaf: int) -> None:
 def _limits(growth: _Growth, leaf: int) -> Limits:
     """Return the settings as they bear on this leaf's splits, in the histograms' units."""
     scale = growth.progress[0].hessian_scale
-    hessian = hessian_of(growth.histograms[growth.nodes[leaf].histogram, -1])
+    node = growth.nodes[leaf]
+    hessian = hessian_of(growth.histograms[node.histogram, -1])
     # Histograms hold no counts, so a side's rows are estimated, to the nearest, by its share of the Hessian.
     of_fewest_rows = hessian * (growth.settings.min_samples_leaf - 0.5) / row_count(growth.stripes, leaf)
     least_hessian = int(max(of_fewest_rows, _LEAST_HESSIAN * scale)) + 1
-    return Limits(least_hessian, growth.settings.l2 * scale)
+    return Limits(least_hessian, growth.settings.l2 * scale, node.lowest_step, node.highest_step)
 
 
 @subroutine
@@ -358,9 +368,17 @@ def _split(growth: _Growth, leaf: int) -> None:
     """Give a leaf two children. The larger takes over its histogram, and the smaller is read next."""
     progress = growth.progress[0]
     node = growth.nodes[leaf]
-    left = _add_leaf(growth, leaf, node.histogram)
-    right = _add_leaf(growth, leaf, node.histogram)
+    left = _add_leaf(growth, leaf)
+    right = _add_leaf(growth, leaf)
     node.left = left
+    direction = growth.settings.directions[node.feature]
+    if direction:
+        # However the children are split later, no leaf of the lower may rise above a leaf of the higher.
+        sums = growth.histograms[node.histogram][slots_of(growth.layout, node.feature)]
+        boundary = middle_step(sums, node.low, node.high, _limits(growth, leaf))
+        lower, higher = (left, right) if direction > 0 else (right, left)
+        growth.nodes[lower].highest_step = boundary
+        growth.nodes[higher].lowest_step = boundary
     # Guessing which is smaller lets one pass both share and sum the rows. A wrong guess only costs time.
     is_left_larger = most_go_left(growth.stripes, leaf, growth.layout.bins[node.feature], node.low, node.high)
     progress.unread = right if is_left_larger else left
@@ -369,14 +387,16 @@ def _split(growth: _Growth, leaf: int) -> None:
 
 
 @subroutine
-def _add_leaf(growth: _Growth, parent: int, histogram: int) -> int:
-    """Append a leaf that has no split yet, and return its number."""
+def _add_leaf(growth: _Growth, parent: int) -> int:
+    """Append a leaf with its parent's histogram and bounds, and return its number."""
     leaf = growth.progress[0].node_count
     growth.progress[0].node_count += 1
     node = growth.nodes[leaf]
     node.parent = parent
     node.left = 0
-    node.histogram = histogram
+    node.histogram = growth.nodes[parent].histogram
+    node.lowest_step = growth.nodes[parent].lowest_step
+    node.highest_step = growth.nodes[parent].highest_step
     node.gain = 0.0
     return leaf
 
@@ -428,5 +448,9 @@ def _leaf_value(growth: _Growth, leaf: int) -> float:
     settings = growth.settings
     gradient = growth.sums[:, leaf, _GRADIENT].sum()
     hessian = growth.sums[:, leaf, _HESSIAN].sum()
-    step = -settings.learning_rate * gradient / max(hessian + settings.l2, _LEAST_HESSIAN)
-    return min(max(step, -settings.largest_value), settings.largest_value)
+    value = -settings.learning_rate * gradient / max(hessian + settings.l2, _LEAST_HESSIAN)
+    # The search saw rounded sums, so it is this clipping that makes a monotone tree exactly so.
+    node = growth.nodes[leaf]
+    unit = settings.learning_rate * growth.progress[0].hessian_scale / growth.progress[0].gradient_scale
+    value = min(max(value, node.lowest_step * unit), node.highest_step * unit)
+    return min(max(value, -settings.largest_value), settings.largest_value)

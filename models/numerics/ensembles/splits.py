@@ -3,6 +3,9 @@
 With gradients that sum to G and Hessians to H, a leaf's Newton step is -G / (H + l2). That lowers the loss
 by half of G^2 / (H + l2), which is called the leaf's score. A split's score is the sum of its two sides'.
 Everything here is in the histograms' integer units. Bin 0 holds the missing numbers.
+
+A monotone feature has a `direction`, 1 or -1, in which its splits' steps must be ordered. Such a split also
+bounds the steps of all the leaves beneath it, and a bounded step s scores -2 G s - (H + l2) s^2.
 """
 
 # In kernels, numpy's integers and Python's are the same thing.
@@ -25,12 +28,18 @@ class Limits(NamedTuple):
 
     least_hessian: int  # on each side
     l2: float
+    lowest_step: float  # infinite unless a monotone feature was split above this leaf
+    highest_step: float
 
 
 @inlined_by_llvm
 def leaf_score(total: int, limits: Limits) -> float:
     gradient = float(gradient_of(total))
-    return gradient * gradient / (hessian_of(total) + limits.l2)
+    hessian = hessian_of(total) + limits.l2
+    if _is_free(limits, 0):
+        return gradient * gradient / hessian
+    step = _step(total, limits)
+    return -step * (2 * gradient + hessian * step)
 
 
 @subroutine
@@ -42,14 +51,16 @@ def split_levels(sums: np.ndarray, limits: Limits) -> Split:
     for level in range(1, len(sums)):
         left = sums[level] - sums[level - 1]
         if limits.least_hessian <= hessian_of(left) <= most_hessian:
-            score = _split_score(left, total, limits.l2)
+            score = _split_score(left, total, limits, 0)
             if score > best.score:
                 best = Split(score, level, level)
     return best
 
 
 @subroutine
-def split_numbers(sums: np.ndarray, breaks: np.ndarray, limits: Limits, is_random: bool, key: int) -> Split:
+def split_numbers(
+    sums: np.ndarray, breaks: np.ndarray, limits: Limits, direction: int, is_random: bool, key: int
+) -> Split:
     """Return the split at the best threshold, with missing numbers on the better side.
 
     With `is_random`, it tries only one random threshold and the feature's `breaks`, which chance would miss.
@@ -71,16 +82,18 @@ def split_numbers(sums: np.ndarray, breaks: np.ndarray, limits: Limits, is_rando
             continue
         if is_random:
             high = first + draw_below(key, 0, stop - first)
+        elif _is_free(limits, direction):
+            high = _best_free_threshold(sums, first, stop, below_low, limits.l2)
         else:
-            high = _best_threshold(sums, first, stop, below_low, limits.l2)
-        score = _split_score(sums[high] - below_low, total, limits.l2)
+            high = _best_threshold(sums, first, stop, below_low, limits, direction)
+        score = _split_score(sums[high] - below_low, total, limits, direction)
         if score > best.score:
             best = Split(score, low, high)
         for bin_below in breaks:
             if not is_random or not bin_below:
                 break
             if first <= bin_below < stop:
-                score = _split_score(sums[bin_below] - below_low, total, limits.l2)
+                score = _split_score(sums[bin_below] - below_low, total, limits, direction)
                 if score > best.score:
                     best = Split(score, low, np.int64(bin_below))
     return best
@@ -100,9 +113,37 @@ def place_empty_bins(sums: np.ndarray, split: Split, is_random: bool) -> Split:
     return Split(split.score, low, (split.high + last_empty) // 2)
 
 
+@subroutine
+def middle_step(sums: np.ndarray, low: int, high: int, limits: Limits) -> float:
+    """Return the step midway between those of the two sides of a split on a number."""
+    left = sums[high] - (sums[0] if low else 0)
+    return (_step(left, limits) + _step(sums[len(sums) - 1] - left, limits)) / 2
+
+
 @inlined_by_llvm
-def _split_score(left: int, total: int, l2: float) -> float:
-    """Return the sum of both sides' scores, over a common denominator because division is slow."""
+def _is_free(limits: Limits, direction: int) -> bool:
+    return direction == 0 and limits.lowest_step == -np.inf and limits.highest_step == np.inf
+
+
+@inlined_by_llvm
+def _step(total: int, limits: Limits) -> float:
+    newton_step = -float(gradient_of(total)) / (hessian_of(total) + limits.l2)
+    return min(max(newton_step, limits.lowest_step), limits.highest_step)
+
+
+@inlined_by_llvm
+def _split_score(left: int, total: int, limits: Limits, direction: int) -> float:
+    if _is_free(limits, direction):
+        return _free_score(left, total, limits.l2)
+    right = total - left
+    if direction * (_step(right, limits) - _step(left, limits)) < 0:
+        return NO_SPLIT
+    return leaf_score(left, limits) + leaf_score(right, limits)
+
+
+@inlined_by_llvm
+def _free_score(left: int, total: int, l2: float) -> float:
+    """Return the sum of both sides' unbounded scores, over a common denominator because division is slow."""
     left_gradient = float(gradient_of(left))
     left_hessian = float(hessian_of(left))
     right_gradient = float(gradient_of(total)) - left_gradient
@@ -127,9 +168,24 @@ def _count_below(sums: np.ndarray, hessian: int) -> int:
     return count
 
 
+@subroutine
+def _best_threshold(
+    sums: np.ndarray, first: int, stop: int, below_low: int, limits: Limits, direction: int
+) -> int:
+    """Return the bin from `first` up to `stop` that scores best as the highest on the left."""
+    best_high = first
+    best_score = NO_SPLIT
+    for high in range(first, stop):
+        score = _split_score(sums[high] - below_low, sums[len(sums) - 1], limits, direction)
+        if score > best_score:
+            best_high = high
+            best_score = score
+    return best_high
+
+
 @inlined_by_llvm
-def _best_threshold(sums: np.ndarray, first: int, stop: int, below_low: int, l2: float) -> int:
-    """Return the bin from `first` up to `stop` that scores best as the highest on the left.
+def _best_free_threshold(sums: np.ndarray, first: int, stop: int, below_low: int, l2: float) -> int:
+    """Do as `_best_threshold` does, several bins at a time, where nothing bounds or orders the steps.
 
     The compiler would not vectorise a search for the place of the largest float, but it does a maximum of
     integers. Positive floats are ordered as their bits are, so each score is read as an integer, and its
@@ -138,6 +194,6 @@ def _best_threshold(sums: np.ndarray, first: int, stop: int, below_low: int, l2:
     total = sums[len(sums) - 1]
     top = 0
     for high in range(np.uint64(first), np.uint64(stop)):
-        bits = np.float64(_split_score(sums[high] - below_low, total, l2)).view(np.int64)
+        bits = np.float64(_free_score(sums[high] - below_low, total, l2)).view(np.int64)
         top = max(top, (bits & ~255) | (255 - np.int64(high)))
     return 255 - (top & 255)

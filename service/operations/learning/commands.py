@@ -8,6 +8,7 @@ from models import selection
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import check_decision, resolve_params
+from models.pipeline.monotone import check_monotone_recipe
 from service.actor import Actor
 from service.errors import ApiError
 from service.operations.access import check_new_name, command
@@ -121,6 +122,7 @@ def _check_recipes(kind: str, options: TrainingRequest, settings: Settings) -> N
             recipe = replace(recipe, calibrate=True)
         try:
             resolve_params(Recipe(recipe.classifier), settings.max_rows, regression)  # can it do the task?
+            check_monotone_recipe(recipe)
             check_decision(recipe, regression)
             return selection.check_request(recipe, plan)
         except InvalidInput as error:

@@ -96,6 +96,11 @@ class FitOptions(TypedDict, total=False):
     weight: Annotated[str, "A column of row weights."]
     costs: Annotated[Costs, "In place of `threshold`: what each kind of mistake costs."]
     calibrate: Annotated[bool, "Fit probabilities on out-of-fold scores."]
+    monotone: Annotated[
+        dict[str, Literal["up", "down"]],
+        "By column: as that number grows, the positive class's probability or the predicted value never "
+        "falls (`up`) or never rises (`down`). Only boosting obeys it.",
+    ]
     metric: Annotated[
         str,
         OneOf(_METRIC_NAMES),
@@ -109,7 +114,9 @@ class Learning(FitOptions, LabelledTable, total=False):
     exclude: Annotated[list[str], "Columns to leave out."]
     types: Annotated[dict[str, ColumnType], "Column types, where not inferred."]
     missing: Annotated[list[str], "Cell texts that mean missing."]
-    task: Annotated[Literal["classification", "regression"], "Regression: tree, forest, boosting and knn."]
+    task: Annotated[
+        Literal["classification", "regression"], "Regression: boosting, forest, ridge, tree and knn."
+    ]
     positive: Annotated[
         Label,
         LabelValue,
@@ -144,7 +151,7 @@ class Choosing(TypedDict, total=False):
         list[ClassifierName],
         Length(min=1),
         "Those to try. Default: all that suit the task; for `/v1/train`, logistic, boosting, forest and, on "
-        "a small table, svm.",
+        "a small table, svm, or in regression ridge and boosting.",
     ]
     time_budget: Annotated[
         Positive, "Seconds to share among them. Default: 45; for `/v1/train`, more on a large table."
