@@ -6,7 +6,7 @@ from service.api.context import caller, current_service
 from service.errors import unless_missing
 from service.jobs.client import Job
 from service.operations.access import Command
-from service.operations.registry.datasets import get_dataset
+from service.operations.registry.datasets import get_dataset, list_datasets
 from service.operations.registry.versions import get_model
 from service.store.registry.names import is_name
 from service.store.registry.records import Version
@@ -28,6 +28,11 @@ def find(command: Command[..., Result], key: str) -> Result | None:
 
 def newest_version(name: str) -> Version | None:
     return find(get_model, name) if is_name(name) else None
+
+
+def table_names() -> dict[str, str | None]:
+    """Return the names of the newest tables, by their IDs. A wide table's own record is too large to read."""
+    return {dataset["id"]: dataset["name"] for dataset in call(list_datasets, {"limit": 1000})["items"]}
 
 
 def is_product_deleted(job: Job) -> bool:

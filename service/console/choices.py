@@ -150,10 +150,14 @@ def fields_of_recipe(recipe: Mapping[str, Any], dataset: Dataset) -> Fields:
     columns = {column["name"]: column for column in dataset["columns"]}
     types = options.pop("types", {})
     options["types"] = {name: type for name, type in types.items() if type != columns[name]["type"]}
+    # An identifier, or a column that `cv` names, is a feature only if `features` asks for it.
     features = options.get("features", ())
-    if not any(columns[name]["identifier"] for name in features):  # only `features` can ask for one
-        unused = columns.keys() - {*options.pop("features", columns), recipe.get("target")}
-        options["exclude"] = [name for name in unused if not columns[name]["identifier"]]
+    for_folds = [(recipe.get("cv") or {}).get(name) for name in ("time", "groups")]
+    if not any(columns[name]["identifier"] or name in for_folds for name in features):
+        used = {*options.pop("features", columns), recipe.get("target"), recipe.get("weight"), *for_folds}
+        options["exclude"] = [
+            name for name in columns if name not in used and not columns[name]["identifier"]
+        ]
     return fields_of(options, dataset)
 
 

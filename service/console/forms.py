@@ -71,7 +71,7 @@ class Form:
     @property
     def can_force(self) -> bool:
         """Whether the form was refused for a reason that `force` overrides."""
-        return self.refusal is not None and self.refusal.code in ("needs_force", "would_delete_rows")
+        return self.refusal is not None and self.refusal.code == "needs_force"
 
     def named(self, name: str) -> "Form":
         """Return this form if it has that name, or else a blank one."""

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from models.selection import ValidationReport
+from models.selection.planning.scheme import Doubt, FoldChoice, Scheme
 from models.selection.scoring.metrics import BY_NAME
 from service.console.formats import brief, number, percent
+from service.console.forms import Options
 from service.store.registry.records import Version
 
 _RARE_SHARE = 0.2  # below it, always saying no looks accurate
@@ -41,6 +43,14 @@ class CutOff(NamedTuple):
     is_own: bool
 
 
+class OtherWay(NamedTuple):
+    """Other folds that a version could have been validated on."""
+
+    rows: str  # those that they would hold out
+    options: Options  # for a retraining that uses them
+    doubt: Doubt | None  # None if they only overrule what was found
+
+
 def better_way(metric: str) -> str:
     return "higher" if BY_NAME[metric].sign > 0 else "lower"
 
@@ -63,6 +73,41 @@ def validated_on(version: Version, validation: ValidationReport) -> str:
     if kind := next((kind for kind in ("time", "groups") if given.get(kind)), None):
         return held_out_rows(kind, given[kind])
     return held_out_rows("consecutive" if given.get("shuffle") is False else "shuffled", None)
+
+
+def finding(scheme: Scheme) -> str:
+    """Say what was found in a table, and what follows for its validation."""
+    column = f"“{brief(scheme['column'])}”"
+    if scheme["kind"] == "time":
+        return f"{column} was found to be the table's clock, so a model is scored on later rows."
+    if scheme["column"] is None:
+        return "Many rows were found to be copies, so a model is scored on rows of which it saw no copy."
+    return f"Rows with the same {column} were found to belong together, so a model is scored on new ones."
+
+
+def other_ways(version: Version) -> list[OtherWay]:
+    """List the folds that a version's validation had doubts about, or those that overrule its finding."""
+    validation = version["validation"]
+    if not validation or "scheme" not in validation:
+        return []
+    ways = [
+        OtherWay(held_out_rows(doubt["kind"], doubt["column"]), _retraining_on(doubt["cv"], version), doubt)
+        for doubt in validation["doubts"]
+    ]
+    if validation["scheme"]["inferred"]:
+        ways.append(
+            OtherWay(held_out_rows("shuffled", None), _retraining_on({"shuffle": True}, version), None)
+        )
+    return ways
+
+
+def _retraining_on(choice: FoldChoice, version: Version) -> Options:
+    recipe = version["recipe"]
+    kept = {name: value for name, value in recipe.get("cv", {}).items() if name in ("folds", "seed")}
+    options: Options = {"cv": kept | dict(choice)}
+    if choice.get("groups") in recipe["features"]:  # nothing learned about an entity helps with a new one
+        options["features"] = [name for name in recipe["features"] if name != choice["groups"]]
+    return options
 
 
 def headline(version: Version) -> Headline | None:

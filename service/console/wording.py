@@ -40,6 +40,10 @@ LABELS = {
     "alias": "Alias",
     "version": "Version",
     "id": "ID column",
+    "time": "Column of times",
+    "timezone": "Time zone",
+    "id_column": "Earlier ID column",
+    "groups": "Group column",
     "keep_days": "Days to keep",
     "on_failure": "If the log cannot be written",
     "since": "From",
@@ -56,6 +60,9 @@ _OWN_LABELS = {
 
 # An option stands in backticks. One with a dot or an underscore may be bare, unless it is quoted as a name.
 _OPTION = re.compile(r"""(?:`([\w.]+)`|(?<![\w'"./=])([a-z]+[._][a-z_]+)(?![\w'"]))( to (?:true|false)\b)?""")
+_FOLD_CHOICE = re.compile(
+    r"""`?\bcv`? to \{"(\w+)": (true|false|"(?:[^"\\]|\\.)*")\}"""
+)  # a field of its own here
 _ANSWERS = {" to true": " to Yes", " to false": " to No"}
 
 
@@ -73,7 +80,7 @@ def in_form_words(message: str, form_name: str = "") -> str:
             return f"“{labels[option]}”{_ANSWERS.get(value, '')}"
         return f"“{quoted.removeprefix('params.')}”{value}" if quoted else found[0]
 
-    return _OPTION.sub(label, message)
+    return _OPTION.sub(label, _FOLD_CHOICE.sub(r"`cv.\1` to \2", message))
 
 
 def options_named(message: str) -> set[str]:

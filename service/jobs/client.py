@@ -207,10 +207,12 @@ def _describe(row: sa.Row) -> JobSummary:
 
 
 def _seconds_left(row: sa.Row) -> float | None:
-    """Estimate the time left from the pace so far."""
+    """Estimate the time left from the pace so far, within the job's time budget."""
     if row.status == "succeeded":
         return 0.0
     if row.status != "running" or not row.done:
         return None
     expected_end = row.started_at + (row.progressed_at - row.started_at) * row.total / row.done
+    if budget := options_of(row.request).get("time_budget"):  # fits that it has no time for are skipped
+        expected_end = min(expected_end, row.started_at + budget)
     return round(max(0.0, expected_end - time.time()), 1)

@@ -8,11 +8,11 @@ from service.errors import ApiError
 from service.operations.access import command
 from service.operations.monitoring.health.distributions import Bin, drifted_distributions
 from service.operations.monitoring.health.periods import Period
+from service.operations.monitoring.log_settings import Log, describe_log
 from service.operations.registry.versions import get_model
 from service.operations.service import Service
 from service.operations.shapes import check
 from service.operations.shapes.common import TimeSpan
-from service.store.prediction_log.catalogue import LogSettings
 from service.store.registry.aliases import Alias, check_stands_in
 from service.store.registry.names import check_name
 
@@ -63,6 +63,7 @@ def describe_drift(service: Service, actor: Actor, name: str, period: Period) ->
 
 
 @command("train")
-def find_log(service: Service, actor: Actor, name: str) -> LogSettings | None:
+def find_log(service: Service, actor: Actor, name: str) -> Log | None:
     """Return a log's settings even if it is off, or None if the model has never had one."""
-    return service.store.log.settings(name)
+    settings = service.store.log.settings(name)
+    return describe_log(service.store, settings) if settings else None

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from service.console.example import churn_csv
 from tests.console.browser import DESKTOP, PHONE, chromium
+from tests.console.history import released
 from tests.console.tables import csv_of, customers, train
 from tests.data import data_file
 
@@ -245,6 +246,48 @@ def test_a_refused_file_stays_chosen_and_a_scored_one_is_downloaded(page, server
         page.get_by_role("button", name="Score and download").click()
     assert download.value.suggested_filename == "mine-console-download-1.csv"
     assert len(download.value.path().read_text().splitlines()) == 401
+    choose(page.get_by_label("File to score"), churn_csv().replace(b"Two year", b"Ten year"))
+    page.get_by_role("button", name="Score and download").click()
+    expect(page.locator("#score .said")).to_contain_text("'Contract'")
+
+
+def test_an_admin_erases_an_id_by_keyboard_and_is_told_where_it_remains(page, server):
+    released(server, "console-erase")
+    table = csv_of(customers(7))
+    server.put("/v1/models/console-erase/log", json={"id": "customer"})
+    server.post("/v1/models/console-erase/predict", files={"file": table})
+    server.post("/v1/datasets", files={"file": table}, data={"name": "sevens.csv"})
+    page.goto("/console/models/console-erase/predictions?now=1")
+    page.get_by_label("customer").fill("C7-5")
+    page.keyboard.press("Enter")
+    tab_to(page, page.get_by_text("Erase this ID", exact=True))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Every prediction and outcome of “C7-5” goes")).to_be_visible()
+    request_id = server.get("/v1/models/console-erase/predictions?id=C7-5").json()["items"][0]["request_id"]
+    expect(page.get_by_role("link", name=request_id)).to_be_visible()
+    press(page, "Yes, erase this ID")
+    expect(page.get_by_role("region", name="Erasure")).to_contain_text(
+        "1 prediction and 0 outcomes were erased"
+    )
+    expect(page.get_by_role("link", name="sevens.csv")).to_be_visible()
+    assert server.get("/v1/models/console-erase/predictions?id=C7-5").json()["items"] == []
+
+
+def test_a_release_that_would_break_callers_says_so_and_waits_for_the_box(page, server):
+    for left_out in (["tenure"], []):
+        train(server, "lda", "console-breaks", churn_csv(), "Churn", cv=False, exclude=left_out)
+    server.put("/v1/models/console-breaks/aliases/production", json={"version": 1})
+    page.goto("/console/models/console-breaks/2")
+    page.get_by_role("button", name="Point production here").click()
+    expect(page.get_by_role("alert")).to_have_text("Nothing has moved.")
+    page.goto(page.url)
+    expect(page.get_by_text("It needs the column 'tenure'.")).to_be_visible()
+    press(page, "Point production at version 2")
+    expect(page.get_by_label("Move it all the same")).to_be_focused()
+    assert server.get("/v1/models/console-breaks@production").json()["version"] == 1
+    page.keyboard.press("Space")
+    press(page, "Point production at version 2")
+    expect(page.get_by_role("heading", name="production → version 2")).to_be_visible()
 
 
 def test_health_loads_after_its_page_and_is_gone_once_signed_out(page, server):

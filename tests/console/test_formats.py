@@ -30,6 +30,8 @@ def test_an_effect_has_the_decimals_of_the_largest_and_a_share_is_never_rounded_
 
 def test_an_option_is_named_as_the_form_in_hand_names_it_and_a_quoted_column_is_left_alone():
     assert in_form_words("Raise time_budget, or set cv.folds.") == "Raise “Seconds to spend”, or set “Folds”."
+    assert in_form_words('Set cv to {"shuffle": true}.') == "Set “Shuffle the rows” to Yes."
+    assert in_form_words('Set cv to {"groups": "shop"}.') == 'Set “Group column” to "shop".'
     assert in_form_words("Set `target`.", "outcomes") == "Set “Column of outcomes”."
     assert in_form_words("The column 'time_budget' is empty.") == "The column 'time_budget' is empty."
 

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from service.console.example import churn_csv
+from service.console.formats import score
 from tests.console.pages import faults_of, fields_of, finished, text_of, upload
 from tests.console.tables import csv_of, train
 
@@ -71,3 +72,39 @@ def test_the_options_that_messages_name_have_fields_which_a_version_fills_in_aga
     finished(server, admin, admin.post(f"{shells}/train", data=fields_of(again)))
     second = server.get("/v1/models/console-fields").json()
     assert (second["version"], second["recipe"]) == (2, recipe)
+
+
+def patients(is_sorted):
+    """Twelve recordings of each of 40 patients, whose voices tell who they are but not who is ill."""
+    draw = random.Random(0)
+    rows = []
+    for number in range(40):
+        voice = [draw.gauss(0, 1) for _ in range(3)]
+        for _ in range(12):
+            sounds = {f"sound{at}": round(draw.gauss(tone, 0.05), 3) for at, tone in enumerate(voice)}
+            rows.append({"patient_id": f"P{number}", **sounds, "ill": ["no", "yes"][number % 2]})
+    return csv_of(rows if is_sorted else draw.sample(rows, len(rows)))
+
+
+def trained_on(server, admin, table, name):
+    form = {"classifier": "knn", "target": "4", "name": name}
+    return finished(server, admin, admin.post(f"{upload(server, admin, table).url}/train", data=form))
+
+
+def test_doubtful_folds_show_both_figures_and_one_press_trains_the_other_way(server, admin):
+    page = trained_on(server, admin, patients(is_sorted=False), "console-doubt")
+    [doubt] = server.get("/v1/models/console-doubt").json()["validation"]["doubts"]
+    assert f"{score(doubt['score'])} on rows held out at random, but" in text_of(page)
+    assert f"{score(doubt['score_with_cv'])} on rows with a new “patient_id”" in text_of(page)
+    again = finished(server, admin, admin.post("/console/models/console-doubt/retrain", data=fields_of(page)))
+    assert (
+        "than guessing: on rows with a new “patient_id”" in text_of(again) and "too hopeful" not in again.text
+    )
+    assert "patient_id" not in server.get("/v1/models/console-doubt:2").json()["recipe"]["features"]
+
+
+def test_what_was_found_is_said_and_can_be_overruled(server, admin):
+    page = trained_on(server, admin, patients(is_sorted=True), "console-found")
+    assert "Rows with the same “patient_id” were found to belong together" in text_of(page)
+    again = finished(server, admin, admin.post("/console/models/console-found/retrain", data=fields_of(page)))
+    assert "Better than guessing: on rows held out at random" in text_of(again)

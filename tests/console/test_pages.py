@@ -187,6 +187,8 @@ def test_aliases_move_roll_back_and_refuse_a_stale_page(server, admin):
         page = admin.post(f"{model}/aliases/production/rollback", data={"expect": 2, "to": 1})
         assert page.status_code == 200 and page.text.count("Rolled back to 1") == 1
     assert "Roll back" not in page.text
+    stale = admin.post(f"{model}/aliases/production/delete", data={"expect": 2})
+    assert stale.status_code == 409 and "Nothing has moved." in stale.text
     assert server.get(alias).json()["version"] == 1
     assert "cannot be deleted while an alias points at it: production" in text_of(admin.get(f"{model}/1"))
     assert [admin.post(f"{model}/{number}/delete").status_code for number in (1, 2, 2)] == [409, 200, 200]
@@ -194,6 +196,27 @@ def test_aliases_move_roll_back_and_refuse_a_stale_page(server, admin):
         page = admin.post(f"{model}/aliases/production/delete")
         assert page.status_code == 200 and "Rolled back to 1" in page.text
     assert server.get(alias).status_code == 404
+
+
+def test_a_forms_address_alone_and_a_form_that_is_shown_again_change_nothing(server, admin, churn):
+    train(server, "lda", "console-still", example.churn_csv(), "Churn", cv=False)
+    server.put("/v1/models/console-still/aliases/live", json={"version": 1})
+    server.put("/v1/models/console-still/log", json={"id": "tenure"})
+    add_console(app := Flask("console"))
+    dataset, job = churn.rpartition("/")[2], server.get("/v1/jobs?limit=1").json()["items"][0]["id"]
+    parts = {"name": "console-still", "number": 1, "alias": "live", "dataset_id": dataset, "job_id": job}
+    form = {"alias": "new", "version": "1", "expect": "1", "id": "1", "stop": "1", "target": "3"}
+    watched = [f"/v1/models/console-still{part}" for part in ("", "/aliases", "/log")] + [
+        f"/v1/datasets/{dataset}"
+    ]
+    before = [server.get(path).json() for path in watched]
+    for rule in app.url_map.iter_rules():
+        if "POST" in rule.methods and "sign" not in rule.rule:
+            path = rule.build({name: parts[name] for name in rule.arguments})[1]
+            assert admin.get(path, params=form).status_code not in (404, 405, 500), path
+            assert admin.post(path, data=form | {"preview": "1"}).status_code not in (404, 405, 500), path
+    assert [server.get(path).json() for path in watched] == before
+    assert server.get("/v1/jobs?limit=1").json()["items"][0]["id"] == job
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from service.api.routing import needs
 from service.console import charts
 from service.console.calls import call
 from service.console.curl import curl, curl_with_query, curl_with_table
-from service.console.forms import Form
+from service.console.forms import Form, Options
 from service.console.pages.models import model_page
 from service.errors import ApiError
 from service.operations.monitoring.health.report import HealthQuery, ModelHealth, get_model_health
-from service.operations.monitoring.log_commands import LogRequest
+from service.operations.monitoring.log_settings import LogRequest
 from service.operations.overviews import describe_drift, find_log
 from service.store.prediction_log.catalogue import DAY, now
 from service.store.registry.names import parse_ref
@@ -27,6 +27,7 @@ from service.store.registry.names import parse_ref
 pages = Blueprint("health", __name__, url_prefix="/console/models/<name>")
 
 _DAYS_SHOWN = {"hour": 2, "day": 90, "week": 364, "month": 730}
+OUTCOME_OPTIONS = ("target", "time", "timezone", "id_column")
 _SPAN = ("every", "since", "until")
 
 
@@ -81,6 +82,14 @@ def _time(microseconds: int) -> datetime:
     return datetime.fromtimestamp(max(microseconds, 0) / 1e6, UTC)
 
 
+def log_options(form: Form) -> Options:
+    """Return the log's settings as the form has them. A blank field puts its setting back to the default."""
+    options = {"id": None, "keep_days": None} | form.options(LogRequest)
+    if form.fields.get("counted_days") != form.fields.get("keep_days"):
+        options.pop("force", None)  # the rows that would go were counted for another number
+    return options
+
+
 def health_page(name: str, form: Form, **report: object) -> ResponseReturnValue:
     """Render the page. `form` is the one of its forms that was sent."""
     path = f"/v1/models/{name}"
@@ -88,12 +97,12 @@ def health_page(name: str, form: Form, **report: object) -> ResponseReturnValue:
     outcomes = form.named("outcomes")
     settings = form.named("log")
     if log and not settings.is_posted:
-        settings.fields.update({"keep_days": str(log.keep_days), "on_failure": log.on_failure})
-        settings.fields.update({"id": log.id} if log.id else {})
+        settings.fields.update({"keep_days": str(log["keep_days"]), "on_failure": log["on_failure"]})
+        settings.fields.update({"id": log["id"]} if log["id"] else {})
     commands = {
         "health": curl_with_query(f"{path}/health", form.named("health").texts(["version", *_SPAN])),
-        "outcomes": curl_with_table(f"{path}/outcomes", outcomes, outcomes.texts(["target"])),
+        "outcomes": curl_with_table(f"{path}/outcomes", outcomes, outcomes.texts(OUTCOME_OPTIONS)),
     }
     with suppress(ApiError):
-        commands["log"] = curl(f"{path}/log", settings.options(LogRequest), method="PUT")
+        commands["log"] = curl(f"{path}/log", log_options(settings), method="PUT")
     return model_page("health", name, form, log=log, log_form=settings, commands=commands, **report)

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from models.selection import Comparison
 from service.api.routing import needs
 from service.console import choices, suggestions
-from service.console.calls import call, find, is_product_deleted
+from service.console.calls import call, find, is_product_deleted, table_names
 from service.console.charts import axis_over
 from service.console.forms import Form, page_query
 from service.console.pages.learning import command_of, form_context, train_route
@@ -16,7 +16,7 @@ from service.console.pages.models import alias_versions
 from service.errors import unless_missing
 from service.jobs.client import Job, JobStatus
 from service.operations.jobs import JobsQuery, cancel_job, get_job, list_jobs
-from service.operations.registry.datasets import get_dataset, list_datasets
+from service.operations.registry.datasets import get_dataset
 from service.store.registry.datasets import Dataset
 from service.store.registry.names import parse_ref
 
@@ -29,14 +29,12 @@ _FORMS = {"train": "train", "train-best": "table", "compare": "table"}  # the vi
 @needs("train")
 def index() -> str:
     query = page_query(JobsQuery)
-    # A wide table's record is large, so the names come from the summaries of the newest tables.
-    names = {dataset["id"]: dataset["name"] for dataset in call(list_datasets, {"limit": 1000})["items"]}
     return render_template(
         "jobs/jobs.html",
         page=call(list_jobs, query),
         status=query.get("status"),
         statuses=get_args(JobStatus),
-        table_names=names,
+        table_names=table_names(),
     )
 
 

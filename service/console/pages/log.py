@@ -1,4 +1,4 @@
-"""A model's prediction log: its settings, its outcomes, and its past predictions."""
+"""A model's prediction log: its settings, its outcomes, its past predictions, and erasing an ID."""
 
 from flask import Blueprint, redirect, url_for
 from flask.typing import ResponseReturnValue
@@ -6,14 +6,18 @@ from flask.typing import ResponseReturnValue
 from service.api.payload import envelope_of
 from service.api.routing import needs
 from service.console.actions import form_route, start_job
-from service.console.calls import call
+from service.console.calls import call, table_names
 from service.console.curl import curl_with_query
 from service.console.forms import Form
-from service.console.pages.health import health_page
+from service.console.pages.health import OUTCOME_OPTIONS, health_page, log_options
 from service.console.pages.models import model_page
 from service.operations.monitoring import log_commands
+from service.operations.monitoring.erasure import ErasureQuery
+from service.operations.monitoring.log_settings import LogRequest
+from service.operations.monitoring.outcomes import OutcomesRequest
+from service.operations.monitoring.predictions import PredictionsQuery
 from service.operations.overviews import find_log
-from service.operations.shapes import schema_of
+from service.operations.shapes import check, schema_of
 
 pages = Blueprint("log", __name__, url_prefix="/console/models/<name>")
 
@@ -28,7 +32,7 @@ def set_log(name: str) -> ResponseReturnValue:
             if "stop" in form.fields:
                 call(log_commands.delete_log, name)
             else:
-                call(log_commands.set_log, name, form.checked(log_commands.LogRequest))
+                call(log_commands.set_log, name, check(LogRequest, log_options(form)))
             return redirect(url_for("console.health.show", name=name), 303)
     return health_page(name, form)
 
@@ -38,7 +42,7 @@ def add_outcomes(name: str) -> ResponseReturnValue:
     form = Form("outcomes")
     if form.is_sent:
         with form.catching():
-            request, file = form.with_table(schema_of(log_commands.OutcomesRequest), form.texts(["target"]))
+            request, file = form.with_table(schema_of(OutcomesRequest), form.texts(OUTCOME_OPTIONS))
             return start_job(form, log_commands.add_outcomes, name, request, file=file)
     return health_page(name, form)
 
@@ -51,9 +55,26 @@ def predictions(name: str) -> ResponseReturnValue:
     found = None
     if "now" in form.fields:
         with form.catching():
-            query = form.checked(log_commands.PredictionsQuery)
+            query = form.checked(PredictionsQuery)
             query |= {"limit": _PAGE_PREDICTIONS, "include": ["explanations"]}
             found = call(log_commands.list_predictions, name, query, envelope_of())
-    asked = form.texts(["id", "request_id"]) | {"include": "explanations"}
-    command = curl_with_query(f"/v1/models/{name}/predictions", asked)
-    return model_page("predictions", name, form, log=call(find_log, name), found=found, command=command)
+    return _predictions_page(name, form, found=found)
+
+
+@form_route(pages, "/erase", "admin")
+def erase(name: str) -> ResponseReturnValue:
+    form = Form("erase")
+    if form.is_sent:
+        with form.catching(lambda _: ""):
+            report = call(log_commands.erase_predictions, name, form.checked(ErasureQuery), envelope_of())
+            return model_page("erased", name, form, report=report, table_names=table_names())
+    return _predictions_page(name, form)
+
+
+def _predictions_page(name: str, form: Form, **context: object) -> ResponseReturnValue:
+    path = f"/v1/models/{name}/predictions"
+    commands = {
+        "find": curl_with_query(path, form.texts(["id", "request_id"]) | {"include": "explanations"}),
+        "erase": curl_with_query(path, form.texts(["id"]), "DELETE"),
+    }
+    return model_page("predictions", name, form, log=call(find_log, name), commands=commands, **context)

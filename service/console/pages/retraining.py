@@ -24,7 +24,7 @@ from service.operations.shapes import check, schema_of
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 
 _MOST_DATASETS = 100
-_CHALLENGE_OPTIONS = ("champion", "metric", "by", "target")
+_CHALLENGE_OPTIONS = ("champion", "metric", "by", "target", "groups")
 
 
 @form_route(pages, "/retrain", "train")

@@ -1,7 +1,6 @@
 """Reading a stored table's file in another way, without uploading it again."""
 
 import shutil
-import uuid
 from dataclasses import replace
 from typing import cast
 
@@ -13,6 +12,7 @@ from service.operations.registry.datasets import DatasetRequest, add_dataset, ge
 from service.operations.service import Service
 from service.operations.sources import READING_OPTIONS
 from service.store.registry.datasets import Dataset
+from service.store.spools import new_spool_path
 
 
 @command("train")
@@ -22,7 +22,7 @@ def reread_dataset(
     """Store a table's file again, with the request's reading options over those that it was read by."""
     path, before, _ = service.store.datasets.open(get_dataset(service, actor, dataset_id)["id"])
     options = {name: before[name] for name in READING_OPTIONS if name in before} | dict(request)
-    copy = service.settings.uploads_dir / uuid.uuid4().hex  # the job takes its file away
+    copy = new_spool_path(service.settings)  # the job takes its file away
     try:
         shutil.copyfile(path, copy)
         return add_dataset(service, actor, cast(DatasetRequest, options), replace(envelope, file=copy))
