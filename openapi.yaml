@@ -151,6 +151,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -712,6 +722,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -1273,6 +1293,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -1834,6 +1864,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -2395,6 +2435,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -2956,6 +3006,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -3517,6 +3577,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -4078,6 +4148,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -4639,6 +4719,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -5200,6 +5290,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -5761,6 +5861,16 @@ paths:
                 file:
                   type: string
                   format: binary
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -6404,6 +6514,62 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+    patch:
+      tags:
+      - models
+      operationId: update_model
+      summary: Change a version's description or tags
+      description: A field that is left out stays as it is. `tags` replaces all the tags. Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Notes'
     delete:
       tags:
       - models
@@ -7218,6 +7384,14 @@ paths:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
         required: true
+      - in: query
+        name: comment
+        description: Why; kept in the alias's history.
+        schema:
+          type: string
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+        required: false
       - in: query
         name: expect
         description: Answer 409 unless the alias points at this version now.
@@ -8098,6 +8272,16 @@ paths:
                   - 'null'
                   description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
                   exclusiveMinimum: 0.0
+                description:
+                  type:
+                  - string
+                  - 'null'
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  description: What the version is, or why it was made.
+                tags:
+                  type: string
+                  description: As in JSON, as text.
                 name:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -8556,6 +8740,10 @@ paths:
                   minLength: 1
                   maxLength: 200
                   description: What to call it in lists, such as its file's name.
+                rename:
+                  type: boolean
+                  default: true
+                  description: Whether a table that is stored already takes the new `name`.
                 log:
                   type: string
                   pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -9266,7 +9454,7 @@ paths:
       - health
       operationId: get_metrics
       summary: Prometheus metrics, summed over this machine's web workers
-      description: Needs the `predict` scope.
+      description: A key with a prefix gets only the series of its own models. Needs the `predict` scope.
       security:
       - key: []
       parameters: []
@@ -9897,6 +10085,23 @@ components:
     KnnTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -10514,6 +10719,14 @@ components:
       properties:
         classifier:
           type: string
+        description:
+          type:
+          - string
+          - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
         task:
           type: string
           enum:
@@ -10604,6 +10817,11 @@ components:
           type: integer
         created_at:
           type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that made it; null before 0.4.0.
         aliases:
           type: array
           items:
@@ -10614,8 +10832,10 @@ components:
       - classifier
       - converged
       - created_at
+      - created_by
       - data_sha256
       - dataset
+      - description
       - features
       - id
       - name
@@ -10624,6 +10844,7 @@ components:
       - positive
       - probabilities
       - rows
+      - tags
       - target
       - task
       - threshold
@@ -10676,6 +10897,11 @@ components:
           - type: 'null'
         created_at:
           type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that started it; null before 0.4.0.
         started_at:
           type:
           - string
@@ -10688,6 +10914,7 @@ components:
           description: What the call would have answered; null until the job has succeeded.
       required:
       - created_at
+      - created_by
       - error
       - finished_at
       - id
@@ -11203,6 +11430,23 @@ components:
     LogisticTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -11742,6 +11986,23 @@ components:
     PerceptronTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -12357,6 +12618,23 @@ components:
     LinearSvmTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -12987,6 +13265,23 @@ components:
     SvmTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -13589,6 +13884,23 @@ components:
     TreeTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -14140,6 +14452,23 @@ components:
     LdaTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -14642,6 +14971,23 @@ components:
     RidgeTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -15246,6 +15592,23 @@ components:
     ForestTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -15879,6 +16242,23 @@ components:
     BoostingTrainRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -16358,6 +16738,23 @@ components:
     TrainBestRequest:
       type: object
       properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -17205,23 +17602,41 @@ components:
       properties:
         metric:
           type: string
-        correction:
-          type: string
         metrics:
           type: object
           additionalProperties:
             type:
             - number
             - 'null'
+        positive:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+          - type: 'null'
+        correction:
+          type: string
+        meaning:
+          type: string
       required:
       - metric
       - metrics
+      - positive
       additionalProperties: true
     VersionSummary:
       type: object
       properties:
         classifier:
           type: string
+        description:
+          type:
+          - string
+          - 'null'
+        tags:
+          type: object
+          additionalProperties:
+            type: string
         task:
           type: string
           enum:
@@ -17270,6 +17685,11 @@ components:
           type: integer
         created_at:
           type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that made it; null before 0.4.0.
         aliases:
           type: array
           items:
@@ -17289,14 +17709,17 @@ components:
       - classifier
       - converged
       - created_at
+      - created_by
       - data_sha256
       - dataset
+      - description
       - id
       - name
       - params
       - positive
       - probabilities
       - rows
+      - tags
       - target
       - task
       - threshold
@@ -17320,6 +17743,27 @@ components:
       - items
       - next
       additionalProperties: true
+    Notes:
+      type: object
+      properties:
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type: object
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
+      additionalProperties: false
     PredictRequest:
       type: object
       properties:
@@ -17875,6 +18319,11 @@ components:
     AliasRequest:
       type: object
       properties:
+        comment:
+          type: string
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: Why; kept in the alias's history.
         version:
           type: integer
           minimum: 1
@@ -17911,6 +18360,8 @@ components:
           type: string
           description: The name of the key that moved it.
         at:
+          type: string
+        comment:
           type: string
       required:
       - action
@@ -17966,6 +18417,11 @@ components:
     RollbackRequest:
       type: object
       properties:
+        comment:
+          type: string
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: Why; kept in the alias's history.
         expect:
           type: integer
           minimum: 1
@@ -18615,6 +19071,25 @@ components:
           - 'null'
           description: 'Seconds to share among them. Default: 45; for `/v1/train`, more on a large table.'
           exclusiveMinimum: 0.0
+        description:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          description: What the version is, or why it was made.
+        tags:
+          type:
+          - object
+          - 'null'
+          description: Names and texts, to your own ends.
+          additionalProperties:
+            type: string
+            maxLength: 500
+          maxProperties: 50
+          propertyNames:
+            minLength: 1
+            maxLength: 100
         name:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -19216,6 +19691,10 @@ components:
           minLength: 1
           maxLength: 200
           description: What to call it in lists, such as its file's name.
+        rename:
+          type: boolean
+          default: true
+          description: Whether a table that is stored already takes the new `name`.
         log:
           type: string
           pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
@@ -19289,8 +19768,6 @@ components:
     Dataset:
       type: object
       properties:
-        id:
-          type: string
         name:
           type:
           - string
@@ -19300,8 +19777,6 @@ components:
           description: What a model trained on it has as `data_sha256`.
         rows:
           type: integer
-        created_at:
-          type: string
         columns:
           type: array
           items:
@@ -19319,9 +19794,19 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DatasetWarning'
+        id:
+          type: string
+        created_at:
+          type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that stored it; null before 0.4.0.
       required:
       - columns
       - created_at
+      - created_by
       - id
       - layout
       - name
@@ -19332,8 +19817,6 @@ components:
     DatasetSummary:
       type: object
       properties:
-        id:
-          type: string
         name:
           type:
           - string
@@ -19343,13 +19826,21 @@ components:
           description: What a model trained on it has as `data_sha256`.
         rows:
           type: integer
+        id:
+          type: string
         created_at:
           type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that stored it; null before 0.4.0.
         column_count:
           type: integer
       required:
       - column_count
       - created_at
+      - created_by
       - id
       - name
       - rows
@@ -19400,6 +19891,11 @@ components:
           - type: 'null'
         created_at:
           type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that started it; null before 0.4.0.
         started_at:
           type:
           - string
@@ -19410,6 +19906,7 @@ components:
           - 'null'
       required:
       - created_at
+      - created_by
       - error
       - finished_at
       - id

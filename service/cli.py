@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from service.actor import SCOPES
 from service.errors import ApiError
 from service.settings import Settings, value_type, variable_name
 
@@ -121,16 +122,17 @@ def keys() -> None:
 
 
 @keys.command("create")
-@click.option("--name", help="Who or what uses it; shown in an alias's history.  [default: the scope]")
 @click.option(
-    "--scope", type=click.Choice(["predict", "train", "admin"]), default="predict", show_default=True
+    "--name", help="Who or what uses it; recorded as the author of its changes.  [default: the scope]"
 )
+@click.option("--scope", type=click.Choice(SCOPES), default="predict", show_default=True)
+@click.option("--prefix", help="Limit it to the models whose names start so, as in risk-.")
 @_flags("data_dir")
-def create_key(name: str | None, scope: str, **flags: Any) -> None:
+def create_key(name: str | None, scope: str, prefix: str | None, **flags: Any) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
     with _store(flags, may_create=True) as store:
-        record, secret = store.keys.create(name or scope, scope)
-    click.echo(f"Created the {scope} key with id {record['id']}:", err=True)
+        record, secret = store.keys.create(name, scope, prefix)
+    click.echo(f"Created the {scope} key {record['name']!r} with id {record['id']}:", err=True)
     click.echo(secret)
 
 

@@ -17,7 +17,7 @@ from models.errors import AnswerWarning
 MAX_VERSIONS = 200
 MAX_CLASSES = 30
 OTHER = "(other)"
-_METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"}
+_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 _REQUESTS = Counter("classifyd_requests", "HTTP requests.", ["method", "route", "status"], registry=None)
 _LATENCY = Histogram(
@@ -139,10 +139,17 @@ class _Families(list[Metric]):
 
 
 def exposition(
-    job_statistics: dict[str, Any] | None, log_gauges: Mapping[str, Mapping[str, Any]] | None = None
+    job_statistics: dict[str, Any] | None,
+    log_gauges: Mapping[str, Mapping[str, Any]] | None = None,
+    prefix: str = "",
 ) -> bytes:
-    """Return this machine's counters, and the figures from the database, which cover every machine."""
+    """Return this machine's counters, and the figures from the database, which cover every machine.
+
+    With a `prefix`, return only the series of the models whose names start so.
+    """
     families = _Families(MultiProcessCollector(None).collect())
     families += _job_families(job_statistics) if job_statistics else []
     families += _log_families(log_gauges) if log_gauges else []
+    for family in families:
+        family.samples = [each for each in family.samples if each.labels.get("model", "").startswith(prefix)]
     return generate_latest(families)

@@ -2,7 +2,7 @@
 
 import re
 
-from service.actor import Actor
+from service.actor import DEVELOPER, Actor
 from service.errors import ApiError
 from service.store import Store
 
@@ -10,7 +10,6 @@ Headers = dict[bytes, bytes]  # as ASGI gives them: names in lower case
 
 CONSOLE_COOKIE = "classifyd_key"
 
-_DEVELOPER = Actor("no-auth", "no-auth", "admin")
 _COOKIE = re.compile(rb"(?:^|;\s*)" + CONSOLE_COOKIE.encode() + rb"=([^;]*)")
 _LOOPBACK_HOST = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _FORWARDING = {b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-forwarded-proto", b"x-real-ip"}
@@ -24,7 +23,7 @@ class Gate:
     def recognise(self, method: str, headers: Headers) -> Actor | None:
         """Return the caller's key if that takes no query; else None, and `identify` must decide."""
         if self._is_open:
-            return None if _not_local(headers) else _DEVELOPER
+            return None if _not_local(headers) else DEVELOPER
         secret = _secret(method, headers)
         return self._keys.peek(secret) if secret else None
 

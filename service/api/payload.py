@@ -6,7 +6,6 @@ Options come as JSON, as form fields or in the query; the same schema checks the
 import io
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -109,14 +108,6 @@ def read_body(schema: Schema) -> tuple[Any, Path | bytes | None]:
     if twice := in_body.keys() & in_query.keys():
         raise ApiError.at(422, "Given both in the body and in the query.", field=min(twice))
     return load(schema, in_body | in_query), file
-
-
-@dataclass(frozen=True)
-class Payload:
-    """The console's way to the commands, until it calls them itself."""
-
-    options: Any
-    file: Path | bytes | None
 
 
 def refuse_options() -> None:

@@ -13,6 +13,7 @@ import orjson
 import sqlalchemy as sa
 
 from service import logs
+from service.actor import SERVICE, Actor
 from service.children import service_is_closing
 from service.errors import ApiError, ProblemDetails
 from service.jobs import failures
@@ -21,7 +22,7 @@ from service.jobs.records import Records, options_of, poll_pause
 from service.settings import MB
 from service.store import Store
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
-from service.store.database.pages import Page, check_cursor, page
+from service.store.database.pages import Page, check_cursor, page, starts_with
 from service.store.database.schema import timestamp
 
 IDEMPOTENCY_SECONDS = 24 * 3600
@@ -29,7 +30,7 @@ _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
 _ID = re.compile(r"[0-9a-f]{24}")
 _whole = jobs.c.parent_id.is_(None)
 _SUMMARY = sa.select(
-    *jobs.c["id", "kind", "status", "done", "total", "error"],
+    *jobs.c["id", "kind", "status", "done", "total", "error", "actor"],
     *jobs.c["created_at", "started_at", "progressed_at", "finished_at"],
     # Until its job ends, a request may hold millions of labels, which a page of jobs must not load.
     sa.case((sa.func.length(jobs.c.request) < MB, jobs.c.request)).label("request"),
@@ -52,6 +53,7 @@ class JobSummary(TypedDict):
     progress: Progress | None
     error: ProblemDetails | None
     created_at: str
+    created_by: Annotated[str | None, "The name of the key that started it; null before 0.4.0."]
     started_at: str | None
     finished_at: str | None
 
@@ -61,6 +63,8 @@ class Job(JobSummary):
 
 
 class Jobs:
+    """A job carries its maker's prefix. To a prefix that this does not start with, it is missing."""
+
     def __init__(self, store: Store) -> None:
         from service.jobs import queue  # compute processes import this package, and have no use for DBOS
 
@@ -74,16 +78,22 @@ class Jobs:
         kind: str,
         request: dict[str, Any],
         upload: Path | None,
-        key_id: str,
+        actor: Actor,
         idempotency_key: str | None = None,
         fingerprint: str = "",
     ) -> str:
         """Queue a job and return its ID, or that of the job that it repeats. `upload` is moved or deleted."""
         job_id = f"{time.time_ns():016x}{secrets.token_hex(4)}"
-        row = {"id": job_id, "kind": kind, "status": "queued", "request_id": logs.request_id.get()}
+        row: dict[str, Any] = {
+            "id": job_id,
+            "kind": kind,
+            "status": "queued",
+            "request_id": logs.request_id.get(),
+        }
+        row |= {"actor": actor._asdict(), "prefix": actor.prefix}
         if idempotency_key is not None:
             row |= {
-                "idempotency_hash": _hash(key_id, idempotency_key),
+                "idempotency_hash": _hash(actor.id, idempotency_key),
                 "fingerprint": _hash(kind, fingerprint),
             }
         inserted = False
@@ -106,9 +116,11 @@ class Jobs:
                 if not inserted:
                     self._records.files.discard(job_id, row.get("upload"))
 
-    def get(self, job_id: str) -> Job:
+    def get(self, job_id: str, prefix: str = "") -> Job:
         if _ID.fullmatch(job_id):
-            query = _SUMMARY.add_columns(jobs.c.result).where(jobs.c.id == job_id)
+            query = _SUMMARY.add_columns(jobs.c.result).where(
+                jobs.c.id == job_id, starts_with(jobs.c.prefix, prefix)
+            )
             with self._store.reading() as connection:
                 row = connection.execute(query).first()
             if row:
@@ -133,9 +145,12 @@ class Jobs:
             return self.get(job_id) if job["status"] in UNFINISHED else job  # for its latest progress
         return job
 
-    def list(self, limit: int, after: str | None = None, status: str | None = None) -> Page[JobSummary]:
+    def list(
+        self, limit: int, after: str | None = None, status: str | None = None, prefix: str = ""
+    ) -> Page[JobSummary]:
         """Return a page of jobs, newest first, without their results."""
         query = _SUMMARY.add_columns(jobs.c.id.label("cursor")).order_by(jobs.c.id.desc()).limit(limit + 1)
+        query = query.where(starts_with(jobs.c.prefix, prefix))
         if after is not None:
             query = query.where(jobs.c.id < check_cursor(after, _ID.pattern))
         if status is not None:
@@ -143,10 +158,10 @@ class Jobs:
         with self._store.reading() as connection:
             return page(connection.execute(query).all(), limit, _describe)
 
-    def cancel(self, job_id: str) -> Job:
+    def cancel(self, job_id: str, actor: Actor = SERVICE) -> Job:
         """End the job now; its worker then kills the process. A job that has ended stays as it is."""
-        if self.get(job_id)["status"] in UNFINISHED:
-            self._records.fail(job_id, failures.cancelled(), status="cancelled")
+        if self.get(job_id, actor.prefix)["status"] in UNFINISHED:
+            self._records.fail(job_id, failures.cancelled(), cancelled_by=actor)
         return self.get(job_id)
 
     def statistics(self) -> dict[str, Any]:
@@ -201,6 +216,7 @@ def _describe(row: sa.Row) -> JobSummary:
         "progress": progress,
         "error": row.error and ApiError.from_document(json.loads(row.error)).document(),
         "created_at": timestamp(row.created_at),
+        "created_by": row.actor and row.actor["name"],
         "started_at": row.started_at and timestamp(row.started_at),
         "finished_at": row.finished_at and timestamp(row.finished_at),
     }

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from service.actor import SERVICE, Actor
 from service.jobs.leases import Leases
 from service.settings import Settings
 from service.store import Store
@@ -20,6 +21,7 @@ class JobContext:
     job_id: str
     settings: Settings
     store: Store
+    actor: Actor = SERVICE  # who submitted the job
     upload: Path | None = None
     parts: list[Any] | None = None  # the states of the parts, in order, after the handler answered Spread
     progress: Callable[[int, int], None] = lambda _done, _total: None

@@ -10,10 +10,11 @@ import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from service.actor import SERVICE, Actor
 from service.errors import ApiError
 from service.jobs.context import Spread
 from service.jobs.spool import JobFiles
-from service.store import Store
+from service.store import Store, events
 from service.store.database.connection import Database
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 
@@ -34,6 +35,11 @@ class Claim(NamedTuple):
     attempt: int = 1
     interruptions: int = 0
     published: bool = False
+    actor: dict[str, str] | None = None  # the fields of an Actor
+
+    @property
+    def submitter(self) -> Actor:
+        return Actor(**self.actor) if self.actor else SERVICE
 
 
 _unfinished = jobs.c.status.in_(UNFINISHED)
@@ -95,8 +101,13 @@ class Records:
             return connection.scalar(sa.select(jobs.c.started_at).where(jobs.c.id == job_id))
 
     def add_parts(self, job: Claim, spread: Spread) -> None:
-        shared = {"parent_id": job.id, "kind": spread.kind, "status": "queued", "created_at": time.time()}
-        shared |= {"upload": job.upload, "request_id": job.request_id}
+        shared: dict[str, Any] = {
+            "parent_id": job.id,
+            "kind": spread.kind,
+            "status": "queued",
+            "created_at": time.time(),
+        }
+        shared |= {"upload": job.upload, "request_id": job.request_id, "actor": job.actor}
         rows = [
             {**shared, "id": f"{job.id}-{number:05}", "request": json.dumps(request)}
             for number, request in enumerate(spread.requests)
@@ -120,25 +131,30 @@ class Records:
         completed = _progress_values((progress[1], progress[1])) if progress else {}
         self._end(_change(job_id, attempt), "succeeded", result=result.decode(), **completed)
 
-    def fail(self, job_id: str, reason: ApiError, attempt: int | None = None, status: str = "failed") -> None:
+    def fail(
+        self, job_id: str, reason: ApiError, attempt: int | None = None, cancelled_by: Actor | None = None
+    ) -> None:
         """End the job as failed or cancelled. One that has already published its model succeeds instead."""
+        status = "cancelled" if cancelled_by else "failed"
         error = json.dumps(reason.document())
-        if self._end(_change(job_id, attempt).where(~jobs.c.published), status, error=error):
+        if self._end(_change(job_id, attempt).where(~jobs.c.published), status, cancelled_by, error=error):
             return
         if record := self.store.models.published_by(job_id):
             self.succeed(job_id, orjson.dumps(record), attempt)
         else:  # ended already, or its version has been deleted since
-            self._end(_change(job_id, attempt), status, error=error)
+            self._end(_change(job_id, attempt), status, cancelled_by, error=error)
 
     def _update(self, job_id: str, attempt: int, /, **values: Any) -> None:
         with self._notes.writing() as connection:
             connection.execute(_change(job_id, attempt).values(values))
 
-    def _end(self, change: sa.Update, status: str, **values: Any) -> bool:
+    def _end(
+        self, change: sa.Update, status: str, cancelled_by: Actor | None = None, /, **values: Any
+    ) -> bool:
         """End the job that `change` selects, with its parts. Return False if it selects none."""
         now = time.time()
         ending = change.values(status=status, finished_at=now, **values)
-        needed = jobs.c["id", "parent_id", "kind", "upload", "started_at", "request"]
+        needed = jobs.c["id", "parent_id", "kind", "upload", "started_at", "request", "prefix"]
         with self.store.writing() as connection:
             job = connection.execute(ending.returning(*needed)).first()
             if job is None:
@@ -149,6 +165,9 @@ class Records:
             if job.parent_id is None:
                 receipts = _cancel_parts(connection, job.id)
                 _add_to_totals(connection, job.kind, status, seconds)
+            if cancelled_by:
+                details = {"id": job.id, "kind": job.kind}
+                events.record(connection, cancelled_by.name, "job.cancelled", None, details, job.prefix)
         if job.parent_id is None:
             self.files.discard(job.id, job.upload, map(json.loads, receipts))
         log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})

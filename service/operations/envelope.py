@@ -23,4 +23,4 @@ def table_of(service: Service, actor: Actor, request: Mapping[str, Any], envelop
     """Return the request's table: its rows, its file, or a stored dataset that the actor may read."""
     if "dataset" in request:
         require_scope(actor, "train", "Reading a stored dataset")
-    return TableSource.of(request, envelope.file, service.store)
+    return TableSource.of(request, envelope.file, service.store, actor.prefix)

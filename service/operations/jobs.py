@@ -44,13 +44,13 @@ class JobsQuery(PageQuery):
 @command("train")
 def list_jobs(service: Service, actor: Actor, request: JobsQuery) -> Page[JobSummary]:
     """List jobs, newest first, without their results."""
-    return service.jobs.list(request["limit"], request.get("after"), request.get("status"))
+    return service.jobs.list(request["limit"], request.get("after"), request.get("status"), actor.prefix)
 
 
 @command("train")
 def get_job(service: Service, actor: Actor, job_id: str, wait_seconds: float = 0) -> Job:
     """Return a job once it has ended, or as it is after `wait_seconds`."""
-    job = service.jobs.get(job_id)
+    job = service.jobs.get(job_id, actor.prefix)
     if job["status"] not in UNFINISHED or not wait_seconds or not _waiting_room.acquire(blocking=False):
         return job
     try:
@@ -62,7 +62,7 @@ def get_job(service: Service, actor: Actor, job_id: str, wait_seconds: float = 0
 @command("train")
 def cancel_job(service: Service, actor: Actor, job_id: str) -> Job:
     """Stop a job."""
-    return service.jobs.cancel(get_job(service, actor, job_id)["id"])
+    return service.jobs.cancel(job_id, actor)
 
 
 def result_of(job: Job) -> Any:
@@ -99,7 +99,7 @@ def submit(
             digest_of(kind, request, upload and file_sha256(upload)) if envelope.idempotency_key else ""
         )
         return Queued(
-            service.jobs.submit(kind, request, upload, actor.id, envelope.idempotency_key, fingerprint)
+            service.jobs.submit(kind, request, upload, actor, envelope.idempotency_key, fingerprint)
         )
     finally:
         scratch.unlink(missing_ok=True)
@@ -120,7 +120,7 @@ def run_to_end(
         job_id = submit(service, actor, kind, options, envelope, source).id
         while (job := service.jobs.wait(job_id, 1))["status"] in UNFINISHED:
             if envelope.caller_left() or service_is_closing():
-                service.jobs.cancel(job_id)
+                service.jobs.cancel(job_id, actor)
                 raise ApiError.at(503, "The call was stopped before its answer was ready. Send it again.")
         return result_of(job)
     finally:

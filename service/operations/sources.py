@@ -9,6 +9,7 @@ from models.data.frame import Frame
 from service.errors import ApiError
 from service.store import Store
 from service.store.durable_files import sha256_of
+from service.store.registry.datasets import Dataset
 from service.tables import (
     BATCH_ROWS,
     JsonRows,
@@ -36,17 +37,20 @@ class TableSource:
     reading: Reading
     rows: JsonRows | list[Any] | None = None
     file: Path | bytes | None = None  # bytes: a small upload, held in memory
-    dataset: dict[str, Any] | None = None  # its record
+    dataset: Dataset | None = None
 
     @classmethod
-    def of(cls, options: Mapping[str, Any], file: Path | bytes | None, store: Store) -> "TableSource":
+    def of(
+        cls, options: Mapping[str, Any], file: Path | bytes | None, store: Store, prefix: str = ""
+    ) -> "TableSource":
+        """Find a request's table. A command goes through `table_of`, which decides who may read a dataset."""
         if ("rows" in options) + ("dataset" in options) + (file is not None) != 1:
             raise ApiError.at(422, "Send one table: `rows`, a `dataset` id, or a `file`.", field="rows")
         reading = {name: options[name] for name in READING_OPTIONS if name in options}
         if "dataset" in options:
             _refuse_any(reading, "a dataset is read as it was when stored")
-            path, reading, record = store.datasets.open(options["dataset"])
-            return cls(Reading(**reading), file=path, dataset=record)
+            path, as_stored, record = store.datasets.open(options["dataset"], prefix)
+            return cls(Reading(**as_stored), file=path, dataset=record)
         if "rows" in options:
             layout = [name for name in reading if name in _FILE_OPTIONS]
             _refuse_any(layout, "it describes a file, and the table came as `rows`")

@@ -24,8 +24,11 @@ def describe_server(service: Service, actor: Actor) -> ServerMetadata:
 
 @command("predict")
 def get_metrics(service: Service, actor: Actor) -> bytes:
-    """Prometheus metrics, summed over this machine's web workers."""
+    """Prometheus metrics, summed over this machine's web workers.
+
+    A key with a prefix gets only the series of its own models.
+    """
     try:
-        return metrics.exposition(service.jobs.statistics(), service.store.log.gauges())
+        return metrics.exposition(service.jobs.statistics(), service.store.log.gauges(), actor.prefix)
     except ApiError:  # the database is down, which is when this machine's own figures matter most
-        return metrics.exposition(None)
+        return metrics.exposition(None, prefix=actor.prefix)

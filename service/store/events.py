@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
-from sqlalchemy import Connection, Row, delete, false, func, insert, select
+from sqlalchemy import Connection, Row, delete, false, insert, select
 
+from service import actor as actors
 from service.errors import ApiError
 from service.store.database.connection import Database
-from service.store.database.pages import check_cursor
+from service.store.database.pages import check_cursor, starts_with
 from service.store.database.schema import events, timestamp, unsent_events
 
 Action = Literal[
@@ -22,6 +23,7 @@ Action = Literal[
     "alias.rolled_back",
     "alias.deleted",
     "dataset.created",
+    "dataset.renamed",
     "dataset.deleted",
     "job.cancelled",
     "key.created",
@@ -40,7 +42,7 @@ Action = Literal[
 ]
 Detail = str | int | float | bool | list[str] | dict[str, str] | None
 
-SERVICE = "classifyd"  # the actor of what the service does or notices by itself
+SERVICE = actors.SERVICE.name  # the actor of what the service does or notices by itself
 _ID = "[0-9a-f]{24}"
 _TAKEN_AT_ONCE = 200
 _SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"])
@@ -125,8 +127,7 @@ class Events:
         action: str | None = None,
     ) -> EventPage:
         """Return a page of the events that a key with this prefix may see. `since` is in epoch seconds."""
-        # Not LIKE, which ignores letter case on SQLite.
-        query = _SHOWN.where(func.substr(events.c.owner, 1, len(prefix)) == prefix)
+        query = _SHOWN.where(starts_with(events.c.owner, prefix))
         if after is not None:
             query = query.where(events.c.id < check_cursor(after, _ID))
         if since is not None:

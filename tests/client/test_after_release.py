@@ -16,6 +16,7 @@ TYPED = {
     "cross_validate_lda": options.CrossValidate,
     "compare": options.Compare,
     "add_dataset": options.AddDataset,
+    "update_model": options.Notes,
     "predict": options.Predict,
     "transform": options.AnyTable,
     "evaluate": options.Evaluate,

@@ -188,6 +188,10 @@ class Client:
     def model(self, ref: str) -> Answer:
         return self._http.json("GET", path_of("models", ref))
 
+    def update_model(self, ref: str, **notes: Unpack[typed.Notes]) -> Answer:
+        """Replace a version's description, its tags or both."""
+        return self._http.json("PATCH", path_of("models", ref), json=notes)
+
     def inspect(self, ref: str) -> Answer:
         return self._http.json("GET", path_of("models", ref, "inspect"))
 
@@ -223,22 +227,28 @@ class Client:
         *,
         expect: int | EllipsisType | None = ...,
         force: bool = False,
+        comment: str | None = None,
     ) -> Answer:
         """Point an alias at a version.
 
         With `expect`, the alias must point at that version now, or be new if it is None. Pass `force` for a
         version that needs a new column, or has another target or other classes.
         """
-        move = {"version": version, "force": force} | ({} if expect is ... else {"expect": expect})
+        move = _given(version=version, force=force, comment=comment) | (
+            {} if expect is ... else {"expect": expect}
+        )
         return self._http.json("PUT", path_of("models", name, "aliases", alias), json=move)
 
-    def roll_back(self, name: str, alias: str, *, expect: int) -> Answer:
+    def roll_back(self, name: str, alias: str, *, expect: int, comment: str | None = None) -> Answer:
         """Move the alias one step back from the version `expect`."""
         path = path_of("models", name, "aliases", alias, "rollback")
-        return self._http.json("POST", path, json={"expect": expect})
+        return self._http.json("POST", path, json=_given(expect=expect, comment=comment))
 
-    def delete_alias(self, name: str, alias: str) -> None:
-        self._http.send("DELETE", path_of("models", name, "aliases", alias))
+    def delete_alias(
+        self, name: str, alias: str, *, expect: int | None = None, comment: str | None = None
+    ) -> None:
+        path = path_of("models", name, "aliases", alias)
+        self._http.send("DELETE", path, params=_given(expect=expect, comment=comment))
 
     # Jobs
 
@@ -304,3 +314,7 @@ class Client:
             yield from page["items"]
             if (after := page["next"]) is None:
                 return
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

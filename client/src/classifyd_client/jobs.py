@@ -41,6 +41,6 @@ def _result(job: dict[str, Any]) -> dict[str, Any]:
     if job["status"] == "cancelled":
         raise JobCancelled(f"The job {job['id']} was cancelled.")
     if job["status"] == "failed":
-        raise Refused(job["error"]["status"], job["error"]["detail"], job["error"]["errors"])
+        raise Refused.of(job["error"])
     result: dict[str, Any] = job["result"]
     return result

@@ -95,7 +95,12 @@ class SeveralClassifiers(Learning, total=False):
     time_budget: float
 
 
-class Train(OneClassifier, total=False):
+class Notes(TypedDict, total=False):
+    description: str | None
+    tags: Mapping[str, str]
+
+
+class Train(OneClassifier, Notes, total=False):
     name: str
 
 
@@ -107,7 +112,7 @@ class Compare(SeveralClassifiers, total=False):
     include: Sequence[Literal["predictions"]]
 
 
-class TrainBest(Compare, total=False):
+class TrainBest(Compare, Notes, total=False):
     name: str
     blend: bool
 
@@ -119,6 +124,7 @@ class Retrain(Train, SeveralClassifiers, total=False):
 
 class AddDataset(Reading, TimeSpan, Job, total=False):
     name: str
+    rename: bool
     log: str
 
 

@@ -86,9 +86,9 @@ def _retry_after(headers: Mapping[str, str]) -> float:
 
 
 def _error(response: requests.Response) -> Refused:
+    request_id = response.headers.get("X-Request-Id")
     try:
-        problem = response.json()
-        detail, errors = problem["detail"], problem["errors"]
+        return Refused.of(response.json(), request_id)
     except (ValueError, KeyError, TypeError):  # a proxy's page, or a redirect
-        detail, errors = f"{response.reason} {response.headers.get('Location', response.text[:200])}", []
-    return Refused(response.status_code, detail.strip(), errors, response.headers.get("X-Request-Id"))
+        detail = f"{response.reason} {response.headers.get('Location', response.text[:200])}"
+        return Refused(response.status_code, detail.strip(), [], request_id)

@@ -25,6 +25,7 @@ _REF = "/v1/models/{ref}"
 resource.expose("GET /v1/models", versions.list_models)
 resource.expose("GET /v1/models/{name}/versions", versions.list_versions)
 resource.expose(f"GET {_REF}", versions.get_model)
+resource.expose(f"PATCH {_REF}", versions.update_model)
 resource.expose(f"DELETE {_REF}", versions.delete_model)
 
 

@@ -110,6 +110,7 @@ def _run(
         job_id=order.job.id,
         settings=store.settings,
         store=store,
+        actor=order.job.submitter,
         upload=files.open_upload(order.job.id, order.job.upload) if order.job.upload else None,
         parts=None if order.parts is None else [files.load_part(receipt) for receipt in order.parts],
         progress=progress,

@@ -8,14 +8,13 @@ from models import selection
 from models.errors import InvalidInput
 from models.selection.running.search import Part
 from service.jobs import JobContext, Spread
-from service.operations.learning.datasets import store_dataset
+from service.operations.learning.datasets import add_dataset
 from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.publishing import publish
 from service.operations.learning.requests import skips_validation
 from service.operations.monitoring import jobs as monitoring
 from service.operations.serving.evaluate import evaluate_as_job
-from service.operations.sources import TableSource
 
 DEFAULT_BUDGET_SECONDS = 45
 CELLS_PER_EXTRA_SECOND = 100_000
@@ -111,10 +110,6 @@ def _budget_left(context: JobContext, inputs: Inputs) -> float:
         default += len(problem) * len(problem.frame.features) * outputs / CELLS_PER_EXTRA_SECOND
     spent = 0 if context.parts is None else context.seconds_spent()
     return min(inputs.request.get("time_budget", default) - spent, MOST_OF_JOB_TIME * context.seconds_left())
-
-
-def add_dataset(context: JobContext, options: Mapping[str, Any]) -> dict[str, Any]:
-    return store_dataset(context, TableSource.of(options, context.upload, context.store), options.get("name"))
 
 
 HANDLERS = {

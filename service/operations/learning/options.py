@@ -16,7 +16,7 @@ from models.data.problem import LONGEST_NGRAM, MOST_TERMS, Scale, TextOptions
 from models.pipeline.decision import GOALS
 from models.selection import METRICS
 from service.operations.shapes import Assumed, Length, OneOf, Range, schema_of
-from service.operations.shapes.common import Costs, LabelledTable, Name, Positive
+from service.operations.shapes.common import Costs, LabelledTable, Name, Notes, Positive
 from service.operations.shapes.fields import (
     LARGEST_COUNT,
     Either,
@@ -162,7 +162,7 @@ class Blending(TypedDict, total=False):
     blend: Annotated[bool, Assumed(True), "Whether the model may be a blend of several."]
 
 
-class Publishing(TypedDict, total=False):
+class Publishing(Notes, total=False):
     name: Annotated[Name, "The model's name. Default: the classifier's, or `best` for `/v1/train`."]
 
 

@@ -18,7 +18,8 @@ from service.store.registry.records import Member, NewVersion
 
 # The options that a record repeats under `options`.
 _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
-_NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude")  # the route, the table, and what `features` settles
+# The route, the table, what `features` settles, and what was said of this version alone.
+_NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude", "description", "tags")
 
 
 def publish(
@@ -33,6 +34,8 @@ def publish(
     options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
     record: NewVersion = {
         "classifier": fitted.classifier,
+        "description": inputs.request.get("description"),
+        "tags": inputs.request.get("tags", {}),
         "task": recipe["task"],
         "params": {} if isinstance(fitted, Blend) else fitted.params,
         "options": options if isinstance(fitted, Blend) else {"scale": fitted.scale} | options,
@@ -61,7 +64,7 @@ def publish(
         "plot_data": plot_data_of(inputs.problem, fitted, trained.curves),
         "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out, trained.held_out_target)),
     }
-    return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id)
+    return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id, context.actor)
 
 
 def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:

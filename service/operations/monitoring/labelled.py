@@ -18,13 +18,13 @@ from service.operations.monitoring.outcomes import UNNAMED_TARGET, version_in_us
 from service.operations.monitoring.window import Window, log_of, with_window
 from service.operations.shapes.common import TimeSpan
 from service.operations.sources import TableSource
-from service.store.database.pages import Record
 from service.store.durable_files import disk_faults
 from service.store.prediction_log import segments
 from service.store.prediction_log.records import TIME, Layout
 from service.store.prediction_log.sealing import catch_up_everywhere
 from service.store.prediction_log.segment_format import timestamps_of
 from service.store.prediction_log.segments import integers
+from service.store.registry.datasets import Dataset
 from service.tables import Limits, Reading
 from service.tables.cells.spelling import fold
 
@@ -45,7 +45,7 @@ class Labelled(NamedTuple):
     outcome_arrived_at: np.ndarray
 
 
-def dataset_from_log(context: JobContext, request: LogDatasetJob) -> Record:
+def dataset_from_log(context: JobContext, request: LogDatasetJob) -> Dataset:
     """Store the logged rows that have outcomes as a dataset."""
     store = context.store
     settings = log_of(store, request["log"], needs_id=True)

@@ -1,4 +1,4 @@
-"""Retraining a version by its recipe, and deleting one."""
+"""Retraining a version by its recipe."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,8 +6,6 @@ from typing import Any
 from service.operations.learning.publishing import repeat_of
 from service.operations.sources import READING_OPTIONS
 from service.store import Store
-from service.store.prediction_log.sealing import catch_up
-from service.store.registry.names import parse_ref
 
 # An option that the caller gives displaces these of the recipe, which would contradict it.
 _DISPLACES = {
@@ -39,9 +37,3 @@ def retraining_request(store: Store, ref: str, given: Mapping[str, Any]) -> tupl
         options["types"] = inherited | (given.get("types") or {})
     kind = "train" if "classifier" in given else kind
     return kind, {name: value for name, value in options.items() if value is not None}
-
-
-def delete_version(store: Store, id: str, force: bool = False) -> None:
-    if not force:
-        catch_up(store, parse_ref(id).name)  # its very last answers may be its only ones
-    store.models.delete(id, force)

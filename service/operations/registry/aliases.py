@@ -6,13 +6,18 @@ from service.actor import Actor
 from service.operations.access import command
 from service.operations.service import Service
 from service.operations.shapes import Range
+from service.operations.shapes.common import Remark
 from service.store.database.pages import Page, whole_page
 from service.store.registry.aliases import Alias, AliasMove, AliasSummary
 
 VersionNumber = Annotated[int, Range(1, 999_999_999)]
 
 
-class AliasRequest(TypedDict, total=False):
+class Commented(TypedDict, total=False):
+    comment: Annotated[Remark, "Why; kept in the alias's history."]
+
+
+class AliasRequest(Commented, total=False):
     version: Required[Annotated[VersionNumber, "The version to point at."]]
     expect: Annotated[
         VersionNumber | None,
@@ -21,11 +26,11 @@ class AliasRequest(TypedDict, total=False):
     force: Annotated[bool, "Move it even to a version with other columns, target, classes or `positive`."]
 
 
-class RollbackRequest(TypedDict):
+class RollbackRequest(Commented):
     expect: Annotated[VersionNumber, "The version it points at now."]
 
 
-class RemovalQuery(TypedDict):
+class RemovalQuery(Commented):
     expect: NotRequired[Annotated[VersionNumber, "Answer 409 unless the alias points at this version now."]]
 
 

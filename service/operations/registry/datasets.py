@@ -9,7 +9,7 @@ from service.operations.envelope import Envelope, table_of
 from service.operations.jobs import Queued, submit
 from service.operations.monitoring.window import log_of
 from service.operations.service import Service
-from service.operations.shapes import Length
+from service.operations.shapes import Assumed, Length
 from service.operations.shapes.common import Name, NewTable, PageQuery, TimeSpan
 from service.store.database.pages import Page
 from service.store.registry.datasets import Dataset, DatasetSummary
@@ -17,6 +17,7 @@ from service.store.registry.datasets import Dataset, DatasetSummary
 
 class DatasetRequest(NewTable, TimeSpan, total=False):
     name: Annotated[str, Length(1, 200), "What to call it in lists, such as its file's name."]
+    rename: Annotated[bool, Assumed(True), "Whether a table that is stored already takes the new `name`."]
     log: Annotated[Name, "In place of a table: this model's logged rows with outcomes."]
 
 
@@ -46,16 +47,16 @@ def add_dataset(
 @command("train")
 def list_datasets(service: Service, actor: Actor, request: PageQuery) -> Page[DatasetSummary]:
     """List stored tables."""
-    return service.store.datasets.list(request["limit"], request.get("after"))
+    return service.store.datasets.list(request["limit"], request.get("after"), actor.prefix)
 
 
 @command("train")
 def get_dataset(service: Service, actor: Actor, dataset_id: str) -> Dataset:
     """A stored table's profile."""
-    return service.store.datasets.get(dataset_id)
+    return service.store.datasets.get(dataset_id, actor.prefix)
 
 
 @command("admin")
 def delete_dataset(service: Service, actor: Actor, dataset_id: str) -> None:
     """Delete a stored table. Models trained on it stay."""
-    service.store.datasets.delete(dataset_id)
+    service.store.datasets.delete(dataset_id, actor)

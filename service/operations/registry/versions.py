@@ -1,15 +1,16 @@
-"""Stored versions: listing them, and reading or deleting one."""
+"""Stored versions: listing them, and reading, describing or deleting one."""
 
 from typing import Annotated, NotRequired, TypedDict, cast
 
 from models.algorithms import ALGORITHMS
 from service.actor import Actor
 from service.operations.access import command
-from service.operations.monitoring.releases import delete_version
 from service.operations.service import Service
 from service.operations.shapes import Default, OneOf
-from service.operations.shapes.common import Name, PageQuery
-from service.store.database.pages import Page
+from service.operations.shapes.common import Name, Notes, PageQuery
+from service.store.database.pages import Page, whole_page
+from service.store.prediction_log.sealing import catch_up
+from service.store.registry.names import parse_ref
 from service.store.registry.records import Version, VersionSummary
 
 
@@ -28,7 +29,12 @@ class ForceQuery(TypedDict):
 @command("predict")
 def list_models(service: Service, actor: Actor, request: ModelsQuery) -> Page[VersionSummary]:
     """List models by name, each as its newest version."""
-    return service.store.models.list_models(**request)
+    wider, narrower = sorted([actor.prefix, request.get("prefix", "")], key=len)
+    if not narrower.startswith(wider):
+        return whole_page([])
+    return service.store.models.list_models(
+        request["limit"], request.get("after"), request.get("classifier"), narrower
+    )
 
 
 @command("predict")
@@ -43,6 +49,15 @@ def get_model(service: Service, actor: Actor, ref: str) -> Version:
     return cast(Version, service.store.models.record(ref))
 
 
+@command("train")
+def update_model(service: Service, actor: Actor, ref: str, request: Notes) -> Version:
+    """Change a version's description or tags.
+
+    A field that is left out stays as it is. `tags` replaces all the tags.
+    """
+    return cast(Version, service.store.models.annotate(ref, request, actor))
+
+
 @command("admin")
 def delete_model(service: Service, actor: Actor, ref: str, request: ForceQuery) -> None:
     """Delete a version and its files.
@@ -50,4 +65,6 @@ def delete_model(service: Service, actor: Actor, ref: str, request: ForceQuery) 
     Takes a version's ID only, and refuses while an alias points at it. Without `force`, it also refuses if a
     rollback would go to the version, or logged predictions name it.
     """
-    delete_version(service.store, ref, request["force"])
+    if not request["force"]:
+        catch_up(service.store, parse_ref(ref).name)  # its very last answers may be its only ones
+    service.store.models.delete(ref, request["force"], actor)

@@ -120,10 +120,10 @@ def predict(
     a model of any other is refused.
     """
     model = service.cache.get(ref)
+    source = table_of(service, actor, request, envelope)
     if classifier not in (None, actual := model.fitted.classifier):
         message = f"{model.id} is a {actual} model, not {classifier}; use /v1/models/{model.id}/predict."
         raise ApiError.at(422, message, field="model")
-    source = table_of(service, actor, request, envelope)
     options = PredictOptions.of(request)
     if model.fitted.reveals_rows(options.include):
         require_scope(actor, "train", "Seeing training rows")

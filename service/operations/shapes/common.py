@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from models.data.frame import Label
 from service.operations.shapes import Default, Length, Pattern, Range
-from service.operations.shapes.fields import Labels, Rows, Time
+from service.operations.shapes.fields import Labels, Rows, Tags, Time
 from service.store.registry.names import NAME
 
 NAME_RULE = "Must be 1 to 63 lower-case letters, digits, '_' or '-', and start with a letter or digit."
@@ -13,6 +13,8 @@ DATASET_ID = "[0-9a-f]{32}"
 
 Name = Annotated[str, Pattern(NAME, NAME_RULE)]
 Cursor = Annotated[str, Pattern(r"[A-Za-z0-9_.:|+-]{1,200}", "Must be a page's `next`."), "A page's `next`."]
+# PostgreSQL cannot store a NUL.
+Remark = Annotated[str, Length(max=2000), Pattern(r"[^\x00]*", "Must not hold a NUL character.")]
 Microseconds = Annotated[int, Time]
 Positive = Annotated[float, Range(min=0, min_inclusive=False)]
 Threshold = Annotated[
@@ -30,6 +32,13 @@ class TimeSpan(TypedDict, total=False):
         Microseconds, "Only predictions from this time on, such as `2026-03-01`. UTC by default."
     ]
     until: Annotated[Microseconds, "Only predictions before this time."]
+
+
+class Notes(TypedDict, total=False):
+    """What people say about a version."""
+
+    description: Annotated[Remark | None, "What the version is, or why it was made."]
+    tags: Annotated[dict[str, str], Tags, "Names and texts, to your own ends."]
 
 
 class Costs(TypedDict):

@@ -76,7 +76,8 @@ class Matching(fields.String):
 
     def __init__(self, pattern: str, rule: str, **options: Any) -> None:
         options["metadata"] = {**options.get("metadata", {}), "pattern": f"^{pattern}$"}
-        super().__init__(validate=validate.Regexp(rf"{pattern}\Z", error=rule), **options)
+        rules = [*options.pop("validate", ()), validate.Regexp(rf"{pattern}\Z", error=rule)]
+        super().__init__(validate=rules, **options)
 
 
 class Map(fields.Dict):
@@ -89,6 +90,20 @@ class Map(fields.Dict):
             if not isinstance(error.messages, dict):
                 raise ValidationError("Must be an object.") from None
             raise ValidationError({key[:80]: at["value"] for key, at in error.messages.items()}) from None
+
+
+class Tags(Map):
+    """A few short texts, by name. Lists show them, so they must stay small."""
+
+    json_schema: ClassVar = {"maxProperties": 50, "propertyNames": {"minLength": 1, "maxLength": 100}}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(values=fields.String(validate=validate.Length(max=500)), **options)
+
+    def _deserialize(self, value: Any, *arguments: Any, **options: Any) -> Any:
+        if isinstance(value, dict) and (len(value) > 50 or not all(1 <= len(name) <= 100 for name in value)):
+            raise ValidationError("Must be at most 50 tags, each with a name of 1 to 100 characters.")
+        return super()._deserialize(value, *arguments, **options)
 
 
 class Either(fields.Field[Any]):

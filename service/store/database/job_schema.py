@@ -5,7 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from service.errors import ApiError
-from service.store.database.schema import Sortable, metadata, registry
+from service.store.database.schema import Document, Sortable, metadata, registry
 
 UNFINISHED = ("queued", "running")
 
@@ -16,6 +16,8 @@ jobs = sa.Table(
     sa.Column("parent_id", sa.Text),  # set on the parts of a job that is spread over workers
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
+    sa.Column("actor", Document),  # who submitted it; null before 0.4.0
+    sa.Column("prefix", sa.Text, nullable=False, server_default=""),  # that actor's
     sa.Column("request_id", sa.Text),
     sa.Column("idempotency_hash", sa.Text, index=True),
     sa.Column("fingerprint", sa.Text),

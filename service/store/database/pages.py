@@ -1,10 +1,10 @@
 """Lists that come a page at a time. A cursor is the sort key of the last item seen."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Generic, TypedDict, TypeVar
 
-from sqlalchemy import Row
+from sqlalchemy import ColumnElement, Row, func
 
 from service.errors import ApiError
 
@@ -46,6 +46,11 @@ def number_cursor(after: str) -> int:
     return int(check_cursor(after, "[0-9]{1,9}"))
 
 
-def scalars_of(record: Record) -> Record:
+def starts_with(column: ColumnElement[str], prefix: str) -> ColumnElement[bool]:
+    """Test for a prefix without LIKE, which ignores letter case on SQLite."""
+    return func.substr(column, 1, len(prefix)) == prefix
+
+
+def scalars_of(record: Mapping[str, object]) -> dict[str, object]:
     """Return the part of a record whose size does not grow with the table."""
     return {key: value for key, value in record.items() if not isinstance(value, dict | list | tuple)}

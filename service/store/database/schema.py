@@ -95,6 +95,7 @@ alias_events = Table(
     Column("version", Integer),
     Column("back_step", Integer),  # where a rollback from this event leads
     Column("key_name", Text, nullable=False),
+    Column("comment", Text),
     Column("created_at", Text, nullable=False),
 )
 
@@ -104,6 +105,7 @@ api_keys = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("scope", Text, nullable=False),
+    Column("prefix", Text),
     Column("sha256", Text, nullable=False, unique=True),
     Column("created_at", Sortable, nullable=False),
     Column("revoked_at", Text),
@@ -113,6 +115,7 @@ datasets = Table(
     "datasets",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("prefix", Text, nullable=False, server_default=""),  # of the key that stored it
     Column("position", BigInteger, nullable=False, unique=True),
     Column("blob", Text, nullable=False),
     Column("sha256", Text, nullable=False),

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from types import EllipsisType
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, insert, select
 
 from service.errors import ApiError
+from service.store import events
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.pages import Record
@@ -17,6 +18,11 @@ from service.store.registry.versions import check_model_exists, find_version
 UNSET = ...
 HISTORY_SHOWN = 1000
 _MOST_COLUMNS_LISTED = 20
+_EVENTS: dict[str, events.Action] = {
+    "set": "alias.set",
+    "rollback": "alias.rolled_back",
+    "delete": "alias.deleted",
+}
 
 
 class AliasMove(TypedDict):
@@ -24,6 +30,7 @@ class AliasMove(TypedDict):
     action: Literal["set", "rollback", "delete"]
     key: Annotated[str, "The name of the key that moved it."]
     at: str
+    comment: NotRequired[str]
 
 
 class AliasSummary(TypedDict):
@@ -51,6 +58,7 @@ class Aliases:
         key_name: str,
         expect: int | EllipsisType | None = UNSET,
         force: bool = False,
+        comment: str | None = None,
     ) -> Alias:
         """Point an alias at a version that can stand in for its current one, or with `force` at any.
 
@@ -69,10 +77,12 @@ class Aliases:
                     old = find_version(connection, f"{name}:{current}", versions.c.record)
                     check_stands_in(new.record, old.record)
                 back_step = last.step if last and current else None
-                _move(connection, name, alias, "set", version, back_step, key_name)
+                _move(connection, name, alias, "set", version, back_step, key_name, comment)
             return _describe(connection, name, alias)
 
-    def rollback(self, name: str, alias: str, expect: int, key_name: str) -> Alias:
+    def rollback(
+        self, name: str, alias: str, expect: int, key_name: str, comment: str | None = None
+    ) -> Alias:
         """Undo the latest move not yet undone, so that repeated rollbacks walk back through the history."""
         with self._changes.changing() as connection:
             last = _live_event(connection, name, alias)
@@ -85,14 +95,16 @@ class Aliases:
                     f"The earlier version, {name}:{target.version}, was deleted. Set the alias to another."
                 )
                 raise ApiError(409, message)
-            _move(connection, name, alias, "rollback", target.version, target.back_step, key_name)
+            _move(connection, name, alias, "rollback", target.version, target.back_step, key_name, comment)
             return _describe(connection, name, alias)
 
-    def delete(self, name: str, alias: str, key_name: str, expect: int | None = None) -> None:
+    def delete(
+        self, name: str, alias: str, key_name: str, expect: int | None = None, comment: str | None = None
+    ) -> None:
         with self._changes.changing() as connection:
             last = _live_event(connection, name, alias)
             _check_expected(name, alias, last.version, expect or last.version)
-            _move(connection, name, alias, "delete", None, None, key_name)
+            _move(connection, name, alias, "delete", None, None, key_name, comment)
 
     def get(self, name: str, alias: str) -> Alias:
         with self._database.reading() as connection:
@@ -208,31 +220,46 @@ def _move(
     version: int | None,
     back_step: int | None,
     key_name: str,
+    comment: str | None,
 ) -> None:
     pointer = {"name": name, "alias": alias, "version": version}
     connection.execute(delete(aliases).where(_is(aliases, name, alias)))
     if version is not None:
         connection.execute(insert(aliases), pointer | {"model": f"{name}:{version}"})
     last = _last_event(connection, name, alias)
-    event = {"step": last.step + 1 if last else 1, "action": action, "back_step": back_step}
-    connection.execute(
-        insert(alias_events), {**pointer, **event, "key_name": key_name, "created_at": timestamp()}
-    )
+    step = {"step": last.step + 1 if last else 1, "action": action, "back_step": back_step}
+    author = {"key_name": key_name, "comment": comment, "created_at": timestamp()}
+    connection.execute(insert(alias_events), {**pointer, **step, **author})
+    details = {
+        "alias": alias,
+        "version": version,
+        "previous": last.version if last else None,
+        "comment": comment,
+    }
+    events.record(connection, key_name, _EVENTS[action], name, details)
+
+
+def _move_of(row: Row[Any]) -> AliasMove:
+    move: AliasMove = {
+        "version": row.version,
+        "action": row.action,
+        "key": row.key_name,
+        "at": row.created_at,
+    }
+    if row.comment:
+        move["comment"] = row.comment
+    return move
 
 
 def _describe(connection: Connection, name: str, alias: str) -> Alias:
-    events = _events(connection, name, alias, HISTORY_SHOWN)
-    history: list[AliasMove] = [
-        {"version": event.version, "action": event.action, "key": event.key_name, "at": event.created_at}
-        for event in events
-    ]
-    version = events[0].version
-    target = events[0].back_step and _rollback_target(connection, events[0])
+    moves = _events(connection, name, alias, HISTORY_SHOWN)
+    version = moves[0].version
+    target = moves[0].back_step and _rollback_target(connection, moves[0])
     return {
         "name": name,
         "alias": alias,
         "version": version,
         "model": version and f"{name}:{version}",
         "previous": target.version if target and target.model else None,
-        "history": history,
+        "history": [_move_of(move) for move in moves],
     }

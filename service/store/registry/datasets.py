@@ -1,5 +1,6 @@
 """Stored tables: the bytes as they were sent, how to read them, and their profile."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
@@ -7,13 +8,17 @@ from typing import Annotated, Any, TypedDict
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from models.data.frame import ColumnType
+from service.actor import SERVICE, Actor
 from service.errors import ApiError
+from service.store import events
 from service.store.blobs.folder import Blobs, DamagedBlob
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Page, Record, number_cursor, page, scalars_of
+from service.store.database.pages import Page, number_cursor, page, scalars_of, starts_with
 from service.store.database.schema import datasets, registry, timestamp
 from service.store.housekeeping import Housekeeping
+
+Reading = Mapping[str, Any]  # the options by which a file is read
 
 _CHANGES = select(registry.c.changes)
 
@@ -40,32 +45,50 @@ class DatasetWarning(TypedDict):
 
 
 class DatasetOutline(TypedDict):
-    id: str
     name: str | None
     sha256: Annotated[str, "What a model trained on it has as `data_sha256`."]
     rows: int
-    created_at: str
 
 
-class DatasetSummary(DatasetOutline):
-    column_count: int
-
-
-class Dataset(DatasetOutline):
+class NewDataset(DatasetOutline):
     columns: list[ColumnProfile]
     layout: Annotated[dict[str, str | int | bool | None], "How the file was read."]
     warnings: list[DatasetWarning]
 
 
+class DatasetRegistration(TypedDict):
+    id: str
+    created_at: str
+    created_by: Annotated[str | None, "The name of the key that stored it; null before 0.4.0."]
+
+
+class Dataset(NewDataset, DatasetRegistration):
+    pass
+
+
+class DatasetSummary(DatasetOutline, DatasetRegistration):
+    column_count: int
+
+
 class Datasets:
+    """A dataset carries its maker's prefix. To a prefix that this does not start with, it is missing."""
+
     def __init__(self, database: Database, changes: Changes, blobs: Blobs, files: Housekeeping) -> None:
         self._database = database
         self._changes = changes
         self._blobs = blobs
         self._files = files
 
-    def add(self, id: str, path: Path, reading: Record, record: Record) -> Record:
-        """Store a copy of the file. Adding it again only gives it a new name, or mends a damaged copy.
+    def add(
+        self,
+        id: str,
+        path: Path,
+        reading: Reading,
+        record: NewDataset,
+        actor: Actor = SERVICE,
+        rename: bool = True,
+    ) -> Dataset:
+        """Store a copy of the file. Adding it again can only `rename` it, or mend a damaged copy.
 
         `reading` holds the caller's options and all that the reader worked out, such as the delimiter.
         """
@@ -74,62 +97,88 @@ class Datasets:
         if earlier is not None:
             with suppress(DamagedBlob):
                 self._blobs.local_path(earlier.blob, earlier.sha256)
-                return self._renamed(earlier, record.get("name"))
+                return self._stored_again(earlier, record.get("name"), actor, rename)
         key = self._files.new_key("datasets")
         file = {"blob": key, "sha256": self._blobs.put_file(key, path)}
         with self._files.registering(key) as connection:
             stored = _lookup(connection, id)
             if stored is None:
-                record = {"id": id} | record | {"id": id, "created_at": timestamp()}
-                position = connection.scalar(_CHANGES)
-                row = {"id": id, "position": position, "reading": reading, "record": record}
-                connection.execute(insert(datasets), {**row, **file, "summary": _summary(record)})
-                return record
+                dataset: Dataset = {"id": id, **record, "created_at": timestamp(), "created_by": actor.name}
+                row = {
+                    "id": id,
+                    "prefix": actor.prefix,
+                    "reading": reading,
+                    **_as_newest(connection, dataset),
+                }
+                connection.execute(insert(datasets), row | file)
+                _record_event(connection, actor, "dataset.created", dataset, actor.prefix)
+                return dataset
             # Otherwise another upload has just stored a sound copy, which a job may be reading.
             mending = earlier is not None and stored.blob == earlier.blob
             if mending:
                 connection.execute(update(datasets).where(datasets.c.id == id).values(file))
         self._files.discard(stored.blob if mending else key)
-        return self._renamed(stored, record.get("name"))
+        return self._stored_again(stored, record.get("name"), actor, rename)
 
-    def _renamed(self, row: Row[Any], name: str | None) -> Record:
-        """Return a dataset's record. A new name is stored first, and lists the dataset as the newest."""
-        if name is None or name == row.record.get("name"):
-            return dict(row.record)
-        record = row.record | {"name": name}
+    def _stored_again(self, row: Row[Any], name: str | None, actor: Actor, rename: bool) -> Dataset:
+        """Return a dataset's record. A new name lists it as the newest, and may replace its own."""
+        dataset: Dataset = _with_author(row.record)
+        if name is None or name == dataset.get("name"):
+            return dataset
         with self._changes.changing() as connection:
-            values = {"record": record, "summary": _summary(record), "position": connection.scalar(_CHANGES)}
-            connection.execute(update(datasets).where(datasets.c.id == row.id).values(values))
-        return record
+            if rename or dataset.get("name") is None:
+                dataset["name"] = name
+                _record_event(connection, actor, "dataset.renamed", dataset, row.prefix)
+            connection.execute(
+                update(datasets).where(datasets.c.id == row.id), _as_newest(connection, dataset)
+            )
+        return dataset
 
-    def get(self, id: str) -> Dataset:
+    def get(self, id: str, prefix: str = "") -> Dataset:
         with self._database.reading() as connection:
-            return _find(connection, id).record
+            return _with_author(_find(connection, id, prefix).record)
 
-    def open(self, id: str) -> tuple[Path, Record, Record]:
+    def open(self, id: str, prefix: str = "") -> tuple[Path, Reading, Dataset]:
         """Return a verified local file, its reading options and its record."""
         with self._database.reading() as connection:
-            row = _find(connection, id)
-        return self._blobs.local_path(row.blob, row.sha256), row.reading, row.record
+            row = _find(connection, id, prefix)
+        return self._blobs.local_path(row.blob, row.sha256), row.reading, _with_author(row.record)
 
-    def list(self, limit: int, after: str | None = None) -> Page[DatasetSummary]:
+    def list(self, limit: int, after: str | None = None, prefix: str = "") -> Page[DatasetSummary]:
         """Return a page of summaries, newest first."""
         position = datasets.c.position
         query = select(position.label("cursor"), datasets.c.summary).order_by(position.desc())
+        query = query.where(starts_with(datasets.c.prefix, prefix))
         if after:
             query = query.where(position < number_cursor(after))
         with self._database.reading() as connection:
-            return page(connection.execute(query.limit(limit + 1)).all(), limit, lambda row: row.summary)
+            rows = connection.execute(query.limit(limit + 1)).all()
+        return page(rows, limit, lambda row: _with_author(row.summary))
 
-    def delete(self, id: str) -> None:
+    def delete(self, id: str, actor: Actor = SERVICE) -> None:
         with self._changes.changing() as connection:
-            row = _find(connection, id)
+            row = _find(connection, id, actor.prefix)
             connection.execute(delete(datasets).where(datasets.c.id == id))
+            _record_event(connection, actor, "dataset.deleted", row.record, row.prefix)
         self._files.discard(row.blob)
 
 
-def _summary(record: Record) -> Record:
-    return scalars_of(record) | {"column_count": len(record.get("columns", ()))}
+def _as_newest(connection: Connection, dataset: Dataset) -> dict[str, object]:
+    """Return the columns that hold a record, and that put it first in lists."""
+    summary = scalars_of(dataset) | {"column_count": len(dataset.get("columns", ()))}
+    return {"record": dataset, "summary": summary, "position": connection.scalar(_CHANGES)}
+
+
+def _with_author(stored: Any) -> Any:
+    """Complete a record or a summary from before 0.4.0."""
+    return stored | {"created_by": stored.get("created_by")}
+
+
+def _record_event(
+    connection: Connection, actor: Actor, action: events.Action, dataset: Dataset, prefix: str
+) -> None:
+    details = {"id": dataset["id"], "name": dataset.get("name"), "rows": dataset.get("rows")}
+    events.record(connection, actor.name, action, None, details, prefix)
 
 
 def _lookup(connection: Connection, id: str) -> Row[Any] | None:
@@ -138,7 +187,8 @@ def _lookup(connection: Connection, id: str) -> Row[Any] | None:
     return connection.execute(select(datasets).where(datasets.c.id == id)).first()
 
 
-def _find(connection: Connection, id: str) -> Row[Any]:
-    if (row := _lookup(connection, id)) is None:
+def _find(connection: Connection, id: str, prefix: str) -> Row[Any]:
+    row = _lookup(connection, id)
+    if row is None or not row.prefix.startswith(prefix):
         raise ApiError.at(404, f"There is no dataset {id[:140]!r}.", advice="See /v1/datasets.")
     return row

@@ -2,23 +2,32 @@
 
 import hashlib
 import secrets
+from itertools import count
 from pathlib import Path
+from typing import Any, TypedDict, cast
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
-from service.actor import SCOPES, Actor
+from service.actor import BUILT_IN, COMMAND_LINE, ENVIRONMENT_KEY, SCOPES, SERVICE, Actor
 from service.errors import ApiError
+from service.store import events
 from service.store.database.changes import Changes, Mirror
 from service.store.database.connection import Database
-from service.store.database.pages import Record
 from service.store.database.schema import api_keys, registry, timestamp
 from service.store.durable_files import disk_faults, durable_file
+from service.store.registry.names import check_name
 
 SHOWN = [column for column in api_keys.c if column.name != "sha256"]
 ACTIVE = select(api_keys).where(api_keys.c.revoked_at.is_(None))
 
 
-ENVIRONMENT_KEY = Actor("environment", "CLASSIFYD_API_KEY", "admin")
+class KeyRecord(TypedDict):
+    id: str
+    name: str
+    scope: str
+    prefix: str | None
+    created_at: str
+    revoked_at: str | None
 
 
 def _digest(secret: str) -> str:
@@ -49,24 +58,40 @@ class Keys:
         # It may be a moment old, and made on another machine.
         with self._database.reading() as connection:
             row = connection.execute(ACTIVE.where(api_keys.c.sha256 == digest)).first()
-        return Actor(row.id, row.name, row.scope) if row else None
+        return _actor_of(row) if row else None
 
-    def create(self, name: str, scope: str) -> tuple[Record, str]:
-        """Return a new key's record, and its secret, which cannot be shown again."""
+    def create(
+        self, name: str | None, scope: str, prefix: str | None = None, actor: Actor = COMMAND_LINE
+    ) -> tuple[KeyRecord, str]:
+        """Return a new key's record, and its secret, which cannot be shown again.
+
+        A name is never given twice, even after its key is revoked, since it stands for an author.
+        """
         if scope not in SCOPES:
             raise ApiError.at(422, f"The scope must be one of {', '.join(SCOPES)}.", field="scope")
-        if not (name.strip() and name.isprintable() and len(name) <= 100):
+        if name is not None and not (name.strip() and name.isprintable() and len(name) <= 100):
             raise ApiError.at(422, "A key's name must be 1 to 100 printable characters.", field="name")
+        if prefix is not None:
+            check_name(prefix, "prefix")
         with self._changes.changing() as connection:
-            return _insert(connection, name, scope)
+            if name in _names_taken(connection):
+                message = f"The name {name!r} is taken. Each key needs its own, even once another is revoked."
+                raise ApiError.at(409, message, field="name")
+            return _insert(connection, name, scope, prefix, actor)
 
-    def revoke(self, id: str) -> Record:
-        revoked = update(api_keys).values(revoked_at=func.coalesce(api_keys.c.revoked_at, timestamp()))
+    def revoke(self, id: str, actor: Actor = COMMAND_LINE) -> KeyRecord:
         with self._changes.changing() as connection:
-            row = connection.execute(revoked.where(api_keys.c.id == id).returning(*SHOWN)).first()
-        if row is None:  # not quoted: it may be a secret, given by mistake
-            raise ApiError(404, "No key has that ID. `classifyd keys list` shows the IDs.")
-        return row._asdict()
+            row = connection.execute(select(*SHOWN).where(api_keys.c.id == id)).first()
+            if row is None:  # not quoted: it may be a secret, given by mistake
+                raise ApiError(404, "No key has that ID. `classifyd keys list` shows the IDs.")
+            record = _record_of(row)
+            if record["revoked_at"] is None:
+                record["revoked_at"] = timestamp()
+                connection.execute(
+                    update(api_keys).where(api_keys.c.id == id), {"revoked_at": record["revoked_at"]}
+                )
+                _record_event(connection, actor, "key.revoked", record)
+        return record
 
     def ensure_admin_key(self) -> Path | None:
         """On a store's first start without a configured key, write one to a file and return its path."""
@@ -77,7 +102,7 @@ class Keys:
             if connection.scalar(select(registry.c.admin_key_issued)):
                 return None
             connection.execute(update(registry).values(admin_key_issued=True))
-            _, secret = _insert(connection, "admin", "admin")
+            _, secret = _insert(connection, None, "admin", None, SERVICE)
             # Before the commit, so that a crash cannot leave a key that nobody holds.
             with disk_faults(), durable_file(path) as file:
                 file.write(f"{secret}\n".encode())
@@ -85,21 +110,48 @@ class Keys:
 
     def _read_active(self) -> dict[str, Actor]:
         with self._database.reading() as connection:
-            return {row.sha256: Actor(row.id, row.name, row.scope) for row in connection.execute(ACTIVE)}
+            return {row.sha256: _actor_of(row) for row in connection.execute(ACTIVE)}
 
-    def list(self) -> list[Record]:
+    def list(self) -> list[KeyRecord]:
         with self._database.reading() as connection:
-            return [row._asdict() for row in connection.execute(select(*SHOWN).order_by("created_at"))]
+            return [_record_of(row) for row in connection.execute(select(*SHOWN).order_by("created_at"))]
 
 
-def _insert(connection: Connection, name: str, scope: str) -> tuple[Record, str]:
+def _actor_of(row: Row[Any]) -> Actor:
+    return Actor(row.id, row.name, row.scope, row.prefix or "")
+
+
+def _record_of(row: Row[Any]) -> KeyRecord:
+    return cast(KeyRecord, row._asdict())
+
+
+def _names_taken(connection: Connection) -> set[str]:
+    return {*connection.scalars(select(api_keys.c.name)), *(actor.name for actor in BUILT_IN)}
+
+
+def _free_name(connection: Connection, stem: str) -> str:
+    taken = _names_taken(connection)
+    numbered = (f"{stem}-{number}" for number in count(2))
+    return next(name for name in numbered if name not in taken) if stem in taken else stem
+
+
+def _insert(
+    connection: Connection, name: str | None, scope: str, prefix: str | None, actor: Actor
+) -> tuple[KeyRecord, str]:
     secret = f"cfd_{secrets.token_hex(32)}"
-    record = {
+    record: KeyRecord = {
         "id": secrets.token_hex(6),
-        "name": name,
+        "name": name or _free_name(connection, f"{prefix or ''}{scope}"),
         "scope": scope,
+        "prefix": prefix,
         "created_at": timestamp(),
         "revoked_at": None,
     }
-    connection.execute(insert(api_keys), record | {"sha256": _digest(secret)})
+    connection.execute(insert(api_keys), {**record, "sha256": _digest(secret)})
+    _record_event(connection, actor, "key.created", record)
     return record, secret
+
+
+def _record_event(connection: Connection, actor: Actor, action: events.Action, key: KeyRecord) -> None:
+    details = {"id": key["id"], "name": key["name"], "scope": key["scope"], "prefix": key["prefix"]}
+    events.record(connection, actor.name, action, None, details, key["prefix"] or "")

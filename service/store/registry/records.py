@@ -27,6 +27,8 @@ class Outline(TypedDict):
     """What a record and its summary share: nothing that grows with the columns, classes, folds or grid."""
 
     classifier: str
+    description: str | None
+    tags: dict[str, str]
     task: Literal["classification", "regression"]
     params: Annotated[dict[str, Any], "As fitted; null where one does not apply."]
     target: str | None
@@ -60,6 +62,7 @@ class Registration(TypedDict):
     name: str
     version: int
     created_at: str
+    created_by: Annotated[str | None, "The name of the key that made it; null before 0.4.0."]
     aliases: list[str]
 
 
@@ -69,8 +72,10 @@ class Version(NewVersion, Registration):
 
 class ValidationSummary(TypedDict):
     metric: str
-    correction: NotRequired[str]
     metrics: MetricValues
+    positive: Label | None
+    correction: NotRequired[str]
+    meaning: NotRequired[str]
 
 
 class VersionSummary(Outline, Registration):

@@ -1,7 +1,8 @@
-"""Published versions of models. A version never changes, and its number is never given again."""
+"""Published versions of models. Only its description and tags ever change, and no number is given twice."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import (
     ColumnElement,
@@ -17,7 +18,9 @@ from sqlalchemy import (
     update,
 )
 
+from service.actor import SERVICE, Actor
 from service.errors import ApiError
+from service.store import events
 from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
@@ -38,6 +41,7 @@ from service.store.registry.names import NAME, check_name, is_name, no_such_mode
 if TYPE_CHECKING:
     from service.store.registry.records import VersionSummary
 
+_LISTED_SCORES = ("metric", "metrics", "positive", "correction", "meaning")
 _siblings = versions.alias("siblings")
 IS_NEWEST = (
     versions.c.version
@@ -52,23 +56,43 @@ class Models:
         self._blobs = blobs
         self._files = files
 
-    def publish(self, name: str, record: Record, state: Any, job_id: str) -> Record:
+    def publish(self, name: str, record: Record, state: Any, job_id: str, actor: Actor = SERVICE) -> Record:
         """Store the next version of `name`. A job that runs again gets the version it already made."""
+        return self._add(name, record, job_id, actor, lambda key: self._blobs.put_state(key, state))
+
+    def add_copy(self, name: str, record: Record, file: Path, import_id: str, actor: Actor) -> Record:
+        """Store another installation's artifact as the next version of `name`, once for each `import_id`."""
+        return self._add(name, record, import_id, actor, lambda key: self._blobs.put_file(key, file))
+
+    def _add(self, name: str, record: Record, job_id: str, actor: Actor, put: Callable[[str], str]) -> Record:
+        """Register a version, once `put` has stored its artifact under a key and returned the checksum."""
         check_name(name, "name")
         key = self._files.new_key("models", ".joblib")
-        sha256 = self._blobs.put_state(key, state)
+        sha256 = put(key)
         with self._files.registering(key) as connection:
             earlier = _published_by(connection, job_id)
             if earlier is None:
                 job_schema.mark_published(connection, job_id)
                 version = _next_version(connection, name)
                 identity = {"id": f"{name}:{version}", "name": name, "version": version}
-                record = identity | record | identity | {"created_at": timestamp()}
+                record = identity | record | identity | {"created_at": timestamp(), "created_by": actor.name}
                 row = {"classifier": record["classifier"], "job_id": job_id, "blob": key, "sha256": sha256}
                 connection.execute(
                     insert(versions), identity | row | {"summary": _summary(record), "record": record}
                 )
-                return record | {"aliases": []}
+                if origin := cast(dict[str, str] | None, record.get("origin")):
+                    events.record(
+                        connection,
+                        actor.name,
+                        "version.imported",
+                        name,
+                        {"version": version, "origin": origin["id"]},
+                    )
+                else:
+                    events.record(
+                        connection, actor.name, "version.created", name, {"version": version, "job": job_id}
+                    )
+                return _with_aliases(connection, record)
         self._files.discard(key)
         return earlier
 
@@ -85,6 +109,18 @@ class Models:
     def record(self, ref: str) -> Record:
         with self._database.reading() as connection:
             return _with_aliases(connection, find_version(connection, ref, versions.c.record).record)
+
+    def annotate(self, ref: str, notes: Mapping[str, Any], actor: Actor) -> Record:
+        """Replace a version's description, its tags or both, and return its record."""
+        with self._changes.changing() as connection:
+            record = _completed(find_version(connection, ref, versions.c.record).record)
+            if changed := {key: value for key, value in notes.items() if value != record[key]}:
+                record |= changed
+                row = update(versions).where(versions.c.id == record["id"])
+                connection.execute(row, {"record": record, "summary": _summary(record)})
+                details = {"version": record["version"], **changed}
+                events.record(connection, actor.name, "version.updated", record["name"], details)
+            return _with_aliases(connection, record)
 
     def locate(self, ref: str) -> Row[Any]:
         """Return the version's `id`, `record`, `blob` and `sha256`."""
@@ -132,10 +168,11 @@ class Models:
             check_model_exists(connection, name)
             return _page_of_versions(connection, query.order_by(versions.c.version.desc()), limit, classifier)
 
-    def delete(self, id: str, force: bool = False) -> None:
+    def delete(self, id: str, force: bool = False, actor: Actor = SERVICE) -> None:
         """Delete a version that no alias points to, and unless `force`, that nothing else needs."""
-        if parse_ref(id).version is None:
-            raise ApiError.at(422, f"Delete takes a version's ID, as in {parse_ref(id).name}:1.", field="ref")
+        name, version, _ = parse_ref(id)
+        if version is None:
+            raise ApiError.at(422, f"Delete takes a version's ID, as in {name}:1.", field="ref")
         with self._changes.changing() as connection:
             found = find_version(connection, id, versions.c.blob)
             if pointers := _aliases_of(connection, id):
@@ -145,7 +182,10 @@ class Models:
             if not force:
                 _check_unneeded(connection, id)
             connection.execute(delete(versions).where(versions.c.id == id))
-            retire_if_orphaned(connection, parse_ref(id).name)
+            events.record(
+                connection, actor.name, "version.deleted", name, {"version": version, "force": force}
+            )
+            retire_if_orphaned(connection, name)
         self._files.discard(found.blob)
 
 
@@ -178,12 +218,13 @@ def check_model_exists(connection: Connection, name: str) -> None:
 def _check_unneeded(connection: Connection, id: str) -> None:
     """Refuse to delete a version that a rollback would go to, or that logged predictions name."""
     name, version, _ = parse_ref(id)
-    events, earlier = alias_events, alias_events.alias("earlier")
-    same_alias = earlier.c.name == events.c.name, earlier.c.alias == events.c.alias
+    moves = alias_events
+    earlier = alias_events.alias("earlier")
+    same_alias = earlier.c.name == moves.c.name, earlier.c.alias == moves.c.alias
     last_step = select(func.max(earlier.c.step)).where(*same_alias).scalar_subquery()
     steps_to_it = select(earlier.c.step).where(*same_alias, earlier.c.version == version)
-    rolling_back = select(events.c.alias).where(
-        events.c.name == name, events.c.step == last_step, events.c.back_step.in_(steps_to_it)
+    rolling_back = select(moves.c.alias).where(
+        moves.c.name == name, moves.c.step == last_step, moves.c.back_step.in_(steps_to_it)
     )
     if alias := connection.scalar(rolling_back):
         need = f"A rollback of {name}@{alias} would go to {id}"
@@ -207,11 +248,13 @@ def _next_version(connection: Connection, name: str) -> int:
 
 def _summary(record: Record) -> Record:
     """Return what lists show of a record: nothing that grows with the columns, classes, folds or grid."""
+    summary = {key: value for key, value in scalars_of(record).items() if key != "classes"}
+    summary |= {key: record[key] for key in ("params", "tags", "warnings") if key in record}
     validation = record.get("validation")
-    if validation is not None:
-        validation = scalars_of(validation) | {"metrics": scalars_of(validation.get("metrics", {}))}
-    kept = {key: record[key] for key in ("params", "warnings") if key in record}
-    return scalars_of(record) | kept | {"validation": validation}
+    summary["validation"] = validation and {
+        key: validation[key] for key in _LISTED_SCORES if key in validation
+    }
+    return summary
 
 
 def _published_by(connection: Connection, job_id: str) -> Record | None:
@@ -219,8 +262,14 @@ def _published_by(connection: Connection, job_id: str) -> Record | None:
     return None if record is None else _with_aliases(connection, record)
 
 
+def _completed(stored: Any) -> Any:
+    """Give a record or a summary from before 0.4.0 the fields that it lacks."""
+    blanks: dict[str, object] = {"created_by": None, "description": None, "tags": {}}
+    return stored | {key: stored.get(key, blank) for key, blank in blanks.items()}
+
+
 def _with_aliases(connection: Connection, record: Record) -> Record:
-    return record | {"aliases": _aliases_of(connection, record["id"])}
+    return _completed(record) | {"aliases": _aliases_of(connection, record["id"])}
 
 
 def _aliases_of(connection: Connection, id: str) -> list[str]:
@@ -240,6 +289,6 @@ def _page_of_versions(
     def item(row: Row[Any, Any]) -> "VersionSummary":
         of_name = releases[row.summary["name"]]
         own = [alias for alias, version in of_name.items() if version == row.summary["version"]]
-        return row.summary | {"aliases": own, "alias_versions": of_name}
+        return _completed(_summary(row.summary)) | {"aliases": own, "alias_versions": of_name}
 
     return page(rows, limit, item)

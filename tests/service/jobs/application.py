@@ -7,6 +7,7 @@ import sys
 import time
 from urllib.parse import parse_qsl
 
+from service.actor import SERVICE
 from service.jobs import Jobs
 from service.settings import Settings
 from service.store import Store
@@ -20,7 +21,7 @@ def create():
         if kind == "info":
             metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"]
             return {"pid": os.getpid(), "path": sys.path, "metrics": metrics, "ready": jobs.worker_ready()}
-        return jobs.wait(jobs.submit(kind, request, None, "key"), 600)
+        return jobs.wait(jobs.submit(kind, request, None, SERVICE), 600)
 
     async def application(scope, receive, send):
         if scope["type"] == "http":

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from service.actor import SERVICE
 from service.jobs import Jobs
 from service.jobs.queue import migrate_queue
 from service.store import Store, migrate
@@ -125,7 +126,7 @@ class Caller:
 
     def submit(self, kind, /, upload=None, **request):
         plain = json.loads(json.dumps(request, default=str))
-        return self.jobs.submit(kind, plain, upload and self.spool(upload), "key")
+        return self.jobs.submit(kind, plain, upload and self.spool(upload), SERVICE)
 
     def finish(self, job_id):
         job = self.jobs.wait(job_id, PATIENCE)

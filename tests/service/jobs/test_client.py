@@ -7,12 +7,15 @@ from dataclasses import replace
 
 import pytest
 
+from service.actor import Actor
 from service.errors import ApiError
 from service.jobs import failures
 from service.jobs.context import Spread
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs as job_rows
 from tests.service.jobs.rig import Caller
+
+ANN = Actor("ann", "Ann", "train")
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def test_concurrent_submissions_stop_exactly_at_the_queue_limit(caller):
 
 def test_concurrent_repeats_under_one_key_are_one_job(caller):
     def submit(_):
-        return caller.jobs.submit("echo", {}, caller.spool("rows"), "ann", "retry-1", "same")
+        return caller.jobs.submit("echo", {}, caller.spool("rows"), ANN, "retry-1", "same")
 
     with ThreadPoolExecutor(16) as threads:
         assert len(set(threads.map(submit, range(16)))) == 1
@@ -66,7 +69,7 @@ def test_concurrent_repeats_under_one_key_are_one_job(caller):
 
 def test_an_idempotency_key_belongs_to_one_request_of_one_caller_for_a_day(caller):
     def submit(kind="echo", key_id="ann", fingerprint="same"):
-        return caller.jobs.submit(kind, {}, None, key_id, "retry-1", fingerprint)
+        return caller.jobs.submit(kind, {}, None, ANN._replace(id=key_id), "retry-1", fingerprint)
 
     def age(hours):
         with caller.store.writing() as connection:
@@ -84,8 +87,8 @@ def test_an_idempotency_key_belongs_to_one_request_of_one_caller_for_a_day(calle
 
 
 def test_a_repeat_is_answered_even_when_the_queue_is_full(caller):
-    first = [caller.jobs.submit("echo", {}, None, "ann", f"key-{number}") for number in range(5)]
-    assert caller.jobs.submit("echo", {}, None, "ann", "key-2") == first[2]
+    first = [caller.jobs.submit("echo", {}, None, ANN, f"key-{number}") for number in range(5)]
+    assert caller.jobs.submit("echo", {}, None, ANN, "key-2") == first[2]
 
 
 def test_lists_come_in_pages_newest_first_and_by_status(caller):

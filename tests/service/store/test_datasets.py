@@ -70,7 +70,7 @@ def test_datasets_are_listed_newest_first_without_profiles(store, table):
     second = store.datasets.list(2, first["next"])
     assert [item["id"] for item in first["items"] + second["items"]] == ["a", "c", "b"]
     assert second["next"] is None
-    assert second["items"][0].keys() == {"id", "rows", "column_count", "created_at"}
+    assert second["items"][0].keys() == {"id", "rows", "column_count", "created_at", "created_by"}
 
 
 CSV = {"format": "csv", "delimiter": ",", "header": True, "title_rows": 0, "encoding": "utf_8"}
