@@ -25,7 +25,7 @@ x-classifyd: &classifyd
     storage: {condition: service_healthy}
   init: true
   restart: unless-stopped
-  stop_grace_period: 1m
+  stop_grace_period: 1m  # a graceful stop takes up to 50 s, and stores the last logged predictions
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -35,6 +35,8 @@ services:
     command: [serve, --no-worker]
     ports:
       - "127.0.0.1:8000-8001:8000"  # one port for each replica
+    volumes:
+      - journals:/data  # logged predictions wait here while the database or the storage is down
     deploy:
       replicas: 2
 
@@ -64,9 +66,11 @@ services:
       start_period: 1m
     restart: unless-stopped
 
-  storage:
+  # Of SeaweedFS's ports, only S3's asks for keys, and it cannot be opened without one that accepts new keys
+  # from anyone. So SeaweedFS has no network, and `storage` passes S3 calls to its socket.
+  seaweedfs:
     image: chrislusf/seaweedfs:4.18
-    # Only the S3 gateway asks for keys, so the other parts listen on the container's loopback.
+    network_mode: none
     command:
       - server
       - -dir=/data
@@ -77,17 +81,54 @@ services:
       - -master.volumeSizeLimitMB=1024
       - -volume.max=0
       - -s3
-      - -s3.ip.bind=0.0.0.0
+      - -s3.localSocket=/tmp/s3.sock
       - -s3.port.iceberg=0
     environment: *s3-keys  # an administrator, whose first write creates the bucket
     volumes:
       - storage:/data
+      - sockets:/tmp
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
       interval: 5s
       start_period: 1m
     restart: unless-stopped
 
+  storage:
+    image: nginx:1.28-alpine
+    configs:
+      - {source: gateway, target: /etc/nginx/nginx.conf}
+    volumes:
+      - sockets:/sockets:ro
+    depends_on:
+      seaweedfs: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+configs:
+  gateway:
+    content: |
+      user root;  # the socket belongs to SeaweedFS's user
+      events {}
+      http {
+        access_log off;
+        server {
+          listen 8333;
+          client_max_body_size 0;
+          location / {
+            proxy_pass http://unix:/sockets/s3.sock;
+            proxy_http_version 1.1;
+            proxy_set_header Host $$http_host;  # it is part of a call's signature
+            proxy_request_buffering off;
+            proxy_buffering off;
+          }
+        }
+      }
+
 volumes:
   database:
+  journals:
+  sockets:
   storage:

@@ -26,9 +26,9 @@ BUCKET = "classifyd"
 
 
 def find_program(name):
-    """Look on PATH, in this environment, among what `.ci/run` installs, and where Debian keeps PostgreSQL."""
+    """Look on PATH, in this environment, among what `.ci/run` installs, and where Debian keeps servers."""
     postgres = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    folders = [os.environ["PATH"], Path(sys.executable).parent, TOOLS, *postgres]
+    folders = [os.environ["PATH"], Path(sys.executable).parent, TOOLS, *postgres, "/usr/sbin"]
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 

@@ -2,16 +2,21 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
+import requests
 
-from tests.cluster import find_program
-from tests.server import Server, clean_environment
+from tests.cluster import BUCKET, S3, Daemon, find_program
+from tests.server import Server, clean_environment, free_port
 
 ROOT = Path(__file__).parents[1]
 SECRETS = {"CLASSIFYD_API_KEY": "key", "POSTGRES_PASSWORD": "password", "S3_SECRET_KEY": "secret"}
@@ -69,7 +74,78 @@ def test_the_cluster_publishes_only_its_api_and_only_on_loopback():
     ports = [(name, port["host_ip"]) for name, each in services.items() for port in each.get("ports", [])]
     assert set(ports) == {("api", "127.0.0.1")}
     assert services["api"]["environment"] == services["worker"]["environment"]
-    assert services["storage"]["environment"].items() <= services["api"]["environment"].items()
+    assert services["seaweedfs"]["environment"].items() <= services["api"]["environment"].items()
+
+
+@needs("docker-compose")
+def test_the_clusters_journals_outlive_its_api_containers():
+    api = json.loads(compose("docker-compose.cluster.yml", SECRETS).stdout)["services"]["api"]
+    assert [(volume["source"], volume["target"]) for volume in api["volumes"]] == [("journals", "/data")]
+    assert api["stop_grace_period"] == "1m0s"
+
+
+class ComposedStorage(S3):
+    """SeaweedFS with the compose file's options, on ports and in a folder of the test's."""
+
+    def __init__(self, options):
+        super().__init__()
+        self.options = [re.sub("=/(data|tmp)", f"={self.folder}", option) for option in options]
+
+    def command(self):
+        return [*super().command(), *self.options[1:]]  # of two equal options, the later counts
+
+
+class Gateway(Daemon):
+    """nginx with the compose file's configuration, on loopback."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self, configuration, sockets):
+        super().__init__("nginx")
+        self.url = f"http://127.0.0.1:{free_port()}"
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        own_folders = "".join(f"{kind}_temp_path {self.folder}/{kind};" for kind in kinds)
+        for old, new in {
+            "$$": "$",
+            "listen 8333": f"listen {self.url.removeprefix('http://')}",
+            "/sockets": str(sockets),
+            "http {": "http {" + own_folders,
+        }.items():
+            configuration = configuration.replace(old, new)
+        (self.folder / "nginx.conf").write_text(configuration)
+
+    def command(self):
+        settings = f"daemon off; pid {self.folder}/pid;"
+        return [self.program, "-e", "stderr", "-c", self.folder / "nginx.conf", "-g", settings]
+
+    def answers(self):
+        with suppress(requests.ConnectionError):
+            return requests.get(f"{self.url}/healthz", timeout=5).ok
+
+
+@pytest.mark.cluster
+@needs("docker-compose")
+@needs("nginx")
+def test_the_clusters_storage_is_reached_only_by_s3_calls_with_a_key():
+    cluster = json.loads(compose("docker-compose.cluster.yml", SECRETS).stdout)
+    seaweedfs = cluster["services"]["seaweedfs"]
+    assert seaweedfs["network_mode"] == "none"
+    assert not any("0.0.0.0" in option for option in seaweedfs["command"])
+    with (
+        ComposedStorage(seaweedfs["command"]) as storage,
+        Gateway(cluster["configs"]["gateway"]["content"], storage.folder) as gateway,
+    ):
+        sockets = psutil.Process(storage.process.pid).net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+        storage.environment["AWS_ENDPOINT_URL"] = gateway.url
+        client = storage.client()
+        content = os.urandom(12 << 20)  # several parts
+        client.put("models/a b:1", content)
+        assert client.get("models/a b:1").bytes() == content
+        assert [each["size"] for each in client.list("models").collect()] == [len(content)]
+        assert requests.get(f"{gateway.url}/{BUCKET}/ready", timeout=5).status_code == 403
+        assert requests.put(f"{gateway.url}/{BUCKET}/new", b"x", timeout=5).status_code == 403
 
 
 @needs("docker-compose")
