@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TypedDict, cast
 
 from models.data.frame import ColumnType, Label
+from service import turns
 from service.errors import ApiError
 from service.settings import MB, Settings
 
@@ -91,8 +92,10 @@ class Limits:
             raise _too_large(f"has more than {self.max_cells:,} cells", "MAX_ENCODED_CELLS")
 
     def check_unpacked(self, size: int) -> None:
+        """Refuse a table that would unpack to too many bytes. For a large one, wait for the call's turn."""
         if size > self.max_bytes:
             raise _too_large(f"unpacks to more than {self.max_bytes / MB:g} MB", "MAX_BODY_MB")
+        turns.expect_bytes(size)
 
 
 def _too_large(fact: str, setting: str) -> ApiError:

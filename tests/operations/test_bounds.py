@@ -2,11 +2,14 @@
 
 import gzip
 import json
+import select
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from tests.operations.helpers import SETTINGS, at_once, ok, predict, processes, table, train
@@ -145,6 +148,88 @@ def test_many_large_calls_take_turns(bounded):
             20, lambda _: bounded.post("/v1/models/many/predict?top=50", data=body).status_code
         )
     assert statuses == [200] * 20
+
+
+def test_calls_that_are_small_but_dear_take_turns(bounded):
+    ok(train(bounded, "woods", "forest", table(3000, noise=3), cv=False))
+    body = json.dumps({"rows": rows_of(4000), "include": ["explanations"]}).encode()
+    head = f"POST /v1/models/woods/predict HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {bounded.key}\r\n"
+    with ExitStack() as stack:
+        callers = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", bounded.port))) for _ in range(60)
+        ]
+        for caller in callers:
+            caller.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+        first, *_ = select.select(callers, [], [], 120)[0]
+        assert first.recv(12) == b"HTTP/1.1 429"
+        ok(bounded.get("/readyz"))
+        ok(bounded.post("/v1/models/woods/predict", json={"rows": rows_of(1), "top": 1}))
+    wait_until(lambda: bounded.post("/v1/models/many/predict?top=50", data=csv_of(5000)).ok)
+
+
+def packed(kind, notes):
+    """A file of a few kilobytes, with the model's columns and these beside them."""
+    rows = pa.table({name: pa.repeat(1.0, len(notes)) for name in ("x0", "x1", "x2")} | {"notes": notes})
+    file = pa.BufferOutputStream()
+    if kind == "parquet":
+        pyarrow.parquet.write_table(rows, file, compression="zstd", dictionary_pagesize_limit=1 << 24)
+    else:
+        with pa.ipc.new_stream(
+            file, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")
+        ) as writer:
+            writer.write(rows)
+    return file.getvalue().to_pybytes()
+
+
+def repeated(cell, rows, kind=None):
+    return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), pa.array([cell], kind))
+
+
+LONG = "a" * 25_000
+PACKED_FILES = {
+    "parquet": lambda: packed("parquet", repeated(LONG, 8000)),
+    "arrow": lambda: packed("arrow", repeated(LONG, 8000)),
+    "gzip": lambda: gzip.compress(b"x0,x1,x2,notes\n" + f"1,1,1,{LONG}\n".encode() * 2400),
+}
+
+
+@pytest.mark.parametrize("kind", PACKED_FILES)
+def test_tiny_files_that_unpack_to_long_texts_take_turns_in_bounded_memory(bounded, kind):
+    file = PACKED_FILES[kind]()
+    assert len(file) < 120_000
+    with growth_at_most(bounded, MOST_GROWTH):
+        answers = at_once(12, lambda _: bounded.post("/v1/models/small/predict", data=file))
+    assert [answer.status_code for answer in answers] == [200] * 12
+
+
+def as_extension(cells):
+    return pa.ExtensionArray.from_storage(pa.opaque(cells.type, "note", "test"), cells)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        lambda: packed("parquet", repeated(LONG, 80_000)),
+        lambda: packed("parquet", repeated(LONG.encode(), 40_000, pa.binary(len(LONG)))),
+        lambda: packed("arrow", repeated(LONG.encode(), 80_000, pa.binary(len(LONG)))),
+        lambda: packed("arrow", as_extension(repeated(LONG, 80_000))),
+    ],
+    ids=["texts", "fixed width in parquet", "fixed width in arrow", "extension"],
+)
+def test_a_tiny_file_that_unpacks_past_the_limit_is_refused_unopened(bounded, file):
+    content = file()
+    with growth_at_most(bounded, MOST_GROWTH // 3):
+        assert bounded.post("/v1/models/small/predict", data=content).status_code == 413
+
+
+def test_long_labels_count_towards_an_answers_size(bounded):
+    labels = table().replace(b"yes", b"y" * 50_000).replace(b"no", b"n" * 50_000)
+    ok(train(bounded, "wordy", data=labels, cv=False))
+    with growth_at_most(bounded, MOST_GROWTH):
+        assert bounded.post("/v1/models/wordy/predict", data=csv_of(100_000)).status_code == 413
+        for path, field in (("predict", "rows"), ("invocations", "inputs")):
+            with bounded.post(f"/v1/models/wordy/{path}", json={field: rows_of(6000)}, stream=True) as answer:
+                assert answer.status_code == 200
 
 
 def metric(server, start):

@@ -104,7 +104,7 @@ def _reply_to_invocation(call: Call, rows: JsonRows | list[Any], columns: list[s
 
 def _is_cheap(model: ServedModel, rows: int) -> bool:
     """Tell whether the event loop can afford these rows. Such rows always fit one batch."""
-    values = rows * (1 + model.class_count + model.neighbor_count)
+    values = rows * (model.label_weight + model.class_count + model.neighbor_count)
     return rows * model.cost_per_row <= MAX_COST and values <= MAX_VALUES
 
 

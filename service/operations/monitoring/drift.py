@@ -11,6 +11,7 @@ from models.monitoring.profile import frame_of_answers
 from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.model_scorecard import predict_by_blocks
 from models.selection.scoring.report import WarningJson, as_json
+from service import turns
 from service.actor import Actor
 from service.errors import ApiError
 from service.operations.access import command
@@ -76,6 +77,7 @@ def _report(model: ServedModel, source: TableSource, tie_columns: TieColumns, li
         warnings += table.warnings
         answered_share = answered_share or affordable / max(len(frame), 1)
         answered = sample_rows(len(frame), round(answered_share * len(frame)))
+        turns.expect_work(round(min(answered_share, 1) * len(frame)) * model.cost_per_row)
         for block, answer in predict_by_blocks(model.fitted, frame.take(answered), None):
             answers = frame_of_answers(model.fitted, answer.predictions, answer.probabilities)
             found.add_answers(answers, ties.take(answered).take(block))

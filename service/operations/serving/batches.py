@@ -7,6 +7,7 @@ from models.data.frame import Frame
 from models.errors import AnswerWarning
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
+from service import turns
 from service.errors import ApiError
 from service.operations.serving.call import Call
 from service.operations.serving.logged_cells import NO_CELLS, LoggedCells, cells_in_rows, cells_in_table
@@ -18,6 +19,7 @@ from service.tables.column import Column
 # Writing this many values as JSON holds the GIL for some 20 ms. As Python objects they take about 50 MB.
 VALUES_PER_BATCH = 500_000
 _MULTIPLY_ADDS_PER_BATCH = 2_000_000_000  # about a second, after which the work can be stopped
+_COST_PER_CHARACTER = 100
 _FEWEST_COSTLY_ROWS = 64  # fewer rows would not fill the tiles of a neighbour search
 
 
@@ -66,6 +68,7 @@ def cut_to_size(
         frame, logged, table, _ = batch
         count = len(frame)
         check_answer_size(done + count, values_per_row, call.service.settings.max_answer_values)
+        turns.expect_work(count * cost_per_row + _cost_of_texts(call.model, frame))
         if not done and (count == 1 or count <= _most_rows(call.model, values_per_row, cost_per_row)):
             yield batch
         else:
@@ -74,6 +77,13 @@ def cut_to_size(
                 cells = table and table.slice(rows.start, rows.stop)
                 yield Batch(frame.take(rows), logged.take(rows), cells, done + rows.start)
         done += count
+
+
+def _cost_of_texts(model: ServedModel, frame: Frame) -> int:
+    """Estimate the multiply-adds of splitting texts into terms, which follow their length."""
+    if not model.reads_text:
+        return 0
+    return _COST_PER_CHARACTER * sum(sum(map(len, levels)) for levels in frame.levels)
 
 
 def _most_rows(model: ServedModel, values_per_row: int, cost_per_row: int) -> int:

@@ -11,6 +11,7 @@ from models import selection
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import trained_on_warnings
 from models.selection.scoring.report import as_json
+from service import turns
 from service.errors import ApiError
 from service.jobs import JobContext
 from service.operations.serving.served_model import ServedModel
@@ -53,10 +54,14 @@ def _evaluate(
     problem, warnings = labelled_problem(
         table, model.schema, model.fitted.classes, options.get("target"), options.get("labels")
     )
+    wants_importance = "importance" in options.get("include", ())
+    if wants_importance:
+        turns.take_turn()
+    turns.expect_work(len(problem) * model.cost_per_row)
     answer = selection.evaluate(
         model.fitted,
         TieColumns.of([model]).grouped(problem, table),
-        "importance" in options.get("include", ()),
+        wants_importance,
         options.get("threshold"),
         options.get("costs") or model.record["options"].get("costs"),
         selection.Segments(*segments_of(table, model.schema, options["by"], problem))

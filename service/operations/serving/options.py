@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from models.errors import InvalidInput
 from service.operations.serving.served_model import ServedModel
 
-_VALUES_PER_NEIGHBOR = 3  # its row, distance and label
+_VALUES_PER_NEIGHBOR = 2  # its row and distance, beside its label
 _VALUES_PER_EXPLAINED_COLUMN = 2  # its part of the score, and the row's own value
 
 
@@ -36,14 +36,15 @@ class PredictOptions(NamedTuple):
     def values_per_row(self, model: ServedModel) -> int:
         """Estimate how many values the answer holds for each row."""
         classes = model.probability_count if self.probabilities else 0
-        values = 1 + (2 * min(self.top, classes) if self.top else classes) + len(self.keep)
+        label = model.label_weight
+        values = label + ((label + 1) * min(self.top, classes) if self.top else classes) + len(self.keep)
         for name in self.include:
             if name in ("scores", "distances"):
                 values += model.class_count
             else:
-                values += _VALUES_PER_NEIGHBOR * model.neighbor_count
+                values += (_VALUES_PER_NEIGHBOR + label) * model.neighbor_count
             if name == "explanations":
-                values += _VALUES_PER_EXPLAINED_COLUMN * len(model.fitted.features)
+                values += _VALUES_PER_EXPLAINED_COLUMN * len(model.fitted.features) + model.names_weight
         return values
 
     def cost_per_row(self, model: ServedModel) -> int:

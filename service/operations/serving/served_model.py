@@ -19,6 +19,7 @@ from service.tables import TableSchema
 from service.tables.cells.spelling import fold
 
 ABSTAINED = -1  # in place of a class index, where the caller asked for no answer rather than an unsure one
+_CHARACTERS_A_VALUE = 64
 
 
 class ServedModel:
@@ -33,6 +34,9 @@ class ServedModel:
         classes = self.fitted.classes or ()
         self.cost_per_row = self.fitted.cost_per_row
         self.class_count = len(classes)
+        # What a label, and the features' names together, count for among an answer's values.
+        self.label_weight = 1 + max((len(str(label)) for label in classes), default=0) // _CHARACTERS_A_VALUE
+        self.names_weight = sum(len(name) // _CHARACTERS_A_VALUE for name in self.schema.names)
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
         self.reads_text = any(feature.type == "text" for feature in self.fitted.features)

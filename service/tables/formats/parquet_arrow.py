@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,12 +13,15 @@ import pyarrow.parquet
 
 from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
+from service.settings import MB
 from service.tables.column import Column, Origin, column_of_arrow, unusable_column
 from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, given_names, no_rows
 
 BATCH_CELLS = 1_000_000
+BATCH_BYTES = 8 * MB  # of texts, unpacked
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _PANDAS_INDEX = "__index_level_"
 
 
@@ -58,6 +62,7 @@ def _parquet(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.Re
     limits.check_shape(metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     limits.check_unpacked(sum(group.total_byte_size for group in groups))
+    limits.check_unpacked(sum(_size_of_repeats(group, metadata.schema) for group in groups))
     # One long text may be repeated in every row, so texts are measured before they are copied.
     as_dictionaries = []
     for index, column in enumerate(metadata.schema):
@@ -78,9 +83,20 @@ def _parquet(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.Re
     return file.schema_arrow, file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
 
 
+def _size_of_repeats(group: pyarrow.parquet.RowGroupMetaData, schema: pyarrow.parquet.ParquetSchema) -> int:
+    """Return the least that lists and wide fixed cells unpack to. Arrow expands their repeats as it reads."""
+    size = 0
+    for index, column in enumerate(schema):
+        if column.physical_type == "FIXED_LEN_BYTE_ARRAY":
+            size += group.column(index).num_values * column.length
+        elif column.max_repetition_level:
+            size += group.column(index).num_values * 4
+    return size
+
+
 def _measure_texts(data: pa.Buffer, path: str, longest: int, limits: Limits) -> None:
     """Measure delta-encoded texts, which Arrow cannot read as a dictionary, a few rows at a time."""
-    rows = min(BATCH_CELLS, max(1, limits.max_bytes // max(1, longest)))
+    rows = min(BATCH_CELLS, max(1, limits.max_bytes // 8 // max(1, longest)))
     size = 0
     for batch in pyarrow.parquet.ParquetFile(pa.BufferReader(data)).iter_batches(rows, columns=[path]):
         size += batch.nbytes
@@ -104,22 +120,37 @@ def _within_limits(
         rows += len(batch)
         limits.check_shape(rows, batch.num_columns)
         batch.validate(full=True)  # offsets from outside are trusted by everything after this
-        size += sum(map(_unpacked_size, batch.columns))
+        row_sizes = np.zeros(len(batch), np.int64)
+        for cells in batch.columns:
+            if (text_sizes := _text_sizes(cells)) is None:
+                size += cells.nbytes
+            else:
+                row_sizes += text_sizes.fill_null(0).to_numpy()
+        size += int(row_sizes.sum())
         limits.check_unpacked(size)
-        for piece in blocks(len(batch), max(1, BATCH_CELLS // max(8, batch.num_columns))):
-            yield pa.table(batch[piece])  # an Arrow file may be one batch
+        for block in blocks(len(batch), max(1, BATCH_CELLS // max(8, batch.num_columns))):
+            yield from _pieces(batch[block], row_sizes[block])  # an Arrow file may be one batch
     if not rows:
         yield pa.table([pa.nulls(0, pa.string())] * len(schema), schema.names)
 
 
-def _unpacked_size(cells: pa.Array) -> int:
-    """Return the bytes that the cells take once every use of a shared text is a copy."""
-    shared = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
-    if shared.type in (pa.string_view(), pa.binary_view()):
-        views = np.frombuffer(shared.buffers()[1] or b"", np.uint32)
-        lengths = pa.array(views[4 * shared.offset :: 4][: len(shared)])
-    elif shared.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
-        lengths = pc.binary_length(shared)
-    else:
-        return cells.nbytes
-    return pc.sum(lengths if shared is cells else lengths.take(cells.indices)).as_py() or 0
+def _pieces(batch: pa.RecordBatch, row_sizes: np.ndarray) -> Iterator[pa.Table]:
+    """Cut a batch where its texts pass each multiple of BATCH_BYTES."""
+    multiples = np.cumsum(row_sizes) // BATCH_BYTES
+    starts = [0, *(np.flatnonzero(np.diff(multiples)) + 1).tolist(), len(batch)]
+    return (pa.table(batch[start:stop]) for start, stop in pairwise(starts))
+
+
+def _text_sizes(cells: pa.Array) -> pa.Array | None:
+    """Return each cell's bytes once every use of a shared text is a copy, or None if they are no texts."""
+    if isinstance(cells, pa.ExtensionArray):
+        return _text_sizes(cells.storage)
+    if pa.types.is_dictionary(cells.type):
+        sizes = _text_sizes(cells.dictionary)
+        return None if sizes is None else sizes.take(cells.indices)
+    if cells.type in (pa.string_view(), pa.binary_view()):
+        views = np.frombuffer(cells.buffers()[1] or b"", np.uint32)
+        return pa.array(views[4 * cells.offset :: 4][: len(cells)])
+    if cells.type in _TEXT_TYPES or pa.types.is_fixed_size_binary(cells.type):
+        return pc.binary_length(cells)
+    return None

@@ -15,6 +15,7 @@ import pyarrow as pa
 from models.data.frame import Frame
 from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
+from service.settings import MB
 from service.tables.cells.conventions import Conventions
 from service.tables.column import Column
 from service.tables.formats.decoding import decode
@@ -114,10 +115,16 @@ def _open_text(text: bytes, reading: Reading, limits: Limits, schema: TableSchem
 def _unpacked(file: Path | bytes, limits: Limits) -> bytes:
     limits.check_unpacked(len(file) if isinstance(file, bytes) else file.stat().st_size)
     data = file if isinstance(file, bytes) else file.read_bytes()
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.max_bytes + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise ApiError.at(400, "The gzip file is damaged or cut short.") from None
-        limits.check_unpacked(len(data))
-    return data
+    return _gunzipped(data, limits) if data.startswith(b"\x1f\x8b") else data
+
+
+def _gunzipped(data: bytes, limits: Limits) -> bytes:
+    packed = gzip.GzipFile(fileobj=io.BytesIO(data))
+    unpacked = io.BytesIO()
+    try:
+        while piece := packed.read(MB):
+            limits.check_unpacked(unpacked.tell() + len(piece))
+            unpacked.write(piece)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ApiError.at(400, "The gzip file is damaged or cut short.") from None
+    return unpacked.getvalue()

@@ -24,6 +24,7 @@ from python_calamine import (
 
 from models.data.frame import label_text
 from models.errors import suggest
+from service import turns
 from service.children import spawn
 from service.errors import ApiError
 from service.tables.cells.spelling import clean, fold, listed, quoted
@@ -50,6 +51,7 @@ def workbook_batches(
     """Yield a sheet's rows in batches, or with `whole` as one table."""
     if whole or not _is_large(data):
         return SheetTable(data, reading, limits, schema).batches(whole)
+    turns.take_turn()
     return _batches_from_child(data, reading, limits, schema)
 
 
