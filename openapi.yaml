@@ -10658,7 +10658,6 @@ components:
       - intervals
       - metric
       - metrics
-      - operating_points
       - per_class
       - positive
       - warnings
@@ -17404,7 +17403,6 @@ components:
       - intervals
       - metric
       - metrics
-      - operating_points
       - per_class
       - positive
       - tied_with_best
@@ -17690,14 +17688,14 @@ components:
           - string
           - 'null'
           description: The name of the key that made it; null before 0.4.0.
-        aliases:
-          type: array
-          items:
-            type: string
         validation:
           anyOf:
           - $ref: '#/components/schemas/ValidationSummary'
           - type: 'null'
+        aliases:
+          type: array
+          items:
+            type: string
         alias_versions:
           type: object
           description: The version that each alias of this name points at.
@@ -18101,7 +18099,6 @@ components:
       - intervals
       - metrics
       - model
-      - operating_points
       - per_class
       - positive
       - rows

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from prometheus_client import Counter, Histogram, generate_latest
@@ -12,6 +12,9 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from models.data.frame import Label
 from models.errors import AnswerWarning
+
+if TYPE_CHECKING:
+    from service.jobs.client import JobStatistics
 
 # Label values are bounded in each process: later versions and classes are counted as OTHER.
 MAX_VERSIONS = 200
@@ -109,17 +112,17 @@ def count_unlogged(name: str, rows: int) -> None:
     _UNLOGGED.labels(name).inc(rows)
 
 
-def _job_families(statistics: dict[str, Any]) -> Iterator[Metric]:
+def _job_families(statistics: "JobStatistics") -> Iterator[Metric]:
     yield GaugeMetricFamily("classifyd_jobs_queued", "Jobs waiting.", statistics["queued"])
     yield GaugeMetricFamily("classifyd_jobs_running", "Jobs running.", statistics["running"])
-    for name, key, help in (
-        ("classifyd_jobs_finished", "count", "Jobs that have ended."),
-        ("classifyd_job_seconds", "seconds", "Their summed running time."),
-    ):
-        family = CounterMetricFamily(name, help, labels=["kind", "status"])
-        for entry in statistics["finished"]:
-            family.add_metric([entry["kind"], entry["status"]], entry[key])
-        yield family
+    labels = ["kind", "status"]
+    counts = CounterMetricFamily("classifyd_jobs_finished", "Jobs that have ended.", labels=labels)
+    seconds = CounterMetricFamily("classifyd_job_seconds", "Their summed running time.", labels=labels)
+    for total in statistics["finished"]:
+        counts.add_metric([total["kind"], total["status"]], total["count"])
+        seconds.add_metric([total["kind"], total["status"]], total["seconds"])
+    yield counts
+    yield seconds
 
 
 def _log_families(gauges: Mapping[str, Mapping[str, Any]]) -> Iterator[Metric]:
@@ -139,7 +142,7 @@ class _Families(list[Metric]):
 
 
 def exposition(
-    job_statistics: dict[str, Any] | None,
+    job_statistics: "JobStatistics | None",
     log_gauges: Mapping[str, Mapping[str, Any]] | None = None,
     prefix: str = "",
 ) -> bytes:

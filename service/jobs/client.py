@@ -7,7 +7,7 @@ import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, cast
 
 import orjson
 import sqlalchemy as sa
@@ -60,6 +60,19 @@ class JobSummary(TypedDict):
 
 class Job(JobSummary):
     result: Annotated[Any, "What the call would have answered; null until the job has succeeded."]
+
+
+class JobTotal(TypedDict):
+    kind: str
+    status: str
+    count: int
+    seconds: float
+
+
+class JobStatistics(TypedDict):
+    queued: int
+    running: int
+    finished: list[JobTotal]
 
 
 class Jobs:
@@ -164,16 +177,14 @@ class Jobs:
             self._records.fail(job_id, failures.cancelled(), cancelled_by=actor)
         return self.get(job_id)
 
-    def statistics(self) -> dict[str, Any]:
+    def statistics(self) -> JobStatistics:
         by_status = sa.select(jobs.c.status, sa.func.count().label("number")).group_by(jobs.c.status)
         with self._store.reading() as connection:
-            counts = connection.execute(by_status.where(jobs.c.status.in_(UNFINISHED), _whole)).all()
-            finished = connection.execute(job_totals.select().order_by(*job_totals.primary_key)).mappings()
-            return {
-                **dict.fromkeys(UNFINISHED, 0),
-                **{row.status: row.number for row in counts},
-                "finished": [dict(total) for total in finished],
-            }
+            rows = connection.execute(by_status.where(jobs.c.status.in_(UNFINISHED), _whole))
+            counts = {row.status: row.number for row in rows}
+            totals = connection.execute(job_totals.select().order_by(*job_totals.primary_key))
+            finished = [cast(JobTotal, total._asdict()) for total in totals]
+        return {"queued": counts.get("queued", 0), "running": counts.get("running", 0), "finished": finished}
 
     def worker_ready(self) -> bool:
         return self._leases.count() > 0

@@ -42,7 +42,7 @@ def find_breaks(service: Service, actor: Actor, name: str, alias: str, version: 
     if not any(each["alias"] == alias for each in service.store.aliases.list(name)):
         return []
     try:
-        check_stands_in(dict(new), dict(get_model(service, actor, f"{name}@{alias}")))
+        check_stands_in(new, get_model(service, actor, f"{name}@{alias}"))
     except ApiError as refusal:
         return [fault["message"] for fault in refusal.errors]
     return []

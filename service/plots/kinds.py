@@ -65,7 +65,7 @@ def chosen_axes(model: ServedModel, name: str, given: Axes) -> dict[str, str]:
     return {axis: given[axis] if axis in given else next(defaults) for axis in kind.axes}
 
 
-def _validation(model: ServedModel) -> dict[str, Any]:
+def _validation(model: ServedModel) -> Mapping[str, Any]:
     return model.record["validation"] or {}
 
 

@@ -1,7 +1,7 @@
 """Scorecards as the JSON values that cross-validate and evaluate answer with."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Summary(Scores):
     positive: Label | None
     confusion_matrix: list[list[int]] | None
     per_class: list[ClassFigures] | None
-    operating_points: list[OperatingPoint] | None
+    operating_points: NotRequired[list[OperatingPoint] | None]  # versions from before 0.3.0 have none
 
 
 def scores_of(truth: Truth, estimate: Estimate) -> Scores:

@@ -14,7 +14,7 @@ from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import FitOptions, Folds, TrainingRequest
 from service.operations.learning.plot_data import plot_data_of
 from service.operations.learning.records import Artifact
-from service.store.registry.records import Member, NewVersion
+from service.store.registry.records import Member, NewVersion, Version
 
 # The options that a record repeats under `options`.
 _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
@@ -27,7 +27,7 @@ def publish(
     inputs: Inputs,
     trained: selection.Trained,
     leaderboard: list[Standing] | None = None,
-) -> Mapping[str, Any]:
+) -> Version:
     """Store the model as its name's next version, and return the version's record."""
     fitted = trained.fitted
     recipe = _recipe(inputs, trained)
@@ -64,7 +64,7 @@ def publish(
         "plot_data": plot_data_of(inputs.problem, fitted, trained.curves),
         "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out, trained.held_out_target)),
     }
-    return context.store.models.publish(recipe["name"], dict(record), artifact, context.job_id, context.actor)
+    return context.store.models.publish(recipe["name"], record, artifact, context.job_id, context.actor)
 
 
 def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:

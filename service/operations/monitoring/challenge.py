@@ -113,7 +113,7 @@ def _check_pair(challenger: Version, champion: Version, request: ChallengeReques
             message = f"To promote, `champion` must be an alias, as in {challenger['name']}@production."
             raise ApiError.at(422, message, field="champion")
         if not request.get("force"):
-            check_stands_in(dict(challenger), dict(champion))
+            check_stands_in(challenger, champion)
 
 
 def run_challenge(context: JobContext, request: ChallengeJob) -> Challenge:
@@ -216,7 +216,8 @@ class Contest(NamedTuple):
 
     def _default_metric(self) -> str:
         # Accuracy hides rare classes, and a model that was given a threshold was not meant to maximise it.
-        first, second = ((model.record["validation"] or {}).get("metric") for model in self.models)
+        reports = [model.record["validation"] for model in self.models]
+        first, second = (report["metric"] if report else None for report in reports)
         if first and first == second != "accuracy" and "costs" not in self.models[1].record["options"]:
             return first
         if self._threshold() is not None:

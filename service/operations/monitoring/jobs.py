@@ -30,7 +30,7 @@ def maintain_logs(context: JobContext, _request: dict[str, Any]) -> None:
             gauges = watch(store, settings) if settings.is_on else {}
         except ApiError as error:  # which must not keep the other logs from their turn
             log.warning("The maintenance of the prediction log of %s failed: %s", name, error.detail)
-        store.log.note_maintenance(name, started, dict(gauges))
+        store.log.note_maintenance(name, started, gauges)
 
 
 HANDLERS = {

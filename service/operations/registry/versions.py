@@ -1,6 +1,6 @@
 """Stored versions: listing them, and reading, describing or deleting one."""
 
-from typing import Annotated, NotRequired, TypedDict, cast
+from typing import Annotated, NotRequired, TypedDict
 
 from models.algorithms import ALGORITHMS
 from service.actor import Actor
@@ -46,7 +46,7 @@ def list_versions(service: Service, actor: Actor, name: str, request: VersionsQu
 @command("predict")
 def get_model(service: Service, actor: Actor, ref: str) -> Version:
     """A version's record."""
-    return cast(Version, service.store.models.record(ref))
+    return service.store.models.record(ref)
 
 
 @command("train")
@@ -55,7 +55,7 @@ def update_model(service: Service, actor: Actor, ref: str, request: Notes) -> Ve
 
     A field that is left out stays as it is. `tags` replaces all the tags.
     """
-    return cast(Version, service.store.models.annotate(ref, request, actor))
+    return service.store.models.annotate(ref, request, actor)
 
 
 @command("admin")

@@ -13,8 +13,10 @@ from models.monitoring.profile import Profile
 from models.pipeline import restore_predictor
 from models.pipeline.state import restore
 from service.metrics import PredictionCounter
+from service.operations.learning.records import Artifact
 from service.store import Store
 from service.store.prediction_log.records import Layout
+from service.store.registry.records import StoredVersion
 from service.tables import TableSchema
 from service.tables.cells.spelling import fold
 
@@ -23,13 +25,13 @@ _CHARACTERS_A_VALUE = 64
 
 
 class ServedModel:
-    def __init__(self, record: dict[str, Any], state: dict[str, Any]) -> None:
-        self.id: str = record["id"]
-        self.name: str = record["name"]
+    def __init__(self, record: StoredVersion, state: Artifact) -> None:
+        self.id = record["id"]
+        self.name = record["name"]
         self.record = record
         self.fitted = restore_predictor(state["fitted"])
         self.schema = TableSchema.from_state(state["schema"])
-        self.plot_data: dict[str, Any] = state["plot_data"]
+        self.plot_data = state["plot_data"]
         self.profile: Profile | None = restore(Profile, state.get("profile"))  # old versions have none
         classes = self.fitted.classes or ()
         self.cost_per_row = self.fitted.cost_per_row

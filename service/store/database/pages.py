@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, Row, func
 
 from service.errors import ApiError
 
-Record = dict[str, Any]
 Item = TypeVar("Item")
 
 

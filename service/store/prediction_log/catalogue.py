@@ -12,7 +12,6 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from service.store import events
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Record
 from service.store.database.schema import log_erasures, log_segments, log_sources, logs, registry
 from service.store.housekeeping import Housekeeping
 from service.store.prediction_log.retirement import MARK, has_versions, model_name, retired_name
@@ -245,7 +244,7 @@ class Catalogue:
 
     # Maintenance
 
-    def gauges(self) -> dict[str, Record]:
+    def gauges(self) -> dict[str, Mapping[str, object]]:
         """Return the latest figures for Prometheus, by name, of the logs that are on."""
         damaged = select(func.count()).where(log_segments.c.name == logs.c.name, log_segments.c.is_damaged)
         query = select(logs.c.name, logs.c.gauges, damaged.scalar_subquery()).where(logs.c.is_on)
@@ -277,7 +276,7 @@ class Catalogue:
             if claimed:
                 yield LogSettings(*claimed)
 
-    def note_maintenance(self, name: str, started: int, gauges: Record) -> None:
+    def note_maintenance(self, name: str, started: int, gauges: Mapping[str, object]) -> None:
         values = {"gauges": gauges, "maintenance_seconds": (now() - started) / 1e6}
         with self._database.writing() as connection:
             connection.execute(update(logs).where(logs.c.name == name).values(values))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from types import EllipsisType
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, insert, select
 
@@ -10,10 +10,12 @@ from service.errors import ApiError
 from service.store import events
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Record
 from service.store.database.schema import alias_events, aliases, timestamp, versions
 from service.store.registry.names import check_name, is_name
 from service.store.registry.versions import check_model_exists, find_version
+
+if TYPE_CHECKING:
+    from service.store.registry.records import StoredVersion
 
 UNSET = ...
 HISTORY_SHOWN = 1000
@@ -137,7 +139,7 @@ class Aliases:
             ]
 
 
-def check_stands_in(new: Record, old: Record) -> None:
+def check_stands_in(new: "StoredVersion", old: "StoredVersion") -> None:
     """Refuse a version that the callers of another could not use, or whose answers mean something else."""
     known = {feature["name"] for feature in old.get("features", ())}
     added = [feature["name"] for feature in new.get("features", ()) if feature["name"] not in known]

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -15,8 +15,10 @@ from service import resources
 from service.errors import ApiError
 from service.settings import MB
 from service.store.database.changes import Mirror
-from service.store.database.pages import Record
 from service.store.store import Store
+
+if TYPE_CHECKING:
+    from service.store.registry.records import StoredVersion
 
 T = TypeVar("T")
 
@@ -33,7 +35,7 @@ class _Entry(Generic[T]):
 class ModelCache(Generic[T]):
     """Drops the least recently used first. A model larger than the whole budget is kept, alone."""
 
-    def __init__(self, store: Store, build: Callable[[Record, Any], T]) -> None:
+    def __init__(self, store: Store, build: Callable[["StoredVersion", Any], T]) -> None:
         self._store = store
         self._build = build
         self._budget = resources.model_cache_mb(store.settings) * MB

@@ -63,11 +63,14 @@ class Registration(TypedDict):
     version: int
     created_at: str
     created_by: Annotated[str | None, "The name of the key that made it; null before 0.4.0."]
-    aliases: list[str]
 
 
-class Version(NewVersion, Registration):
+class StoredVersion(NewVersion, Registration):
     pass
+
+
+class Version(StoredVersion):
+    aliases: list[str]
 
 
 class ValidationSummary(TypedDict):
@@ -80,4 +83,5 @@ class ValidationSummary(TypedDict):
 
 class VersionSummary(Outline, Registration):
     validation: ValidationSummary | None
+    aliases: list[str]
     alias_versions: Annotated[dict[str, int], "The version that each alias of this name points at."]

@@ -1,8 +1,10 @@
 """Published versions of models. Only its description and tags ever change, and no number is given twice."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -25,7 +27,7 @@ from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.pages import Page, Record, check_cursor, number_cursor, page, scalars_of
+from service.store.database.pages import Page, check_cursor, number_cursor, page, scalars_of
 from service.store.database.schema import (
     alias_events,
     aliases,
@@ -39,7 +41,7 @@ from service.store.prediction_log.retirement import retire_if_orphaned
 from service.store.registry.names import NAME, check_name, is_name, no_such_model, parse_ref
 
 if TYPE_CHECKING:
-    from service.store.registry.records import VersionSummary
+    from service.store.registry.records import NewVersion, StoredVersion, Version, VersionSummary
 
 _LISTED_SCORES = ("metric", "metrics", "positive", "correction", "meaning")
 _siblings = versions.alias("siblings")
@@ -56,15 +58,19 @@ class Models:
         self._blobs = blobs
         self._files = files
 
-    def publish(self, name: str, record: Record, state: Any, job_id: str, actor: Actor = SERVICE) -> Record:
+    def publish(
+        self, name: str, record: NewVersion, state: Any, job_id: str, actor: Actor = SERVICE
+    ) -> Version:
         """Store the next version of `name`. A job that runs again gets the version it already made."""
         return self._add(name, record, job_id, actor, lambda key: self._blobs.put_state(key, state))
 
-    def add_copy(self, name: str, record: Record, file: Path, import_id: str, actor: Actor) -> Record:
+    def add_copy(self, name: str, record: NewVersion, file: Path, import_id: str, actor: Actor) -> Version:
         """Store another installation's artifact as the next version of `name`, once for each `import_id`."""
         return self._add(name, record, import_id, actor, lambda key: self._blobs.put_file(key, file))
 
-    def _add(self, name: str, record: Record, job_id: str, actor: Actor, put: Callable[[str], str]) -> Record:
+    def _add(
+        self, name: str, record: NewVersion, job_id: str, actor: Actor, put: Callable[[str], str]
+    ) -> Version:
         """Register a version, once `put` has stored its artifact under a key and returned the checksum."""
         check_name(name, "name")
         key = self._files.new_key("models", ".joblib")
@@ -73,30 +79,12 @@ class Models:
             earlier = _published_by(connection, job_id)
             if earlier is None:
                 job_schema.mark_published(connection, job_id)
-                version = _next_version(connection, name)
-                identity = {"id": f"{name}:{version}", "name": name, "version": version}
-                record = identity | record | identity | {"created_at": timestamp(), "created_by": actor.name}
-                row = {"classifier": record["classifier"], "job_id": job_id, "blob": key, "sha256": sha256}
-                connection.execute(
-                    insert(versions), identity | row | {"summary": _summary(record), "record": record}
-                )
-                if origin := cast(dict[str, str] | None, record.get("origin")):
-                    events.record(
-                        connection,
-                        actor.name,
-                        "version.imported",
-                        name,
-                        {"version": version, "origin": origin["id"]},
-                    )
-                else:
-                    events.record(
-                        connection, actor.name, "version.created", name, {"version": version, "job": job_id}
-                    )
-                return _with_aliases(connection, record)
+                file = {"job_id": job_id, "blob": key, "sha256": sha256}
+                return _with_aliases(connection, _insert(connection, name, record, file, actor))
         self._files.discard(key)
         return earlier
 
-    def published_by(self, job_id: str) -> Record | None:
+    def published_by(self, job_id: str) -> Version | None:
         with self._database.reading() as connection:
             return _published_by(connection, job_id)
 
@@ -106,11 +94,11 @@ class Models:
         with self._database.reading() as connection:
             return (connection.scalar(query) or 0) + 1
 
-    def record(self, ref: str) -> Record:
+    def record(self, ref: str) -> Version:
         with self._database.reading() as connection:
             return _with_aliases(connection, find_version(connection, ref, versions.c.record).record)
 
-    def annotate(self, ref: str, notes: Mapping[str, Any], actor: Actor) -> Record:
+    def annotate(self, ref: str, notes: Mapping[str, Any], actor: Actor) -> Version:
         """Replace a version's description, its tags or both, and return its record."""
         with self._changes.changing() as connection:
             record = _completed(find_version(connection, ref, versions.c.record).record)
@@ -143,7 +131,7 @@ class Models:
 
     def list_models(
         self, limit: int, after: str | None = None, classifier: str | None = None, prefix: str | None = None
-    ) -> "Page[VersionSummary]":
+    ) -> Page[VersionSummary]:
         """Return a page of the newest version of each name, in order of name."""
         names = version_counters.c.name
         newest = select(func.max(_siblings.c.version)).where(_siblings.c.name == names).scalar_subquery()
@@ -159,7 +147,7 @@ class Models:
 
     def list_versions(
         self, name: str, limit: int, after: str | None = None, classifier: str | None = None
-    ) -> "Page[VersionSummary]":
+    ) -> Page[VersionSummary]:
         """Return a page of a name's versions, newest first."""
         query = select(versions.c.version.label("cursor"), versions.c.summary).where(versions.c.name == name)
         if after:
@@ -215,6 +203,27 @@ def check_model_exists(connection: Connection, name: str) -> None:
         raise no_such_model(name)
 
 
+def _insert(
+    connection: Connection, name: str, new: NewVersion, file: dict[str, str], actor: Actor
+) -> StoredVersion:
+    """Give a record the name's next number, and store it with its event."""
+    version = _next_version(connection, name)
+    identity = {"id": f"{name}:{version}", "name": name, "version": version}
+    # The identity comes first in the record, and replaces that of a copy.
+    record: Any = {**identity, **new, **identity, "created_at": timestamp(), "created_by": actor.name}
+    row = {"classifier": new["classifier"], "summary": _summary(record), "record": record}
+    connection.execute(insert(versions), identity | file | row)
+    if origin := record.get("origin"):
+        events.record(
+            connection, actor.name, "version.imported", name, {"version": version, "origin": origin["id"]}
+        )
+    else:
+        events.record(
+            connection, actor.name, "version.created", name, {"version": version, "job": file["job_id"]}
+        )
+    return record
+
+
 def _check_unneeded(connection: Connection, id: str) -> None:
     """Refuse to delete a version that a rollback would go to, or that logged predictions name."""
     name, version, _ = parse_ref(id)
@@ -246,7 +255,7 @@ def _next_version(connection: Connection, name: str) -> int:
     return version or 1
 
 
-def _summary(record: Record) -> Record:
+def _summary(record: Mapping[str, Any]) -> dict[str, object]:
     """Return what lists show of a record: nothing that grows with the columns, classes, folds or grid."""
     summary = {key: value for key, value in scalars_of(record).items() if key != "classes"}
     summary |= {key: record[key] for key in ("params", "tags", "warnings") if key in record}
@@ -257,7 +266,7 @@ def _summary(record: Record) -> Record:
     return summary
 
 
-def _published_by(connection: Connection, job_id: str) -> Record | None:
+def _published_by(connection: Connection, job_id: str) -> Version | None:
     record = connection.scalar(select(versions.c.record).where(versions.c.job_id == job_id))
     return None if record is None else _with_aliases(connection, record)
 
@@ -268,7 +277,7 @@ def _completed(stored: Any) -> Any:
     return stored | {key: stored.get(key, blank) for key, blank in blanks.items()}
 
 
-def _with_aliases(connection: Connection, record: Record) -> Record:
+def _with_aliases(connection: Connection, record: StoredVersion) -> Version:
     return _completed(record) | {"aliases": _aliases_of(connection, record["id"])}
 
 
@@ -278,7 +287,7 @@ def _aliases_of(connection: Connection, id: str) -> list[str]:
 
 def _page_of_versions(
     connection: Connection, query: Select[Any, Any], limit: int, classifier: str | None
-) -> "Page[VersionSummary]":
+) -> Page[VersionSummary]:
     if classifier:
         query = query.where(versions.c.classifier == classifier if is_name(classifier) else false())
     rows = connection.execute(query.limit(limit + 1)).all()
@@ -286,7 +295,7 @@ def _page_of_versions(
     for pointer in connection.execute(select(aliases).where(aliases.c.name.in_(releases)).order_by("alias")):
         releases[pointer.name][pointer.alias] = pointer.version
 
-    def item(row: Row[Any, Any]) -> "VersionSummary":
+    def item(row: Row[Any, Any]) -> VersionSummary:
         of_name = releases[row.summary["name"]]
         own = [alias for alias, version in of_name.items() if version == row.summary["version"]]
         return _completed(_summary(row.summary)) | {"aliases": own, "alias_versions": of_name}

@@ -6,6 +6,7 @@ import tarfile
 import numpy as np
 import pytest
 
+from tests.http.description import Description
 from tests.server import Server
 from tests.service.store.released import ARCHIVES, ROWS, body_of, decisions, drifted, fill, logged, predict
 
@@ -57,6 +58,16 @@ def assert_remembers(server, expected):
     assert trained["version"] == expected["versions"] + 1
 
 
+def assert_is_as_described(server, expected):
+    description = Description(server.get("/openapi.yaml").text)
+    paths = [
+        f"/v1/models/{ref}" for ref in (*expected["answers"], "churn/versions", "churn/aliases/production")
+    ]
+    paths += [f"/v1/datasets/{id}" for id in (expected["training"]["dataset"], *expected.get("datasets", ()))]
+    paths += ["/v1/models", "/v1/datasets", "/v1/jobs"]
+    assert [fault for path in paths for fault in description.faults(server.get(path))] == []
+
+
 def unpack(release, folder):
     with tarfile.open(ARCHIVES / f"{release}.tar.gz") as archive:
         archive.extractall(folder, filter="data")
@@ -67,6 +78,7 @@ def unpack(release, folder):
 def test_the_store_of_each_release_still_opens(tmp_path, release):
     expected = unpack(release, tmp_path / "data")
     with Server(tmp_path / "data") as server:
+        assert_is_as_described(server, expected)
         assert_remembers(server, expected)
         table = {"dataset": expected["training"]["dataset"]}
         if "drifted" not in expected:
