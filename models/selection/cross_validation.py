@@ -13,7 +13,7 @@ from models.json_numbers import json_number
 from models.selection.diagnostics.warnings import data_warnings, model_warnings, search_warnings
 from models.selection.planning.grid import Setting
 from models.selection.planning.plan import Plan
-from models.selection.planning.scheme import Doubt, Scheme, meaning_of
+from models.selection.planning.scheme import Doubt, Scheme
 from models.selection.planning.study import Study
 from models.selection.running.budget import UNLIMITED, Budget
 from models.selection.running.progress import FitCounter, Progress
@@ -101,7 +101,7 @@ def write_report(
         **summary,
         "metric": study.metric,
         "scheme": study.scheme,
-        "meaning": meaning_of(study.scheme, study.plan.shuffle),
+        "meaning": study.meaning,
         "doubts": list(study.plan.doubts),
         "correction": "none",
         "folds": _folds(study, card),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,8 @@ def train(
 
     check_request(recipe, plan)
     check_metric(plan.metric, problem.classes is None)
+    if plan.adaptive and problem.times is not None and plan.folds != "loo":
+        plan = _without_too_early_folds(problem, recipe, plan)
     if plan.adaptive and not plan.grid:
         return _fit_then_validate(problem, recipe, plan, progress)
     untuned = None
@@ -88,6 +91,14 @@ def validated(fitted: Predictor, report: ValidationReport, card: Scorecard) -> T
     said = {"folds_not_converged"} if "not_converged" in codes else set()
     of_validation = [AnswerWarning(**each) for each in report["warnings"] if each["code"] not in said]
     return Trained(fitted, warnings + of_validation, report, curves(card), card.answers, card.truth.target)
+
+
+def _without_too_early_folds(problem: Problem, recipe: Recipe, plan: Plan) -> Plan:
+    """Leave out the first forward folds if they have too few rows for the recipe, as for a large `k`."""
+    for kept in (None, *range(int(plan.folds) - 1, 0, -1)):
+        with suppress(InvalidInput):
+            return Study.of(problem, recipe, replace(plan, folds_fitted=kept)).plan
+    return plan
 
 
 def _fit_then_validate(problem: Problem, recipe: Recipe, plan: Plan, progress: Progress | None) -> Trained:

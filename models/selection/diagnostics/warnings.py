@@ -7,7 +7,7 @@ import numpy as np
 
 from models.errors import AnswerWarning
 from models.selection.diagnostics.leaks import copies_across_folds, revealing_columns
-from models.selection.planning.scheme import Doubt, meaning_of
+from models.selection.planning.scheme import Doubt
 from models.selection.planning.study import Study
 from models.selection.running.search import Search
 from models.selection.scoring.metrics import BY_NAME, RANKING
@@ -25,7 +25,7 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
     folds = study.folds
     warnings = [_doubtful_folds(doubt) for doubt in study.plan.doubts]
     if study.plan.inferred:
-        warnings.insert(0, AnswerWarning("folds_inferred", meaning_of(study.scheme, study.plan.shuffle)))
+        warnings.insert(0, AnswerWarning("folds_inferred", study.meaning))
     warnings += [
         AnswerWarning(
             "target_leak",
@@ -45,7 +45,9 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
             )
         )
     if isinstance(asked := study.plan.folds, int) and folds.per_repeat < (study.plan.folds_fitted or asked):
-        fault = "has too few times with classes to learn" if folds.forward else "is too small"
+        fault = (
+            "has too few times, or too little to learn from at first," if folds.forward else "is too small"
+        )
         message = f"The table {fault} for {asked} folds; {folds.per_repeat} were used."
         warnings.append(AnswerWarning("fewer_folds", message))
     if problem.classes is None:

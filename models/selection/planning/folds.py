@@ -14,6 +14,7 @@ from models.selection.planning.plan import Plan
 from models.selection.randomness import generator
 
 NEVER_HELD_OUT = -1
+LEAST_FIRST_BLOCK = 0.25  # of an even one, as equal times can make the blocks very uneven
 
 
 @dataclass(frozen=True)
@@ -197,19 +198,22 @@ def _forward_folds(problem: Problem, times: np.ndarray, plan: Plan) -> Folds:
     if (np.diff(cuts, prepend=moments[0]) == 0).any():  # ties emptied a block, so cut by moments instead
         cuts = _block_starts(moments, count)
     assignment = np.searchsorted(cuts, times, side="right") - 1
-    if (
-        problem.classes is not None
-        and (skipped := _folds_of_one_class(problem.target, assignment)) <= count - 2
-    ):
-        assignment = np.maximum(assignment - skipped, NEVER_HELD_OUT)
-        count -= skipped
-    return Folds(assignment.astype(np.int32)[None], count, forward=True)
+    skipped = _folds_with_too_little(problem, assignment, count)
+    if count - skipped < 2:  # then the few that would be left are no better
+        skipped = 0
+    skipped = max(skipped, count - (plan.folds_fitted or count))
+    assignment = np.maximum(assignment - skipped, NEVER_HELD_OUT)
+    return Folds(assignment.astype(np.int32)[None], count - skipped, forward=True)
 
 
-def _folds_of_one_class(target: np.ndarray, assignment: np.ndarray) -> int:
-    """Return how many forward folds come before any second class, and so would have nothing to learn."""
-    first_class = target[assignment.argmin()]
-    return int(assignment[target != first_class].min(initial=assignment.max())) + 1
+def _folds_with_too_little(problem: Problem, assignment: np.ndarray, count: int) -> int:
+    """Return how many of the first forward folds would train on one class, or on next to no rows."""
+    training_rows = np.cumsum(np.bincount(assignment + 1))
+    too_small = int(np.count_nonzero(training_rows < LEAST_FIRST_BLOCK * len(problem) / (count + 1)))
+    if problem.classes is None:
+        return too_small
+    of_other_classes = problem.target != problem.target[assignment.argmin()]
+    return max(too_small, int(assignment[of_other_classes].min(initial=count)) + 1)
 
 
 def _block_starts(ordered: np.ndarray, count: int) -> np.ndarray:

@@ -172,9 +172,10 @@ def _study(contender: Contender, problem: Problem, recipe: Recipe, plan: Plan) -
 
 def with_enough_folds(problem: Problem, plan: Plan) -> Plan:
     """Return the default plan cut down, on a large table, to the folds that hold enough rows."""
-    if not plan.adaptive or problem.times is not None:
+    if not plan.adaptive:
         return plan
-    enough, classes = ENOUGH_HELD_OUT, len(problem.classes or ())
+    enough = ENOUGH_HELD_OUT
+    classes = len(problem.classes or ())
     if classes > 2:  # each class adds to a fit's time, and to what a row says about it
         enough = min(max(2 * enough // classes, FEWEST_HELD_OUT, ENOUGH_OF_MANY_CLASSES * classes), enough)
     elif classes == 2:
@@ -182,5 +183,8 @@ def with_enough_folds(problem: Problem, plan: Plan) -> Plan:
         enough = int(np.clip(ENOUGH_OF_A_RARE_CLASS / rare_share, enough, MOST_HELD_OUT))
     if len(problem) <= enough:
         return plan
+    if problem.times is not None:  # the periods keep their length, and one alone would say too little
+        rows_a_fold = len(problem) / (int(plan.folds) + 1)
+        return replace(plan, folds_fitted=min(max(math.ceil(enough / rows_a_fold), 2), int(plan.folds)))
     folds = max(int(plan.folds), len(problem) // enough)
     return replace(plan, folds=folds, folds_fitted=max(round(folds * enough / len(problem)), 1))

@@ -25,7 +25,7 @@ class Plan:
     adaptive: bool = False  # the caller chose no folds: use fewer on a tiny table, and never fail a train
     # The grid runs from simple models to complex ones, and a fold stops once they cease to gain on it.
     stop_early: bool = False
-    folds_fitted: int | None = None  # only the first so many: on a large table, their rows are enough
+    folds_fitted: int | None = None  # only the first so many, or the latest; as on a large table
     half_life: float | None = None  # favours recent rows: their weights halve over this share of the rows
     variant: str | None = None  # what tells this plan's candidates from others of the same parameters
     predictions: bool = False  # add the out-of-fold predictions to the answer

@@ -34,11 +34,9 @@ class Doubt(TypedDict):
     score_with_cv: Annotated[float, "The quick model's, on the other folds."]
 
 
-def meaning_of(scheme: Scheme, shuffled: bool) -> str:
-    """Say in one sentence what the scores mean and, if the scheme was inferred, how to overrule it."""
+def meaning_of(scheme: Scheme) -> str:
+    """Say what the scores by time or by groups mean and, if that was inferred, how to overrule it."""
     column = f"{scheme['column']!r:.80}"
-    if scheme["kind"] == "shuffled":
-        return f"Validated on {'rows drawn at random' if shuffled else 'blocks of consecutive rows'}."
     if scheme["kind"] == "time":
         meaning = f"Validated on later rows, by {column}"
         found = "which was found to be the table's clock"

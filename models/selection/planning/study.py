@@ -14,7 +14,7 @@ from models.pipeline.decision import threshold_goal
 from models.selection.planning.folds import Folds, check_plan, make_folds
 from models.selection.planning.grid import Candidate, make_candidates, settings
 from models.selection.planning.plan import Plan
-from models.selection.planning.scheme import Scheme
+from models.selection.planning.scheme import Scheme, meaning_of
 from models.selection.scoring.metrics import BY_NAME, METRICS, NEED_PROBABILITIES, RANKING
 from models.selection.scoring.scorecard import Truth
 
@@ -86,6 +86,17 @@ class Study:
         if self.problem.groups is not None:
             return {"kind": "groups", "column": self.plan.groups, "inferred": self.plan.inferred}
         return {"kind": "shuffled", "column": None, "inferred": False}
+
+    @property
+    def meaning(self) -> str:
+        """One sentence on what the scores were validated on."""
+        if self.scheme["kind"] != "shuffled":
+            return meaning_of(self.scheme)
+        if self.folds.leave_one_out:
+            return "Validated on each row in turn."
+        return (
+            f"Validated on {'rows drawn at random' if self.plan.shuffle else 'blocks of consecutive rows'}."
+        )
 
     @property
     def nested(self) -> bool:

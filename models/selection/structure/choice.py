@@ -20,6 +20,7 @@ from models.selection.structure.findings import FEWEST_ROWS, Column, Finding, co
 from models.selection.structure.neighbours import find_alike_neighbours
 
 MOST_TRAITS = 12  # feature columns in which rows are compared
+LEAST_BLOCK = 0.01  # of the rows, to learn from first and to score
 MOST_UNLEARNED = 0.25  # the share of held-out rows whose class their fold never trained on
 MOST_DOUBTS_OF_A_KIND = 2
 
@@ -35,7 +36,7 @@ def choose_folds(problem: Problem, plan: Plan, left_out: Frame | None = None) ->
     if len(problem) < FEWEST_ROWS:
         return Choice(problem, plan, {"shuffle": True})
     columns = columns_of(problem.frame) + (columns_of(left_out) if left_out else [])
-    traits = _traits(problem.frame, _target_trait(problem))
+    traits = [_target_trait(problem), *_some_numbers(problem.frame)]
     clocks, entities = _clocks_and_entities(columns, traits)
 
     chosen = next((each for each in clocks + entities if _is_usable(each, problem, plan)), None)
@@ -59,7 +60,7 @@ def evident_scheme(frame: Frame) -> Scheme | None:
     """Return the clock or the entity that a table shows before any target is chosen, if it shows one."""
     if len(frame) < FEWEST_ROWS:
         return None
-    clocks, entities = _clocks_and_entities(columns_of(frame), _traits(frame, np.zeros(len(frame))))
+    clocks, entities = _clocks_and_entities(columns_of(frame), _some_numbers(frame))
     for finding in clocks + entities:
         if finding.certain:
             kind: Kind = "time" if finding.kind == "time" else "groups"
@@ -68,7 +69,7 @@ def evident_scheme(frame: Frame) -> Scheme | None:
 
 
 def _clocks_and_entities(
-    columns: Sequence[Column], traits: np.ndarray
+    columns: Sequence[Column], traits: Sequence[np.ndarray]
 ) -> tuple[list[Finding], list[Finding]]:
     entities = find_entities(columns, traits)
     clocks = find_clocks(columns, entities[0].values if entities and entities[0].certain else None)
@@ -94,29 +95,25 @@ def _target_trait(problem: Problem) -> np.ndarray:
     return np.isin(problem.target, commoner)
 
 
-def _traits(frame: Frame, target: np.ndarray) -> np.ndarray:
-    """Return (rows, some): the target, then some of the numbers, each without gaps and within -1 and 1."""
-    numbers = frame.numbers[:, spread_over(max(frame.numbers.shape[1], 1), MOST_TRAITS)]
-    traits = np.empty((len(frame), 1 + numbers.shape[1]), order="F")
-    for trait, values in zip(traits.T, [target, *numbers.T], strict=True):
-        trait[:] = values
-        gaps = np.isnan(trait)
-        trait[gaps] = 0.0
-        trait /= np.abs(trait).max() or 1.0  # so that no square overflows
-        trait[gaps] = trait.sum() / max(np.count_nonzero(~gaps), 1)
-    return traits
+def _some_numbers(frame: Frame) -> list[np.ndarray]:
+    """Return a few of the columns of numbers, from all over the table."""
+    columns = list(frame.numbers.T)
+    return columns[spread_over(len(columns), MOST_TRAITS)] if columns else []
 
 
 def _is_usable(finding: Finding, problem: Problem, plan: Plan) -> bool:
     """Return whether the finding is certain, and its folds can be made and leave something to learn.
 
-    They do not if each entity is a class of its own, or if one class comes wholly after the other.
+    They do not if nearly all rows have one date, if each entity is a class of its own, or if one class comes
+    wholly after the other.
     """
     if not finding.certain:
         return False
     try:
         folds = make_folds(*finding.applied_to(problem, replace(plan, repeats=1)))
     except InvalidInput:
+        return False
+    if folds.forward and min(folds.fewest_training_rows, len(folds.rows)) < LEAST_BLOCK * len(problem):
         return False
     if problem.classes is None:
         return True

@@ -35,10 +35,10 @@ LEAST_SHARED = 0.05  # of a column's variance
 LEAST_JUMP = 0.5  # of the difference between any two groups
 
 
-def find_entities(columns: Sequence[Column], traits: np.ndarray) -> list[Finding]:
+def find_entities(columns: Sequence[Column], traits: Sequence[np.ndarray]) -> list[Finding]:
     """Return the columns of entities, the likeliest first.
 
-    `traits` is (rows, some): numbers that an entity's rows may share. The first is the target, if any.
+    `traits` are columns of numbers that an entity's rows may share. The first is the target, if any.
     """
     ranked = []
     for column in columns:
@@ -64,7 +64,7 @@ def _may_be_id(column: Column) -> bool:
     return bool(len(sizes) >= FEWEST_NAMED and sizes.max() <= LARGEST_SHARE * len(filled))
 
 
-def _judged(column: Column, traits: np.ndarray) -> Finding | None:
+def _judged(column: Column, traits: Sequence[np.ndarray]) -> Finding | None:
     is_named = names.says_entity(column.name)
     is_kind = names.says_kind(column.name)
     values = column.values()
@@ -88,7 +88,7 @@ def _judged(column: Column, traits: np.ndarray) -> Finding | None:
     return _finding(column, certain=stands_together and not is_kind)
 
 
-def _is_scattered_id(column: Column, traits: np.ndarray) -> bool:
+def _is_scattered_id(column: Column, traits: Sequence[np.ndarray]) -> bool:
     """Return whether the column's values repeat about equally often, and the target follows them as IDs."""
     rows = slice(JUDGED_ROWS)
     values = column.values(rows)
@@ -96,10 +96,10 @@ def _is_scattered_id(column: Column, traits: np.ndarray) -> bool:
     if len(sizes) < FEWEST_UNNAMED or sizes.mean() < FEWEST_ROWS_EACH:
         return False
     is_even = np.average(sizes, weights=sizes) <= MOST_UNEVEN * sizes.mean()
-    return bool(is_even) and _acts_as_id(column, rows, traits[:, :1])
+    return bool(is_even) and _acts_as_id(column, rows, traits[:1])
 
 
-def _acts_as_id(column: Column, rows: slice, traits: np.ndarray) -> bool:
+def _acts_as_id(column: Column, rows: slice, traits: Sequence[np.ndarray]) -> bool:
     """Return whether the rows of one value share a trait, and a number's neighbours in value do not.
 
     Rows of one age are alike too, but hardly more than those of the next age. Patient 17 says nothing of 18.
@@ -109,8 +109,8 @@ def _acts_as_id(column: Column, rows: slice, traits: np.ndarray) -> bool:
     _, groups, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
     own_ranks = ranks_of(groups)
     jumps = []
-    for trait in traits[rows][known].T:
-        ranks = ranks_of(trait)  # so that no outlier decides
+    for trait in traits:
+        ranks = ranks_of(trait[rows][known])  # so that no outlier decides
         varying_rows = np.count_nonzero(ranks != np.median(ranks))
         if varying_rows >= FEWEST_VARYING and not np.array_equal(ranks, own_ranks):
             jumps.append(_jumps_between_groups(ranks, groups, sizes))

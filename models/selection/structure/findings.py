@@ -52,7 +52,7 @@ def go_one_way(steps: np.ndarray) -> bool:
 
 
 def ranks_of(values: np.ndarray) -> np.ndarray:
-    """Return each value's place in their order, from 0. Equal values share the mean of their places."""
+    """Return each value's place in their order, from 0. Equal values, or gaps, share their mean place."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts + 1) / 2)[inverse]
 

@@ -219,6 +219,12 @@ def test_the_default_folds_follow_the_size_of_the_work(rows, classes, folds):
     assert {len(study.folds) for study in studies} == {folds}
 
 
+def test_a_large_table_with_a_clock_fits_only_the_latest_folds():
+    problem = replace(blobs(300_000), times=np.arange(300_000.0))
+    studies, _ = best_model_studies(problem, Recipe("boosting"), PLAN)
+    assert {(len(study.folds), study.folds.rows.min()) for study in studies} == {(2, 200_000)}
+
+
 def test_the_mixture_finds_the_weights_and_temperature_that_made_the_labels():
     rng = np.random.default_rng(0)
     first, second, unrelated = rng.dirichlet([0.5, 0.5], (3, 20_000))

@@ -229,6 +229,24 @@ def test_folds_that_would_leave_nothing_to_learn_are_not_chosen(adaptive):
         assert found(problem, adaptive=adaptive) == SHUFFLED
 
 
+def test_a_date_that_nearly_every_row_shares_is_no_clock_and_tiny_first_periods_are_not_scored():
+    problem = plain(1000)
+    assert found(with_column(problem, "date", dates(np.maximum(np.arange(1000), 994)), "date")) == SHUFFLED
+    growing = dates(np.repeat(np.arange(6), [2, 8, 40, 100, 250, 600]))
+    choice = choose(with_column(problem, "date", growing, "date"))
+    assert np.diff(Study.of(choice.problem, Recipe("tree"), choice.plan).folds.starts).tolist() == [
+        100,
+        250,
+        600,
+    ]
+
+
+def test_the_first_forward_folds_give_way_to_a_recipe_that_they_are_too_small_for():
+    choice = choose(with_column(plain(120), "date", dates(np.arange(120)), "date"))
+    trained = train(choice.problem, Recipe("knn", {"k": 51}, calibrate=True), choice.plan)
+    assert trained.fitted.calibration and len(trained.validation["folds"]) == 3
+
+
 def test_more_folds_than_there_are_days_stay_shuffled_and_repeats_give_way_to_a_clock():
     problem = with_column(plain(), "date", dates(np.arange(600) // 100), "date")
     assert found(problem, folds=10, adaptive=False) == SHUFFLED
