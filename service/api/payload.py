@@ -177,7 +177,9 @@ def from_text(schema: Schema, texts: MultiDict[str, str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, given in texts.lists():
         field = schema.fields.get(name)
-        if isinstance(field, fields.List):
+        if field is not None and field.allow_none and given == ["null"]:
+            values[name] = None
+        elif isinstance(field, fields.List):
             values[name] = [item for text in given for item in _items(name, field, text, len(given) == 1)]
         elif len(given) > 1:
             raise ApiError.at(422, f"{name:.80} is given more than once.", field=name[:80])

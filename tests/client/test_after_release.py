@@ -85,7 +85,7 @@ def test_a_model_is_logged_scored_retrained_and_challenged(client, tmp_path):
     assert [version["version"] for version in client.versions(name)] == [2]
 
 
-@pytest.mark.parametrize("as_file", [False])
+@pytest.mark.parametrize("as_file", [False, True])
 def test_none_drops_an_option_of_the_recipe(client, as_file):
     table = CHURN if as_file else pd.read_csv(CHURN)
     first = client.train(
