@@ -9055,7 +9055,7 @@ paths:
       tags:
       - v2
       operationId: v2_get_readiness
-      summary: Can it serve every route?
+      summary: Can it predict?
       description: Needs no key.
       security: []
       parameters: []
@@ -9436,6 +9436,24 @@ paths:
       - health
       operationId: get_readiness
       summary: Can it serve every route?
+      description: Needs no key.
+      security: []
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /readyz/predict:
+    get:
+      tags:
+      - health
+      operationId: get_readiness_to_predict
+      summary: Can it predict? It can while the database is down, with the models that it has loaded
       description: Needs no key.
       security: []
       parameters: []

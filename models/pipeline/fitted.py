@@ -132,9 +132,12 @@ class Fitted:
         return self.model.warnings()
 
     def reveals_rows(self, include: Collection[str]) -> bool:
-        """Return whether these extras would show training rows."""
-        by_rows = ALGORITHMS[self.classifier].explains_by_rows
-        return "neighbors" in include or ("explanations" in include and by_rows)
+        """Return whether these extras would show training rows, or the levels that they hold."""
+        if "explanations" in include:
+            names_levels = len(self.encoder.products) and self.encoder.categories  # as in `town=Leeds * age`
+            if names_levels or ALGORITHMS[self.classifier].explains_by_rows:
+                return True
+        return "neighbors" in include
 
     def predict(
         self, frame: Frame, threshold: float | None = None, include: Collection[str] = ()

@@ -26,6 +26,11 @@ class Service:
         """Return a temporary file that stays in memory while it is small."""
         return SpooledTemporaryFile(2 * MB, dir=str(self.settings.uploads_dir))
 
+    def check_can_predict(self) -> None:
+        """Refuse unless this worker holds a model, which needs no database, or can look one up."""
+        if self.cache.is_empty():
+            self.store.ping()
+
     def check_ready(self) -> None:
         self.store.ping()
         if not self.settings.no_worker and not self.jobs.worker_ready():

@@ -21,7 +21,7 @@ from tests.operations.helpers import (
 from tests.server import Server, wait_until
 
 OPEN = {
-    *("/healthz", "/readyz", "/v2/health/live", "/v2/health/ready"),
+    *("/healthz", "/readyz", "/readyz/predict", "/v2/health/live", "/v2/health/ready"),
     *("/openapi.yaml", "/docs/", "/docs/<path:path>"),
     *("/console/sign-in", "/console/static/<filename>"),
 }

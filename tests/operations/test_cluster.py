@@ -89,6 +89,7 @@ def test_loaded_models_predict_through_a_database_outage_and_the_rest_recovers(c
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
         for ref in ("loaded", "loaded:1", "loaded@production"):
             assert ok(predict(api, ref, key=key)) == expected
+        assert api.get("/readyz/predict").ok and api.get("/v2/health/ready").ok
         assert api.get("/healthz").ok and "classifyd_requests_total" in api.get("/metrics").text
     finally:
         cluster.database.start()

@@ -35,7 +35,7 @@ _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
 # Too frequent to log, unless the caller asks by sending a request ID. The metrics count them.
 _PREDICTIONS = ("/predict", "/infer", "/invocations")
-_PROBES = ("/healthz", "/readyz", "/metrics", "/v2/health/live", "/v2/health/ready")
+_PROBES = ("/healthz", "/readyz", "/readyz/predict", "/metrics", "/v2/health/live", "/v2/health/ready")
 
 
 class _Arrival:

@@ -29,6 +29,13 @@ def get_readiness() -> Health:
     return {"status": "ready"}
 
 
+@resource.operation("GET /readyz/predict", None, answers={200: Health})
+def get_readiness_to_predict() -> Health:
+    """Can it predict? It can while the database is down, with the models that it has loaded."""
+    current_service().check_can_predict()
+    return {"status": "ready"}
+
+
 @resource.operation("GET /metrics", status.get_metrics, answers={200: {"text/plain": TEXT}})
 def get_metrics() -> Response:
     return Response(status.get_metrics(current_service(), caller()), content_type=CONTENT_TYPE_PLAIN_0_0_4)

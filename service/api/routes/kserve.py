@@ -24,8 +24,8 @@ def v2_get_liveness() -> messages.Liveness:
 
 @resource.operation("GET /v2/health/ready", None, answers={200: messages.Readiness})
 def v2_get_readiness() -> messages.Readiness:
-    """Can it serve every route?"""
-    current_service().check_ready()
+    """Can it predict?"""
+    current_service().check_can_predict()
     return {"ready": True}
 
 

@@ -139,11 +139,15 @@ def evaluate(
     """Score a model on labelled rows. `target` defaults to the model's own."""
     model = service.cache.get(ref)
     source = table_of(service, actor, request, envelope)
+    answer = None
     if envelope.size <= SMALL_TABLE_BYTES:
         with bounded_work(service, envelope, model.class_count + 1, source):
-            if answer := evaluate_if_small(model, source, request, service.limits):
-                return cast(ModelEvaluation, answer)
-    return run_to_end(service, actor, "evaluate", {**request, "model": model.id}, envelope, source)
+            answer = evaluate_if_small(model, source, request, service.limits)
+    if answer is None:
+        answer = run_to_end(service, actor, "evaluate", {**request, "model": model.id}, envelope, source)
+    if not actor.allows("train"):  # or it could confirm a guess at any training row's hidden cells
+        answer["warnings"] = [each for each in answer["warnings"] if each["code"] != "trained_on_rows"]
+    return cast(ModelEvaluation, answer)
 
 
 @command("predict")

@@ -46,6 +46,9 @@ class ModelCache(Generic[T]):
         self._refs: Mirror[dict[str, str]] = Mirror(store.changes, self._read_refs, {})
         store.changes.watch()
 
+    def is_empty(self) -> bool:
+        return not self._entries
+
     def peek(self, ref: str) -> T | None:
         """Return the model if that takes no query and no loading; else None, and `get` must decide."""
         refs = self._refs.peek()
