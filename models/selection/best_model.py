@@ -42,7 +42,7 @@ MOST_FOLDS_NESTED = 10
 _CONSTANT_WON = AnswerWarning(
     "constant_model",
     "No model beat a constant on the folds, so this one gives every row the same answer. Add rows or "
-    "columns, or set blend to false to store the best single model all the same.",
+    "columns, or set `blend` to false to store the best single model all the same.",
 )
 
 

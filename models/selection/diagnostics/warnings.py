@@ -30,7 +30,7 @@ def data_warnings(study: Study) -> list[AnswerWarning]:
         AnswerWarning(
             "target_leak",
             f"The column {name!r:.80} alone gives the target away. If it is not known at the time of a "
-            "prediction, put it in exclude; the scores say nothing until then.",
+            "prediction, put it in `exclude`; the scores say nothing until then.",
         )
         for name in revealing_columns(problem)[:MOST_NAMES]
     ]
@@ -167,7 +167,7 @@ def _poor_probabilities(study: Study, summary: Summary) -> AnswerWarning | None:
     remedy = (
         "Do not rely on them"
         if study.recipe.calibrate
-        else "To use them, train with calibrate or tune by log_loss"
+        else "To use them, train with `calibrate` or tune by log_loss"
     )
     message = (
         f"The model has learned something, but its probabilities are too sure: they score worse (log loss "
@@ -181,7 +181,7 @@ def _few_flagged(study: Study, summary: Summary) -> AnswerWarning | None:
     chosen = study.recipe.threshold is not None or study.recipe.costs
     if summary["positive"] is None or chosen or recall is None or recall >= LOW_RECALL or auc is None:
         return None
-    needs = "" if summary["operating_points"] else ", with calibrate"
+    needs = "" if summary["operating_points"] else ", with `calibrate`"
     message = (
         f"The model ranks the rows (roc_auc {auc:.2f}) but flags only {recall:.0%} of the "
         f'{summary["positive"]!r:.80} ones. Train with a threshold such as {{"recall": 0.8}}{needs}; '
