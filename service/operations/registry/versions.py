@@ -5,6 +5,7 @@ from typing import Annotated, NotRequired, TypedDict
 from models.algorithms import ALGORITHMS
 from service.actor import Actor
 from service.operations.access import command
+from service.operations.registry.withholding import record_for, summary_for
 from service.operations.service import Service
 from service.operations.shapes import Default, OneOf
 from service.operations.shapes.common import Name, Notes, PageQuery
@@ -32,21 +33,23 @@ def list_models(service: Service, actor: Actor, request: ModelsQuery) -> Page[Ve
     wider, narrower = sorted([actor.prefix, request.get("prefix", "")], key=len)
     if not narrower.startswith(wider):
         return whole_page([])
-    return service.store.models.list_models(
+    page = service.store.models.list_models(
         request["limit"], request.get("after"), request.get("classifier"), narrower
     )
+    return _page_for(actor, page)
 
 
 @command("predict")
 def list_versions(service: Service, actor: Actor, name: str, request: VersionsQuery) -> Page[VersionSummary]:
     """List a model's versions."""
-    return service.store.models.list_versions(name, **request)
+    page = service.store.models.list_versions(name, **request)
+    return _page_for(actor, page)
 
 
 @command("predict")
 def get_model(service: Service, actor: Actor, ref: str) -> Version:
     """A version's record."""
-    return service.store.models.record(ref)
+    return record_for(actor, service.store.models.record(ref))
 
 
 @command("train")
@@ -68,3 +71,7 @@ def delete_model(service: Service, actor: Actor, ref: str, request: ForceQuery) 
     if not request["force"]:
         catch_up(service.store, parse_ref(ref).name)  # its very last answers may be its only ones
     service.store.models.delete(ref, request["force"], actor)
+
+
+def _page_for(actor: Actor, page: Page[VersionSummary]) -> Page[VersionSummary]:
+    return {**page, "items": [summary_for(actor, item) for item in page["items"]]}
