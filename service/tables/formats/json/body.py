@@ -18,6 +18,7 @@ from msgspec import Raw
 from service.errors import ApiError
 from service.tables.column import Origin
 from service.tables.formats.json.errors import unreadable
+from service.tables.formats.json.long_integers import may_have_long_integers, with_long_integers_quoted
 from service.tables.formats.json.matrix import matrix_of
 from service.tables.options import Limits
 
@@ -34,6 +35,7 @@ MIXED_ROWS = "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]]
 
 _ONLY_NUMERIC_ROWS = re.compile(rb'\s*\{\s*"(rows|inputs|instances)"\s*:\s*(?=\[\s*\[\s*[-0-9])')
 _OPENING = re.compile(rb"\s*([\[{]?)\s*([\[{]?)")
+_FIELDS_OF_ROWS = {"rows", "dataframe_records", "dataframe_split", "instances"}  # not of typed tensors
 _NESTED_CELL: list[Any] = []  # stands for every list or object in a cell, since no column can use one
 _DEFAULT_LIMITS = Limits()
 _Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -100,7 +102,7 @@ class _UnbuiltRows(JsonRows):
 
     def batches(self) -> Iterator[list[Any]]:
         for texts in in_batches(self._rows):
-            yield flattened([build(text, self._body) for text in texts], b"".join(texts))
+            yield tidied([build(text, self._body) for text in texts], b",".join(texts))
 
     def text(self) -> bytes:
         return msgspec.json.format(b"[%b]" % b",".join(self._rows), indent=-1)
@@ -138,7 +140,7 @@ def parse_document(body: bytes, table: TableFields, limits: Limits, has_options:
     if body[:3] == codecs.BOM_UTF8:
         body = body[3:]
     if len(body) <= BATCH_BYTES:
-        return build(body, body)
+        return _small_document(body, table)
     try:
         return _LargeBody(body, limits, has_options).read(body, table if _opening(body)[0] == b"{" else None)
     except RecursionError:
@@ -148,6 +150,17 @@ def parse_document(body: bytes, table: TableFields, limits: Limits, has_options:
             fault = "unexpected end of data" if "truncated" in str(error) else str(error)
             raise unreadable(body, len(body), fault) from None
         raise unreadable(body, int(found[2]), found[1]) from None
+
+
+def _small_document(body: bytes, table: TableFields) -> Any:
+    """Build a document at once. Long integers keep their digits in its rows, and nowhere else."""
+    document = build(body, body)
+    if not may_have_long_integers(body):
+        return document
+    exact = orjson.loads(with_long_integers_quoted(body))
+    if type(document) is not dict:
+        return exact
+    return document | {field: exact[field] for field in exact.keys() & table.keys() & _FIELDS_OF_ROWS}
 
 
 def check_options(document: dict[str, Any], table: TableFields) -> None:
@@ -202,8 +215,13 @@ def in_batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def flattened(rows: list[Any], text: bytes) -> list[Any]:
-    """Empty the nested cells of the rows built from `text`, which take twenty times their text's memory."""
+def tidied(rows: list[Any], text: bytes) -> list[Any]:
+    """Mend the rows that were built from `text`, which has commas between them.
+
+    Long integers get back their digits. Nested cells, which take twenty times their text's memory, are emptied.
+    """
+    if may_have_long_integers(text):
+        rows = orjson.loads(b"[%b]" % with_long_integers_quoted(text))
     if text.count(b"[") + text.count(b"{") > len(rows):
         for row in rows:
             keys = row if type(row) is dict else range(len(row)) if type(row) is list else ()

@@ -16,9 +16,9 @@ from service.tables.formats.json.body import (
     LONGEST_ROW,
     MIXED_ROWS,
     JsonRows,
-    flattened,
     in_batches,
     parse_document,
+    tidied,
 )
 from service.tables.formats.json.errors import line_at, unreadable
 from service.tables.layout import Layout
@@ -117,7 +117,7 @@ def _batches_of_lines(data: bytes) -> Iterator[list[Any]]:
             row = done + len(rows)
             offset = _line_start(data, row) + len(error.doc[: error.pos].encode())
             raise unreadable(data, offset, error.msg, row) from None
-        yield flattened(rows, b"".join(lines))
+        yield tidied(rows, b",".join(lines))
         done += len(rows)
 
 
