@@ -160,10 +160,13 @@ def no_keys(stand_in, monkeypatch):
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
 
 
+@pytest.mark.parametrize("empty", [[], ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]])
 @pytest.mark.parametrize("role", ["instance", "pod"])
 def test_a_role_that_the_operator_asks_for_signs_requests(
-    stand_in, no_keys, store_at, monkeypatch, tmp_path, role
+    stand_in, no_keys, store_at, monkeypatch, tmp_path, role, empty
 ):
+    for name in empty:
+        monkeypatch.setenv(name, "")
     here = os.environ["AWS_ENDPOINT_URL"]
     # Set for the pod too, so that a fall-back could reach only this stand-in, where it would fail.
     monkeypatch.setenv("AWS_METADATA_ENDPOINT", here if role == "instance" else f"{here}/absent")

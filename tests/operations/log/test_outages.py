@@ -1,17 +1,19 @@
 """A whole service's log under kills, a full disk and outages: what was answered is there, once."""
 
-import itertools
-import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 
 import pytest
-import requests
 
-from tests.cluster import Postgres
-from tests.http.calls import every_item
-from tests.operations.helpers import SETTINGS, ok, processes, train
+from tests.operations.helpers import ok, processes
+from tests.operations.log.helpers import (
+    ask,
+    assert_logged_once,
+    logged,
+    start_logging,
+    traffic,
+    wait_for_more,
+)
 from tests.operations.test_cluster import worker
 from tests.operations.test_exhaustion import disk_filled, small_disk
 from tests.operations.test_metrics import by_label, scrape
@@ -19,78 +21,11 @@ from tests.server import Server, is_gone, kill_together, wait_until
 
 pytestmark = pytest.mark.slow
 
-_numbers = itertools.count()
-
-
-@pytest.fixture
-def database():
-    with Postgres() as server:
-        yield server
-
-
-@pytest.fixture
-def on_cluster(database, s3):
-    urls = {"CLASSIFYD_DATABASE_URL": database.new_database(), "CLASSIFYD_STORAGE_URL": s3.new_storage()}
-    return SETTINGS | s3.environment | urls
-
-
-@pytest.fixture(params=["sqlite", pytest.param("cluster", marks=pytest.mark.cluster)])
-def settings(request):
-    """The variables of each kind of store: SQLite with a folder, and PostgreSQL with S3."""
-    return request.getfixturevalue("on_cluster") if request.param == "cluster" else SETTINGS
-
 
 @pytest.fixture
 def cramped(settings, tmp_path):
     with small_disk(tmp_path / "data") as folder, Server(folder, env=settings) as server:
         yield server
-
-
-def start_logging(server, name, **settings):
-    ok(train(server, name, cv=False))
-    ok(server.put(f"/v1/models/{name}/log", json={"id": "who", **settings}))
-
-
-def ask(server, name, count=1, x0=0.5):
-    """The IDs of a call's rows if it was answered, and else none."""
-    rows = [{"who": f"id-{next(_numbers)}", "x0": x0, "x1": 0, "x2": 0} for _ in range(count)]
-    with suppress(requests.RequestException):
-        if server.post(f"/v1/models/{name}/predict", json={"rows": rows}, timeout=30).ok:
-            return [row["who"] for row in rows]
-    return []
-
-
-def logged(server, name):
-    return Counter(item["id"] for item in every_item(server, f"/v1/models/{name}/predictions", limit=10_000))
-
-
-@contextmanager
-def traffic(servers, name):
-    """Gives the growing list of the IDs that were answered."""
-    answered, stopping = [], threading.Event()
-
-    def call(server, count):
-        while not stopping.wait(0.005):
-            answered.extend(ask(server, name, count))
-
-    with ThreadPoolExecutor(2 * len(servers)) as pool:
-        callers = [pool.submit(call, server, count) for server in servers for count in (1, 3)]
-        try:
-            yield answered
-        finally:
-            stopping.set()
-    for caller in callers:
-        caller.result()
-
-
-def wait_for_more(answered):
-    before = len(answered)
-    wait_until(lambda: len(answered) > before + 200, seconds=120)
-
-
-def assert_logged_once(server, name, answered):
-    wait_until(lambda: logged(server, name).keys() >= set(answered), every=1)
-    assert set(logged(server, name).values()) == {1}
 
 
 def test_answers_outlive_kill_9_of_each_process(settings, tmp_path):
