@@ -218,7 +218,7 @@ def in_batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
 def tidied(rows: list[Any], text: bytes) -> list[Any]:
     """Mend the rows that were built from `text`, which has commas between them.
 
-    Long integers get back their digits. Nested cells, which take twenty times their text's memory, are emptied.
+    Long integers get their digits back. Nested cells are emptied: they take twenty times their text's memory.
     """
     if may_have_long_integers(text):
         rows = orjson.loads(b"[%b]" % with_long_integers_quoted(text))
