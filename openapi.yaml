@@ -19769,6 +19769,23 @@ components:
       - top_levels
       - type
       additionalProperties: true
+    DatasetScheme:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - time
+          - groups
+        column:
+          type: string
+        inferred:
+          type: boolean
+      required:
+      - column
+      - inferred
+      - kind
+      additionalProperties: true
     DatasetWarning:
       type: object
       properties:
@@ -19805,6 +19822,11 @@ components:
             - type: integer
             - type: boolean
             - type: 'null'
+        scheme:
+          description: The clock or entity that folds would follow. Absent before 0.4.0.
+          anyOf:
+          - $ref: '#/components/schemas/DatasetScheme'
+          - type: 'null'
         warnings:
           type: array
           items:

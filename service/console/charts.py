@@ -69,7 +69,7 @@ class TimeAxis:
         """Return the places and labels of a few evenly spaced periods, which keep clear of the sides."""
         count = round((self.end - self.start) / self.length)
         step = math.ceil(count / _MOST_TICKS)
-        starts = [self.start + index * self.length for index in range(step // 2, count - step // 3, step)]
+        starts = [self.start + index * self.length for index in range(step // 2, count - step // 6, step)]
         return [
             (self.stretch(start, start + self.length).middle, self._label(start, _TICKS)) for start in starts
         ]

@@ -79,11 +79,13 @@ class Form:
 
     def fill_blanks(self, fields: Fields) -> None:
         for name, texts in fields.lists():
-            self.fields.setlistdefault(name, texts)
+            if texts:
+                self.fields.setlistdefault(name, texts)
 
     def texts(self, names: Iterable[str], prefix: str = "") -> dict[str, str]:
-        """Return those of the named fields that are filled in."""
-        return {name: self.fields[prefix + name].strip() for name in names if prefix + name in self.fields}
+        """Return those of the named fields that are filled in. A browser sends each line break as CRLF."""
+        filled = {name: self.fields[prefix + name] for name in names if prefix + name in self.fields}
+        return {name: text.strip().replace("\r\n", "\n") for name, text in filled.items()}
 
     def values(self, schema: Schema, names: Iterable[str], prefix: str = "") -> Options:
         """Return the named fields as the JSON values that they spell, not yet checked."""

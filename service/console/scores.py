@@ -143,6 +143,8 @@ def headline(version: Version) -> Headline | None:
         end is not None and sign * (end - guess) <= 0 for end in validation["intervals"].get(metric) or ()
     ):
         return Headline("Not clearly better than guessing", evidence, False)
+    if validation.get("doubts"):
+        return Headline("Perhaps better than guessing", evidence, False)
     return Headline("Better than guessing", evidence, True)
 
 

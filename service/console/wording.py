@@ -17,7 +17,7 @@ LABELS = {
     "task": "It holds",
     "exclude": "Leave out",
     "types": "Type",
-    "monotone": "Effect",
+    "monotone": "Monotone",
     "missing": "Marks for missing",
     "weight": "Row weights",
     "positive": "Positive class",
@@ -56,6 +56,10 @@ LABELS = {
 _OWN_LABELS = {
     "outcomes": {"target": "Column of outcomes"},
     "challenge": {"target": "Column of true answers"},
+    # Its table's columns are not known yet, so it takes the options that name them as JSON.
+    "retrain": {
+        name: name for name in ("target", "exclude", "types", "monotone", "weight", "cv.time", "cv.groups")
+    },
 }
 
 # An option stands in backticks. One with a dot or an underscore may be bare, unless it is quoted as a name.

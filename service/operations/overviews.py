@@ -14,6 +14,7 @@ from service.operations.service import Service
 from service.operations.shapes import check
 from service.operations.shapes.common import TimeSpan
 from service.store.registry.aliases import Alias, check_stands_in
+from service.store.registry.datasets import Reading
 from service.store.registry.names import check_name
 
 
@@ -26,6 +27,12 @@ class Logging(NamedTuple):
 def next_version_number(service: Service, actor: Actor, name: str) -> int:
     """Return the number that the name's next version would get."""
     return service.store.models.next_version(name)
+
+
+@command("train")
+def get_reading(service: Service, actor: Actor, dataset_id: str) -> Reading:
+    """Return the options by which a stored table is read: those that were given, and those worked out."""
+    return service.store.datasets.reading(dataset_id, actor.prefix)
 
 
 @command("predict")

@@ -15,9 +15,7 @@ from service.tables import (
     JsonRows,
     Limits,
     Reading,
-    ReadingOptions,
     Table,
-    TableProfile,
     TableSchema,
     read_file,
     score_file,
@@ -70,12 +68,12 @@ class TableSource:
             return read_file(self.file, self.reading, limits, schema)
         return replace(table_of_rows(self.rows or [], self.reading.columns, limits), reading=self.reading)
 
-    def as_dataset(self, limits: Limits) -> tuple[ReadingOptions, TableProfile]:
-        """Check a table for storing. Return the options that will always read it alike, and its profile."""
+    def as_dataset(self, limits: Limits) -> Table:
+        """Read a table for storing, and refuse rows in it that are no data."""
         table = self.table(limits)
         refuse_repeated_header(table)
         refuse_totals_row(table)
-        return table.reading.given(), table.profile()
+        return table
 
     def has_few_rows(self) -> bool:
         """Tell whether the table surely fits one batch. A small file may unpack to any number of rows."""

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 
 def text_of(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page.text)).split())
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", re.sub("</?time>", "", page.text))).split())
 
 
 def commands_of(page):

@@ -64,6 +64,28 @@ def test_a_question_about_a_file_is_answered_on_its_page(server, admin):
     assert again.url != headless.url and "3 rows" in text_of(again)
 
 
+def test_answering_questions_about_a_file_leaves_one_table_unless_a_model_learned_from_another(server, admin):
+    def reread(page, **options):
+        return finished(server, admin, admin.post(f"{page.url}/reread", data=options))
+
+    def stored():
+        return [
+            each["id"] for each in server.get("/v1/datasets").json()["items"] if each["name"] == "twice.tsv"
+        ]
+
+    lines = [
+        f"{at % 9 + 1},{100 + at}\t0{at % 9 + 1}/0{at % 7 + 1}/2026\t{'ab'[at % 2]}\n" for at in range(40)
+    ]
+    page = upload(server, admin, ("size\tborn\tkind\n" + "".join(lines)).encode(), "twice.tsv")
+    page = reread(reread(page, decimal=","), date_order="dmy")
+    assert stored() == [page.url.rpartition("/")[2]]
+    assert re.search("Read with:.* decimal , .*date order dmy", text_of(page))
+    form = {"classifier": "lda", "target": "2", "name": "console-twice"}
+    finished(server, admin, admin.post(f"{page.url}/train", data=form))
+    reread(page, date_order="mdy")
+    assert len(stored()) == 2
+
+
 def test_tables_of_one_name_get_models_of_different_names_and_no_guessed_target(server, admin):
     train(server, "lda", "console-data", churn_csv(), "Churn", cv=False)
     names = set()
@@ -215,9 +237,9 @@ def test_the_upload_command_stores_the_chosen_file_as_the_form_would(server, adm
     assert (stored["name"], stored["rows"]) == (name, 3)
 
 
-def test_a_table_takes_its_newest_name_and_a_sheet_its_own(server, admin):
+def test_a_table_keeps_its_first_name_and_a_sheet_its_own(server, admin):
     for name in ("first.csv", "second.csv"):
-        assert f"<h1>{name}</h1>" in upload(server, admin, b"a,b\n41,x\n42,y\n", name).text
+        assert "<h1>first.csv</h1>" in upload(server, admin, b"a,b\n41,x\n42,y\n", name).text
     with pd.ExcelWriter(book := io.BytesIO()) as writer:
         for sheet in ("May", "June"):
             pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).to_excel(writer, sheet_name=sheet, index=False)

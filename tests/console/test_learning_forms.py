@@ -8,7 +8,7 @@ import pytest
 
 from service.console.example import churn_csv
 from service.console.formats import score
-from tests.console.pages import faults_of, fields_of, finished, text_of, upload
+from tests.console.pages import commands_of, faults_of, fields_of, finished, text_of, upload
 from tests.console.tables import csv_of, train
 
 pytestmark = pytest.mark.slow
@@ -94,6 +94,7 @@ def trained_on(server, admin, table, name):
 def test_doubtful_folds_show_both_figures_and_one_press_trains_the_other_way(server, admin):
     page = trained_on(server, admin, patients(is_sorted=False), "console-doubt")
     [doubt] = server.get("/v1/models/console-doubt").json()["validation"]["doubts"]
+    assert "Perhaps better than guessing" in page.text
     assert f"{score(doubt['score'])} on rows held out at random, but" in text_of(page)
     assert f"{score(doubt['score_with_cv'])} on rows with a new “patient_id”" in text_of(page)
     again = finished(server, admin, admin.post("/console/models/console-doubt/retrain", data=fields_of(page)))
@@ -104,7 +105,22 @@ def test_doubtful_folds_show_both_figures_and_one_press_trains_the_other_way(ser
 
 
 def test_what_was_found_is_said_and_can_be_overruled(server, admin):
+    table = upload(server, admin, patients(is_sorted=True))
+    assert "Rows with the same “patient_id” were found to belong together" in text_of(table)
+    overruled = admin.get(f"{table.url}?cv.shuffle=true")
+    assert (
+        "overrules what was found" in overruled.text
+        and '"cv": {"shuffle": true}' in commands_of(overruled)[0]
+    )
     page = trained_on(server, admin, patients(is_sorted=True), "console-found")
     assert "Rows with the same “patient_id” were found to belong together" in text_of(page)
     again = finished(server, admin, admin.post("/console/models/console-found/retrain", data=fields_of(page)))
     assert "Better than guessing: on rows held out at random" in text_of(again)
+
+
+def test_a_column_is_made_monotone_and_a_classifier_that_cannot_obey_says_so(server, admin, churn):
+    form = {"target": "3", "name": "console-monotone", "monotone": "0:down", "params.rounds": "20"}
+    finished(server, admin, admin.post(f"{churn}/train", data=form | {"classifier": "boosting"}))
+    assert server.get("/v1/models/console-monotone").json()["recipe"]["monotone"] == {"tenure": "down"}
+    refused = finished(server, admin, admin.post(f"{churn}/train", data=form | {"classifier": "knn"}))
+    assert "cannot obey monotone" in text_of(refused) and fields_of(refused)["monotone"] == ["0:down"]

@@ -37,7 +37,7 @@ def test_health_draws_the_version_that_it_names(server, admin):
     text = text_of(admin.get(health))
     assert "The health of console-shadow:1 It answered 300 rows" in text
     assert "Also answering in this time: console-shadow:2" in text
-    assert "In the rows that console-shadow:1 answered" in text and "age Training Recent" in text
+    assert "in the rows that console-shadow:1 answered" in text and "age Training Recent" in text
     other = text_of(admin.get(f"{health}&version=2"))
     assert "The health of console-shadow:2 It answered 1,200 rows" in other
     assert "No column has drifted" in other and "Rows with drift" not in other and "Realised," not in other

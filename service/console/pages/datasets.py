@@ -50,10 +50,10 @@ def upload() -> ResponseReturnValue:
 
 
 def _options(form: Form, file_name: str) -> Options:
-    """Return how to read a file and what to call it. A workbook's sheets get names of their own."""
+    """Return how to read a file, and what to call it if it is new. Each sheet gets a name of its own."""
     reading = form.values(schema_of(DatasetRequest), READING)
     name = f"{file_name} [{reading['sheet']}]" if "sheet" in reading else file_name
-    return {"name": name[-_LONGEST_NAME:], **reading}
+    return {"name": name[-_LONGEST_NAME:], "rename": False, **reading}
 
 
 @form_route(pages, "/console/example", "train")
@@ -61,7 +61,9 @@ def take_example() -> ResponseReturnValue:
     form = Form()
     if not form.is_sent:
         return redirect("/", 303)
-    return start_job(form, add_dataset, DatasetRequest(name=example.NAME), file=example.churn_csv())
+    return start_job(
+        form, add_dataset, DatasetRequest(name=example.NAME, rename=False), file=example.churn_csv()
+    )
 
 
 @form_route(pages, "/console/datasets/<dataset_id>/reread", "train")

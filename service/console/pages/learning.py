@@ -27,6 +27,7 @@ from service.operations.learning.options import (
     classifier_schema,
 )
 from service.operations.learning.publishing import repeat_of
+from service.operations.overviews import get_reading
 from service.operations.registry.datasets import get_dataset
 from service.operations.registry.versions import get_model
 from service.operations.shapes import load, schema_of
@@ -62,6 +63,7 @@ def table_page(form: Form, dataset: Dataset) -> ResponseReturnValue:
         "tables/dataset.html",
         learning=learning,
         asked=asked,
+        reading={**dataset["layout"], **call(get_reading, dataset["id"])},
         command=command_of(learning, dataset, schema_of(TrainBestRequest), "/v1/train"),
         compare_command=command_of(learning, dataset, schema_of(CompareRequest), "/v1/compare"),
         **form_context(learning, dataset),
@@ -113,7 +115,10 @@ def _filled_in(form: Form, dataset: Dataset) -> Form:
     If that job failed, the form shows why.
     """
     if "like" in form.fields:
-        _, recipe = repeat_of(call(get_model, form.fields["like"]))
+        version = call(get_model, form.fields["like"])
+        if version["dataset"] != dataset["id"]:
+            raise ApiError.at(404, f"{version['id']} was not trained on this table.")
+        _, recipe = repeat_of(version)
         form.fill_blanks(choices.fields_of_recipe(recipe, dataset))
     if "job" in form.fields:
         job = call(get_job, form.fields["job"])

@@ -24,6 +24,7 @@ from service.operations.shapes import check, schema_of
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 
 _MOST_DATASETS = 100
+_RETRAINING_OPTIONS = ("threshold", "metric", "missing", "calibrate", "time_budget")
 _CHALLENGE_OPTIONS = ("champion", "metric", "by", "target", "groups")
 
 
@@ -62,7 +63,7 @@ def store_log_as_table(name: str) -> ResponseReturnValue:
 
 
 def _retraining_options(form: Form) -> Options:
-    return form.values(retraining_schema(), ["threshold"]) | choices.further_options(form)
+    return form.values(retraining_schema(), _RETRAINING_OPTIONS) | choices.further_options(form)
 
 
 def _log_table_options(name: str, form: Form) -> Options:

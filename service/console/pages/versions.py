@@ -1,6 +1,7 @@
 """One version: its scores, trying a row, scoring a file, its cut-offs and plots, and its release."""
 
 import json
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 from urllib.parse import quote, urlencode
@@ -12,7 +13,7 @@ from service.api.context import caller
 from service.api.payload import envelope_of
 from service.api.replies import content_response
 from service.api.routing import needs
-from service.console import trial
+from service.console import notes, trial
 from service.console.actions import form_route, unless_gone
 from service.console.calls import call, find, newest_version
 from service.console.curl import curl, curl_with_table
@@ -22,13 +23,15 @@ from service.console.wording import in_form_words
 from service.errors import ApiError
 from service.operations.overviews import get_logging
 from service.operations.registry.datasets import get_dataset
-from service.operations.registry.versions import ForceQuery, delete_model, get_model
+from service.operations.registry.versions import ForceQuery, delete_model, get_model, update_model
 from service.operations.serving.commands import PredictRequest, load_model, predict
 from service.operations.serving.predict import Scoring
 from service.operations.serving.served_model import ServedModel
 from service.operations.serving.table_answer import write_csv
-from service.operations.shapes import schema_of
+from service.operations.shapes import check, schema_of
+from service.operations.shapes.common import Notes
 from service.plots.commands import list_plots
+from service.store.registry.records import Version
 
 pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<int:number>")
 
@@ -81,8 +84,18 @@ def _page(ref: str, form: Form) -> ResponseReturnValue:
         dataset=find(get_dataset, dataset_id) if dataset_id else None,
         plots=call(list_plots, ref)["items"] if sees_rows else None,
         score_command=curl_with_table(f"/v1/models/{ref}/predict", scoring, scoring.texts(["keep"]), saving),
+        **_notes(version, form.named("notes")),
         **_trial(call(load_model, ref), form.named("trial"), sees_rows),
     )
+
+
+def _notes(version: Version, form: Form) -> dict[str, object]:
+    if not form.is_posted:
+        form.fields = notes.fields_of(version)
+    command = None
+    with suppress(ApiError):
+        command = curl(f"/v1/models/{version['id']}", notes.notes_of(form), method="PATCH")
+    return {"notes": form, "notes_command": command}
 
 
 def _trial(model: ServedModel, form: Form, sees_rows: bool) -> dict[str, object]:
@@ -113,6 +126,17 @@ def plot(name: str, number: int, kind: str) -> ResponseReturnValue:
             axes[axis] = choice
     image = chosen["png"] if request.args.get("format") == "png" else chosen["svg"]
     return redirect(f"{image}?{urlencode(axes)}")
+
+
+@form_route(pages, "/notes", "train")
+def describe(name: str, number: int) -> ResponseReturnValue:
+    ref = f"{name}:{number}"
+    form = Form("notes")
+    if form.is_sent:
+        with form.catching(lambda fault: fault.get("field", "").partition(".")[0]):
+            call(update_model, ref, check(Notes, notes.notes_of(form)))
+            return redirect(url_for(".show", name=name, number=number), 303)
+    return _page(ref, form)
 
 
 @form_route(pages, "/delete", "admin")

@@ -23,7 +23,13 @@ from service.operations.learning.options import (
     TrainRequest,
     classifier_schema,
 )
-from service.operations.learning.requests import is_regression, plan_of, recipes_of, skips_validation
+from service.operations.learning.requests import (
+    DEFAULT_BUDGET_SECONDS,
+    is_regression,
+    plan_of,
+    recipes_of,
+    skips_validation,
+)
 from service.operations.monitoring.releases import retraining_request
 from service.operations.service import Service
 from service.operations.shapes import load, schema_of
@@ -63,7 +69,8 @@ def compare(
     service: Service, actor: Actor, request: CompareRequest, envelope: Envelope
 ) -> Queued[selection.Comparison]:
     """Tune classifiers on the same folds, and rank them."""
-    return _start(service, actor, "compare", request, envelope)
+    # The job's record then has its budget, by which its time left is told.
+    return _start(service, actor, "compare", {"time_budget": DEFAULT_BUDGET_SECONDS, **request}, envelope)
 
 
 @command("train")

@@ -12,11 +12,10 @@ from service.operations.learning.datasets import add_dataset
 from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.publishing import publish
-from service.operations.learning.requests import skips_validation
+from service.operations.learning.requests import DEFAULT_BUDGET_SECONDS, skips_validation
 from service.operations.monitoring import jobs as monitoring
 from service.operations.serving.evaluate import evaluate_as_job
 
-DEFAULT_BUDGET_SECONDS = 45
 CELLS_PER_EXTRA_SECOND = 100_000
 MOST_OF_JOB_TIME = 0.9  # a budget leaves the rest for the answer
 SHARE_FOR_PARTS = 0.8  # of a budget; the rest is for merging and scoring them

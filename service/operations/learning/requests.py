@@ -16,6 +16,8 @@ from service.operations.learning.options import TrainingRequest
 from service.settings import Settings
 from service.tables import Roles
 
+DEFAULT_BUDGET_SECONDS = 45
+
 
 def _taken_by(target: type, request: TrainingRequest) -> dict[str, Any]:
     """Return the options, those within `cv` included, that are fields of the dataclass `target`."""

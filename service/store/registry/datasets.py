@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Text, cast, delete, insert, select, update
 
 from models.data.frame import ColumnType
 from service.actor import SERVICE, Actor
@@ -14,8 +14,9 @@ from service.store import events
 from service.store.blobs.folder import Blobs, DamagedBlob
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
+from service.store.database.job_schema import UNFINISHED, jobs
 from service.store.database.pages import Page, number_cursor, page, scalars_of, starts_with
-from service.store.database.schema import datasets, registry, timestamp
+from service.store.database.schema import datasets, registry, timestamp, versions
 from service.store.housekeeping import Housekeeping
 
 Reading = Mapping[str, Any]  # the options by which a file is read
@@ -44,6 +45,12 @@ class DatasetWarning(TypedDict):
     message: str
 
 
+class DatasetScheme(TypedDict):
+    kind: Literal["time", "groups"]
+    column: str
+    inferred: bool
+
+
 class DatasetOutline(TypedDict):
     name: str | None
     sha256: Annotated[str, "What a model trained on it has as `data_sha256`."]
@@ -53,6 +60,9 @@ class DatasetOutline(TypedDict):
 class NewDataset(DatasetOutline):
     columns: list[ColumnProfile]
     layout: Annotated[dict[str, str | int | bool | None], "How the file was read."]
+    scheme: NotRequired[
+        Annotated[DatasetScheme | None, "The clock or entity that folds would follow. Absent before 0.4.0."]
+    ]
     warnings: list[DatasetWarning]
 
 
@@ -138,6 +148,10 @@ class Datasets:
         with self._database.reading() as connection:
             return _with_author(_find(connection, id, prefix).record)
 
+    def reading(self, id: str, prefix: str = "") -> Reading:
+        with self._database.reading() as connection:
+            return _find(connection, id, prefix).reading
+
     def open(self, id: str, prefix: str = "") -> tuple[Path, Reading, Dataset]:
         """Return a verified local file, its reading options and its record."""
         with self._database.reading() as connection:
@@ -158,14 +172,31 @@ class Datasets:
     def delete(self, id: str, actor: Actor = SERVICE) -> None:
         with self._changes.changing() as connection:
             row = _find(connection, id, actor.prefix)
-            connection.execute(delete(datasets).where(datasets.c.id == id))
-            _record_event(connection, actor, "dataset.deleted", row.record, row.prefix)
+            _remove(connection, row, actor)
         self._files.discard(row.blob)
+
+    def delete_if_unused(self, id: str, actor: Actor) -> None:
+        """Delete a dataset, unless it is gone already, or a version or another job needs it."""
+        trained = select(versions.c.id).where(cast(versions.c.summary, Text).contains(id))
+        unfinished = select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind != "dataset")
+        users = trained, unfinished.where(jobs.c.request.contains(id))
+        with self._changes.changing() as connection:
+            row = _lookup(connection, id)
+            if row is None or any(connection.scalar(query.limit(1)) for query in users):
+                return
+            _remove(connection, row, actor)
+        self._files.discard(row.blob)
+
+
+def _remove(connection: Connection, row: Row[Any], actor: Actor) -> None:
+    connection.execute(delete(datasets).where(datasets.c.id == row.id))
+    _record_event(connection, actor, "dataset.deleted", row.record, row.prefix)
 
 
 def _as_newest(connection: Connection, dataset: Dataset) -> dict[str, object]:
     """Return the columns that hold a record, and that put it first in lists."""
     summary = scalars_of(dataset) | {"column_count": len(dataset.get("columns", ()))}
+    summary.pop("scheme", None)  # a scalar only where there is none
     return {"record": dataset, "summary": summary, "position": connection.scalar(_CHANGES)}
 
 

@@ -1,0 +1,47 @@
+"""Authors, descriptions, tags and comments, and a key with a prefix."""
+
+import pytest
+
+from service.console.example import churn_csv
+from tests.console.pages import faults_of, fields_of, finished, text_of
+from tests.console.tables import MARKUP, train
+
+
+def test_notes_and_comments_are_saved_and_stay_text(server, admin):
+    train(server, "lda", "console-notes", churn_csv(), "Churn", cv=False)
+    model = "/console/models/console-notes"
+    form = {"description": f"{MARKUP}\r\nagain", "tags": f"ticket: ML-42: x\r\n\r\nowner: {MARKUP}"}
+    page = admin.post(f"{model}/1/notes", data=form)
+    record = server.get("/v1/models/console-notes").json()
+    assert record["description"] == f"{MARKUP}\nagain"
+    assert record["tags"] == {"ticket": "ML-42: x", "owner": MARKUP}
+    moved = admin.post(f"{model}/aliases", data={"alias": "live", "version": "1", "comment": f"why {MARKUP}"})
+    assert f"by CLASSIFYD_API_KEY why {MARKUP}" in text_of(moved)
+    for shown in (page, moved, admin.get("/console/models?prefix=console-notes")):
+        assert MARKUP in text_of(shown) and MARKUP not in shown.text
+    assert "same name" in faults_of(admin.post(f"{model}/1/notes", data={"tags": "a: 1\na: 2"}))["notes-tags"]
+    admin.post(f"{model}/1/notes")
+    assert [server.get("/v1/models/console-notes").json()[key] for key in form] == [None, {}]
+
+
+@pytest.mark.parametrize("tags", [{"a": "1", "b": ""}, {"a": "two\nlines"}, {"a": " spaced "}])
+def test_saving_the_form_as_it_is_changes_no_tag(server, admin, tags):
+    version = train(server, "lda", "console-tags", churn_csv(), "Churn", cv=False, tags=tags)["version"]
+    path = f"/console/models/console-tags/{version}"
+    assert admin.post(f"{path}/notes", data=fields_of(admin.get(path), "/notes")).status_code == 200
+    assert server.get("/v1/models/console-tags").json()["tags"] == tags
+
+
+def test_a_key_with_a_prefix_is_offered_a_name_of_its_own_and_shown_as_the_author(server, visit, awkward):
+    key = server.run(
+        "keys", "create", "--scope", "train", "--prefix", "fleet-", "--name", "fleet-ann"
+    ).strip()
+    visitor = visit(key)
+    table = finished(server, visitor, visitor.post("/console/example"))
+    form = fields_of(table) | {"classifier": "lda"}
+    assert form["name"] == ["fleet-churn"] and "by fleet-ann" in text_of(table)
+    refused = visitor.post(f"{table.url}/train", data=form | {"name": "churn"})
+    assert "'fleet-'" in faults_of(refused)["learn-name"]
+    version = finished(server, visitor, visitor.post(f"{table.url}/train", data=form))
+    for page in (version, visitor.get("/console/models"), visitor.get("/console/jobs")):
+        assert "by fleet-ann" in text_of(page) and awkward not in page.text
