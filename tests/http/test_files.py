@@ -126,3 +126,10 @@ def test_one_row_without_the_numbers_that_training_always_had_gets_a_warning(ser
     model = fit(server, "logistic", rows, target="y")
     assert codes(predict(server, model, [{"a": None, "b": None, "c": None}])) == {"many_missing"}
     assert codes(predict(server, model, [{"a": 3, "b": 1, "c": None}])) == set()
+
+
+def test_a_retraining_never_takes_the_labels_that_came_beside_the_old_file(server):
+    model = fit(server, "logistic", csv(x=range(6), z=[3, 1] * 3), labels=list("aaabbb"))
+    reversed_rows = csv(x=range(5, -1, -1), z=[1, 3] * 3)
+    assert "`labels`" in fault(send(server, f"{model}/retrain", reversed_rows))["detail"]
+    answer(send(server, f"{model}/retrain", reversed_rows, labels=list("bbbaaa")), 201)

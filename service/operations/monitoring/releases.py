@@ -27,6 +27,7 @@ def retraining_request(store: Store, ref: str, given: Mapping[str, Any]) -> tupl
     """Return the kind of job, and the version's recipe with the given options over it. None drops one."""
     kind, recipe = repeat_of(store.models.record(ref))
     displaced = {other for name in given for other in _DISPLACES.get(name, ())}
+    displaced.add("labels")  # a stored recipe may hold them, but they belong to the old table's rows
     for name, others in _CHANGE_DISPLACES.items():
         if recipe.get(name) and given.get(name, recipe[name]) != recipe[name]:
             displaced.update(others)

@@ -41,7 +41,7 @@ def record_for(actor: Actor, record: Version) -> Version:
     shown = summary_for(actor, record)
     if record["validation"]:
         shown["validation"] = _without_rows(record["validation"])
-    if "recipe" in record:  # 0.3.0 kept the labels that came beside a file
+    if "recipe" in record:  # it may hold the labels that came beside a file
         shown["recipe"] = {name: value for name, value in record["recipe"].items() if name != "labels"}
     return shown
 
