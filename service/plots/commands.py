@@ -1,6 +1,6 @@
 """The commands that list a version's plots, and draw one."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from typing import Annotated, NamedTuple, TypedDict, cast
@@ -68,14 +68,14 @@ def draw_plot(
     kind: str,
     request: PlotQuery,
     format: str,
-    known_tags: Container[str] = (),
+    has_copy: Callable[[str], bool],
 ) -> Image:
     """Draw a plot."""
     model = service.cache.get(ref)
     axes = chosen_axes(model, kind, cast(Axes, request))
     # A version's model never changes, so a caller need only ask whether it may still show its copy.
     tag = digest_of(_RELEASE, model.id, model.record["created_at"], kind, axes, format)[:32]
-    if tag in known_tags:
+    if has_copy(tag):
         return Image(tag, None)
     painter = _painter(service.settings.job_niceness)
     return Image(tag, painter.draw(kind, KINDS[kind].content(model, axes), format))

@@ -21,8 +21,8 @@ def _add_image_route(format: str, media_type: str) -> None:
 
     @resource.operation(route, commands.draw_plot, id=f"get_plot_{format}", answers=answers)
     def get_plot(ref: str, kind: str, request: commands.PlotQuery) -> flask.Response:
-        known_tags = flask.request.if_none_match.as_set(include_weak=True)  # a compressing proxy weakens them
-        image = commands.draw_plot(current_service(), caller(), ref, kind, request, format, known_tags)
+        has_copy = flask.request.if_none_match.contains_weak  # a proxy that compresses weakens the tag
+        image = commands.draw_plot(current_service(), caller(), ref, kind, request, format, has_copy)
         headers = {
             "Cache-Control": "private, no-cache",
             "ETag": f'"{image.tag}"',

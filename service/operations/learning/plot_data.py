@@ -1,7 +1,7 @@
 """What a version keeps in order to be drawn: its validation curves, and a small sample of its rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -20,12 +20,18 @@ MOST_CELLS = 20_000  # a wide table keeps fewer rows
 FEWEST_ROWS = 10
 
 
+class Projection(TypedDict):
+    name: str
+    coordinates: np.ndarray  # on up to two axes
+    explained: list[float]
+
+
 @dataclass(frozen=True)
 class Sample:
     frame: Frame  # its free text is missing
     target: np.ndarray
     support: np.ndarray | None  # for an SVM, whether each row is a support vector
-    projections: list[dict[str, Any]]  # each has a `name`, `coordinates` on up to two axes, and `explained`
+    projections: list[Projection]
 
     @classmethod
     def of(cls, model: ServedModel) -> "Sample":
@@ -80,7 +86,7 @@ def _support(fitted: Fitted | Blend, frame: Frame, target: np.ndarray, rows: np.
     return fitted.model.is_support_vector(fitted.encoder.encode(frame)[0], y, rows)
 
 
-def _projections(fitted: Fitted | Blend, frame: Frame) -> list[dict[str, Any]]:
+def _projections(fitted: Fitted | Blend, frame: Frame) -> list[Projection]:
     """Project the sample on the model's axes. That is done now, as it is stored without its text."""
     model, projection = fitted.model, fitted.encoder.projection
     found = []

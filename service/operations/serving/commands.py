@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict, TypeVar, cast
 
 from models.data.frame import Label
-from models.selection.evaluation import Evaluation
 from models.selection.scoring.report import WarningJson
 from service.actor import Actor
 from service.errors import ApiError
@@ -14,8 +13,8 @@ from service.operations.jobs import run_to_end
 from service.operations.service import Service
 from service.operations.serving.batches import read_batches
 from service.operations.serving.call import Call
-from service.operations.serving.evaluate import SMALL_TABLE_BYTES, evaluate_if_small
-from service.operations.serving.json_answer import Content
+from service.operations.serving.evaluate import SMALL_TABLE_BYTES, ModelEvaluation, evaluate_if_small
+from service.operations.serving.json_answer import Content, LikelyClass
 from service.operations.serving.options import PredictOptions
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
@@ -27,7 +26,6 @@ from service.operations.workload import bounded_work
 from service.store.registry.names import REF
 
 Answer = TypeVar("Answer")
-LikelyClass = TypedDict("LikelyClass", {"class": Label, "probability": float})
 
 
 class PredictRequest(AnyTable, total=False):
@@ -71,10 +69,6 @@ class EvaluateRequest(LabelledTable, total=False):
     threshold: Threshold
     costs: Annotated[Costs, "What each kind of mistake costs. Default: the model's own."]
     by: Annotated[str, "A column; `segments` then gives the metrics for each of its levels."]
-
-
-class ModelEvaluation(Evaluation):
-    model: str
 
 
 class Coordinates(TypedDict):
@@ -147,7 +141,7 @@ def evaluate(
         answer = run_to_end(service, actor, "evaluate", {**request, "model": model.id}, envelope, source)
     if not actor.allows("train"):  # or it could confirm a guess at any training row's hidden cells
         answer["warnings"] = [each for each in answer["warnings"] if each["code"] != "trained_on_rows"]
-    return cast(ModelEvaluation, answer)
+    return answer
 
 
 @command("predict")

@@ -10,6 +10,7 @@ from typing import Any
 from models import selection
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import trained_on_warnings
+from models.selection.evaluation import Evaluation
 from models.selection.scoring.report import as_json
 from service import turns
 from service.errors import ApiError
@@ -24,9 +25,13 @@ SMALL_TABLE_BYTES = 16 * MB
 _SMALL_TABLE_CELLS = 3_000_000
 
 
+class ModelEvaluation(Evaluation):
+    model: str
+
+
 def evaluate_if_small(
     model: ServedModel, source: TableSource, options: Mapping[str, Any], limits: Limits
-) -> dict[str, Any] | None:
+) -> ModelEvaluation | None:
     """Evaluate in this process. Return None if the table turns out too large for that once unpacked."""
     tight = replace(
         limits,
@@ -41,7 +46,7 @@ def evaluate_if_small(
         return None
 
 
-def evaluate_as_job(context: JobContext, options: Mapping[str, Any]) -> dict[str, Any]:
+def evaluate_as_job(context: JobContext, options: Mapping[str, Any]) -> ModelEvaluation:
     model = ServedModel.load(context.store, options["model"])
     source = TableSource.of(options, context.upload, context.store)
     return _evaluate(model, source, options, Limits.of(context.settings))
@@ -49,7 +54,7 @@ def evaluate_as_job(context: JobContext, options: Mapping[str, Any]) -> dict[str
 
 def _evaluate(
     model: ServedModel, source: TableSource, options: Mapping[str, Any], limits: Limits
-) -> dict[str, Any]:
+) -> ModelEvaluation:
     table = source.table(limits, model.schema)
     problem, warnings = labelled_problem(
         table, model.schema, model.fitted.classes, options.get("target"), options.get("labels")

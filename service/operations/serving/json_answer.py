@@ -4,11 +4,12 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 
 import numpy as np
 import orjson
 
+from models.data.frame import Label
 from models.errors import AnswerWarning
 from models.pipeline import Prediction
 from models.selection.scoring.report import as_json
@@ -19,6 +20,7 @@ from service.operations.serving.served_model import ServedModel
 
 Arrays = Mapping[str, Any]  # by their key in the answer; each has an entry for each row
 Content = bytes | IO[bytes]  # a file is positioned at its end, and its reader closes it
+LikelyClass = TypedDict("LikelyClass", {"class": Label, "probability": float})
 
 JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
 
@@ -30,7 +32,7 @@ def write_json(scoring: Scoring) -> Content:
     return join_json(scoring.call.service, parts, lambda arrays: document_of(model, arrays, scoring.warnings))
 
 
-def document_of(model: ServedModel, arrays: Arrays, warnings: list[AnswerWarning]) -> dict[str, Any]:
+def document_of(model: ServedModel, arrays: Arrays, warnings: list[AnswerWarning]) -> Arrays:
     head = {"model": model.id, "predictions": arrays["predictions"], "classes": model.fitted.classes}
     return {**head, **arrays, "warnings": as_json(warnings) if warnings else []}
 
@@ -50,7 +52,7 @@ def arrays_of(scoring: Scoring, batch: Batch, prediction: Prediction) -> Arrays:
     return arrays | prediction.extras
 
 
-def _top(model: ServedModel, probabilities: np.ndarray, count: int) -> list[list[dict[str, Any]]]:
+def _top(model: ServedModel, probabilities: np.ndarray, count: int) -> list[list[LikelyClass]]:
     labels, shares = model.likeliest(probabilities, count)
     return [
         [{"class": label, "probability": share} for label, share in zip(*row, strict=True)]
