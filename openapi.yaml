@@ -8616,6 +8616,212 @@ paths:
             schema:
               type: string
               format: binary
+  /v1/models/{name}/refresh:
+    post:
+      tags:
+      - monitoring
+      operationId: refresh_model
+      summary: Retrain the version in use on its history and its logged outcomes, and challenge it on the newest
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name. The log of a deleted model is named like `churn~3`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
+        required: true
+      - name: Prefer
+        in: header
+        description: '`respond-async` answers 202 at once; `wait=N` waits N seconds, not 60.'
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of the request under this key returns the first job.
+        schema:
+          type: string
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refresh'
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RefreshRequest'
+  /v1/models/{name}/refresh/schedule:
+    put:
+      tags:
+      - monitoring
+      operationId: set_refresh_schedule
+      summary: Refresh a model regularly, as the key that makes this call
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name. The log of a deleted model is named like `churn~3`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
+        required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Schedule'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScheduleRequest'
+    get:
+      tags:
+      - monitoring
+      operationId: get_refresh_schedule
+      summary: A model's schedule, or 404 if it has none
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name. The log of a deleted model is named like `churn~3`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Schedule'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+    delete:
+      tags:
+      - monitoring
+      operationId: delete_refresh_schedule
+      summary: Stop refreshing a model by itself. A run that has begun goes on
+      description: Needs the `admin` scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name. The log of a deleted model is named like `churn~3`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
+        required: true
+      responses:
+        '204':
+          description: No Content
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
   /v1/datasets:
     post:
       tags:
@@ -19627,6 +19833,146 @@ components:
       - rows
       - verdict
       - warnings
+      additionalProperties: true
+    RefreshRequest:
+      type: object
+      properties:
+        alias:
+          type: string
+          default: production
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: Names the version in use, whose recipe is followed.
+        dataset:
+          type:
+          - string
+          - 'null'
+          description: 'The older rows; null for none. Default: the version''s stored table, if any.'
+        min_outcomes:
+          type: integer
+          default: 100
+          minimum: 1
+          description: With fewer new outcomes, nothing is trained.
+        promote:
+          type: boolean
+          default: false
+          description: Move the alias if the new version is better. Needs an admin key.
+      additionalProperties: false
+    Refresh:
+      type: object
+      properties:
+        model:
+          type:
+          - string
+          - 'null'
+          description: The ID of the version that was stored, if one was.
+        champion:
+          type: string
+          description: The version that was in use.
+        new_outcomes:
+          type: integer
+        dataset:
+          type:
+          - string
+          - 'null'
+          description: All the rows that the new version learned from.
+        challenge:
+          description: On the newest rows, by a model that had not learned from them.
+          anyOf:
+          - $ref: '#/components/schemas/Challenge'
+          - type: 'null'
+        promoted:
+          type: boolean
+        reason:
+          type: string
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
+      required:
+      - challenge
+      - champion
+      - dataset
+      - model
+      - new_outcomes
+      - promoted
+      - reason
+      - warnings
+      additionalProperties: true
+    ScheduleRequest:
+      type: object
+      properties:
+        alias:
+          type: string
+          default: production
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+          description: Names the version in use, whose recipe is followed.
+        dataset:
+          type:
+          - string
+          - 'null'
+          description: 'The older rows; null for none. Default: the version''s stored table, if any.'
+        min_outcomes:
+          type: integer
+          default: 100
+          minimum: 1
+          description: With fewer new outcomes, nothing is trained.
+        promote:
+          type: boolean
+          default: false
+          description: Move the alias if the new version is better. Needs an admin key.
+        cron:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: 'When to run, in UTC: `0 3 1 * *` is 03:00 on each month''s first day.'
+      required:
+      - cron
+      additionalProperties: false
+    Schedule:
+      type: object
+      properties:
+        alias:
+          type: string
+        dataset:
+          type:
+          - string
+          - 'null'
+        min_outcomes:
+          type: integer
+        promote:
+          type: boolean
+        name:
+          type: string
+        cron:
+          type: string
+        created_by:
+          type: string
+          description: The name of the key that it acts as.
+        next_run_at:
+          type:
+          - string
+          - 'null'
+          description: Null if it has stopped.
+        stopped:
+          type:
+          - string
+          - 'null'
+          description: Why it has stopped, if it has.
+        last_job:
+          type:
+          - string
+          - 'null'
+          description: The ID of its latest job.
+      required:
+      - alias
+      - created_by
+      - cron
+      - last_job
+      - min_outcomes
+      - name
+      - next_run_at
+      - promote
+      - stopped
       additionalProperties: true
     DatasetRequest:
       type: object

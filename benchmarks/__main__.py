@@ -28,6 +28,7 @@ USUAL_SUITES = (
     "calls",
     "monitoring",
     "traffic",
+    "refresh",
     "workers",
     "footprint",
 )

@@ -13,6 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from service.actor import SERVICE, Actor
 from service.errors import ApiError
 from service.jobs.context import Spread
+from service.jobs.refresh_events import record_end
 from service.jobs.spool import JobFiles
 from service.store import Store, events
 from service.store.database.connection import Database
@@ -139,8 +140,8 @@ class Records:
         error = json.dumps(reason.document())
         if self._end(_change(job_id, attempt).where(~jobs.c.published), status, cancelled_by, error=error):
             return
-        if record := self.store.models.published_by(job_id):
-            self.succeed(job_id, orjson.dumps(record), attempt)
+        if result := self.store.refreshes.answer_of(job_id) or self.store.models.published_by(job_id):
+            self.succeed(job_id, orjson.dumps(result), attempt)
         else:  # ended already, or its version has been deleted since
             self._end(_change(job_id, attempt), status, cancelled_by, error=error)
 
@@ -154,7 +155,7 @@ class Records:
         """End the job that `change` selects, with its parts. Return False if it selects none."""
         now = time.time()
         ending = change.values(status=status, finished_at=now, **values)
-        needed = jobs.c["id", "parent_id", "kind", "upload", "started_at", "request", "prefix"]
+        needed = jobs.c["id", "parent_id", "kind", "upload", "started_at", "request", "prefix", "actor"]
         with self.store.writing() as connection:
             job = connection.execute(ending.returning(*needed)).first()
             if job is None:
@@ -168,6 +169,11 @@ class Records:
             if cancelled_by:
                 details = {"id": job.id, "kind": job.kind}
                 events.record(connection, cancelled_by.name, "job.cancelled", None, details, job.prefix)
+            if job.kind == "refresh":
+                name = options_of(job.request)["name"]
+                record_end(
+                    connection, job.id, job.actor["name"], name, values.get("result"), values.get("error")
+                )
         if job.parent_id is None:
             self.files.discard(job.id, job.upload, map(json.loads, receipts))
         log.info("Job %s", status, extra={"job_id": job.id, "kind": job.kind, "seconds": round(seconds, 3)})

@@ -76,8 +76,15 @@ def entity_keys(column: Column) -> np.ndarray:
 
 
 def clock_values(table: Table, column: Column) -> np.ndarray:
-    """Read a clock that is no feature as training did: as dates if it holds dates, or else as numbers."""
-    kind = "date" if infer_type(column, frozenset()) == "date" else "number"
+    return learned_values(table, column, clock_kind(column))
+
+
+def clock_kind(column: Column) -> str:
+    return "date" if infer_type(column, frozenset()) == "date" else "number"
+
+
+def learned_values(table: Table, column: Column, kind: str) -> np.ndarray:
+    """Read numbers or dates that are no feature, as training reads a clock or weights."""
     conventions = Conventions(table.reading, table.delimiter, lambda: [(column, kind)])
     return learn_values(column, kind, conventions, frozenset())[0]
 

@@ -37,6 +37,8 @@ TABLES = (
     schema.log_segments,
     schema.log_erasures,
     schema.events,
+    schema.refreshes,
+    schema.refresh_schedules,
 )
 
 

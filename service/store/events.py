@@ -94,6 +94,12 @@ def record(
     connection.execute(insert(unsent_events), {"id": event_id})
 
 
+def latest(connection: Connection, model: str, *actions: Action) -> Action | None:
+    """Return the action of a model's latest event among these."""
+    query = select(events.c.action).where(events.c.model == model, events.c.action.in_(actions))
+    return connection.scalar(query.order_by(events.c.id.desc()).limit(1))
+
+
 def take_unsent(connection: Connection) -> list[str]:
     """Return the IDs of the oldest events that nobody has queued for the webhook, and mark them as taken."""
     oldest = select(unsent_events.c.id).order_by(unsent_events.c.id).limit(_TAKEN_AT_ONCE)

@@ -11,6 +11,8 @@ from service.store.prediction_log.catalogue import Catalogue
 from service.store.registry.aliases import Aliases
 from service.store.registry.datasets import Datasets
 from service.store.registry.keys import Keys
+from service.store.registry.refreshes import Refreshes
+from service.store.registry.schedules import RefreshSchedules
 from service.store.registry.versions import Models
 
 
@@ -29,6 +31,8 @@ class Store(Database):
         self.log = Catalogue(self, self.changes, self.files)
         self.machines = Machines(self, self.changes, self.blobs, self.files)
         self.events = Events(self)
+        self.refreshes = Refreshes(self)
+        self.schedules = RefreshSchedules(self)
         if self.blobs.is_remote:
             # Follows each change, so that machines without a worker free their copies too.
             Mirror(self.changes, self.files.trim_copies, None)

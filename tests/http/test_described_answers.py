@@ -55,7 +55,16 @@ def releasing(server):
     yield send(server, f"{model}/outcomes", ROWS)
     yield send(server, f"{model}/drift", ROWS)
     yield send(server, f"{model}/challenge", ROWS, champion=f"{name}@production", by="z")
-    for part in ("versions", "aliases", "log", "health", "predictions?include=explanations"):
+    yield server.post(f"{model}/refresh", json={"min_outcomes": 1})
+    yield server.put(f"{model}/refresh/schedule", json={"cron": "@yearly"})
+    for part in (
+        "refresh/schedule",
+        "versions",
+        "aliases",
+        "log",
+        "health",
+        "predictions?include=explanations",
+    ):
         yield server.get(f"{model}/{part}")
     yield from map(server.get, (alias, f"{alias}/history", stored.headers["Location"]))
     yield server.delete(f"{model}/predictions", params={"id": "7"})

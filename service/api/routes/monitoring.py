@@ -1,4 +1,4 @@
-"""After a release: the prediction log, outcomes, drift, health, retraining and challenges."""
+"""After a release: the prediction log, outcomes, drift, health, retraining, challenges and refresh."""
 
 from io import BytesIO
 from urllib.parse import urlencode
@@ -13,6 +13,7 @@ from service.operations.learning import commands as learning
 from service.operations.learning.options import retraining_schema
 from service.operations.monitoring import challenge, drift, erasure, log_commands, predictions
 from service.operations.monitoring.health import report
+from service.operations.refresh import commands as refresh
 
 resource = Resource("monitoring", __name__)
 
@@ -71,3 +72,8 @@ resource.expose(f"GET {_NAME}/health", report.get_model_health)
 resource.expose(f"POST {_REF}/drift", drift.check_drift)
 resource.expose(f"POST {_REF}/retrain", learning.retrain, status=201, request=retraining_schema())
 resource.expose(f"POST {_REF}/challenge", challenge.challenge_champion)
+
+resource.expose(f"POST {_NAME}/refresh", refresh.refresh_model)
+resource.expose(f"PUT {_NAME}/refresh/schedule", refresh.set_refresh_schedule)
+resource.expose(f"GET {_NAME}/refresh/schedule", refresh.get_refresh_schedule)
+resource.expose(f"DELETE {_NAME}/refresh/schedule", refresh.delete_refresh_schedule)

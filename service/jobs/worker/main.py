@@ -7,18 +7,20 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 from service import logs, resources
 from service.children import die_with_parent, wait_for_migrations
 from service.errors import ApiError
-from service.jobs import queue
+from service.jobs import Jobs, queue
 from service.jobs.compute.pool import Pool
 from service.jobs.leases import Leases
 from service.jobs.records import Records
+from service.jobs.refresh import start_due_refreshes
 from service.jobs.worker.attempt import retry_through_outage
 from service.jobs.worker.maintenance import Maintenance
 from service.jobs.worker.runner import Runner
-from service.jobs.worker.schedules import Schedules
+from service.jobs.worker.schedules import Chore, Schedules
 from service.jobs.worker.upkeep import Upkeep
 from service.jobs.worker.webhook import Webhook
 from service.settings import Settings
@@ -42,7 +44,8 @@ def main(handlers: str) -> None:
     pool = Pool(handlers, resources.jobs_memory_mb(settings), resources.can_stay_warm())
     runner = Runner(records, pool)
     maintenance = Maintenance(records, leases, worker_id)
-    schedules = Schedules(Upkeep(records, pool).chores())
+    refreshes = Chore("refresh", "* * * * *", partial(start_due_refreshes, Jobs(store), store))
+    schedules = Schedules([*Upkeep(records, pool).chores(), refreshes])
     webhook = Webhook(store)
     signals: list[int] = []
     retry_through_outage(leases.renew, worker_id)

@@ -12,12 +12,12 @@ from service.operations.learning.datasets import add_dataset
 from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.publishing import publish
-from service.operations.learning.requests import DEFAULT_BUDGET_SECONDS, skips_validation
+from service.operations.learning.requests import skips_validation
+from service.operations.learning.training import budget_left, train_version
 from service.operations.monitoring import jobs as monitoring
+from service.operations.refresh.job import run_refresh
 from service.operations.serving.evaluate import evaluate_as_job
 
-CELLS_PER_EXTRA_SECOND = 100_000
-MOST_OF_JOB_TIME = 0.9  # a budget leaves the rest for the answer
 SHARE_FOR_PARTS = 0.8  # of a budget; the rest is for merging and scoring them
 
 
@@ -31,23 +31,7 @@ def _learn(
 
 
 def train(context: JobContext, inputs: Inputs) -> Mapping[str, Any]:
-    plan = None if skips_validation(inputs.request) else inputs.plan
-    trained = selection.train(inputs.problem, inputs.recipes[0], plan, context.progress, context.parts or ())
-    return publish(context, inputs, trained)
-
-
-def train_best(context: JobContext, inputs: Inputs) -> Mapping[str, Any]:
-    trained = selection.train_best(
-        inputs.problem,
-        inputs.recipes[0],
-        inputs.plan,
-        _budget_left(context, inputs),
-        inputs.request.get("classifiers"),
-        inputs.request["blend"],
-        context.progress,
-        context.parts or (),
-    )
-    return publish(context, inputs, *trained)
+    return publish(context, train_version(context, inputs))
 
 
 def cross_validate(context: JobContext, inputs: Inputs) -> selection.ValidationReport:
@@ -59,7 +43,7 @@ def cross_validate(context: JobContext, inputs: Inputs) -> selection.ValidationR
 
 
 def compare(context: JobContext, inputs: Inputs) -> selection.Comparison:
-    seconds = _budget_left(context, inputs)
+    seconds = budget_left(context, inputs)
     comparison = selection.compare(
         inputs.problem, inputs.recipes, inputs.plan, seconds, context.progress, context.parts or ()
     )
@@ -91,7 +75,7 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
 def _studies(context: JobContext, inputs: Inputs) -> tuple[list[selection.Study], selection.Budget]:
     """Return the studies whose folds the job's parts share among them, and each part's budget."""
     problem, recipes, plan = inputs.problem, inputs.recipes, inputs.plan
-    seconds = SHARE_FOR_PARTS * _budget_left(context, inputs)
+    seconds = SHARE_FOR_PARTS * budget_left(context, inputs)
     if inputs.kind == "compare":
         return selection.comparison_studies(problem, recipes, plan, seconds)
     if inputs.kind == "train-best":
@@ -101,23 +85,14 @@ def _studies(context: JobContext, inputs: Inputs) -> tuple[list[selection.Study]
     return [selection.Study.of(problem, recipes[0], plan)], selection.Budget()
 
 
-def _budget_left(context: JobContext, inputs: Inputs) -> float:
-    """Return the seconds that a comparison, or a search for the best model, may still take."""
-    problem, default = inputs.problem, float(DEFAULT_BUDGET_SECONDS)
-    if inputs.kind == "train-best":  # its plan ends by itself, so a large table gets the time that it needs
-        outputs = max(len(problem.classes or ()) - 1, 1)
-        default += len(problem) * len(problem.frame.features) * outputs / CELLS_PER_EXTRA_SECOND
-    spent = 0 if context.parts is None else context.seconds_spent()
-    return min(inputs.request.get("time_budget", default) - spent, MOST_OF_JOB_TIME * context.seconds_left())
-
-
 HANDLERS = {
     "train": partial(_learn, "train", train),
-    "train-best": partial(_learn, "train-best", train_best),
+    "train-best": partial(_learn, "train-best", train),
     "cross-validate": partial(_learn, "cross-validate", cross_validate),
     "compare": partial(_learn, "compare", compare),
     "dataset": add_dataset,
     "evaluate": evaluate_as_job,
     "part": fit_part,
+    "refresh": run_refresh,
     **monitoring.HANDLERS,
 }

@@ -1,7 +1,7 @@
 """Stores a trained model as a version, with the recipe that would train it again."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from models import selection
 from models.monitoring.profile import profile_of
@@ -15,6 +15,7 @@ from service.operations.learning.options import FitOptions, Folds, TrainingReque
 from service.operations.learning.plot_data import plot_data_of
 from service.operations.learning.records import Artifact
 from service.store.registry.records import Member, NewVersion, Version
+from service.store.registry.versions import Also
 
 # The options that a record repeats under `options`.
 _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
@@ -22,13 +23,22 @@ _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
 _NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude", "description", "tags")
 
 
-def publish(
-    context: JobContext,
-    inputs: Inputs,
-    trained: selection.Trained,
-    leaderboard: list[Standing] | None = None,
-) -> Version:
-    """Store the model as its name's next version, and return the version's record."""
+class Unpublished(NamedTuple):
+    record: NewVersion
+    artifact: Artifact
+
+
+def publish(context: JobContext, version: Unpublished, also: Also | None = None) -> Version:
+    """Store a model as its name's next version, and return the version's record."""
+    record, artifact = version
+    name = record["recipe"]["name"]
+    return context.store.models.publish(name, record, artifact, context.job_id, context.actor, also)
+
+
+def version_of(
+    inputs: Inputs, trained: selection.Trained, leaderboard: list[Standing] | None = None
+) -> Unpublished:
+    """Return all that is to be stored of a trained model."""
     fitted = trained.fitted
     recipe = _recipe(inputs, trained)
     options = {name: value for name, value in inputs.request.items() if name in _SHAPING_THE_FIT}
@@ -41,7 +51,7 @@ def publish(
         "options": options if isinstance(fitted, Blend) else {"scale": fitted.scale} | options,
         "recipe": dict(recipe),
         "target": inputs.schema.target,
-        "classes": fitted.classes,
+        "classes": fitted.classes and list(fitted.classes),
         "positive": fitted.positive,
         "threshold": fitted.threshold,
         "probabilities": fitted.has_probabilities,
@@ -64,7 +74,7 @@ def publish(
         "plot_data": plot_data_of(inputs.problem, fitted, trained.curves),
         "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out, trained.held_out_target)),
     }
-    return context.store.models.publish(recipe["name"], record, artifact, context.job_id, context.actor)
+    return Unpublished(record, artifact)
 
 
 def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:

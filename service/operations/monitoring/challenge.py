@@ -1,7 +1,7 @@
 """A challenge: two versions compared on the same labelled rows, which neither was trained on."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, NamedTuple, NotRequired, Required, cast
+from typing import Annotated, NamedTuple, NotRequired, Required
 
 import numpy as np
 
@@ -80,8 +80,8 @@ def challenge_champion(
     if request.get("promote"):
         require_scope(actor, "admin", "Promoting a version")
     check_model(actor, request["champion"])
-    challenger = cast(Version, service.store.models.record(ref))
-    champion = cast(Version, service.store.models.record(request["champion"]))
+    challenger = service.store.models.record(ref)
+    champion = service.store.models.record(request["champion"])
     _check_pair(challenger, champion, request)
     job = {
         **request,

@@ -1,6 +1,7 @@
 """The logged rows that have outcomes, as a table to train on."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO, NamedTuple, NotRequired
 
 import numpy as np
@@ -55,7 +56,10 @@ def dataset_from_log(context: JobContext, request: LogDatasetJob) -> Dataset:
 
     def write(window: Window) -> None:
         schema = labelled_schema(window, model.schema.target or UNNAMED_TARGET)
-        batches = _within_limits(labelled_batches(window, schema, model.id), Limits.of(context.settings))
+        labelled = within_limits(labelled_batches(window, schema, model.id), Limits.of(context.settings))
+        if (first := next(labelled, None)) is None:
+            raise ApiError.at(422, "No logged prediction of that time has an outcome.", field="log")
+        batches = (batch.rows for batch in chain([first], labelled))
         with disk_faults():
             path.parent.mkdir(mode=0o700, exist_ok=True)
             with path.open("wb") as file:
@@ -123,17 +127,15 @@ def _readable(seconds: pa.Array) -> pa.Array:
     return pc.min_element_wise(pc.max_element_wise(seconds, first, skip_nulls=False), last, skip_nulls=False)
 
 
-def _within_limits(batches: Iterable[Labelled], limits: Limits) -> Iterator[pa.RecordBatch]:
-    """Refuse a table that is empty, or as soon as it has grown too large to be read."""
+def within_limits(batches: Iterable[Labelled], limits: Limits) -> Iterator[Labelled]:
+    """Refuse a table as soon as it has grown too large to be read."""
     rows = size = 0
-    for batch, _, _ in batches:
-        rows += len(batch)
-        size += batch.nbytes
-        limits.check_shape(rows, batch.num_columns)
+    for batch in batches:
+        rows += len(batch.rows)
+        size += batch.rows.nbytes
+        limits.check_shape(rows, batch.rows.num_columns)
         limits.check_unpacked(size)
         yield batch
-    if not rows:
-        raise ApiError.at(422, "No logged prediction of that time has an outcome.", field="log")
 
 
 def write_labelled(

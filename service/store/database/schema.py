@@ -204,3 +204,29 @@ unsent_events = Table(
     metadata,
     Column("id", Sortable, primary_key=True),
 )
+
+# The versions that refreshes stored. A row outlives its version, so that the next refresh keeps its rows.
+refreshes = Table(
+    "refreshes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("job_id", Text, nullable=False, index=True),
+    Column("origin", Integer, nullable=False),
+    Column("base", Text),
+    Column("dataset", Text, nullable=False),
+    Column("outcomes_until", BigInteger, nullable=False),
+    Column("answer", Document, nullable=False),
+)
+
+refresh_schedules = Table(
+    "refresh_schedules",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("cron", Text, nullable=False),
+    Column("options", Document, nullable=False),
+    Column("actor", Document, nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("due_at", Double),  # in seconds since 1970; null once the schedule has stopped
+    Column("last_job", Text),
+)

@@ -176,7 +176,7 @@ class Catalogue:
         with self._files.registering(*(segment.blob for segment in segments), announce=False) as connection:
             owner = _owner(connection, source)
             was_renamed = any(owner is None or segment.name != owner.name for segment in segments)
-            missed_erasures = _erasures(connection, source.name, source.revision) != erasures
+            missed_erasures = erasures_of(connection, source.name, source.revision) != erasures
             if _is_sealed(connection, source.id) or was_renamed or missed_erasures:
                 raise Superseded
             connection.execute(insert(log_sources), {"source": source.id, "sealed_at": now()})
@@ -234,7 +234,7 @@ class Catalogue:
     def erasures(self, name: str, after: int = 0) -> list[Erasure]:
         """Return the erasures from a name's logs that came after a revision, oldest first."""
         with self._database.reading() as connection:
-            return _erasures(connection, model_name(name), after)
+            return erasures_of(connection, model_name(name), after)
 
     def revision_at(self, name: str, moment: int) -> int:
         """Return the revision of the name's last erasure before a time, for rows that carry no revision."""
@@ -330,7 +330,7 @@ def _is_sealed(connection: Connection, source: str) -> bool:
     return connection.execute(select(log_sources).where(log_sources.c.source == source)).first() is not None
 
 
-def _erasures(connection: Connection, name: str, after: int) -> list[Erasure]:
+def erasures_of(connection: Connection, name: str, after: int) -> list[Erasure]:
     later = log_erasures.c.name == name, log_erasures.c.revision > after
     query = select(*log_erasures.c[Erasure._fields]).where(*later).order_by(log_erasures.c.revision)
     return [Erasure(*row) for row in connection.execute(query)]

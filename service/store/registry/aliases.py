@@ -113,6 +113,12 @@ class Aliases:
             _live_event(connection, name, alias)
             return _describe(connection, name, alias)
 
+    def position(self, name: str, alias: str) -> tuple[int | None, int]:
+        """Return an alias's version, or None if there is no such alias, and how often it has been moved."""
+        with self._database.reading() as connection:
+            last = _last_event(connection, name, alias)
+        return (last.version, last.step) if last else (None, 0)
+
     def history(self, name: str, alias: str) -> Sequence[AliasMove]:
         """Return an alias's moves, newest first, even if it has been removed."""
         with self._database.reading() as connection:
@@ -139,8 +145,19 @@ class Aliases:
             ]
 
 
-def check_stands_in(new: "StoredVersion", old: "StoredVersion") -> None:
-    """Refuse a version that the callers of another could not use, or whose answers mean something else."""
+def move_from(
+    connection: Connection, name: str, alias: str, step: int, version: int, key_name: str, comment: str
+) -> bool:
+    """Point an alias at a version, unless it has been moved since this step of its `position`."""
+    last = _last_event(connection, name, alias)
+    if last is None or last.step != step:
+        return False
+    _move(connection, name, alias, "set", version, step, key_name, comment)
+    return True
+
+
+def stand_in_differences(new: "StoredVersion", old: "StoredVersion") -> list[str]:
+    """Say why the callers of the old version could not use the new, or how its answers differ in meaning."""
     known = {feature["name"] for feature in old.get("features", ())}
     added = [feature["name"] for feature in new.get("features", ()) if feature["name"] not in known]
     differences = [f"it needs the column {name!r:.80}" for name in added[:_MOST_COLUMNS_LISTED]]
@@ -150,8 +167,12 @@ def check_stands_in(new: "StoredVersion", old: "StoredVersion") -> None:
         # As text, since callers can tell true from 1. Labels sent apart from the table name no target.
         if repr(new.get(key)) != repr(old.get(key)) and (key != "target" or (new.get(key) and old.get(key)))
     ]
-    differences += _lost_decision(new.get("recipe", {}), old.get("recipe", {}))
-    if differences:
+    return differences + _lost_decision(new.get("recipe", {}), old.get("recipe", {}))
+
+
+def check_stands_in(new: "StoredVersion", old: "StoredVersion") -> None:
+    """Refuse a version that cannot stand in for another."""
+    if differences := stand_in_differences(new, old):
         raise ApiError(
             409,
             f"{new['id']} cannot stand in for {old['id']}: {'; '.join(differences)}. "

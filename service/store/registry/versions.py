@@ -50,6 +50,9 @@ IS_NEWEST = (
     == select(func.max(_siblings.c.version)).where(_siblings.c.name == versions.c.name).scalar_subquery()
 )
 
+# What else is to be changed in the transaction that stores a version. If it raises, nothing is stored.
+Also = Callable[[Connection, "StoredVersion"], None]
+
 
 class Models:
     def __init__(self, database: Database, changes: Changes, blobs: Blobs, files: Housekeeping) -> None:
@@ -59,17 +62,29 @@ class Models:
         self._files = files
 
     def publish(
-        self, name: str, record: NewVersion, state: Any, job_id: str, actor: Actor = SERVICE
+        self,
+        name: str,
+        record: NewVersion,
+        state: Any,
+        job_id: str,
+        actor: Actor = SERVICE,
+        also: Also | None = None,
     ) -> Version:
         """Store the next version of `name`. A job that runs again gets the version it already made."""
-        return self._add(name, record, job_id, actor, lambda key: self._blobs.put_state(key, state))
+        return self._add(name, record, job_id, actor, lambda key: self._blobs.put_state(key, state), also)
 
     def add_copy(self, name: str, record: NewVersion, file: Path, import_id: str, actor: Actor) -> Version:
         """Store another installation's artifact as the next version of `name`, once for each `import_id`."""
         return self._add(name, record, import_id, actor, lambda key: self._blobs.put_file(key, file))
 
     def _add(
-        self, name: str, record: NewVersion, job_id: str, actor: Actor, put: Callable[[str], str]
+        self,
+        name: str,
+        record: NewVersion,
+        job_id: str,
+        actor: Actor,
+        put: Callable[[str], str],
+        also: Also | None = None,
     ) -> Version:
         """Register a version, once `put` has stored its artifact under a key and returned the checksum."""
         check_name(name, "name")
@@ -80,7 +95,10 @@ class Models:
             if earlier is None:
                 job_schema.mark_published(connection, job_id)
                 file = {"job_id": job_id, "blob": key, "sha256": sha256}
-                return _with_aliases(connection, _insert(connection, name, record, file, actor))
+                stored = _insert(connection, name, record, file, actor)
+                if also:
+                    also(connection, stored)
+                return _with_aliases(connection, stored)
         self._files.discard(key)
         return earlier
 

@@ -6,6 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from models.selection.scoring.report import MetricValues
+from service.actor import SERVICE
 from service.errors import unless_missing
 from service.operations.monitoring.health.periods import DEFAULT_ALIAS, Choice, Period, describe_periods
 from service.operations.monitoring.health.survey import MOST_ROWS
@@ -13,6 +14,7 @@ from service.operations.monitoring.window import Window, with_window
 from service.operations.serving.served_model import ServedModel
 from service.store import Store, events
 from service.store.prediction_log.catalogue import DAY, LogSettings, now
+from service.store.registry.names import parse_ref
 
 _DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
 _GAUGED_ROWS = MOST_ROWS * 4 // 5  # they stop at this many, short of health's limit as rows keep arriving
@@ -68,19 +70,12 @@ def _start_of_latest(store: Store, name: str, rows: int) -> int:
 
 
 def _note_drift(store: Store, name: str, day: Period) -> None:
-    """Write an event if the day differs from what the last one said. Only the log's claimant calls this."""
-
-    def last(action: events.Action) -> str:
-        found = store.events.list("", 1, model=name, action=action)["items"]
-        return found[0]["id"] if found else ""
-
-    was_drifting = last("drift.started") > last("drift.ended")
-    if day["drifted"] and not was_drifting:
-        action: events.Action = "drift.started"
-    elif was_drifting and not day["drifted"] and day["rows"] >= _FEWEST_ROWS_TO_END_DRIFT:
-        action = "drift.ended"
-    else:
+    """Write an event if the day differs from what the last one said."""
+    is_drifting = bool(day["drifted"])
+    if not is_drifting and day["rows"] < _FEWEST_ROWS_TO_END_DRIFT:
         return
+    action: events.Action = "drift.started" if is_drifting else "drift.ended"
     with store.writing() as connection:
-        details = {"version": day["model"], "columns": day["drifted"]}
-        events.record(connection, events.SERVICE, action, name, details)
+        if action != (events.latest(connection, name, "drift.started", "drift.ended") or "drift.ended"):
+            details = {"version": parse_ref(day["model"]).version, "columns": day["drifted"]}
+            events.record(connection, SERVICE.name, action, name, details)

@@ -1,0 +1,48 @@
+"""What each refresh learned from, so that the next one can go on from there."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select
+
+from service.store.database.connection import Database
+from service.store.database.schema import refreshes
+
+
+class Step(NamedTuple):
+    """A version that a refresh stored. Steps of one `origin` and `base` each add to the last one's rows."""
+
+    version: int
+    origin: int  # the version, not itself a refresh's, whose recipe it follows
+    base: str | None  # the dataset that the first step began with
+    dataset: str  # all the rows that it learned from
+    outcomes_until: int  # when the last of their outcomes arrived, in microseconds
+
+
+class Refreshes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def steps(self, name: str) -> list[Step]:
+        with self._database.reading() as connection:
+            return steps_of(connection, name)
+
+    def answer_of(self, job_id: str) -> Mapping[str, object] | None:
+        """Return the answer of a job that has stored its version, for one that was killed just after."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(refreshes.c.answer).where(refreshes.c.job_id == job_id))
+
+
+def steps_of(connection: Connection, name: str) -> list[Step]:
+    """Return a name's steps, the newest first."""
+    query = select(*refreshes.c[Step._fields]).where(refreshes.c.name == name)
+    return [Step(*row) for row in connection.execute(query.order_by(refreshes.c.version.desc()))]
+
+
+def add_step(
+    connection: Connection, name: str, step: Step, job_id: str, answer: Mapping[str, object]
+) -> None:
+    """Note a step in the transaction that stores its version."""
+    connection.execute(
+        insert(refreshes), {**step._asdict(), "name": name, "job_id": job_id, "answer": answer}
+    )
