@@ -35,7 +35,8 @@ class Binning:
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Return the bins of these encoded rows, as (features, rows) bytes."""
-        X, bins = np.ascontiguousarray(X), np.empty((len(self.columns), len(X)), np.uint8)
+        X = np.ascontiguousarray(X)
+        bins = np.empty((len(self.columns), len(X)), np.uint8)
         tables = self.columns, self.edges, self.level_starts, self.level_bins
         if bins.size <= _TASK_CELLS:
             _write_bins(X, *tables, 0, len(X), bins)
@@ -134,14 +135,16 @@ def _write_bins(
     for first in range(start, stop, _CACHED_ROWS):
         rows = range(np.uint64(first), np.uint64(min(first + _CACHED_ROWS, stop)))
         for feature in range(len(columns)):
-            column, table = np.uint64(columns[feature]), level_starts[feature]
+            column = np.uint64(columns[feature])
+            table = level_starts[feature]
             if table < level_starts[feature + 1]:
                 for row in rows:
                     bins[feature, row] = level_bins[np.uint64(table + 1 + np.int64(X[row, column]))]
                 continue
             for row in rows:
-                value, below = X[row, column], np.uint64(0)  # NaN is above no edge, so its bin is 0
-                for bit in range(7, -1, -1):
+                value = X[row, column]  # NaN is above no edge, so its bin is 0
+                below = np.uint64(0)
+                for bit in range(7, -1, -1):  # a binary search in eight steps, with no branch to mispredict
                     is_above = value > edges[feature, below + np.uint64((1 << bit) - 1)]
                     below += np.uint64(is_above) << np.uint64(bit)
                 bins[feature, row] = below

@@ -25,7 +25,8 @@ from models.numerics.runtime.signatures import FLOAT_MATRIX, INTEGER_MATRIX, INT
 
 # The columns of `nodes`. CHILD is the left child, with the right one after it, or else a kind of leaf.
 _START, _STOP, _CHILD, _COLUMN, _DEPTH = range(5)
-_LEAF, _LEAF_OF_DUPLICATES = 0, -1
+_LEAF = 0
+_LEAF_OF_DUPLICATES = -1
 
 _TREE = (FLOAT_MATRIX, INTEGERS, INTEGER_MATRIX, FLOAT_MATRIX)  # points, order, nodes and boxes
 _GROUP = 64  # rows that are sifted at once
@@ -35,8 +36,11 @@ _ROUNDED_DOWN = 1 - 1e-12  # keeps a bound below a distance, whichever way pow r
 
 @inlined_by_llvm
 def _start_node(nodes: np.ndarray, node: int, start: int, stop: int, depth: int) -> None:
-    nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH] = start, stop, depth
-    nodes[node, _CHILD], nodes[node, _COLUMN] = _LEAF, 0
+    nodes[node, _START] = start
+    nodes[node, _STOP] = stop
+    nodes[node, _DEPTH] = depth
+    nodes[node, _CHILD] = _LEAF
+    nodes[node, _COLUMN] = 0
 
 
 @compiled
@@ -55,28 +59,41 @@ def _partition(points: np.ndarray, order: np.ndarray, start: int, stop: int, col
 
 @typed_kernel((FLOAT_MATRIX, types.int64))
 def _grow(X: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Split each node, level by level, at the middle of its box's widest side."""
     n, width = X.shape
-    points, order = X.copy(), np.arange(n)
+    points = X.copy()
+    order = np.arange(n)
     most = 2 * max(n - leaf_size, 0) + 1
-    nodes, boxes = np.empty((most, 5), np.int64), np.empty((2 * most, width))
+    nodes = np.empty((most, 5), np.int64)
+    boxes = np.empty((2 * most, width))
     _start_node(nodes, 0, 0, n, 0)
-    node, count = 0, 1
+    node = 0
+    count = 1
     while node < count:
-        start, stop, depth = nodes[node, _START], nodes[node, _STOP], nodes[node, _DEPTH]
-        column, cut, widest = 0, 0.0, 0.0
+        start = nodes[node, _START]
+        stop = nodes[node, _STOP]
+        depth = nodes[node, _DEPTH]
+        column = 0
+        cut = 0.0
+        widest = 0.0
         for j in range(width):
             low = high = points[start, j]
             for place in range(start + 1, stop):
-                low, high = min(low, points[place, j]), max(high, points[place, j])
-            boxes[2 * node, j], boxes[2 * node + 1, j] = low, high
+                low = min(low, points[place, j])
+                high = max(high, points[place, j])
+            boxes[2 * node, j] = low
+            boxes[2 * node + 1, j] = high
             if high - low > widest:
-                column, cut, widest = j, low + (high - low) / 2, high - low
+                column = j
+                cut = low + (high - low) / 2
+                widest = high - low
                 cut = cut if cut < high else low
         if stop - start > leaf_size and widest == 0:
             nodes[node, _CHILD] = _LEAF_OF_DUPLICATES
         elif stop - start > leaf_size:
             middle = _partition(points, order, start, stop, column, cut)
-            nodes[node, _CHILD], nodes[node, _COLUMN] = count, column
+            nodes[node, _CHILD] = count
+            nodes[node, _COLUMN] = column
             _start_node(nodes, count, start, middle, depth + 1)
             _start_node(nodes, count + 1, middle, stop, depth + 1)
             count += 2
@@ -98,7 +115,8 @@ def _nearest_corner(
     queries: np.ndarray, query: int, boxes: np.ndarray, node: int, corner: np.ndarray
 ) -> None:
     """Find the point of the node's box that is nearest to the query."""
-    low, high = np.uint64(2 * node), np.uint64(2 * node + 1)
+    low = np.uint64(2 * node)
+    high = np.uint64(2 * node + 1)
     for j in range(queries.shape[1]):
         corner[0, j] = min(max(queries[query, j], boxes[low, j]), boxes[high, j])
 
@@ -108,7 +126,8 @@ def _children(
     queries: np.ndarray, query: int, nodes: np.ndarray, boxes: np.ndarray, node: int
 ) -> tuple[int, int, float]:
     """Return the child on the query's side, the other child, and its distance in the splitting column."""
-    left, column = nodes[np.uint64(node), _CHILD], np.uint64(nodes[np.uint64(node), _COLUMN])
+    left = nodes[np.uint64(node), _CHILD]
+    column = np.uint64(nodes[np.uint64(node), _COLUMN])
     to_left = queries[query, column] - boxes[np.uint64(2 * left + 1), column]
     if to_left > 0:  # even a branch that is often mispredicted lets the next level load meanwhile
         return left + 1, left, to_left
@@ -137,7 +156,8 @@ def _offer_held(
     kept = np.uint64(0)
     for i in range(len(held)):
         square = squares[i]
-        held[kept], squares[kept] = held[i], square
+        held[kept] = held[i]
+        squares[kept] = square
         kept += np.uint64(square <= limit)
     for i in range(kept):
         _offer(gaps, rows, query, root(squares[i], queries, query, points, held[i]), order[held[i]])
@@ -152,14 +172,17 @@ def _stack(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @inlined_by_llvm
 def _leaf_span(nodes: np.ndarray, leaf: int, k: int) -> tuple[int, int]:
-    start, stop = nodes[np.uint64(leaf), _START], nodes[np.uint64(leaf), _STOP]
+    start = nodes[np.uint64(leaf), _START]
+    stop = nodes[np.uint64(leaf), _STOP]
     return start, min(stop, start + k) if nodes[np.uint64(leaf), _CHILD] == _LEAF_OF_DUPLICATES else stop
 
 
 @inlined_by_llvm
 def _square_to_box(queries: np.ndarray, query: int, boxes: np.ndarray, node: int) -> float:
     """Return a lower bound on the `squared_distance` to any row inside the node."""
-    total, low, high = 0.0, np.uint64(2 * node), np.uint64(2 * node + 1)
+    total = 0.0
+    low = np.uint64(2 * node)
+    high = np.uint64(2 * node + 1)
     for j in range(queries.shape[1]):
         total += (
             larger(larger(boxes[low, j] - queries[query, j], queries[query, j] - boxes[high, j]), 0.0) ** 2
@@ -178,19 +201,30 @@ def _keep_least(least: np.ndarray, value: float) -> None:
 def _search_by_squares(
     points: np.ndarray, order: np.ndarray, nodes: np.ndarray, boxes: np.ndarray, queries: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Search by squared distances. Rows within the limit are only held, as it soon falls below most."""
+    """Search by squared distances, which spares most rows a square root and a place in the heap.
+
+    `limit` is the square beyond which no row can be a neighbour. It soon falls below most rows that pass
+    it, so those are only `held`, and offered to the heap later if they still pass. For a small k, `least`
+    keeps the k smallest squares, from which the limit follows without the heap.
+    """
     gaps, rows = empty_heaps(len(queries), k)
     pending, floors = _stack(nodes)
-    held, squares = np.empty(2 * _GROUP, np.uint64), np.empty(2 * _GROUP)
+    held = np.empty(2 * _GROUP, np.uint64)
+    squares = np.empty(2 * _GROUP)
     least = np.empty(k if k <= _FEW else 0)
     for query in range(len(queries)):
-        pending[0], floors[0], waiting = 0, 0.0, 1
-        least[:], limit, count = np.inf, np.inf, 0
+        pending[0] = 0
+        floors[0] = 0.0
+        waiting = 1
+        least[:] = np.inf
+        limit = np.inf
+        count = 0
         while waiting:
             waiting -= 1
             node = pending[np.uint64(waiting)]
             if floors[np.uint64(waiting)] ** 2 > limit or _square_to_box(queries, query, boxes, node) > limit:
                 continue
+            # Go down to a leaf. Each far child is written to the stack, but counted only if it is in reach.
             while nodes[np.uint64(node), _CHILD] > 0:
                 top = np.uint64(waiting)
                 node, pending[top], floors[top] = _children(queries, query, nodes, boxes, node)
@@ -202,7 +236,8 @@ def _search_by_squares(
                     square = 0.0
                     for j in range(points.shape[1]):
                         square += (queries[query, j] - points[place, j]) ** 2
-                    held[np.uint64(count)], squares[np.uint64(count)] = place, square
+                    held[np.uint64(count)] = place
+                    squares[np.uint64(count)] = square
                     count += square <= limit
                 if len(least):
                     for i in range(earlier, count):
@@ -210,7 +245,8 @@ def _search_by_squares(
                     limit = square_limit(least[k - 1])
                 if count > _GROUP or not len(least):
                     _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
-                    limit, count = min(limit, square_limit(gaps[query, 0] ** 2)), 0
+                    limit = min(limit, square_limit(gaps[query, 0] ** 2))
+                    count = 0
         _offer_held(points, order, queries, query, held[:count], squares, limit, gaps, rows)
     sort_heaps(gaps, rows)
     return gaps, rows
@@ -234,10 +270,13 @@ def search(
     pending, floors = _stack(nodes)
     corner = np.empty((1, points.shape[1]))
     for query in range(len(queries)):
-        pending[0], floors[0], waiting = 0, 0.0, 1
+        pending[0] = 0
+        floors[0] = 0.0
+        waiting = 1
         while waiting:
             waiting -= 1
-            node, reach = pending[waiting], gaps[query, 0]
+            node = pending[waiting]
+            reach = gaps[query, 0]
             if metric != HAMMING and floors[waiting] * _ROUNDED_DOWN > reach:
                 continue
             _nearest_corner(queries, query, boxes, node, corner)

@@ -11,6 +11,7 @@ Hence no row whose a exceeds (k-th smallest a + slack) * growth^2 + slack is amo
 with them. Where float32 cannot tell rows apart, all of them pass, and the search is simply a direct one.
 """
 
+import math
 from typing import Any
 
 import numba
@@ -83,7 +84,9 @@ def _fill_tiles(X: np.ndarray, centre: np.ndarray, scale: float, squared: bool, 
     width = X.shape[1]
     rounded = np.empty((_LINE, width + 1), np.float32)
     for first in range(0, len(X), _LINE):
-        rows, tile, place = X[first : first + _LINE], tiles[first // _TILE], np.uint64(first % _TILE)
+        rows = X[first : first + _LINE]
+        tile = tiles[first // _TILE]
+        place = np.uint64(first % _TILE)
         for i in range(len(rows)):
             rounded[i, width] = _round_row(rows[i], centre, scale, rounded[i])
         rounded[len(rows) :] = 0
@@ -98,7 +101,8 @@ def build(X: np.ndarray, metric: int) -> tuple[np.ndarray, np.ndarray, float]:
     sample = np.sort(X[:: n // 64 + 1].T)
     centre = sample[:, sample.shape[1] // 2].copy()  # an outlier would drag a mean from every query
     squared = metric in _SQUARED
-    tiles = np.zeros((-(-n // _TILE), width + 1 if squared else -(-width // 4) * 4, _TILE), np.float32)
+    lines = width + 1 if squared else 4 * math.ceil(width / 4)
+    tiles = np.zeros((math.ceil(n / _TILE), lines, _TILE), np.float32)
     tasks = blocks(n, _TILE * max(1, _TASK_CELLS // (_TILE * width)))
     scale = 1 / max(*parallel_map(lambda rows: _reach(X[rows], centre), tasks), 1e-300)
     parallel_map(
@@ -117,7 +121,8 @@ def _round_queries(
     """
     count, width = queries.shape
     rounded = np.zeros((count, lines), np.float32)
-    omitted, slack = np.zeros(count), np.full(count, np.inf)
+    omitted = np.zeros(count)
+    slack = np.full(count, np.inf)
     squared = metric in _SQUARED
     for query in range(count):
         squares = _round_row(queries[query], centre, scale, rounded[query])
@@ -127,12 +132,14 @@ def _round_queries(
         if squared:
             for j in range(width):
                 rounded[query, j] *= np.float32(-2)
-            rounded[query, width], omitted[query] = 1.0, squares
+            rounded[query, width] = 1.0
+            omitted[query] = squares
             slack[query] = 4 * (width + 4) * _ROUNDING * squares
         else:
             total = largest = 0.0
             for value in rounded[query]:
-                total, largest = total + abs(value), max(largest, abs(value))
+                total = total + abs(value)
+                largest = max(largest, abs(value))
             slack[query] = 2 * _ROUNDING * (total if metric == MANHATTAN else largest)
         slack[query] += width * _UNDERFLOW
     return rounded, omitted, slack
@@ -179,7 +186,8 @@ def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float)
     """
     low = high = gaps[query, 0]
     for place in range(size):
-        low, high = smaller(low, gaps[query, place]), larger(high, gaps[query, place])
+        low = smaller(low, gaps[query, place])
+        high = larger(high, gaps[query, place])
     within = np.int32(size)
     while within > k + k // 8 and high - low > slack:
         middle = np.float32((low + high) / 2)
@@ -188,7 +196,11 @@ def _at_least_kth(gaps: np.ndarray, query: int, size: int, k: int, slack: float)
         count = np.int32(0)
         for place in range(size):
             count = np.int32(count + (gaps[query, place] <= middle))
-        low, high, within = (low, middle, count) if count >= k else (middle, high, within)
+        if count >= k:
+            high = middle
+            within = count
+        else:
+            low = middle
     return high
 
 
@@ -217,7 +229,8 @@ def _hold(
         if _any_within(rough, query, start, _STRIP, limit):
             for i in range(np.uint64(start), np.uint64(min(start + _STRIP, size))):
                 gap = rough[query, i]
-                gaps[query, place], rows[query, place] = gap, first_row + np.int64(i)
+                gaps[query, place] = gap
+                rows[query, place] = first_row + np.int64(i)
                 place += np.uint64(gap <= limit)  # a branch here would often be mispredicted
     return np.int64(place)  # type: ignore[return-value]
 
@@ -228,7 +241,8 @@ def _release(gaps: np.ndarray, rows: np.ndarray, query: int, held: int, limit: f
     kept = np.uint64(0)
     for place in range(held):
         gap = gaps[query, place]
-        gaps[query, kept], rows[query, kept] = gap, rows[query, place]
+        gaps[query, kept] = gap
+        rows[query, kept] = rows[query, place]
         kept += np.uint64(gap <= limit)
     return np.int64(kept)  # type: ignore[return-value]
 
@@ -251,15 +265,19 @@ def search(
     limits = np.full(count, np.inf, np.float32)
     rough = np.empty((count, tiles.shape[2]), np.float32)
     room = 4 * k + 2 * _TILE  # rows that pass wait here, since the limit soon falls below most of them
-    held_gaps, held_rows = np.empty((count, room), np.float32), np.empty((count, room), np.uint32)
-    held, due, exact = np.zeros(count, np.int64), np.full(count, k), np.empty(room)
+    held_gaps = np.empty((count, room), np.float32)
+    held_rows = np.empty((count, room), np.uint32)
+    held = np.zeros(count, np.int64)  # how many rows wait, for each query
+    due = np.full(count, k)  # at how many waiting rows it is worth lowering the limit again
+    exact = np.empty(room)
 
     for index in range(len(tiles)):
         if metric in _SQUARED and count >= _FEWEST_FOR_GEMM:
             np.dot(rounded, tiles[index], rough)
         else:
             _rough_distances(rounded, tiles[index], metric, rough)
-        first_row, last = index * _TILE, index == len(tiles) - 1
+        first_row = index * _TILE
+        last = index == len(tiles) - 1
         size = min(_TILE, len(points) - first_row)
         for query in range(count):
             limit = limits[query]
@@ -272,13 +290,14 @@ def search(
                 limits[query] = limit = min(limit, np.float32(reach + slack[query] - omitted[query]))
                 waiting = _release(held_gaps, held_rows, query, waiting, limit)
                 due[query] = waiting + waiting // 2 + 2
-            if last or waiting > room - _TILE:
+            if last or waiting > room - _TILE:  # no room for another tile's: rank them in float64 now
                 write_distances(queries, query, points, held_rows[query, :waiting], metric, 2.0, exact)
                 for place in range(waiting):
                     row = np.int64(held_rows[query, place])
                     if precedes(exact[place], row, gaps[query, 0], rows[query, 0]):
                         replace_farthest(gaps, rows, query, k, exact[place], row)
-                waiting, due[query] = 0, k
+                waiting = 0
+                due[query] = k
             held[query] = waiting
     sort_heaps(gaps, rows)
     return gaps, rows

@@ -17,7 +17,8 @@ def _ballot(
     row_weights: np.ndarray,
     by_distance: bool,
 ) -> float:
-    nearest, distance = distances[query, 0], distances[query, place]
+    nearest = distances[query, 0]
+    distance = distances[query, place]
     # In proportion to 1/distance, but free of overflow; beside an exact match the rest get 0.
     weight = nearest / distance if by_distance and distance > nearest else 1.0
     return weight * row_weights[rows[query, place]] if len(row_weights) else weight
@@ -50,21 +51,29 @@ def elect(
     One that only adds neighbours to the rule before it carries on from that one's count.
     """
     shares = np.empty((len(rules), len(rows), n_classes))
-    winners, tally = np.empty((len(rules), len(rows)), np.int32), np.empty(n_classes)
+    winners = np.empty((len(rules), len(rows)), np.int32)
+    tally = np.empty(n_classes)
     for query in range(len(rows)):
-        counted, total = 0, 0.0
+        counted = 0
+        total = 0.0
         for rule in range(len(rules)):
-            k, by_distance, nearest_wins = rules[rule, 0], rules[rule, 1], rules[rule, 2]
+            k = rules[rule, 0]
+            by_distance = rules[rule, 1]
+            nearest_wins = rules[rule, 2]
             if rule == 0 or k < counted or by_distance != rules[rule - 1, 1]:
-                tally[:], counted, total = 0.0, 0, 0.0
+                tally[:] = 0.0
+                counted = 0
+                total = 0.0
             for place in range(counted, k):
                 weight = _ballot(distances, rows, query, place, row_weights, by_distance != 0)
                 tally[y[rows[query, place]]] += weight
                 total += weight
-            counted, largest = k, 0.0
+            counted = k
+            largest = 0.0
             for label in range(n_classes):
                 shares[rule, query, label] = tally[label] / total
                 largest = max(largest, shares[rule, query, label])
+            # The winner is the first with the largest share: among the neighbours, or among the classes.
             for place in range(k if nearest_wins else n_classes):
                 winners[rule, query] = label = y[rows[query, place]] if nearest_wins else place
                 if shares[rule, query, label] == largest:

@@ -33,7 +33,9 @@ class CoordinateSolver:
     """Prepares the rows once, for any number of soft-margin problems on them."""
 
     def __init__(self, X: Matrix, intercept: bool) -> None:
-        self.X, self.squares, self.intercept = X, squared_lengths(X), intercept
+        self.X = X
+        self.squares = squared_lengths(X)
+        self.intercept = intercept
         # The weight of sum(a y)^2 / 2 in the augmented dual, as if a constant column had this square.
         self.coupling = (float(np.median(self.squares)) / 30 or 1.0) if intercept else 0.0
         # Beyond this many visits to rows, Newton's method would have been quicker.
@@ -41,23 +43,31 @@ class CoordinateSolver:
 
     def solve(self, problem: Hinge, tolerance: float, gap: float = GAP) -> Solution:
         """Stop at this duality gap once no row's violation is over `tolerance`, or else at the budget."""
-        signs, limits = problem.signs, problem.C * problem.weights
-        multipliers, plane = np.zeros(len(signs)), np.zeros(self.X.shape[1] + 1)  # w, then b
+        signs = problem.signs
+        limits = problem.C * problem.weights
+        multipliers = np.zeros(len(signs))
+        plane = np.zeros(self.X.shape[1] + 1)  # w, then b
         # Against all the rest, a class's b ends near -1. From there, most rows never need a multiplier.
         plane[-1] = self.intercept * (signs @ limits) / limits.sum()
-        fixed, w = (self.X, self.squares, signs, limits, self.coupling), plane[:-1]
-        active, visits, violation, imbalance = np.arange(len(signs)), 0, 1.0, 0.0
+        fixed = (self.X, self.squares, signs, limits, self.coupling)
+        w = plane[:-1]
+        active = np.arange(len(signs))
+        visits = 0
+        violation = 1.0
+        imbalance = 0.0
         generator = np.random.default_rng(0)
         loss: list[float] = []
         for _ in range(MAX_ROUNDS):
             check_deadline()
             generator.shuffle(active)
             visits += _round(*fixed, violation, imbalance, active, multipliers, plane)
-            shortfalls, imbalance = 1 - signs * (self.X @ w + plane[-1]), float(multipliers @ signs)
+            shortfalls = 1 - signs * (self.X @ w + plane[-1])
+            imbalance = float(multipliers @ signs)
             error = self.intercept * abs(imbalance) * (1 + abs(plane[-1]))
             proof = certify(problem, w, multipliers, shortfalls, error)
             loss.append(proof.primal)
-            optimal, violation = proof.within(gap, tolerance), proof.violation
+            optimal = proof.within(gap, tolerance)
+            violation = proof.violation
             if optimal or visits > self.budget or not math.isfinite(proof.primal):
                 break
             held_at_zero = (multipliers == 0) & (shortfalls < -FIRMLY * violation)
@@ -85,11 +95,16 @@ def _round(
     `violation` is the largest so far, and `imbalance` is sum(a y).
     """
     by_row = (squares.ctypes.data, signs.ctypes.data, limits.ctypes.data, multipliers.ctypes.data)
-    goal, count, visits = ROUND_GAIN * violation, len(active), 0
+    goal = ROUND_GAIN * violation
+    count = len(active)
+    visits = 0
     np.random.seed(count)  # numba's generator, of which each thread has its own
     for _ in range(EPOCHS_PER_ROUND):
-        firmly, violation, kept = FIRMLY * violation, 0.0, 0
+        firmly = FIRMLY * violation
+        violation = 0.0
+        kept = 0
         for position in range(count):
+            # Rows come in random order, so a later one's data is fetched into the cache meanwhile.
             coming = active[min(position + _ROWS_AHEAD, count - 1)]
             prefetch_row(X, coming)
             for address in by_row:
@@ -103,14 +118,16 @@ def _round(
                 multipliers[i] = best
                 imbalance += change
                 add_row(X, i, change, plane)
-            elif abs(shortfall) > firmly:
+            elif abs(shortfall) > firmly:  # held at a bound, so it is dropped for the rest of the round
                 continue
             # The row takes a random place among those kept, which shuffles them for the next epoch.
             place = int(np.random.random() * (kept + 1))
-            active[kept], active[place] = active[place], i
+            active[kept] = active[place]
+            active[place] = i
             kept += 1
         plane[-1] += coupling * imbalance
-        visits, count = visits + count, kept
+        visits = visits + count
+        count = kept
         if violation <= goal or visits >= PASSES_PER_ROUND * len(signs):
             break
     return visits

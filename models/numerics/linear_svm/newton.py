@@ -36,7 +36,8 @@ class NewtonSolver:
 
     def __init__(self, X: Matrix, intercept: bool) -> None:
         self.one = float(intercept)  # each row's last entry, which goes with b and is not stored
-        self.centre, self.basis = np.zeros(X.shape[1]), None
+        self.centre = np.zeros(X.shape[1])
+        self.basis = None
         if isinstance(X, np.ndarray):
             X, self.centre, self.basis = _well_conditioned(X, intercept)
         elif intercept:
@@ -50,10 +51,13 @@ class NewtonSolver:
         """Stop at this duality gap once no row's violation is over `tolerance`, or when steps run out."""
         signs, weights, C = problem
         plane = np.zeros(len(self.reach))  # w, then b
-        levels, shortfalls = np.zeros(len(signs)), np.ones(len(signs))  # a level is a / weight, unclipped
+        levels = np.zeros(len(signs))  # a / weight, unclipped
+        shortfalls = np.ones(len(signs))  # 1 - y f(x)
         stiffness = min(C / 2, 1 / max(self.mean_square * weights.mean(), 1e-250))
         loss: list[float] = []
-        best, steps, stalled = None, 0, 0
+        best = None
+        steps = 0
+        stalled = 0
         for _ in range(MAX_STAGES):
             levels += stiffness * shortfalls
             stage_steps = self._minimise(problem, stiffness, levels, plane, gap)
@@ -72,11 +76,12 @@ class NewtonSolver:
             optimal = proof.within(gap, tolerance)
             if best is None or optimal or proof.primal <= best[0].primal:
                 best = proof, plane * proof.stretch, multipliers
+            # A ramp this steep is lost in rounding, so further stages can only repeat it.
             stalled = stalled + 1 if stiffness > 1e12 * levels.max() else 0
             if optimal or steps >= MAX_STEPS or stalled == STALLED_STAGES:
                 break
             if not stalled:
-                stiffness *= 30 if stage_steps <= 2 else 8 if stage_steps <= 10 else 3
+                stiffness *= _stiffening(stage_steps)
         assert best is not None
         proof, plane, multipliers = best
         w = plane[:-1] if self.basis is None else self.basis @ plane[:-1]
@@ -99,7 +104,8 @@ class NewtonSolver:
         _, weights, C = problem
         multipliers = weights * levels.clip(0, C)
         gradient = self._gradient(problem, multipliers, plane)
-        mass, settled = multipliers.sum(), 0
+        mass = multipliers.sum()
+        settled = 0  # steps in a row in which no row met or left the ramp, so that Newton's step was exact
         for step in range(MAX_STAGE_STEPS):
             check_deadline()
             # At a small C the objective hardly depends on w, which is therefore judged by its own size.
@@ -116,9 +122,17 @@ class NewtonSolver:
         return MAX_STAGE_STEPS
 
 
+def _stiffening(stage_steps: int) -> int:
+    """Return how many times stiffer the next stage is. The easier the last one was, the bolder the jump."""
+    if stage_steps <= 2:
+        return 30
+    return 8 if stage_steps <= 10 else 3
+
+
 def _well_conditioned(X: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """Return (X - centre) @ basis, the centre and the basis (or None), which spare the Hessian's digits."""
-    mean, sample = X.mean(axis=0), sample_rows(X)
+    mean = X.mean(axis=0)
+    sample = sample_rows(X)
     # Standardised columns need no shift, and so no copy. Nor do indicators, unless they are nearly always 1.
     is_indicator = ((sample == 0) | (sample == 1)).all(axis=0) & (mean >= 0) & (mean <= 0.95)
     is_centred = (np.abs(mean) <= CENTRED * sample.std(axis=0)) | is_indicator
@@ -147,7 +161,8 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 def _signed_sum(X: np.ndarray, one: float, signs: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
     """Return sum(a y x) by compensated summation, as one class's terms can far exceed the total."""
     width = X.shape[1]
-    total, lost = np.zeros(width + 1), np.zeros(width + 1)
+    total = np.zeros(width + 1)
+    lost = np.zeros(width + 1)
     for i in range(len(X)):
         if multipliers[i] != 0:
             coefficient = multipliers[i] * signs[i]
@@ -170,7 +185,8 @@ def _bend(
     """Return what the rows add to the slope when levels fall by shift * gains, and its derivative."""
     added = rate = 0.0
     for i in range(len(levels)):
-        level, gain = levels[i], gains[i]
+        level = levels[i]
+        gain = gains[i]
         before = _clip(level, 0.0, C)
         unclipped = shift * gain + (before - level)
         fall = _clip(unclipped, before - C, before)
@@ -190,16 +206,28 @@ def _line_search(
     norm: float,
 ) -> float:
     """Find the step at which the slope, which rises piecewise linearly, is zero, by bracketed Newton."""
-    low, high, length = 0.0, math.inf, 1.0
+    low = 0.0
+    high = math.inf
+    length = 1.0
     for _ in range(100):
         added, rate = _bend(levels, gains, weights, C, length * stiffness)
         slope = first_slope + length * norm + added
         if abs(slope) <= -1e-6 * first_slope:
             return length
-        low, high = (length, high) if slope < 0 else (low, length)
+        if slope < 0:
+            low = length
+        else:
+            high = length
         length -= slope / (norm + stiffness * rate)
-        if not low < length < high:
-            length = 4 * low if high == math.inf else high / 8 if low == 0 else (low + high) / 2
+        if low < length < high:
+            continue
+        # Newton's step left the bracket: stride towards an end that is still open, or else halve it.
+        if high == math.inf:
+            length = 4 * low
+        elif low == 0:
+            length = high / 8
+        else:
+            length = (low + high) / 2
     return low
 
 
@@ -228,7 +256,8 @@ def _take_step(
     for j in range(len(plane)):
         plane[j] += length * direction[j]
         gradient[j] += length * direction[j] if j < len(plane) - 1 else 0.0
-    crossings, mass = 0, 0.0
+    crossings = 0
+    mass = 0.0
     for i in range(len(signs)):
         before = _clip(levels[i], 0.0, C)
         levels[i] -= length * stiffness * gains[i]

@@ -45,7 +45,8 @@ class Curvature:
 
     def __init__(self, objective: DenseCrossEntropy) -> None:
         self._objective = objective
-        design, outputs = objective.design, objective.outputs
+        design = objective.design
+        outputs = objective.outputs
         if outputs == 1:
             self._pass_cost = 40_000 + design.rows * (0.45 * design.columns + 4)
         else:
@@ -83,7 +84,8 @@ class Curvature:
         return None if self._last is None or self.is_due() else self._inverse_of(self._last.copy(), ridge)
 
     def _inverse_of(self, hessian: np.ndarray, ridge: float) -> Inverse:
-        objective, places = self._objective, np.arange(hessian.shape[1])
+        objective = self._objective
+        places = np.arange(hessian.shape[1])
         slopes = places[(places + 1) % (objective.design.columns + 1) > 0]
         hessian[:, slopes, slopes] += ridge
         factors = _inverse_factors(_finite(hessian))
@@ -103,7 +105,8 @@ class Curvature:
     def _cost(self, grade: Grade, least_rows: int) -> float:
         if grade == Grade.DIAGONAL:
             return 10 * self._pass_cost  # overstated: it gains little, and the steps remembered are lost
-        side, coefficients = self._side(grade), self._side(Grade.WHOLE)
+        side = self._side(grade)
+        coefficients = self._side(Grade.WHOLE)
         if side * coefficients > _MOST_CELLS:
             return math.inf
         sampling = _HESSIAN_OVERHEAD + 8 * self._objective.design.rows
@@ -174,7 +177,9 @@ def _sample(design: Design, curvatures: np.ndarray, size: int) -> tuple[np.ndarr
 
 def _hessian(objective: DenseCrossEntropy, point: Point, size: int, whole: bool) -> np.ndarray:
     """Estimate each class's block, (m, d + 1, d + 1), or the `whole` Hessian, (1, m (d + 1), m (d + 1))."""
-    design, outputs, side = objective.design, objective.outputs, objective.design.columns + 1
+    design = objective.design
+    outputs = objective.outputs
+    side = objective.design.columns + 1
     rows, multiples = _sample(design, point.curvatures, size)
     weights = multiples * objective.weights[rows]
     chunks = blocks(len(rows), max(512, _CHUNK_CELLS // (side * outputs if whole else side)))
@@ -216,7 +221,8 @@ def _inverse_factors(matrices: np.ndarray) -> np.ndarray:
         scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
         matrix *= scale
         matrix *= scale[:, None]
-        failed, nudge = True, 1e-13
+        failed = True
+        nudge = 1e-13
         while failed:
             check_deadline()
             np.fill_diagonal(matrix, 1 + nudge)

@@ -62,7 +62,8 @@ class Smo:
         state = dual.low, dual.high, dual.coefficients, dual.residuals
         count = len(dual.low)
         size = _set_size(count)
-        members, rounds = np.empty(0, np.int64), 0
+        members = np.empty(0, np.int64)
+        rounds = 0
         while True:
             check_deadline()
             top, bottom = _extremes(*state)
@@ -70,6 +71,7 @@ class Smo:
                 return top - bottom <= tolerance
             rounds += 1
             if count > FEW_ROWS and rounds % ROUNDS_PER_SHRINK == 0:
+                # Shrink to the rows that are in some violating pair, if that halves the problem.
                 active = (dual.coefficients < dual.high) & (dual.residuals >= bottom)
                 active |= (dual.coefficients > dual.low) & (dual.residuals <= top)
                 if active.sum() <= count / 2:
@@ -98,7 +100,8 @@ class Smo:
         self.optimise(part, tolerance)
         changes = part.coefficients - dual.coefficients[active]
         moved = np.flatnonzero(changes)
-        dual.coefficients[active], dual.residuals[active] = part.coefficients, part.residuals
+        dual.coefficients[active] = part.coefficients
+        dual.residuals[active] = part.residuals
         del part
         idle = dual.sums.part(~active)
         dual.residuals[~active] -= idle.of_any(dual.sums.rows[active][moved], changes[moved], self.kernel)
@@ -106,9 +109,14 @@ class Smo:
 
 @compiled
 def _key(value: float, index: int) -> int:
-    """Pack `value` and `index` into an integer that sorts as `value`, so that an argmax can vectorise."""
+    """Pack `value` and `index` into an integer that sorts as `value`, so that an argmax can vectorise.
+
+    A float's bits sort as an integer's do, once a negative one's magnitude is flipped. The index then takes
+    the place of the last 24 bits, which only tell nearly equal values apart.
+    """
     bits = np.float64(value).view(np.int64)
-    return ((bits ^ ((bits >> 63) & ~_NO_KEY)) & ~_INDEX_MASK) | index  # type: ignore[return-value]
+    in_order = bits ^ ((bits >> 63) & ~_NO_KEY)
+    return (in_order & ~_INDEX_MASK) | index  # type: ignore[return-value]
 
 
 @typed_kernel((STATE,) * 4, **_HOLDING_GIL)  # quicker than handing the GIL over
@@ -116,7 +124,8 @@ def _extremes(
     low: np.ndarray, high: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray
 ) -> tuple[float, float]:
     """Return the largest residual among rows that can rise, and the smallest among rows that can fall."""
-    top, bottom = -math.inf, math.inf
+    top = -math.inf
+    bottom = math.inf
     for i in range(len(low)):
         top = max(top, residuals[i] if coefficients[i] < high[i] else -math.inf)
         bottom = min(bottom, residuals[i] if coefficients[i] > low[i] else math.inf)
@@ -152,7 +161,8 @@ def _working_set(
     count = len(low)
     if count <= size:
         return np.arange(count)
-    taken, members = np.zeros(count, np.bool_), [0] * 0
+    taken = np.zeros(count, np.bool_)
+    members = [0] * 0  # an empty list whose type numba can tell
     free = [i for i in previous if low[i] < coefficients[i] < high[i]]
     for i in free[-(size // 2) :]:
         taken[i] = True
@@ -180,19 +190,29 @@ def _improve(
 ) -> tuple[np.ndarray, np.ndarray, int, float]:
     """Run SMO on one working set. Return the rows moved, their changes, the steps and the gain."""
     size = len(members)
-    low, high, c, e, diagonal = np.empty(size), np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    low = np.empty(size)
+    high = np.empty(size)
+    c = np.empty(size)
+    e = np.empty(size)
+    diagonal = np.empty(size)
     for t, row in enumerate(members):
-        low[t], high[t], diagonal[t] = all_low[row], all_high[row], K[t, t]
-        c[t], e[t] = all_coefficients[row], all_residuals[row] - origin  # near 0, keys are finest
+        low[t] = all_low[row]
+        high[t] = all_high[row]
+        diagonal[t] = K[t, t]
+        c[t] = all_coefficients[row]
+        e[t] = all_residuals[row] - origin  # near 0, keys are finest
     i = j = steps = 0
     length = gain = 0.0
     while steps < STEPS_PER_MEMBER * size:
+        # One pass applies the last step to the residuals, and finds i: the largest that can rise.
         first = _NO_KEY
         for t in range(size):
             e[t] -= length * (K[i, t] - K[j, t])
             first = max(first, _key(e[t], t) if c[t] < high[t] else _NO_KEY)
         i = first & _INDEX_MASK
-        top, own = e[i], diagonal[i]
+        top = e[i]
+        own = diagonal[i]
+        # Of the rows that can fall, j is the one whose step with i gains most. `widest` is the violation.
         second = widest = 0
         for t in range(size):
             gap = top - e[t] if (c[t] > low[t]) & (top > e[t]) else 0.0
@@ -202,17 +222,22 @@ def _improve(
         if first == _NO_KEY or widest < _key(target, 0):
             break
         j = second & _INDEX_MASK
-        gap, curvature = top - e[j], own + diagonal[j] - 2 * K[i, j]
-        room_up, room_down = high[i] - c[i], c[j] - low[j]
+        gap = top - e[j]
+        curvature = own + diagonal[j] - 2 * K[i, j]
+        room_up = high[i] - c[i]
+        room_down = c[j] - low[j]
         length = min(gap / max(curvature, FLAT), room_up, room_down)
         c[i] = high[i] if length == room_up else c[i] + length
         c[j] = low[j] if length == room_down else c[j] - length
         gain += length * (gap - length * curvature / 2)
         steps += 1
-    moved, changes, count = np.empty(size, np.int64), np.empty(size), 0
+    moved = np.empty(size, np.int64)
+    changes = np.empty(size)
+    count = 0
     for t, row in enumerate(members):
         if c[t] != all_coefficients[row]:
-            moved[count], changes[count] = row, c[t] - all_coefficients[row]
+            moved[count] = row
+            changes[count] = c[t] - all_coefficients[row]
             all_coefficients[row] = c[t]
             count += 1
     return moved[:count], changes[:count], steps, gain

@@ -76,7 +76,8 @@ def grow(
     rows, columns = X.shape
     shared = SharedArrays(*sort_columns(X, is_category), np.empty(rows, np.int32), max_depth, least_split)
     waiting = np.zeros(1, NODE)
-    waiting["end"], waiting["key"] = rows, seed
+    waiting["end"] = rows
+    waiting["key"] = seed
     visited = []
 
     def advance(task: tuple[np.ndarray, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -86,7 +87,8 @@ def grow(
         done = np.empty(min(2 * int(sizes.sum()), _MOST_NODES), NODE)
         stack = np.empty(len(roots) + len(done), NODE)
         stack[: len(roots)] = roots
-        spare, goes_left = np.empty(sizes.max() + 1, np.int64), np.empty(rows, np.uint8)
+        spare = np.empty(sizes.max() + 1, np.int64)
+        goes_left = np.empty(rows, np.uint8)
         count, height = _advance(
             shared, target, _new_class_sums(classes), stack, len(roots), done, cells, spare, goes_left
         )
@@ -94,12 +96,14 @@ def grow(
 
     while len(waiting):
         sizes = waiting["end"] - waiting["start"]
-        cells, threads = int(sizes.sum()) * columns, free_threads()
+        cells = int(sizes.sum()) * columns
+        threads = free_threads()
         if threads == 1 or cells < _FEW_CELLS:
             tasks = [(waiting, _MOST_CELLS)]
         else:
             # Work in short rounds, and deal the unfinished nodes out again after each, the largest first.
-            waiting, count = waiting[np.argsort(-sizes)], min(len(waiting), 4 * threads)
+            waiting = waiting[np.argsort(-sizes)]
+            count = min(len(waiting), 4 * threads)
             tasks = [(waiting[first::count], min(cells, _MOST_CELLS)) for first in range(count)]
         results = parallel_map(advance, tasks)
         visited += [done for done, _ in results]
@@ -109,12 +113,14 @@ def grow(
 
 def _in_preorder(parts: list[np.ndarray], rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the nodes in preorder, and each split's right child: the first node to start at its middle."""
+    # Preorder is the order of the nodes' first rows and, among nodes that share one, of their depths.
     keys = np.concatenate([part["start"] * np.int64(rows) + part["depth"] for part in parts])
     places = np.empty(len(keys), np.intp)
     places[np.argsort(keys, kind="stable")] = np.arange(len(keys))
     starting = np.bincount(keys // rows, minlength=rows)
     first_starting = np.cumsum(starting) - starting
-    nodes, right = np.empty(len(keys), NODE), np.empty(len(keys), np.intp)
+    nodes = np.empty(len(keys), NODE)
+    right = np.empty(len(keys), np.intp)
     ends = np.cumsum([len(part) for part in parts])
 
     def put(part: np.ndarray, own: np.ndarray) -> None:
@@ -132,10 +138,12 @@ def midpoints(X: np.ndarray, nodes: np.ndarray, is_numeric: np.ndarray) -> np.nd
     thresholds = np.zeros(len(nodes))
     for index in np.flatnonzero(is_numeric):
         node = nodes[index]
-        below, above = X[node.rows_at_cut[0], node.column], X[node.rows_at_cut[1], node.column]
+        below = X[node.rows_at_cut[0], node.column]
+        above = X[node.rows_at_cut[1], node.column]
         midpoint = below / 2 + above / 2
         # Between adjacent floats the midpoint can round up, which would send both values left.
-        thresholds[index] = np.inf if node.rows_at_cut[1] < 0 else midpoint if midpoint < above else below
+        threshold = midpoint if midpoint < above else below
+        thresholds[index] = np.inf if node.rows_at_cut[1] < 0 else threshold
     return thresholds
 
 
@@ -172,7 +180,10 @@ def _advance(
         cells -= (node.end - node.start) * len(shared.entries)
         for side, (start, end) in enumerate(((node.middle, node.end), (node.start, node.middle))):
             child = stack[height]
-            child.start, child.end, child.depth, child.source = start, end, node.depth + 1, node.column
+            child.start = start
+            child.end = end
+            child.depth = node.depth + 1
+            child.source = node.column
             child.key = mix(node.key, side)
             height += 1
     return count, height
@@ -187,17 +198,25 @@ def _visit(
     spare: np.ndarray,
     goes_left: np.ndarray,
 ) -> None:
+    """Summarise a node, and either split it and share its entries out, or record its rows as a leaf's."""
     entries = shared.entries
     start: Any = np.int64(node.start)
     end: Any = np.int64(node.end)
     own = entries[node.source][start:end]
     summary = summarise(own, target, class_sums)
-    node.weight, node.cost, node["mean"] = summary.weight, summary.cost, summary.origin + summary.shift
-    node.kind, node.column, node.middle, node.met_missing, node.gain = LEAF, 0, start, 0, 0.0
+    node.weight = summary.weight
+    node.cost = summary.cost
+    node["mean"] = summary.origin + summary.shift
+    node.kind = LEAF
+    node.column = 0
+    node.middle = start
+    node.met_missing = 0
+    node.gain = 0.0
     if not summary.is_pure and node.depth < shared.max_depth and end - start >= shared.least_split:
         split = best_split(entries, start, end, shared.layouts, summary, node.key, spare)
         if split.cut.position:
-            layout, span = shared.layouts[split.column], entries[split.column][start:end]
+            layout = shared.layouts[split.column]
+            span = entries[split.column][start:end]
             if layout == SPARSE and split.column != node.source:
                 fill_in_rows(span, own, goes_left)
             arrange(span, layout, split.ordering, summary, spare)
@@ -215,22 +234,29 @@ def _record_split(
     node: np.record, split: Split, layout: int, arranged: np.ndarray, summary: Summary, goes_left: np.ndarray
 ) -> None:
     """Describe the split in `node`, and mark the rows that go left."""
-    position, first_weight = split.cut.position, 0.0
+    position = split.cut.position
+    first_weight = 0.0
     for entry in arranged[:position]:
         first_weight += weight_of(summary.target, entry & ROW_MASK)
     first_is_heavier = 2 * first_weight > summary.weight
-    below, above = arranged[position - 1], arranged[position]
-    node.rows_at_cut[0], node.rows_at_cut[1] = below & ROW_MASK, above & ROW_MASK
+    below = arranged[position - 1]
+    above = arranged[position]
+    node.rows_at_cut[0] = below & ROW_MASK
+    node.rows_at_cut[1] = above & ROW_MASK
     node.met_missing = is_missing(arranged[0]) or is_missing(arranged[-1])
-    swap = False
+    swap = False  # whether the entries after the cut make the left child, and not those before it
     # What this node never met, be it a level or a missing value, follows the heavier side.
     if layout == CATEGORY:
-        node.kind, swap = SUBSET, first_is_heavier
-    elif layout == SPARSE:
-        node.kind, swap = MISSING_RIGHT if first_is_heavier else MISSING_LEFT, True
-        node.rows_at_cut[0], node.rows_at_cut[1] = above & ROW_MASK, below & ROW_MASK
-    elif is_missing(below) or is_missing(above):
-        node.kind, swap = MISSING_RIGHT, is_missing(below)
+        node.kind = SUBSET
+        swap = first_is_heavier
+    elif layout == SPARSE:  # its values descend
+        node.kind = MISSING_RIGHT if first_is_heavier else MISSING_LEFT
+        swap = True
+        node.rows_at_cut[0] = above & ROW_MASK
+        node.rows_at_cut[1] = below & ROW_MASK
+    elif is_missing(below) or is_missing(above):  # the cut only sets the missing values apart
+        node.kind = MISSING_RIGHT
+        swap = is_missing(below)
         node.rows_at_cut[1] = -1
     elif is_missing(arranged[0]) or (first_is_heavier and not node.met_missing):
         node.kind = MISSING_LEFT
@@ -239,7 +265,8 @@ def _record_split(
     for index, entry in enumerate(arranged):
         goes_left[entry & ROW_MASK] = (index < position) != swap
     node.middle = node.end - position if swap else node.start + position
-    node.column, node.gain = split.column, split.cut.gain if split.cut.gain > summary.tolerance else 0.0
+    node.column = split.column
+    node.gain = split.cut.gain if split.cut.gain > summary.tolerance else 0.0
 
 
 @subroutine

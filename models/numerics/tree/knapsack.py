@@ -32,13 +32,20 @@ def best_small_side(
 
     `sums` are each level's weighted deviations, or its weight in class `label`.
     """
-    least, rows, side = node.target.least_leaf, sizes.sum(), np.zeros(len(sizes), np.bool_)
+    least = node.target.least_leaf
+    rows = sizes.sum()
+    side = np.zeros(len(sizes), np.bool_)
     if min(sizes[order[0]], sizes[order[-1]]) >= least or len(sizes) * least > _MOST_CELLS:
         return side
+    # The gains of the order's best cut that is allowed, and of its best that is not.
     best = forbidden = -np.inf
-    size, weight, total = 0, 0.0, 0.0
+    size = 0
+    weight = 0.0
+    total = 0.0
     for level in order[:-1]:
-        size, weight, total = size + sizes[level], weight + weights[level], total + sums[level]
+        size = size + sizes[level]
+        weight = weight + weights[level]
+        total = total + sums[level]
         gain = _gain(weight, total, label, node)
         if least <= size <= rows - least:
             best = max(best, gain)
@@ -50,21 +57,29 @@ def best_small_side(
     by_size = np.argsort(sizes)
     for sign in (-1.0, 1.0):
         # For each size below the least: the greatest signed sum of the levels so far, and their weight.
-        extremes, loads = np.full(least, -np.inf), np.zeros(least)
+        extremes = np.full(least, -np.inf)
+        loads = np.zeros(least)
         taken = np.zeros((len(sizes), least), np.bool_)
-        extremes[0], last, rest = 0.0, -1, 0
+        extremes[0] = 0.0
+        last = -1  # the place of the best side's largest level
+        rest = 0  # the size of that side without it
         for place, level in enumerate(by_size):
             for held in range(least - 1, -1, -1):
-                size, weight = held + sizes[level], loads[held] + weights[level]
+                size = held + sizes[level]
+                weight = loads[held] + weights[level]
                 extreme = extremes[held] + sign * sums[level]
                 if size < least:
                     if extreme > extremes[size]:
-                        extremes[size], loads[size], taken[place, size] = extreme, weight, True
+                        extremes[size] = extreme
+                        loads[size] = weight
+                        taken[place, size] = True
                 elif size <= rows - least and extreme > -np.inf:
                     gain = _gain(weight, sign * extreme, label, node)
                     if gain > best + node.tolerance:
-                        best, last, rest = gain, place, held
-        if last >= 0:
+                        best = gain
+                        last = place
+                        rest = held
+        if last >= 0:  # trace that side's levels back through the knapsack
             side[:] = False
             for place in range(last, -1, -1):
                 if place == last or taken[place, rest]:

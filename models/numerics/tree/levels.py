@@ -30,7 +30,8 @@ def level_orders(entries: np.ndarray, node: Summary) -> tuple[np.ndarray, np.nda
         rarity[place] = -node.class_sums.totals[label]
     commonest = np.argsort(rarity)
     orders = np.empty((min(node.classes, _MOST_ORDERS) if node.classes > 2 else 2, levels), np.int64)
-    weights, sums = np.empty(levels), np.empty(levels)
+    weights = np.empty(levels)
+    sums = np.empty(levels)
     for order in range(len(orders) if node.classes > 2 else 1):
         label = classes[commonest[order]] if node.classes else 0
         for level in range(levels):
@@ -46,19 +47,24 @@ def level_orders(entries: np.ndarray, node: Summary) -> tuple[np.ndarray, np.nda
 
 @subroutine
 def _put_first(chosen: np.ndarray, order: np.ndarray) -> None:
-    first, last = 0, len(order) - 1
+    """Fill `order` with the chosen levels, and then the others."""
+    first = 0
+    last = len(order) - 1
     for level in range(len(order)):
         if chosen[level]:
-            order[first], first = level, first + 1
+            order[first] = level
+            first = first + 1
         else:
-            order[last], last = level, last - 1
+            order[last] = level
+            last = last - 1
 
 
 @allocating_subroutine
 def _bounds(entries: np.ndarray) -> np.ndarray:
     """Return where each level's entries start, and then their end."""
     bounds = np.empty((entries[-1] >> RANK_SHIFT) - (entries[0] >> RANK_SHIFT) + 2, np.int64)
-    bounds[0], levels = 0, 1
+    bounds[0] = 0
+    levels = 1
     for index in range(1, len(entries)):
         bounds[levels] = index
         levels += (entries[index] ^ entries[index - 1]) > ROW_MASK
@@ -82,7 +88,8 @@ def _totals(entries: np.ndarray, node: Summary, label: int) -> tuple[float, floa
 def _best_subset_first(entries: np.ndarray, bounds: np.ndarray, node: Summary) -> np.ndarray:
     """Return one order of a few levels, which starts with the best of all their subsets."""
     levels = len(bounds) - 1
-    weights, sums = np.zeros(levels), np.zeros((levels, len(node.class_sums.totals)))
+    weights = np.zeros(levels)
+    sums = np.zeros((levels, len(node.class_sums.totals)))
     for level in range(levels):
         for entry in entries[bounds[level] : bounds[level + 1]]:
             row = entry & ROW_MASK
@@ -103,11 +110,15 @@ def _best_subset(bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, node
     classes = node.class_sums.present[: node.classes]
     for label in classes:
         node.class_sums.left[label] = 0.0
-    best, best_gain = 0, -np.inf
-    subset, left_rows, left_weight, left_sum = 0, 0, 0.0, 0.0
+    best = 0
+    best_gain = -np.inf
+    subset = 0
+    left_rows = 0
+    left_weight = 0.0
+    left_sum = 0.0
     for step in range(1, 1 << (len(weights) - 1)):
         level = 0
-        while not step >> level & 1:
+        while not step >> level & 1:  # the level that moves is the step's lowest set bit
             level += 1
         subset ^= 1 << level
         sign = 1 if subset >> level & 1 else -1
@@ -121,5 +132,6 @@ def _best_subset(bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray, node
                 node.class_sums.left[label] += sign * sums[level, label]
             gain = tallied_gain(node)
         if gain > best_gain and min(left_rows, bounds[-1] - left_rows) >= node.target.least_leaf:
-            best, best_gain = subset, gain
+            best = subset
+            best_gain = gain
     return best

@@ -23,9 +23,7 @@ class Target(NamedTuple):
     labels: np.ndarray  # (n,) uint32; empty for regression
     values: np.ndarray  # (n,) for regression, else empty
     weights: np.ndarray  # (n,) of about 1; empty if all are equal
-    entropies: (
-        np.ndarray
-    )  # c log2 c for c = 0..n; empty unless the criterion is entropy and weights are equal
+    entropies: np.ndarray  # c log2 c for c = 0..n; empty but for entropy with equal weights
     least_leaf: int
 
 
@@ -129,10 +127,12 @@ def _summarise_values(entries: np.ndarray, target: Target, class_sums: ClassSums
 def scan(entries: np.ndarray, live: int, ranks: int, node: Summary, rival: Cut, salt: int) -> Cut:
     """Return the best cut among the first `live` entries if it beats `rival`, else a cut at position 0.
 
-    The entries hold at most `ranks` distinct values.
+    The entries hold at most `ranks` distinct values. `_scan_weighted_values` and `_scan_weights` would do for
+    every node. Each other scan spares a common case a division, a logarithm or a lookup for every row.
     """
     target = node.target
-    best, reach = Cut(rival.gain, rival.priority, 0), min(live, len(entries) - target.least_leaf)
+    best = Cut(rival.gain, rival.priority, 0)
+    reach = min(live, len(entries) - target.least_leaf)
     if target.criterion == SQUARED_ERROR:
         if len(target.weights):
             return _scan_weighted_values(entries, reach, node, best, salt)
@@ -159,6 +159,7 @@ def _better(best: Cut, gain: float, position: int, entry: int, node: Summary, sa
 
 @subroutine
 def _may_cut(entries: np.ndarray, last_left: int, target: Target) -> bool:
+    """Return whether the next entry's rank differs, and the left side has enough rows for a leaf."""
     return ((entries[last_left] ^ entries[last_left + 1]) > ROW_MASK) & (last_left + 1 >= target.least_leaf)
 
 
@@ -170,9 +171,10 @@ def _scan_values(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt
     for index in range(reach):
         left_rows += 1.0
         left_sum += deviation_of(node, entries[index] & ROW_MASK)
-        above, below = left_sum * left_sum, left_rows * (node.weight - left_rows)
-        if above >= bar * below and _may_cut(entries, index, node.target):
-            best = _better(best, above * node.weight / below, index + 1, entries[index], node, salt)
+        numerator = left_sum * left_sum
+        denominator = left_rows * (node.weight - left_rows)
+        if numerator >= bar * denominator and _may_cut(entries, index, node.target):
+            best = _better(best, numerator * node.weight / denominator, index + 1, entries[index], node, salt)
             bar = (best.gain - node.tolerance) / node.weight
     return best
 
@@ -185,9 +187,10 @@ def _scan_weighted_values(entries: np.ndarray, reach: int, node: Summary, best: 
         weight = node.target.weights[row]
         left_weight += weight
         left_sum += weight * deviation_of(node, row)
-        above, below = left_sum * left_sum * node.weight, left_weight * _right_weight(node, left_weight)
-        if (above >= (best.gain - node.tolerance) * below) & _may_cut(entries, index, node.target):
-            best = _better(best, above / below, index + 1, entries[index], node, salt)
+        numerator = left_sum * left_sum * node.weight
+        denominator = left_weight * _right_weight(node, left_weight)
+        if (numerator >= (best.gain - node.tolerance) * denominator) & _may_cut(entries, index, node.target):
+            best = _better(best, numerator / denominator, index + 1, entries[index], node, salt)
     return best
 
 
@@ -209,26 +212,34 @@ def _scan_runs(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: 
 @subroutine
 def _scan_pair_gini(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan two unweighted classes, as most small nodes of any tree have. One counter is then enough."""
-    first, size = node.class_sums.present[0], len(entries)
+    first = node.class_sums.present[0]
+    size = len(entries)
     firsts = np.int64(node.class_sums.totals[first])
     excess = 0  # size * (the first class's rows on the left, beyond their even share)
     bar = (best.gain - node.tolerance) * size / 2
     for index in range(reach):
         excess += size * (node.target.labels[entries[index] & ROW_MASK] == first) - firsts
-        above, below = float(excess) ** 2, float((index + 1) * (size - index - 1))
-        if (above >= bar * below) & _may_cut(entries, index, node.target):
-            best = _better(best, 2 * above / (size * below), index + 1, entries[index], node, salt)
+        numerator = float(excess) ** 2
+        denominator = float((index + 1) * (size - index - 1))
+        if (numerator >= bar * denominator) & _may_cut(entries, index, node.target):
+            best = _better(best, 2 * numerator / (size * denominator), index + 1, entries[index], node, salt)
             bar = (best.gain - node.tolerance) * size / 2
     return best
 
 
 @subroutine
 def _scan_pair_entropy(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
-    first, size, table = node.class_sums.present[0], np.uint64(len(entries)), node.target.entropies
-    firsts, left_firsts = np.uint64(node.class_sums.totals[first]), np.uint64(0)
+    """Scan two unweighted classes by entropy, with one counter and logarithms that are looked up."""
+    first = node.class_sums.present[0]
+    size = np.uint64(len(entries))
+    table = node.target.entropies
+    firsts = np.uint64(node.class_sums.totals[first])
+    left_firsts = np.uint64(0)
     for index in range(reach):
         left_firsts += np.uint64(node.target.labels[entries[index] & ROW_MASK] == first)
-        left, right, right_firsts = np.uint64(index + 1), size - np.uint64(index + 1), firsts - left_firsts
+        left = np.uint64(index + 1)
+        right = size - np.uint64(index + 1)
+        right_firsts = firsts - left_firsts
         left_cost = table[left] - table[left_firsts] - table[left - left_firsts]
         right_cost = table[right] - table[right_firsts] - table[right - right_firsts]
         gain = node.cost - left_cost - right_cost
@@ -240,15 +251,20 @@ def _scan_pair_entropy(entries: np.ndarray, reach: int, node: Summary, best: Cut
 @subroutine
 def _scan_counts(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan by entropy for unweighted rows, whose logarithms can all be looked up."""
-    counts, table, size = node.class_sums.counts, node.target.entropies, len(entries)
+    counts = node.class_sums.counts
+    table = node.target.entropies
+    size = len(entries)
     for label in node.class_sums.present[: node.classes]:
-        counts[label, 0], counts[label, 1] = 0, node.class_sums.totals[label]
+        counts[label, 0] = 0
+        counts[label, 1] = node.class_sums.totals[label]
     terms = table[size]
     one = np.uint64(1)  # unsigned indices need no check for being negative
     for index in range(reach):
         label = node.target.labels[entries[index] & ROW_MASK]
-        left, right = counts[label, 0], counts[label, 1]
-        counts[label, 0], counts[label, 1] = left + one, right - one
+        left = counts[label, 0]
+        right = counts[label, 1]
+        counts[label, 0] = left + one
+        counts[label, 1] = right - one
         terms += (table[left + one] - table[left]) - (table[right] - table[right - one])
         gain = terms - table[index + 1] - table[np.uint64(size - index - 1)]
         if (gain >= best.gain - node.tolerance) & _may_cut(entries, index, node.target):
@@ -259,7 +275,8 @@ def _scan_counts(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt
 @subroutine
 def _scan_weights(entries: np.ndarray, reach: int, node: Summary, best: Cut, salt: int) -> Cut:
     """Scan any classes and weights, updating only the moved row's class in each side's impurity."""
-    criterion, terms = node.target.criterion, node.class_sums.terms
+    criterion = node.target.criterion
+    terms = node.class_sums.terms
     left_weight = left_terms = right_terms = 0.0
     for label in node.class_sums.present[: node.classes]:
         node.class_sums.left[label] = terms[label, 0] = 0.0
@@ -267,14 +284,16 @@ def _scan_weights(entries: np.ndarray, reach: int, node: Summary, best: Cut, sal
         right_terms += terms[label, 1]
     for index in range(reach):
         row = entries[index] & ROW_MASK
-        label, weight = node.target.labels[row], weight_of(node.target, row)
+        label = node.target.labels[row]
+        weight = weight_of(node.target, row)
         left_weight += weight
         node.class_sums.left[label] += weight
         left = _class_term(criterion, node.class_sums.left[label])
         right = _class_term(criterion, node.class_sums.totals[label] - node.class_sums.left[label])
         left_terms += left - terms[label, 0]
         right_terms += right - terms[label, 1]
-        terms[label, 0], terms[label, 1] = left, right
+        terms[label, 0] = left
+        terms[label, 1] = right
         if _may_cut(entries, index, node.target):
             gain = _class_gain(node, left_weight, left_terms, right_terms)
             if gain >= best.gain - node.tolerance:

@@ -42,8 +42,10 @@ def sort_columns(X: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np
         keys.sort()
         _rank(values, row_mask, keys)
         is_complete = keys[:, -1] >> RANK_SHIFT != MISSING_RANK
-        sparse = np.flatnonzero(~is_category[group] & (keys[:, rows // 2] <= ROW_MASK) & is_complete)
-        layouts[group.start + sparse], keys[sparse] = SPARSE, keys[sparse, ::-1]
+        is_mostly_least = keys[:, rows // 2] <= ROW_MASK  # the middle entry still has rank 0
+        sparse = np.flatnonzero(~is_category[group] & is_mostly_least & is_complete)
+        layouts[group.start + sparse] = SPARSE
+        keys[sparse] = keys[sparse, ::-1]
 
     parallel_map(sort, blocks(columns, max(1, _CELLS_PER_TASK // rows)))
     return entries, layouts
@@ -60,6 +62,7 @@ def _fill_keys(X: np.ndarray, first: int, row_mask: int, values: np.ndarray, key
     for column in range(len(keys)):
         for row in range(len(X)):
             bits = all_bits[column, row]
+            # A float's bits sort as an integer's do, once a negative one's magnitude is flipped. NaN is last.
             in_order = _MAGNITUDE if np.isnan(values[column, row]) else bits ^ ((bits >> 63) & _MAGNITUDE)
             keys[column, row] = (in_order & ~row_mask) | row
 
@@ -73,17 +76,24 @@ def _sort_by_value(values: np.ndarray, row_mask: int, keys: np.ndarray) -> None:
 def _rank(all_values: np.ndarray, row_mask: int, all_keys: np.ndarray) -> None:
     """Turn sorted keys into entries. Keys that differ only in their row bits are ordered by true value."""
     for column in range(len(all_keys)):
-        values, keys = all_values[column], all_keys[column]
-        start, rank = 0, -1
+        values = all_values[column]
+        keys = all_keys[column]
+        start = 0
+        rank = -1
         while start < len(keys):
-            first, stop, ascends = keys[np.uint64(start)], start + 1, True
+            # Find the run of keys from `start` to `stop` that differ only in their rows.
+            first = keys[np.uint64(start)]
+            stop = start + 1
+            ascends = True
             while stop < len(keys) and keys[np.uint64(stop)] | row_mask == first | row_mask:
-                before, row = keys[np.uint64(stop - 1)] & row_mask, keys[np.uint64(stop)] & row_mask
+                before = keys[np.uint64(stop - 1)] & row_mask
+                row = keys[np.uint64(stop)] & row_mask
                 ascends &= not values[np.uint64(row)] < values[np.uint64(before)]
                 stop += 1
             if not ascends:
                 _sort_by_value(values, row_mask, keys[start:stop])
-            rank, previous = MISSING_RANK if first | row_mask == _MAGNITUDE else rank + 1, np.inf
+            rank = MISSING_RANK if first | row_mask == _MAGNITUDE else rank + 1
+            previous = np.inf
             for position in range(np.uint64(start), np.uint64(stop)):
                 row = keys[position] & row_mask
                 if stop - start > 1:
