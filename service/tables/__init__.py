@@ -8,7 +8,7 @@ from models.data.frame import label_text
 from service.tables.csv_writer import CsvWriter
 from service.tables.formats.json.body import JsonRows, parse_json
 from service.tables.formats.json.tables import table_of_columns, table_of_rows
-from service.tables.formats.reader import BATCH_ROWS, read_file, score_file, score_rows
+from service.tables.formats.reader import BATCH_ROWS, file_batches, read_file, score_file, score_rows
 from service.tables.options import Limits, Reading, ReadingOptions, Roles
 from service.tables.predicting.json_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
 from service.tables.predicting.typed_columns import frame_of
@@ -31,6 +31,7 @@ __all__ = [
     "TableProfile",
     "TableSchema",
     "build_problem",
+    "file_batches",
     "frame_of",
     "frame_of_matrix",
     "frame_of_plain_rows",

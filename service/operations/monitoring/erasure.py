@@ -23,7 +23,7 @@ from service.store.prediction_log import segments, upkeep
 from service.store.prediction_log.catalogue import Erasure, Segment, folded
 from service.store.prediction_log.retirement import has_versions, model_name
 from service.store.prediction_log.sealing import catch_up
-from service.tables import Reading, read_file
+from service.tables import Reading, file_batches
 from service.tables.cells.spelling import fold, level_of, quoted
 
 _JOB_SECONDS = 10  # to wait for the jobs that read or write the log
@@ -171,9 +171,11 @@ def _datasets_holding(service: Service, actor: Actor, id_column: str, id: str) -
         if fold(id_column) not in (fold(column["name"]) for column in record["columns"]):
             return False
         path, reading, _ = service.store.datasets.open(dataset_id)
-        check_deadline()
-        table = read_file(path, Reading(**reading), service.limits)
-        return any(id in map(level_of, column.coded.texts) for column in table.matches(id_column))
+        for table in file_batches(path, Reading(**reading), service.limits):
+            check_deadline()
+            if any(id in map(level_of, column.coded.texts) for column in table.matches(id_column)):
+                return True
+        return False
 
     summaries = every_item(
         lambda after: list_datasets(service, actor, {"limit": _PAGE, "after": after or ""})

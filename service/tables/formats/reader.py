@@ -47,6 +47,11 @@ def read_file(
     return named(table, schema) if schema and not table.is_json else table
 
 
+def file_batches(file: Path | bytes, reading: Reading, limits: Limits) -> Iterator[Table]:
+    """Yield a file's rows as they were sent, in batches."""
+    return _open(_unpacked(file, limits), reading, limits, None)(False)
+
+
 def score_file(
     file: Path | bytes, reading: Reading, limits: Limits, schema: TableSchema
 ) -> Iterator[tuple[Table, Frame]]:

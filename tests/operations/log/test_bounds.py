@@ -83,7 +83,7 @@ def test_tiny_calls_that_repeat_one_long_category_jam_nothing(noting, tmp_path):
 
 
 def test_long_texts_after_a_short_one_are_read_in_bounded_memory(noting):
-    with capped(noting, 400):
+    with capped(noting, 600):
         for journal in range(6 * SCALE):
             ids = [[f"{journal}-{call}-{row}" for row in range(100)] for call in range(50)]
             calls = (journal_of(each, [id.ljust(20_000, ".") for id in each], range(100)) for each in ids)

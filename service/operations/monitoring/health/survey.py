@@ -21,6 +21,7 @@ Every = Literal["hour", "day", "week", "month"]
 MOST_PERIODS, MOST_ROWS = 1_000, 50_000_000
 _LENGTHS = {"hour": DAY // 24, "day": DAY, "week": 7 * DAY}
 _A_MONDAY = 4 * DAY  # 5 January 1970
+_LONGEST_TIE = 100  # characters that tell an entity; a million long texts would outgrow the samples
 _SAMPLE_BYTES = 48_000_000  # for all periods together
 _SCORED_BYTES = 32_000_000  # of the answers that have outcomes, for all periods together
 
@@ -149,9 +150,9 @@ def _with_tie_columns(rows: pa.RecordBatch, names: Sequence[str]) -> pa.RecordBa
     rows = rows.select([name for name in rows.schema.names if name != "extras"])
     for name in names:
         column = cells.get(name, pa.nulls(len(rows)))
-        rows = rows.append_column(
-            f"tie:{name}", column if column.type == pa.float64() else column.cast(pa.string())
-        )
+        if column.type != pa.float64():
+            column = pc.utf8_slice_codeunits(column.cast(pa.string()), 0, _LONGEST_TIE)
+        rows = rows.append_column(f"tie:{name}", column)
     return rows
 
 
