@@ -6478,6 +6478,64 @@ paths:
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
+    post:
+      tags:
+      - packages
+      operationId: import_package
+      summary: Store a package from another installation as this name's next version
+      description: Send the package as the whole body. Sending it again returns the same version. Needs the `admin`
+        scope.
+      security:
+      - key: []
+      parameters:
+      - name: name
+        in: path
+        description: A model's name. The log of a deleted model is named like `churn~3`.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(~[0-9]{1,9})?$
+        required: true
+      - name: X-Request-Id
+        in: header
+        description: Your own ID for the answer and the service's log.
+        schema:
+          type: string
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Version'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '408':
+          $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
+        '413':
+          $ref: '#/components/responses/Problem'
+        '415':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
   /v1/models/{ref}:
     get:
       tags:
@@ -7532,6 +7590,43 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/RollbackRequest'
+  /v1/models/{ref}/package:
+    get:
+      tags:
+      - packages
+      operationId: export_package
+      summary: Download a version as one signed file, which another installation can store
+      description: Both installations need the same `CLASSIFYD_TRANSFER_SECRET`. Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - name: ref
+        in: path
+        description: A version's ID (`churn:3`), an alias (`churn@production`) or a name (its newest version).
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}(:[1-9][0-9]{0,8}|@[a-z0-9][a-z0-9_-]{0,62})?$
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '404':
+          $ref: '#/components/responses/Problem'
+        '422':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}/log:
     put:
       tags:
@@ -9212,6 +9307,100 @@ paths:
         '422':
           $ref: '#/components/responses/Problem'
         '429':
+          $ref: '#/components/responses/Problem'
+        '503':
+          $ref: '#/components/responses/Problem'
+  /v1/events:
+    get:
+      tags:
+      - events
+      operationId: list_events
+      summary: List changes and who made them, newest first
+      description: Needs the `train` scope.
+      security:
+      - key: []
+      parameters:
+      - in: query
+        name: limit
+        description: The most items in a page.
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: after
+        description: A page's `next`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:|+-]{1,200}$
+        required: false
+      - in: query
+        name: model
+        description: Only the events of the model with this name.
+        schema:
+          type: string
+          pattern: ^[a-z0-9][a-z0-9_-]{0,62}$
+        required: false
+      - in: query
+        name: actor
+        description: Only the changes made by the key with this name.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      - in: query
+        name: action
+        schema:
+          type: string
+          enum:
+          - version.created
+          - version.imported
+          - version.updated
+          - version.deleted
+          - alias.set
+          - alias.rolled_back
+          - alias.deleted
+          - dataset.created
+          - dataset.renamed
+          - dataset.deleted
+          - job.cancelled
+          - key.created
+          - key.revoked
+          - log.changed
+          - log.stopped
+          - log.erased
+          - log.damaged
+          - outcomes.added
+          - refresh.finished
+          - refresh.failed
+          - schedule.set
+          - schedule.deleted
+          - drift.started
+          - drift.ended
+        required: false
+      - in: query
+        name: since
+        description: Only from this time on, such as `2026-03-01`. UTC by default.
+        schema:
+          type: string
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EventPage'
+        '400':
+          $ref: '#/components/responses/Problem'
+        '401':
+          $ref: '#/components/responses/Problem'
+        '403':
+          $ref: '#/components/responses/Problem'
+        '422':
           $ref: '#/components/responses/Problem'
         '503':
           $ref: '#/components/responses/Problem'
@@ -10937,6 +11126,31 @@ components:
       - score
       - weight
       additionalProperties: true
+    Origin:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Its ID on the other installation.
+        created_at:
+          type: string
+        created_by:
+          type:
+          - string
+          - 'null'
+        sha256:
+          type: string
+          description: Of the model's file, which is the same on both.
+        release:
+          type: string
+          description: The release of classifyd that wrote the package.
+      required:
+      - created_at
+      - created_by
+      - id
+      - release
+      - sha256
+      additionalProperties: true
     Version:
       type: object
       properties:
@@ -11032,6 +11246,8 @@ components:
           description: What `/v1/train` tried, the best first.
           items:
             $ref: '#/components/schemas/Standing'
+        origin:
+          $ref: '#/components/schemas/Origin'
         id:
           type: string
         name:
@@ -20306,6 +20522,89 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/JobSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send as `after` for the next page.
+      required:
+      - items
+      - next
+      additionalProperties: true
+    Event:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Sorts by time.
+        time:
+          type: string
+        actor:
+          type: string
+          description: The name of the key that made the change.
+        action:
+          type: string
+          enum:
+          - version.created
+          - version.imported
+          - version.updated
+          - version.deleted
+          - alias.set
+          - alias.rolled_back
+          - alias.deleted
+          - dataset.created
+          - dataset.renamed
+          - dataset.deleted
+          - job.cancelled
+          - key.created
+          - key.revoked
+          - log.changed
+          - log.stopped
+          - log.erased
+          - log.damaged
+          - outcomes.added
+          - refresh.finished
+          - refresh.failed
+          - schedule.set
+          - schedule.deleted
+          - drift.started
+          - drift.ended
+        model:
+          type:
+          - string
+          - 'null'
+          description: The model's name; null if the change is not to a model.
+        details:
+          type: object
+          description: The facts of the change, by its action.
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: number
+            - type: boolean
+            - type: array
+              items:
+                type: string
+            - type: object
+              additionalProperties:
+                type: string
+            - type: 'null'
+      required:
+      - action
+      - actor
+      - details
+      - id
+      - model
+      - time
+      additionalProperties: true
+    EventPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
         next:
           type:
           - string

@@ -1,20 +1,22 @@
 """The `classifyd` command. Each subcommand imports what it needs, so that the parent process stays small."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from service.actor import SCOPES
+from service.actor import COMMAND_LINE, SCOPES
 from service.errors import ApiError
 from service.settings import Settings, value_type, variable_name
 
 if TYPE_CHECKING:
+    from service.operations.service import Service
     from service.store import Store
 
 Command = Callable[..., None]
@@ -66,6 +68,17 @@ def _store(flags: dict[str, Any], may_create: bool = False) -> Iterator["Store"]
     migrate(settings)
     with closing(Store(settings)) as store:
         yield store
+
+
+@contextmanager
+def _service(flags: dict[str, Any]) -> Iterator["Service"]:
+    """Open an existing store for a use case, as a web worker does."""
+    from service.operations.service import Service
+
+    with _store(flags) as store:
+        service = Service(store.settings)
+    with closing(service.store):
+        yield service
 
 
 @click.group(cls=_Commands)
@@ -175,6 +188,61 @@ def restore(source: Path, **flags: Any) -> None:
 
     store.restore(_settings(flags), source)
     click.echo(f"Restored from {source}.", err=True)
+
+
+@main.command()
+@click.option("--model", help="Only the events of the model with this name.")
+@click.option("--actor", help="Only the changes made by the key with this name.")
+@click.option("--action", help="Only this action, such as alias.set.")
+@click.option("--since", help="Only from this time on, such as 2026-03-01.")
+@_flags("data_dir")
+def events(data_dir: Path | None, **filters: str | None) -> None:
+    """Print each change and its author as a line of JSON, newest first."""
+    from service.operations.events import EventsQuery, list_events
+    from service.operations.shapes import check
+
+    query = check(EventsQuery, {name: text for name, text in filters.items() if text is not None})
+    with _service({"data_dir": data_dir}) as service:
+        while True:
+            page = list_events(service, COMMAND_LINE, query)
+            for event in page["items"]:
+                click.echo(json.dumps(event))
+            if page["next"] is None:
+                return
+            query["after"] = page["next"]
+
+
+@main.group()
+def package() -> None:
+    """Move a version between installations that share CLASSIFYD_TRANSFER_SECRET."""
+
+
+@package.command("export")
+@click.argument("ref")
+@click.argument("file", type=click.File("wb", atomic=True))
+@_flags("data_dir")
+def export_package(ref: str, file: IO[bytes], **flags: Any) -> None:
+    """Write the version REF to FILE as a signed package."""
+    from service.operations.registry import packages
+
+    with _service(flags) as service:
+        model_id, written = packages.export_package(service, COMMAND_LINE, ref)
+    with written:
+        written.seek(0)
+        shutil.copyfileobj(written, file)
+    click.echo(f"Exported {model_id}.", err=True)
+
+
+@package.command("import")
+@click.argument("name")
+@click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_flags("data_dir")
+def import_package(name: str, path: Path, **flags: Any) -> None:
+    """Store the package FILE as the next version of NAME, and print its ID."""
+    from service.operations.registry import packages
+
+    with _service(flags) as service, path.open("rb") as file:
+        click.echo(packages.import_package(service, COMMAND_LINE, name, file)["id"])
 
 
 @main.command()

@@ -14,6 +14,7 @@ import requests
 
 CLASSIFYD = str(Path(sys.executable).with_name("classifyd"))
 ADMIN_KEY = "test-admin-key-0123456789abcdef"
+TRANSFER_SECRET = "shared by staging and production, and no one else"
 
 
 def free_port():

@@ -5,6 +5,7 @@ Options come as JSON, as form fields or in the query; the same schema checks the
 
 import io
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -112,7 +113,11 @@ def read_body(schema: Schema) -> tuple[Any, Path | bytes | None]:
 
 def refuse_options() -> None:
     """Refuse any option on a route that takes none, since ignoring one would mislead the caller."""
-    for name in (*request.args, *read_json()):
+    refuse_each([*request.args, *read_json()])
+
+
+def refuse_each(options: Iterable[str]) -> None:
+    for name in options:
         raise ApiError.at(422, f"{name:.80}: Unknown field. This route takes no options.", field=name[:80])
 
 

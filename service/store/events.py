@@ -2,16 +2,15 @@
 
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, TypedDict
 
-from msgspec import Meta
 from sqlalchemy import Connection, Row, delete, false, insert, select
 
 from service import actor as actors
 from service.errors import ApiError
 from service.store.database.connection import Database
-from service.store.database.pages import check_cursor, starts_with
+from service.store.database.pages import Page, check_cursor, page, starts_with
 from service.store.database.schema import events, timestamp, unsent_events
 
 Action = Literal[
@@ -45,25 +44,18 @@ Detail = str | int | float | bool | list[str] | dict[str, str] | None
 SERVICE = actors.SERVICE.name  # the actor of what the service does or notices by itself
 _ID = "[0-9a-f]{24}"
 _TAKEN_AT_ONCE = 200
-_SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"])
+_SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"], events.c.id.label("cursor"))
 
 
 class Event(TypedDict):
     """One change, and who made it."""
 
-    id: Annotated[str, Meta(description="Sorts by time.")]
+    id: Annotated[str, "Sorts by time."]
     time: str
-    actor: Annotated[str, Meta(description="The name of the key that made the change.")]
+    actor: Annotated[str, "The name of the key that made the change."]
     action: Action
-    model: Annotated[str | None, Meta(description="The model's name; null if the change is not to a model.")]
-    details: Annotated[dict[str, Detail], Meta(description="The facts of the change, by its action.")]
-
-
-class EventPage(TypedDict):
-    """Events, newest first."""
-
-    items: list[Event]
-    next: Annotated[str | None, Meta(description="Send as `after` for the next page.")]
+    model: Annotated[str | None, "The model's name; null if the change is not to a model."]
+    details: Annotated[dict[str, Detail], "The facts of the change, by its action."]
 
 
 def record(
@@ -127,24 +119,25 @@ class Events:
         prefix: str,
         limit: int,
         after: str | None = None,
-        since: float | None = None,
+        since: int | None = None,
         model: str | None = None,
         actor: str | None = None,
         action: str | None = None,
-    ) -> EventPage:
-        """Return a page of the events that a key with this prefix may see. `since` is in epoch seconds."""
+    ) -> Page[Event]:
+        """Return a page of the events that a key with this prefix may see. `since` is in microseconds."""
         query = _SHOWN.where(starts_with(events.c.owner, prefix))
         if after is not None:
             query = query.where(events.c.id < check_cursor(after, _ID))
         if since is not None:
-            query = query.where(events.c.time >= timestamp(max(since, 0)))
+            query = query.where(events.c.time >= timestamp(max(since, 0) / 1e6))
         for column, wanted in {"model": model, "actor": actor, "action": action}.items():
             if wanted is not None:  # PostgreSQL cannot compare a text that holds a NUL
                 query = query.where(events.c[column] == wanted if wanted.isprintable() else false())
         with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(events.c.id.desc()).limit(limit + 1)).all()
-        following = rows[limit - 1].id if len(rows) > limit else None
-        return {"items": [_event_of(row) for row in rows[:limit]], "next": following}
+            rows: Sequence[Row] = connection.execute(
+                query.order_by(events.c.id.desc()).limit(limit + 1)
+            ).all()
+        return page(rows, limit, _event_of)
 
 
 def _event_of(row: Row) -> Event:

@@ -25,6 +25,7 @@ TYPED = {
     "add_outcomes": options.AddOutcomes,
     "get_model_health": options.Health,
     "check_drift": options.AnyTable,
+    "list_events": options.FindEvents,
     "retrain": options.Retrain,
     "challenge_champion": options.Challenge,
 }
@@ -94,3 +95,11 @@ def test_none_drops_an_option_of_the_recipe(client, as_file):
     second = client.retrain(first["id"], table, threshold=None, weight=None, dataset=None)
     assert second["threshold"] == 0.5 and "weight" not in second["recipe"]
     assert client.retrain(first["id"], table)["threshold"] == 0.3
+
+
+def test_a_package_is_written_and_imported_and_the_events_say_so(client, tmp_path):
+    trained = client.train("lda", CHURN, target="Churn", name="packed", cv=False)
+    client.export_package("packed", tmp_path / "package")
+    assert client.import_package("unpacked", tmp_path / "package")["origin"]["id"] == trained["id"]
+    (event,) = client.events(model="unpacked", since=datetime.now(UTC) - timedelta(hours=1))
+    assert event["action"] == "version.imported"

@@ -69,12 +69,15 @@ def releasing(server):
     yield from map(server.get, (alias, f"{alias}/history", stored.headers["Location"]))
     yield server.delete(f"{model}/predictions", params={"id": "7"})
     yield server.request("PATCH", model, json={"description": "Approved", "tags": {"stage": "live"}})
+    yield server.post(f"/v1/models/{new_name()}/versions", data=server.get(f"{model}/package").content)
     yield server.post(f"{model}/invocations", json={"dataframe_records": ROWS[:2]})
     tensor = {"name": "input", "datatype": "FP64", "shape": [1, 2], "data": [1.0, 2.0]}
     for path in (f"/v2/models/{name}", f"/v2/models/{name}/versions/1"):
         yield from map(server.get, (path, f"{path}/ready"))
         yield server.post(f"{path}/infer", json={"inputs": [tensor], "id": "1"})
-    yield from map(server.get, ("/v1/models", "/v1/datasets", "/v1/jobs", "/healthz", "/readyz"))
+    yield from map(
+        server.get, ("/v1/models", "/v1/datasets", "/v1/jobs", "/v1/events", "/healthz", "/readyz")
+    )
     yield from map(server.get, ("/v2", "/v2/health/live", "/v2/health/ready"))
 
 

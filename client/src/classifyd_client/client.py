@@ -250,6 +250,18 @@ class Client:
         path = path_of("models", name, "aliases", alias)
         self._http.send("DELETE", path, params=_given(expect=expect, comment=comment))
 
+    def export_package(self, ref: str, destination: FilePath) -> None:
+        """Write a version as a signed package, which another installation can import."""
+        Path(destination).write_bytes(self._http.send("GET", path_of("models", ref, "package")).content)
+
+    def import_package(self, name: str, package: FilePath) -> Answer:
+        """Store a package as the name's next version, and return its record."""
+        return self._http.json("POST", path_of("models", name, "versions"), data=Path(package).read_bytes())
+
+    def events(self, **filters: Unpack[typed.FindEvents]) -> Iterator[Answer]:
+        """List changes and who made them, the newest first."""
+        return self._items(path_of("events"), **filters)
+
     # Jobs
 
     def jobs(self, *, status: str | None = None) -> Iterator[Answer]:

@@ -169,6 +169,13 @@ class AddOutcomes(AnyTable, Job, total=False):
     timezone: str
 
 
+class FindEvents(TypedDict, total=False):
+    model: str
+    actor: str
+    action: str
+    since: Time
+
+
 class Health(TimeSpan, total=False):
     every: Literal["hour", "day", "week"]
 

@@ -4,16 +4,31 @@ from service.api.routes import (
     aliases,
     classifiers,
     datasets,
+    events,
     health,
     jobs,
     kserve,
     mlflow,
     models,
     monitoring,
+    packages,
     plots,
 )
 
 RESOURCES = [
     module.resource
-    for module in (classifiers, models, plots, aliases, monitoring, datasets, jobs, kserve, mlflow, health)
+    for module in (
+        classifiers,
+        models,
+        plots,
+        aliases,
+        packages,
+        monitoring,
+        datasets,
+        jobs,
+        events,
+        kserve,
+        mlflow,
+        health,
+    )
 ]

@@ -23,6 +23,16 @@ class Member(TypedDict):
     weight: Annotated[float, "Its share of the published model."]
 
 
+class Origin(TypedDict):
+    """Where an imported version came from."""
+
+    id: Annotated[str, "Its ID on the other installation."]
+    created_at: str
+    created_by: str | None
+    sha256: Annotated[str, "Of the model's file, which is the same on both."]
+    release: Annotated[str, "The release of classifyd that wrote the package."]
+
+
 class Outline(TypedDict):
     """What a record and its summary share: nothing that grows with the columns, classes, folds or grid."""
 
@@ -55,6 +65,7 @@ class NewVersion(Outline):
     validation: ValidationReport | None
     members: NotRequired[Annotated[list[Member], "A blend's models, the heaviest first."]]
     leaderboard: NotRequired[Annotated[list[Standing], "What `/v1/train` tried, the best first."]]
+    origin: NotRequired[Origin]
 
 
 class Registration(TypedDict):
