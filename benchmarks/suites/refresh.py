@@ -1,7 +1,6 @@
 """Staying fresh, by replay over HTTP: each month is predicted, its outcomes are sent, and `refresh` is called
 with `promote`. The first version comes from /v1/train with no hint. Figures are means over the months."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
@@ -39,7 +38,6 @@ def _replay(
         answers = service.call("POST", f"{model}@production/predict", data=table).json()
         service.call("POST", f"{model}/outcomes", data=rows[["row", "y"]].to_csv(index=False))
         found = service.call("POST", f"{model}/refresh", json={"promote": True}).json()
-        print(found["reason"], file=sys.stderr)
         yield Month(rows, answers, found["champion"], found["model" if found["promoted"] else "champion"])
 
 

@@ -20,7 +20,7 @@ from service.store.registry.versions import Also
 # The options that a record repeats under `options`.
 _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
 # The route, the table, what `features` settles, and what was said of this version alone.
-_NOT_IN_A_RECIPE = ("classifier", "dataset", "exclude", "description", "tags")
+_NOT_IN_A_RECIPE = ("classifier", "dataset", "labels", "exclude", "description", "tags")
 
 
 class Unpublished(NamedTuple):
