@@ -16,7 +16,18 @@ from service.api.routing import needs
 from service.console import formats, scores
 from service.console.curl import curl
 from service.console.forms import KEY_FIELD, READING, Fields, submitted
-from service.console.pages import aliases, datasets, health, jobs, learning, log, models, retraining, versions
+from service.console.pages import (
+    aliases,
+    datasets,
+    health,
+    jobs,
+    learning,
+    log,
+    models,
+    refresh,
+    retraining,
+    versions,
+)
 from service.errors import ApiError, title_of
 
 _POLICY = (
@@ -27,7 +38,7 @@ _OWN_PAGE = re.compile(r"/console/[!-~]*")
 _FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
 
 console = Blueprint("console", __name__, template_folder="templates")
-for _module in (datasets, learning, jobs, models, aliases, health, log, retraining, versions):
+for _module in (datasets, learning, jobs, models, aliases, health, log, refresh, retraining, versions):
     console.register_blueprint(_module.pages)
 
 

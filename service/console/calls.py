@@ -8,6 +8,7 @@ from service.jobs.client import Job
 from service.operations.access import Command
 from service.operations.registry.datasets import get_dataset, list_datasets
 from service.operations.registry.versions import get_model
+from service.store.registry.datasets import DatasetSummary
 from service.store.registry.names import is_name
 from service.store.registry.records import Version
 
@@ -30,9 +31,13 @@ def newest_version(name: str) -> Version | None:
     return find(get_model, name) if is_name(name) else None
 
 
+def newest_tables(count: int = 100) -> list[DatasetSummary]:
+    return call(list_datasets, {"limit": count})["items"]
+
+
 def table_names() -> dict[str, str | None]:
     """Return the names of the newest tables, by their IDs. A wide table's own record is too large to read."""
-    return {dataset["id"]: dataset["name"] for dataset in call(list_datasets, {"limit": 1000})["items"]}
+    return {dataset["id"]: dataset["name"] for dataset in newest_tables(1000)}
 
 
 def is_product_deleted(job: Job) -> bool:

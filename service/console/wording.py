@@ -49,12 +49,18 @@ LABELS = {
     "since": "From",
     "until": "Before",
     "every": "Period",
+    "min_outcomes": "Fewest new outcomes",
+    "promote": "Move the alias",
+    "cron": "When",
     "champion": "Champion",
     "by": "Also compare by",
 }
+_REFRESH_LABELS = {"dataset": "Older rows", "alias": "The version in use"}
 # Where a form, or the kind of job that it starts, means something else by an option.
 _OWN_LABELS = {
     "outcomes": {"target": "Column of outcomes"},
+    "refresh": _REFRESH_LABELS,
+    "schedule": _REFRESH_LABELS,
     "challenge": {"target": "Column of true answers"},
     # Its table's columns are not known yet, so it takes the options that name them as JSON.
     "retrain": {
@@ -63,11 +69,13 @@ _OWN_LABELS = {
 }
 
 # An option stands in backticks. One with a dot or an underscore may be bare, unless it is quoted as a name.
-_OPTION = re.compile(r"""(?:`([\w.]+)`|(?<![\w'"./=])([a-z]+[._][a-z_]+)(?![\w'"]))( to (?:true|false)\b)?""")
+_OPTION = re.compile(
+    r"""(?:`([\w.]+)`|(?<![\w'"./=])([a-z]+[._][a-z_]+)(?![\w'"]))( to (?:true|false|null)\b)?"""
+)
 _FOLD_CHOICE = re.compile(
     r"""`?\bcv`? to \{"(\w+)": (true|false|"(?:[^"\\]|\\.)*")\}"""
 )  # a field of its own here
-_ANSWERS = {" to true": " to Yes", " to false": " to No"}
+_ANSWERS = {" to true": " to Yes", " to false": " to No", " to null": " to None"}
 
 
 def labels_in(form_name: str) -> Mapping[str, str]:

@@ -362,7 +362,7 @@ def test_the_commands_of_a_models_forms_follow_typing_and_do_the_same(page, serv
         (tmp_path / f"{seed}.csv").write_bytes(csv_of(customers(seed)))
     page.goto("/console/models/console-curl/health")
     page.get_by_label("ID column").fill("customer")
-    expect(page.locator(".command")).to_contain_text("customer")
+    expect(page.locator("[data-live='Set it with curl']")).to_contain_text("customer")
     assert server.get("/v1/models/console-curl/log").status_code == 404  # typing alone changes nothing
     assert run("Set it with curl", "customer")["id"] == "customer"
     server.post("/v1/models/console-curl/predict", files={"file": csv_of(customers(1))})
@@ -371,7 +371,6 @@ def test_the_commands_of_a_models_forms_follow_typing_and_do_the_same(page, serv
     assert run("Record them with curl", "@1.csv")["matched"] == 300
 
     page.goto("/console/models/console-curl/retrain")
-    assert run("Store them with curl", "logged")["rows"] == 300
     retrain, challenge = (page.get_by_role("form", name=title) for title in ("Retrain", "Challenge"))
     retrain.get_by_label("Or a file").set_input_files(tmp_path / "1.csv")
     retrain.get_by_text("Change its options").click()
@@ -381,6 +380,65 @@ def test_the_commands_of_a_models_forms_follow_typing_and_do_the_same(page, serv
     challenge.get_by_label("Or a file").set_input_files(tmp_path / "2.csv")
     verdict = run("Challenge with curl", "@2.csv")
     assert (verdict["model"], verdict["champion"]) == ("console-curl:2", "console-curl:1")
+
+
+@pytest.mark.parametrize("scope", ["train", "admin"])
+def test_a_refresh_from_health_gives_a_verdict_that_only_an_admin_can_act_on(browser, server, keys, scope):
+    name = f"console-refresh-{scope}"
+    later = csv_of(customers(1, later=True) + customers(2, later=True))
+    released(server, name)
+    server.put(f"/v1/models/{name}/log", json={"id": "customer"})
+    server.post(f"/v1/models/{name}@production/predict", files={"file": later})
+    server.post(f"/v1/models/{name}/outcomes", files={"file": later})
+    with signed_in(browser, server, keys.get(scope, server.key)) as page:
+        page.goto(f"/console/models/{name}/health?now=1")
+        form = page.get_by_role("form", name="Refresh")
+        expect(form.get_by_role("checkbox")).to_have_count(1 if scope == "admin" else 0)
+        form.get_by_label("Fewest new outcomes").fill("5000")
+        expect(page.locator("[data-live='Refresh with curl']")).to_contain_text('"min_outcomes": 5000')
+        page.keyboard.press("Enter")
+        expect(page.locator(".headline")).to_contain_text("“Fewest new outcomes” is 5,000")
+        page.goto(f"/console/models/{name}/health?now=1")
+        form.get_by_role("button", name="Refresh now").dblclick()
+        expect(page.locator(".verdict")).to_have_text("Better")
+        assert len(server.get(f"/v1/models/{name}/versions").json()["items"]) == 2
+        if scope == "admin":
+            page.get_by_label("Comment").fill("The young leave now")
+            press(page, "Promote to production")
+            expect(page.get_by_role("list", name="History of production")).to_contain_text(
+                "The young leave now"
+            )
+        else:
+            expect(page.get_by_text("Promoting needs an admin key")).to_be_visible()
+    assert server.get(f"/v1/models/{name}@production").json()["version"] == (2 if scope == "admin" else 1)
+
+
+def test_a_schedule_is_set_changed_and_removed(page, server):
+    released(server, "console-cron")
+    server.put("/v1/models/console-cron/log", json={"id": "customer"})
+    path, section = "/v1/models/console-cron/refresh/schedule", page.get_by_role("region", name="Schedule")
+    page.goto("/console/models/console-cron/health?now=1")
+    section.get_by_text("Refresh on a schedule").click()
+    section.get_by_label("When").fill("monthly")
+    section.get_by_label("Older rows").select_option(label="None")
+    section.get_by_role("checkbox").check()
+    section.get_by_role("button", name="Save the schedule").click()
+    expect(section.get_by_label("When")).to_have_attribute("aria-invalid", "true")
+    section.get_by_label("When").fill("0 3 1 * *")
+    section.get_by_role("button", name="Save the schedule").click()
+    expect(section).to_contain_text("-01 03:00 UTC")
+    expect(section).to_contain_text("moves the alias if the new version is better")
+    first = server.get(path).json()
+    assert (first["dataset"], first["promote"]) == (None, True)
+    section.get_by_text("Change the schedule").click()
+    section.get_by_role("checkbox").uncheck()
+    section.get_by_role("button", name="Save the schedule").click()
+    expect(section).to_contain_text("leaves the alias where it is")
+    assert server.get(path).json() == first | {"promote": False}
+    section.get_by_text("Remove the schedule", exact=True).click()
+    section.get_by_role("button", name="Yes, remove").click()
+    expect(section).to_contain_text("No refresh is scheduled")
+    assert server.get(path).status_code == 404
 
 
 def test_a_chosen_cut_off_makes_a_version_whose_onnx_file_has_it(page, server, churn):

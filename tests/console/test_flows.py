@@ -166,7 +166,7 @@ def test_a_released_model_is_watched_retrained_and_replaced(server, admin, visit
     found = text_of(admin.get(f"{model}/predictions?now=1&id={later[5]['customer']}"))
     assert found.count("Outcome:") == 1 and f"Outcome: {later[5]['left']}" in found and "Towards" in found
 
-    logged = finished(server, admin, admin.post(f"{model}/log-table")).url.rpartition("=")[2]
+    logged = server.post("/v1/datasets", json={"log": name}).json()["id"]
     page = finished(server, admin, admin.post(f"{model}/retrain", data={"version": "1", "dataset": logged}))
     assert page.url.endswith(f"{model}/2")
     assert list(faults_of(send("/challenge", later, version="2", champion=f"{name}:9"))) == [

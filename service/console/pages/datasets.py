@@ -7,7 +7,7 @@ from service.api.context import caller
 from service.api.routing import needs
 from service.console import example
 from service.console.actions import form_route, start_job, unless_gone
-from service.console.calls import call
+from service.console.calls import call, newest_tables
 from service.console.curl import curl_with_table
 from service.console.forms import READING, Form, Options, page_query
 from service.console.pages import learning
@@ -45,7 +45,7 @@ def upload() -> ResponseReturnValue:
         if form.is_sent:
             request, file = form.with_table(schema_of(DatasetRequest), options)
             return start_job(form, add_dataset, request, file=file)
-    recent = call(list_datasets, {"limit": _RECENT_TABLES})["items"]
+    recent = newest_tables(_RECENT_TABLES)
     return form.page("tables/start.html", datasets=recent, command=command)
 
 

@@ -4,23 +4,27 @@ Reading a large log takes seconds, so a page does that only when its query has `
 once the page is on show; without the script, the reader follows a link.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from service.api.payload import envelope_of
 from service.api.routing import needs
 from service.console import charts
-from service.console.calls import call
+from service.console.calls import call, find, newest_tables
 from service.console.curl import curl, curl_with_query, curl_with_table
+from service.console.formats import plain
 from service.console.forms import Form, Options
-from service.console.pages.models import model_page
+from service.console.pages.models import alias_versions, model_page
 from service.errors import ApiError
 from service.operations.monitoring.health.report import HealthQuery, ModelHealth, get_model_health
 from service.operations.monitoring.log_settings import LogRequest
 from service.operations.overviews import describe_drift, find_log
+from service.operations.refresh.commands import RefreshRequest, ScheduleRequest, get_refresh_schedule
 from service.store.prediction_log.catalogue import DAY, now
 from service.store.registry.names import parse_ref
 
@@ -28,6 +32,7 @@ pages = Blueprint("health", __name__, url_prefix="/console/models/<name>")
 
 _DAYS_SHOWN = {"hour": 2, "day": 90, "week": 364, "month": 730}
 OUTCOME_OPTIONS = ("target", "time", "timezone", "id_column")
+_MONTHLY = "0 3 1 * *"
 _SPAN = ("every", "since", "until")
 
 
@@ -94,15 +99,44 @@ def health_page(name: str, form: Form, **report: object) -> ResponseReturnValue:
     """Render the page. `form` is the one of its forms that was sent."""
     path = f"/v1/models/{name}"
     log = call(find_log, name)
+    schedule = find(get_refresh_schedule, name)
     outcomes = form.named("outcomes")
     settings = form.named("log")
-    if log and not settings.is_posted:
-        settings.fields.update({"keep_days": str(log["keep_days"]), "on_failure": log["on_failure"]})
-        settings.fields.update({"id": log["id"]} if log["id"] else {})
+    refreshing = form.named("refresh")
+    scheduling = form.named("schedule")
+    _show_stored(settings, LogRequest, log or {})
+    _show_stored(scheduling, ScheduleRequest, schedule or {"cron": _MONTHLY})
     commands = {
         "health": curl_with_query(f"{path}/health", form.named("health").texts(["version", *_SPAN])),
         "outcomes": curl_with_table(f"{path}/outcomes", outcomes, outcomes.texts(OUTCOME_OPTIONS)),
     }
-    with suppress(ApiError):
+    with suppress(ApiError):  # a field may be half typed
         commands["log"] = curl(f"{path}/log", log_options(settings), method="PUT")
-    return model_page("health", name, form, log=log, log_form=settings, commands=commands, **report)
+        commands["refresh"] = curl(f"{path}/refresh", refreshing.options(RefreshRequest))
+        commands["schedule"] = curl(
+            f"{path}/refresh/schedule", scheduling.options(ScheduleRequest), method="PUT"
+        )
+    return model_page(
+        "health",
+        name,
+        form,
+        log=log,
+        log_form=settings,
+        schedule=schedule,
+        refreshing=refreshing,
+        scheduling=scheduling,
+        aliases=list(alias_versions(name)),
+        datasets=newest_tables(),
+        commands=commands,
+        **report,
+    )
+
+
+def _show_stored(form: Form, shape: type, stored: Mapping[str, object]) -> None:
+    """Fill a form that was not sent with the settings that are stored."""
+    if not form.is_posted:
+        given = {name: stored[name] for name in shape.__annotations__ if name in stored}
+        # Only a choice of table tells null from a blank.
+        form.fields = MultiDict(
+            {name: plain(value) for name, value in given.items() if value is not None or name == "dataset"}
+        )

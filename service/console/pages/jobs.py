@@ -16,6 +16,7 @@ from service.console.pages.models import alias_versions
 from service.errors import unless_missing
 from service.jobs.client import Job, JobStatus
 from service.operations.jobs import JobsQuery, cancel_job, get_job, list_jobs
+from service.operations.monitoring.challenge import Challenge
 from service.operations.registry.datasets import get_dataset
 from service.store.registry.datasets import Dataset
 from service.store.registry.names import parse_ref
@@ -50,7 +51,9 @@ def show(job_id: str) -> ResponseReturnValue:
     if dataset and job["kind"] in _FORMS:
         view = f"console.learning.{_FORMS[job['kind']]}"
         form_address = url_for(view, dataset_id=dataset["id"], job=job_id, name=request.args.get("name"))
-    following = form_address if job["status"] == "failed" else product
+    if job["kind"] == "refresh":
+        form_address = url_for("console.health.show", name=job["request"]["name"], _anchor="refresh")
+    following = form_address if job["status"] == "failed" and job["kind"] in _FORMS else product
     if following and "follow" in request.args:
         return redirect(following)
     context: dict[str, object] = {
@@ -64,7 +67,10 @@ def show(job_id: str) -> ResponseReturnValue:
         context["axis"] = _score_axis(job["result"])
         context |= _training_the_winner(job, dataset) if dataset else {}
     if job["status"] == "succeeded" and job["kind"] == "challenge":
-        context |= _promotion(job)
+        context |= _promotion(job["result"], job["result"]["model"], job["request"]["champion"])
+    if job["status"] == "succeeded" and job["kind"] == "refresh" and job["result"]["challenge"]:
+        in_use = f"{job['request']['name']}@{job['request']['alias']}"
+        context |= _promotion(job["result"]["challenge"], job["result"]["model"], in_use)
     return render_template("jobs/job.html", **context)
 
 
@@ -100,13 +106,19 @@ def _training_the_winner(job: Job, dataset: Dataset) -> dict[str, object]:
     return {"form": form, "command": command, **form_context(form, dataset)}
 
 
-def _promotion(job: Job) -> dict[str, object]:
-    """Describe the move of an alias that would put a challenger in its champion's place."""
-    challenger = parse_ref(job["result"]["model"])
-    champion = parse_ref(job["request"]["champion"])
+def _promotion(challenge: Challenge, challenger_id: str, champion_ref: str) -> dict[str, object]:
+    """Describe a verdict, and the move of an alias that would put the challenger in its champion's place."""
+    challenger = parse_ref(challenger_id)
+    champion = parse_ref(champion_ref)
     alias = champion.alias if champion.name == challenger.name else None
     number = (unless_missing(alias_versions, challenger.name) or {}).get(alias or "")
-    return {"challenger": challenger, "alias": alias, "current": number and f"{challenger.name}:{number}"}
+    return {
+        "result": {**challenge, "model": challenger_id},  # a refresh judges by a trial model
+        "challenger": challenger,
+        "champion_ref": champion_ref,
+        "alias": alias,
+        "current": number and f"{challenger.name}:{number}",
+    }
 
 
 def _score_axis(comparison: Comparison) -> tuple[float, float]:

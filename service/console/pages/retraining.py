@@ -8,22 +8,19 @@ from flask.typing import ResponseReturnValue
 
 from service.console import choices
 from service.console.actions import form_route, start_job
-from service.console.calls import call, find
-from service.console.curl import curl, curl_with_table
+from service.console.calls import call, find, newest_tables
+from service.console.curl import curl_with_table
 from service.console.forms import Form, Options
 from service.console.pages.models import RELEASE, alias_versions, model_page
 from service.errors import ApiError
 from service.operations.learning import commands as learning
 from service.operations.learning.options import retraining_schema
 from service.operations.monitoring.challenge import ChallengeRequest, challenge_champion
-from service.operations.overviews import find_log
-from service.operations.registry.datasets import DatasetRequest, add_dataset, list_datasets
 from service.operations.registry.versions import get_model, list_versions
-from service.operations.shapes import check, schema_of
+from service.operations.shapes import schema_of
 
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 
-_MOST_DATASETS = 100
 _RETRAINING_OPTIONS = ("threshold", "metric", "missing", "calibrate", "time_budget")
 _CHALLENGE_OPTIONS = ("champion", "metric", "by", "target", "groups")
 
@@ -53,21 +50,8 @@ def challenge(name: str) -> ResponseReturnValue:
     return _page(name, form)
 
 
-@form_route(pages, "/log-table", "train")
-def store_log_as_table(name: str) -> ResponseReturnValue:
-    form = Form("log-table")
-    if form.is_sent:
-        with form.catching():
-            return start_job(form, add_dataset, check(DatasetRequest, _log_table_options(name, form)))
-    return _page(name, form)
-
-
 def _retraining_options(form: Form) -> Options:
     return form.values(retraining_schema(), _RETRAINING_OPTIONS) | choices.further_options(form)
-
-
-def _log_table_options(name: str, form: Form) -> Options:
-    return {"log": name, "name": f"{name}, logged", **form.texts(["since", "until"])}
 
 
 def _version(name: str, form: Form) -> str:
@@ -99,17 +83,13 @@ def _usual_rivals(name: str) -> tuple[int | None, str]:
 def _page(name: str, form: Form) -> ResponseReturnValue:
     retraining = form.named("retrain")
     challenging = form.named("challenge")
-    from_log = form.named("log-table")
     challenger, champion = _usual_rivals(name)
     retraining.fields.setdefault("version", str(call(get_model, name)["version"]))
     challenging.fields.setdefault("champion", champion)
     if challenger:
         challenging.fields.setdefault("version", str(challenger))
     path = f"/v1/models/{name}:{challenging.fields.get('version', 'VERSION')}/challenge"
-    commands = {
-        "challenge": curl_with_table(path, challenging, challenging.texts(_CHALLENGE_OPTIONS)),
-        "log-table": curl("/v1/datasets", _log_table_options(name, from_log)),
-    }
+    commands = {"challenge": curl_with_table(path, challenging, challenging.texts(_CHALLENGE_OPTIONS))}
     with suppress(ApiError):  # its JSON may be half typed
         path = f"/v1/models/{_version(name, retraining)}/retrain"
         commands["retrain"] = curl_with_table(path, retraining, _retraining_options(retraining))
@@ -120,8 +100,6 @@ def _page(name: str, form: Form) -> ResponseReturnValue:
         retraining=retraining,
         challenge=challenging,
         has_challenger=challenger is not None,
-        from_log=from_log,
         commands=commands,
-        datasets=call(list_datasets, {"limit": _MOST_DATASETS})["items"],
-        log=call(find_log, name),
+        datasets=newest_tables(),
     )
