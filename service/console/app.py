@@ -20,10 +20,12 @@ from service.console.pages import (
     aliases,
     datasets,
     health,
+    history,
     jobs,
     learning,
     log,
     models,
+    packages,
     refresh,
     retraining,
     versions,
@@ -38,7 +40,20 @@ _OWN_PAGE = re.compile(r"/console/[!-~]*")
 _FITS_A_COOKIE = re.compile(r"[!#-+\--:<-\[\]-~]{1,1024}")  # ASCII without spaces, quotes, ',', ';' and '\'
 
 console = Blueprint("console", __name__, template_folder="templates")
-for _module in (datasets, learning, jobs, models, aliases, health, log, refresh, retraining, versions):
+for _module in (
+    datasets,
+    learning,
+    jobs,
+    models,
+    aliases,
+    health,
+    log,
+    history,
+    packages,
+    refresh,
+    retraining,
+    versions,
+):
     console.register_blueprint(_module.pages)
 
 

@@ -155,6 +155,10 @@ def test_no_page_is_wider_than_a_phone(page, awkward):
         model,
         f"{model}/health",
         f"{model}/retrain",
+        f"{model}/history",
+        f"{model}/aliases?alias=live&version=1",
+        "/console/history",
+        "/console/import",
         f"{model}/1",
         f"{model}/2",
     ):
@@ -441,6 +445,29 @@ def test_a_schedule_is_set_changed_and_removed(page, server):
     assert server.get(path).status_code == 404
 
 
+def test_a_package_is_downloaded_and_imported_once(page, server, tmp_path):
+    train(server, "lda", "console-packed", churn_csv(), "Churn", description="Approved in March")
+    page.goto("/console/models/console-packed/1")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the package").click()
+    download.value.save_as(package := tmp_path / download.value.suggested_filename)
+    page.goto("/console/models")
+    page.get_by_role("link", name="Import a package").click()
+    page.wait_for_load_state()
+    page.get_by_label("Model name").fill("console-packed")
+    expect(page.get_by_text("console-packed exists")).to_be_visible()
+    page.get_by_label("Model name").fill("console-unpacked")
+    choose(page.get_by_label("Package"), package.read_bytes()[:-1])
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.get_by_label("Package").set_input_files(package)
+    page.get_by_role("button", name="Import").dblclick()
+    expect(page.get_by_role("heading", level=1)).to_have_text("console-unpacked:1")
+    expect(page.get_by_text("console-packed:1 of another installation")).to_be_visible()
+    expect(page.locator(".notes")).to_have_text("Approved in March")
+    assert server.get("/v1/models/console-unpacked").json()["version"] == 1
+
+
 def test_a_chosen_cut_off_makes_a_version_whose_onnx_file_has_it(page, server, churn):
     page.goto(f"{churn}/train?name=console-onnx")
     page.get_by_role("button", name="Train logistic").click()
@@ -476,7 +503,9 @@ def test_a_key_is_offered_only_pages_that_it_may_open_and_tab_reaches_their_cont
     paths = [model, f"{model}/1"]
     if scope != "predict":
         paths += ["/", churn, f"{churn}/train", f"{model}/retrain"]
-        paths += [f"{model}/health?now=1", f"{model}/predictions?now=1"]
+        paths += [f"{model}/health?now=1", f"{model}/predictions?now=1&id=3", f"{model}/history"]
+    if scope == "admin":
+        paths += ["/console/import", f"{model}/aliases?alias=live&version=1"]
     with signed_in(browser, server, keys.get(scope, server.key)) as page:
         links = set()
         for path in paths:

@@ -1,8 +1,13 @@
-"""Authors, descriptions, tags and comments, and a key with a prefix."""
+"""Authors, descriptions, tags, comments and history, and a key with a prefix."""
+
+from typing import get_args
 
 import pytest
+from flask import Flask, get_template_attribute
 
+from service.console.app import add_console
 from service.console.example import churn_csv
+from service.store.events import Action
 from tests.console.pages import faults_of, fields_of, finished, text_of
 from tests.console.tables import MARKUP, train
 
@@ -17,7 +22,19 @@ def test_notes_and_comments_are_saved_and_stay_text(server, admin):
     assert record["tags"] == {"ticket": "ML-42: x", "owner": MARKUP}
     moved = admin.post(f"{model}/aliases", data={"alias": "live", "version": "1", "comment": f"why {MARKUP}"})
     assert f"by CLASSIFYD_API_KEY why {MARKUP}" in text_of(moved)
-    for shown in (page, moved, admin.get("/console/models?prefix=console-notes")):
+    history = admin.get(f"{model}/history")
+    assert [
+        text_of(history).count(words)
+        for words in ("Trained console-notes:1", "Changed the description and tags")
+    ] == [1, 1]
+    assert f"CLASSIFYD_API_KEY Pointed live at console-notes:1 why {MARKUP}" in text_of(history)
+    for shown in (
+        page,
+        moved,
+        history,
+        admin.get("/console/history"),
+        admin.get("/console/models?prefix=console-notes"),
+    ):
         assert MARKUP in text_of(shown) and MARKUP not in shown.text
     assert "same name" in faults_of(admin.post(f"{model}/1/notes", data={"tags": "a: 1\na: 2"}))["notes-tags"]
     admin.post(f"{model}/1/notes")
@@ -45,3 +62,25 @@ def test_a_key_with_a_prefix_is_offered_a_name_of_its_own_and_shown_as_the_autho
     version = finished(server, visitor, visitor.post(f"{table.url}/train", data=form))
     for page in (version, visitor.get("/console/models"), visitor.get("/console/jobs")):
         assert "by fleet-ann" in text_of(page) and awkward not in page.text
+    history = text_of(visitor.get("/console/history"))
+    assert "fleet-ann Stored the table “churn.csv”" in history and awkward not in history
+
+
+def test_every_kind_of_event_has_a_sentence():
+    add_console(app := Flask("console"))
+    details = {
+        "version": 2,
+        "rows": 3,
+        "keep_days": 9,
+        "reason": "Why.",
+        "columns": ["a"],
+        "id": "7",
+        "name": "n",
+    }
+    with app.test_request_context():
+        sentence = get_template_attribute("parts/events.html", "sentence")
+        said = {
+            action: sentence({"action": action, "model": "m", "details": details})
+            for action in get_args(Action)
+        }
+    assert [action for action, text in said.items() if action in text] == []
