@@ -13,8 +13,8 @@ from service.api.auth import CONSOLE_COOKIE, is_same_origin
 from service.api.context import current_exchange, current_service
 from service.api.replies import as_api_error
 from service.api.routing import needs
-from service.console import formats, scores
-from service.console.curl import curl
+from service.console.display import formats, scores
+from service.console.display.curl import curl
 from service.console.forms import KEY_FIELD, READING, Fields, submitted
 from service.console.pages import (
     aliases,

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 from werkzeug.datastructures import MultiDict
 
-from service.console.formats import plain
+from service.console.display.formats import plain
 from service.console.forms import READING, Fields, Form, Options
 from service.errors import ApiError, Fault
 from service.operations.shapes.fields import Schema

@@ -17,7 +17,7 @@ from werkzeug.datastructures import MultiDict
 from models.errors import InvalidInput
 from service.api.payload import from_text, upload_of
 from service.api.replies import as_api_error
-from service.console.wording import in_form_words, labels_in
+from service.console.display.wording import in_form_words, labels_in
 from service.errors import ApiError, Fault
 from service.operations.shapes import check, load, schema_of
 from service.operations.shapes.fields import Schema

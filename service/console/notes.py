@@ -6,7 +6,7 @@ from contextlib import suppress
 import orjson
 from werkzeug.datastructures import MultiDict
 
-from service.console.formats import plain
+from service.console.display.formats import plain
 from service.console.forms import Fields, Form, Options
 from service.errors import ApiError
 from service.store.registry.records import Version

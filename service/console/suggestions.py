@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from service.api.context import caller
 from service.console.calls import call, newest_version
-from service.console.formats import brief
+from service.console.display.formats import brief
 from service.console.forms import Form
 from service.errors import ApiError
 from service.operations.overviews import next_version_number

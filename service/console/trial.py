@@ -9,7 +9,7 @@ import orjson
 from models.data.frame import MISSING_CODE, Feature
 from service.api.payload import envelope_of
 from service.console.calls import call
-from service.console.formats import plain
+from service.console.display.formats import plain
 from service.console.forms import Fields
 from service.errors import Fault
 from service.operations.learning.plot_data import Sample

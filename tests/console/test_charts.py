@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from service.console.charts import timeline
+from service.console.display.charts import timeline
 
 
 def day(number, month=3):

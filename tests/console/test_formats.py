@@ -1,7 +1,7 @@
 import pytest
 
-from service.console import formats
-from service.console.wording import in_form_words
+from service.console.display import formats
+from service.console.display.wording import in_form_words
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
+from service.console.display.formats import score
 from service.console.example import churn_csv
-from service.console.formats import score
 from tests.console.pages import commands_of, faults_of, fields_of, finished, text_of, upload
 from tests.console.tables import csv_of, train
 

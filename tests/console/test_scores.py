@@ -1,8 +1,8 @@
 import pytest
 
 from models.selection import METRICS
-from service.console.differences import differences
-from service.console.scores import MEANINGS, cut_offs, headline
+from service.console.display.differences import differences
+from service.console.display.scores import MEANINGS, cut_offs, headline
 
 
 def version(metrics, baseline, intervals=None, matrix=None, **others):

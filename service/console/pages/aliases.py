@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.console.actions import form_route, unless_gone, unless_moved_to
 from service.console.calls import call
-from service.console.curl import curl
+from service.console.display.curl import curl
 from service.console.forms import Form
 from service.console.pages.models import alias_versions, model_page, versions_page
 from service.errors import Fault

@@ -8,7 +8,7 @@ from service.api.routing import needs
 from service.console import example
 from service.console.actions import form_route, start_job, unless_gone
 from service.console.calls import call, newest_tables
-from service.console.curl import curl_with_table
+from service.console.display.curl import curl_with_table
 from service.console.forms import READING, Form, Options, page_query
 from service.console.pages import learning
 from service.operations.registry.datasets import (

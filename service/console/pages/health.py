@@ -14,10 +14,10 @@ from werkzeug.datastructures import MultiDict
 
 from service.api.payload import envelope_of
 from service.api.routing import needs
-from service.console import charts
 from service.console.calls import call, find, newest_tables
-from service.console.curl import curl, curl_with_query, curl_with_table
-from service.console.formats import plain
+from service.console.display import charts
+from service.console.display.curl import curl, curl_with_query, curl_with_table
+from service.console.display.formats import plain
 from service.console.forms import Form, Options
 from service.console.pages.models import alias_versions, model_page
 from service.errors import ApiError

@@ -9,7 +9,7 @@ from models.selection import Comparison
 from service.api.routing import needs
 from service.console import choices, suggestions
 from service.console.calls import call, find, is_product_deleted, table_names
-from service.console.charts import axis_over
+from service.console.display.charts import axis_over
 from service.console.forms import Form, page_query
 from service.console.pages.learning import command_of, form_context, train_route
 from service.console.pages.models import alias_versions

@@ -14,9 +14,9 @@ from models.algorithms import ALGORITHMS
 from service.console import choices, suggestions
 from service.console.actions import form_route, start_job
 from service.console.calls import call
-from service.console.curl import curl
+from service.console.display.curl import curl
+from service.console.display.wording import options_named
 from service.console.forms import Form
-from service.console.wording import options_named
 from service.errors import ApiError
 from service.operations.jobs import get_job
 from service.operations.learning import commands

@@ -7,7 +7,7 @@ from service.api.payload import envelope_of
 from service.api.routing import needs
 from service.console.actions import form_route, start_job
 from service.console.calls import call, table_names
-from service.console.curl import curl_with_query
+from service.console.display.curl import curl_with_query
 from service.console.forms import Form
 from service.console.pages.health import OUTCOME_OPTIONS, health_page, log_options
 from service.console.pages.models import model_page

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.api.routing import needs
 from service.console.calls import call, find
-from service.console.differences import differences
+from service.console.display.differences import differences
 from service.console.forms import Form, page_query
 from service.operations.overviews import describe_aliases
 from service.operations.registry.aliases import list_aliases

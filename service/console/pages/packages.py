@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from service.api.context import caller
 from service.console.actions import form_route
 from service.console.calls import call, newest_version
-from service.console.curl import curl
+from service.console.display.curl import curl
 from service.console.forms import Form
 from service.errors import ApiError
 from service.operations.registry.packages import import_package

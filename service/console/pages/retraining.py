@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from service.console import choices
 from service.console.actions import form_route, start_job
 from service.console.calls import call, find, newest_tables
-from service.console.curl import curl_with_table
+from service.console.display.curl import curl_with_table
 from service.console.forms import Form, Options
 from service.console.pages.models import RELEASE, alias_versions, model_page
 from service.errors import ApiError

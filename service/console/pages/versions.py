@@ -16,10 +16,10 @@ from service.api.routing import needs
 from service.console import notes, trial
 from service.console.actions import form_route, unless_gone
 from service.console.calls import call, find, newest_version
-from service.console.curl import curl, curl_with_table
+from service.console.display.curl import curl, curl_with_table
+from service.console.display.wording import in_form_words
 from service.console.forms import Form
 from service.console.pages.models import RELEASE, alias_versions
-from service.console.wording import in_form_words
 from service.errors import ApiError
 from service.operations.overviews import get_logging
 from service.operations.registry.datasets import get_dataset

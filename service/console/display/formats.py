@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from service.console.wording import in_form_words
+from service.console.display.wording import in_form_words
 from service.jobs.client import JobSummary
 from service.plots.labels import distinct_labels, shortened
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from service.console.formats import brief, joined, setting
+from service.console.display.formats import brief, joined, setting
 from service.store.registry.records import Version
 
 Settings = dict[str, str]  # each one's name, and its value as a page writes it

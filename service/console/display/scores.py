@@ -5,7 +5,7 @@ from typing import NamedTuple
 from models.selection import ValidationReport
 from models.selection.planning.scheme import Doubt, FoldChoice, Scheme
 from models.selection.scoring.metrics import BY_NAME
-from service.console.formats import brief, number, percent
+from service.console.display.formats import brief, number, percent
 from service.console.forms import Options
 from service.store.registry.records import Version
 

@@ -1,0 +1,1 @@
+"""What the pages say and draw: words, figures, pictures and curl commands. Nothing here changes anything."""
