@@ -24,7 +24,9 @@ TYPED = {
     "list_predictions": options.FindPredictions,
     "add_outcomes": options.AddOutcomes,
     "get_model_health": options.Health,
-    "check_drift": options.AnyTable,
+    "check_drift": options.Drift,
+    "refresh_model": options.Refresh,
+    "set_refresh_schedule": options.RefreshOptions,
     "list_events": options.FindEvents,
     "retrain": options.Retrain,
     "challenge_champion": options.Challenge,
@@ -34,7 +36,7 @@ TYPED = {
 @pytest.mark.parametrize("id", TYPED)
 def test_the_typed_options_are_the_fields_of_their_route(id):
     schema = OPERATIONS[id].body or OPERATIONS[id].query
-    passed_otherwise = {"rows", "champion", "limit", "after"}
+    passed_otherwise = {"rows", "champion", "cron", "limit", "after"}
     declared = TYPED[id].__annotations__.keys() - options.Job.__annotations__.keys()
     assert declared == schema.fields.keys() - passed_otherwise
 
@@ -103,3 +105,21 @@ def test_a_package_is_written_and_imported_and_the_events_say_so(client, tmp_pat
     assert client.import_package("unpacked", tmp_path / "package")["origin"]["id"] == trained["id"]
     (event,) = client.events(model="unpacked", since=datetime.now(UTC) - timedelta(hours=1))
     assert event["action"] == "version.imported"
+
+
+def test_a_model_is_refreshed_and_scheduled(client):
+    name, table = "client-fresh", pd.read_csv(CHURN)
+    table["customer"] = [f"c{at}" for at in range(len(table))]
+    history = client.add_dataset(table.iloc[:200])["id"]
+    client.train("logistic", dataset=history, target="Churn", name=name, features=["tenure"])
+    client.set_alias(name, "production", 1)
+    client.set_log(name, id="customer")
+    client.predict(name, table.iloc[200:])
+    client.add_outcomes(name, table.iloc[200:][["customer", "Churn"]])
+    assert client.model(client.refresh(name)["model"])["rows"] == 400
+    assert client.model(client.refresh(name, dataset=None)["model"])["rows"] == 200
+
+    assert client.set_refresh_schedule(name, "0 3 1 * *", promote=True) == client.refresh_schedule(name)
+    client.delete_refresh_schedule(name)
+    with pytest.raises(Refused, match=r"^404"):
+        client.refresh_schedule(name)

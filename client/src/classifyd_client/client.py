@@ -156,7 +156,7 @@ class Client:
     def health(self, name: str, **options: Unpack[typed.Health]) -> Answer:
         return self._http.json("GET", path_of("models", name, "health"), params=options)
 
-    def drift(self, ref: str, table: Table | None = None, **options: Unpack[typed.AnyTable]) -> Answer:
+    def drift(self, ref: str, table: Table | None = None, **options: Unpack[typed.Drift]) -> Answer:
         return self._http.json("POST", path_of("models", ref, "drift"), **request_of(table, options))
 
     def retrain(self, ref: str, table: Table | None = None, **options: Unpack[typed.Retrain]) -> Answer:
@@ -173,6 +173,27 @@ class Client:
     ) -> Answer:
         """Compare `ref` with the champion on labelled rows that neither was trained on."""
         return self._run(path_of("models", ref, "challenge"), table, champion=champion, **options)
+
+    def refresh(self, name: str, **options: Unpack[typed.Refresh]) -> Answer:
+        """Retrain the version in use on its history and the logged outcomes, and challenge it.
+
+        Pass `dataset=None` to learn from the log alone.
+        """
+        sent: dict[str, Any] = dict(options)
+        if sent.get("dataset", "") is None:
+            sent["dataset"] = NULL
+        return self._run(path_of("models", name, "refresh"), None, **sent)
+
+    def set_refresh_schedule(self, name: str, cron: str, **options: Unpack[typed.RefreshOptions]) -> Answer:
+        """Refresh a model regularly, as this client's key. `cron` is in UTC."""
+        path = path_of("models", name, "refresh", "schedule")
+        return self._http.json("PUT", path, json={"cron": cron, **options})
+
+    def refresh_schedule(self, name: str) -> Answer:
+        return self._http.json("GET", path_of("models", name, "refresh", "schedule"))
+
+    def delete_refresh_schedule(self, name: str) -> None:
+        self._http.send("DELETE", path_of("models", name, "refresh", "schedule"))
 
     # What is stored. Lists fetch their pages as they are read.
 

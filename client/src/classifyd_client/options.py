@@ -177,11 +177,29 @@ class FindEvents(TypedDict, total=False):
 
 
 class Health(TimeSpan, total=False):
-    every: Literal["hour", "day", "week"]
+    every: Literal["hour", "day", "week", "month"]
+    version: int
+    alias: str
+
+
+class Drift(AnyTable, total=False):
+    groups: str
 
 
 class Challenge(Labelled, Job, total=False):
     metric: str
+    groups: str
     by: str
     promote: bool
     force: bool
+
+
+class RefreshOptions(TypedDict, total=False):
+    alias: str
+    dataset: str | None
+    min_outcomes: int
+    promote: bool
+
+
+class Refresh(RefreshOptions, Job, total=False):
+    pass
