@@ -10,8 +10,9 @@ from service.console.display.formats import brief
 from service.console.forms import Form
 from service.errors import ApiError
 from service.operations.overviews import next_version_number
-from service.store.registry.datasets import ColumnProfile, Dataset
+from service.store.registry.datasets import Dataset
 from service.store.registry.names import is_name
+from service.table_profile import ColumnProfile
 
 _TARGET_NAMES = ("target", "label", "class", "outcome", "churn", "survived", "species", "diagnosis")
 _LONGEST_STEM = 56

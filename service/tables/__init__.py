@@ -12,7 +12,7 @@ from service.tables.formats.reader import BATCH_ROWS, file_batches, read_file, s
 from service.tables.options import Limits, Reading, ReadingOptions, Roles
 from service.tables.predicting.json_rows import frame_of_matrix, frame_of_plain_rows, frame_of_rows
 from service.tables.predicting.typed_columns import frame_of
-from service.tables.profile import TableProfile, iso_date
+from service.tables.profile import iso_date
 from service.tables.schema import StoredSchema, TableSchema
 from service.tables.table import Table
 from service.tables.training.problems import build_problem, labelled_problem, segments_of
@@ -28,7 +28,6 @@ __all__ = [
     "Roles",
     "StoredSchema",
     "Table",
-    "TableProfile",
     "TableSchema",
     "build_problem",
     "file_batches",

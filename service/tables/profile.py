@@ -1,16 +1,15 @@
 """A summary of a table's columns, for someone deciding what to learn from it."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
 import numpy as np
 
 from models.data.frame import ColumnType
-from models.errors import AnswerWarning, WarningJson
+from models.errors import AnswerWarning
 from service.errors import ApiError
+from service.table_profile import CellSummary, ColumnProfile, LevelCount
 from service.tables.cells.conventions import CHOICES, Conventions
 from service.tables.column import Column
-from service.tables.layout import Layout
 from service.tables.options import Reading
 from service.tables.schema import Style
 from service.tables.training.column_types import StrayCell, infer_type
@@ -20,36 +19,6 @@ from service.tables.training.suspect_columns import sentinel_values, unknown_spe
 
 TOP_LEVELS = 10
 _LEVEL_LENGTH = 200
-
-
-class LevelCount(TypedDict):
-    level: str
-    count: int
-
-
-class CellSummary(TypedDict):
-    """Numbers and dates have a range, the dates in ISO 8601. Categories and texts have top levels."""
-
-    missing: int
-    distinct: int
-    min: float | str | None
-    max: float | str | None
-    top_levels: list[LevelCount]
-
-
-class ColumnProfile(CellSummary):
-    """A column's type and a summary of its cells. Training leaves out an `identifier`."""
-
-    name: str
-    type: ColumnType
-    identifier: bool
-
-
-class TableProfile(TypedDict):
-    rows: int
-    columns: list[ColumnProfile]
-    layout: Layout
-    warnings: list[WarningJson]
 
 
 def profile_columns(

@@ -8,11 +8,11 @@ from typing import Any
 
 from models.errors import AnswerWarning, as_json, suggest
 from service.errors import ApiError
+from service.table_profile import Layout, TableProfile
 from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Column
-from service.tables.layout import Layout
 from service.tables.options import Reading
-from service.tables.profile import TableProfile, profile_columns
+from service.tables.profile import profile_columns
 
 _LAYOUT_WARNINGS = {
     "title_rows": "{} row(s) above the table were taken for titles and skipped.",

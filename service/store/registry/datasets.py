@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from sqlalchemy import Connection, Row, Text, cast, delete, insert, select, update
 
-from models.data.frame import ColumnType
 from service.actor import SERVICE, Actor
 from service.errors import ApiError
 from service.store import events
@@ -18,31 +17,11 @@ from service.store.database.job_schema import UNFINISHED, jobs
 from service.store.database.pages import Page, number_cursor, page, scalars_of, starts_with
 from service.store.database.schema import datasets, registry, timestamp, versions
 from service.store.housekeeping import Housekeeping
+from service.table_profile import TableProfile
 
 Reading = Mapping[str, Any]  # the options by which a file is read
 
 _CHANGES = select(registry.c.changes)
-
-
-class LevelCount(TypedDict):
-    level: str
-    count: int
-
-
-class ColumnProfile(TypedDict):
-    name: str
-    type: ColumnType
-    missing: int
-    distinct: int
-    min: float | str | None
-    max: float | str | None
-    top_levels: list[LevelCount]
-    identifier: Annotated[bool, "Whether training would leave it out as an ID."]
-
-
-class DatasetWarning(TypedDict):
-    code: str
-    message: str
 
 
 class DatasetScheme(TypedDict):
@@ -54,16 +33,12 @@ class DatasetScheme(TypedDict):
 class DatasetOutline(TypedDict):
     name: str | None
     sha256: Annotated[str, "What a model trained on it has as `data_sha256`."]
-    rows: int
 
 
-class NewDataset(DatasetOutline):
-    columns: list[ColumnProfile]
-    layout: Annotated[dict[str, str | int | bool | None], "How the file was read."]
+class NewDataset(TableProfile, DatasetOutline):
     scheme: NotRequired[
         Annotated[DatasetScheme | None, "The clock or entity that folds would follow. Absent before 0.4.0."]
     ]
-    warnings: list[DatasetWarning]
 
 
 class DatasetRegistration(TypedDict):
@@ -77,6 +52,7 @@ class Dataset(NewDataset, DatasetRegistration):
 
 
 class DatasetSummary(DatasetOutline, DatasetRegistration):
+    rows: int
     column_count: int
 
 

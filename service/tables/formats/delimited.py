@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from service.errors import ApiError
+from service.table_profile import Layout
 from service.tables.cells.spelling import ASCII_PADDING, clean
 from service.tables.column import Column, Origin, cell_error, filled_cells
 from service.tables.formats import dialect
@@ -26,7 +27,6 @@ from service.tables.formats.header import (
     looks_like_row,
     with_row_names,
 )
-from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.table import Table

@@ -9,10 +9,10 @@ from itertools import chain, compress, zip_longest
 from typing import NamedTuple
 
 from service.errors import ApiError
+from service.table_profile import HeadingLayout
 from service.tables.cells.dates import read_date
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import MISSING_MARKS, fold
-from service.tables.layout import HeadingLayout
 from service.tables.options import Reading
 from service.tables.schema import TableSchema
 from service.tables.table import distinct_names, given_names, no_rows, positional_names

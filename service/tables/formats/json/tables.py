@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from service.errors import ApiError
+from service.table_profile import Layout
 from service.tables.cells.spelling import clean
 from service.tables.column import Column, Origin, column_of_values
 from service.tables.formats.json.body import (
@@ -21,7 +22,6 @@ from service.tables.formats.json.body import (
     tidied,
 )
 from service.tables.formats.json.errors import line_at, unreadable
-from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, no_rows, positional_names
 

@@ -27,11 +27,11 @@ from models.errors import suggest
 from service import turns
 from service.children import spawn
 from service.errors import ApiError
+from service.table_profile import Layout
 from service.tables.cells.spelling import clean, fold, listed, quoted
 from service.tables.column import Origin, column_of_values
 from service.tables.formats.header import SAMPLE_ROWS, Line, find_heading
 from service.tables.formats.workbook.size import check_workbook_size
-from service.tables.layout import Layout
 from service.tables.options import Limits, Reading
 from service.tables.schema import TableSchema
 from service.tables.table import Table, no_rows
