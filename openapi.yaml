@@ -10947,6 +10947,7 @@ components:
             - 'null'
         intervals:
           type: object
+          description: 95%, by metric.
           additionalProperties:
             type:
             - array
@@ -10955,6 +10956,7 @@ components:
               type: number
         baseline:
           type: object
+          description: The metrics of always giving the commonest class, or the mean.
           additionalProperties:
             type:
             - number
@@ -10963,6 +10965,7 @@ components:
           type:
           - array
           - 'null'
+          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
@@ -10980,6 +10983,7 @@ components:
           type:
           - array
           - 'null'
+          description: Rows true, columns predicted.
           items:
             type: array
             items:
@@ -10994,10 +10998,12 @@ components:
           type:
           - array
           - 'null'
+          description: 'Two classes: what thresholds give. Absent before 0.3.0.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
+          description: What the candidates were ranked by.
         scheme:
           $ref: '#/components/schemas/Scheme'
         meaning:
@@ -11037,6 +11043,7 @@ components:
             - type: 'null'
         candidates:
           type: array
+          description: Raw scores; `metrics` is corrected for the choice.
           items:
             $ref: '#/components/schemas/CandidateScore'
         warnings:
@@ -11045,6 +11052,7 @@ components:
             $ref: '#/components/schemas/WarningJson'
         predictions:
           type: array
+          description: Out-of-fold; null if never held out.
           items:
             anyOf:
             - type: string
@@ -17714,6 +17722,7 @@ components:
             - 'null'
         intervals:
           type: object
+          description: 95%, by metric.
           additionalProperties:
             type:
             - array
@@ -17722,6 +17731,7 @@ components:
               type: number
         baseline:
           type: object
+          description: The metrics of always giving the commonest class, or the mean.
           additionalProperties:
             type:
             - number
@@ -17730,6 +17740,7 @@ components:
           type:
           - array
           - 'null'
+          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
@@ -17747,6 +17758,7 @@ components:
           type:
           - array
           - 'null'
+          description: Rows true, columns predicted.
           items:
             type: array
             items:
@@ -17761,10 +17773,12 @@ components:
           type:
           - array
           - 'null'
+          description: 'Two classes: what thresholds give. Absent before 0.3.0.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         metric:
           type: string
+          description: What the candidates were ranked by.
         scheme:
           $ref: '#/components/schemas/Scheme'
         meaning:
@@ -17804,6 +17818,7 @@ components:
             - type: 'null'
         candidates:
           type: array
+          description: Raw scores; `metrics` is corrected for the choice.
           items:
             $ref: '#/components/schemas/CandidateScore'
         warnings:
@@ -17812,6 +17827,7 @@ components:
             $ref: '#/components/schemas/WarningJson'
         predictions:
           type: array
+          description: Out-of-fold; null if never held out.
           items:
             anyOf:
             - type: string
@@ -17866,10 +17882,12 @@ components:
           type: string
         ranking:
           type: array
+          description: Best first.
           items:
             $ref: '#/components/schemas/Ranked'
         unranked:
           type: array
+          description: Those that failed or ran out of time.
           items:
             $ref: '#/components/schemas/Unranked'
         warnings:
@@ -18417,6 +18435,7 @@ components:
             - 'null'
         intervals:
           type: object
+          description: 95%, by metric.
           additionalProperties:
             type:
             - array
@@ -18425,6 +18444,7 @@ components:
               type: number
         baseline:
           type: object
+          description: The metrics of always giving the commonest class, or the mean.
           additionalProperties:
             type:
             - number
@@ -18467,6 +18487,7 @@ components:
             - 'null'
         intervals:
           type: object
+          description: 95%, by metric.
           additionalProperties:
             type:
             - array
@@ -18475,6 +18496,7 @@ components:
               type: number
         baseline:
           type: object
+          description: The metrics of always giving the commonest class, or the mean.
           additionalProperties:
             type:
             - number
@@ -18483,6 +18505,7 @@ components:
           type:
           - array
           - 'null'
+          description: Sorted; null for regression.
           items:
             anyOf:
             - type: string
@@ -18500,6 +18523,7 @@ components:
           type:
           - array
           - 'null'
+          description: Rows true, columns predicted.
           items:
             type: array
             items:
@@ -18514,6 +18538,7 @@ components:
           type:
           - array
           - 'null'
+          description: 'Two classes: what thresholds give. Absent before 0.3.0.'
           items:
             $ref: '#/components/schemas/OperatingPoint'
         rows:
@@ -18524,10 +18549,12 @@ components:
             $ref: '#/components/schemas/WarningJson'
         segments:
           type: array
+          description: 'With `by`: each level, the largest first.'
           items:
             $ref: '#/components/schemas/SegmentScores'
         importance:
           type: array
+          description: The most important first.
           items:
             $ref: '#/components/schemas/Importance'
         model:
@@ -20291,15 +20318,6 @@ components:
     ColumnProfile:
       type: object
       properties:
-        name:
-          type: string
-        type:
-          type: string
-          enum:
-          - number
-          - category
-          - text
-          - date
         missing:
           type: integer
         distinct:
@@ -20318,9 +20336,17 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LevelCount'
+        name:
+          type: string
+        type:
+          type: string
+          enum:
+          - number
+          - category
+          - text
+          - date
         identifier:
           type: boolean
-          description: Whether training would leave it out as an ID.
       required:
       - distinct
       - identifier
@@ -20330,6 +20356,46 @@ components:
       - name
       - top_levels
       - type
+      additionalProperties: true
+    Layout:
+      type: object
+      properties:
+        header:
+          type: boolean
+        title_rows:
+          type: integer
+        units_row:
+          type: boolean
+        row_names:
+          type: boolean
+        format:
+          type: string
+          enum:
+          - csv
+          - xlsx
+          - json
+          - jsonl
+          - parquet
+          - arrow
+        delimiter:
+          type:
+          - string
+          - 'null'
+        encoding:
+          type:
+          - string
+          - 'null'
+        blank_rows:
+          type: integer
+        sheet:
+          type: string
+        other_sheets:
+          type: array
+          items:
+            type: string
+      required:
+      - format
+      - header
       additionalProperties: true
     DatasetScheme:
       type: object
@@ -20348,27 +20414,9 @@ components:
       - inferred
       - kind
       additionalProperties: true
-    DatasetWarning:
-      type: object
-      properties:
-        code:
-          type: string
-        message:
-          type: string
-      required:
-      - code
-      - message
-      additionalProperties: true
     Dataset:
       type: object
       properties:
-        name:
-          type:
-          - string
-          - 'null'
-        sha256:
-          type: string
-          description: What a model trained on it has as `data_sha256`.
         rows:
           type: integer
         columns:
@@ -20376,23 +20424,23 @@ components:
           items:
             $ref: '#/components/schemas/ColumnProfile'
         layout:
-          type: object
-          description: How the file was read.
-          additionalProperties:
-            anyOf:
-            - type: string
-            - type: integer
-            - type: boolean
-            - type: 'null'
+          $ref: '#/components/schemas/Layout'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/WarningJson'
+        name:
+          type:
+          - string
+          - 'null'
+        sha256:
+          type: string
+          description: What a model trained on it has as `data_sha256`.
         scheme:
           description: The clock or entity that folds would follow. Absent before 0.4.0.
           anyOf:
           - $ref: '#/components/schemas/DatasetScheme'
           - type: 'null'
-        warnings:
-          type: array
-          items:
-            $ref: '#/components/schemas/DatasetWarning'
         id:
           type: string
         created_at:
@@ -20423,8 +20471,6 @@ components:
         sha256:
           type: string
           description: What a model trained on it has as `data_sha256`.
-        rows:
-          type: integer
         id:
           type: string
         created_at:
@@ -20434,6 +20480,8 @@ components:
           - string
           - 'null'
           description: The name of the key that stored it; null before 0.4.0.
+        rows:
+          type: integer
         column_count:
           type: integer
       required:

@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypedDict, cast
+from typing import Annotated, TypedDict, cast
 
 import numpy as np
 
@@ -43,8 +43,8 @@ class Unranked(TypedDict):
 
 class Comparison(TypedDict):
     metric: str
-    ranking: list[Ranked]
-    unranked: list[Unranked]
+    ranking: Annotated[list[Ranked], "Best first."]
+    unranked: Annotated[list[Unranked], "Those that failed or ran out of time."]
     warnings: list[WarningJson]
 
 

@@ -31,7 +31,7 @@ class CandidateScore(TypedDict):
 
 
 class ValidationReport(Summary):
-    metric: str
+    metric: Annotated[str, "What the candidates were ranked by."]
     # Versions from before 0.4.0 lack these three.
     scheme: NotRequired[Scheme]
     meaning: NotRequired[Annotated[str, "One sentence on what the scores were validated on."]]
@@ -39,9 +39,9 @@ class ValidationReport(Summary):
     correction: Literal["none", "bootstrap", "nested", "other_folds"]
     folds: list[FoldResult]
     best_params: Setting | None
-    candidates: list[CandidateScore]
+    candidates: Annotated[list[CandidateScore], "Raw scores; `metrics` is corrected for the choice."]
     warnings: list[WarningJson]
-    predictions: NotRequired[list[Label | None]]
+    predictions: NotRequired[Annotated[list[Label | None], "Out-of-fold; null if never held out."]]
     probabilities: NotRequired[list[list[float] | None]]
 
 

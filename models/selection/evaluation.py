@@ -1,7 +1,7 @@
 """Evaluate: a stored model's metrics on labelled rows, and how much each column matters to them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -47,8 +47,8 @@ class Importance(TypedDict):
 class Evaluation(Summary):
     rows: int
     warnings: list[WarningJson]
-    segments: NotRequired[list[SegmentScores]]
-    importance: NotRequired[list[Importance]]
+    segments: NotRequired[Annotated[list[SegmentScores], "With `by`: each level, the largest first."]]
+    importance: NotRequired[Annotated[list[Importance], "The most important first."]]
 
 
 def evaluate(

@@ -78,7 +78,7 @@ def releasing(server):
     yield from map(
         server.get, ("/v1/models", "/v1/datasets", "/v1/jobs", "/v1/events", "/healthz", "/readyz")
     )
-    yield from map(server.get, ("/v2", "/v2/health/live", "/v2/health/ready"))
+    yield from map(server.get, ("/readyz/predict", "/v2", "/v2/health/live", "/v2/health/ready"))
 
 
 def in_general(route):

@@ -1,7 +1,7 @@
 """Scorecards as the JSON values that cross-validate and evaluate answer with."""
 
 from collections.abc import Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -28,16 +28,18 @@ class FoldResult(TypedDict):
 
 class Scores(TypedDict):
     metrics: MetricValues
-    intervals: dict[str, list[float] | None]
-    baseline: MetricValues
+    intervals: Annotated[dict[str, list[float] | None], "95%, by metric."]
+    baseline: Annotated[MetricValues, "The metrics of always giving the commonest class, or the mean."]
 
 
 class Summary(Scores):
-    classes: list[Label] | None
+    classes: Annotated[list[Label] | None, "Sorted; null for regression."]
     positive: Label | None
-    confusion_matrix: list[list[int]] | None
+    confusion_matrix: Annotated[list[list[int]] | None, "Rows true, columns predicted."]
     per_class: list[ClassFigures] | None
-    operating_points: NotRequired[list[OperatingPoint] | None]  # versions from before 0.3.0 have none
+    operating_points: NotRequired[
+        Annotated[list[OperatingPoint] | None, "Two classes: what thresholds give. Absent before 0.3.0."]
+    ]
 
 
 def scores_of(truth: Truth, estimate: Estimate) -> Scores:
