@@ -7,8 +7,8 @@ from typing import NamedTuple
 import orjson
 
 from models.data.frame import MISSING_CODE, Feature
+from service.api.context import caller, current_service
 from service.api.payload import envelope_of
-from service.console.calls import call
 from service.console.display.formats import plain
 from service.console.forms import Fields
 from service.errors import Fault
@@ -99,6 +99,6 @@ def field_of(cells: list[Cell], fault: Fault) -> str:
 
 
 def answer_of(model: ServedModel, body: PredictRequest) -> Prediction:
-    content = call(predict, model.id, body, envelope_of(), write_json)
+    content = predict(current_service(), caller(), model.id, body, envelope_of(), write_json)
     assert isinstance(content, bytes)  # one row is one batch
     return orjson.loads(content)

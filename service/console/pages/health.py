@@ -7,6 +7,7 @@ once the page is on show; without the script, the reader follows a link.
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
@@ -58,8 +59,9 @@ def _report(name: str, form: Form) -> dict[str, object]:
     timeline = charts.timeline(
         health["periods"], query["every"], _time(since), _time(until), form.fields.get("metric")
     )
+    span: dict[str, Any] = form.texts(_SPAN)
     others = [
-        (other, url_for(".show", name=name, version=parse_ref(other).version, now=1, **form.texts(_SPAN)))
+        (other, url_for(".show", name=name, version=parse_ref(other).version, now=1, **span))
         for other in answering
         if other != model
     ]

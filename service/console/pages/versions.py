@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 from flask import Blueprint, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from service.api.context import caller
+from service.api.context import caller, current_service
 from service.api.payload import envelope_of
 from service.api.replies import content_response
 from service.api.routing import needs
@@ -51,7 +51,7 @@ def show(name: str, number: int) -> ResponseReturnValue:
 def _scored_file(ref: str, form: Form) -> Response:
     schema = schema_of(PredictRequest)
     asked, file = form.with_table(schema, form.values(schema, ["keep"]))
-    response = call(predict, ref, asked, envelope_of(file), _csv_response)
+    response = predict(current_service(), caller(), ref, asked, envelope_of(file), _csv_response)
     file_name = quote(f"{PurePath(form.fields.get('file', 'rows')).stem}-{ref.replace(':', '-')}.csv")
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{file_name}"
     response.headers["Cache-Control"] = "no-store"
