@@ -17,6 +17,7 @@ from models.selection.structure.copies import find_copies
 from models.selection.structure.doubts import measure_doubt
 from models.selection.structure.entities import find_entities
 from models.selection.structure.findings import FEWEST_ROWS, Column, Finding, columns_of, spread_over
+from models.selection.structure.names import says_entity
 from models.selection.structure.neighbours import find_alike_neighbours
 
 MOST_TRAITS = 12  # feature columns in which rows are compared
@@ -82,7 +83,8 @@ def _says_more(entities: Finding | None, copies: Finding) -> bool:
     """Return whether there are entities, and they are not just copies that stand next to each other."""
     if entities is None or entities.values is None or copies.values is None:
         return False
-    return bool(entities.values.max() < 0.9 * copies.values.max())
+    is_coarser = entities.values.max() < 0.9 * copies.values.max()
+    return bool(is_coarser) or says_entity(entities.column or "")
 
 
 def _target_trait(problem: Problem) -> np.ndarray:

@@ -190,6 +190,11 @@ def test_copies_share_a_fold(order, regression):
     assert len(set(zip(choose(problem).problem.groups, problem.row_numbers, strict=True))) == 200
 
 
+def test_an_id_whose_rows_are_all_alike_is_still_the_entity():
+    problem = with_column(plain(200), "patient", np.arange(200.0))
+    assert found(problem.take(np.repeat(np.arange(200), 3))) == ("groups", "patient")
+
+
 def test_an_oversampled_rare_class_is_copies():
     problem = problem_of(plain(3000).frame.numbers, np.arange(3000) < 30)
     assert found(problem.take(np.r_[np.arange(3000), np.tile(np.arange(30), 3)])) == COPIES
