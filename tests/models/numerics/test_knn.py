@@ -130,7 +130,7 @@ def test_each_left_out_row_may_stretch_the_columns_as_far_as_it_likes(width):
     table = NAIVE[distances.EUCLIDEAN]((X[:, None] - X) * stretch[:, None])
     np.fill_diagonal(table, np.inf)
     index = NeighborIndex(**index_fields(X, distances.EUCLIDEAN, 2.0))
-    groups = list(Stretched(index, X, stretch).nearest_others(np.arange(200), 3))
+    groups = list(Stretched(index, X, stretch, np.zeros(200), np.empty(0)).nearest_others(np.arange(200), 3))
     assert sorted(np.concatenate([group.own for group in groups])) == list(range(200))
     for own, gaps, rows in groups:
         np.testing.assert_array_equal((gaps[:, :3], rows[:, :3]), nearest_of(table[own], 3))
