@@ -9,6 +9,7 @@ from service.console.calls import call, newest_version
 from service.console.display.formats import brief
 from service.console.forms import Form
 from service.errors import ApiError
+from service.operations.learning.inputs import MOST_NUMBERED_CLASSES
 from service.operations.overviews import next_version_number
 from service.store.registry.datasets import Dataset
 from service.store.registry.names import is_name
@@ -16,7 +17,6 @@ from service.table_profile import ColumnProfile
 
 _TARGET_NAMES = ("target", "label", "class", "outcome", "churn", "survived", "species", "diagnosis")
 _LONGEST_STEM = 56
-_MOST_NUMBERED_CLASSES = 12  # digits, grades and months have no more
 
 
 class NextVersion(NamedTuple):
@@ -77,7 +77,7 @@ def task_doubt(form: Form, dataset: Dataset) -> str | None:
     target = chosen_target(form, dataset)
     if target is None or "task" in form.fields or '"task"' in form.fields.get("more", ""):
         return None
-    if target["type"] != "number" or target["distinct"] <= _MOST_NUMBERED_CLASSES:
+    if target["type"] != "number" or target["distinct"] <= MOST_NUMBERED_CLASSES:
         return None
     return (
         f"“{brief(target['name'])}” holds {target['distinct']:,} different numbers. If they are amounts or "

@@ -50,9 +50,15 @@ def test_a_name_changes_its_target_only_when_asked_to(server, admin, churn):
     ).url.endswith("/2")
 
 
-def test_many_numbers_are_asked_about_and_a_quantity_gets_classifiers_that_can_predict_one(admin, shells):
+def test_many_numbers_are_asked_about_and_a_quantity_gets_classifiers_that_can_predict_one(
+    server, admin, shells
+):
     asked = admin.post(shells, data={"target": "3"})
     assert "“rings” holds 25 different numbers" in faults_of(asked)["learn-task"]
+    request = {"dataset": shells.rpartition("/")[2], "target": "rings"}
+    for task, is_warned in (({}, True), ({"task": "classification"}, False)):
+        answer = server.post("/v1/classifiers/lda/cross-validate", json=request | task).json()
+        assert ("numbered_classes" in [warning["code"] for warning in answer["warnings"]]) == is_warned
     assert "different numbers" not in admin.get(f"{shells}?target=1").text
     form = admin.get(f"{shells}/train?target=3&task=regression")
     assert 'value="forest"' in form.text and 'value="perceptron"' not in form.text

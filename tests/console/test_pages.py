@@ -12,7 +12,9 @@ from flask import Flask, render_template
 from models.algorithms import ALGORITHMS
 from service.console import example
 from service.console.app import add_console
-from tests.console.pages import commands_of, faults_of, finished, text_of, upload
+from service.settings import Settings
+from service.store import Store
+from tests.console.pages import commands_of, faults_of, finished, hidden_fields, text_of, upload
 from tests.console.tables import BROKEN, LABELS, MARKUP, TARGET, awkward_rows, csv_of, train
 
 
@@ -49,6 +51,20 @@ def test_a_wrong_key_is_told_so_and_not_echoed(visit):
 def test_signing_in_leads_only_to_the_console(server, visit, asked, reached):
     form = {"key": server.key, "destination": asked}
     assert visit().post("/console/sign-in", data=form, allow_redirects=False).headers["Location"] == reached
+
+
+def test_a_revoked_key_is_told_so_and_only_a_form_from_our_own_page_is_held(server, visit, churn):
+    with closing(Store(Settings(data_dir=server.data_dir))) as store:
+        record, secret = store.keys.create("console leaver", "train")
+        visitor = visit(secret)
+        store.keys.revoke(record["id"])
+    page = visitor.post(churn, data={"name": "console-held"})
+    assert page.status_code == 401 and "Your key has been revoked" in page.text
+    assert hidden_fields(page)["name"] == "console-held"
+    assert (
+        "console-held"
+        not in visitor.post(churn, data={"name": "console-held"}, headers={"Origin": None}).text
+    )
 
 
 def test_signing_out_forgets_the_key(admin):

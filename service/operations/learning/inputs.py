@@ -17,6 +17,8 @@ from service.tables import Limits, TableSchema, build_problem
 
 Report = TypeVar("Report", bound=selection.ValidationReport)
 
+MOST_NUMBERED_CLASSES = 12  # digits, grades and months have no more
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -37,6 +39,8 @@ class Inputs:
         source = TableSource.of(request, context.upload, context.store)
         table = source.table(limits)
         problem, schema, warnings = build_problem(table, roles_of(request), limits)
+        if "task" not in request:
+            warnings = warnings + _doubts_about_task(problem)
         recipes = recipes_of(request, context.settings)
         plan = plan_of(kind, request, context.settings)
         (problem, plan, chosen), schema = with_folds(table, problem, schema, request, plan)
@@ -55,3 +59,15 @@ class Inputs:
     def with_table_warnings(self, warnings: list[WarningJson]) -> list[WarningJson]:
         """Return the table's warnings followed by these."""
         return as_json(self.warnings) + warnings
+
+
+def _doubts_about_task(problem: Problem) -> list[AnswerWarning]:
+    """Warn of a target whose classes are so many numbers that they may well be amounts."""
+    classes = problem.classes or ()
+    if len(classes) <= MOST_NUMBERED_CLASSES or not all(type(label) in (int, float) for label in classes):
+        return []
+    message = (
+        f"The target's {len(classes):,} different numbers were taken as classes. If they are amounts or "
+        "counts, set `task` to 'regression'."
+    )
+    return [AnswerWarning("numbered_classes", message)]

@@ -17,7 +17,7 @@ _OPEN_WARNINGS = frozenset(
     {
         *("identifier_column", "empty_column", "target_leak", "duplicate_rows", "small_class"),
         *("folds_inferred", "doubtful_folds", "fewer_folds", "pooled_ranking", "grid_cut_short"),
-        *("not_converged", "folds_not_converged", "separable_data", "metric_undefined"),
+        *("not_converged", "folds_not_converged", "separable_data", "metric_undefined", "numbered_classes"),
         *("no_better_than_baseline", "constant_model", "poor_probabilities", "few_flagged"),
     }
 )

@@ -10,6 +10,7 @@ import pytest
 from service import logs
 from service.jobs.queue import Sender
 from service.settings import Settings
+from service.store.database.job_schema import jobs as job_rows
 from tests.server import is_gone
 from tests.service.jobs.rig import eventually, nth_run, runs, working
 
@@ -67,6 +68,17 @@ def test_progress_shows_while_a_job_runs(caller, tmp_path):
     assert caller.jobs.wait(job_id, 0.05)["status"] == "running"
     (tmp_path / "gate").touch()
     assert caller.finish(job_id)["progress"] == {"done": 4, "total": 4, "seconds_left": 0}
+
+
+def test_the_time_left_is_within_the_budget(caller, tmp_path):
+    job_id = caller.submit("gated", log=tmp_path / "log", gate=tmp_path / "gate", time_budget=15)
+    eventually(lambda: caller.jobs.get(job_id)["progress"])
+    with caller.store.writing() as connection:  # a pace at which the rest would take many minutes
+        connection.execute(job_rows.update().where(job_rows.c.id == job_id).values(total=10**8))
+    seconds_left = caller.jobs.get(job_id)["progress"]["seconds_left"]
+    (tmp_path / "gate").touch()
+    caller.finish(job_id)
+    assert 0 <= seconds_left <= 15
 
 
 def test_many_waiting_calls_each_get_their_own_result(caller):

@@ -5,6 +5,7 @@ import pytest
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
+from service.actor import SERVICE
 from service.operations.sources import TableSource
 from service.tables import Limits
 from tests.service.store.helpers import refused
@@ -52,6 +53,16 @@ def test_uploading_again_under_a_new_name_renames(store, table):
         record = store.datasets.add(id, table, {}, PROFILE | {"name": name})
     assert record == store.datasets.get("a") and record["name"] == "new"
     assert [item["name"] for item in store.datasets.list(9)["items"]] == ["new", "other"]
+
+
+def test_only_a_dataset_that_no_version_needs_is_deleted_as_unused(store, table):
+    used, unused = "a" * 32, "b" * 32
+    for id in (used, unused):
+        store.datasets.add(id, table, {}, PROFILE)
+    store.models.publish("churn", {"classifier": "lda", "dataset": used}, {}, "job")
+    for id in (used, unused, unused):
+        store.datasets.delete_if_unused(id, SERVICE)
+    assert [item["id"] for item in store.datasets.list(9)["items"]] == [used]
 
 
 def test_uploading_again_mends_a_lost_file(store, table):
