@@ -275,6 +275,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -623,6 +626,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -844,6 +850,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -1194,6 +1203,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -1415,6 +1427,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -1765,6 +1780,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -1986,6 +2004,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -2336,6 +2357,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -2557,6 +2581,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -2907,6 +2934,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -3128,6 +3158,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -3478,6 +3511,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -3699,6 +3735,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -4049,6 +4088,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -4270,6 +4312,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -4620,6 +4665,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -4841,6 +4889,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -5191,6 +5242,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -5412,6 +5466,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -5762,6 +5819,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -5996,6 +6056,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -6210,6 +6273,9 @@ paths:
                   type: string
                   description: As in JSON, as text.
                 types:
+                  type: string
+                  description: As in JSON, as text.
+                both_ways:
                   type: string
                   description: As in JSON, as text.
                 missing:
@@ -8505,6 +8571,9 @@ paths:
                 types:
                   type: string
                   description: As in JSON, as text.
+                both_ways:
+                  type: string
+                  description: As in JSON, as text.
                 missing:
                   type: string
                   description: As in JSON, as text.
@@ -10695,6 +10764,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -11770,6 +11845,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -12074,6 +12155,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -12327,6 +12414,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -12630,6 +12723,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -12883,6 +12982,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -13262,6 +13367,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -13515,6 +13626,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -13909,6 +14026,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -14162,6 +14285,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -14528,6 +14657,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -14781,6 +14916,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -15096,6 +15237,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -15349,6 +15496,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -15615,6 +15768,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -15868,6 +16027,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -16236,6 +16401,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -16489,6 +16660,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -16886,6 +17063,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -17139,6 +17322,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -17416,6 +17605,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -17668,6 +17863,12 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type: array
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type: array
           description: Cell texts that mean missing.
@@ -19767,6 +19968,14 @@ components:
             - category
             - text
             - date
+        both_ways:
+          type:
+          - array
+          - 'null'
+          description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
+            unless `types` names them. With [], no category''s words keep a model from being exported to ONNX.'
+          items:
+            type: string
         missing:
           type:
           - array

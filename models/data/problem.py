@@ -1,6 +1,6 @@
 """What is to be learned (`Problem`) and how (`Recipe`)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -67,4 +67,7 @@ class Recipe:
     calibrate: bool = False
     monotone: Mapping[str, Literal["up", "down"]] | None = None  # by column of numbers
     dates: DateUse = "safe"
+    both_ways: Sequence[str] = ()  # categories to use by their words too, and texts to use whole too
+    pairs: bool = False  # gives an ensemble the target means of pairs of categories
+    defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by classifier, for this table
     max_encoded_cells: int = 200_000_000

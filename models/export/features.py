@@ -18,7 +18,8 @@ from models.features.block import Block
 from models.features.blocks.categories import Categories
 from models.features.blocks.dates import PARTS, Calendar, part_of
 from models.features.blocks.numbers import DAY, Numbers
-from models.features.blocks.target_means import TargetMeans
+from models.features.blocks.target_means import PairMeans, TargetMeans, key_terms
+from models.features.blocks.text import Text
 from models.features.encoder import Encoder
 from models.features.levels import Category, CategoryWriter
 
@@ -103,6 +104,30 @@ def _categories(block: Categories, inputs: Inputs, cells: Cells) -> list[Tensor]
 def _target_means(block: TargetMeans, inputs: Inputs, cells: Cells) -> list[Tensor]:
     slots = side_by_side([_level_slot(category, inputs, cells) for category in block.categories])
     return [(slots + block.first_rows).index_into(block.table).apply("Flatten")]
+
+
+@columns_of.register
+def _pair_means(block: PairMeans, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    slots = side_by_side([_level_slot(category, inputs, cells) for category in block.categories])
+    radix, bases = key_terms(block.categories, block.pairs)
+    keys = slots.take(block.pairs[0]) * np.array(radix) + slots.take(block.pairs[1]) + bases
+    entries = keys.apply(
+        "LabelEncoder",
+        keys_int64s=block.keys.tolist(),
+        values_int64s=list(range(1, len(block.table))),
+        default_int64=0,
+    )
+    return [entries.index_into(block.table).apply("Flatten")]
+
+
+@columns_of.register
+def _words(block: Text, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    """Refuse a category's words. A model with a column of the type text has been refused before."""
+    raise InvalidInput(
+        f"Column {block.name!r:.80} is also used by its words, which ONNX cannot split in the same way. "
+        "For a model that can be exported, train with `both_ways` set to [].",
+        column=block.name,
+    )
 
 
 def _one_hot(block: Categories, start: int, inputs: Inputs, cells: Cells) -> list[OneHot]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.data.encodings import Encoding, non_zeros
-from models.data.frame import Frame
+from models.data.frame import ColumnType, Frame
 from models.data.problem import Recipe, Scale
 from models.features.levels import Category, level_limits
 from models.features.unknowns import Unknowns
@@ -46,14 +46,22 @@ class TrainingRows:
 
     @cached_property
     def categories(self) -> list[Category]:
-        """The levels of each category column, which are counted once for the blocks that need them."""
+        """The levels of each column that is used whole, counted once for all the blocks that need them."""
         # Products are computed from dense factors, so they allow only as many levels as dense rows do.
         has_room = self.may_be_sparse and (self.recipe.polynomial or 1) == 1
         limits = level_limits(len(self.frame), self.encoding, has_room)
+        places = self.frame.places("category")
+        if self.encoding == "means":  # the other classifiers would show their users whole training texts
+            places |= self.read_both_ways("text")
         return [
             Category.fit(name, column, self.frame.codes[:, column], self.frame.levels[column], limits)
-            for name, column in self.frame.places("category").items()
+            for name, column in places.items()
         ]
+
+    def read_both_ways(self, type: ColumnType) -> dict[str, int]:
+        """Return the `places` of the columns of this type that are used both whole and by their words."""
+        places = self.frame.places(type)
+        return {name: column for name, column in places.items() if name in self.recipe.both_ways}
 
 
 class Block(ABC):

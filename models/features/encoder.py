@@ -47,8 +47,10 @@ class Encoder:
 
     @cached_property
     def categories(self) -> dict[str, Category]:
-        """The levels that training saw, for each table column that is read level by level."""
-        return {category.name: category for block in self.blocks for category in block.known_levels()}
+        """The levels that training saw, for each column whose type is category."""
+        types = dict(self.features)
+        known = (category for block in self.blocks for category in block.known_levels())
+        return {category.name: category for category in known if types[category.name] == "category"}
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -98,7 +100,13 @@ class Encoder:
     def warnings(self, unknowns: Unknowns, rows: int) -> list[AnswerWarning]:
         """Return the warnings about what encoding so many rows found unknown."""
         new_shares = {name: category.new_share for name, category in self.categories.items()}
-        return unknown_warnings(unknowns, rows, new_shares)
+        # A column that is used both ways is judged as its type: a text may be new, and a level have no words.
+        by_type = {
+            (kind, name): count
+            for (kind, name), count in unknowns.items()
+            if (kind == "level") == (name in new_shares)
+        }
+        return unknown_warnings(by_type, rows, new_shares)
 
     def encode(self, frame: Frame) -> tuple[Matrix, Unknowns]:
         """Return the matrix, and counts of the cells that training gives no meaning to."""

@@ -40,6 +40,8 @@ class LevelLimits(NamedTuple):
 def level_limits(rows: int, encoding: Encoding, sparse: bool) -> LevelLimits:
     if sparse:
         return LevelLimits(_SPARSE_LEVELS, 2)
+    if encoding == "means":  # a level takes no column, and even one row's target is worth knowing
+        return LevelLimits(_SPARSE_LEVELS, 1)
     most_levels = _DENSE_LEVELS if encoding in ("one-hot", "reference") else _CODED_LEVELS
     return LevelLimits(most_levels, max(2, int(rows * _RARE_SHARE)))
 
@@ -156,7 +158,7 @@ class CategoryWriter:
         for index, category in enumerate(categories):
             missing = category.size - 1 if category.has_missing else _UNSEEN
             # Where training pooled lone levels, a new level is one more of them.
-            new = len(category.kept) if category.new_share else _UNSEEN
+            new = len(category.kept) if category.new_share and category.pooled else _UNSEEN
             self._layout[index] = category.column, self._width, missing, new
             self._width += category.size - self.first_slot if self.one_hot else 1
         self._side_by_side = self._layout.copy()

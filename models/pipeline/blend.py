@@ -158,6 +158,8 @@ class Blend:
         for answer in answers:
             given = {warning.code for warning in warnings}
             warnings += [warning for warning in answer.warnings if warning.code not in given]
+        if warnings and not all(_knows_no_term(answer) for answer in answers):
+            warnings = [warning for warning in warnings if warning.code != "no_known_terms"]
         weights = self.weights
         if self.constant:
             estimates.append(self.constant.estimates(len(frame)))
@@ -203,6 +205,11 @@ class Blend:
             for row, of_member in zip(lacking, own.extras["explanations"], strict=True):
                 if "terms" in of_member and of_member.get("class") == explanations[row].get("class"):
                     explanations[row]["terms"] = of_member["terms"]
+
+
+def _knows_no_term(answer: Prediction) -> bool:
+    """Return whether a member met a text with no term that it knows. Trees know few, so others may do."""
+    return any(warning.code == "no_known_terms" for warning in answer.warnings)
 
 
 Predictor: TypeAlias = Fitted | Blend  # what a version holds

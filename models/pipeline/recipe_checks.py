@@ -1,6 +1,7 @@
 """Checks of a recipe against its algorithm, and of labels named in it against the classes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from models.algorithms import ALGORITHMS
@@ -40,7 +41,12 @@ def resolve_params(recipe: Recipe, rows: int, regression: bool) -> dict[str, Any
     if recipe.pca is not None and recipe.pca < 1:
         raise InvalidInput(f"pca must be at least 1; got {recipe.pca}.", field="pca")
     check_monotone_recipe(recipe)
-    params = resolve(algorithm.params, recipe.params)
+    defaults = recipe.defaults.get(algorithm.name, {})
+    declared = [
+        replace(param, default=defaults[param.name]) if param.name in defaults else param
+        for param in algorithm.params
+    ]
+    params = resolve(declared, recipe.params)
     if algorithm.check:
         algorithm.check(params, rows, regression)
     return params

@@ -21,6 +21,7 @@ from models.selection.running.budget import Budget
 from models.selection.running.parts import count_parts, run_part
 from models.selection.running.progress import Progress
 from models.selection.scoring.metrics import METRICS
+from models.selection.strings import choose_both_ways, defaults_for_text
 from models.selection.structure import choose_folds, evident_scheme
 from models.selection.training import Trained, train
 
@@ -37,11 +38,13 @@ __all__ = [
     "best_model_studies",
     "check_metric",
     "check_request",
+    "choose_both_ways",
     "choose_folds",
     "compare",
     "comparison_studies",
     "count_parts",
     "cross_validate",
+    "defaults_for_text",
     "evaluate",
     "evident_scheme",
     "run_part",

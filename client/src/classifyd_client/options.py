@@ -68,6 +68,7 @@ class Learning(Labelled, Job, total=False):
     features: Sequence[str]
     exclude: Sequence[str]
     types: Mapping[str, Literal["number", "category", "text", "date"]]
+    both_ways: Sequence[str] | None
     missing: Sequence[str]
     task: Literal["classification", "regression"]
     scale: Literal["standard", "minmax", "none"]

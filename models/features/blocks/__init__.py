@@ -4,8 +4,8 @@ from models.features.block import Block
 from models.features.blocks.categories import Categories
 from models.features.blocks.dates import Calendar
 from models.features.blocks.numbers import Numbers
-from models.features.blocks.target_means import TargetMeans
+from models.features.blocks.target_means import PairMeans, TargetMeans
 from models.features.blocks.text import Text
 
 # In the order of their columns. The first three come first because `polynomial` multiplies the leading ones.
-BLOCKS: list[type[Block]] = [Numbers, Categories, Calendar, TargetMeans, Text]
+BLOCKS: list[type[Block]] = [Numbers, Categories, Calendar, TargetMeans, PairMeans, Text]

@@ -1,12 +1,14 @@
 """A category of many levels, described to an ensemble by how often each level occurs and its mean target.
 
 A training row's mean comes only from the rows before it in a fixed shuffle, so that no row sees its own
-label. A later row's comes from all the training rows (Prokhorenkova and others, 2018).
+label. A later row's comes from all the training rows (Prokhorenkova and others, 2018). Likewise, a training
+row does not count itself, so a level that only it has looks just as a new level will.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from numba import types
@@ -19,10 +21,14 @@ from models.numerics.runtime.compiling import typed_kernel
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.signatures import ENCODED, FLOAT_MATRIX, INTEGERS
 
-_FEW_LEVELS = 32  # one tree can set each of these apart, and without the noise of a running mean
+_FEW_LEVELS = 32  # one tree can set each of so many levels apart, and without the noise of a running mean
 _MOST_BINNED_LEVELS = 255  # a tree can tell no more apart
 _MOST_MEANS = 16  # a category gets a mean for each class, up to this many of the commonest
-_PRIOR_WEIGHT = 10.0  # a level's mean is shrunk as if this many more rows had the overall mean
+# A level's mean is shrunk as if this many more rows had the overall mean. That can be light, since the count
+# beside it tells a tree how far to trust it.
+_PRIOR_WEIGHT = 2.0
+_MOST_PAIRS = 10
+_MOST_PAIR_CELLS = 4_000_000  # nearly every row may bring a new pair of levels, which the model must store
 
 
 @typed_kernel((FLOAT_MATRIX, INTEGERS, FLOAT_MATRIX, ENCODED, types.int64))
@@ -52,11 +58,7 @@ class TargetMeans(Block):
         if not categories:
             return []
         summands = _summands(rows)
-        tables = []
-        for category, slots in zip(categories, _training_slots(categories, rows.frame), strict=True):
-            counts = np.bincount(slots + 1, minlength=category.size + 1)
-            sums = np.array([np.bincount(slots + 1, summand, len(counts)) for summand in summands])
-            tables.append(_statistics(counts, sums))
+        tables = [_table(slots + 1, summands) for slots in _training_slots(categories, rows.frame).T]
         return [cls(categories, np.concatenate(tables))]
 
     @cached_property
@@ -69,21 +71,14 @@ class TargetMeans(Block):
         return [Span(category.name, "derived", self.table.shape[1]) for category in self.categories]
 
     def names(self) -> list[str]:
-        statistics = ["count", *(f"target mean {place}" for place in range(1, self.table.shape[1]))]
-        return [f"{category.name} ({statistic})" for category in self.categories for statistic in statistics]
+        return _names([category.name for category in self.categories], self.table)
 
     def write(self, frame: Frame, X: np.ndarray, start: int, unknowns: Unknowns) -> None:
         slots = self._writer.slots(frame.codes, frame.levels, unknowns)
         _write(slots, self.first_rows, self.table, X, start)
 
     def training_values(self, rows: TrainingRows) -> np.ndarray:
-        summands = _summands(rows)
-        shuffled = np.random.default_rng(0).permutation(len(rows.frame))
-        values = []
-        for slots in _training_slots(self.categories, rows.frame):
-            check_deadline()
-            values.append(_statistics(np.bincount(slots)[slots], _earlier_sums(summands, slots, shuffled)))
-        return np.hstack(values)
+        return _from_earlier_rows(_training_slots(self.categories, rows.frame).T, rows)
 
     def known_levels(self) -> Sequence[Category]:
         return self.categories
@@ -91,6 +86,75 @@ class TargetMeans(Block):
     @cached_property
     def _writer(self) -> CategoryWriter:
         return CategoryWriter(self.categories, "codes")
+
+
+@dataclass(frozen=True)
+class PairMeans(Block):
+    """As `TargetMeans`, for pairs of such categories. Trees cannot work a pair out from its two means."""
+
+    categories: tuple[Category, ...]
+    pairs: np.ndarray  # (2, pairs): the places of each pair's two categories, the wider one first
+    keys: np.ndarray  # ascending: the pairs of levels that training saw; see `key_terms`
+    table: np.ndarray  # (1 + keys, 1 + means): zeros for a new pair of levels, and then a row for each key
+
+    kind = "pair_means"
+
+    @classmethod
+    def fit(cls, rows: TrainingRows) -> Sequence["PairMeans"]:
+        if not rows.recipe.pairs:
+            return []
+        summands = _summands(rows)
+        wide = [category for category in rows.categories if _needs_means(category, rows)]
+        wide.sort(key=lambda category: category.size, reverse=True)
+        # All the pairs among the widest few come before any pair with a narrower one.
+        ranked = sorted(combinations(range(len(wide[: _MOST_PAIRS + 1])), 2), key=lambda pair: pair[1])
+        chosen = ranked[: min(_MOST_PAIRS, _MOST_PAIR_CELLS // summands.size)]
+        if not chosen:
+            return []
+        pairs = np.array(chosen).T
+        categories = tuple(wide[: pairs.max() + 1])
+        by_row = _pair_keys(_training_slots(categories, rows.frame), categories, pairs)
+        keys, places = np.unique(by_row.T.ravel(), return_inverse=True)
+        return [cls(categories, pairs, keys, _table(places + 1, np.tile(summands, len(chosen))))]
+
+    def spans(self) -> list[Span]:
+        # Explanations are by the table's columns, so a pair counts for the one with more levels.
+        return [Span(self.categories[wider].name, "derived", self.table.shape[1]) for wider in self.pairs[0]]
+
+    def names(self) -> list[str]:
+        names = [category.name for category in self.categories]
+        return _names([f"{names[wider]}*{names[other]}" for wider, other in self.pairs.T], self.table)
+
+    def write(self, frame: Frame, X: np.ndarray, start: int, unknowns: Unknowns) -> None:
+        entries = self._entries(self._writer.slots(frame.codes, frame.levels, {}).astype(np.int64))
+        X[:, start : start + self.width] = self.table[entries].reshape(len(X), self.width)
+
+    def training_values(self, rows: TrainingRows) -> np.ndarray:
+        return _from_earlier_rows(self._entries(_training_slots(self.categories, rows.frame)).T, rows)
+
+    def _entries(self, slots: np.ndarray) -> np.ndarray:
+        """Return (rows, pairs): the rows of `table` for these (rows, categories) slots."""
+        keys = _pair_keys(slots, self.categories, self.pairs)
+        after = np.searchsorted(self.keys, keys, "right")
+        return after * (self.keys[after - 1] == keys)
+
+    @cached_property
+    def _writer(self) -> CategoryWriter:
+        return CategoryWriter(self.categories, "codes")
+
+
+def key_terms(categories: Sequence[Category], pairs: np.ndarray) -> tuple[int, np.ndarray]:
+    """Return `radix` and each pair's `base`: a key is base + first slot * radix + second slot.
+
+    That is the number whose three digits are the pair's place and its two slots plus 1, as a slot may be -1.
+    """
+    radix = max(category.size for category in categories) + 1
+    return radix, np.arange(pairs.shape[1]) * radix**2 + radix + 1
+
+
+def _pair_keys(slots: np.ndarray, categories: Sequence[Category], pairs: np.ndarray) -> np.ndarray:
+    radix, bases = key_terms(categories, pairs)
+    return bases + slots[:, pairs[0]] * radix + slots[:, pairs[1]]
 
 
 def means_suffice(category: Category, rows: TrainingRows) -> bool:
@@ -112,9 +176,14 @@ def _classes(target: np.ndarray) -> np.ndarray:
     return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
 
 
+def _names(titles: Sequence[str], table: np.ndarray) -> list[str]:
+    statistics = ["count", *(f"target mean {place}" for place in range(1, table.shape[1]))]
+    return [f"{title} ({statistic})" for title in titles for statistic in statistics]
+
+
 def _training_slots(categories: Sequence[Category], frame: Frame) -> np.ndarray:
-    """Return the (categories, rows) slots of the rows that the categories were fitted on."""
-    return CategoryWriter(categories, "codes").slots(frame.codes, frame.levels, {}).T.astype(np.int32, "C")
+    """Return the (rows, categories) slots of the rows that the categories were fitted on."""
+    return CategoryWriter(categories, "codes").slots(frame.codes, frame.levels, {}).astype(np.int64)
 
 
 def _summands(rows: TrainingRows) -> np.ndarray:
@@ -131,10 +200,28 @@ def _summands(rows: TrainingRows) -> np.ndarray:
     return np.array([weights, *(weights * (each - np.average(each, weights=weights)) for each in targets)])
 
 
-def _earlier_sums(summands: np.ndarray, slots: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+def _table(levels: np.ndarray, summands: np.ndarray) -> np.ndarray:
+    """Return the statistics of each level from 0 on, given each row's level."""
+    return _statistics(np.bincount(levels), np.array([np.bincount(levels, summand) for summand in summands]))
+
+
+def _from_earlier_rows(columns: Iterable[np.ndarray], rows: TrainingRows) -> np.ndarray:
+    """Return the training rows' statistics for each of these columns of levels, side by side."""
+    summands = _summands(rows)
+    shuffled = np.random.default_rng(0).permutation(len(rows.frame))
+    values = []
+    for levels in columns:
+        check_deadline()
+        other_rows = np.bincount(levels)[levels] - 1
+        values.append(_statistics(other_rows, _earlier_sums(summands, levels, shuffled)))
+    return np.hstack(values)
+
+
+def _earlier_sums(summands: np.ndarray, levels: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
     """Return, for each row, the sums over the rows of its level that come before it in `shuffled`."""
-    order = shuffled[np.argsort(slots[shuffled].astype(np.uint16), kind="stable")]  # 16 bits sort by radix
-    counts = np.bincount(slots)
+    counts = np.bincount(levels)
+    narrow = levels.astype(np.min_scalar_type(len(counts)))  # up to 16 bits, numpy sorts in linear time
+    order = shuffled[np.argsort(narrow[shuffled], kind="stable")]
     level_start = np.repeat(np.cumsum(counts) - counts, counts)
     earlier = np.empty_like(summands)
     for sums, summand in zip(earlier, summands, strict=True):

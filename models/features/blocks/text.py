@@ -160,7 +160,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Text(Block):
-    """One text column's words and, with the option `characters`, its word fragments after them."""
+    """One column's words and, with the option `characters`, its word fragments after them."""
 
     name: str
     column: int  # among the frame's codes
@@ -171,10 +171,14 @@ class Text(Block):
 
     @classmethod
     def fit(cls, rows: TrainingRows) -> Sequence["Text"]:
-        return [
-            cls(name, column, _vocabularies(rows, column), bool((rows.frame.codes[:, column] < 0).any()))
-            for name, column in rows.frame.places("text").items()
-        ]
+        categories = rows.read_both_ways("category")
+        texts = []
+        for name, column in (rows.frame.places("text") | categories).items():
+            # A category's short strings hold codes, abbreviations and typos, which characters can match.
+            options = TextOptions(characters=name in categories)._replace(**rows.recipe.text or {})
+            has_missing = bool((rows.frame.codes[:, column] < 0).any())
+            texts.append(cls(name, column, _vocabularies(rows, column, options), has_missing))
+        return texts
 
     def spans(self) -> list[Span]:
         return [Span(self.name, "terms", sum(len(vocabulary.terms) for vocabulary in self.vocabularies))]
@@ -221,9 +225,8 @@ class Text(Block):
         return parts
 
 
-def _vocabularies(rows: TrainingRows, column: int) -> tuple[Vocabulary, ...]:
+def _vocabularies(rows: TrainingRows, column: int, options: TextOptions) -> tuple[Vocabulary, ...]:
     """Return a column's vocabularies, which share its allowance of terms."""
-    options = TextOptions(**rows.recipe.text or {})
     splitters = [Splitter(word_pattern(), "NFKC", options.ngrams, fragments=False)]
     if options.characters:
         # Scaled to unit length with the words, the far more numerous fragments would drown them.

@@ -56,7 +56,10 @@ def settings(recipe: Recipe, plan: Plan) -> list[dict[str, Any]]:
         return [fixed]
     fixed = {name: declared[name].check(value) for name, value in fixed.items()}
     if plan.grid == "auto":
-        combinations = _combinations(declared, fixed, _automatic_axes(declared, fixed))
+        # Where the table calls for a choice of its own, such as a metric for text, the usual ones are amiss.
+        chosen = [name for name in recipe.defaults.get(recipe.classifier, ()) if declared[name].choices]
+        axes = {name: axis for name, axis in _automatic_axes(declared, fixed).items() if name not in chosen}
+        combinations = _combinations(declared, fixed, axes)
         found = [setting for setting in combinations if fixed.keys() <= setting.keys()] or [fixed]
         found = found[:: math.ceil(len(found) / plan.max_grid)]
     else:

@@ -20,7 +20,10 @@ QUANTITY_ROUNDS = tuple(rounds for rounds in ROUNDS if rounds <= 1000)
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 ALPHAS = (1000, 100, 10, 3, 1, 0.3, 0.1, 0.01)
 EXTRA_TREES = {"splits": "random", "bootstrap": False}
-TERMS_BESIDE_RIDGE = 300  # ridge weighs every word at little cost, and trees pay for each in every leaf
+TERMS_FOR_TREES = 300  # the linear member weighs every word at little cost; trees pay for each in every leaf
+# Pairs of categories help some tables and hinder others, so one of the two boosted members has them.
+WITH_PAIRS = {"pairs": True}
+MOST_CHARACTERS = 1_000_000  # in all the rows' texts, for the variant that splits their words into characters
 HALF_LIFE = 0.2  # of the rows, for the variant that favours recent ones
 YEAR = 365 * 86_400
 MONTH = YEAR / 12
@@ -47,9 +50,9 @@ class Contender(NamedTuple):
     options: Mapping[str, Any] = {}  # fields of the recipe that it sets for itself
     half_life: float | None = None  # see Plan
 
-    def suits(self, problem: Problem) -> bool:
+    def suits(self, problem: Problem, recipe: Recipe) -> bool:
         features = problem.frame.features
-        has_text = any(feature.type == "text" for feature in features)
+        has_text = any(feature.type == "text" or feature.name in recipe.both_ways for feature in features)
         if has_text and len(problem.classes or ()) > self.most_classes_with_text:
             return False
         return len(problem) <= self.most_rows and len(features) <= self.most_columns
@@ -57,7 +60,7 @@ class Contender(NamedTuple):
 
 FOR_CLASSES = (
     Contender("logistic", {}, {"C": PENALTIES}),
-    Contender("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10),
+    Contender("boosting", {}, {"rounds": ROUNDS}, most_classes_with_text=10, most_terms=TERMS_FOR_TREES),
     Contender("forest", EXTRA_TREES, most_classes_with_text=1),
     Contender(
         "boosting",
@@ -71,20 +74,23 @@ FOR_CLASSES = (
         },
         {"rounds": ROUNDS},
         most_classes_with_text=10,
+        most_terms=TERMS_FOR_TREES,
+        options=WITH_PAIRS,
     ),
-    Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100),
+    Contender("svm", {}, {"C": (1, 10)}, most_rows=5000, most_columns=100, most_classes_with_text=10),
 )
 
 # A quantity says more than a class does, and rewards larger trees. Extra trees take as long as all the rest
 # together, and add nothing to their blend.
 FOR_QUANTITIES = (
     Contender("ridge", {}, {"alpha": ALPHAS}),
-    Contender("boosting", {}, {"rounds": QUANTITY_ROUNDS}, most_terms=TERMS_BESIDE_RIDGE),
+    Contender("boosting", {}, {"rounds": QUANTITY_ROUNDS}, most_terms=TERMS_FOR_TREES),
     Contender(
         "boosting",
         {"splits": "best", "max_leaves": 63, "min_samples_leaf": 10, "row_share": 0.8},
         {"rounds": QUANTITY_ROUNDS},
-        most_terms=TERMS_BESIDE_RIDGE,
+        most_terms=TERMS_FOR_TREES,
+        options=WITH_PAIRS,
     ),
     Contender("forest", EXTRA_TREES, most_rows=0),
 )
@@ -97,13 +103,14 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     """
     usual = FOR_QUANTITIES if problem.classes is None else FOR_CLASSES
     if classifiers is None:
-        contenders = [contender for contender in usual if contender.suits(problem)]
+        contenders = [contender for contender in usual if contender.suits(problem, recipe)]
     else:
         contenders = [contender for contender in usual if contender.classifier in classifiers]
         listed = {contender.classifier for contender in contenders}
         contenders += [
             Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
         ]
+    contenders += _with_characters(contenders, problem, recipe)
     if problem.times is not None:
         recipe = replace(recipe, dates="cycles" if _clock_is_the_only_date(problem) else "safe")
         for boosting in [contender for contender in contenders if contender.classifier == "boosting"][:1]:
@@ -118,6 +125,26 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     if not studies:
         raise refusals[0]
     return studies
+
+
+def _with_characters(contenders: Sequence[Contender], problem: Problem, recipe: Recipe) -> list[Contender]:
+    """Return the linear contender's variant that also reads the characters of free text, if that may pay.
+
+    It takes several times as long, and adds next to nothing to a text that repeats and is known whole.
+    """
+    frame = problem.frame
+    texts = frame.places("text")
+    if "characters" in (recipe.text or {}) or any(name in recipe.both_ways for name in texts):
+        return []
+    characters = 0
+    for column in texts.values():
+        lengths = np.array([*map(len, frame.levels[column]), 0])  # the last is that of a missing cell
+        characters += lengths[frame.codes[:, column]].sum()
+    if not 0 < characters <= MOST_CHARACTERS:
+        return []
+    options = {"text": {**(recipe.text or {}), "characters": True}}
+    linear = [contender for contender in contenders if contender.classifier in ("logistic", "ridge")]
+    return [contender._replace(variant="characters", options=options) for contender in linear]
 
 
 def _clock_is_the_only_date(problem: Problem) -> bool:

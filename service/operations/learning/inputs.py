@@ -12,6 +12,7 @@ from service.jobs import JobContext
 from service.operations.learning.folds import with_folds
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.requests import plan_of, recipes_of, roles_of
+from service.operations.learning.strings import with_strings
 from service.operations.sources import TableSource
 from service.tables import Limits, TableSchema, build_problem
 
@@ -44,6 +45,7 @@ class Inputs:
         recipes = recipes_of(request, context.settings)
         plan = plan_of(kind, request, context.settings)
         (problem, plan, chosen), schema = with_folds(table, problem, schema, request, plan)
+        recipes = with_strings(table, problem, request, recipes)
         return cls(kind, request, source, problem, schema, warnings, len(table), recipes, plan, chosen)
 
     def on_table_rows(self, report: Report) -> Report:

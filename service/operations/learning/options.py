@@ -113,6 +113,11 @@ class Learning(FitOptions, LabelledTable, total=False):
     features: Annotated[list[str], "The columns to use. Default: all but the target and identifiers."]
     exclude: Annotated[list[str], "Columns to leave out."]
     types: Annotated[dict[str, ColumnType], "Column types, where not inferred."]
+    both_ways: Annotated[
+        list[str],
+        "Categories and texts to use both whole and by their words. Default: those that gain by it, unless "
+        "`types` names them. With [], no category's words keep a model from being exported to ONNX.",
+    ]
     missing: Annotated[list[str], "Cell texts that mean missing."]
     task: Annotated[
         Literal["classification", "regression"], "Regression: boosting, forest, ridge, tree and knn."

@@ -83,6 +83,8 @@ def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:
     recipe = cast(TrainingRequest, given | inputs.schema.resolved_options())
     recipe.setdefault("name", trained.fitted.classifier)
     recipe.setdefault("task", "classification")
+    if both_ways := inputs.recipes[0].both_ways:  # or the recipe's `types` would rule them out
+        recipe["both_ways"] = list(both_ways)
     if inputs.chosen_folds:
         cv = {**(recipe.get("cv") or {}), **inputs.chosen_folds}
         if "time" in inputs.chosen_folds:

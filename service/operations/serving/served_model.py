@@ -41,7 +41,8 @@ class ServedModel:
         self.names_weight = sum(len(name) // _CHARACTERS_A_VALUE for name in self.schema.names)
         self.probability_count = len(classes) if self.fitted.has_probabilities else 0
         self.neighbor_count: int = record["params"]["k"] if "neighbors" in self.fitted.offers else 0
-        self.reads_text = any(feature.type == "text" for feature in self.fitted.features)
+        has_text = any(feature.type == "text" for feature in self.fitted.features)
+        self.reads_text = has_text or bool(self.fitted.terms)  # a category may be split into words too
         self.layout = Layout(self.id, self.fitted.features, self.fitted.classes, self._extras())
         self._labels = np.array([*classes, None], object)  # so that ABSTAINED picks None
         self._load_kernels()

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from models.data.problem import Recipe
-from models.pipeline import fit
+from models.pipeline import Blend, fit
 from models.pipeline import fitted as fitted_module
-from tests.models.features.frames import frame_of, problem_of
+from models.pipeline.sampled_shapley import References
+from tests.models.features.frames import frame_of, problem_of, texts_frame
 
 
 def codes(fitted, frame):
@@ -48,3 +49,23 @@ def test_a_column_gone_missing_does_not_move_the_scores_far():
     x[np.flatnonzero(~y)[:5]] = np.nan
     fitted = fit(problem_of({"x": x}, y), Recipe("logistic"))
     assert fitted.predict(frame_of({"x": [None]})).probabilities[0, 1] > 0.1
+
+
+def test_a_blend_knows_no_term_only_if_none_of_its_members_does():
+    problem = problem_of(
+        texts_frame(["win win prize", "win now", "see you at dinner", "see me"] * 5), [1, 1, 0, 0] * 5
+    )
+    members = (fit(problem, Recipe("boosting", text={"max_terms": 2})), fit(problem, Recipe("logistic")))
+    blend = Blend(members, (0.5, 0.5), 1.0, members[0].rule, References.of(problem.frame))
+    assert members[0].predict(texts_frame(["dinner"])).warnings
+    assert not blend.predict(texts_frame(["dinner"])).warnings
+    assert [warning.code for warning in blend.predict(texts_frame(["supper"])).warnings] == ["no_known_terms"]
+
+
+def test_a_text_that_is_also_known_whole_may_be_new_and_is_never_shown():
+    problem = problem_of(texts_frame(["my card is lost", "my parcel is late"] * 10), [0, 1] * 10)
+    boosted = fit(problem, Recipe("boosting", both_ways=["t"]))
+    assert boosted.encoder.level_counts[0] == 2 and not boosted.encoder.categories
+    assert not boosted.predict(texts_frame(["lost card"])).warnings
+    for model in (boosted, fit(problem, Recipe("logistic", both_ways=["t"]))):
+        assert "my card is lost" not in str(model.inspect())
