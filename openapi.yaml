@@ -7970,6 +7970,12 @@ paths:
         schema:
           type: boolean
         required: false
+      - in: query
+        name: forget_machines
+        description: Declare that the disks of absent machines are gone for good.
+        schema:
+          type: boolean
+        required: false
       responses:
         '200':
           description: OK
@@ -19313,7 +19319,7 @@ components:
             type: string
         jobs:
           type: array
-          description: Unfinished jobs of this name.
+          description: Unfinished jobs of this name, and uploads of datasets.
           items:
             type: string
         machines:

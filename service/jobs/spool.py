@@ -3,7 +3,6 @@
 An upload is known by a reference: its checksum if it went to shared storage, else `LOCAL`.
 """
 
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +10,9 @@ from typing import Any
 
 from service.errors import ApiError
 from service.store import Store
-from service.store.database.job_schema import unfinished_ids
 from service.store.durable_files import disk_faults, move_durably
 
 LOCAL = "local"
-STALE_SECONDS = 3600  # a file younger than this may belong to a request that is still arriving
 
 
 def root_id(job_id: str) -> str:
@@ -61,20 +58,10 @@ class JobFiles:
         return self._store.blobs.load_state(receipt["key"], receipt["sha256"])
 
     def discard(self, job_id: str, upload: str | None, receipts: Iterable[dict[str, str]] = ()) -> None:
-        """Remove an ended job's files. Whatever cannot be removed now is left to `sweep`."""
+        """Remove an ended job's files. Whatever cannot be removed now is left to a sweep."""
         with suppress(OSError, ApiError):
             (self._folder / job_id).unlink(missing_ok=True)
             if upload not in (None, LOCAL):
                 self._store.blobs.delete(_upload_key(job_id))
             for receipt in receipts:
                 self._store.blobs.delete(receipt["key"])
-
-    def sweep(self) -> None:
-        """Remove the uploads that crashes left on this machine. The store sweeps its own blobs."""
-        stale = time.time() - STALE_SECONDS
-        with self._store.reading() as connection:
-            needed = unfinished_ids(connection)
-        for path in self._folder.glob("*"):
-            with suppress(OSError):
-                if path.name not in needed and path.stat().st_mtime < stale:
-                    path.unlink()

@@ -26,7 +26,6 @@ from service.store.housekeeping import LOG_FOLDERS, Housekeeping
 from service.store.spools import remove_abandoned_spools
 
 ANSWER_SECONDS = 10  # after which a machine counts as absent, and no later call waits for it
-FORGOTTEN_SECONDS = 30 * 24 * 3600  # after which an absent machine's disk is taken to be gone
 _POLL_SECONDS = 0.05
 
 
@@ -56,7 +55,6 @@ class Machines:
             "awaited_since": func.coalesce(machines.c.awaited_since, started),
         }
         with self._changes.changing() as connection:
-            connection.execute(delete(machines).where(machines.c.awaited_since < started - FORGOTTEN_SECONDS))
             rows = connection.execute(update(machines).where(others).values(asking).returning(machines))
             asked = {row.id: row.asked for row in rows}
         while True:
@@ -67,6 +65,13 @@ class Machines:
             if all(time.time() > min(row.awaited_since, started) + ANSWER_SECONDS for row in silent):
                 return sorted(row.host for row in silent)
             time.sleep(_POLL_SECONDS)
+
+    def forget_absent(self) -> None:
+        """Stop asking the machines that do not answer. One that does come back signs on again."""
+        with self._database.writing() as connection:
+            connection.execute(
+                delete(machines).where(machines.c.awaited_since < time.time() - ANSWER_SECONDS)
+            )
 
     def clear(self) -> None:
         """Remove this machine's needless copies and abandoned files, with those being copied just now."""

@@ -5,14 +5,18 @@ process holds a lock, so whoever can take that lock knows that its files are aba
 """
 
 import secrets
+import time
+from contextlib import suppress
 from functools import cache
 from io import FileIO
 from pathlib import Path
 
 from service.settings import Settings
 from service.store.database.connection import Database
-from service.store.database.job_schema import ended_among
+from service.store.database.job_schema import ended_among, unfinished_ids
 from service.store.durable_files import create_held, disk_faults, taken_if_free
+
+_STALE_SECONDS = 3600  # after which a file that no job has taken will never be
 
 
 def _locks_dir(settings: Settings) -> Path:
@@ -39,7 +43,12 @@ def remove_abandoned_spools(database: Database) -> None:
                     for path in uploads.glob(f"{lock.name}.*"):
                         path.unlink(missing_ok=True)
                     lock.unlink()
+        paths = list(uploads.glob("*"))
         with database.reading() as connection:
-            ended = ended_among(connection, [path.name for path in uploads.glob("*")])
-        for job_id in ended:
-            (uploads / job_id).unlink(missing_ok=True)
+            ended = ended_among(connection, [path.name for path in paths])
+            unfinished = unfinished_ids(connection)
+        for path in paths:
+            with suppress(FileNotFoundError):
+                is_stale = path.stat().st_mtime < time.time() - _STALE_SECONDS
+                if path.name in ended or (is_stale and path.name not in unfinished):
+                    path.unlink()

@@ -10,6 +10,7 @@ from service.children import repeat
 from service.jobs.leases import Leases
 from service.jobs.records import Records
 from service.store.database.job_schema import unfinished_ids
+from service.store.spools import remove_abandoned_spools
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Maintenance:
         self._leases.remove(self._worker_id)
 
     def _sweep_own_disk(self) -> None:
-        self._records.files.sweep()
+        remove_abandoned_spools(self._store)
         self._store.sweep_own_disk()
 
     def _beat(self) -> None:

@@ -26,14 +26,15 @@ from service.store.prediction_log.sealing import catch_up
 from service.tables import Reading, file_batches
 from service.tables.cells.spelling import fold, level_of, quoted
 
-_JOB_SECONDS = 10  # to wait for the jobs that read or write the log
-_LOG_JOBS = ("outcomes", "log-dataset")
+_JOB_SECONDS = 10  # to wait for the brief kinds of job
+_BRIEF_JOBS = ("outcomes", "log-dataset", "dataset")
+_MODEL_FIELDS = ("name", "log", "model")  # of a job's request
 _PAGE = 1000
 _ADVICE = {
     "datasets": "These datasets hold it, until they are deleted",
     "versions": "These versions took it as a feature, and hold it until they are deleted",
     "jobs": "These jobs have not ended, and their tables may hold it until they do",
-    "machines": "These machines did not answer, and drop it when they are back",
+    "machines": "These machines did not answer, and drop it when they are back, unless their disks are gone",
     "damaged": "These damaged files may hold it, and `force` deletes them",
     "other_columns": "The log also has it as an ID of these columns, which `id_column` can name",
 }
@@ -43,6 +44,9 @@ class ErasureQuery(TypedDict):
     id: Annotated[Id, "The ID whose predictions and outcomes to erase."]
     id_column: NotRequired[IdColumn]
     force: NotRequired[Annotated[bool, "Also delete the log's damaged files, which cannot be searched."]]
+    forget_machines: NotRequired[
+        Annotated[bool, "Declare that the disks of absent machines are gone for good."]
+    ]
 
 
 class Remains(TypedDict):
@@ -50,7 +54,7 @@ class Remains(TypedDict):
 
     datasets: Annotated[list[str], "Stored tables that have it in the ID's column."]
     versions: Annotated[list[str], "Versions of this name that took the ID's column as a feature."]
-    jobs: Annotated[list[str], "Unfinished jobs of this name."]
+    jobs: Annotated[list[str], "Unfinished jobs of this name, and uploads of datasets."]
     machines: Annotated[list[str], "The hosts that are down, or cut off."]
     damaged: Annotated[list[str], "The log's files that were set aside."]
     other_columns: Annotated[list[str], "Earlier ID columns of the log in which the same ID occurs."]
@@ -80,6 +84,9 @@ def erase(service: Service, actor: Actor, name: str, request: ErasureQuery) -> E
     segments.retrying(rewriter.run)
     damaged = segments.retrying(lambda: _damaged_files(store, name, erasure, request.get("force", False)))
     machines = _remove_copies(store, name)
+    if request.get("forget_machines"):
+        store.machines.forget_absent()
+        machines = []
     redact(store, id, quoted(id))
     store.empty_write_ahead_log()
     remains = Remains(
@@ -149,18 +156,19 @@ def _remove_copies(store: Store, name: str) -> list[str]:
 
 
 def _unfinished_jobs(service: Service, actor: Actor, name: str) -> list[str]:
-    """Give the log's own jobs a while to end, and return the name's jobs that have not."""
+    """Return the name's jobs and the uploads of datasets that have not ended, after a wait for brief ones."""
 
     def of_name() -> Iterator[JobSummary]:
         for status in ("queued", "running"):
             for job in list_jobs(service, actor, {"limit": _PAGE, "status": status})["items"]:
-                if name in (job["request"].get("name"), job["request"].get("log")):
+                models = (str(job["request"].get(field, "")).partition(":")[0] for field in _MODEL_FIELDS)
+                if job["kind"] == "dataset" or name in models:
                     yield job
 
     deadline = time.monotonic() + _JOB_SECONDS
     unfinished = {}
     for job in list(of_name()):
-        patience = max(deadline - time.monotonic(), 0) if job["kind"] in _LOG_JOBS else 0
+        patience = max(deadline - time.monotonic(), 0) if job["kind"] in _BRIEF_JOBS else 0
         unfinished[job["id"]] = service.jobs.wait(job["id"], patience)["finished_at"] is None
     return [job_id for job_id, is_unfinished in unfinished.items() if is_unfinished]
 

@@ -76,6 +76,4 @@ def add_outcomes(
     if "timezone" in request and request["timezone"] not in available_timezones():
         raise ApiError.at(422, "`timezone` must name a zone, such as Europe/Paris.", field="timezone")
     source = table_of(service, actor, request, envelope)
-    return submit(
-        service, actor, "outcomes", {**request, "name": name, "sent_by": actor.name}, envelope, source
-    )
+    return submit(service, actor, "outcomes", {**request, "name": name}, envelope, source)

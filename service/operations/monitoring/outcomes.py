@@ -49,7 +49,6 @@ class OutcomesRequest(AnyTable, total=False):
 
 class OutcomesJob(OutcomesRequest):
     name: str
-    sent_by: str
 
 
 class OutcomesReceipt(TypedDict):
@@ -80,12 +79,11 @@ def add_outcomes(context: JobContext, request: OutcomesJob) -> OutcomesReceipt:
         warnings.append(AnswerWarning("erased_ids", message))
     matched, reasons = with_window(store, settings, None, None, partial(_check_matches, kept))
     details: dict[str, events.Detail] = {"rows": len(kept.batch), "matched": matched, "job": context.job_id}
-    actor = request.get("sent_by", events.SERVICE)  # a job that 0.3.0 queued names nobody
     segments.add(
         store,
         source,
         lambda _: [kept],
-        lambda connection: events.record(connection, actor, "outcomes.added", name, details),
+        lambda connection: events.record(connection, context.actor.name, "outcomes.added", name, details),
     )
     return OutcomesReceipt(
         rows=len(kept.batch),

@@ -33,18 +33,28 @@ _sealers = threading.BoundedSemaphore(2)  # in one process, since each holds a s
 
 def seal_closed(store: Store, name: str = "*") -> None:
     """Seal this machine's closed and abandoned journals, and delete abandoned scratch files."""
-    with _sealers:
-        for path in sorted(store.settings.journals_dir.glob(f"{name}.*")):
-            with disk_faults(), taken_if_free(path) as file:
-                if file and path.suffix == SCRATCH_SUFFIX:
-                    path.unlink()
-                elif file and path.suffix == SUFFIX:
-                    try:
-                        _seal(store, path, file)
-                    except (ApiError, OSError):
-                        raise
-                    except Exception:  # it stays, and must not hold up the others
-                        log.exception("The journal %s cannot be sealed.", path.name)
+    if not _sealers.acquire(timeout=1):  # those who hold it are at this very work
+        return
+    try:
+        with disk_faults():
+            paths = sorted(store.settings.journals_dir.glob(f"{name}.*"))
+        for path in paths:
+            _seal_if_closed(store, path)
+    finally:
+        _sealers.release()
+
+
+def _seal_if_closed(store: Store, path: Path) -> None:
+    try:
+        with taken_if_free(path) as file:
+            if file and path.suffix == SCRATCH_SUFFIX:
+                path.unlink()
+            elif file and path.suffix == SUFFIX:
+                _seal(store, path, file)
+    except ApiError:  # an outage, which the other journals would meet too
+        raise
+    except Exception:  # it stays, and must not hold up the others
+        log.exception("The journal %s cannot be sealed.", path.name)
 
 
 def _seal(store: Store, path: Path, file: IO[bytes]) -> None:

@@ -136,6 +136,25 @@ def test_a_fast_clock_brings_no_id_back_and_a_slow_one_loses_no_later_row(api):
     assert len(items(api, name)) == 1
 
 
+def test_training_on_an_id_leaves_it_nowhere_but_in_the_datasets(api):
+    ids = [f"{ID}-trained", *(f"Zq7-{at}" for at in range(59))]
+    rows = [{"who": ids[at // 3], "x": at % 7, "y": "ab"[at % 7 > 2]} for at in range(180)]
+    name = train(api, "logistic", rows, target="y", cv={"groups": "who"})["name"]
+    path = f"/v1/models/{name}"
+    (
+        ok(api.put(f"{path}/aliases/production", json={"version": 1})),
+        ok(api.put(f"{path}/log", json={"id": "who"})),
+    )
+    predict(api, path, rows[::3]), ok(send(api, f"{path}/outcomes", rows[::3]))
+    dataset = ok(api.post("/v1/datasets", json={"log": name}))["id"]
+    ok(api.post(f"{path}/retrain", json={"dataset": dataset}))
+    unseen = [row | {"x": row["x"] + 0.5} for row in rows]
+    ok(send(api, f"{path}:2/challenge", unseen, champion=f"{name}:1", by="who"))
+    assert ok(erase(api, name, ids[0]), 200)["datasets"] == [dataset]
+    assert api.delete(f"/v1/datasets/{dataset}").status_code == erase(api, name, ids[0]).status_code == 204
+    assert places_of(ids[0], api, api.data_dir.parent) == set()
+
+
 def test_a_version_that_took_the_id_as_a_feature_is_named(api):
     rows = [{"who": [ID, "b", "c"][at % 3], "y": "ab"[at % 2]} for at in range(30)]
     version = train(api, "logistic", rows, target="y", types={"who": "category"}, cv=False)
@@ -195,7 +214,9 @@ def test_a_machine_that_is_down_is_named_and_forgets_the_id_when_it_returns(on_c
         wait_until(lambda: all(map(is_gone, family)))
         assert ok(erase(here, name, ID), 200)["machines"] == [socket.gethostname()]
         assert {place.partition("/")[0] for place in places_of(ID, here, tmp_path)} == {"b"}
-        there.start()
+        assert ok(erase(here, name, "another"), 200)["machines"]
+        assert erase(here, name, "another", forget_machines="true").status_code == 204
+        there.start()  # all the same
         wait_until(lambda: not places_of(ID, here, tmp_path), every=0.5)
         assert [item["id"] for item in items(here, name)] == ["other"]
         assert wait_until(lambda: erase(here, name, ID).status_code == 204)

@@ -79,6 +79,7 @@ def test_a_new_model_under_an_old_name_starts_empty_and_the_old_log_stays_within
     assert [(item["id"], item["outcome"]) for item in items(api, name)] == [("a", None)]
     assert ids(api, old) == ["200 days", "a", "b", "late"]
 
+    assert sum(period["rows"] for period in ok(api.get(f"/v1/models/{old}/health"))["periods"]) == 4
     assert answer(put(api, old, keep_days=100), 409)["facts"]["rows"] == 1
     ok(put(api, old, keep_days=100, force=True))
     assert erase(api, name, "a").status_code == 204

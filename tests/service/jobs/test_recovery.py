@@ -10,6 +10,7 @@ import pytest
 from service.jobs.queue import Sender
 from service.jobs.records import Records
 from service.store.database.job_schema import jobs as job_rows
+from service.store.spools import remove_abandoned_spools
 from tests.server import is_gone, kill_together
 from tests.service.jobs.rig import Caller, Parent, eventually, nth_run, runs, working
 
@@ -111,7 +112,7 @@ def test_old_records_and_stray_uploads_are_pruned_but_totals_stay(local_settings
                 connection.execute(aged)
         workflows = Sender(caller.store).client
         workflows.cancel_workflow(broken)
-        Records(caller.store).files.sweep()
+        remove_abandoned_spools(caller.store)
         assert set(caller.leftovers()) == {arriving, caller.uploads / waiting}
         os.utime(arriving, (time.time() - DAY,) * 2)
 
