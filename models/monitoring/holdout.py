@@ -4,18 +4,30 @@ import numpy as np
 
 from models.monitoring.ties import NO_ENTITY, clusters_of
 
+_AMPLE_ROWS, _AMPLE_RARE_ROWS = 1_000, 100  # for a verdict
+
+
+def held_out_size(new_rows: int, unseen_rows: int, rare_share: float) -> int:
+    """Return how many rows to hold out. `rare_share` is that of the rows outside the commonest class.
+
+    The others teach the challenger what has changed, so at most half of the new rows are held out, and as
+    few as a fifth where that is ample. While a champion stays, more are, until even a small gain shows.
+    """
+    ample = max(_AMPLE_ROWS, _AMPLE_RARE_ROWS / max(rare_share, 1e-9))
+    of_new = np.clip(ample, new_rows // 5, new_rows // 2)
+    of_unseen = min(unseen_rows // 3, unseen_rows - new_rows)
+    return int(max(of_new, of_unseen, 1))
+
 
 def newest_rows(
-    is_unseen: np.ndarray, new_rows: int, times: np.ndarray | None, entities: np.ndarray
+    is_unseen: np.ndarray, wanted: int, times: np.ndarray | None, entities: np.ndarray
 ) -> np.ndarray:
-    """Mark the rows to hold out, among rows that stand oldest first.
+    """Mark about `wanted` unseen rows to hold out, among rows that stand oldest first.
 
-    The others teach the challenger what has changed, so half of the new rows go each way. While a champion
-    stays, more rows are held out, until even a small gain shows. Rows of one time stay on one side, or
-    without a clock those of one entity, since the challenger would otherwise gain by remembering them.
+    Rows of one time stay on one side, or without a clock those of one entity, since the challenger would
+    otherwise gain by remembering them.
     """
     unseen = np.flatnonzero(is_unseen)
-    wanted = max(new_rows // 2, len(unseen) // 3, 1)
     ages = _last_positions(entities[unseen]) if times is None else times[unseen]
     cut = np.sort(ages)[-wanted]
     is_held = ages >= cut

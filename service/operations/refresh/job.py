@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, TypedDict, cast
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlalchemy import Connection
 
@@ -107,9 +108,8 @@ class _Attempt:
         answer["warnings"] = as_json(material.warnings)
         challenge = self._challenge(material)
         self._check_not_overtaken()
-        version = self._train(
-            material.rows, material.reader.target, replace(self._context, progress=self._progress(stage=1))
-        )
+        context = replace(self._context, progress=self._progress(stage=1))
+        version = self._train(material.rows, material.reader.target, context)
         self._check_not_overtaken()
         self._publish(version, material, challenge, answer)
         return answer
@@ -124,15 +124,12 @@ class _Attempt:
         table = table_of_arrow(material.rows.take(is_held).cells)
         tie_columns = TieColumns.in_use(self._store, [self._champion], None)
         none_known = np.zeros(len(table), bool)
-        return Contest.of(
-            [trial, self._champion], table, tie_columns, material.reader.target, none_known
-        ).decide()
+        contest = Contest.of([trial, self._champion], table, tie_columns, material.reader.target, none_known)
+        return contest.decide()
 
     def _train(self, rows: Rows, target: str, context: JobContext) -> Unpublished:
         """Train by the champion's recipe a model that reads cells and spells labels as it does."""
-        with disk_faults():
-            self._file.parent.mkdir(mode=0o700, exist_ok=True)
-            pq.write_table(dataset_cells(rows), self._file)
+        self._write(rows.cells)  # without the log's times, which the folds might take for entities
         kind, options = retraining_job(self._store, self._champion.id, {})
         # The recipe's options for reading a file do not apply to this one, but stay in the new recipe.
         labelled = {
@@ -142,6 +139,11 @@ class _Attempt:
         inputs = Inputs.read(replace(context, upload=self._file), kind, cast(TrainingRequest, labelled))
         schema = replace(self._champion.schema, missing_option=tuple(options.get("missing", ())))
         return train_version(context, replace(inputs, request=options, schema=schema))
+
+    def _write(self, cells: pa.Table) -> None:
+        with disk_faults():
+            self._file.parent.mkdir(mode=0o700, exist_ok=True)
+            pq.write_table(cells, self._file)
 
     def _labels(self, cells: list[str | float]) -> list[object]:
         """Return the target's values with their types, which no file's cells have."""
@@ -166,7 +168,9 @@ class _Attempt:
         """Store the dataset and the version, and complete the answer."""
         context = self._context
         name = self._champion.name
-        dataset = store_dataset(context, TableSource(Reading(), file=self._file), f"{name}, refreshed")["id"]
+        self._write(dataset_cells(material.rows))
+        table = store_dataset(context, TableSource(Reading(), file=self._file), f"{name}, refreshed")
+        dataset = table["id"]
         outcomes_until = int(material.rows.outcome_arrived_at.max())
 
         def finish(connection: Connection, stored: StoredVersion) -> None:
@@ -182,6 +186,7 @@ class _Attempt:
             add_step(connection, name, step, context.job_id, answer)
 
         version.record["dataset"] = dataset
+        version.record["data_sha256"] = table["sha256"]
         version.record["warnings"] += answer["warnings"]
         try:
             publish(context, version, finish)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.errors import AnswerWarning
-from models.monitoring.holdout import newest_rows
+from models.monitoring.holdout import held_out_size, newest_rows
 from service.errors import ApiError, unless_missing
 from service.jobs import JobContext
 from service.operations.monitoring.ids import ids_of
@@ -80,7 +80,13 @@ class Material:
         entities = self.rows.keys
         if ties.entities:
             entities = keys_of(ids_of(table_of_arrow(self.rows.cells.select(ties.entities)).columns[0]))
-        return newest_rows(self.is_unseen, self.new_outcomes, times, entities)
+        wanted = held_out_size(self.new_outcomes, int(self.is_unseen.sum()), self._rare_share())
+        return newest_rows(self.is_unseen, wanted, times, entities)
+
+    def _rare_share(self) -> float:
+        """Return the share of the unseen rows that lack the commonest target: nearly all, for a quantity."""
+        counts = self.rows.cells[self.reader.target].filter(self.is_unseen).value_counts().field("counts")
+        return float(1 - counts.to_numpy().max() / self.is_unseen.sum())
 
 
 def gather(

@@ -33,9 +33,9 @@ from service.tables.predicting.typed_columns import named
 
 LOGGED_AT = "classifyd_logged_at"  # a column of a refresh's dataset: microseconds, or null for older rows
 _NOT_LOGGED = -1
-_MOST_COINCIDENCES = (
-    0.05  # the chance that a new row equals some row of the history, if equal rows are to be one
-)
+_NEVER_ERASED = -2  # earlier than any row
+# Without IDs, equal rows are taken for one only if a new row equals an old one by chance this seldom.
+_MOST_COINCIDENCES = 0.05
 
 
 class Rows(NamedTuple):
@@ -56,7 +56,7 @@ class Rows(NamedTuple):
         return Rows(cells, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
 
     def numbers(self, name: str) -> np.ndarray:
-        """Return a column of numbers or times as floats, in the order of which they stand."""
+        """Return a column of numbers or times as floats."""
         column = self.cells[name]
         if pa.types.is_timestamp(column.type):
             column = column.cast(pa.int64())
@@ -101,7 +101,7 @@ class Reader:
                 continue
             erased_at = {each.key: each.erased_at for each in erasures if each.id_column == id_column}
             keys = keys_of(ids_of(found[0]))[positions].tolist()
-            is_erased |= np.array([erased_at.get(key, -2) for key in keys]) >= rows.logged_at
+            is_erased |= np.array([erased_at.get(key, _NEVER_ERASED) for key in keys]) >= rows.logged_at
         return rows.take(~is_erased), warnings
 
     def logged(self, batches: Sequence[Labelled]) -> Rows:
@@ -121,9 +121,7 @@ class Reader:
         problem, _ = labelled_problem(table, schema, self.model.fitted.classes, self.target)
         positions = problem.row_numbers
         features = dict(_features(problem.frame))
-        others = {
-            name: cells.take(positions) for name, cells in self._other_columns(table) if name not in features
-        }
+        others = {name: cells.take(positions) for name, cells in self._other_columns(table)}
         target, target_bits = _target(problem)
         found = table.matches(self.id_column)
         rows = Rows(
@@ -136,7 +134,7 @@ class Reader:
         return rows, positions
 
     def _other_columns(self, table: Table) -> Iterator[tuple[str, pa.Array]]:
-        """Yield those of the ID and the needed columns that the table has, and that are not all empty."""
+        """Yield those of the ID and the needed columns that are no features, if they have any cells."""
         spelt_as = {folded(name): name for name in (self.id_column, *self.needed, *self.model.schema.names)}
         for name in dict.fromkeys(spelt_as[folded(name)] for name in (self.id_column, *self.needed)):
             found = table.matches(name)
@@ -158,6 +156,7 @@ def merged(history: Rows, logged: Rows) -> tuple[Rows, np.ndarray]:
     logged = logged.take(~_repeats(history.take(is_older), logged))
     first_logged = logged.logged_at.min(initial=np.iinfo(np.int64).max)
     is_replaced = (history.logged_at >= first_logged) & np.isin(history.keys, logged.keys)
+    # A key is a hash, so adding a time to it gives a hash of the two.
     is_added = ~np.isin(logged.keys + logged.logged_at, (history.keys + history.logged_at)[~is_older])
     kept = history.take(~is_replaced)
     return kept.joined(logged), np.concatenate([np.zeros(len(kept.keys), bool), is_added])
@@ -168,11 +167,12 @@ def complete(rows: Rows, reader: Reader) -> tuple[Rows, np.ndarray, list[AnswerW
     cells = _with_log_times(rows, reader)
     is_complete = np.ones(len(cells), bool)
     warnings = []
+    is_logged = rows.outcome_arrived_at > 0
     for name in reader.needed:
-        has_value = (
-            cells[name].is_valid().to_numpy() if name in cells.column_names else np.zeros(len(cells), bool)
-        )
-        if not has_value[rows.outcome_arrived_at > 0].any():
+        has_value = np.zeros(len(cells), bool)
+        if name in cells.column_names:
+            has_value = cells[name].is_valid().to_numpy()
+        if is_logged.any() and not has_value[is_logged].any():
             message = (
                 f"The recipe needs the column {name!r:.80}, which no logged row has. Callers must send it."
             )
@@ -206,16 +206,16 @@ def dataset_cells(rows: Rows) -> pa.Table:
 def _repeats(history: Rows, logged: Rows) -> np.ndarray:
     """Mark the logged rows that the history has too, as one made from the log does. Each stands for one."""
     if (history.keys != NO_ENTITY).any():
-        marks = [rows.contents + rows.keys.view(np.uint64) for rows in (history, logged)]
+        old, new = (rows.contents + rows.keys.view(np.uint64) for rows in (history, logged))
     elif share_of_equal_pairs(history.contents) * len(history.keys) < _MOST_COINCIDENCES:
-        marks = [history.contents, logged.contents]
+        old, new = (rows.contents for rows in (history, logged))
     else:
         return np.zeros(len(logged.keys), bool)
-    known = np.sort(marks[0])
-    copies = np.searchsorted(known, marks[1], "right") - np.searchsorted(known, marks[1])
-    order = np.argsort(marks[1], kind="stable")
+    known = np.sort(old)
+    copies = np.searchsorted(known, new, "right") - np.searchsorted(known, new)
+    order = np.argsort(new, kind="stable")
     earlier_copies = np.empty(len(order), np.int64)
-    earlier_copies[order] = np.arange(len(order)) - np.searchsorted(marks[1][order], marks[1][order])
+    earlier_copies[order] = np.arange(len(order)) - np.searchsorted(new[order], new[order])
     return earlier_copies < copies
 
 

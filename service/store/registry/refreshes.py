@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from service.store.database.connection import Database
-from service.store.database.schema import refreshes
+from service.store.database.schema import refresh_schedules, refreshes
 
 
 class Step(NamedTuple):
@@ -37,6 +37,12 @@ def steps_of(connection: Connection, name: str) -> list[Step]:
     """Return a name's steps, the newest first."""
     query = select(*refreshes.c[Step._fields]).where(refreshes.c.name == name)
     return [Step(*row) for row in connection.execute(query.order_by(refreshes.c.version.desc()))]
+
+
+def forget_refreshes(connection: Connection, name: str) -> None:
+    """Drop the steps and the schedule of a name that has no version left, so no later model inherits them."""
+    for table in (refreshes, refresh_schedules):
+        connection.execute(delete(table).where(table.c.name == name))
 
 
 def add_step(

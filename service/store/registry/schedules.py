@@ -11,7 +11,7 @@ from service.actor import Actor
 from service.errors import ApiError
 from service.store import events
 from service.store.database.connection import Database
-from service.store.database.schema import api_keys, refresh_schedules, timestamp
+from service.store.database.schema import api_keys, refresh_schedules, registry, timestamp
 from service.store.registry.names import is_name
 from service.store.registry.versions import check_model_exists
 
@@ -55,6 +55,7 @@ class RefreshSchedules:
     def set(self, name: str, cron: str, options: RefreshOptions, actor: Actor) -> Schedule:
         row = {"name": name, "cron": cron, "options": options, "due_at": _next_time(cron)}
         with self._database.writing() as connection:
+            connection.execute(select(registry.c.id).with_for_update())  # so that two callers take turns
             check_model_exists(connection, name)
             connection.execute(delete(refresh_schedules).where(refresh_schedules.c.name == name))
             connection.execute(

@@ -37,8 +37,9 @@ from service.store.database.schema import (
     versions,
 )
 from service.store.housekeeping import Housekeeping
-from service.store.prediction_log.retirement import retire_if_orphaned
+from service.store.prediction_log.retirement import has_versions, retire_if_orphaned
 from service.store.registry.names import NAME, check_name, is_name, no_such_model, parse_ref
+from service.store.registry.refreshes import forget_refreshes
 
 if TYPE_CHECKING:
     from service.store.registry.records import NewVersion, StoredVersion, Version, VersionSummary
@@ -192,6 +193,8 @@ class Models:
                 connection, actor.name, "version.deleted", name, {"version": version, "force": force}
             )
             retire_if_orphaned(connection, name)
+            if not has_versions(connection, name):
+                forget_refreshes(connection, name)
         self._files.discard(found.blob)
 
 
