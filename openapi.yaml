@@ -10201,6 +10201,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -10208,12 +10213,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         instances:
           description: A list of rows, or an object with a list for each column.
           anyOf:
@@ -10253,6 +10268,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -10260,12 +10280,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           anyOf:
           - type: array
@@ -10684,6 +10714,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -10691,12 +10726,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -10770,6 +10815,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -10856,6 +10902,10 @@ components:
           - category
           - text
           - date
+          - vector
+        length:
+          type: integer
+          description: Of a vector.
       required:
       - name
       - type
@@ -11470,6 +11520,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -11477,12 +11532,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -11765,6 +11830,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -11772,12 +11842,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -11851,6 +11931,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -12075,6 +12156,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -12082,12 +12168,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -12161,6 +12257,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -12334,6 +12431,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -12341,12 +12443,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -12420,6 +12532,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -12643,6 +12756,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -12650,12 +12768,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -12729,6 +12857,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -12902,6 +13031,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -12909,12 +13043,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -12988,6 +13132,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -13287,6 +13432,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -13294,12 +13444,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -13373,6 +13533,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -13546,6 +13707,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -13553,12 +13719,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -13632,6 +13808,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -13946,6 +14123,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -13953,12 +14135,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -14032,6 +14224,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -14205,6 +14398,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -14212,12 +14410,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -14291,6 +14499,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -14577,6 +14786,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -14584,12 +14798,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -14663,6 +14887,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -14836,6 +15061,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -14843,12 +15073,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -14922,6 +15162,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -15157,6 +15398,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -15164,12 +15410,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -15243,6 +15499,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -15416,6 +15673,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -15423,12 +15685,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -15502,6 +15774,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -15688,6 +15961,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -15695,12 +15973,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -15774,6 +16062,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -15947,6 +16236,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -15954,12 +16248,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -16033,6 +16337,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -16321,6 +16626,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -16328,12 +16638,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -16407,6 +16727,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -16580,6 +16901,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -16587,12 +16913,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -16666,6 +17002,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -16983,6 +17320,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -16990,12 +17332,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -17069,6 +17421,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -17242,6 +17595,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -17249,12 +17607,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -17328,6 +17696,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -17525,6 +17894,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -17532,12 +17906,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -17611,6 +17995,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -17783,6 +18168,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -17790,12 +18180,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -17869,6 +18269,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type: array
           description: 'Categories and texts to use both whole and by their words. Default: those that gain by it,
@@ -18162,6 +18563,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -18169,12 +18575,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -18444,6 +18860,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -18451,12 +18872,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -18546,6 +18977,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -18553,12 +18989,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -18795,6 +19241,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -18802,12 +19253,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -19376,6 +19837,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -19383,12 +19849,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -19603,6 +20079,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -19610,12 +20091,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -19882,6 +20373,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -19889,12 +20385,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -19974,6 +20480,7 @@ components:
             - category
             - text
             - date
+            - vector
         both_ways:
           type:
           - array
@@ -20078,6 +20585,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -20085,12 +20597,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -20449,6 +20971,11 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
             - type: array
               items:
                 anyOf:
@@ -20456,12 +20983,22 @@ components:
                 - type: number
                 - type: boolean
                 - type: 'null'
+                - type: array
+                  items:
+                    type:
+                    - number
+                    - 'null'
           additionalProperties:
             anyOf:
             - type: string
             - type: number
             - type: boolean
             - type: 'null'
+            - type: array
+              items:
+                type:
+                - number
+                - 'null'
         columns:
           type: array
           description: Names for the cells of rows sent as lists, or for a file with no header.
@@ -20551,6 +21088,9 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LevelCount'
+        length:
+          type: integer
+          description: Of a vector.
         name:
           type: string
         type:
@@ -20560,6 +21100,7 @@ components:
           - category
           - text
           - date
+          - vector
         identifier:
           type: boolean
       required:

@@ -23,6 +23,7 @@ USUAL_SUITES = (
     "cross-validate",
     "shapes",
     "tables",
+    "vectors",
     "default-model",
     "serve",
     "calls",

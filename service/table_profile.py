@@ -1,6 +1,6 @@
 """What a dataset's record says of a table. `tables` works it out, and `store` keeps it."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from models.data.frame import ColumnType
 from models.errors import WarningJson
@@ -41,6 +41,7 @@ class CellSummary(TypedDict):
     min: float | str | None
     max: float | str | None
     top_levels: list[LevelCount]
+    length: NotRequired[Annotated[int, "Of a vector."]]
 
 
 class ColumnProfile(CellSummary):

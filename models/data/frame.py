@@ -9,7 +9,7 @@ import numpy as np
 
 from models.errors import AnswerWarning
 
-ColumnType = Literal["number", "category", "text", "date"]
+ColumnType = Literal["number", "category", "text", "date", "vector"]
 Label = str | int | float | bool
 
 MISSING_CODE = -1
@@ -33,7 +33,7 @@ class Feature(NamedTuple):
 
     @property
     def is_coded(self) -> bool:
-        return self.type in ("category", "text")
+        return self.type in ("category", "text", "vector")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +42,9 @@ class Frame:
 
     numbers: (rows, number and date features) float64, C order. NaN is missing; nothing is infinite.
         A date is seconds since 1970-01-01 UTC.
-    codes: (rows, category and text features) int32, C order: an index into that column's `levels`,
-        or MISSING_CODE. Levels are distinct, in no particular order, and need not all occur.
+    codes: (rows, category, text and vector features) int32, C order: an index into that column's `levels`,
+        or MISSING_CODE. Levels are distinct, in no particular order, and need not all occur. Those of a
+        vector are described in `models.data.vectors`.
     """
 
     features: tuple[Feature, ...]

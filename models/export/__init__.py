@@ -14,6 +14,7 @@ from models.errors import InvalidInput
 from models.export.answers import answer_of, decide
 from models.export.features import Cells
 from models.export.graph import DOUBLE, OPSETS, Graph, Tensor
+from models.features.blocks.vectors import Vector
 from models.pipeline import Predictor
 
 __all__ = ["Cells", "to_onnx"]
@@ -29,8 +30,13 @@ def to_onnx(predictor: Predictor, cells: Cells, metadata: Mapping[str, str]) -> 
             column=texts[0],
         )
     graph = Graph(types)
+    shapes: dict[str, list[str | int]] = {
+        block.name: ["n", block.length] for block in predictor.encoder.blocks if isinstance(block, Vector)
+    }
     inputs = [
-        helper.make_tensor_value_info(name, TensorProto.STRING if kind == "category" else DOUBLE, ["n"])
+        helper.make_tensor_value_info(
+            name, TensorProto.STRING if kind == "category" else DOUBLE, shapes.get(name, ["n"])
+        )
         for name, kind in types.items()
     ]
     outputs = []

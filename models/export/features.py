@@ -20,10 +20,11 @@ from models.features.blocks.dates import PARTS, Calendar, part_of
 from models.features.blocks.numbers import DAY, Numbers
 from models.features.blocks.target_means import PairMeans, TargetMeans, key_terms
 from models.features.blocks.text import Text
+from models.features.blocks.vectors import Vector
 from models.features.encoder import Encoder
 from models.features.levels import Category, CategoryWriter
 
-Inputs = Mapping[str, Tensor]  # each of the table's columns by name, as (n, 1)
+Inputs = Mapping[str, Tensor]  # each of the table's columns by name, as (n, 1), or a vector's as (n, length)
 
 _MARCH_OF_YEAR_0 = -719_468  # in days since 1970
 
@@ -36,7 +37,10 @@ class Cells(NamedTuple):
 
 
 def encode(graph: Graph, encoder: Encoder, cells: Cells) -> Rows:
-    inputs = {name: Tensor(graph, name).with_axis(1) for name, _ in encoder.features}
+    inputs = {
+        name: Tensor(graph, name) if kind == "vector" else Tensor(graph, name).with_axis(1)
+        for name, kind in encoder.features
+    }
     dense = list(encoder.blocks)
     one_hot: list[OneHot] = []
     # The categories with which a sparse row ends are not written out.
@@ -128,6 +132,16 @@ def _words(block: Text, inputs: Inputs, cells: Cells) -> list[Tensor]:
         "For a model that can be exported, train with `both_ways` set to [].",
         column=block.name,
     )
+
+
+@columns_of.register
+def _vector(block: Vector, inputs: Inputs, cells: Cells) -> list[Tensor]:
+    vectors = inputs[block.name]
+    is_missing = vectors.take([0]).apply("IsNaN")
+    X = is_missing.choose(block.scale.mean, vectors)
+    if block.is_scaled:
+        X = (X - block.scale.mean) / block.scale.spread
+    return [X, is_missing.cast(DOUBLE)] if block.has_missing else [X]
 
 
 def _one_hot(block: Categories, start: int, inputs: Inputs, cells: Cells) -> list[OneHot]:

@@ -10,7 +10,8 @@ from models.errors import AnswerWarning
 # level: a category's level, or its missing cell, that training never saw
 # terms: a text that holds no known term
 # text:  a missing text, in a column where training had none
-Kind = Literal["level", "terms", "text"]
+# vector: a missing vector, likewise
+Kind = Literal["level", "terms", "text", "vector"]
 Unknowns: TypeAlias = dict[tuple[Kind, str], int]  # how many rows, by kind and column name
 
 _SURPRISING = 0.001  # the chance of so many new levels, if they came twice as often as expected
@@ -40,6 +41,11 @@ def unknown_warnings(unknowns: Unknowns, rows: int, new_shares: Mapping[str, flo
             "answer for that row does not depend on its words."
         )
         warnings.append(AnswerWarning("no_known_terms", message))
+    if vectors := [column for kind, column in unknowns if kind == "vector"]:
+        message = (
+            f"{_columns_hold(vectors)} a missing vector, which training never saw. It counts as the mean."
+        )
+        warnings.append(AnswerWarning("missing_vector", message))
     return warnings
 
 

@@ -170,6 +170,8 @@ def _marks(events: Events, sample: Sample) -> np.ndarray:
     values = sample.cells.T.copy()
     numeric = len(events.numeric)
     values[:numeric] = 1 + np.sign(values[:numeric] - events.cuts[MEDIAN][:, None])
+    # Vectors can be alike without being equal, so their checksums cannot tell how much a cluster shares.
+    values[numeric:][[feature.type == "vector" for feature in events.coded]] = 0
     is_gap = np.isnan(sample.cells.T)
     return np.vstack([np.nan_to_num(values, nan=2**32), is_gap]).astype(np.int64)
 

@@ -16,6 +16,7 @@ import numpy as np
 from models.data.frame import Feature, Frame
 from models.data.row_hashes import checksums
 from models.monitoring.shares import share
+from models.monitoring.vector_events import VectorEvents
 
 QUANTILES = np.array([0, 0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1])
 MEDIAN = len(QUANTILES) // 2  # cuts before this one count the values below them; the rest, those above
@@ -49,7 +50,8 @@ class Events:
     """The events of every column. Counts of them are arrays (2, events): the hits, and the rows tried.
 
     Each number or date has an event for each quantile and one for gaps. They come first, and then for each
-    category or text: its common levels, an unknown level or word, and gaps.
+    category or text: its common levels, an unknown level or word, and gaps. A vector has the events of
+    `VectorEvents` in the place of levels.
     """
 
     features: tuple[Feature, ...]
@@ -58,6 +60,7 @@ class Events:
     known: tuple[np.ndarray, ...]  # the checksums of each category's levels, or of each text's words
     # The share of each one's commonest level or text outside `levels`. Profiles of 0.3.0 lack them.
     ceilings: tuple[float, ...] | None = None
+    vectors: dict[str, VectorEvents] = field(default_factory=dict)  # by column name
 
     @classmethod
     def fit(cls, frame: Frame, groups: np.ndarray | None = None) -> tuple["Events", np.ndarray]:
@@ -67,8 +70,17 @@ class Events:
         last = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0) - 1, 0)
         cuts = np.take_along_axis(np.sort(sample, axis=0), np.outer(QUANTILES, last).round().astype(int), 0)
         cuts[0], cuts[-1] = np.fmin.reduce(frame.numbers), np.fmax.reduce(frame.numbers)
-        levels, known, ceilings, coded_counts = [], [], [], []
+        levels: list[tuple[str, ...]] = []
+        known, ceilings, coded_counts = [], [], []
+        vectors = {}
         for column, feature in enumerate(feature for feature in frame.features if feature.is_coded):
+            if feature.type == "vector":
+                vectors[feature.name], counts = VectorEvents.fit(frame, column, groups)
+                levels.append(())
+                known.append(checksums(()))
+                ceilings.append(1.0)
+                coded_counts.append(counts)
+                continue
             cells = _Cells(frame, column, feature)
             levels.append(cells.common_levels())
             known.append(np.unique(checksums(cells.rows_by_term)))
@@ -78,13 +90,16 @@ class Events:
             holders = cells.rows_by_term if groups is None else cells.entities_by_term(groups)
             singles = {term for term, count in holders.items() if count == 1}
             coded_counts.append(cells.count(levels[-1], singles))
-        events = cls(frame.features, cuts, tuple(levels), tuple(known), tuple(ceilings))
+        events = cls(frame.features, cuts, tuple(levels), tuple(known), tuple(ceilings), vectors)
         return events, np.hstack([events._count_numbers(sample, 0), *coded_counts])
 
     def count(self, frame: Frame, leaders: Leaders | None = None, elapsed: float = 0) -> np.ndarray:
         """Count the events in rows that came `elapsed` seconds after training's, and add to `leaders`."""
         counts = [self._count_numbers(frame.numbers, elapsed)]
         for column, feature in enumerate(self.coded):
+            if feature.type == "vector":
+                counts.append(self.vectors[feature.name].count(frame, column))
+                continue
             cells = _Cells(frame, column, feature)
             terms = np.array(list(cells.rows_by_term), object)
             unknown = set(terms[~np.isin(checksums(terms), self.known[column])])
@@ -123,6 +138,8 @@ class Events:
         """Count the events that a column might have been flagged for. Any level could have been one."""
         if not feature.is_coded:
             return len(QUANTILES) + 1
+        if feature.type == "vector":
+            return len(self.describe(feature))
         return 2 + (len(self.known[self.coded.index(feature)]) if feature.type == "category" else 1)
 
     @cached_property
@@ -136,7 +153,9 @@ class Events:
     @cached_property
     def spans(self) -> dict[Feature, slice]:
         """Where each column's events lie. The last of a column's events is always its gaps."""
-        sizes = [len(QUANTILES) + 1] * len(self.numeric) + [len(levels) + 2 for levels in self.levels]
+        sizes = [len(QUANTILES) + 1] * len(self.numeric)
+        for feature, levels in zip(self.coded, self.levels, strict=True):
+            sizes.append(len(self.describe(feature)) if feature.type == "vector" else len(levels) + 2)
         ends = np.cumsum(sizes).tolist()
         slices = [slice(end - size, end) for size, end in zip(sizes, ends, strict=True)]
         return dict(zip(self.numeric + self.coded, slices, strict=True))
@@ -145,6 +164,8 @@ class Events:
         """Name each of a column's events."""
         if feature.type == "text":
             return ["unfamiliar words", "null"]
+        if feature.type == "vector":
+            return [*self.vectors[feature.name].names, "null"]
         if feature.type == "category":
             levels = self.levels[self.coded.index(feature)]
             return [*(f"{level!r:.80}" for level in levels), "a new level", "null"]

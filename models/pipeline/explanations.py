@@ -9,12 +9,14 @@ from models.algorithms.shared.linear_parts import explain_parts
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix, non_zeros_of_row
 from models.data.frame import Frame
+from models.data.vectors import vector_of_level
 from models.features.encoder import Encoder
 from models.numerics.affine import affine
 
 Explanations = list[dict[str, Any]]
 
 _LONGEST_VALUE = 200  # characters
+_SHOWN_NUMBERS = 4  # of a vector
 
 
 def explain(
@@ -55,13 +57,20 @@ def _cells_by_column(frame: Frame) -> dict[str, list[Any]]:
     for feature in frame.features:
         if feature.is_coded:
             codes, levels = next(coded)
-            cells[feature.name] = [None if code < 0 else _shortened(levels[code]) for code in codes.tolist()]
+            show = _first_numbers if feature.type == "vector" else _shortened
+            cells[feature.name] = [None if code < 0 else show(levels[code]) for code in codes.tolist()]
             continue
         values = column = next(numbers)
         if feature.type == "date":
             values = np.datetime_as_string(np.floor(column).astype("datetime64[s]"), timezone="UTC")
         cells[feature.name] = np.where(np.isnan(column), np.array(None), values).tolist()
     return cells
+
+
+def _first_numbers(level: str) -> str:
+    vector = vector_of_level(level)
+    shown = ", ".join(f"{number:.4g}" for number in vector[:_SHOWN_NUMBERS])
+    return f"[{shown}]" if len(vector) <= _SHOWN_NUMBERS else f"[{shown}, ...]"
 
 
 def _shortened(text: str) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.data.frame import MISSING_CODE, Frame
+from models.data.vectors import counted_vectors, level_of_vector
 from models.numerics.runtime.deadline import check_deadline
 from models.numerics.runtime.threads import blocks
 
@@ -23,7 +24,7 @@ BLOCK_CELLS = 1 << 20
 
 @dataclass(frozen=True)
 class References:
-    """The reference rows, laid out as a `Frame`'s. Their free text is missing."""
+    """The reference rows, laid out as a `Frame`'s. Their free text is missing, and a vector is its mean."""
 
     numbers: np.ndarray
     codes: np.ndarray
@@ -43,10 +44,14 @@ class References:
         codes, levels = quantiles(frame.codes), []
         for column, feature in enumerate(feature for feature in frame.features if feature.is_coded):
             known: dict[str, int] = {}
-            is_text = feature.type == "text"
-            codes[:, column] = (
-                MISSING_CODE if is_text else _recoded(codes[:, column], frame.levels[column], known)
-            )
+            if feature.type == "text":
+                codes[:, column] = MISSING_CODE
+            elif feature.type == "vector":
+                vectors, counts = counted_vectors(frame, column)
+                known[level_of_vector(counts @ vectors / max(counts.sum(), 1))] = 0
+                codes[:, column] = 0
+            else:
+                codes[:, column] = _recoded(codes[:, column], frame.levels[column], known)
             levels.append(list(known))
         # Each order is also walked backwards, which shares what two columns do together evenly between them.
         turns = rng.permuted(np.tile(np.arange(width), (pairs, 1)), axis=1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.algorithms.shared.capabilities import HasPlanes
 from models.algorithms.shared.trees import HasGains, importance
+from models.features.blocks.vectors import Vector
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
 
@@ -35,14 +36,18 @@ def of_planes(model: ServedModel) -> dict[str, Any]:
 
 
 def _spreads(model: ServedModel) -> np.ndarray:
-    """Return each number's or date's standard deviation, and 1 for a level, a gap or a term."""
+    """Return the standard deviation of each number, date or vector, and 1 for a level, a gap or a term."""
     fitted, meanings = model.fitted, model.fitted.meanings.unprojected
     deviations = meanings.scale[: len(fitted.encoder.number_names)]
     if fitted.encoder.numbers and fitted.encoder.scale != "standard":  # only the sample can tell
         numbers = fitted.encoder.numbers.values(Sample.of(model).frame)
         in_sample = np.ma.masked_invalid(numbers).std(axis=0).filled(0)
         deviations = np.where(in_sample > 0, in_sample, deviations)
-    return np.concatenate([deviations, np.ones(len(meanings.names) - len(deviations))])
+    spreads = np.concatenate([deviations, np.ones(len(meanings.names) - len(deviations))])
+    for block, start in fitted.encoder.placed_blocks:
+        if isinstance(block, Vector):
+            spreads[start : start + block.length] = block.usual_deviation
+    return spreads
 
 
 def has_splits(model: ServedModel) -> bool:

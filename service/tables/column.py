@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 from models.data.frame import MISSING_CODE, label_text
 from service.errors import ApiError
 from service.tables.cells.dates import Moment, cast_dates, read_date
+from service.tables.cells.lists import LISTS, arrow_lists, holds_lists_of_numbers, json_texts, packed
 from service.tables.cells.numbers import Number, PlainNumbers, cast_numbers, read_number
 from service.tables.cells.spelling import ASCII_PADDING, MISSING_MARKS, clean, quoted
 
 Value = TypeVar("Value")
 
 _GLANCE = 8  # rows
-_NESTED = "a cell must be a number, a string, a boolean or null, not a list or an object."
+_NESTED = "a cell cannot be an object, or a list that holds anything but numbers."
+_NO_VECTOR = "a cell must be a number, a string, a boolean or null. Only a vector can be a list."
 
 
 class _cached(Generic[Value]):
@@ -92,6 +94,7 @@ class Column:
     # which no decimal mark may reinterpret.
     exact: np.ndarray | None = None
     fault: tuple[int, str] | None = None  # a row and a message, raised only if the column is used
+    lists: pa.ChunkedArray | None = None  # the cells that are lists of numbers, which are null in `cells`
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -109,7 +112,21 @@ class Column:
         for row in () if self.exact is None else np.flatnonzero(~np.isnan(self.exact)):
             is_whole = cells[row].lstrip("-").isdigit() and abs(float(cells[row])) < 2**63
             cells[row] = int(cells[row]) if is_whole else float(cells[row])
-        return cells
+        if self.lists is None:
+            return cells
+        return [cell if own is None else own for cell, own in zip(cells, self.lists.to_pylist(), strict=True)]
+
+    @property
+    def list_count(self) -> int:
+        return 0 if self.lists is None else len(self.lists) - self.lists.null_count
+
+    @property
+    def without_lists(self) -> "Column":
+        return self if self.lists is None else replace(self, lists=None)
+
+    def flat_cells(self) -> pa.ChunkedArray:
+        """Return the cells with each list as JSON text."""
+        return self.cells if self.lists is None else pc.coalesce(self.cells, json_texts(self.lists))
 
     def error(self, row: int, message: str) -> ApiError:
         return self.origin.error(int(row), self.name, message)
@@ -125,7 +142,8 @@ class Column:
     def slice(self, start: int, stop: int) -> "Column":
         exact = None if self.exact is None else self.exact[start:stop]
         origin = self.origin._replace(first_row=self.origin.first_row + start)
-        return replace(self, cells=self.cells[start:stop], exact=exact, origin=origin)
+        lists = None if self.lists is None else self.lists[start:stop]
+        return replace(self, cells=self.cells[start:stop], exact=exact, lists=lists, origin=origin)
 
     @property
     def written(self) -> "Column":
@@ -139,6 +157,8 @@ class Column:
 
     @_cached
     def coded(self) -> Coded:
+        if self.list_count:
+            raise self.error(pc.index(pc.is_valid(self.lists), True).as_py(), _NO_VECTOR)
         encoded = self.cells.dictionary_encode().combine_chunks()
         distinct = encoded.dictionary.to_pylist()
         texts = distinct if self.is_text else list(map(label_text, distinct))
@@ -154,6 +174,8 @@ class Column:
 
     @_cached
     def plain_numbers(self) -> PlainNumbers | None:
+        if self.list_count:
+            return None
         if self.is_text:
             return cast_numbers(self.cells) if all(map(read_number, self._first_texts)) else None
         if pa.types.is_boolean(self.cells.type):
@@ -162,7 +184,9 @@ class Column:
 
     @_cached
     def plain_dates(self) -> np.ndarray | None:
-        return cast_dates(self.cells) if self.is_text and all(map(read_date, self._first_texts)) else None
+        if self.list_count or not self.is_text:
+            return None
+        return cast_dates(self.cells) if all(map(read_date, self._first_texts)) else None
 
     @_cached
     def usual_offset(self) -> int | None:
@@ -196,6 +220,9 @@ def column_of_values(name: str, values: Sequence[Any] | np.ndarray, origin: Orig
     if isinstance(values, np.ndarray):
         if values.ndim == 1 and values.dtype.kind in "biuf":
             return column_of_arrow(name, pa.array(values), origin)
+        if values.ndim == 2 and values.dtype.kind in "iuf" and values.size:
+            rows = pa.FixedSizeListArray.from_arrays(values.astype(np.float64).ravel(), values.shape[1])
+            return column_of_arrow(name, rows, origin)
         values = list(values.tolist())
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {str} or kinds == {bool} or kinds <= {int, float}:
@@ -207,6 +234,7 @@ def column_of_values(name: str, values: Sequence[Any] | np.ndarray, origin: Orig
             pass  # integers too large for Arrow keep their digits as text
     texts: list[str | None] = [None] * len(values)
     exact = np.full(len(values), np.nan)
+    lists: list[bytes | None] = [None] * len(values)
     fault = None
     for row, value in enumerate(values):
         if isinstance(value, str | int | float):
@@ -214,14 +242,19 @@ def column_of_values(name: str, values: Sequence[Any] | np.ndarray, origin: Orig
             if not isinstance(value, str | bool):
                 exact[row] = value
         elif value is not None:
-            fault = fault or (row, _NESTED)
-    return Column(name, pa.chunked_array([texts], pa.string()), origin, exact, fault)
+            lists[row] = packed(value)
+            if lists[row] is None:
+                fault = fault or (row, _NESTED)
+    in_arrow = arrow_lists(lists) if kinds & {list, bytes} else None
+    return Column(name, pa.chunked_array([texts], pa.string()), origin, exact, fault, in_arrow)
 
 
 def column_of_arrow(name: str, cells: pa.Array | pa.ChunkedArray, origin: Origin) -> Column:
     """Make a column of any Arrow type. One that has no meaning as cells is refused when it is used."""
     cells = pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells
     try:
+        if holds_lists_of_numbers(cells.type):
+            return Column(name, _no_cells(len(cells)), origin, lists=cells.cast(LISTS))
         return Column(name, _simplified(cells), origin)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return unusable_column(name, str(cells.type), len(cells), origin)
@@ -229,7 +262,11 @@ def column_of_arrow(name: str, cells: pa.Array | pa.ChunkedArray, origin: Origin
 
 def unusable_column(name: str, kind: str, rows: int, origin: Origin) -> Column:
     message = f"cells of the type {kind} cannot be used. Convert the column, or leave it out with `exclude`."
-    return Column(name, pa.chunked_array([pa.nulls(rows, pa.string())]), origin, fault=(0, message))
+    return Column(name, _no_cells(rows), origin, fault=(0, message))
+
+
+def _no_cells(rows: int) -> pa.ChunkedArray:
+    return pa.chunked_array([pa.nulls(rows, pa.string())])
 
 
 def _simplified(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -41,7 +41,7 @@ class CsvWriter:
 
 def _fields(values: np.ndarray | Sequence[Any] | Column) -> pa.ChunkedArray:
     column = values if isinstance(values, Column) else column_of_values("", values, Origin())
-    texts = column.cells.cast(pa.string()).fill_null("")
+    texts = column.flat_cells().cast(pa.string()).fill_null("")
     return _escaped(texts) if column.is_text else texts
 
 

@@ -91,6 +91,12 @@ class Limits:
         if rows * columns > self.max_cells:
             raise _too_large(f"has more than {self.max_cells:,} cells", "MAX_ENCODED_CELLS")
 
+    def check_numbers(self, cells: int) -> None:
+        """Refuse too many cells, where each number in a list has been counted as one."""
+        if cells > self.max_cells:
+            fact = f"has more than {self.max_cells:,} cells, counting each number of a vector"
+            raise _too_large(fact, "MAX_ENCODED_CELLS")
+
     def check_unpacked(self, size: int) -> None:
         """Refuse a table that would unpack to too many bytes. For a large one, wait for the call's turn."""
         if size > self.max_bytes:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from models.numerics.runtime.deadline import check_deadline
+from service.tables.cells.lists import LISTS, json_texts
 from service.tables.column import Column
 
 _LARGEST_EXACT = 2**53  # a float64 holds every whole number up to this
@@ -22,9 +23,9 @@ def write_parquet(batches: Iterable[Mapping[str, Column]], file: IO[bytes], spoo
     types: dict[str, _CommonType] = {}
     count = 0
     for columns in batches:
-        table = pa.table({name: column.cells for name, column in columns.items()})
-        for name, column in columns.items():
-            types.setdefault(name, _CommonType(column.cells.type)).add(column.cells)
+        table = pa.table({name: _cells_of(column) for name, column in columns.items()})
+        for name, cells in zip(columns, table.columns, strict=True):
+            types.setdefault(name, _CommonType(cells.type)).add(cells)
         with pa.ipc.new_stream(spool, table.schema) as stream:
             stream.write_table(table)
         count += 1
@@ -33,7 +34,19 @@ def write_parquet(batches: Iterable[Mapping[str, Column]], file: IO[bytes], spoo
     with pq.ParquetWriter(file, schema) as writer:
         for _ in range(count):
             check_deadline()
-            writer.write_table(pa.ipc.open_stream(spool).read_all().cast(schema))
+            table = pa.ipc.open_stream(spool).read_all()
+            writer.write_table(pa.table(list(map(_cast, table.columns, schema.types)), schema))
+
+
+def _cells_of(column: Column) -> pa.ChunkedArray:
+    has_only_lists = column.lists is not None and column.cells.null_count == len(column)
+    return column.lists if has_only_lists else column.flat_cells()
+
+
+def _cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    if cells.null_count == len(cells):
+        return pa.nulls(len(cells), kind)
+    return json_texts(cells) if cells.type == LISTS and kind != LISTS else cells.cast(kind)
 
 
 class _CommonType:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.data.frame import ColumnType
+from models.data.vectors import vector_of_level
 from models.errors import AnswerWarning
 from service.errors import ApiError
 from service.table_profile import CellSummary, ColumnProfile, LevelCount
 from service.tables.cells.conventions import CHOICES, Conventions
-from service.tables.column import Column
+from service.tables.cells.vectors import vectors_of
+from service.tables.column import Coded, Column
 from service.tables.options import Reading
 from service.tables.schema import Style
 from service.tables.training.column_types import StrayCell, infer_type
@@ -29,28 +31,35 @@ def profile_columns(
     faults: dict[Column, ApiError] = {}
     for column in columns:
         try:
-            kinds[column] = infer_type(column, frozenset())
+            kinds[column] = "vector" if column.list_count else infer_type(column, frozenset())
         except StrayCell as stray:
             kinds[column] = stray.kind
             faults[column] = stray
     conventions = Conventions(reading, delimiter, kinds.items)
     values = {}
+    vectors = {}
     for column, kind in kinds.items():  # in order, as one column may settle the convention of the next
         try:
             if column.checked() not in faults and kind in CHOICES:
                 values[column] = learn_values(column, kind, conventions, frozenset())
+            elif kind == "vector":
+                vectors[column] = _of_vectors(vectors_of(column, None, frozenset()))
         except ApiError as error:
             faults[column] = error
 
     def profile(column: Column) -> ColumnProfile:
         kind = kinds[column]
-        summary = _of_values(*values[column], kind) if column in values else _of_levels(column)
+        if column in values:
+            summary = _of_values(*values[column], kind)
+        else:
+            summary = vectors.get(column) or _of_levels(column.without_lists)
         identifier = is_identifier(column, kind) or counts_rows(column, kind)
         return {"name": column.name, "type": kind, **summary, "identifier": identifier}
 
     warnings = [AnswerWarning("unreadable_column", fault.detail) for fault in faults.values()]
     for column, kind in kinds.items():
-        warnings += [] if kind in CHOICES else unknown_spelling(column, f"would be read as {kind}")
+        if kind in ("category", "text"):
+            warnings += unknown_spelling(column, f"would be read as {kind}")
     warnings += sentinel_values({column: values[column][0] for column in values}, kinds)
     return list(map(profile, columns)), warnings
 
@@ -64,6 +73,17 @@ def _of_values(values: np.ndarray, style: Style, kind: str) -> CellSummary:
         "min": show(distinct[0]) if len(distinct) else None,
         "max": show(distinct[-1]) if len(distinct) else None,
         "top_levels": [],
+    }
+
+
+def _of_vectors(vectors: Coded) -> CellSummary:
+    return {
+        "missing": len(vectors.codes) - vectors.filled(),
+        "distinct": len(vectors.texts),
+        "min": None,
+        "max": None,
+        "top_levels": [],
+        "length": len(vector_of_level(vectors.texts[0])) if vectors.texts else 0,
     }
 
 

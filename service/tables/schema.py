@@ -19,6 +19,7 @@ class Style(NamedTuple):
     is_time: bool = False  # it holds times of day, not dates
     latest: float | None = None  # a date with a two-digit year that is later lies a century earlier
     may_say_total: bool = True  # false if training showed that it has no level such as "Total"
+    length: int | None = None  # of its vectors
 
     @property
     def holds_shares(self) -> bool:
@@ -50,6 +51,7 @@ class StoredStyle(TypedDict, total=False):
     offset: int | None
     is_time: bool
     latest: float | None
+    length: int | None
     may_say_total: bool
 
 
@@ -91,6 +93,20 @@ class TableSchema:
     @cached_property
     def all_numbers(self) -> bool:
         return all(feature.type == "number" for feature in self.features)
+
+    @cached_property
+    def vector_lengths(self) -> dict[str, int]:
+        return {name: style.length for name, style in self.styles.items() if style.length}
+
+    @cached_property
+    def lone_vector(self) -> str | None:
+        """The name of the only feature, if that is a vector. A matrix of numbers can then be its cells."""
+        return self.names[0] if len(self.names) == 1 and self.vector_lengths else None
+
+    @cached_property
+    def cells_per_row(self) -> int:
+        """The features' cells as limits count them, which is each of a vector's numbers."""
+        return sum(self.vector_lengths.get(name, 1) for name in self.names)
 
     @cached_property
     def readers(self) -> list[tuple[str, Style, dict[str, str]]]:

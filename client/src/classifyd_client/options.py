@@ -67,7 +67,7 @@ class Text(TypedDict, total=False):
 class Learning(Labelled, Job, total=False):
     features: Sequence[str]
     exclude: Sequence[str]
-    types: Mapping[str, Literal["number", "category", "text", "date"]]
+    types: Mapping[str, Literal["number", "category", "text", "date", "vector"]]
     both_ways: Sequence[str] | None
     missing: Sequence[str]
     task: Literal["classification", "regression"]

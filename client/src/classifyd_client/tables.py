@@ -42,12 +42,19 @@ def batches(table: Any, size: int | None) -> Iterator[tuple[int, Table | None]]:
         return
     by_position = getattr(table, "iloc", table)
     if size is None:
-        first = by_position[0]
-        size = max(1, _BATCH_CELLS // max(1, len(first) if hasattr(first, "__len__") else 1))
+        size = max(1, _BATCH_CELLS // max(1, _values_in(by_position[0])))
     elif size < 1:
         raise ValueError("batch_rows must be 1 or more.")
     for start in range(0, len(table), size):
         yield start, by_position[start : start + size]
+
+
+def _values_in(row: Any) -> int:
+    """Count a row's cells, and a vector as its numbers."""
+    if not hasattr(row, "__len__"):
+        return 1
+    cells = row.values() if isinstance(row, Mapping) else row
+    return sum(len(cell) if isinstance(cell, list | tuple) else getattr(cell, "size", 1) for cell in cells)
 
 
 def _rows_of(table: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from models.data.frame import Frame
 from models.data.problem import Problem
 from models.data.row_hashes import hash_rows
+from models.data.vectors import vectors_at
 from models.selection.planning.folds import by_first_appearance
 from models.selection.randomness import generator
 from models.selection.structure.findings import Finding, columns_of, spread_over
@@ -22,6 +23,7 @@ TIMES_CHANCE = 5
 FEW_LONE_ROWS = 0.1  # of the distinct rows; coincidence always leaves many rows that occur once
 MOST_COLUMNS_TRIED = 20  # for near misses
 LONG_TEXT = 40  # characters
+FEWEST_OWN_VECTORS = 100  # fewer may each stand for a level, such as a product
 
 
 def find_copies(problem: Problem) -> Finding | None:
@@ -32,9 +34,10 @@ def find_copies(problem: Problem) -> Finding | None:
         strata = [np.arange(len(problem))]
     else:
         strata = np.split(np.argsort(problem.target), np.cumsum(np.bincount(problem.target))[:-1])
+    has_own_vectors = _has_own_vectors(problem, hashes)
     for rows in strata:
         is_repetitive = _repeats(hashes[rows]) >= max(LEAST_SHARE * len(rows), FEWEST_COPIES)
-        if is_repetitive and _are_copied(problem.frame.take(rows), hashes[rows]):
+        if is_repetitive and (has_own_vectors or _are_copied(problem.frame.take(rows), hashes[rows])):
             groups = by_first_appearance(np.unique(hashes, return_inverse=True)[1])
             return Finding("groups", None, groups, certain=True)
     return None
@@ -67,6 +70,22 @@ def _has_own_texts(distinct: Frame) -> bool:
             lengths = [len(column.levels[code]) for code in np.unique(column.cells) if code >= 0]
             if len(lengths) >= 0.9 * len(distinct) and np.mean(lengths) >= LONG_TEXT:
                 return True
+    return False
+
+
+def _has_own_vectors(problem: Problem, hashes: np.ndarray) -> bool:
+    """Return whether nearly every distinct row has a measured vector of its own, and its repeats one target.
+
+    Vectors of counts or flags can be equal by chance, and so can those of a thing that has many outcomes.
+    """
+    for column in problem.frame.places("vector").values():
+        codes = problem.frame.codes[:, column]
+        used = np.unique(codes[codes >= 0])
+        targets = np.unique(problem.target, return_inverse=True)[1].astype(np.uint64)
+        distinct = len(np.unique(hashes + targets))
+        are_many = len(used) >= max(0.9 * distinct, FEWEST_OWN_VECTORS)
+        if are_many and (vectors_at(problem.frame, column, used[:FEWEST_OWN_VECTORS]) % 1).any():
+            return True
     return False
 
 

@@ -54,9 +54,11 @@ def find_entities(columns: Sequence[Column], traits: Sequence[np.ndarray]) -> li
 
 def _may_be_id(column: Column) -> bool:
     """Return whether a sample has many short words or whole numbers, of which none dominates."""
+    if column.type in ("date", "vector"):
+        return False
     sample = column.values(spread_over(len(column.cells)))
     filled = sample[~np.isnan(sample)]
-    if column.type == "date" or len(filled) < (1 - MOST_MISSING) * len(sample) or (filled % 1).any():
+    if len(filled) < (1 - MOST_MISSING) * len(sample) or (filled % 1).any():
         return False
     distinct, sizes = np.unique(filled, return_counts=True)
     if column.levels and max(len(column.levels[int(code)]) for code in distinct[:100]) > LONGEST_ID:

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 import orjson
+from msgspec.structs import replace
 
 from models.data.frame import Label
 from service.api.auth import Headers
@@ -98,7 +99,11 @@ def metadata(model: ServedModel) -> ModelMetadata:
         "versions": [str(model.record["version"])],
         "platform": f"classifyd_{model.fitted.classifier}",
         "inputs": [
-            {"name": name, "datatype": "FP64" if kind == "number" else "BYTES", "shape": [-1, 1]}
+            {
+                "name": name,
+                "datatype": "FP64" if kind in ("number", "vector") else "BYTES",
+                "shape": [-1, model.schema.vector_lengths.get(name, 1)],
+            }
             for name, kind in model.schema.features
         ],
         "outputs": outputs,
@@ -108,25 +113,56 @@ def metadata(model: ServedModel) -> ModelMetadata:
 def _batch(call: Call, inputs: Sequence[InputTensor], binary: memoryview) -> Batch:
     """Read the inputs, which are one matrix of all the features, or a tensor for each column."""
     schema, limits = call.model.schema, call.service.limits
-    count, width = inputs[0].shape[0], math.prod(inputs[0].shape[1:])
+    if schema.lone_vector and len(inputs) == 1:  # its name may be any, as that of a matrix may
+        inputs = [replace(inputs[0], name=schema.lone_vector)]
+    if schema.vector_lengths and any(_holds_vectors(tensor, schema) for tensor in inputs):
+        return _batch_with_vectors(call, inputs, binary)
+    count = inputs[0].shape[0]
+    width = math.prod(inputs[0].shape[1:])
     is_matrix = len(inputs) == 1 and (width > 1 or inputs[0].name not in schema.names)
     if is_matrix:
         _check_matrix(inputs[0], width, schema)
-    names = schema.names if is_matrix else _column_names(inputs, count)
+    names = schema.names if is_matrix else _column_names(inputs, count, schema)
     limits.check_shape(count, len(names))
     decoded = tensors.decode(inputs, binary)
     is_large = count * len(names) > _FEW_CELLS
     is_array = is_matrix and isinstance(decoded[0], np.ndarray) and call.id_column not in names
     if count and is_array and (is_large or schema.all_numbers):
         return Batch(frame_of_matrix(np.reshape(decoded[0], (count, width)), schema, limits))
+    if is_matrix and not is_large:
+        return batch_of_rows(call, _listed(tensors.rows_of(inputs[0], decoded[0])))
+    columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
+    return _batch_of_columns(call, names, columns, is_large)
+
+
+def _holds_vectors(tensor: InputTensor, schema: TableSchema) -> bool:
+    return tensor.name in schema.vector_lengths and tensor.datatype != "BYTES" and len(tensor.shape) == 2
+
+
+def _batch_with_vectors(call: Call, inputs: Sequence[InputTensor], binary: memoryview) -> Batch:
+    """Read a tensor for each column, where that of a vector is [rows, length]."""
+    schema = call.model.schema
+    limits = call.service.limits
+    count = inputs[0].shape[0]
+    names = _column_names(inputs, count, schema)
+    limits.check_shape(count, len(names))
+    limits.check_numbers(sum(math.prod(tensor.shape) for tensor in inputs))
+    columns = [
+        tensors.rows_of(tensor, cells) if _holds_vectors(tensor, schema) else cells
+        for tensor, cells in zip(inputs, tensors.decode(inputs, binary), strict=True)
+    ]
+    return _batch_of_columns(call, names, columns, count * schema.cells_per_row > _FEW_CELLS)
+
+
+def _batch_of_columns(call: Call, names: list[str], columns: list[Cells], is_large: bool) -> Batch:
     if is_large:
-        columns = [decoded[0][at::width] for at in range(width)] if is_matrix else decoded
-        table = table_of_columns(dict(zip(names, columns, strict=True)), limits)
-        return Batch(frame_of(table, schema), cells_in_table(call, table))
-    lists = [cells if isinstance(cells, list) else cells.tolist() for cells in decoded]
-    if is_matrix:
-        return batch_of_rows(call, [lists[0][at : at + width] for at in range(0, count * width, width)])
-    return batch_of_rows(call, list(map(list, zip(*lists, strict=True))), names)
+        table = table_of_columns(dict(zip(names, columns, strict=True)), call.service.limits)
+        return Batch(frame_of(table, call.model.schema), cells_in_table(call, table))
+    return batch_of_rows(call, list(map(list, zip(*map(_listed, columns), strict=True))), names)
+
+
+def _listed(cells: Cells) -> list[Any]:
+    return cells if isinstance(cells, list) else cells.tolist()
 
 
 def _check_matrix(tensor: InputTensor, width: int, schema: TableSchema) -> None:
@@ -138,11 +174,12 @@ def _check_matrix(tensor: InputTensor, width: int, schema: TableSchema) -> None:
         )
 
 
-def _column_names(inputs: Sequence[InputTensor], count: int) -> list[str]:
+def _column_names(inputs: Sequence[InputTensor], count: int, schema: TableSchema) -> list[str]:
     names: dict[str, None] = {}
     for tensor in inputs:
-        if tensor.shape not in ([count], [count, 1]):
-            fault = f"has the shape {tensor.shape}; each of several inputs is one column, [{count}, 1]."
+        width = schema.vector_lengths[tensor.name] if _holds_vectors(tensor, schema) else 1
+        if tensor.shape not in ([count], [count, width]):
+            fault = f"has the shape {tensor.shape}, but as one column it must have [{count}, {width}]."
             raise tensors.error(tensor, fault)
         if tensor.name in names:
             raise tensors.error(tensor, "is given twice.")

@@ -21,16 +21,19 @@ def read_rows(call: Call, content: bytes) -> tuple[JsonRows | list[Any], list[st
     table, names = document[field], None
     if split:
         field, table, names = f"{field}.data", split.data, _names(split.columns, call.model.schema)
+    is_frame = field.startswith("dataframe")  # the other payloads may also hold a column, or several
+    schema = call.model.schema
+    if schema.lone_vector and not is_frame and _is_matrix(table):
+        return [[vector] for vector in (table.to_list() if isinstance(table, JsonRows) else table)], None
     if isinstance(table, JsonRows):
         return table, names
-    is_frame = field.startswith("dataframe")  # the other payloads may also hold a column, or several
     if isinstance(table, list):
         return table if is_frame else [row if isinstance(row, list | dict) else [row] for row in table], names
     if not (isinstance(table, dict) and table):
         raise ApiError.at(422, f"{field}: Must be a list of rows, or an object of columns.", field=field)
     if is_frame:
         return [table], names
-    columns = [cells if isinstance(cells, list) else [cells] for cells in table.values()]
+    columns = [_column(cells, name in schema.vector_lengths) for name, cells in table.items()]
     if len(set(map(len, columns))) > 1:
         raise ApiError.at(422, f"The columns of `{field}` differ in length.", field=field)
     return list(map(list, zip(*columns, strict=True))), list(table)
@@ -42,6 +45,23 @@ def write_invocation(scoring: Scoring) -> tuple[Content, list[tuple[str, str]]]:
     parts = ({"predictions": model.labels(prediction.predictions)} for _, prediction in scoring)
     content = join_json(scoring.call.service, parts, lambda arrays: arrays)
     return content, model_headers(model.id, scoring.warnings)
+
+
+def _is_matrix(table: Any) -> bool:
+    """Tell whether a table starts with a list of numbers, as a tensor does."""
+    if not (isinstance(table, JsonRows | list) and len(table)):
+        return False
+    return _is_vector(next(table.batches())[0] if isinstance(table, JsonRows) else table[0])
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, int | float) for item in value)
+
+
+def _column(cells: Any, holds_vectors: bool) -> list[Any]:
+    """Return a column's cells. A lone cell may stand for the column."""
+    is_one_cell = not isinstance(cells, list) or (holds_vectors and _is_vector(cells))
+    return [cells] if is_one_cell else cells
 
 
 def _table_field(document: dict[str, Any]) -> str:

@@ -51,6 +51,14 @@ def decode(tensors: Sequence[InputTensor], binary: memoryview) -> list[Cells]:
     return decoded
 
 
+def rows_of(tensor: InputTensor, cells: Cells) -> Cells:
+    """Return a tensor's flat cells as its rows."""
+    width = math.prod(tensor.shape[1:])
+    if isinstance(cells, np.ndarray):
+        return cells.reshape(tensor.shape[0], width)
+    return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+
 def encode(datatype: str, cells: Sequence[Any] | np.ndarray) -> bytes:
     if datatype != "BYTES":
         return np.asarray(cells, _NUMERIC_TYPES[datatype]).tobytes()

@@ -28,7 +28,7 @@ class Projection(TypedDict):
 
 @dataclass(frozen=True)
 class Sample:
-    frame: Frame  # its free text is missing
+    frame: Frame  # its free text and its vectors are missing
     target: np.ndarray
     support: np.ndarray | None  # for an SVM, whether each row is a support vector
     projections: list[Projection]
@@ -66,7 +66,7 @@ def plot_data_of(problem: Problem, fitted: Fitted | Blend, curves: Curves) -> Pl
 
 
 def _categories(frame: Frame) -> tuple[np.ndarray, list[list[str]]]:
-    """Return the codes over only the levels that occur, in sorted order, and with no free text."""
+    """Return the codes over only the levels that occur, in sorted order, with no free text or vector."""
     codes = np.full_like(frame.codes, MISSING_CODE)
     levels = []
     for column, feature in enumerate(feature for feature in frame.features if feature.is_coded):

@@ -14,8 +14,9 @@ from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import FitOptions, Folds, TrainingRequest
 from service.operations.learning.plot_data import plot_data_of
 from service.operations.learning.records import Artifact
-from service.store.registry.records import Member, NewVersion, Version
+from service.store.registry.records import FeatureJson, Member, NewVersion, Version
 from service.store.registry.versions import Also
+from service.tables import TableSchema
 
 # The options that a record repeats under `options`.
 _SHAPING_THE_FIT = {*FitOptions.__annotations__, "cv", "grid"}
@@ -55,7 +56,7 @@ def version_of(
         "positive": fitted.positive,
         "threshold": fitted.threshold,
         "probabilities": fitted.has_probabilities,
-        "features": [{"name": feature.name, "type": feature.type} for feature in fitted.features],
+        "features": _features(inputs.schema),
         "terms": fitted.terms,
         "rows": len(inputs.problem),
         "dataset": inputs.request.get("dataset"),
@@ -75,6 +76,14 @@ def version_of(
         "profile": state_of(profile_of(inputs.problem, fitted, trained.held_out, trained.held_out_target)),
     }
     return Unpublished(record, artifact)
+
+
+def _features(schema: TableSchema) -> list[FeatureJson]:
+    features: list[FeatureJson] = [{"name": name, "type": kind} for name, kind in schema.features]
+    for feature in features:
+        if length := schema.vector_lengths.get(feature["name"]):
+            feature["length"] = length
+    return features
 
 
 def _recipe(inputs: Inputs, trained: selection.Trained) -> TrainingRequest:

@@ -23,14 +23,17 @@ from service.store.durable_files import disk_faults
 from service.store.prediction_log import segments
 from service.store.prediction_log.records import TIME, Layout
 from service.store.prediction_log.sealing import catch_up_everywhere
-from service.store.prediction_log.segment_format import timestamps_of
+from service.store.prediction_log.segment_format import plain_cells
 from service.store.prediction_log.segments import integers
 from service.store.registry.datasets import Dataset
 from service.tables import Limits, Reading
+from service.tables.cells.lists import LISTS, json_texts
 from service.tables.cells.spelling import fold
 
 # The first and last second of the years 1 to 9999. An offset can put a logged date just outside them.
 _READABLE_SECONDS = (-62_135_596_800.0, 253_402_300_799.0)
+# A column of any other type, or whose type differs between versions, is written as text.
+_ARROW_TYPES = {"number": pa.float64(), "date": TIME, "vector": LISTS}
 
 
 class LogDatasetJob(TimeSpan):
@@ -85,7 +88,7 @@ def labelled_schema(window: Window, target: str) -> pa.Schema:
         kinds.setdefault(spellings[fold(name)], set()).add("text")
     types = {spellings[fold(name)]: pa.string() for name in id_columns}
     for name, found in kinds.items():
-        types[name] = pa.float64() if found == {"number"} else TIME if found == {"date"} else pa.string()
+        types[name] = _ARROW_TYPES.get(found.pop(), pa.string()) if len(found) == 1 else pa.string()
     types.pop(target, None)
     return pa.schema(types | {target: pa.string()})
 
@@ -115,11 +118,14 @@ def _columns(rows: pa.RecordBatch, id_column: str, schema: pa.Schema) -> Iterato
     others[fold(id_column)] = rows["id"]
     features = {}
     for (name, kind), values in zip(layout.features, rows["row"].flatten(), strict=True):
-        features[name] = timestamps_of(_readable(values)) if kind == "date" else values
+        features[name] = plain_cells(_readable(values) if kind == "date" else values, kind)
     for field in list(schema)[:-1]:
         stand_in = others.get(fold(field.name)) if field.type == pa.string() else None
         cells = features.get(field.name, stand_in)
-        yield pa.nulls(len(rows), field.type) if cells is None else cells.cast(field.type)
+        if cells is None:
+            yield pa.nulls(len(rows), field.type)
+        else:
+            yield json_texts(cells) if cells.type == LISTS != field.type else cells.cast(field.type)
 
 
 def _readable(seconds: pa.Array) -> pa.Array:

@@ -1,6 +1,6 @@
 """Finding logged predictions, and replaying their reasons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.data.frame import Label, label_text
+from models.data.vectors import vector_of_level
 from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.report import WarningJson, as_json
 from service.errors import unless_missing
@@ -177,7 +178,7 @@ def _described(
     layout = Layout.of(rows.schema)
     classes = layout.classes and list(layout.classes)
     labels = {label_text(label): label for label in layout.classes or ()}
-    dates = [feature.name for feature in layout.features if feature.type == "date"]
+    shown_by = {name: _SHOWN_BY[kind] for name, kind in layout.features if kind in _SHOWN_BY}
     indices, probabilities = answers_of_logged(rows)
     predictions = (np.array([*labels.values(), None], object)[indices] if labels else indices).tolist()
     times = integers(rows, "time").tolist()
@@ -194,7 +195,8 @@ def _described(
             request_id=stored["request_id"],
             id=stored["id"],
             id_column=id_column,
-            row=cells | {name: _date(cells[name]) for name in dates if cells[name] is not None},
+            row=cells
+            | {name: show(cells[name]) for name, show in shown_by.items() if cells[name] is not None},
             extras=stored.get("extras", {}),
             prediction=predictions[at],
             classes=classes or None,
@@ -210,6 +212,13 @@ def _described(
 def _date(seconds: float) -> str:
     text = iso_date(seconds)
     return f"{text}Z" if "T" in text else text
+
+
+def _vector(level: str) -> list[float]:
+    return vector_of_level(level).tolist()
+
+
+_SHOWN_BY: dict[str, Callable[[Any], str | list[float]]] = {"date": _date, "vector": _vector}
 
 
 def _number(text: str | None) -> float | str | None:

@@ -26,10 +26,11 @@ from service.operations.serving.served_model import ServedModel
 from service.operations.ties import TieColumns, clock_kind, learned_values
 from service.store.prediction_log.catalogue import Erasure, folded
 from service.store.prediction_log.records import TIME, keys_of
-from service.store.prediction_log.segment_format import timestamps_of
+from service.store.prediction_log.segment_format import plain_cells
 from service.tables import Table, TableSchema, labelled_problem
 from service.tables.column import Origin, column_of_arrow
 from service.tables.predicting.typed_columns import named
+from service.tables.schema import Style
 
 LOGGED_AT = "classifyd_logged_at"  # a column of a refresh's dataset: microseconds, or null for older rows
 _NOT_LOGGED = -1
@@ -114,7 +115,9 @@ class Reader:
 
     def _plain_schema(self) -> TableSchema:
         """Return the schema for cells that have been read once already."""
-        return TableSchema(self.model.schema.features, self.target)
+        lengths = self.model.schema.vector_lengths
+        styles = {name: Style(length=length) for name, length in lengths.items()}
+        return TableSchema(self.model.schema.features, self.target, styles)
 
     def _read(self, table: Table, schema: TableSchema) -> tuple[Rows, np.ndarray]:
         """Return the rows that have a target, and where they stand in the table."""
@@ -225,7 +228,7 @@ def _features(frame: Frame) -> Iterator[tuple[str, pa.Array]]:
     for feature in frame.features:
         if feature.is_coded:
             codes, levels = next(coded)
-            yield feature.name, _texts(levels, codes)
+            yield feature.name, plain_cells(_texts(levels, codes), feature.type)
         else:
             yield feature.name, _numbers(next(numbers), feature.type)
 
@@ -243,5 +246,4 @@ def _texts(levels: Sequence[str], codes: np.ndarray) -> pa.Array:
 
 
 def _numbers(values: np.ndarray, kind: str) -> pa.Array:
-    cells = pa.array(values, from_pandas=True)
-    return timestamps_of(cells) if kind == "date" else cells
+    return plain_cells(pa.array(values, from_pandas=True), kind)

@@ -17,6 +17,7 @@ from service.tables import JsonRows
 
 SCALAR = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]}
 CELL = {"anyOf": [*SCALAR["anyOf"], {"type": "null"}]}
+_CELL_OR_VECTOR = {"anyOf": [*CELL["anyOf"], {"type": "array", "items": {"type": ["number", "null"]}}]}
 LARGEST_COUNT = 2**31 - 1  # JSON's integers have no end, but those of compiled code do
 
 
@@ -182,9 +183,12 @@ class Rows(fields.Field[Any]):
     json_schema: ClassVar = {
         "type": ["array", "object"],
         "items": {
-            "anyOf": [{"type": "object", "additionalProperties": CELL}, {"type": "array", "items": CELL}]
+            "anyOf": [
+                {"type": "object", "additionalProperties": _CELL_OR_VECTOR},
+                {"type": "array", "items": _CELL_OR_VECTOR},
+            ]
         },
-        "additionalProperties": CELL,
+        "additionalProperties": _CELL_OR_VECTOR,
     }
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:

@@ -1,8 +1,9 @@
 """The columns of a segment's Parquet file, which other tools read too.
 
 A name means one type in every file, so that any versions' files can be read together. So the features are
-not one struct, as in memory, but up to three: `numbers`, `dates` and `texts`. Likewise a regression's answer
-is `predicted_value`, not `prediction`. Files of format 1, from 0.3.0, have the columns that batches have.
+not one struct, as in memory, but up to four: `numbers`, `dates`, `texts` and `vectors`. Likewise a
+regression's answer is `predicted_value`, not `prediction`. Files of format 1, from 0.3.0, have the columns
+that batches have.
 """
 
 from collections.abc import Sequence
@@ -13,11 +14,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from service.store.prediction_log.records import TIME, Layout
+from service.store.prediction_log.vector_cells import levels_of_lists, lists_of_levels
 
 FORMAT = 2
 
-_STRUCT_OF_TYPE = {"number": "numbers", "date": "dates", "category": "texts", "text": "texts"}
-_STORED_AS = {"row": ("row", "numbers", "dates", "texts"), "prediction": ("prediction", "predicted_value")}
+_STRUCT_OF_TYPE = {
+    "number": "numbers",
+    "date": "dates",
+    "category": "texts",
+    "text": "texts",
+    "vector": "vectors",
+}
+_STORED_AS = {
+    "row": ("row", "numbers", "dates", "texts", "vectors"),
+    "prediction": ("prediction", "predicted_value"),
+}
 _FOR_OTHER_TOOLS = ("id_column", "classes")  # we find these in the catalogue and the layout
 
 
@@ -30,8 +41,7 @@ def as_stored(rows: pa.RecordBatch, id_column: str | None) -> pa.RecordBatch:
     layout = Layout.of(rows.schema)
     structs: dict[str, dict[str, pa.Array]] = {}
     for feature, cells in zip(layout.features, columns.pop("row").flatten(), strict=True):
-        stored = timestamps_of(cells) if feature.type == "date" else cells
-        structs.setdefault(_STRUCT_OF_TYPE[feature.type], {})[feature.name] = stored
+        structs.setdefault(_STRUCT_OF_TYPE[feature.type], {})[feature.name] = plain_cells(cells, feature.type)
     for name, fields in structs.items():
         columns[name] = pa.StructArray.from_arrays(list(fields.values()), list(fields))
     if layout.classes is None:
@@ -58,12 +68,22 @@ def as_read(stored: pa.RecordBatch) -> pa.RecordBatch:
     for name in columns.keys() & _STRUCT_OF_TYPE.values():
         struct = columns.pop(name)
         for field, values in zip(struct.type, struct.flatten(), strict=True):
-            cells[field.name] = _seconds_of(values) if name == "dates" else values
+            if name == "dates":
+                cells[field.name] = _seconds_of(values)
+            else:
+                cells[field.name] = levels_of_lists(values) if name == "vectors" else values
     if cells:
         names = [feature.name for feature in Layout.of(stored.schema).features]
         columns["row"] = pa.StructArray.from_arrays([cells[name] for name in names], names)
     # In one order, whatever the file's format, so that batches of one version can be joined.
     return pa.record_batch(dict(sorted(columns.items())), metadata=stored.schema.metadata)
+
+
+def plain_cells(cells: pa.Array, kind: str) -> pa.Array:
+    """Return a feature's cells, from the form that a frame has, in the Arrow type that any tool expects."""
+    if kind == "date":
+        return timestamps_of(cells)
+    return lists_of_levels(cells) if kind == "vector" else cells
 
 
 def timestamps_of(seconds: pa.Array) -> pa.Array:

@@ -161,6 +161,7 @@ def stand_in_differences(new: "StoredVersion", old: "StoredVersion") -> list[str
     known = {feature["name"] for feature in old.get("features", ())}
     added = [feature["name"] for feature in new.get("features", ()) if feature["name"] not in known]
     differences = [f"it needs the column {name!r:.80}" for name in added[:_MOST_COLUMNS_LISTED]]
+    differences += _other_vectors(new, old)[:_MOST_COLUMNS_LISTED]
     differences += [
         f"its {key} would change from {old.get(key)!r:.200} to {new.get(key)!r:.200}"
         for key in ("target", "classes", "positive")
@@ -180,6 +181,18 @@ def check_stands_in(new: "StoredVersion", old: "StoredVersion") -> None:
             [{"field": "version", "message": f"{text[0].upper()}{text[1:]}."} for text in differences],
             code="needs_force",
         )
+
+
+def _other_vectors(new: "StoredVersion", old: "StoredVersion") -> list[str]:
+    """Say which of the old version's columns the new one needs as a vector of another length, or as none."""
+    lengths = {feature["name"]: feature.get("length") for feature in old.get("features", ())}
+    differences = []
+    for feature in new.get("features", ()):
+        length = feature.get("length")
+        if lengths.get(feature["name"], length) != length:
+            needed = f"a vector of {length:,} numbers" if length else f"a {feature['type']}"
+            differences.append(f"it needs {needed} in the column {feature['name']!r:.80}")
+    return differences
 
 
 def _lost_decision(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[str]:

@@ -15,6 +15,7 @@ from models.selection.scoring.report import MetricValues, WarningJson
 class FeatureJson(TypedDict):
     name: str
     type: ColumnType
+    length: NotRequired[Annotated[int, "Of a vector."]]
 
 
 class Member(TypedDict):

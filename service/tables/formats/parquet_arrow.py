@@ -14,13 +14,14 @@ import pyarrow.parquet
 from models.numerics.runtime.threads import blocks
 from service.errors import ApiError
 from service.settings import MB
+from service.tables.cells.lists import holds_lists_of_numbers
 from service.tables.column import Column, Origin, column_of_arrow, unusable_column
 from service.tables.formats.arrow_size import FILE_MAGIC, unpacked_sizes
 from service.tables.options import Limits, Reading
 from service.tables.table import Table, distinct_names, given_names, no_rows
 
 BATCH_CELLS = 1_000_000
-BATCH_BYTES = 8 * MB  # of texts, unpacked
+BATCH_BYTES = 8 * MB  # of texts and lists, unpacked
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _PANDAS_INDEX = "__index_level_"
 
@@ -115,7 +116,7 @@ def _arrow(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.Reco
 def _within_limits(
     schema: pa.Schema, batches: Iterator[pa.RecordBatch], limits: Limits
 ) -> Iterator[pa.Table]:
-    rows = size = 0
+    rows = size = numbers = 0
     for batch in batches:
         rows += len(batch)
         limits.check_shape(rows, batch.num_columns)
@@ -128,6 +129,12 @@ def _within_limits(
                 row_sizes += text_sizes.fill_null(0).to_numpy()
         size += int(row_sizes.sum())
         limits.check_unpacked(size)
+        for cells in batch.columns:
+            if holds_lists_of_numbers(cells.type):
+                lengths = pc.list_value_length(cells).fill_null(0).to_numpy().astype(np.int64)
+                numbers += int(np.maximum(lengths - 1, 0).sum())  # besides the cell itself
+                row_sizes += 8 * lengths
+        limits.check_numbers(rows * batch.num_columns + numbers)
         for block in blocks(len(batch), max(1, BATCH_CELLS // max(8, batch.num_columns))):
             yield from _pieces(batch[block], row_sizes[block])  # an Arrow file may be one batch
     if not rows:
@@ -135,7 +142,7 @@ def _within_limits(
 
 
 def _pieces(batch: pa.RecordBatch, row_sizes: np.ndarray) -> Iterator[pa.Table]:
-    """Cut a batch where its texts pass each multiple of BATCH_BYTES."""
+    """Cut a batch where its texts and lists pass each multiple of BATCH_BYTES."""
     multiples = np.cumsum(row_sizes) // BATCH_BYTES
     starts = [0, *(np.flatnonzero(np.diff(multiples)) + 1).tolist(), len(batch)]
     return (pa.table(batch[start:stop]) for start, stop in pairwise(starts))

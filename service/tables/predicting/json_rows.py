@@ -17,8 +17,10 @@ import numpy as np
 
 from models.data.frame import MISSING_CODE, Frame, label_text
 from service.tables.cells.dates import read_date
+from service.tables.cells.lists import packed
 from service.tables.cells.spelling import MISSING_MARKS, clean
 from service.tables.cells.values import fits_column, level_or_blank, missing_numbers, seconds_of
+from service.tables.cells.vectors import BadVector, vector_level
 from service.tables.formats.json.body import JsonRows
 from service.tables.formats.json.tables import table_of_columns, table_of_rows
 from service.tables.options import Limits
@@ -60,7 +62,7 @@ def frame_of_plain_rows(
     """Return the frame, or None unless each row means what it would mean if it were sent alone."""
     try:
         return _quick_frame(rows, columns, schema, limits)
-    except (_Unusual, KeyError, OverflowError):
+    except (_Unusual, BadVector, KeyError, OverflowError):
         return None
 
 
@@ -69,6 +71,8 @@ def _quick_frame(
 ) -> Frame:
     count = len(rows)
     limits.check_shape(count, 0)
+    if schema.vector_lengths:
+        limits.check_numbers(count * schema.cells_per_row)
     if not count:
         return _of_columns([()] * len(schema.features), 0, schema)
     if isinstance(rows, JsonRows):
@@ -138,7 +142,7 @@ def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
         else:
             level = seen.get(cell) if type(cell) is str else None
             if level is None:
-                level = _level(cell, kind, style, missing)
+                level = _vector(cell, style) if kind == "vector" else _level(cell, kind, style, missing)
                 if type(cell) is str and len(cell) <= _LONGEST_REMEMBERED and len(seen) < _MOST_REMEMBERED:
                     seen[cell] = level
             codes.append(0 if level else MISSING_CODE)
@@ -155,6 +159,11 @@ def _of_columns(columns: Sequence[Sequence[Any]], count: int, schema: TableSchem
             if kind == "date" or not types <= _NUMBERS:
                 cells = [_value(cell, kind, style, missing) for cell in cells]
             numbers.append(cells)
+        elif kind == "vector":
+            index = {"": MISSING_CODE}
+            of_rows = (index.setdefault(_vector(cell, style), len(index) - 1) for cell in cells)
+            codes.append(np.fromiter(of_rows, np.int32, count))
+            levels.append(list(index)[1:])
         else:
             if not types <= _STRINGS:  # as keys, true and 1 would be one
                 cells = tuple(map(_text, cells))
@@ -179,6 +188,15 @@ def _text(cell: Any) -> str:
 
 def _level(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> str:
     return level_or_blank(_text(cell), kind, style, missing)
+
+
+def _vector(cell: Any, style: Style) -> str:
+    if cell is None:
+        return ""
+    numbers = np.frombuffer(packed(cell) or b"")
+    if len(numbers) != style.length:
+        raise _Unusual
+    return vector_level(numbers)
 
 
 def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float | None:

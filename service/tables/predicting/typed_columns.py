@@ -12,6 +12,7 @@ from service.errors import ApiError, Fault
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
 from service.tables.cells.values import levels_of, values_of
+from service.tables.cells.vectors import vectors_of
 from service.tables.column import Coded, Column
 from service.tables.formats.non_data_rows import refuse_repeated_header, refuse_totals_row
 from service.tables.schema import TableSchema
@@ -37,7 +38,9 @@ def frame_of_batch(table: Table, schema: TableSchema, conventions: Conventions) 
     values, coded = [], []
     for (column, kind), feature in zip(typed, schema.features, strict=True):
         style = schema.style(feature.name)
-        if feature.is_coded:
+        if kind == "vector":
+            coded.append(vectors_of(column, style.length, schema.missing))
+        elif feature.is_coded:
             coded.append(levels_of(column, kind, style, schema.missing))
         else:
             values.append(values_of(column, kind, conventions, style, schema.missing))
@@ -56,7 +59,7 @@ def _unexpected_offsets(typed: Sequence[tuple[Column, str]], schema: TableSchema
 
 
 def assemble(features: Iterable[Feature], rows: int, values: list[np.ndarray], coded: list[Coded]) -> Frame:
-    """Join the columns of numbers and dates, and those of categories and texts, into a frame."""
+    """Join the columns of numbers and dates, and the coded ones, into a frame."""
     codes = _side_by_side([column.codes for column in coded], rows, np.int32)
     levels = tuple(column.texts for column in coded)
     return Frame(tuple(features), _side_by_side(values, rows, np.float64), codes, levels)

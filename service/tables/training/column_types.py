@@ -10,6 +10,7 @@ import numpy as np
 from models.data.frame import ColumnType
 from service.errors import ApiError
 from service.tables.cells.dates import read_date
+from service.tables.cells.lists import read_list
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import quoted
 from service.tables.cells.values import is_missing_value
@@ -37,6 +38,8 @@ class StrayCell(ApiError):
 
 def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
     """Return the column's type. Raise StrayCell if only a few cells keep it from being numbers or dates."""
+    if column.list_count and _is_mostly_lists(column, missing):
+        return "vector"
     if plain := column.plain_numbers:
         return "category" if plain.zero_padded or np.isnan(plain.values).all() else "number"
     if column.plain_dates is not None:
@@ -46,6 +49,8 @@ def infer_type(column: Column, missing: frozenset[str]) -> ColumnType:
         return "number"
     if _could_be(sample, read_date) and _is_dates(column, missing):
         return "date"
+    if _could_be(sample, lambda text: text.startswith("[")) and _are_vectors(sample):
+        return "vector"
     return "text" if _is_text(column.coded) else "category"
 
 
@@ -96,13 +101,29 @@ def _is_dates(column: Column, missing: frozenset[str]) -> bool:
     return not strays
 
 
+def _is_mostly_lists(column: Column, missing: frozenset[str]) -> bool:
+    others = column.without_lists
+    return bool(column.list_count >= others.coded.counts()[_present(others, missing)].sum())
+
+
+def _are_vectors(sample: Sequence[str]) -> bool:
+    """Tell whether all but a few texts are lists of numbers of one length. Reading will refuse those few."""
+    sizes = Counter(map(len, filter(None, map(read_list, sample))))
+    fitting = max(sizes.values(), default=0)
+    return _are_few(len(sample) - fitting, fitting)
+
+
+def _are_few(strays: int, fitting: int) -> bool:
+    return strays < fitting and strays <= max(3, fitting // 5)
+
+
 def _seldom_repeated(column: Column, codes: list[int]) -> bool:
     """Tell measurements from a short list in a table too small to hold many of either."""
     return len(codes) >= 4 and column.coded.counts()[codes].sum() < 2 * len(codes)
 
 
 def _refuse_few_strays(column: Column, kind: ColumnType, strays: list[int], fitting: int) -> None:
-    if len(strays) < fitting and len(strays) <= max(3, fitting // 5):
+    if _are_few(len(strays), fitting):
         message = (
             f"{quoted(column.coded.texts[strays[0]])} is not a {kind}, unlike the rest of the column. "
             "Correct it, list it in `missing` if it means no value, or make the column a "

@@ -9,6 +9,7 @@ from service.errors import ApiError
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
 from service.tables.cells.values import levels_of
+from service.tables.cells.vectors import learn_vectors
 from service.tables.column import Column
 from service.tables.options import Roles
 from service.tables.predicting.typed_columns import assemble
@@ -83,7 +84,11 @@ def learn_features(
     features = [Feature(column.name, kind) for column, kind in typed]
     values, coded, styles, warnings, empty = {}, [], {}, [], []
     for (column, kind), feature in zip(typed, features, strict=True):
-        if feature.is_coded:
+        if kind == "vector":
+            vectors, length = learn_vectors(column, missing)
+            styles[column.name] = Style(may_say_total=False, length=length)
+            coded.append(vectors)
+        elif feature.is_coded:
             styles[column.name] = coded_style(column, kind, missing)
             coded.append(levels_of(column, kind, styles[column.name], missing))
             warnings += similar_levels(column.name, coded[-1]) if kind == "category" else []

@@ -23,7 +23,7 @@ _CLOCK_WORDS = frozenset({"time", "timestamp", "ts", "epoch", "unix", "date", "d
 
 def is_identifier(column: Column, kind: ColumnType) -> bool:
     """Tell whether all cells differ, and are single words or whole numbers under a name such as `user_id`."""
-    if len(column) < _FEWEST_ROWS or kind in ("date", "text"):
+    if len(column) < _FEWEST_ROWS or kind in ("date", "text", "vector"):
         return False
     if kind == "number":
         plain = column.plain_numbers

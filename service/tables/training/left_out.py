@@ -31,6 +31,8 @@ def readable_columns(table: Table, columns: Sequence[Column], missing: frozenset
     for column in columns:
         with suppress(ApiError):
             feature = Feature(column.name, infer_type(column.checked(), missing))
+            if feature.type == "vector":  # which is neither a clock nor an entity
+                continue
             if feature.is_coded:
                 coded.append(levels_of(column, feature.type, Style(), missing))
             else:

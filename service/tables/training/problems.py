@@ -86,6 +86,7 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
     schema = TableSchema(
         frame.features, target_name, styles, missing, tuple(table.names), table.delimiter, option
     )
+    limits.check_numbers(len(table) * schema.cells_per_row)
     return Learnable(problem, schema, table.warnings + warnings + remarks + dropped)
 
 

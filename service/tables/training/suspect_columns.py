@@ -22,6 +22,7 @@ _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _DAY_OR_MONTH = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _CLOCK_OR_TRIPLE = re.compile(r"(?<!\d)\d\d?(?:[:h]\d\d(?!\d)|([-/. ])\w{1,9}\1\d\d(?![\d.]))")
 _WORD = re.compile(r"[^\W\d_]+")
+_PRINTED_ARRAY = re.compile(r"\[ *(-?[0-9][-+.e0-9]*\s+){2}")  # numpy's, which has no commas
 _AMOUNT = re.compile(r"(\D{0,8}?)[-+]?(\d(?:[\d.,' ]*\d)?)(\D{0,16})")
 # Such as 99, -999, 999.9, 9998 and 888, and the ends of the integers of 16 and 32 bits.
 _SENTINEL = re.compile(r"-?(99+(\.9+)?|9+[78]|888+|777+|3276[78]|65535|214748364[78])|-9(\.9+)?")
@@ -53,6 +54,8 @@ def unknown_spelling(column: Column, outcome: str) -> list[AnswerWarning]:
         resembles, advice = "dates or times", "Write them as in 2024-03-25 14:30:00"
     elif _resemble_amounts(texts):
         resembles, advice = "amounts", "Write them as bare numbers in one unit"
+    elif all(map(_PRINTED_ARRAY.match, texts)):
+        resembles, advice = "vectors", "Write them as JSON, as in [0.5, -1]"
     else:
         return []
     message = (

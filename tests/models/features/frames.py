@@ -4,6 +4,7 @@ import numpy as np
 
 from models.data.frame import MISSING_CODE, Feature, Frame
 from models.data.problem import Problem
+from models.data.vectors import level_of_vector
 
 
 def frame_of(columns, **types):
@@ -25,6 +26,11 @@ def frame_of(columns, **types):
         np.array(codes, np.int32).reshape(len(codes), rows).T.copy(),
         tuple(levels),
     )
+
+
+def vector_cells(matrix):
+    """Cells for `frame_of`, for a column of the type vector. A row of NaN is missing."""
+    return [None if np.isnan(row).all() else level_of_vector(row) for row in np.asarray(matrix, np.float64)]
 
 
 def frame_of_numbers(matrix):

@@ -122,7 +122,7 @@ def test_arrow_types_become_cells():
         "coded": pa.array(["p", None]).dictionary_encode(),
         "viewed": pa.array(["p", None], pa.string_view()),
         "empty": [None, None],
-        "nested": [[1], [2]],
+        "nested": [["a"], ["b"]],
         "y": [1.0, 0.0],
     }
     problem = learn(arrow(columns), exclude=["nested"]).problem

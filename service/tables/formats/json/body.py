@@ -16,6 +16,7 @@ import orjson
 from msgspec import Raw
 
 from service.errors import ApiError
+from service.tables.cells.lists import packed
 from service.tables.column import Origin
 from service.tables.formats.json.errors import unreadable
 from service.tables.formats.json.long_integers import may_have_long_integers, with_long_integers_quoted
@@ -36,7 +37,8 @@ MIXED_ROWS = "the rows must be all objects or all arrays, as in [[1, 2], [3, 4]]
 _ONLY_NUMERIC_ROWS = re.compile(rb'\s*\{\s*"(rows|inputs|instances)"\s*:\s*(?=\[\s*\[\s*[-0-9])')
 _OPENING = re.compile(rb"\s*([\[{]?)\s*([\[{]?)")
 _FIELDS_OF_ROWS = {"rows", "dataframe_records", "dataframe_split", "instances"}  # not of typed tensors
-_NESTED_CELL: list[Any] = []  # stands for every list or object in a cell, since no column can use one
+_COLUMN_OF_LISTS = re.compile(rb"\s*\[\s*(?:null\s*,\s*)*+\[")
+_NESTED_CELL: dict[str, Any] = {}  # stands for every nested cell that no column can use
 _DEFAULT_LIMITS = Limits()
 _Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
@@ -218,7 +220,8 @@ def in_batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
 def tidied(rows: list[Any], text: bytes) -> list[Any]:
     """Mend the rows that were built from `text`, which has commas between them.
 
-    Long integers get their digits back. Nested cells are emptied: they take twenty times their text's memory.
+    Long integers get their digits back. Nested cells are packed or emptied: they take twenty times their
+    text's memory.
     """
     if may_have_long_integers(text):
         rows = orjson.loads(b"[%b]" % with_long_integers_quoted(text))
@@ -227,8 +230,13 @@ def tidied(rows: list[Any], text: bytes) -> list[Any]:
             keys = row if type(row) is dict else range(len(row)) if type(row) is list else ()
             for key in keys:
                 if type(row[key]) in (list, dict):
-                    row[key] = _NESTED_CELL
+                    row[key] = _compact(row[key])
     return rows
+
+
+def _compact(nested: Any) -> Any:
+    numbers = packed(nested)
+    return _NESTED_CELL if numbers is None else numbers
 
 
 def _opening(text: bytes | Raw) -> tuple[bytes, ...]:
@@ -256,10 +264,12 @@ class _LargeBody:
             return {key: self.read(item, table.get(key, {})) for key, item in self._fields(text)}
         if inner == b"{" and table:
             return [self.read(item, table) for item in self._items(text, inner, self._count_option)]
+        if in_column and _COLUMN_OF_LISTS.match(text):
+            return self._lists(text)
         if outer == b"[" and table is None:
             return self._rows(text, inner) if inner else self._cells(text)
         if outer and not self._has_options:
-            return _NESTED_CELL
+            return []
         if outer or table is not None:
             self._count_option(len(text), values=0)
         return build(text, self._body)
@@ -278,20 +288,32 @@ class _LargeBody:
         fields = msgspec.json.decode(text, type=dict[_Key, Raw], dec_hook=counted)
         return [(str(key), item) for key, item in fields.items()]
 
-    def _items(self, text: bytes | Raw, opening: bytes, tally: Callable[[], None]) -> list[Raw]:
+    def _items(
+        self, text: bytes | Raw, opening: bytes, tally: Callable[[], None], takes_null: bool = False
+    ) -> list[Raw]:
         """Split an array of objects or of arrays, after a pass that lets `tally` refuse too many."""
         hooks = {"__post_init__": lambda _: tally()}
         skipped = msgspec.defstruct("Item", [], array_like=opening == b"[", gc=False, namespace=hooks)
         try:
-            msgspec.json.decode(text, type=list[skipped])  # type: ignore[valid-type]
+            item = skipped | None if takes_null else skipped
+            size = len(msgspec.json.decode(text, type=list[item]))  # type: ignore[valid-type]
         except msgspec.ValidationError as error:
             raise Origin().error(_index_in(error), None, MIXED_ROWS) from None
+        if takes_null:  # which `tally` does not see
+            self._limits.check_shape(size, 0)
         return msgspec.json.decode(text, type=list[Raw])
 
     def _rows(self, text: bytes | Raw, opening: bytes) -> JsonRows:
         rows = count(1)
         texts = self._items(text, opening, lambda: self._limits.check_shape(next(rows), 0))
         return _UnbuiltRows(texts, self._body)
+
+    def _lists(self, text: bytes | Raw) -> list[Any]:
+        """Return the cells of a column that holds lists and nulls."""
+        rows = count(1)
+        texts = self._items(text, b"[", lambda: self._limits.check_shape(next(rows), 0), takes_null=True)
+        cells = (build(cell, self._body) for batch in in_batches(texts) for cell in batch)
+        return [None if cell is None else _compact(cell) for cell in cells]
 
     def _cells(self, text: bytes | Raw) -> list[Any]:
         try:
