@@ -10,13 +10,11 @@ _AMPLE_ROWS, _AMPLE_RARE_ROWS = 1_000, 100  # for a verdict
 def held_out_size(new_rows: int, unseen_rows: int, rare_share: float) -> int:
     """Return how many rows to hold out. `rare_share` is that of the rows outside the commonest class.
 
-    The others teach the challenger what has changed, so at most half of the new rows are held out, and as
-    few as a fifth where that is ample. While a champion stays, more are, until even a small gain shows.
+    Half of the new rows are held out, and more while a champion stays, so that a small gain shows in time.
+    But each row held out leaves the challenger further behind the times, so it stops where they are ample.
     """
-    ample = max(_AMPLE_ROWS, _AMPLE_RARE_ROWS / max(rare_share, 1e-9))
-    of_new = np.clip(ample, new_rows // 5, new_rows // 2)
-    of_unseen = min(unseen_rows // 3, unseen_rows - new_rows)
-    return int(max(of_new, of_unseen, 1))
+    ample = max(_AMPLE_ROWS, _AMPLE_RARE_ROWS / max(rare_share, 1e-9), new_rows // 5)
+    return int(min(max(new_rows // 2, unseen_rows // 3, 1), ample))
 
 
 def newest_rows(

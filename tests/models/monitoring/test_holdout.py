@@ -18,7 +18,7 @@ def test_half_of_the_new_rows_are_held_out_or_fewer_where_that_is_ample():
 
 
 def test_more_rows_are_held_out_the_longer_a_champion_stays():
-    assert [held_out_size(100, unseen, 0.4) for unseen in (100, 300, 3000)] == [50, 100, 1000]
+    assert [held_out_size(100, unseen, 0.4) for unseen in (100, 300, 3000, 9000)] == [50, 100, 1000, 1000]
 
 
 def test_the_newest_rows_are_held_out():
