@@ -91,7 +91,7 @@ def _error_page(raised: Exception) -> ResponseReturnValue:
 def _ask_to_sign_in(error: ApiError) -> ResponseReturnValue:
     """Say why the key is needed. A form that was sent from one of our pages is held, to be shown again."""
     here = request.full_path.removesuffix("?")
-    reason = "Your key has been revoked." if error.code == "unknown_key" else None
+    reason = "Your key has been revoked, or is not known here." if error.code == "unknown_key" else None
     if request.method != "POST":
         return _sign_in_page(here, reason)
     if request.endpoint == "console.sign_out" or not is_same_origin(current_exchange().headers):

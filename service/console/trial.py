@@ -58,8 +58,10 @@ def _levels(model: ServedModel) -> dict[str, list[str]]:
 
 
 def _typical_texts(model: ServedModel) -> dict[str, str]:
-    row, encoder = Sample.of(model).typical_row(), model.fitted.encoder
-    types, texts = dict(row.features), {}
+    row = Sample.of(model).typical_row()
+    encoder = model.fitted.encoder
+    types = dict(row.features)
+    texts = {}
     for name, number in zip(encoder.number_names, row.numbers[0].tolist(), strict=True):
         if math.isnan(number):
             continue

@@ -7,7 +7,7 @@ once the page is on show; without the script, the reader follows a link.
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from urllib.parse import urlencode
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
@@ -59,12 +59,7 @@ def _report(name: str, form: Form) -> dict[str, object]:
     timeline = charts.timeline(
         health["periods"], query["every"], _time(since), _time(until), form.fields.get("metric")
     )
-    span: dict[str, Any] = form.texts(_SPAN)
-    others = [
-        (other, url_for(".show", name=name, version=parse_ref(other).version, now=1, **span))
-        for other in answering
-        if other != model
-    ]
+    others = [(other, _address_of(other, form)) for other in answering if other != model]
     columns = call(describe_drift, name, timeline.drift.last.period) if timeline.drift else {}
     return context | {"model": model, "others": others, "timeline": timeline, "columns": columns}
 
@@ -83,6 +78,13 @@ def _of_one_version(name: str, query: HealthQuery) -> tuple[ModelHealth, list[st
         query.pop("alias", None)
         health = call(get_model_health, name, {**query, "version": number}, envelope_of())
     return health, answering
+
+
+def _address_of(model: str, form: Form) -> str:
+    """Return the address of another version's health, over the form's span of time."""
+    ref = parse_ref(model)
+    query = urlencode({"version": ref.version, "now": 1, **form.texts(_SPAN)})
+    return f"{url_for('.show', name=ref.name)}?{query}"
 
 
 def _time(microseconds: int) -> datetime:

@@ -46,9 +46,8 @@ def table(dataset_id: str) -> ResponseReturnValue:
     if form.is_sent:
         with form.catching(partial(choices.field_of, form)):
             if "compare" not in form.fields:
-                return start_job(
-                    form, commands.train_best, _request(form, dataset, schema_of(TrainBestRequest))
-                )
+                search = _request(form, dataset, schema_of(TrainBestRequest))
+                return start_job(form, commands.train_best, search)
             # A comparison takes no name, so its page is told the one for training the winner.
             comparison = _request(form, dataset, schema_of(CompareRequest))
             return start_job(form, commands.compare, comparison, name=form.fields["name"].strip())
