@@ -147,6 +147,8 @@ def _fill(fields: Fields, name: str, value: Any, positions: Mapping[str, str]) -
 def fields_of_recipe(recipe: Mapping[str, Any], dataset: Dataset) -> Fields:
     """Fill a form in from a version's recipe, less what the table would settle in the same way again."""
     options = {name: value for name, value in recipe.items() if name not in (*READING, "columns")}
+    if options.get("missing") == [""]:  # which is how a recipe says that there are no marks
+        del options["missing"]
     columns = {column["name"]: column for column in dataset["columns"]}
     types = options.pop("types", {})
     options["types"] = {name: type for name, type in types.items() if type != columns[name]["type"]}
