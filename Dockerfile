@@ -2,9 +2,9 @@ FROM python:3.11-slim-bookworm AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /src
 # The dependencies come first, so that a change to the code reuses their layer.
-COPY requirements.lock ./
+COPY requirements-image.lock ./
 RUN python -m venv /opt/classifyd \
-    && /opt/classifyd/bin/pip install --no-deps -r requirements.lock
+    && /opt/classifyd/bin/pip install --no-deps -r requirements-image.lock
 COPY pyproject.toml README.md ./
 COPY models models
 COPY service service

@@ -10536,6 +10536,9 @@ components:
           minimum: 1
           maximum: 2000000
           description: The most terms for a column.
+        embedding:
+          type: boolean
+          description: Read texts by a sentence encoder, not by their terms. Unset, `/v1/train` tries both.
       additionalProperties: false
     Costs:
       type: object
@@ -11265,6 +11268,18 @@ components:
       - score
       - weight
       additionalProperties: true
+    NamedEncoder:
+      type: object
+      properties:
+        name:
+          type: string
+        sha256:
+          type: string
+          description: Of its weights, which the store keeps.
+      required:
+      - name
+      - sha256
+      additionalProperties: true
     Origin:
       type: object
       properties:
@@ -11385,6 +11400,8 @@ components:
           description: What `/v1/train` tried, the best first.
           items:
             $ref: '#/components/schemas/Standing'
+        sentence_encoder:
+          $ref: '#/components/schemas/NamedEncoder'
         origin:
           $ref: '#/components/schemas/Origin'
         id:

@@ -32,6 +32,9 @@ class Settings:
     webhook_url: str = setting("", "An address to which job workers post every event.", secret=True)
     webhook_secret: str = setting("", "The key that signs those posts: `whsec_` and base64.", secret=True)
     transfer_secret: str = setting("", "Signs packages, for installations that share it.", secret=True)
+    embedding_model: str = setting(
+        "", "A sentence encoder in ONNX form: a Hugging Face repository or a folder."
+    )
     model_cache_mb: int = setting(
         0, "Loaded models in each web worker, in MB; 0 follows the memory.", minimum=0
     )

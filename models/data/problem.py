@@ -44,6 +44,7 @@ class TextOptions(NamedTuple):
     ngrams: int = 2  # runs of up to this many words
     characters: bool = False  # also runs of characters within words
     max_terms: int = 200_000  # for each text column, whatever the number of rows
+    embedding: bool = False  # a text is read by the recipe's sentence encoder, and not by its terms
 
 
 LONGEST_NGRAM = 5
@@ -70,4 +71,9 @@ class Recipe:
     both_ways: Sequence[str] = ()  # categories to use by their words too, and texts to use whole too
     pairs: bool = False  # gives an ensemble the target means of pairs of categories
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by classifier, for this table
+    sentence_encoder: str | None = None  # the checksum of the one that is at hand
     max_encoded_cells: int = 200_000_000
+
+    @property
+    def embeds_text(self) -> bool:
+        return self.sentence_encoder is not None and TextOptions(**self.text or {}).embedding

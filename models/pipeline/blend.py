@@ -19,6 +19,7 @@ from models.pipeline.explanations import Explanations, with_values
 from models.pipeline.fitted import Fitted, Prediction
 from models.pipeline.sampled_shapley import References
 from models.pipeline.state import State, restore, state_of
+from models.pipeline.words import MOST_WORDS_TRIED, add_words
 
 
 def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: float) -> Outputs:
@@ -99,7 +100,12 @@ class Blend:
 
     @property
     def explanation_cost(self) -> int:
-        return self.cost_per_row * self.references.steps_per_row
+        answers = self.references.steps_per_row + MOST_WORDS_TRIED * len(self._worded_columns)
+        return self.cost_per_row * answers
+
+    @property
+    def embedded_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for member in self.members for name in member.embedded_columns))
 
     @property
     def terms(self) -> dict[str, int]:
@@ -169,7 +175,7 @@ class Blend:
 
     def _explanations(self, frame: Frame, predictions: np.ndarray) -> Explanations:
         """Split the value, or the probability of the positive or else the predicted class, by column."""
-        explained = predictions if self.rule.positive is None else np.full(len(frame), self.rule.positive)
+        explained = self.rule.explained_classes(predictions)
 
         def answer(steps: Frame, rows: np.ndarray) -> np.ndarray:
             _, probabilities, _, values = self._outputs(steps)[0]
@@ -189,22 +195,14 @@ class Blend:
             explanations = [
                 {"class": self.classes[at]} | each for at, each in zip(explained, explanations, strict=True)
             ]
-        if self.terms:
-            self._add_terms(explanations, frame)
+        if self._worded_columns:
+            add_words(explanations, frame, self._worded_columns, answer)
         return with_values(explanations, frame)
 
-    def _add_terms(self, explanations: Explanations, frame: Frame) -> None:
-        """Name the words that counted most, as seen by a member that explains the same class.
-
-        The members that know the most words are asked first.
-        """
-        for member in sorted(self.members, key=lambda member: -sum(member.terms.values())):
-            if not (lacking := [row for row, each in enumerate(explanations) if "terms" not in each]):
-                return
-            own = member.predict(frame.take(np.array(lacking)), include=("explanations",))
-            for row, of_member in zip(lacking, own.extras["explanations"], strict=True):
-                if "terms" in of_member and of_member.get("class") == explanations[row].get("class"):
-                    explanations[row]["terms"] = of_member["terms"]
+    @cached_property
+    def _worded_columns(self) -> list[str]:
+        """The columns that some member reads by their words or their meaning."""
+        return list(dict.fromkeys([*self.terms, *self.embedded_columns]))
 
 
 def _knows_no_term(answer: Prediction) -> bool:

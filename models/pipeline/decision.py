@@ -26,6 +26,10 @@ class Rule:
     positive: int | None = None  # an index into the classes; None beyond two of them, and for regression
     threshold: float | None = None  # None too where there are no probabilities
 
+    def explained_classes(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the class that each row's explanation is about: the positive one, or else the predicted."""
+        return predictions if self.positive is None else np.full(len(predictions), self.positive)
+
     def decide(self, outputs: Outputs, threshold: float | None = None) -> np.ndarray:
         """Return int32 indices into the classes, or regression's values. `outputs` cover every class."""
         scores, probabilities, labels, values = outputs

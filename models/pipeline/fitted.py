@@ -23,6 +23,7 @@ from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
 from models.data.problem import Problem, Recipe, Scale
 from models.errors import AnswerWarning, InvalidInput, rows_counted_from
+from models.features.blocks.embedding import Embedding
 from models.features.encoder import Encoder
 from models.features.naming import meanings_of
 from models.numerics.runtime.deadline import check_deadline
@@ -35,6 +36,7 @@ from models.pipeline.explanations import explain
 from models.pipeline.prepared import Prepared, prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
 from models.pipeline.state import State, restore_fields, state_of
+from models.pipeline.words import MOST_WORDS_TRIED, Answer, add_words
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
 
@@ -83,7 +85,13 @@ class Fitted:
     @property
     def explanation_cost(self) -> int:
         """Roughly the multiply-adds that explaining one row takes. Only a costly model states its own."""
-        return int(getattr(self.model, "explanation_cost", self.cost_per_row))
+        of_words = self.cost_per_row * MOST_WORDS_TRIED * len(self.embedded_columns)
+        return int(getattr(self.model, "explanation_cost", self.cost_per_row)) + of_words
+
+    @cached_property
+    def embedded_columns(self) -> list[str]:
+        """The text columns that the model reads by their meaning."""
+        return [block.name for block in self.encoder.blocks if isinstance(block, Embedding)]
 
     @cached_property
     def terms(self) -> dict[str, int]:
@@ -223,6 +231,15 @@ class Fitted:
         include: Collection[str],
         warnings: list[AnswerWarning],
     ) -> Prediction:
+        outputs = self._outputs(X)
+        return Prediction(
+            self.rule.decide(outputs, threshold),
+            outputs.probabilities,
+            {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
+            warnings,
+        )
+
+    def _outputs(self, X: Matrix) -> Outputs:
         outputs = self.model.predict(X)
         for numbers in (outputs.scores, outputs.probabilities, outputs.values):
             if numbers is not None:
@@ -231,12 +248,7 @@ class Fitted:
         outputs = self._widen(within(self.bounds, outputs))
         if self.calibration is not None:
             outputs = self.calibration.apply(outputs)
-        return Prediction(
-            self.rule.decide(outputs, threshold),
-            outputs.probabilities,
-            {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
-            warnings,
-        )
+        return outputs
 
     def _check_offered(self, include: Collection[str]) -> None:
         offered = self.offers - {"transform"}
@@ -258,7 +270,23 @@ class Fitted:
             _check_finite(np.array([found[-1]["distance"] if found else 0.0 for found in neighbors]))
             return neighbors
         by_rows = ALGORITHMS[self.classifier].explains_by_rows
-        return explain(self.model, self.encoder, self.meanings, frame, X, by_similarity=by_rows)
+        explanations = explain(self.model, self.encoder, self.meanings, frame, X, by_similarity=by_rows)
+        if self.embedded_columns:
+            add_words(explanations, frame, self.embedded_columns, self._explained_answer(outputs))
+        return explanations
+
+    def _explained_answer(self, of_rows: Outputs) -> Answer:
+        """Return how to measure variants of some rows: by the value, or by the explained class's score."""
+        explained = self.rule.explained_classes(self.rule.decide(of_rows))
+
+        def answer(variants: Frame, rows: np.ndarray) -> np.ndarray:
+            outputs = self._outputs(self.encoder.encode(variants)[0])
+            numbers = next(
+                each for each in (outputs.scores, outputs.probabilities, outputs.values) if each is not None
+            )
+            return numbers if numbers.ndim == 1 else numbers[np.arange(len(rows)), explained[rows]]
+
+        return answer
 
 
 def fit(problem: Problem, recipe: Recipe) -> Fitted:

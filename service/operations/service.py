@@ -1,5 +1,6 @@
 """The parts that a web worker's use cases share, wired in one place."""
 
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -20,7 +21,7 @@ class Service:
         self.store = Store(settings)
         self.jobs = Jobs(self.store)
         self.journal = Journal(self.store)
-        self.cache = ModelCache(self.store, ServedModel)
+        self.cache = ModelCache(self.store, partial(ServedModel.of, self.store))
 
     def new_spool(self) -> IO[bytes]:
         """Return a temporary file that stays in memory while it is small."""

@@ -33,6 +33,7 @@ TABLES = (
     schema.alias_events,
     schema.api_keys,
     schema.datasets,
+    schema.sentence_encoders,
     schema.logs,
     schema.log_segments,
     schema.log_erasures,

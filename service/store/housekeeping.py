@@ -18,12 +18,12 @@ from service.store.blobs.folder import Blobs
 from service.store.database import job_schema
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
-from service.store.database.schema import datasets, log_segments, registry, versions
+from service.store.database.schema import datasets, log_segments, registry, sentence_encoders, versions
 from service.store.durable_files import PARTIAL_SUFFIX, disk_faults, taken_if_free
 from service.store.prediction_log.retirement import model_name
 
 LOG_FOLDERS = ("predictions", "outcomes", "fragments")
-REGISTERED_FOLDERS = ("models", "datasets", *LOG_FOLDERS)
+REGISTERED_FOLDERS = ("models", "datasets", "encoders", *LOG_FOLDERS)
 ORPHAN_SECONDS = 300
 _REGISTERING_SECONDS = 30  # for which a stored file may wait for the database
 JOB_FILE_SECONDS = 3600
@@ -37,7 +37,8 @@ class CleanedAway(ApiError):
 
 def registered_blobs(connection: Connection) -> dict[str, str]:
     """Return the checksum of each file that a row names."""
-    query = union_all(*(select(table.c.blob, table.c.sha256) for table in (versions, datasets, log_segments)))
+    tables = (versions, datasets, sentence_encoders, log_segments)
+    query = union_all(*(select(table.c.blob, table.c.sha256) for table in tables))
     return {row.blob: row.sha256 for row in connection.execute(query)}
 
 

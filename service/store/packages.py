@@ -19,6 +19,7 @@ from service.settings import MB, Settings
 
 MANIFEST = "manifest.json"
 MODEL = "model.joblib"
+SENTENCE_ENCODER = "sentence-encoder.zip"
 
 _SHORTEST_SECRET = 32
 _MARK = b"classifyd-package hmac-sha256 "

@@ -13,6 +13,7 @@ from service.store.registry.datasets import Datasets
 from service.store.registry.keys import Keys
 from service.store.registry.refreshes import Refreshes
 from service.store.registry.schedules import RefreshSchedules
+from service.store.registry.sentence_encoders import SentenceEncoders
 from service.store.registry.versions import Models
 
 
@@ -28,6 +29,7 @@ class Store(Database):
         self.aliases = Aliases(self, self.changes)
         self.keys = Keys(self, self.changes)
         self.datasets = Datasets(self, self.changes, self.blobs, self.files)
+        self.sentence_encoders = SentenceEncoders(self, self.blobs, self.files)
         self.log = Catalogue(self, self.changes, self.files)
         self.machines = Machines(self, self.changes, self.blobs, self.files)
         self.events = Events(self)

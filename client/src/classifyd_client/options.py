@@ -62,6 +62,7 @@ class Text(TypedDict, total=False):
     ngrams: int
     characters: bool
     max_terms: int
+    embedding: bool
 
 
 class Learning(Labelled, Job, total=False):

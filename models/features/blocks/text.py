@@ -172,8 +172,9 @@ class Text(Block):
     @classmethod
     def fit(cls, rows: TrainingRows) -> Sequence["Text"]:
         categories = rows.read_both_ways("category")
+        free_texts = {} if rows.recipe.embeds_text else rows.frame.places("text")
         texts = []
-        for name, column in (rows.frame.places("text") | categories).items():
+        for name, column in (free_texts | categories).items():
             # A category's short strings hold codes, abbreviations and typos, which characters can match.
             options = TextOptions(characters=name in categories)._replace(**rows.recipe.text or {})
             has_missing = bool((rows.frame.codes[:, column] < 0).any())

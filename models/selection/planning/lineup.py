@@ -110,7 +110,9 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
         contenders += [
             Contender(name, grid="auto") for name in dict.fromkeys(classifiers) if name not in listed
         ]
-    contenders += _with_characters(contenders, problem, recipe)
+    contenders = (
+        _with_meaning(contenders, recipe) + contenders + _with_characters(contenders, problem, recipe)
+    )
     if problem.times is not None:
         recipe = replace(recipe, dates="cycles" if _clock_is_the_only_date(problem) else "safe")
         for boosting in [contender for contender in contenders if contender.classifier == "boosting"][:1]:
@@ -127,6 +129,22 @@ def line_up(problem: Problem, recipe: Recipe, plan: Plan, classifiers: Sequence[
     return studies
 
 
+def _with_meaning(contenders: Sequence[Contender], recipe: Recipe) -> list[Contender]:
+    """Return the linear contender's variant that reads texts by a sentence encoder, if one is at hand."""
+    if recipe.sentence_encoder is None or recipe.embeds_text:
+        return []
+    return _linear_variants(contenders, recipe, "meaning", {"embedding": True})
+
+
+def _linear_variants(
+    contenders: Sequence[Contender], recipe: Recipe, variant: str, text: Mapping[str, bool]
+) -> list[Contender]:
+    """Return the linear contenders again, with these options for texts."""
+    options = {"text": {**(recipe.text or {}), **text}}
+    linear = [contender for contender in contenders if contender.classifier in ("logistic", "ridge")]
+    return [contender._replace(variant=variant, options=options) for contender in linear]
+
+
 def _with_characters(contenders: Sequence[Contender], problem: Problem, recipe: Recipe) -> list[Contender]:
     """Return the linear contender's variant that also reads the characters of free text, if that may pay.
 
@@ -134,7 +152,11 @@ def _with_characters(contenders: Sequence[Contender], problem: Problem, recipe: 
     """
     frame = problem.frame
     texts = frame.places("text")
-    if "characters" in (recipe.text or {}) or any(name in recipe.both_ways for name in texts):
+    if (
+        "characters" in (recipe.text or {})
+        or recipe.embeds_text
+        or any(name in recipe.both_ways for name in texts)
+    ):
         return []
     characters = 0
     for column in texts.values():
@@ -142,9 +164,7 @@ def _with_characters(contenders: Sequence[Contender], problem: Problem, recipe: 
         characters += lengths[frame.codes[:, column]].sum()
     if not 0 < characters <= MOST_CHARACTERS:
         return []
-    options = {"text": {**(recipe.text or {}), "characters": True}}
-    linear = [contender for contender in contenders if contender.classifier in ("logistic", "ridge")]
-    return [contender._replace(variant="characters", options=options) for contender in linear]
+    return _linear_variants(contenders, recipe, "characters", {"characters": True})
 
 
 def _clock_is_the_only_date(problem: Problem) -> bool:

@@ -62,6 +62,8 @@ def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
     """Ask for the job's folds to be shared among the workers, if that is worth it and not yet done."""
     if context.parts is not None or skips_validation(inputs.request) or context.workers < 2:
         return None
+    if inputs.embedded:  # each part would embed every text again
+        return None
     try:
         count = selection.count_parts(_studies(context, inputs)[0], context.workers)
     except InvalidInput:  # the job itself refuses the request, or adapts to it

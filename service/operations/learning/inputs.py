@@ -1,6 +1,6 @@
 """A learning job's table and options, read and made ready for the mathematics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from models import selection
@@ -9,6 +9,7 @@ from models.errors import AnswerWarning
 from models.selection.planning.scheme import FoldChoice
 from models.selection.scoring.report import WarningJson, as_json
 from service.jobs import JobContext
+from service.operations.learning.embedding import Embedded, embed_texts
 from service.operations.learning.folds import with_folds
 from service.operations.learning.options import TrainingRequest
 from service.operations.learning.requests import plan_of, recipes_of, roles_of
@@ -33,6 +34,7 @@ class Inputs:
     recipes: list[Recipe]
     plan: selection.Plan
     chosen_folds: FoldChoice  # what the table settled, of the options of `cv`
+    embedded: Embedded | None
 
     @classmethod
     def read(cls, context: JobContext, kind: str, request: TrainingRequest) -> "Inputs":
@@ -46,7 +48,13 @@ class Inputs:
         plan = plan_of(kind, request, context.settings)
         (problem, plan, chosen), schema = with_folds(table, problem, schema, request, plan)
         recipes = with_strings(table, problem, request, recipes)
-        return cls(kind, request, source, problem, schema, warnings, len(table), recipes, plan, chosen)
+        if embedded := embed_texts(context, kind, request, problem.frame):
+            checksum = embedded.encoder["sha256"] if embedded.encoder else None
+            recipes = [replace(recipe, sentence_encoder=checksum) for recipe in recipes]
+            warnings = warnings + embedded.warnings
+        return cls(
+            kind, request, source, problem, schema, warnings, len(table), recipes, plan, chosen, embedded
+        )
 
     def on_table_rows(self, report: Report) -> Report:
         """Put the report's out-of-fold answers, in place, on the table's rows. Unlabelled rows get None."""

@@ -83,6 +83,9 @@ class Text(TypedDict, total=False):
     ngrams: Annotated[int, Range(1, LONGEST_NGRAM), Assumed(_TEXT.ngrams), "Runs of up to this many words."]
     characters: Annotated[bool, Assumed(_TEXT.characters), "Also runs of characters within words."]
     max_terms: Annotated[int, Range(1, MOST_TERMS), Assumed(_TEXT.max_terms), "The most terms for a column."]
+    embedding: Annotated[
+        bool, "Read texts by a sentence encoder, not by their terms. Unset, `/v1/train` tries both."
+    ]
 
 
 class FitOptions(TypedDict, total=False):

@@ -38,4 +38,7 @@ def budget_left(context: JobContext, inputs: Inputs) -> float:
         outputs = max(len(problem.classes or ()) - 1, 1)
         default += len(problem) * len(problem.frame.features) * outputs / CELLS_PER_EXTRA_SECOND
     spent = 0 if context.parts is None else context.seconds_spent()
+    if inputs.embedded:  # which counts against a budget that the caller gave, and adds to the default
+        spent += inputs.embedded.seconds
+        default += inputs.embedded.seconds
     return min(inputs.request.get("time_budget", default) - spent, MOST_OF_JOB_TIME * context.seconds_left())

@@ -55,6 +55,8 @@ def export_package(service: Service, actor: Actor, ref: str) -> tuple[str, IO[by
         "record": cast(NewVersion, {key: record[key] for key in record if key not in _OF_THE_REGISTRY}),
     }
     files = {packages.MODEL: store.blobs.local_path(stored.blob, stored.sha256)}
+    if encoder := record.get("sentence_encoder"):
+        files[packages.SENTENCE_ENCODER] = store.sentence_encoders.local_path(encoder["sha256"])
     file = service.new_spool()
     packages.write_package(file, orjson.dumps(manifest), files, secret)
     return stored.id, file
@@ -73,6 +75,9 @@ def import_package(service: Service, actor: Actor, name: str, file: IO[bytes]) -
         record["origin"] = origin
         if "recipe" in record:
             record["recipe"]["name"] = name
+        if encoder := record.get("sentence_encoder"):
+            with _extracted(service, archive, packages.SENTENCE_ENCODER) as path, path.open("rb") as weights:
+                store.sentence_encoders.add(weights, encoder["name"])
         with _extracted(service, archive, packages.MODEL) as model:
             return store.models.add_copy(name, record, model, _import_id(name, origin), actor)
 

@@ -14,6 +14,7 @@ from models.pipeline import restore_predictor
 from models.pipeline.state import restore
 from service.metrics import PredictionCounter
 from service.operations.learning.records import Artifact
+from service.operations.sentence_encoders import load_encoder
 from service.store import Store
 from service.store.prediction_log.records import Layout
 from service.store.registry.records import StoredVersion
@@ -51,7 +52,14 @@ class ServedModel:
     def load(cls, store: Store, ref: str) -> "ServedModel":
         """Load a version for one use, as a job does. Web workers go through their `ModelCache`."""
         version = store.models.locate(ref)
-        return cls(version.record, store.blobs.load_state(version.blob, version.sha256))
+        return cls.of(store, version.record, store.blobs.load_state(version.blob, version.sha256))
+
+    @classmethod
+    def of(cls, store: Store, record: StoredVersion, state: Artifact) -> "ServedModel":
+        """Build a version, after loading the sentence encoder that it needs, if any."""
+        if encoder := record.get("sentence_encoder"):
+            load_encoder(store, encoder)
+        return cls(record, state)
 
     @cached_property
     def counter(self) -> PredictionCounter:

@@ -124,6 +124,15 @@ datasets = Table(
     Column("record", Document, nullable=False),
 )
 
+sentence_encoders = Table(
+    "sentence_encoders",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("blob", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+)
+
 # The prediction log, whose times are microseconds since 1970. A stopped log keeps its row, and its retention.
 logs = Table(
     "logs",

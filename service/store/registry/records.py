@@ -24,6 +24,13 @@ class Member(TypedDict):
     weight: Annotated[float, "Its share of the published model."]
 
 
+class NamedEncoder(TypedDict):
+    """The sentence encoder by which a version reads its texts."""
+
+    name: str
+    sha256: Annotated[str, "Of its weights, which the store keeps."]
+
+
 class Origin(TypedDict):
     """Where an imported version came from."""
 
@@ -66,6 +73,7 @@ class NewVersion(Outline):
     validation: ValidationReport | None
     members: NotRequired[Annotated[list[Member], "A blend's models, the heaviest first."]]
     leaderboard: NotRequired[Annotated[list[Standing], "What `/v1/train` tried, the best first."]]
+    sentence_encoder: NotRequired[NamedEncoder]
     origin: NotRequired[Origin]
 
 

@@ -109,18 +109,19 @@ def test_inspect_lists_each_classes_strongest_terms_and_stays_small():
     assert plane["weights_left_out"] == 4900 and len(json.dumps(described)) < 1_000_000
 
 
-def test_a_blend_takes_its_words_from_a_member_that_explains_the_same_class():
+def test_a_blends_words_are_on_the_scale_of_its_probability():
     frame = texts_frame(["red apple pie", "green pear tart", "blue plum jam"] * 10)
     outvoted = fit(problem_of(frame, ["b", "c", "a"] * 10), Recipe("logistic"))
     heavy = fit(problem_of(frame, ["a", "b", "c"] * 10), Recipe("logistic", text={"max_terms": 9}))
     assert outvoted.terms["t"] > heavy.terms["t"]
     blend = Blend((heavy, outvoted), (0.9, 0.1), 1.0, heavy.rule, References.of(frame))
-    found, own = (
-        each.predict(frame.take(slice(3)), include=["explanations"]).extras["explanations"]
-        for each in (blend, heavy)
-    )
+    found = blend.predict(frame.take(slice(3)), include=["explanations"]).extras["explanations"]
     assert [each["class"] for each in found] == ["a", "b", "c"]
-    assert [each["terms"] for each in found] == [each["terms"] for each in own]
+    whole, *shortened = blend.predict(
+        texts_frame(["red apple pie", "apple pie", "red pie", "red apple"])
+    ).probabilities[:, 0]
+    losses = {word: whole - rest for word, rest in zip(("red", "apple", "pie"), shortened, strict=True)}
+    assert {term["term"]: term["contribution"] for term in found[0]["terms"]} == pytest.approx(losses)
     assert blend.predict(frame.take(slice(0)), include=["explanations"]).extras == {"explanations": []}
 
 
