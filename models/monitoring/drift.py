@@ -66,7 +66,8 @@ class Drift:
 
     def _by_copies(self) -> float:
         """Return the mean correlation of two rows that comes of the same row's being sent many times."""
-        sample, profile = self._inputs.reservoir.sample, self.profile
+        sample = self._inputs.reservoir.sample
+        profile = self.profile
         if sample is None or not profile.tells_copies:
             return 0
         # Rows also become equal when what told them apart gets stuck, and that is drift.
@@ -122,7 +123,8 @@ class _Comparison:
 
     def _correlations(self, by_copies: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean correlations of two later rows, and of two training rows."""
-        sample, dependence = self.reservoir.sample, self._dependence
+        sample = self.reservoir.sample
+        dependence = self._dependence
         none = np.zeros(2 * len(self._events.features))
         if sample is None:
             return none, none
@@ -137,7 +139,8 @@ class _Comparison:
 
     def _test_leaders(self, later: np.ndarray, trained: np.ndarray) -> dict[Feature, _Shares]:
         """Test whether a level that is no event of its own has outgrown all such levels of training."""
-        events, tested = self._events, {}
+        events = self._events
+        tested = {}
         for column, feature in enumerate(events.coded):
             if not (leaders := self._leaders.rare.get(feature.name)):
                 continue
@@ -149,9 +152,8 @@ class _Comparison:
             if hits > ceiling * rows:
                 reference = np.array([[[ceiling * training_rows], [training_rows]]])
                 subject = events.subjects[first]
-                tested[feature] = _test(
-                    np.array([[hits], [rows]]), reference, later[subject], trained[subject]
-                )
+                counts = np.array([[hits], [rows]])
+                tested[feature] = _test(counts, reference, later[subject], trained[subject])
         return tested
 
     def _change(self, feature: Feature, shares: _Shares, chance: float) -> Change:

@@ -37,10 +37,23 @@ class TieColumns(NamedTuple):
     @classmethod
     def of(cls, models: Sequence[ServedModel]) -> "TieColumns":
         """Return those of the versions' folds. If several have a clock, the first one's counts."""
-        folds = [model.record.get("recipe", model.record["options"]).get("cv") or {} for model in models]
-        entities = [each.get("groups") for each in folds]
-        clock = next(filter(None, (each.get("time") for each in folds)), None)
-        return cls(tuple(dict.fromkeys(filter(None, entities))), clock)
+        entities: list[str | None] = []
+        clocks: list[str | None] = []
+        for model in models:
+            named = cls.of_recipe(model)
+            entities += named.entities
+            clocks.append(named.clock)
+            # A recipe does not name a column that was found, but has gaps.
+            validation = model.record["validation"]
+            if scheme := validation and validation.get("scheme"):
+                (clocks if scheme["kind"] == "time" else entities).append(scheme["column"])
+        return cls(tuple(dict.fromkeys(filter(None, entities))), next(filter(None, clocks), None))
+
+    @classmethod
+    def of_recipe(cls, model: ServedModel) -> "TieColumns":
+        """Return those that a retraining needs in every row."""
+        folds = model.record.get("recipe", model.record["options"]).get("cv") or {}
+        return cls((folds["groups"],) if folds.get("groups") else (), folds.get("time"))
 
     @classmethod
     def in_use(cls, store: Store, models: Sequence[ServedModel], groups: str | None) -> "TieColumns":

@@ -1,6 +1,6 @@
 """Health, drift and challenges on traffic as it really comes, over HTTP."""
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -107,6 +107,21 @@ def test_a_clock_that_moves_on_is_not_drift(server):
     later = dated(customers(400, 1), 2045)
     predict(server, model, later)
     assert health(server, model)[0]["drifted"] == []
+    assert not answer(send(server, f"{model}/drift", later))["columns"][0]["drifted"]
+
+
+def test_a_clock_that_was_found_with_gaps_is_not_drift_either(server):
+    def daily(rows, year):
+        days = (str(date(year, 1, 1) + timedelta(at // 2)) for at in range(len(rows)))
+        return [row | {"joined": None, "date": day} for row, day in zip(rows, days, strict=True)]
+
+    rows = daily(customers(400, 0), 2020)
+    rows[7]["date"] = None
+    model = released(server, rows, log=False, cv=5)
+    assert answer(server.get(model))["validation"]["scheme"]["column"] == "date"
+    later = [
+        row | {"date": f"2020-07-{1 + at % 15:02}"} for at, row in enumerate(daily(customers(400, 1), 2020))
+    ]
     assert not answer(send(server, f"{model}/drift", later))["columns"][0]["drifted"]
 
 

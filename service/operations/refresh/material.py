@@ -1,6 +1,7 @@
 """Gathers what a refresh has to work with, and knows which of it the version in use has not seen."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -126,9 +127,8 @@ def gather(
 
 
 def _is_stored(context: JobContext, dataset: str) -> bool:
-    return (
-        unless_missing(lambda id: context.store.datasets.get(id, context.actor.prefix), dataset) is not None
-    )
+    find = partial(context.store.datasets.get, prefix=context.actor.prefix)
+    return unless_missing(find, dataset) is not None
 
 
 def _history_source(context: JobContext, dataset: str) -> TableSource:

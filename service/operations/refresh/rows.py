@@ -77,7 +77,7 @@ class Reader:
 
     @property
     def ties(self) -> TieColumns:
-        return TieColumns.of([self.model])
+        return TieColumns.of_recipe(self.model)
 
     @property
     def needed(self) -> list[str]:
