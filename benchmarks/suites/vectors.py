@@ -14,6 +14,7 @@ from benchmarks.tables import TARGET, Table
 ROWS = 50_000
 LENGTH = 384
 TOPICS = 10
+TRAIN = "/v1/classifiers/logistic/train"
 
 
 def _frame(rows: int, as_vectors: bool) -> pd.DataFrame:
@@ -27,16 +28,16 @@ def _frame(rows: int, as_vectors: bool) -> pd.DataFrame:
 
 def _training(service: Service, table: Table) -> list[Result]:
     file = table.file("parquet")
-    service.server  # noqa: B018  Started before the clock.
+    service.upload(TRAIN, file, target=TARGET)  # so that the compute process has started
     started = time.perf_counter()
-    record = service.upload("/v1/classifiers/logistic/train", file, target=TARGET).json()
+    record = service.upload(TRAIN, file, target=TARGET).json()
     seconds = time.perf_counter() - started
     return [Result(seconds, quality=f"accuracy {record['validation']['metrics']['accuracy']:.3f}")]
 
 
 def _scoring(service: Service, table: Table) -> list[Result]:
     file = table.file("parquet")
-    version = service.upload("/v1/classifiers/logistic/train", file, target=TARGET, cv=False).json()
+    version = service.upload(TRAIN, file, target=TARGET, cv=False).json()
     started = time.perf_counter()
     service.upload(f"/v1/models/{version['id']}/predict", file)
     return [Result(time.perf_counter() - started)]

@@ -21,7 +21,8 @@ class WholeScale(NamedTuple):
             return cls(np.zeros(width), 1.0)
         shares = counts / counts.sum()
         mean = shares @ vectors
-        variance = float(shares @ np.square(vectors - mean).sum(axis=1))
+        centred = vectors - mean
+        variance = float(shares @ np.vecdot(centred, centred))
         return cls(mean, float(np.sqrt(variance / np.sqrt(width))) or 1.0)
 
     def apply(self, vectors: np.ndarray) -> np.ndarray:

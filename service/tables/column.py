@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 
 _GLANCE = 8  # rows
 _NESTED = "a cell cannot be an object, or a list that holds anything but numbers."
-_NO_VECTOR = "a cell must be a number, a string, a boolean or null. Only a vector can be a list."
+_NO_VECTOR = "a cell must be a number, a string, a boolean or null. Only a vector feature takes lists."
 
 
 class _cached(Generic[Value]):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from service.errors import ApiError
 from service.table_profile import HeadingLayout
 from service.tables.cells.dates import read_date
+from service.tables.cells.lists import read_list
 from service.tables.cells.numbers import is_word, read_number
 from service.tables.cells.spelling import MISSING_MARKS, fold
 from service.tables.options import Reading
@@ -249,6 +250,8 @@ def _first_of_table(rows: Sequence[list[str]]) -> int:
 
 
 def _is_value(text: str) -> bool:
+    if "," in text and read_list(text):  # a lone "[1]" may be a unit or a footnote
+        return True
     number = read_number(text)
     return not is_word(number.unit) if number else read_date(text) is not None
 

@@ -89,6 +89,8 @@ def named(table: Table, schema: TableSchema, has_target: bool = False) -> Table:
         f"there are {width} values, but the model has {len(schema.features)} features: "
         f"{listed(schema.names)}. Send them in that order, or name them in `columns`."
     )
+    if schema.vector_lengths:
+        message += " A vector is one value: a list within its row."
     raise table.columns[0].origin.error(0, None, message)
 
 

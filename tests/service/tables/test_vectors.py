@@ -106,6 +106,17 @@ def test_texts_are_vectors_only_if_they_are_lists_of_one_length():
     assert "no vector to learn" in refusal(learn, rows_of([None, None]), types={"v": "vector"}).detail
 
 
+def test_a_first_row_with_a_vector_is_not_taken_for_a_header():
+    headerless = as_csv(VECTORS[2:]).partition("\n")[2]
+    assert place(refusal(read, headerless))["field"] == "header"
+    assert len(read(headerless, header=False)) == 4
+
+
+def test_a_row_that_is_a_bare_vector_is_told_to_hold_one():
+    rows = table_of_rows([[1, 2, 3]], None, LIMITS)
+    assert "a list within its row" in refusal(frame_of, rows, learn(rows_of(VECTORS)).schema).detail
+
+
 def test_arrays_as_numpy_prints_them_are_warned_of():
     table = pd.DataFrame(rows_of(np.random.default_rng(0).normal(size=(20, 8))))
     [warning] = learn(table.to_csv(index=False)).warnings
