@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict, cast
 import numpy as np
 
 from models.data.problem import Problem, Recipe
-from models.errors import AnswerWarning, InvalidInput
+from models.errors import AnswerWarning, InvalidInput, WarningJson, as_json
 from models.numerics.runtime.deadline import OutOfTime
 from models.pipeline import fit
 from models.selection.cross_validation import ValidationReport, validate
@@ -22,7 +22,6 @@ from models.selection.running.progress import FitCounter, Progress
 from models.selection.running.search import Part
 from models.selection.scoring.bootstrap import TAIL, resampled_merits
 from models.selection.scoring.metrics import BY_NAME, RANKING
-from models.selection.scoring.report import WarningJson, as_json
 
 log = logging.getLogger(__name__)
 

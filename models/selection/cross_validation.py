@@ -8,7 +8,7 @@ import numpy as np
 
 from models.data.frame import Label
 from models.data.problem import Problem, Recipe
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson, as_json
 from models.json_numbers import json_number
 from models.selection.diagnostics.warnings import data_warnings, model_warnings, search_warnings
 from models.selection.planning.grid import Setting
@@ -19,7 +19,7 @@ from models.selection.running.budget import UNLIMITED, Budget
 from models.selection.running.progress import FitCounter, Progress
 from models.selection.running.search import Part, Search, parts_of, search, search_within_folds
 from models.selection.scoring.bootstrap import Estimate, estimate
-from models.selection.scoring.report import FoldResult, Summary, WarningJson, as_json, fold_results, summarise
+from models.selection.scoring.report import FoldResult, Summary, fold_results, summarise
 from models.selection.scoring.scorecard import Scorecard
 
 ONE_ROW_METRICS = ("accuracy", "rmse", "mae")

@@ -7,14 +7,14 @@ import numpy as np
 
 from models.data.frame import MISSING_CODE, label_text
 from models.data.problem import Problem
-from models.errors import AnswerWarning, InvalidInput
+from models.errors import AnswerWarning, InvalidInput, WarningJson, as_json
 from models.numerics.runtime.deadline import check_deadline
 from models.pipeline import Predictor
 from models.selection.diagnostics.warnings import listing
 from models.selection.randomness import generator
 from models.selection.scoring.bootstrap import estimate
 from models.selection.scoring.model_scorecard import ModelScorecard, predict_by_blocks
-from models.selection.scoring.report import Scores, Summary, WarningJson, as_json, scores_of, summarise
+from models.selection.scoring.report import Scores, Summary, scores_of, summarise
 
 MOST_SEGMENTS = 200
 SHUFFLES = 5

@@ -5,9 +5,8 @@ from typing import Any, TypeVar
 
 from models import selection
 from models.data.problem import Problem, Recipe
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson, as_json
 from models.selection.planning.scheme import FoldChoice
-from models.selection.scoring.report import WarningJson, as_json
 from service.jobs import JobContext
 from service.operations.learning.embedding import Embedded, embed_texts
 from service.operations.learning.folds import with_folds

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
 from models import selection
+from models.errors import as_json
 from models.monitoring.profile import profile_of
 from models.pipeline import Blend
 from models.pipeline.state import state_of
 from models.selection.best_model import Standing
-from models.selection.scoring.report import as_json
 from service.jobs import JobContext
 from service.operations.learning.inputs import Inputs
 from service.operations.learning.options import FitOptions, Folds, TrainingRequest

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from models.data.frame import label_text
-from models.errors import AnswerWarning
-from models.selection.scoring.report import WarningJson, as_json
+from models.errors import AnswerWarning, WarningJson, as_json
 from service.errors import ApiError, unless_missing
 from service.jobs import JobContext
 from service.operations.monitoring.ids import ids_of

@@ -10,9 +10,8 @@ import numpy as np
 import orjson
 
 from models.data.frame import Label
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, as_json
 from models.pipeline import Prediction
-from models.selection.scoring.report import as_json
 from service.operations.service import Service
 from service.operations.serving.batches import Batch
 from service.operations.serving.predict import Scoring

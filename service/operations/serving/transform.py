@@ -5,8 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from models.errors import AnswerWarning, rows_counted_from
-from models.selection.scoring.report import as_json
+from models.errors import AnswerWarning, as_json, rows_counted_from
 from service.operations.serving.batches import cut_to_size, read_batches
 from service.operations.serving.call import Call
 from service.operations.serving.json_answer import Arrays, Content, join_json

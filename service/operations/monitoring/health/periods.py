@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson, as_json
 from models.monitoring.performance import expected_metrics, falls_short, realised_metrics
 from models.monitoring.reliability import Reliability
 from models.monitoring.ties import Ties
 from models.numerics.runtime.deadline import check_deadline
-from models.selection.scoring.report import MetricValues, Scores, WarningJson, as_json
+from models.selection.scoring.report import MetricValues, Scores
 from models.selection.scoring.scorecard import Answers
 from service.errors import ApiError, unless_missing
 from service.operations.monitoring.drift import drift_from

@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from models.selection.scoring.report import WarningJson, as_json
+from models.errors import WarningJson, as_json
 from service.actor import Actor
 from service.errors import ApiError
 from service.operations.access import command
