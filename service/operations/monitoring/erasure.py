@@ -28,7 +28,7 @@ from service.tables.cells.spelling import fold, level_of, quoted
 
 _JOB_SECONDS = 10  # to wait for the brief kinds of job
 _BRIEF_JOBS = ("outcomes", "log-dataset", "dataset")
-_MODEL_FIELDS = ("name", "log", "model")  # of a job's request
+_MODEL_FIELDS = ("name", "log", "challenger_id")  # of a job's request
 _PAGE = 1000
 _ADVICE = {
     "datasets": "These datasets hold it, until they are deleted",
