@@ -162,6 +162,7 @@ class FindPredictions(TimeSpan, total=False):
 class ErasePredictions(TypedDict, total=False):
     id_column: str
     force: bool
+    forget_machines: bool
 
 
 class AddOutcomes(AnyTable, Job, total=False):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -114,19 +115,20 @@ class Survey:
         answer_size = 8 * (wanted.classes + 2 + 2 * len(wanted.tie_columns))
         rates = self._rates(_SAMPLE_BYTES / shares, counts.size, wanted.periods)
         scored_rates = self._rates(_SCORED_BYTES / shares, counts.outcomes * answer_size, wanted.periods)
-        sampled, scored = [], []
+        sampled = _Sample()
+        scored = _Sample()
         own = [segment for segment in self._window.segments if segment.model == model]
         columns = ["time", "key", "row", "extras", "prediction", "probabilities"]
         for rows, position in self._window.scan(columns, own):
             periods, has_outcome = self._locate(rows, position)
             draws = random.random(len(rows), np.float32)
             rows = _with_tie_columns(rows, wanted.tie_columns).append_column("period", pa.array(periods))
-            sampled.append(compacted(rows.take(np.flatnonzero(draws < rates[periods]))))
+            sampled.add(compacted(rows.take(np.flatnonzero(draws < rates[periods]))))
             chosen = np.flatnonzero(has_outcome & (draws < scored_rates[periods]))
             answers = rows.drop_columns("row").take(chosen)
-            scored.append(answers.append_column("outcome", self._outcomes.at(position + chosen)))
-        rows_by_period = _by_period(sampled)
-        scored_by_period = _by_period(scored)
+            scored.add(answers.append_column("outcome", self._outcomes.at(position + chosen)))
+        rows_by_period = sampled.by_period()
+        scored_by_period = scored.by_period()
         return {at: Sampled(rows_by_period.get(at), scored_by_period.get(at)) for at in wanted.periods}
 
     def _rates(self, most_bytes: float, sizes: np.ndarray, periods: list[int]) -> np.ndarray:
@@ -156,13 +158,32 @@ def _with_tie_columns(rows: pa.RecordBatch, names: Sequence[str]) -> pa.RecordBa
     return rows
 
 
-def _by_period(batches: list[pa.RecordBatch]) -> dict[int, pa.RecordBatch]:
-    """Join the batches, and empty their list so that only one copy is held at a time."""
-    table = pa.Table.from_batches(batches).combine_chunks()
-    batches.clear()
-    found = {}
-    for rows in table.to_batches():
-        periods = integers(rows, "period")
-        for period in np.unique(periods).tolist():
-            found[period] = rows.take(np.flatnonzero(periods == period))
-    return found
+class _Sample:
+    """Gathers batches in one buffer.
+
+    Kept apart, each would pin the heap between the large batches that it was drawn from, and memory would
+    grow with the log's size.
+    """
+
+    def __init__(self) -> None:
+        self._buffer = BytesIO()
+        self._writer: pa.RecordBatchStreamWriter | None = None
+
+    def add(self, rows: pa.RecordBatch) -> None:
+        if len(rows):
+            self._writer = self._writer or pa.ipc.new_stream(self._buffer, rows.schema)
+            self._writer.write_batch(rows)
+
+    def by_period(self) -> dict[int, pa.RecordBatch]:
+        """Return each period's rows, and give up the buffer."""
+        if self._writer is None:
+            return {}
+        self._writer.close()
+        table = pa.ipc.open_stream(self._buffer.getvalue()).read_all().combine_chunks()
+        self._buffer.close()
+        found = {}
+        for rows in table.to_batches():
+            periods = integers(rows, "period")
+            for period in np.unique(periods).tolist():
+                found[period] = rows.take(np.flatnonzero(periods == period))
+        return found
