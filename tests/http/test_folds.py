@@ -136,6 +136,25 @@ def test_an_entity_with_gaps_is_found_again_by_a_retraining(server):
     assert again["validation"] == record["validation"] and again["validation"]["scheme"]["column"] == "who"
 
 
+def test_a_clock_of_quarters_is_found_again_by_a_retraining(server):
+    file = csv(orders().assign(placed=[f"{2020 + row // 100}-Q{row // 25 % 4 + 1}" for row in range(400)]))
+    record = train_best(server, file, classifiers=["logistic", "boosting"])
+    again = answer(send(server, f"/v1/models/{record['id']}/retrain", file), 201)
+    assert again["validation"]["scheme"] == {"kind": "time", "column": "placed", "inferred": True}
+    assert evaluate(server, f"/v1/models/{record['id']}", file)["metrics"]["roc_auc"] > 0.6
+
+
+def test_evaluate_resamples_by_an_entity_that_had_gaps(server):
+    def interval(table):
+        record = train(server, "lda", csv(table), target="y")
+        return evaluate(server, f"/v1/models/{record['id']}", csv(visits(1)))["intervals"]["accuracy"]
+
+    table = visits()
+    without_gaps = interval(table)
+    table.loc[5, "who"] = None
+    assert interval(table) == without_gaps
+
+
 def test_a_doubt_gives_both_figures_and_an_option_that_works(server):
     file = csv(visits().sample(frac=1, random_state=0))
     record = train(server, "forest", file, target="y")

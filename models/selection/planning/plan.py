@@ -22,7 +22,8 @@ class Plan:
     grid: Mapping[str, Sequence[Any]] | Literal["auto"] | None = None
     metric: str | None = None  # None: the default for the problem
     max_grid: int = 1000
-    adaptive: bool = False  # the caller chose no folds: use fewer on a tiny table, and never fail a train
+    # The caller gave no count of folds, so a tiny table gets fewer, and a model is stored even if they fail.
+    adaptive: bool = False
     # The grid runs from simple models to complex ones, and a fold stops once they cease to gain on it.
     stop_early: bool = False
     folds_fitted: int | None = None  # only the first so many, or the latest; as on a large table

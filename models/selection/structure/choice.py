@@ -35,7 +35,7 @@ class Choice(NamedTuple):
 def choose_folds(problem: Problem, plan: Plan, left_out: Frame | None = None) -> Choice:
     """Choose the folds for a caller who has not. `left_out` has the rows' columns that are no features."""
     if len(problem) < FEWEST_ROWS:
-        return Choice(problem, plan, {"shuffle": True})
+        return Choice(problem, plan, {})  # a retraining may have rows enough to look at
     columns = columns_of(problem.frame) + (columns_of(left_out) if left_out else [])
     traits = [_target_trait(problem), *_some_numbers(problem.frame)]
     clocks, entities = _clocks_and_entities(columns, traits)
@@ -52,16 +52,17 @@ def choose_folds(problem: Problem, plan: Plan, left_out: Frame | None = None) ->
         return Choice(problem, replace(plan, doubts=doubts), {"shuffle": True})
     problem, plan = chosen.applied_to(problem, plan)
     # Later rows may be of the same entities or of new ones, and only the caller knows which.
-    doubts = _measured(problem, entities[:1]) if chosen.kind == "time" else ()
+    doubts = _measured(problem, entities[:MOST_DOUBTS_OF_A_KIND]) if chosen.kind == "time" else ()
     plan = replace(plan, inferred=True, doubts=doubts)
-    return Choice(problem, plan, {} if chosen.has_gaps else chosen.option)
+    return Choice(problem, plan, chosen.option if chosen.suits_cv else {})
 
 
 def evident_scheme(frame: Frame) -> Scheme | None:
     """Return the clock or the entity that a table shows before any target is chosen, if it shows one."""
     if len(frame) < FEWEST_ROWS:
         return None
-    clocks, entities = _clocks_and_entities(columns_of(frame), _some_numbers(frame))
+    no_target = np.zeros(len(frame))
+    clocks, entities = _clocks_and_entities(columns_of(frame), [no_target, *_some_numbers(frame)])
     for finding in clocks + entities:
         if finding.certain:
             kind: Kind = "time" if finding.kind == "time" else "groups"

@@ -1,10 +1,12 @@
 """Finds the column that says when each row happened.
 
 A date is a clock if the file is nearly in its order, or if its name says so. Any other date is doubtful.
-A plain number needs a name such as `week` or `timestamp`, and either the order or a timestamp's size.
+Periods such as `2024-Q1` count as dates. A plain number needs a name such as `week` or `timestamp`, and
+either the order or a date's size.
 """
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 
@@ -18,47 +20,86 @@ from models.selection.structure.findings import (
     ranks_of,
     spread_over,
 )
+from models.selection.structure.periods import periods_in
 
 FEWEST_STEPS = 20  # from one time to another; so many do not nearly all go one way by chance
 FEWEST_TIMES = 3  # for two forward folds
 SMALLEST_TIMESTAMP = 1e7  # as 20240131 and the seconds since 1970 are, but no count of days or weeks
+SMALLEST_DATE = 1900  # under a name that says so: a year, or a spreadsheet's count of days
+MOST_MISSING_BY_NAME = 0.25  # a date that so many rows lack is not when they happened
 DAY = 86_400
+
+
+class _Evidence(IntEnum):
+    """Why a column may be the clock, the weakest reason first."""
+
+    DOUBTFUL = 0
+    NUMBER = 1
+    ORDER_OF_A_DETAIL = 2  # as when orders are listed by their customer's signup
+    NAME = 3
+    ORDER = 4
+    NAME_AND_ORDER = 5
 
 
 def find_clocks(columns: Sequence[Column], entities: np.ndarray | None) -> list[Finding]:
     """Return the clocks, the likeliest first, and then the doubtful dates. `entities` are the rows' own."""
     ranked = []
     for column in columns:
-        if column.type == "date" or (column.type == "number" and names.says_time(column.name)):
+        times = column.values() if column.type == "date" else periods_in(column)
+        is_date = times is not None
+        if times is None and column.type == "number" and names.says_time(column.name):
             times = column.values()
-            known = ~np.isnan(times)
-            if known.mean() < 1 - MOST_MISSING or len(np.unique(times[known])) < FEWEST_TIMES:
-                continue
-            evidence = _evidence(column, times[known], None if entities is None else entities[known])
-            if evidence is not None:
-                # A row of unknown time counts among the earliest, so it is learned from and never scored.
-                filled = np.where(known, times, times[known].min())
-                finding = Finding("time", column.name, filled, evidence > 0, has_gaps=not known.all())
-                ranked.append((evidence, finding))
-    return [finding for _, finding in sorted(ranked, key=lambda pair: -pair[0])]
+        if times is None:
+            continue
+        known = ~np.isnan(times)
+        if known.mean() < 1 - MOST_MISSING or len(np.unique(times[known])) < FEWEST_TIMES:
+            continue
+        evidence = _of_date(column, times, entities) if is_date else _of_number(column.name, times[known])
+        is_words = column.levels is not None
+        if evidence is None or (is_words and evidence == _Evidence.DOUBTFUL):  # no `cv` could be advised
+            continue
+        certain = evidence != _Evidence.DOUBTFUL
+        finding = Finding("time", column.name, _filled(times), certain, bool(known.all()) and not is_words)
+        ranked.append(((evidence, _orderliness(times[known])), finding))
+    return [finding for _, finding in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
-def _evidence(column: Column, times: np.ndarray, entities: np.ndarray | None) -> int | None:
-    """Return None for no clock, 0 for a doubtful one, and more the surer it is. Order outweighs a name."""
-    if column.type == "number":
-        return 1 if times.min() >= SMALLEST_TIMESTAMP or _follows_the_rows(times) else None
-    if times.min() >= 0 and times.max() < DAY:  # times of day, without a date
+def _of_date(column: Column, times: np.ndarray, entities: np.ndarray | None) -> _Evidence | None:
+    known = ~np.isnan(times)
+    times = times[known]
+    if column.type == "date" and times.min() >= 0 and times.max() < DAY:  # times of day, without a date
         return None
     if names.says_life_event(column.name):
-        return 0
-    is_in_order = _follows_the_rows(times) or _steps_one_way(times, entities)
-    return 2 * is_in_order + names.says_when(column.name)
+        return _Evidence.DOUBTFUL
+    is_named = names.says_when(column.name) and known.mean() >= 1 - MOST_MISSING_BY_NAME
+    entities = None if entities is None else entities[known]
+    if _orderliness(times) < NEARLY and not _steps_one_way(times, entities):
+        return _Evidence.NAME if is_named else _Evidence.DOUBTFUL
+    if is_named:
+        return _Evidence.NAME_AND_ORDER
+    return _Evidence.ORDER_OF_A_DETAIL if names.describes(column.name) else _Evidence.ORDER
 
 
-def _follows_the_rows(times: np.ndarray) -> bool:
-    """Return whether the times rise or fall through the file as a whole, by their rank correlation."""
+def _of_number(name: str, times: np.ndarray) -> _Evidence | None:
+    smallest = SMALLEST_DATE if names.says_date(name) else SMALLEST_TIMESTAMP
+    if times.min() >= smallest or _orderliness(times) >= NEARLY:
+        return _Evidence.NUMBER
+    return _Evidence.DOUBTFUL if names.says_period(name) else None
+
+
+def _filled(times: np.ndarray) -> np.ndarray:
+    """Give a row without a time that of the row above it.
+
+    If such rows counted as the earliest, every fold would learn from the neighbours of the rows it scores.
+    """
+    known = ~np.isnan(times)
+    return times[np.maximum.accumulate(np.where(known, np.arange(len(times)), known.argmax()))]
+
+
+def _orderliness(times: np.ndarray) -> float:
+    """Return how well the times rise or fall through the whole file: the size of their rank correlation."""
     ranks = ranks_of(times[spread_over(len(times))])
-    return bool(np.ptp(ranks) > 0 and abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) >= NEARLY)
+    return float(abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1])) if np.ptp(ranks) else 0.0
 
 
 def _steps_one_way(times: np.ndarray, entities: np.ndarray | None) -> bool:

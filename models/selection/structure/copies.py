@@ -27,9 +27,12 @@ FEWEST_OWN_VECTORS = 100  # fewer may each stand for a level, such as a product
 
 
 def find_copies(problem: Problem) -> Finding | None:
-    hashes = hash_rows(problem.frame)
+    frame = _without_serial_numbers(problem.frame)
+    hashes = hash_rows(frame)
     if _repeats(hashes) < FEWEST_COPIES:
         return None
+    if frame is not problem.frame and not _share_their_target(hashes, problem.target):
+        return None  # then what differs is no key, but an amount
     if problem.classes is None:
         strata = [np.arange(len(problem))]
     else:
@@ -37,14 +40,31 @@ def find_copies(problem: Problem) -> Finding | None:
     has_own_vectors = _has_own_vectors(problem, hashes)
     for rows in strata:
         is_repetitive = _repeats(hashes[rows]) >= max(LEAST_SHARE * len(rows), FEWEST_COPIES)
-        if is_repetitive and (has_own_vectors or _are_copied(problem.frame.take(rows), hashes[rows])):
+        if is_repetitive and (has_own_vectors or _are_copied(frame.take(rows), hashes[rows])):
             groups = by_first_appearance(np.unique(hashes, return_inverse=True)[1])
             return Finding("groups", None, groups, certain=True)
     return None
 
 
-def _repeats(hashes: np.ndarray) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
+def _without_serial_numbers(frame: Frame) -> Frame:
+    """Blank the whole numbers that differ in every row, as each copy may have been given a key of its own."""
+    sample = frame.numbers[spread_over(len(frame))]
+    whole = np.flatnonzero((sample == np.floor(sample)).all(axis=0))
+    serial = [at for at in whole if not _repeats(sample[:, at]) and not _repeats(frame.numbers[:, at])]
+    if not serial:
+        return frame
+    numbers = frame.numbers.copy()
+    numbers[:, serial] = 0
+    return replace(frame, numbers=numbers)
+
+
+def _share_their_target(hashes: np.ndarray, target: np.ndarray) -> bool:
+    _, first_rows, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    return bool(np.array_equal(target[first_rows][groups], target))
+
+
+def _repeats(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values)) == 0))
 
 
 def _are_copied(frame: Frame, hashes: np.ndarray) -> bool:

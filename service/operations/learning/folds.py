@@ -22,13 +22,14 @@ def with_folds(
     """Return the folds that suit the table, and the schema of the features that are then left."""
     if request.get("cv") is not False:
         _refuse_lone_classes(problem)
-    if _chooses_folds(request):
+    if _caller_chose_folds(request):
         return Choice(problem, plan, {}), schema
     left_out = left_out_columns(table, schema, request.get("weight")).take(problem.row_numbers)
     choice = selection.choose_folds(problem, plan, left_out)
     # A new entity's ID tells nothing, so it is no feature, unless the caller named it or there is no other.
     entity = choice.plan.groups
-    if entity and entity in schema.names and "features" not in request and len(schema.names) > 1:
+    is_wanted = "features" in request or entity in (request.get("monotone") or {})
+    if entity and entity in schema.names and not is_wanted and len(schema.names) > 1:
         frame = without_feature(problem.frame, entity)
         choice = choice._replace(problem=replace(choice.problem, frame=frame))
         schema = replace(schema, features=frame.features)
@@ -50,7 +51,8 @@ def _refuse_lone_classes(problem: Problem) -> None:
         raise ApiError.at(422, message, field="target")
 
 
-def _chooses_folds(request: TrainingRequest) -> bool:
+def _caller_chose_folds(request: TrainingRequest) -> bool:
+    """Return whether `cv` settles the kind of folds, or wants none. A count or a seed settles nothing."""
     if "cv" not in request:
         return False
     if (cv := request["cv"]) is False or cv.get("folds") == "loo":

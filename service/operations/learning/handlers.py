@@ -59,7 +59,10 @@ def fit_part(context: JobContext, request: Mapping[str, Any]) -> Part:
 
 
 def _spread(context: JobContext, inputs: Inputs) -> Spread | None:
-    """Ask for the job's folds to be shared among the workers, if that is worth it and not yet done."""
+    """Ask for the job's folds to be shared among the workers, if that is worth it and not yet done.
+
+    The job is then run a second time, with the workers' answers in `context.parts`.
+    """
     if context.parts is not None or skips_validation(inputs.request) or context.workers < 2:
         return None
     if inputs.embedded:  # each part would embed every text again

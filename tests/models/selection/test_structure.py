@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from models.data.problem import Recipe
@@ -91,6 +92,12 @@ def test_of_several_dates_the_one_that_orders_the_file_is_the_clock():
     ("name", "values", "kind", "order", "is_clock"),
     [
         ("date_of_birth", dates(np.arange(600)), "date", "sorted", False),
+        ("Geburtsdatum", dates(np.arange(600)), "date", "sorted", False),
+        ("DateOfJoining", dates(np.arange(600)), "date", "sorted", False),
+        ("date", 45_000.0 + np.arange(600), "number", "shuffled", True),  # a spreadsheet's days
+        ("day_of_week", np.arange(600) // 86, "number", "sorted", False),
+        ("data", dates(np.arange(600)), "number", "shuffled", False),
+        ("c7", 200_101.0 + np.arange(600), "number", "sorted", False),
         ("time", np.arange(600) * 60.0, "date", "sorted", False),  # times of day
         ("date", dates(np.arange(600) // 300), "date", "sorted", False),  # two days
         ("week", np.arange(600) // 20, "number", "sorted", True),
@@ -104,13 +111,46 @@ def test_what_else_is_or_is_not_a_clock(name, values, kind, order, is_clock):
     assert found(problem) == (("time", name) if is_clock else SHUFFLED)
 
 
-def test_rows_without_a_time_are_learned_from_and_never_scored():
+@pytest.mark.parametrize("every", [3, 50])
+def test_a_row_without_a_time_is_folded_with_its_neighbour(every):
     days = dates(np.arange(600))
-    days[::50] = np.nan
+    days[::every] = np.nan
     choice = choose(with_column(plain(), "date", days, "date"))
     folds = Study.of(choice.problem, Recipe("tree"), choice.plan).folds
-    assert folds.forward and not np.isnan(days[folds.rows]).any()
-    assert choice.option == {}
+    assert folds.forward and choice.option == {}
+    for fold in range(len(folds)):
+        assert folds.training_rows(fold).max() < folds.held_out_rows(fold).min()
+
+
+@pytest.mark.parametrize("spelling", ["%b-%y", "%m/%Y", "%G-W%V", "%YM%m", "%Y%m", "%Y%m%d"])
+def test_periods_and_calendar_numbers_count_as_dates(spelling):
+    cells = np.array(pd.date_range("1996-01-01", periods=600, freq="5D").strftime(spelling), str)
+    is_number = cells[0].isdigit()
+    cells = cells.astype(float) if is_number else cells
+    assert found(with_column(plain(), "c7", cells)) == ("time", "c7")
+    choice = choose(in_order(with_column(plain(), "date", cells), "shuffled"))
+    assert (np.diff(choice.problem.times[np.argsort(choice.problem.row_numbers)]) >= 0).all()
+    assert choice.option == ({"time": "date"} if is_number else {})
+
+
+def test_of_dates_in_order_the_named_or_else_the_more_orderly_is_the_clock():
+    rng = np.random.default_rng(0)
+    problem = with_column(plain(), "c7", dates(np.arange(600) + rng.integers(60, size=600)), "date")
+    assert found(with_column(problem, "c8", dates(np.arange(600)), "date")) == ("time", "c8")
+    problem = with_column(plain(), "signup_date", dates(np.arange(600)), "date")
+    problem = with_column(problem, "order_date", dates(600 + rng.permutation(600)), "date")
+    assert found(problem) == ("time", "order_date")
+
+
+def test_a_shuffled_count_of_weeks_is_a_doubt():
+    problem = in_order(with_column(drifting(), "week", np.arange(900) // 30 * 1.0), "shuffled")
+    assert (found(problem), doubted(problem)) == (SHUFFLED, [{"time": "week"}])
+
+
+def test_a_table_too_small_to_look_at_does_not_bind_its_retraining():
+    problem = with_column(plain(30), "date", dates(np.arange(30)), "date")
+    assert choose(problem).option == {"time": "date"}
+    assert choose(problem.take(np.arange(29))).option == {}
 
 
 def test_a_date_that_is_no_clock_is_doubted_only_if_the_scores_differ():
@@ -139,6 +179,51 @@ def test_entities_are_certain_if_their_rows_stand_together_and_doubtful_if_not(s
 def test_entities_may_be_few_and_large_or_many_and_small(count, rows_each):
     problem, entities = of_entities(count, rows_each)
     assert found(with_column(problem, "c8", entities * 1.0)) == ("groups", "c8")
+
+
+@pytest.mark.parametrize(
+    "sizes", [[500, *range(2, 32)], [1, 1, 1, 2, 2] * 80, [40] * 15], ids=["one huge", "most lone", "few"]
+)
+@pytest.mark.parametrize("name", ["c8", "patient"])
+def test_entities_may_be_very_uneven_or_few(name, sizes):
+    problem, entities = of_entities(len(sizes), 1000)
+    rows = np.concatenate([np.flatnonzero(entities == entity)[:size] for entity, size in enumerate(sizes)])
+    problem = with_column(problem.take(rows), name, np.char.add("P-", entities[rows].astype(str)))
+    assert found(problem) == ("groups", name)
+
+
+@pytest.mark.parametrize("count", [8, 15])
+def test_a_few_scattered_codes_are_a_doubt(count):
+    problem, entities = of_entities(count, 60)
+    problem = in_order(with_column(problem, "c8", spelled(entities, "uuids")), "shuffled")
+    assert (found(problem), doubted(problem)) == (SHUFFLED, [{"groups": "c8"}])
+
+
+def test_an_entity_that_many_rows_lack_is_still_found():
+    problem, entities = of_entities()
+    problem = with_column(problem, "patient", np.where(entities % 4, entities, np.nan))
+    assert found(problem) == ("groups", "patient")
+
+
+def test_of_many_scattered_ids_the_one_that_the_target_follows_is_measured():
+    problem, entities = of_entities()
+    rng = np.random.default_rng(0)
+    for name in ("store_id", "device_id"):
+        problem = with_column(problem, name, rng.integers(12, size=len(problem)) * 1.0)
+    problem = in_order(with_column(problem, "customer_id", entities * 1.0), "shuffled")
+    assert doubted(problem) == [{"groups": "customer_id"}]
+
+
+@pytest.mark.parametrize("rows", [100, 900])
+def test_a_file_sorted_by_a_category_of_any_name_keeps_it_as_a_feature(rows):
+    levels = np.arange(rows) * 30 // rows
+    assert found(with_column(plain(rows), "c8", spelled(levels, "words"))) == SHUFFLED
+
+
+def test_patients_are_preferred_to_their_sites():
+    problem, entities = of_entities()
+    problem = with_column(problem, "site_id", entities // 5 * 1.0)
+    assert found(with_column(problem, "patient_id", entities * 1.0)) == ("groups", "patient_id")
 
 
 def test_entities_are_found_when_the_cases_come_before_the_controls():
@@ -188,6 +273,15 @@ def test_copies_share_a_fold(order, regression):
     problem = in_order(problem.take(np.repeat(np.arange(200), 3)), order)
     assert found(problem) == COPIES
     assert len(set(zip(choose(problem).problem.groups, problem.row_numbers, strict=True))) == 200
+
+
+def test_copies_may_each_have_a_key_but_an_amount_beside_a_place_is_none():
+    rng = np.random.default_rng(0)
+    keys = rng.choice(10**6, 600, replace=False) * 1.0
+    copied = in_order(plain(200).take(np.repeat(np.arange(200), 3)), "shuffled")
+    assert found(with_column(copied, "c8", keys)) == COPIES
+    places = problem_of(rng.normal(size=(30, 3))[rng.integers(30, size=600)], keys > 500_000)
+    assert found(with_column(places, "c8", keys)) == SHUFFLED
 
 
 def test_an_id_whose_rows_are_all_alike_is_still_the_entity():
@@ -276,8 +370,9 @@ def test_a_rare_class_that_early_periods_lack_does_not_swamp_the_score(recipe, c
     [
         (
             names.says_when,
-            "date timestamp created_at InvoiceDate orderdate Datum",
-            "born signup_date update due x0",
+            "date timestamp created_at InvoiceDate orderdate Datum Bestelldatum fecha_de_venta 日期 "
+            "createdon taxi_pickup_datetime UTCTime",
+            "born signup_date update due x0 last_visit account_created_at payment_due birth_record_date",
         ),
         (
             names.says_entity,
