@@ -11,6 +11,8 @@ from models.data.problem import Problem
 from models.data.row_hashes import checksums
 from models.monitoring.ties import NO_ENTITY, Ties
 from models.selection.scoring.scorecard import FEWEST_PERIODS
+from models.selection.structure.findings import columns_of
+from models.selection.structure.periods import periods_in
 from service.operations.serving.served_model import ServedModel
 from service.store import Store
 from service.tables import Table
@@ -19,6 +21,7 @@ from service.tables.cells.values import levels_of
 from service.tables.column import Column
 from service.tables.schema import Style
 from service.tables.training.column_types import infer_type
+from service.tables.training.left_out import readable_columns
 from service.tables.training.styles import learn_values
 
 Groups = Annotated[
@@ -89,6 +92,11 @@ def entity_keys(column: Column) -> np.ndarray:
 
 
 def clock_values(table: Table, column: Column) -> np.ndarray:
+    """Read a clock of dates, of numbers, or of periods in words such as `2024-Q1`."""
+    if infer_type(column, frozenset()) in ("category", "text"):
+        (words,) = columns_of(readable_columns(table, [column]))
+        if (periods := periods_in(words)) is not None:
+            return periods
     return learned_values(table, column, clock_kind(column))
 
 

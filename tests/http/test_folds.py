@@ -142,6 +142,7 @@ def test_a_clock_of_quarters_is_found_again_by_a_retraining(server):
     again = answer(send(server, f"/v1/models/{record['id']}/retrain", file), 201)
     assert again["validation"]["scheme"] == {"kind": "time", "column": "placed", "inferred": True}
     assert evaluate(server, f"/v1/models/{record['id']}", file)["metrics"]["roc_auc"] > 0.6
+    assert answer(send(server, f"/v1/models/{record['id']}/drift", file))["rows"] == 400
 
 
 def test_evaluate_resamples_by_an_entity_that_had_gaps(server):
