@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import zipfile
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -110,6 +111,28 @@ def test_sending_a_version_again_returns_the_same_one(staging, production, appro
     other = download(staging, train(staging, "lda", CHURN, target="Churn")["id"])
     assert answer(upload(production, name, other), 201)["version"] == 2
     assert [item["version"] for item in every_item(production, f"/v1/models/{name}/versions")] == [2, 1]
+
+
+def test_a_copy_is_as_old_as_its_training_so_the_dates_since_then_are_no_drift(staging):
+    def rows(first):
+        days = (first + timedelta(days=at % 100) for at in range(300))
+        return [{"day": str(day), "x": at % 7, "y": "ab"[at % 7 > 2]} for at, day in enumerate(days)]
+
+    def drifted(model_id):
+        report = answer(send(staging, f"/v1/models/{model_id}/drift", rows(date(2021, 1, 1))))
+        return [column["name"] for column in report["columns"] if column["drifted"]]
+
+    new = train(staging, "logistic", rows(date(2020, 1, 1)), target="y", cv=False)
+    package = download(staging, new["id"])
+    origin = answer(upload(staging, new_name(), package), 201)["origin"]
+    assert origin["trained_at"] == new["created_at"]
+    long_ago = (datetime.now(UTC) - timedelta(days=500)).isoformat()
+    old = answer(
+        upload(staging, new_name(), resigned(package, origin=origin | {"trained_at": long_ago})), 201
+    )
+    passed_on = answer(upload(staging, new_name(), download(staging, old["id"])), 201)
+    assert drifted(new["id"]) == ["day"]
+    assert drifted(old["id"]) == drifted(passed_on["id"]) == []
 
 
 def test_a_copy_is_retrained_under_its_own_name(staging):

@@ -22,6 +22,7 @@ from service.operations.shapes.common import AnyTable
 from service.operations.sources import TableSource
 from service.operations.ties import Groups, TieColumns
 from service.operations.workload import bounded_work
+from service.store.registry.records import trained_at
 from service.tables import Limits
 from service.tables.table import no_rows
 
@@ -61,7 +62,7 @@ def drift_from(model: ServedModel) -> Drift:
         )
         advice = f"It needs retraining: POST its table to /v1/models/{model.id}/retrain."
         raise ApiError.at(409, message, advice=advice, code="no_profile")
-    age = time.time() - datetime.fromisoformat(model.record["created_at"]).timestamp()
+    age = time.time() - datetime.fromisoformat(trained_at(model.record)).timestamp()
     return Drift(model.profile, TieColumns.of([model]).clock, age)
 
 

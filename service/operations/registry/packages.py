@@ -18,7 +18,8 @@ from service.operations.service import Service
 from service.store import packages
 from service.store.blobs import artifacts
 from service.store.durable_files import disk_faults
-from service.store.registry.records import NewVersion, Origin, Version
+from service.store.registry.names import check_name
+from service.store.registry.records import NewVersion, Origin, Version, trained_at
 from service.store.spools import new_spool_path
 
 FORMAT = 1  # of the manifest, and of which files go with it
@@ -49,6 +50,7 @@ def export_package(service: Service, actor: Actor, ref: str) -> tuple[str, IO[by
             "id": stored.id,
             "created_at": record["created_at"],
             "created_by": record["created_by"],
+            "trained_at": trained_at(record),
             "sha256": stored.sha256,
             "release": installed_version("classifyd"),
         },
@@ -69,6 +71,7 @@ def import_package(service: Service, actor: Actor, name: str, file: IO[bytes]) -
     Send the package as the whole body. Sending it again returns the same version.
     """
     store = service.store
+    check_name(name, "name")  # before its encoder is stored
     with packages.open_package(file, packages.transfer_secret(service.settings)) as archive:
         manifest = _manifest_of(archive)
         origin, record = manifest["origin"], manifest["record"]

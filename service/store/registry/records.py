@@ -37,6 +37,7 @@ class Origin(TypedDict):
     id: Annotated[str, "Its ID on the other installation."]
     created_at: str
     created_by: str | None
+    trained_at: Annotated[str, "Earlier than `created_at` if it had been imported there too."]
     sha256: Annotated[str, "Of the model's file, which is the same on both."]
     release: Annotated[str, "The release of classifyd that wrote the package."]
 
@@ -105,3 +106,8 @@ class VersionSummary(Outline, Registration):
     validation: ValidationSummary | None
     aliases: list[str]
     alias_versions: Annotated[dict[str, int], "The version that each alias of this name points at."]
+
+
+def trained_at(record: StoredVersion) -> str:
+    """Return when a version was trained, on whichever installation that was."""
+    return record["origin"]["trained_at"] if "origin" in record else record["created_at"]
