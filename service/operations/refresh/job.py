@@ -191,8 +191,8 @@ class _Attempt:
         try:
             publish(context, version, finish)
         except _Overtaken:
-            if self._store.log.erasures(name) != self._erasures:  # it may hold the ID that was just erased
-                self._store.datasets.delete(dataset, context.actor)
+            # It may hold an ID that was just erased, or be the very one that the other refresh has stored.
+            self._store.datasets.delete_if_unused(dataset, context.actor)
             raise
 
     def _release(

@@ -15,7 +15,14 @@ from service.store.database.changes import Changes
 from service.store.database.connection import Database
 from service.store.database.job_schema import UNFINISHED, jobs
 from service.store.database.pages import Page, number_cursor, page, scalars_of, starts_with
-from service.store.database.schema import datasets, registry, timestamp, versions
+from service.store.database.schema import (
+    datasets,
+    refresh_schedules,
+    refreshes,
+    registry,
+    timestamp,
+    versions,
+)
 from service.store.housekeeping import Housekeeping
 from service.table_profile import TableProfile
 
@@ -152,16 +159,28 @@ class Datasets:
         self._files.discard(row.blob)
 
     def delete_if_unused(self, id: str, actor: Actor) -> None:
-        """Delete a dataset, unless it is gone already, or a version or another job needs it."""
-        trained = select(versions.c.id).where(cast(versions.c.summary, Text).contains(id))
-        unfinished = select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind != "dataset")
-        users = trained, unfinished.where(jobs.c.request.contains(id))
+        """Delete a dataset that another of the actor's supersedes, unless something still needs it.
+
+        One of a narrower prefix stays too, since its team cannot see the dataset that took its place.
+        """
         with self._changes.changing() as connection:
             row = _lookup(connection, id)
-            if row is None or any(connection.scalar(query.limit(1)) for query in users):
+            if row is None or row.prefix != actor.prefix or _is_needed(connection, id):
                 return
             _remove(connection, row, actor)
         self._files.discard(row.blob)
+
+
+def _is_needed(connection: Connection, id: str) -> bool:
+    """Tell whether a version, an unfinished job, a refresh's history or a schedule names a dataset."""
+    unfinished = select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind != "dataset")
+    users = (
+        select(versions.c.id).where(cast(versions.c.summary, Text).contains(id)),
+        unfinished.where(jobs.c.request.contains(id)),
+        select(refreshes.c.name).where(refreshes.c.dataset == id),
+        select(refresh_schedules.c.name).where(cast(refresh_schedules.c.options, Text).contains(id)),
+    )
+    return any(connection.scalar(query.limit(1)) for query in users)
 
 
 def _remove(connection: Connection, row: Row[Any], actor: Actor) -> None:

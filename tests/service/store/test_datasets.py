@@ -5,8 +5,9 @@ import pytest
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
-from service.actor import SERVICE
+from service.actor import SERVICE, Actor
 from service.operations.sources import TableSource
+from service.store.registry.refreshes import Step, add_step
 from service.tables import Limits
 from tests.service.store.helpers import refused
 from tests.service.tables.helpers import cells, workbook
@@ -63,6 +64,23 @@ def test_only_a_dataset_that_no_version_needs_is_deleted_as_unused(store, table)
     for id in (used, unused, unused):
         store.datasets.delete_if_unused(id, SERVICE)
     assert [item["id"] for item in store.datasets.list(9)["items"]] == [used]
+
+
+def test_a_dataset_that_a_refresh_needs_or_a_team_owns_is_not_deleted_as_unused(store, table):
+    scheduled, history, teams = (letter * 32 for letter in "abc")
+    team = Actor("1", "risk-admin", "admin", "risk-")
+    for id, actor in ((scheduled, SERVICE), (history, SERVICE), (teams, team)):
+        store.datasets.add(id, table, {}, PROFILE, actor)
+    store.models.publish("churn", {"classifier": "lda"}, {}, "job")
+    options = {"alias": "production", "dataset": scheduled, "min_outcomes": 1, "promote": False}
+    store.schedules.set("churn", "@daily", options, SERVICE)
+    with store.writing() as connection:
+        add_step(connection, "churn", Step(2, 1, None, history, 0), "refresh", {})
+    for id in (scheduled, history, teams):
+        store.datasets.delete_if_unused(id, SERVICE)
+    assert len(store.datasets.list(9)["items"]) == 3
+    store.datasets.delete_if_unused(teams, team)
+    assert store.datasets.list(9, prefix="risk-")["items"] == []
 
 
 def test_uploading_again_mends_a_lost_file(store, table):
