@@ -189,6 +189,13 @@ def test_history_that_is_missing_is_never_passed_over_in_silence(server, stale):
     assert codes(refresh(server, stale, alias="uploaded", dataset=first["dataset"])) == {"history_left_out"}
 
 
+def test_a_blank_dataset_is_refused_and_not_taken_for_no_history(server):
+    model = deployed(server, turned(100, 0))
+    assert "no dataset" in fault(server.post(f"{model}/refresh", json={"dataset": ""}), 404)["detail"]
+    schedule = {"cron": "@yearly", "dataset": ""}
+    assert "no dataset" in fault(server.put(f"{model}/refresh/schedule", json=schedule), 404)["detail"]
+
+
 def test_a_refresh_that_cannot_run_says_why_as_an_event_too(server):
     model = deployed(server, customers(200, 0))
     answer(server.put(f"{model}/log", json={"id": None}))

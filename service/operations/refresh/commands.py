@@ -73,5 +73,7 @@ def _checked(service: Service, actor: Actor, name: str, request: RefreshRequest)
         "promote": request["promote"],
     }
     if "dataset" in request:
-        options["dataset"] = request["dataset"] and get_dataset(service, actor, request["dataset"])["id"]
+        options["dataset"] = request["dataset"]
+    if (dataset := options.get("dataset")) is not None:
+        get_dataset(service, actor, dataset)
     return options
