@@ -61,7 +61,7 @@ class LoggedPrediction(TypedDict):
     request_id: str
     id: str | None
     id_column: Annotated[str | None, "The log's `id` at that time."]
-    row: Annotated[dict[str, float | str | None], "The features, as the model read them."]
+    row: Annotated[dict[str, float | str | list[float] | None], "The features, as the model read them."]
     extras: Annotated[dict[str, str | None], "The columns that the recipe names for folds and weights."]
     prediction: Label | None
     classes: Annotated[list[Label] | None, "Sorted; null for regression."]
