@@ -11,6 +11,7 @@ from service.actor import Actor
 from service.errors import ApiError
 from service.store import events
 from service.store.database.connection import Database
+from service.store.database.job_schema import unfinished_ids
 from service.store.database.schema import api_keys, refresh_schedules, registry, timestamp
 from service.store.registry.names import is_name
 from service.store.registry.versions import check_model_exists
@@ -80,13 +81,18 @@ class RefreshSchedules:
             events.record(connection, actor.name, "schedule.deleted", name, {})
 
     def due(self) -> list[Turn]:
-        """Return one turn for each schedule whose time has come, however many it has missed."""
+        """Return one turn for each schedule whose time has come, however many it has missed.
+
+        A turn waits until the last one's job has ended, or a slow refresh would fill the queue.
+        """
         query = _WITH_KEYS.where(refresh_schedules.c.due_at <= time.time()).order_by("due_at")
         with self._database.reading() as connection:
             rows = connection.execute(query).all()
+            unfinished = unfinished_ids(connection)
         return [
             Turn(row.name, row.cron, row.options, Actor(**row.actor), row.due_at, _stopped(row))
             for row in rows
+            if row.last_job not in unfinished
         ]
 
     def note_started(self, turn: Turn, job_id: str) -> None:
