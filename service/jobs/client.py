@@ -26,6 +26,7 @@ from service.store.database.pages import Page, check_cursor, page, starts_with
 from service.store.database.schema import timestamp
 
 IDEMPOTENCY_SECONDS = 24 * 3600
+_LONGEST_IDEMPOTENCY_KEY = 255
 _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
 _ID = re.compile(r"[0-9a-f]{24}")
 _whole = jobs.c.parent_id.is_(None)
@@ -111,6 +112,9 @@ class Jobs:
             }
         inserted = False
         try:
+            if len(idempotency_key or "") > _LONGEST_IDEMPOTENCY_KEY:
+                message = f"Idempotency-Key may have {_LONGEST_IDEMPOTENCY_KEY} characters at most."
+                raise ApiError.at(422, message, field="Idempotency-Key")
             row["request"] = json.dumps(request)
             row["upload"] = self._records.files.keep_upload(job_id, upload) if upload else None
             with self._store.writing() as connection:

@@ -25,7 +25,6 @@ from service.tables import JsonRows
 
 Result = TypeVar("Result")
 
-_LONGEST_IDEMPOTENCY_KEY = 255
 # A waiting call holds a thread. Past this many, calls do not wait, so that predictions always find one.
 _waiting_room = threading.BoundedSemaphore(128)
 
@@ -83,9 +82,6 @@ def submit(
     source: TableSource | None = None,
 ) -> Queued[Any]:
     """Queue a job of a command that has checked its request. The table is spooled, and not parsed."""
-    if len(envelope.idempotency_key or "") > _LONGEST_IDEMPOTENCY_KEY:
-        message = f"Idempotency-Key may have {_LONGEST_IDEMPOTENCY_KEY} characters at most."
-        raise ApiError.at(422, message, field="Idempotency-Key")
     request = dict(options)
     upload: Path | bytes | None = source.file if source and not source.dataset else None
     if source and source.rows is not None:

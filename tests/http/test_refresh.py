@@ -196,6 +196,13 @@ def test_a_blank_dataset_is_refused_and_not_taken_for_no_history(server):
     assert "no dataset" in fault(server.put(f"{model}/refresh/schedule", json=schedule), 404)["detail"]
 
 
+def test_a_long_idempotency_key_is_refused_as_by_every_other_job(server):
+    model = deployed(server, turned(100, 0))
+    for path, body in ((f"{model}/refresh", {}), ("/v1/datasets", {"rows": turned(5, 0)})):
+        refusal = server.post(path, json=body, headers={"Idempotency-Key": "k" * 256})
+        assert fault(refusal)["field"] == "Idempotency-Key"
+
+
 def test_a_refresh_that_cannot_run_says_why_as_an_event_too(server):
     model = deployed(server, customers(200, 0))
     answer(server.put(f"{model}/log", json={"id": None}))
