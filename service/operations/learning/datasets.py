@@ -1,16 +1,20 @@
 """Stores a table as a dataset, with a profile of its columns."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from models.selection import evident_scheme
 from service.jobs import JobContext
 from service.operations.jobs import digest_of
+from service.operations.registry.datasets import DatasetRequest
 from service.operations.sources import TableSource
 from service.store.registry.datasets import Dataset, NewDataset
 from service.tables import Limits
 from service.tables.training.left_out import readable_columns
+
+
+class DatasetJob(DatasetRequest, total=False):
+    replaces: str  # the dataset of the same file that was read in another way
 
 
 def store_dataset(context: JobContext, source: TableSource, name: str | None, rename: bool = True) -> Dataset:
@@ -26,7 +30,7 @@ def store_dataset(context: JobContext, source: TableSource, name: str | None, re
     return context.store.datasets.add(id, source.file, resolved, record, context.actor, rename)
 
 
-def add_dataset(context: JobContext, options: Mapping[str, Any]) -> Dataset:
+def add_dataset(context: JobContext, options: DatasetJob) -> Dataset:
     source = TableSource.of(options, context.upload, context.store)
     dataset = store_dataset(context, source, options.get("name"), options.get("rename", True))
     if (earlier := options.get("replaces")) and earlier != dataset["id"]:

@@ -56,7 +56,6 @@ class ChallengeJob(ChallengeRequest):
 
     challenger_id: str
     champion_id: str
-    key_name: str
 
 
 class SegmentVerdict(Verdict):
@@ -83,12 +82,7 @@ def challenge_champion(
     challenger = service.store.models.record(ref)
     champion = service.store.models.record(request["champion"])
     _check_pair(challenger, champion, request)
-    job = {
-        **request,
-        "challenger_id": challenger["id"],
-        "champion_id": champion["id"],
-        "key_name": actor.name,
-    }
+    job = {**request, "challenger_id": challenger["id"], "champion_id": champion["id"]}
     return submit(service, actor, "challenge", job, envelope, table_of(service, actor, request, envelope))
 
 
@@ -132,7 +126,7 @@ def run_challenge(context: JobContext, request: ChallengeJob) -> Challenge:
             for level, rows in rows_by_level(segments).items()
         ]
     if request.get("promote") and answer["verdict"] == "better":
-        answer["promoted"] = _promote(store, request)
+        answer["promoted"] = _promote(store, request, context.actor)
         if not answer["promoted"]:
             message = f"{request['champion']} moved during the challenge, and was left where it is."
             answer["warnings"] += as_json([AnswerWarning("alias_moved", message)])
@@ -233,14 +227,14 @@ class Contest(NamedTuple):
         return champion or challenger
 
 
-def _promote(store: Store, request: ChallengeJob) -> bool:
+def _promote(store: Store, request: ChallengeJob, actor: Actor) -> bool:
     """Move the alias, unless it has moved meanwhile. A job that runs again finds its own move made."""
     name, _, alias = parse_ref(request["champion"])
     version = parse_ref(request["challenger_id"]).version
     expected = parse_ref(request["champion_id"]).version
     assert alias and version
     try:  # by force, since the command has checked that the challenger can stand in
-        store.aliases.set(name, alias, version, request["key_name"], expected, force=True)
+        store.aliases.set(name, alias, version, actor.name, expected, force=True)
     except ApiError as error:
         if error.status != 409:
             raise

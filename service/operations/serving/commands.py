@@ -13,14 +13,19 @@ from service.operations.jobs import run_to_end
 from service.operations.service import Service
 from service.operations.serving.batches import read_batches
 from service.operations.serving.call import Call
-from service.operations.serving.evaluate import SMALL_TABLE_BYTES, ModelEvaluation, evaluate_if_small
+from service.operations.serving.evaluate import (
+    SMALL_TABLE_BYTES,
+    EvaluateRequest,
+    ModelEvaluation,
+    evaluate_if_small,
+)
 from service.operations.serving.json_answer import Content, LikelyClass
 from service.operations.serving.options import PredictOptions
 from service.operations.serving.predict import Scoring, serve
 from service.operations.serving.served_model import ServedModel
 from service.operations.serving.transform import write_coordinates
 from service.operations.shapes import Pattern, Range
-from service.operations.shapes.common import REF_HELP, AnyTable, Costs, LabelledTable, Threshold
+from service.operations.shapes.common import REF_HELP, AnyTable, Threshold
 from service.operations.shapes.fields import LARGEST_COUNT
 from service.operations.workload import bounded_work
 from service.store.registry.names import REF
@@ -62,13 +67,6 @@ class Prediction(TypedDict, total=False):
     neighbors: list[Any]
     explanations: Annotated[list[dict[str, Any]], "Why each row got its answer, in its classifier's terms."]
     warnings: Required[list[WarningJson]]
-
-
-class EvaluateRequest(LabelledTable, total=False):
-    include: Annotated[list[Literal["importance"]], "`importance`: each column's, by permutation."]
-    threshold: Threshold
-    costs: Annotated[Costs, "What each kind of mistake costs. Default: the model's own."]
-    by: Annotated[str, "A column; `segments` then gives the metrics for each of its levels."]
 
 
 class Coordinates(TypedDict):

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from service.store import events
 from service.store.database.changes import Changes
 from service.store.database.connection import Database
+from service.store.database.pages import starts_with
 from service.store.database.schema import log_erasures, log_segments, log_sources, logs, registry
 from service.store.housekeeping import Housekeeping
 from service.store.prediction_log.retirement import MARK, has_versions, model_name, retired_name
@@ -216,8 +217,7 @@ class Catalogue:
     def forget_old_sources(self, name: str) -> None:
         """Drop the notes on sealed journals and jobs that could only concern expired rows."""
         expired = min(settings.oldest_kept for settings in self.family(name)) - DAY
-        prefix = f"{model_name(name)}."
-        of_name = func.substr(log_sources.c.source, 1, len(prefix)) == prefix
+        of_name = starts_with(log_sources.c.source, f"{model_name(name)}.")
         with self._database.writing() as connection:
             connection.execute(delete(log_sources).where(of_name, log_sources.c.sealed_at < expired))
 
@@ -294,7 +294,7 @@ def _family(connection: Connection, name: str) -> Sequence[Row]:
     """Return the settings and the first revision of each log of this model name, the latest first."""
     if not name.isprintable():  # PostgreSQL refuses text that holds a NUL
         return []
-    is_retired = func.substr(logs.c.name, 1, len(name) + 1) == name + MARK
+    is_retired = starts_with(logs.c.name, name + MARK)
     query = select(*_SETTINGS, logs.c.started).where((logs.c.name == name) | is_retired)
     return connection.execute(query.order_by(logs.c.started.desc())).all()
 

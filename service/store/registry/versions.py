@@ -219,8 +219,7 @@ def find_version(connection: Connection, text: str, *columns: ColumnElement[Any]
 
 
 def check_model_exists(connection: Connection, name: str) -> None:
-    any_version = select(versions.c.version).where(versions.c.name == name).limit(1)
-    if not is_name(name) or connection.scalar(any_version) is None:
+    if not (is_name(name) and has_versions(connection, name)):
         raise no_such_model(name)
 
 
