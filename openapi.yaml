@@ -11292,6 +11292,9 @@ components:
           type:
           - string
           - 'null'
+        trained_at:
+          type: string
+          description: Earlier than `created_at` if it had been imported there too.
         sha256:
           type: string
           description: Of the model's file, which is the same on both.
@@ -11304,6 +11307,7 @@ components:
       - id
       - release
       - sha256
+      - trained_at
       additionalProperties: true
     Version:
       type: object
@@ -19697,6 +19701,9 @@ components:
             anyOf:
             - type: number
             - type: string
+            - type: array
+              items:
+                type: number
             - type: 'null'
         extras:
           type: object

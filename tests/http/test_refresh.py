@@ -230,6 +230,18 @@ def test_labels_keep_their_type(server, label):
     assert repr(in_production(server, model)["classes"]) == repr(list(label))
 
 
+def test_a_class_that_is_new_in_the_outcomes_is_learned_but_not_promoted(server):
+    def graded(rows, grades):
+        return [row | {"churn": grades[int(np.searchsorted([45, 52, 60], row["spend"]))]} for row in rows]
+
+    model = deployed(server, graded(customers(200, 0), "bcdd"))
+    live_through(server, model, graded(customers(600, 1), "bcda"))
+    found = refresh(server, model, promote=True)
+    assert answer(server.get(f"/v1/models/{found['model']}"))["classes"] == ["a", "b", "c", "d"]
+    assert found["challenge"]["verdict"] == "better" and not found["promoted"]
+    assert "its classes would change" in found["reason"]
+
+
 def test_the_new_version_reads_cells_as_the_old_one_did(server):
     def in_german(rows):
         cells = (
