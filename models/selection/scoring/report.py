@@ -6,8 +6,6 @@ from typing import Annotated, Any, NotRequired, TypedDict
 import numpy as np
 
 from models.data.frame import Label
-from models.errors import WarningJson as WarningJson
-from models.errors import as_json as as_json
 from models.json_numbers import json_number, json_numbers
 from models.selection.scoring.bootstrap import TAIL, Estimate, interval
 from models.selection.scoring.cut_offs import CutOffs, OperatingPoint

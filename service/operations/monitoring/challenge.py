@@ -7,7 +7,7 @@ import numpy as np
 
 from models import selection
 from models.data.problem import Problem
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson, as_json
 from models.monitoring.ties import Ties
 from models.monitoring.verdicts import (
     FEWEST_RARE_ROWS,
@@ -22,7 +22,6 @@ from models.monitoring.verdicts import (
 from models.selection.evaluation import Segments, rows_by_level, score_rows
 from models.selection.planning.study import default_metric
 from models.selection.scoring.metrics import BY_NAME, NEED_PROBABILITIES
-from models.selection.scoring.report import WarningJson, as_json
 from service.actor import Actor
 from service.errors import ApiError
 from service.jobs import JobContext

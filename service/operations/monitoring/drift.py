@@ -4,13 +4,12 @@ import time
 from datetime import datetime
 from typing import Annotated, TypedDict
 
-from models.errors import AnswerWarning
+from models.errors import AnswerWarning, WarningJson, as_json
 from models.monitoring.drift import Change, Drift
 from models.monitoring.events import sample_rows
 from models.monitoring.profile import frame_of_answers
 from models.numerics.runtime.deadline import check_deadline
 from models.selection.scoring.model_scorecard import predict_by_blocks
-from models.selection.scoring.report import WarningJson, as_json
 from service import turns
 from service.actor import Actor
 from service.errors import ApiError

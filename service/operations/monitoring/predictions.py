@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from models.data.frame import Label, label_text
 from models.data.vectors import vector_of_level
+from models.errors import WarningJson, as_json
 from models.numerics.runtime.deadline import check_deadline
-from models.selection.scoring.report import WarningJson, as_json
 from service.errors import unless_missing
 from service.operations.monitoring.ids import key_of
 from service.operations.monitoring.matching import outcomes_of

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from sqlalchemy import Connection
 
 from models.data.frame import label_text
-from models.selection.scoring.report import WarningJson, as_json
+from models.errors import WarningJson, as_json
 from service.errors import ApiError
 from service.jobs import JobContext
 from service.jobs.refresh import RefreshJob

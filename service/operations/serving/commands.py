@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict, TypeVar, cast
 
 from models.data.frame import Label
-from models.selection.scoring.report import WarningJson
+from models.errors import WarningJson
 from service.actor import Actor
 from service.errors import ApiError
 from service.operations.access import command, require_scope

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Annotated, Literal, cast
 
 from models import selection
+from models.errors import as_json
 from models.monitoring.input_check import InputCheck
 from models.monitoring.profile import trained_on_warnings
 from models.selection.evaluation import Evaluation
-from models.selection.scoring.report import as_json
 from service import turns
 from service.errors import ApiError
 from service.jobs import JobContext

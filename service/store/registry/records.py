@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from models.data.frame import ColumnType, Label
+from models.errors import WarningJson
 from models.selection import ValidationReport
 from models.selection.best_model import Standing
-from models.selection.scoring.report import MetricValues, WarningJson
+from models.selection.scoring.report import MetricValues
 
 
 class FeatureJson(TypedDict):
