@@ -3,6 +3,7 @@
 from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
 import orjson
 import pandas as pd
 from catboost import CatBoostClassifier
@@ -25,7 +26,7 @@ async def predict(request: Request) -> Response:
     rows = list(map(cells_of, orjson.loads(await request.body())["rows"]))
     probabilities = model.predict_proba(rows, thread_count=1)
     predictions = model.classes_[probabilities.argmax(axis=1)].tolist()
-    answer = {"predictions": predictions, "probabilities": probabilities}
+    answer = {"predictions": predictions, "probabilities": np.ascontiguousarray(probabilities)}
     return Response(orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY), media_type="application/json")
 
 
