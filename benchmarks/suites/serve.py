@@ -92,6 +92,17 @@ def _every_classifier(run: Run, service: Service, table: Table) -> None:
             run.compare(f"{classifier}, {size}, {form}, by {ref}", sampling(run, load, rounds=1))
 
 
+def _prefixed_key(run: Run, service: Service, table: Table) -> None:
+    def with_key(count: int, *options: str) -> Load:
+        key = service.server.run("keys", "create", *options).strip()
+        return replace(_predicting(service, table, count), headers={"Authorization": f"Bearer {key}"})
+
+    for size, count in SIZES.items():
+        ours = sampling(run, partial(with_key, count, "--prefix", "logistic-"))
+        plain = sampling(run, partial(with_key, count))
+        run.compare(f"a key with a prefix, {size}", ours, {}, [times(0.95)], {"no prefix": plain})
+
+
 def _mixed_row(run: Run, service: Service, numeric: Table) -> None:
     mixed = Table.seeded(run, "mixed", 5000, numbers=20, categories=10)
 
@@ -150,6 +161,7 @@ def _mixed_load(run: Run, table: Table) -> None:
 def measure(run: Run) -> None:
     service, table = Service(run, one_core=True), Table.seeded(run, "numbers", 5000, numbers=30)
     _against_peers(run, service, table)
+    _prefixed_key(run, service, table)
     _mixed_row(run, service, table)
     _every_classifier(run, service, table)
     _mixed_load(run, table)
