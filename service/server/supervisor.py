@@ -34,6 +34,8 @@ HEALTHY_SECONDS = 60  # a child that fails sooner than this has failed to start
 MOST_FAILED_STARTS = 3
 OPEN_FILES = 8192
 TICK_SECONDS = 0.1
+# glibc would give each of a web worker's threads a heap, and each heap would keep its largest call's memory.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 
 def serve(settings: Settings, application: str = APPLICATION, handlers: str = HANDLERS) -> None:
@@ -68,6 +70,7 @@ class Child:
         options: dict[str, Any] = {}
         if self.listener:
             options = {"pass_fds": [self.listener.fileno()], "process_group": 0}
+            environment = environment | _ONE_HEAP
         self.process = spawn(*self.command, environment=environment, stdin=stdin, **options)
         self.started_at = time.monotonic()
 
