@@ -4,9 +4,11 @@ This plain path takes only cells whose meaning needs no look at the rest of the 
 gives up, and `frame_of` answers, so the two differ in nothing but time.
 """
 
+import itertools
 import math
 import re
 import struct
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, compress, starmap
@@ -154,9 +156,8 @@ def _of_columns(columns: Sequence[Sequence[Any]], count: int, schema: TableSchem
     numbers, codes, levels = [], [], []
     missing = schema.missing
     for cells, (kind, style, _) in zip(columns, schema.readers, strict=True):
-        types = set(map(type, cells))
         if kind in ("number", "date"):
-            if kind == "date" or not types <= _NUMBERS:
+            if kind == "date" or not _NUMBERS.issuperset(map(type, cells)):
                 cells = [_value(cell, kind, style, missing) for cell in cells]
             numbers.append(cells)
         elif kind == "vector":
@@ -165,17 +166,26 @@ def _of_columns(columns: Sequence[Sequence[Any]], count: int, schema: TableSchem
             codes.append(np.fromiter(of_rows, np.int32, count))
             levels.append(list(index)[1:])
         else:
-            if not types <= _STRINGS:  # as keys, true and 1 would be one
-                cells = tuple(map(_text, cells))
+            texts, places = _distinct_texts(cells)
             index = {"": MISSING_CODE}
-            code_of = {
-                cell: index.setdefault(_level(cell, kind, style, missing), len(index) - 1)
-                for cell in dict.fromkeys(cells)
-            }
-            codes.append(np.fromiter(map(code_of.__getitem__, cells), np.int32, count))
+            named = (level_or_blank(text, kind, style, missing) for text in texts)
+            of_texts = [index.setdefault(level, len(index) - 1) for level in named]
+            codes.append(np.array(of_texts, np.int32)[places])
             levels.append(list(index)[1:])
     matrix = _finite(numbers).reshape(len(numbers), count).T.copy()
     return _frame(schema, matrix, np.array(codes, np.int32).reshape(len(codes), count).T.copy(), levels)
+
+
+def _distinct_texts(cells: Sequence[Any]) -> tuple[list[str], np.ndarray]:
+    """Return the text of each distinct cell, and each cell's place among those, in one pass."""
+    distinct: dict[Any, int] = defaultdict(itertools.count().__next__)
+    try:
+        places = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+    except TypeError:  # a list or an object is no key
+        raise _Unusual from None
+    if not _STRINGS.issuperset(map(type, distinct)):  # as keys, true and 1 are one
+        return _distinct_texts(list(map(_text, cells)))
+    return list(map(_text, distinct)), places
 
 
 def _text(cell: Any) -> str:
