@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -53,13 +53,14 @@ class Service:
         return {"Authorization": f"Bearer {self.server.key}"}
 
     def web_worker(self) -> psutil.Process:
-        """Find the one web worker. gunicorn's master holds the listening socket too, but has a child."""
-        (worker,) = [
-            process
-            for process in family(self.pid)
-            if not process.children()
-            and any(link.laddr.port == self.server.port for link in process.net_connections())
-        ]
+        """Find the one web worker. Its ancestors hold the listening socket too, but its children do not."""
+        holders = []
+        for process in family(self.pid):
+            with suppress(psutil.NoSuchProcess):  # an idle compute process may end meanwhile
+                if any(link.laddr.port == self.server.port for link in process.net_connections()):
+                    holders.append(process)
+        parents = {process.ppid() for process in holders}
+        (worker,) = [process for process in holders if process.pid not in parents]
         return worker
 
     def call(
