@@ -47,8 +47,11 @@ def cells_in_rows(
     ids = None
     if call.log.id and (values := _column_of(rows, names, call.log.id)):
         ids = ids_of_values(values, call.log.id)
-    extras = (_column_of(rows, names, name) for name in call.model.layout.extras)
-    return LoggedCells(ids, [values and list(map(_text_of, values)) for values in extras])
+    extras = []
+    for name in call.model.layout.extras:
+        values = _column_of(rows, names, name)
+        extras.append(values and list(map(_text_of, values)))
+    return LoggedCells(ids, extras)
 
 
 def _column_of(rows: JsonRows | list[Any], names: Sequence[str], wanted: str) -> list[Any] | None:
