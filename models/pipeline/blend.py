@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, TypeAlias
+from functools import cached_property, reduce
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from models.algorithms.shared.contract import Outputs
 from models.data.column_meanings import ColumnMeanings
+from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
 from models.errors import AnswerWarning, InvalidInput
 from models.features.encoder import Encoder
@@ -18,14 +19,14 @@ from models.pipeline.decision import Rule
 from models.pipeline.explanations import Explanations, with_values
 from models.pipeline.fitted import Fitted, Prediction
 from models.pipeline.sampled_shapley import References
-from models.pipeline.state import State, restore, state_of
+from models.pipeline.state import State, are_equal, restore, state_of
 from models.pipeline.words import MOST_WORDS_TRIED, add_words
 
 
 def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: float) -> Outputs:
     """Return the weighted mean of several models' values, or of their probabilities at a temperature."""
-    mean = sum(weight * each for weight, each in zip(weights, estimates, strict=True) if weight)
-    assert isinstance(mean, np.ndarray)
+    parts = [weight * each for weight, each in zip(weights, estimates, strict=True) if weight]
+    mean = reduce(np.add, parts)
     return Outputs(values=mean) if mean.ndim == 1 else Outputs(probabilities=tempered(mean, temperature))
 
 
@@ -98,6 +99,9 @@ class Blend:
     def cost_per_row(self) -> int:
         return sum(member.cost_per_row for member in self.members)
 
+    def cost_of(self, rows: int) -> int:
+        return sum(member.cost_of(rows) for member in self.members)
+
     @property
     def explanation_cost(self) -> int:
         answers = self.references.steps_per_row + MOST_WORDS_TRIED * len(self._worded_columns)
@@ -154,24 +158,33 @@ class Blend:
     def to_state(self) -> State:
         return {"classifier": self.classifier, "blend": state_of(self)}
 
+    @cached_property
+    def _groups(self) -> list["_Group"]:
+        """The members, grouped by equal encoders. Two settings of one classifier usually have such."""
+        groups: list[_Group] = []
+        for place, member in enumerate(self.members):
+            encoder = state_of(member.encoder)
+            group = next((each for each in groups if are_equal(state_of(each.first.encoder), encoder)), None)
+            if group is None:
+                groups.append(group := _Group(member, {}))
+            group.members[place] = member
+        return groups
+
     def _outputs(self, frame: Frame) -> tuple[Outputs, list[AnswerWarning]]:
-        answers = [member.predict(frame) for member in self.members]
-        estimates = [
-            each.predictions if each.probabilities is None else each.probabilities for each in answers
-        ]
-        # Members word one cause differently, so each code is taken from the first member that gives it.
-        warnings: list[AnswerWarning] = []
-        for answer in answers:
-            given = {warning.code for warning in warnings}
-            warnings += [warning for warning in answer.warnings if warning.code not in given]
-        if warnings and not all(_knows_no_term(answer) for answer in answers):
-            warnings = [warning for warning in warnings if warning.code != "no_known_terms"]
+        by_place: dict[int, np.ndarray] = {}
+        warnings = []
+        for group in self._groups:
+            found, own_warnings = group.first.by_blocks(frame, group.estimates)
+            by_place |= found
+            warnings.append(own_warnings)
+        estimates = [by_place[place] for place in range(len(self.members))]
         weights = self.weights
         if self.constant:
             estimates.append(self.constant.estimates(len(frame)))
             weights += (self.constant.weight,)
         # A mean of values within the bounds can still be rounded to just outside them.
-        return within(self.bounds, mix(estimates, weights, self.temperature)), warnings
+        outputs = within(self.bounds, mix(estimates, weights, self.temperature))
+        return outputs, _merged(warnings) if any(warnings) else []
 
     def _explanations(self, frame: Frame, predictions: np.ndarray) -> Explanations:
         """Split the value, or the probability of the positive or else the predicted class, by column."""
@@ -205,9 +218,33 @@ class Blend:
         return list(dict.fromkeys([*self.terms, *self.embedded_columns]))
 
 
-def _knows_no_term(answer: Prediction) -> bool:
-    """Return whether a member met a text with no term that it knows. Trees know few, so others may do."""
-    return any(warning.code == "no_known_terms" for warning in answer.warnings)
+class _Group(NamedTuple):
+    """Members whose encoders are equal, so that the first can encode a frame for them all."""
+
+    first: Fitted
+    members: dict[int, Fitted]  # by their places in the blend
+
+    def estimates(self, _: Frame, X: Matrix) -> dict[int, np.ndarray]:
+        """Return each member's probabilities, or its values, for encoded rows."""
+        found = {}
+        for place, member in self.members.items():
+            outputs = member.outputs(X)
+            estimates = outputs.values if outputs.probabilities is None else outputs.probabilities
+            assert estimates is not None
+            found[place] = estimates
+        return found
+
+
+def _merged(by_encoder: list[list[AnswerWarning]]) -> list[AnswerWarning]:
+    """Encoders word one cause differently, so take each code from the first that gives it."""
+    # Trees know few terms, so a text has no known term only if no encoder knows one.
+    codes = [{warning.code for warning in warnings} for warnings in by_encoder]
+    settled = set() if all("no_known_terms" in own for own in codes) else {"no_known_terms"}
+    merged = []
+    for warnings, own in zip(by_encoder, codes, strict=True):
+        merged += [warning for warning in warnings if warning.code not in settled]
+        settled |= own
+    return merged
 
 
 Predictor: TypeAlias = Fitted | Blend  # what a version holds

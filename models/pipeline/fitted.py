@@ -1,11 +1,11 @@
 """A model with its features and decision rule: what is stored, and what answers for raw frames."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from models.algorithms.shared.capabilities import (
     HasPlanes,
 )
 from models.algorithms.shared.contract import Algorithm, Outputs
+from models.algorithms.shared.trees import TreeSum
 from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
@@ -39,6 +40,8 @@ from models.pipeline.state import State, restore_fields, state_of
 from models.pipeline.words import MOST_WORDS_TRIED, Answer, add_words
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
+
+_ByRow = TypeVar("_ByRow")
 
 
 class Prediction(NamedTuple):
@@ -81,6 +84,12 @@ class Fitted:
         if self.encoder.sparse and isinstance(self.model, HasPlanes) and self.model.planes:
             cost = len(self.model.planes.intercepts) * self.encoder.cells_per_row
         return cost + self.encoder.cost_per_row
+
+    def cost_of(self, rows: int) -> int:
+        """Return roughly the multiply-adds that answering so many rows together takes."""
+        if isinstance(self.model, TreeSum):
+            return self.model.cost_of(rows) + rows * self.encoder.cost_per_row
+        return rows * self.cost_per_row
 
     @property
     def explanation_cost(self) -> int:
@@ -152,27 +161,51 @@ class Fitted:
     ) -> Prediction:
         if include:
             self._check_offered(include)
+
+        def answer(block: Frame, X: Matrix) -> tuple[np.ndarray, np.ndarray | None, dict[str, Any]]:
+            outputs = self.outputs(X)
+            predictions = self.rule.decide(outputs, threshold)
+            extras = {name: self._extra(name, block, X, outputs) for name in include} if include else {}
+            return predictions, outputs.probabilities, extras
+
+        answers, warnings = self.by_blocks(frame, answer)
+        return Prediction(*answers, warnings)
+
+    def outputs(self, X: Matrix) -> Outputs:
+        """Return what the model says of encoded rows, for every class, within bounds and calibrated."""
+        outputs = self.model.predict(X)
+        for numbers in (outputs.scores, outputs.probabilities, outputs.values):
+            if numbers is not None:
+                _check_finite(numbers)
+                break  # probabilities follow from the scores, if there are any
+        outputs = self._widen(within(self.bounds, outputs))
+        if self.calibration is not None:
+            outputs = self.calibration.apply(outputs)
+        return outputs
+
+    def by_blocks(
+        self, frame: Frame, answer: Callable[[Frame, Matrix], _ByRow]
+    ) -> tuple[_ByRow, list[AnswerWarning]]:
+        """Encode and `answer` a block of rows at a time. Return the answers joined, and the warnings."""
         if len(frame.numbers) <= self._block_rows:
-            X, unknowns = self.encoder.encode(frame)
-            warnings = self.encoder.warnings(unknowns, len(frame)) if unknowns else []
-            return self._predict(frame, X, threshold, include, warnings)
-        parts, warnings = self._by_blocks(
-            frame, lambda block, X: self._predict(block, X, threshold, include, [])
-        )
-        return Prediction(
-            _joined([part.predictions for part in parts]),
-            _joined([part.probabilities for part in parts]),
-            {name: _joined([part.extras[name] for part in parts]) for name in include},
-            warnings,
-        )
+            X, found = self.encoder.encode(frame)
+            return answer(frame, X), self.encoder.warnings(found, len(frame)) if found else []
+        parts = []
+        unknowns: Counter = Counter()
+        for rows in blocks(len(frame), self._block_rows):
+            check_deadline()
+            with rows_counted_from(rows.start):
+                X, found = self.encoder.encode(block := frame.take(rows))
+                unknowns.update(found)
+                parts.append(answer(block, X))
+        return _joined(parts), self.encoder.warnings(unknowns, len(frame))
 
     def transform(self, frame: Frame) -> tuple[list[str], np.ndarray, list[AnswerWarning]]:
         """Return the names of the model's own axes, or else of PCA's, the rows' coordinates, and warnings."""
         if "transform" not in self.offers:
             raise InvalidInput(f"This {self.classifier} model has no axes. Train lda, or train with pca.")
         has_axes = isinstance(self.model, HasAxes)
-        parts, warnings = self._by_blocks(frame, lambda _, X: self.model.transform(X) if has_axes else X)
-        coordinates = _joined(parts)
+        coordinates, warnings = self.by_blocks(frame, lambda _, X: self.model.transform(X) if has_axes else X)
         _check_finite(coordinates)
         names = [f"ld{axis + 1}" for axis in range(coordinates.shape[1])] if has_axes else self.meanings.names
         return list(names), coordinates, warnings
@@ -209,47 +242,6 @@ class Fitted:
     def _widen(self, outputs: Outputs) -> Outputs:
         return widen(outputs, self.order, len(self.classes or ()), self.rule.positive)
 
-    def _by_blocks(
-        self, frame: Frame, answer: Callable[[Frame, Matrix], Any]
-    ) -> tuple[list, list[AnswerWarning]]:
-        """Return the answer for each block of rows, given with its encoding, and the frame's warnings."""
-        parts = []
-        unknowns: Counter = Counter()
-        for rows in blocks(len(frame), self._block_rows) or [slice(0, 0)]:
-            check_deadline()
-            with rows_counted_from(rows.start):
-                X, found = self.encoder.encode(block := frame.take(rows))
-                unknowns.update(found)
-                parts.append(answer(block, X))
-        return parts, self.encoder.warnings(unknowns, len(frame))
-
-    def _predict(
-        self,
-        frame: Frame,
-        X: Matrix,
-        threshold: float | None,
-        include: Collection[str],
-        warnings: list[AnswerWarning],
-    ) -> Prediction:
-        outputs = self._outputs(X)
-        return Prediction(
-            self.rule.decide(outputs, threshold),
-            outputs.probabilities,
-            {name: self._extra(name, frame, X, outputs) for name in include} if include else {},
-            warnings,
-        )
-
-    def _outputs(self, X: Matrix) -> Outputs:
-        outputs = self.model.predict(X)
-        for numbers in (outputs.scores, outputs.probabilities, outputs.values):
-            if numbers is not None:
-                _check_finite(numbers)
-                break  # probabilities follow from the scores, if there are any
-        outputs = self._widen(within(self.bounds, outputs))
-        if self.calibration is not None:
-            outputs = self.calibration.apply(outputs)
-        return outputs
-
     def _check_offered(self, include: Collection[str]) -> None:
         offered = self.offers - {"transform"}
         for name in include:
@@ -280,7 +272,7 @@ class Fitted:
         explained = self.rule.explained_classes(self.rule.decide(of_rows))
 
         def answer(variants: Frame, rows: np.ndarray) -> np.ndarray:
-            outputs = self._outputs(self.encoder.encode(variants)[0])
+            outputs = self.outputs(self.encoder.encode(variants)[0])
             numbers = next(
                 each for each in (outputs.scores, outputs.probabilities, outputs.values) if each is not None
             )
@@ -336,10 +328,16 @@ def _with_chosen_values(algorithm: Algorithm, params: dict[str, Any], model: Any
     return params | {name: value for name, value in chosen.items() if isinstance(value, int | float)}
 
 
-def _joined(parts: list) -> Any:
-    if parts[0] is None:
-        return None
-    return list(chain.from_iterable(parts)) if isinstance(parts[0], list) else np.concatenate(parts)
+def _joined(parts: Sequence[Any]) -> Any:
+    """Join arrays or lists end to end, and tuples or dicts of them item by item."""
+    first = parts[0]
+    if isinstance(first, tuple):
+        return tuple(map(_joined, zip(*parts, strict=True)))
+    if isinstance(first, dict):
+        return {name: _joined([part[name] for part in parts]) for name in first}
+    if isinstance(first, list):
+        return list(chain.from_iterable(parts))
+    return None if first is None else np.concatenate(parts)
 
 
 def _check_finite(by_row: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from models.features.block import Block
@@ -33,6 +34,19 @@ def state_of(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [item if isinstance(item, str) else state_of(item) for item in value]
     return value
+
+
+def are_equal(state: Any, other: Any) -> bool:
+    """Return whether two plain forms hold the same values. NaN equals NaN."""
+    if type(state) is not type(other):
+        return False
+    if isinstance(state, dict):
+        return state.keys() == other.keys() and all(are_equal(state[key], other[key]) for key in state)
+    if isinstance(state, list):
+        return len(state) == len(other) and all(map(are_equal, state, other))
+    if isinstance(state, np.ndarray):
+        return np.array_equal(state, other, equal_nan=state.dtype.kind == "f")
+    return bool(state == other)
 
 
 def restore(kind: Any, state: Any) -> Any:

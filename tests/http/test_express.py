@@ -179,3 +179,12 @@ def test_rows_of_many_classes_without_probabilities_are_counted_once(server):
         assert len(predict(server, model, [[1]] * 4000)["predictions"]) == 4000
     name = model.rpartition("/")[2].partition(":")[0]
     assert f'rows_total{{model="{name}",version="1"}} 12001.0' in server.get("/metrics").text
+
+
+def test_a_thousand_rows_are_cheap_enough_for_a_boosted_model_but_not_for_a_forest(server):
+    def ever_takes_the_lane(path):
+        calls = (server.post(f"{path}/predict", json={"rows": [CUSTOMER] * 1000}) for _ in range(10))
+        return any(call.ok and "Content-Type" in list(call.raw.headers) for call in calls)
+
+    assert ever_takes_the_lane(fit(server, "boosting", CHURN, target="Churn", params={"rounds": 200}))
+    assert not ever_takes_the_lane(fit(server, "forest", CHURN, target="Churn"))

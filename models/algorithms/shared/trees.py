@@ -36,6 +36,9 @@ _LIGHTEST = 1e-12  # beside the heaviest row; a lighter one would vanish from su
 _TASK_ROWS = 2048
 _TASK_COST = 1 << 27
 _COST_PER_STEP = 16  # a step down a tree, or of a search for a bin, takes as long as this many multiply-adds
+# Small trees take many rows at once. Setting out costs as much as walking some rows, and the rest are cheap.
+_ROWS_AT_FULL_COST = 32
+_NODES_PER_MULTIPLY_ADD = 8
 
 
 @runtime_checkable
@@ -84,8 +87,15 @@ class TreeSum:
 
     @cached_property
     def cost_per_row(self) -> int:
-        steps = len(self.trees) * (self.trees.mean_depth + 1) + 2 * len(self.gains)
-        return int(_COST_PER_STEP * steps) + len(self.baseline)
+        steps = len(self.trees) * (self.trees.mean_depth + 1)
+        return int(_COST_PER_STEP * steps) + self._cost_beside_trees
+
+    def cost_of(self, rows: int) -> int:
+        """Return roughly the multiply-adds that so many rows take together."""
+        if rows <= _ROWS_AT_FULL_COST or not self.trees.are_small:
+            return rows * self.cost_per_row
+        in_bulk = len(self.trees.links) // _NODES_PER_MULTIPLY_ADD + len(self.trees) + self._cost_beside_trees
+        return _ROWS_AT_FULL_COST * self.cost_per_row + (rows - _ROWS_AT_FULL_COST) * in_bulk
 
     @cached_property
     def explanation_cost(self) -> int:
@@ -147,6 +157,11 @@ class TreeSum:
         players = np.where(meanings.is_term, np.arange(X.shape[1]), firsts[meanings.owners])
         bins = self.binning.apply(X)
         return shapley_values(self.trees, players[self.binning.columns], X.shape[1], bins, outputs)
+
+    @property
+    def _cost_beside_trees(self) -> int:
+        """The cost of finding a row's bins, and of starting its sums."""
+        return 2 * _COST_PER_STEP * len(self.gains) + len(self.baseline)
 
     @cached_property
     def _means(self) -> np.ndarray:

@@ -30,7 +30,7 @@ MAX_VALUES = 50_000  # in the answer: as long again to write
 
 _V1_URL = re.compile(rb"/v1/models/([^/?#]+)/(predict|invocations)")
 _V2_URL = re.compile(rb"/v2/models/([^/?#]+)(?:/versions/([0-9]+))?/infer")
-_SHORT_TEXT = 16 * 1024  # bytes; a text's cost follows its length, which `cost_per_row` cannot know
+_SHORT_TEXT = 16 * 1024  # bytes; a text's cost follows its length, which `cost_of` cannot know
 _PLAIN_TYPES = {b"", b"application/json", b"application/x-www-form-urlencoded"}
 
 Answer = Callable[[], Reply]  # scores the rows, or raises their refusal
@@ -105,7 +105,7 @@ def _reply_to_invocation(call: Call, rows: JsonRows | list[Any], columns: list[s
 def _is_cheap(model: ServedModel, rows: int) -> bool:
     """Tell whether the event loop can afford these rows. Such rows always fit one batch."""
     values = rows * (model.label_weight + model.class_count + model.neighbor_count)
-    return rows * model.cost_per_row <= MAX_COST and values <= MAX_VALUES
+    return model.cost_of(rows) <= MAX_COST and values <= MAX_VALUES
 
 
 def _may_be_json(headers: Headers) -> bool:

@@ -1,7 +1,7 @@
 """A stored version, loaded and ready to answer."""
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ class ServedModel:
         self.profile: Profile | None = restore(Profile, state.get("profile"))  # old versions have none
         classes = self.fitted.classes or ()
         self.cost_per_row = self.fitted.cost_per_row
+        self.cost_of = lru_cache(self.fitted.cost_of)  # asked at every call, mostly for the same few sizes
         self.class_count = len(classes)
         # What a label, and the features' names together, count for among an answer's values.
         self.label_weight = 1 + max((len(str(label)) for label in classes), default=0) // _CHARACTERS_A_VALUE
