@@ -24,6 +24,11 @@ TERMS_FOR_TREES = 300  # the linear member weighs every word at little cost; tre
 # Pairs of categories help some tables and hinder others, so one of the two boosted members has them.
 WITH_PAIRS = {"pairs": True}
 MOST_CHARACTERS = 1_000_000  # in all the rows' texts, for the variant that splits their words into characters
+# Fits with characters are slow, so they skip the strong penalties, which seldom suit text.
+CHARACTER_GRIDS: dict[str, dict[str, Sequence[float]]] = {
+    "logistic": {"C": (1, 10, 100)},
+    "ridge": {"alpha": (10, 1, 0.1)},
+}
 HALF_LIFE = 0.2  # of the rows, for the variant that favours recent ones
 YEAR = 365 * 86_400
 MONTH = YEAR / 12
@@ -164,7 +169,8 @@ def _with_characters(contenders: Sequence[Contender], problem: Problem, recipe: 
         characters += lengths[frame.codes[:, column]].sum()
     if not 0 < characters <= MOST_CHARACTERS:
         return []
-    return _linear_variants(contenders, recipe, "characters", {"characters": True})
+    variants = _linear_variants(contenders, recipe, "characters", {"characters": True})
+    return [variant._replace(grid=CHARACTER_GRIDS[variant.classifier]) for variant in variants]
 
 
 def _clock_is_the_only_date(problem: Problem) -> bool:

@@ -3,7 +3,8 @@ import pytest
 
 from models.data.problem import Recipe
 from models.pipeline import resolve_params
-from models.selection import choose_both_ways, defaults_for_text
+from models.selection import Plan, choose_both_ways, defaults_for_text
+from models.selection.planning.lineup import line_up
 from tests.models.features.frames import frame_of, problem_of
 
 BRANDS = ["LYFT", "UBER", "SHELL", "TESCO", "COSTCO", "NETFLIX.COM", "SQ*CAFE", "DELTA"]
@@ -54,3 +55,16 @@ def test_a_text_among_many_numbers_leaves_their_penalty_alone():
 @pytest.mark.parametrize(("given", "C"), [({}, 20), ({"C": 2}, 2), ({"penalty": "none"}, None)])
 def test_a_default_for_the_table_yields_to_the_callers_parameters(given, C):
     assert resolve_params(Recipe("logistic", given, defaults={"logistic": {"C": 20}}), 9, False)["C"] == C
+
+
+def variants(texts, **options):
+    problem = problem_of(frame_of({"t": texts}, t="text"), np.arange(len(texts)) % 2)
+    studies = line_up(problem, Recipe("logistic", **options), Plan(), ["logistic"])
+    return [(study.recipe.text or {}).get("characters") for study in studies]
+
+
+def test_characters_are_tried_on_free_text_unless_the_caller_decided_or_they_would_take_too_long():
+    texts = [f"message number {row}" for row in range(40)]
+    assert variants(texts) == [None, True]
+    assert variants(texts, text={"characters": False}) == [False]
+    assert variants(texts, both_ways=["t"]) == variants([text * 2000 for text in texts]) == [None]
