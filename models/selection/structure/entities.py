@@ -68,9 +68,11 @@ def _rank(finding: Finding, target: np.ndarray) -> tuple[float, ...]:
 
 def _may_be_id(column: Column) -> bool:
     """Return whether a sample has several short texts or whole numbers, of which none dominates."""
+    if column.type in ("date", "vector"):
+        return False
     sample = column.values(spread_over(len(column.cells)))
     filled = sample[~np.isnan(sample)]
-    if column.type == "date" or len(filled) < (1 - MOST_MISSING) * len(sample) or (filled % 1).any():
+    if len(filled) < (1 - MOST_MISSING) * len(sample) or (filled % 1).any():
         return False
     if column.levels and np.mean([len(level.split()) for level in _some_levels(column)]) > MOST_WORDS:
         return False
