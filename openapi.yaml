@@ -7972,7 +7972,7 @@ paths:
         required: false
       - in: query
         name: forget_machines
-        description: Declare that the disks of absent machines are gone for good.
+        description: Declare that the disks of absent machines are gone. Needs a key without a prefix.
         schema:
           type: boolean
         required: false

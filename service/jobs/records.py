@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -43,6 +43,7 @@ class Claim(NamedTuple):
         return Actor(**self.actor) if self.actor else SERVICE
 
 
+_MODEL_FIELDS = ("name", "log", "model", "challenger_id")  # of a request
 _unfinished = jobs.c.status.in_(UNFINISHED)
 _QUEUED = sa.select(jobs.c.parent_id).where(jobs.c.status == "queued").distinct()  # polled, so built once
 
@@ -50,6 +51,12 @@ _QUEUED = sa.select(jobs.c.parent_id).where(jobs.c.status == "queued").distinct(
 def options_of(request: str | None) -> dict[str, Any]:
     """Parse a stored request without its labels, which are part of the table and go when the job ends."""
     return {name: value for name, value in json.loads(request or "{}").items() if name != "labels"}
+
+
+def is_about(name: str, kind: str, options: Mapping[str, object]) -> bool:
+    """Tell whether a job concerns the model of this name. The `name` of a dataset is no model's."""
+    refs = (str(options.get(field, "")) for field in _MODEL_FIELDS)
+    return kind != "dataset" and any(ref.partition(":")[0] == name for ref in refs)
 
 
 def poll_pause(waited_seconds: float) -> float:
@@ -109,6 +116,7 @@ class Records:
             "created_at": time.time(),
         }
         shared |= {"upload": job.upload, "request_id": job.request_id, "actor": job.actor}
+        shared["prefix"] = job.submitter.prefix
         rows = [
             {**shared, "id": f"{job.id}-{number:05}", "request": json.dumps(request)}
             for number, request in enumerate(spread.requests)

@@ -73,3 +73,9 @@ def check_new_name(actor: Actor, name: str) -> None:
             f"Your key can only make models whose `name` starts with {actor.prefix!r}, not {name!r:.80}."
         )
         raise ApiError.at(403, message, field="name", code="needs_prefix", facts={"prefix": actor.prefix})
+
+
+def require_no_prefix(actor: Actor, purpose: str) -> None:
+    """Refuse a team's key something that bears on all teams."""
+    if actor.prefix:
+        raise ApiError.at(403, f"{purpose} bears on all teams, so it needs a key without a prefix.")

@@ -8,6 +8,8 @@ import pytest
 from service.api.app import create_app
 from service.console.app import add_console
 from tests.http.description import Description
+from tests.http.test_monitoring import customers
+from tests.http.test_refresh import deployed, live_through, refresh, turned
 from tests.operations.helpers import ASYNC, ROWS, SETTINGS, ended, ok, table, train
 from tests.server import Server
 
@@ -265,3 +267,31 @@ def test_a_filter_of_names_narrows_a_teams_own(shared, ads):
 def test_keys_are_listed_with_their_prefixes(shared, risk):
     listed = {key["name"]: key["prefix"] for key in map(json.loads, shared.run("keys", "list").splitlines())}
     assert listed["risk-admin"] == "risk-"
+
+
+def test_an_erasure_blanks_the_jobs_of_its_team_and_its_model_but_no_others(shared, risk, ads):
+    def job(path, key, rows, **options):
+        started = ok(shared.post(path, json={"rows": rows, **options}, headers=ASYNC, key=key))
+        assert "Lovelace" in json.dumps(ended(shared, started["id"]))
+        return f"/v1/jobs/{started['id']}"
+
+    names = [{"who": "Lovelace"}, {"who": "Babbage"}] * 5
+    own = job("/v1/datasets", risk.key, names)
+    others = job("/v1/datasets", ads.key, names, name=risk.name)
+    operators = job(f"/v1/models/{risk.name}/outcomes", shared.key, [{"who": "Lovelace", "y": "yes"}])
+    ok(shared.delete(f"/v1/models/{risk.name}/predictions?id=Lovelace", key=risk.key))
+    assert ["Lovelace" in shared.get(path).text for path in (own, operators, others)] == [False, False, True]
+
+
+def test_a_team_cannot_declare_the_machines_of_all_teams_gone(shared, risk):
+    path = f"/v1/models/{risk.name}/predictions?id=nobody&forget_machines=true"
+    assert "without a prefix" in ok(shared.delete(path, key=risk.key), 403)["detail"]
+    assert shared.delete(path).status_code == 204
+
+
+def test_a_teams_erasure_names_the_dataset_that_an_operators_refresh_made_from_its_log(shared):
+    model = deployed(shared, turned(100, 0))
+    live_through(shared, model, customers(200, 1))
+    dataset = refresh(shared, model)["dataset"]
+    key = shared.run("keys", "create", "--scope", "admin", "--prefix", "fresh-").strip()
+    assert ok(shared.delete(f"{model}/predictions?id=c1-7", key=key), 200)["datasets"] == [dataset]

@@ -10,6 +10,7 @@ from models.numerics.runtime.deadline import check_deadline
 from service.actor import Actor
 from service.errors import unless_missing
 from service.jobs.client import JobSummary
+from service.jobs.records import is_about
 from service.jobs.redaction import redact
 from service.operations.jobs import list_jobs
 from service.operations.monitoring.ids import id_of, key_of
@@ -28,7 +29,6 @@ from service.tables.cells.spelling import fold, level_of, quoted
 
 _JOB_SECONDS = 10  # to wait for the brief kinds of job
 _BRIEF_JOBS = ("outcomes", "log-dataset", "dataset")
-_MODEL_FIELDS = ("name", "log", "challenger_id")  # of a job's request
 _PAGE = 1000
 _ADVICE = {
     "datasets": "These datasets hold it, until they are deleted",
@@ -45,7 +45,7 @@ class ErasureQuery(TypedDict):
     id_column: NotRequired[IdColumn]
     force: NotRequired[Annotated[bool, "Also delete the log's damaged files, which cannot be searched."]]
     forget_machines: NotRequired[
-        Annotated[bool, "Declare that the disks of absent machines are gone for good."]
+        Annotated[bool, "Declare that the disks of absent machines are gone. Needs a key without a prefix."]
     ]
 
 
@@ -87,10 +87,10 @@ def erase(service: Service, actor: Actor, name: str, request: ErasureQuery) -> E
     if request.get("forget_machines"):
         store.machines.forget_absent()
         machines = []
-    redact(store, id, quoted(id))
+    redact(store, name, actor.prefix, id, quoted(id))
     store.empty_write_ahead_log()
     remains = Remains(
-        datasets=list(_datasets_holding(service, actor, id_column, id)),
+        datasets=list(_datasets_holding(service, actor, name, id_column, id)),
         versions=list(_versions_holding(store, name, id_column, id)),
         jobs=jobs,
         machines=machines,
@@ -161,8 +161,7 @@ def _unfinished_jobs(service: Service, actor: Actor, name: str) -> list[str]:
     def of_name() -> Iterator[JobSummary]:
         for status in ("queued", "running"):
             for job in list_jobs(service, actor, {"limit": _PAGE, "status": status})["items"]:
-                models = (str(job["request"].get(field, "")).partition(":")[0] for field in _MODEL_FIELDS)
-                if job["kind"] == "dataset" or name in models:
+                if job["kind"] == "dataset" or is_about(name, job["kind"], job["request"]):
                     yield job
 
     deadline = time.monotonic() + _JOB_SECONDS
@@ -173,7 +172,9 @@ def _unfinished_jobs(service: Service, actor: Actor, name: str) -> list[str]:
     return [job_id for job_id, is_unfinished in unfinished.items() if is_unfinished]
 
 
-def _datasets_holding(service: Service, actor: Actor, id_column: str, id: str) -> Iterator[str]:
+def _datasets_holding(service: Service, actor: Actor, name: str, id_column: str, id: str) -> Iterator[str]:
+    """Search the actor's datasets, and those that refreshes made from this log, whoever's key ran them."""
+
     def holds(dataset_id: str) -> bool:
         record = service.store.datasets.get(dataset_id)
         if fold(id_column) not in (fold(column["name"]) for column in record["columns"]):
@@ -188,7 +189,9 @@ def _datasets_holding(service: Service, actor: Actor, id_column: str, id: str) -
     summaries = every_item(
         lambda after: list_datasets(service, actor, {"limit": _PAGE, "after": after or ""})
     )
-    return (summary["id"] for summary in summaries if unless_missing(holds, summary["id"]))
+    searched = [summary["id"] for summary in summaries]
+    searched += [step.dataset for step in service.store.refreshes.steps(name)]
+    return (dataset_id for dataset_id in dict.fromkeys(searched) if unless_missing(holds, dataset_id))
 
 
 def _versions_holding(store: Store, name: str, id_column: str, id: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from zoneinfo import available_timezones
 
 from service.actor import Actor
 from service.errors import ApiError
-from service.operations.access import command
+from service.operations.access import command, require_no_prefix
 from service.operations.envelope import Envelope, table_of
 from service.operations.jobs import Queued, submit
 from service.operations.monitoring import erasure, predictions
@@ -59,6 +59,8 @@ def erase_predictions(
     service: Service, actor: Actor, name: str, request: ErasureQuery, envelope: Envelope
 ) -> ErasureReport:
     """Erase one ID's predictions and outcomes, and say where else it still is."""
+    if request.get("forget_machines"):  # after which no team's erasure would name them
+        require_no_prefix(actor, "`forget_machines`")
     with bounded_work(service, envelope, is_large=True):
         return erasure.erase(service, actor, name, request)
 
