@@ -6,10 +6,11 @@ access, protocols and `serve` function, and so gives the same answer.
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
+from service.actor import Actor
 from service.api.asgi.shared_pass import RowBatcher
 from service.api.auth import Gate, Headers
 from service.api.protocols.kserve import infer, split_body
@@ -42,16 +43,14 @@ class ExpressLane:
         self._service = service
         self._gate = gate
         self._batcher = RowBatcher()
+        self._admitted = lru_cache(self._admit)  # a caller repeats a few URLs; no refusal is remembered
 
     def answer(self, url: bytes, headers: Headers, content: bytes) -> tuple[str, Answer] | None:
         """Return the pattern of a POST's route and its answer. None, or any error, passes it to Flask."""
-        if b"content-encoding" in headers or not (match := self._match(url)):
+        if b"content-encoding" in headers or not (actor := self._gate.recognise("POST", headers)):
             return None
-        route, quoted_ref, answerer = match
-        service, ref = self._service, unquote(quoted_ref.decode("ascii"))
-        if not (actor := self._gate.recognise("POST", headers)):
-            return None
-        predict.admit(actor, ref)
+        route, ref, answerer = self._admitted(actor, url)
+        service = self._service
         model = service.cache.peek(ref)
         if not model or not service.journal.is_current():
             return None
@@ -60,7 +59,14 @@ class ExpressLane:
         answer = answerer(Call.of(service, model, ref), headers, content)
         return (route, answer) if answer else None
 
-    def _match(self, url: bytes) -> tuple[str, bytes, Answerer] | None:
+    def _admit(self, actor: Actor, url: bytes) -> tuple[str, str, Answerer]:
+        """Return a URL's route, model and answerer, or raise unless the actor may predict there."""
+        route, quoted_ref, answerer = self._match(url)
+        ref = unquote(quoted_ref.decode("ascii"))
+        predict.admit(actor, ref)
+        return route, ref, answerer
+
+    def _match(self, url: bytes) -> tuple[str, bytes, Answerer]:
         if found := _V1_URL.fullmatch(url):
             if found[2] == b"predict":
                 return "/v1/models/{ref}/predict", found[1], self._predict
@@ -69,7 +75,7 @@ class ExpressLane:
             if found[2]:
                 return "/v2/models/{name}/versions/{version}/infer", b"%b:%b" % found.groups(), _infer
             return "/v2/models/{ref}/infer", found[1], _infer
-        return None
+        raise LookupError("The lane has no such route.")
 
     def _predict(self, call: Call, headers: Headers, content: bytes) -> Answer | None:
         accepted = headers.get(b"accept", b"").lower()

@@ -10,7 +10,8 @@ _STRING_OR_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(-?[0-9]++)([.eE][-+.eE0-
 
 
 def may_have_long_integers(text: bytes) -> bool:
-    return _LONG_RUN in text.translate(_SHAPES)
+    # Backwards, the search stops only at spaces. Forwards, it would stop at every digit.
+    return text.translate(_SHAPES).rfind(_LONG_RUN) >= 0
 
 
 def with_long_integers_quoted(text: bytes) -> bytes:
