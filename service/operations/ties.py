@@ -46,7 +46,7 @@ class TieColumns(NamedTuple):
             named = cls.of_recipe(model)
             entities += named.entities
             clocks.append(named.clock)
-            # A recipe does not name a column that was found, but has gaps.
+            # A recipe does not name a clock that was found among periods in words.
             validation = model.record["validation"]
             if scheme := validation and validation.get("scheme"):
                 (clocks if scheme["kind"] == "time" else entities).append(scheme["column"])

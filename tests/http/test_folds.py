@@ -128,12 +128,21 @@ def test_the_entity_is_found_whichever_columns_are_features(server, options):
     assert names(record) == options.get("features", ["a", "b", "c"])
 
 
-def test_an_entity_with_gaps_is_found_again_by_a_retraining(server):
+@pytest.mark.parametrize(("make", "column"), [(visits, "who"), (orders, "placed")])
+def test_a_gap_in_the_column_that_a_recipe_names_does_not_stop_a_retraining(server, make, column):
+    record, later = train(server, "lda", csv(make()), target="y"), make(1)
+    later.loc[[0, 77], column] = None
+    again = answer(send(server, f"/v1/models/{record['id']}/retrain", csv(later)), 201)
+    assert (again["validation"]["scheme"]["column"], again["rows"]) == (column, 400)
+
+
+def test_an_entity_with_gaps_is_followed_by_a_retraining(server):
     table = visits()
     table.loc[[5, 77], "who"] = None
     record = train(server, "lda", csv(table), target="y")
     again = answer(send(server, f"/v1/models/{record['id']}/retrain", csv(table)), 201)
-    assert again["validation"] == record["validation"] and again["validation"]["scheme"]["column"] == "who"
+    assert record["recipe"]["cv"] == {"groups": "who"}
+    assert again["validation"]["metrics"] == pytest.approx(record["validation"]["metrics"], abs=1e-12)
 
 
 def test_a_clock_of_quarters_is_found_again_by_a_retraining(server):

@@ -101,7 +101,7 @@ def test_columns_with_another_role_are_not_features(server):
     assert names(train(server, "tree", rows, target="y", features=["id", "x"], cv=False)) == ["id", "x"]
     typed = train(server, "tree", rows, target="y", types={"code": "category", "x": "category"}, cv=False)
     assert typed["features"][:2] == [{"name": "code", "type": "category"}, {"name": "x", "type": "category"}]
-    assert "id" in names(train(server, "tree", rows[:49], target="y", cv=False))
+    assert "id" in names(train(server, "tree", rows[:7], target="y", cv=False))
 
 
 def test_regression_predicts_numbers_and_is_scored_by_rmse(server):

@@ -10,9 +10,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from models.data.gaps import MOST_MISSING, filled_times
 from models.selection.structure import names
 from models.selection.structure.findings import (
-    MOST_MISSING,
     NEARLY,
     Column,
     Finding,
@@ -59,7 +59,7 @@ def find_clocks(columns: Sequence[Column], entities: np.ndarray | None) -> list[
         if evidence is None or (is_words and evidence == _Evidence.DOUBTFUL):  # no `cv` could be advised
             continue
         certain = evidence != _Evidence.DOUBTFUL
-        finding = Finding("time", column.name, _filled(times), certain, bool(known.all()) and not is_words)
+        finding = Finding("time", column.name, filled_times(times), certain, suits_cv=not is_words)
         ranked.append(((evidence, _orderliness(times[known])), finding))
     return [finding for _, finding in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
@@ -85,15 +85,6 @@ def _of_number(name: str, times: np.ndarray) -> _Evidence | None:
     if times.min() >= smallest or _orderliness(times) >= NEARLY:
         return _Evidence.NUMBER
     return _Evidence.DOUBTFUL if names.says_period(name) else None
-
-
-def _filled(times: np.ndarray) -> np.ndarray:
-    """Give a row without a time that of the row above it.
-
-    If such rows counted as the earliest, every fold would learn from the neighbours of the rows it scores.
-    """
-    known = ~np.isnan(times)
-    return times[np.maximum.accumulate(np.where(known, np.arange(len(times)), known.argmax()))]
 
 
 def _orderliness(times: np.ndarray) -> float:

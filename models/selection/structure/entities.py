@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from models.data.gaps import MOST_MISSING
 from models.selection.planning.folds import by_first_appearance
 from models.selection.structure import names
 from models.selection.structure.findings import (
-    MOST_MISSING,
     NEARLY,
     Column,
     Finding,
@@ -196,4 +196,4 @@ def _finding(column: Column, certain: bool) -> Finding:
     """Number the column's entities. A row without an ID is one of its own."""
     values = column.values()
     groups = np.unique(values, return_inverse=True, equal_nan=False)[1]
-    return Finding("groups", column.name, by_first_appearance(groups), certain, not np.isnan(values).any())
+    return Finding("groups", column.name, by_first_appearance(groups), certain)

@@ -14,7 +14,6 @@ from models.selection.planning.scheme import FoldChoice
 FEWEST_ROWS = 30  # fewer show no pattern that chance could not
 SAMPLE_ROWS = 2000  # enough to dismiss most columns without reading them whole
 NEARLY = 0.9  # of a perfect order
-MOST_MISSING = 0.5  # a column with more gaps says too little about the rows
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Finding:
     column: str | None
     values: np.ndarray | None  # each row's time or group
     certain: bool
-    suits_cv: bool = True  # the options of `cv` refuse a column with gaps, and a time that is a word
+    suits_cv: bool = True  # `cv.time` cannot name a column of periods in words
 
     @property
     def option(self) -> FoldChoice:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.data.frame import ColumnType, Frame, Label, label_text
+from models.data.gaps import MOST_MISSING, filled_groups, filled_times
 from models.data.problem import Problem
 from models.errors import AnswerWarning
 from service.errors import ApiError
@@ -70,13 +71,13 @@ def build_problem(table: Table, roles: Roles, limits: Limits) -> Learnable:
             dropped.append(AnswerWarning("zero_weights", f"{weightless:,} row(s) of weight 0 were left out."))
     if column := helpers.get("cv.groups"):
         groups = levels_of(column, "category", Style(), missing).codes
-        _require(column, (groups >= 0) | ~usable, "`cv.groups` needs a group in every row.")
-        problem = replace(problem, groups=groups)
+        _require_most(column, groups >= 0, usable, "`cv.groups` needs a group in most rows.")
+        problem = replace(problem, groups=filled_groups(groups))
     if column := helpers.get("cv.time"):
         kind = "date" if infer_type(column, missing) == "date" else "number"
         times = learn_values(column, kind, conventions, missing)[0]
-        _require(column, ~np.isnan(times) | ~usable, "`cv.time` needs a date or a number in every row.")
-        problem = replace(problem, times=times)
+        _require_most(column, ~np.isnan(times), usable, "`cv.time` needs a date or a number in most rows.")
+        problem = replace(problem, times=filled_times(times))
     problem = _usable_part(problem, usable)
     if problem.weights is not None:
         problem = _without_empty_classes(problem)
@@ -189,6 +190,12 @@ def _weights(
 def _require(column: Column, fine: np.ndarray, message: str) -> None:
     if not fine.all():
         raise column.error(int(fine.argmin()), message)
+
+
+def _require_most(column: Column, is_known: np.ndarray, usable: np.ndarray, message: str) -> None:
+    """Refuse a column of `cv` that is mostly gaps. A recipe names it, so a few must not stop a retraining."""
+    if is_known[usable].mean() < 1 - MOST_MISSING:
+        _require(column, is_known | ~usable, message)
 
 
 def _usable_part(problem: Problem, usable: np.ndarray) -> Problem:

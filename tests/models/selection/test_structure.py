@@ -117,7 +117,7 @@ def test_a_row_without_a_time_is_folded_with_its_neighbour(every):
     days[::every] = np.nan
     choice = choose(with_column(plain(), "date", days, "date"))
     folds = Study.of(choice.problem, Recipe("tree"), choice.plan).folds
-    assert folds.forward and choice.option == {}
+    assert folds.forward and choice.option == {"time": "date"}
     for fold in range(len(folds)):
         assert folds.training_rows(fold).max() < folds.held_out_rows(fold).min()
 

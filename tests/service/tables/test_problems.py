@@ -154,7 +154,9 @@ def test_weights_groups_and_times_are_no_features():
         "column": "w",
         "line": 4,
     }
-    assert place(refusal(learn, content.replace("q", ""), groups="g"))["row"] == 1
+    assert learn(content.replace("q", ""), groups="g").problem.groups.tolist() == [0, 1, 0]
+    assert np.diff(learn(content.replace("2024-01-01", ""), time="t").problem.times).tolist() == [0, 86400]
+    assert place(refusal(learn, content.replace("p", ""), groups="g"))["row"] == 0
 
 
 @pytest.mark.parametrize(
