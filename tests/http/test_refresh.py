@@ -242,6 +242,29 @@ def test_a_class_that_is_new_in_the_outcomes_is_learned_but_not_promoted(server)
     assert "its classes would change" in found["reason"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda spend: "high" if spend > 50 else "low", lambda spend: spend),
+        (lambda spend: [spend, 1], lambda spend: [spend, 1, 2]),
+    ],
+    ids=["words became numbers", "vectors grew"],
+)
+def test_rows_from_before_a_column_changed_are_left_out_and_stop_no_refresh(server, before, after):
+    model = deployed(server, customers(100, 0, spend=before))
+    live_through(server, model, customers(50, 1, spend=before))
+    dataset = answer(send(server, "/v1/datasets", customers(100, 2, spend=after)), 201)["id"]
+    options = {"dataset": dataset, "target": "churn", "exclude": ["customer", "region"]}
+    for version, seed in ((2, 3), (3, 4)):  # the rows of the second are as good as the third's
+        answer(server.post("/v1/classifiers/logistic/train", json=options | {"name": name_of(model)}), 201)
+        answer(server.put(f"{model}/aliases/production", json={"version": version, "force": True}))
+        live_through(server, model, customers(80, seed, spend=after))
+    found = refresh(server, model)
+    [warning] = found["warnings"]
+    assert warning["code"] == "rows_left_out" and f"50 row(s) that {name_of(model)}:1" in warning["message"]
+    assert found["new_outcomes"] == 160 and len(stored_rows(server, found["dataset"])) == 260
+
+
 def test_the_new_version_reads_cells_as_the_old_one_did(server):
     def in_german(rows):
         cells = (

@@ -44,6 +44,7 @@ class LogDatasetJob(TimeSpan):
 class Labelled(NamedTuple):
     """Some rows with outcomes. The times are microseconds."""
 
+    model: str  # the version that answered them
     rows: pa.RecordBatch
     logged_at: np.ndarray
     outcome_arrived_at: np.ndarray
@@ -106,7 +107,7 @@ def labelled_batches(window: Window, schema: pa.Schema, preferred: str | None) -
             if len(wanted := np.flatnonzero(has_outcome & window.covers(times))):
                 columns = _columns(rows.take(wanted), str(segment.id_column), schema)
                 batch = pa.record_batch([*columns, outcomes.at(position + wanted)], schema)
-                yield Labelled(batch, times[wanted], arrivals[position + wanted])
+                yield Labelled(str(segment.model), batch, times[wanted], arrivals[position + wanted])
 
 
 def _columns(rows: pa.RecordBatch, id_column: str, schema: pa.Schema) -> Iterator[pa.Array]:

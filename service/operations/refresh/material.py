@@ -107,7 +107,8 @@ def gather(
     batches, warnings = with_window(store, settings, None, None, read_log)
     if not batches:
         return None
-    rows = reader.logged(batches)
+    rows, remarks = reader.logged(batches)
+    warnings += remarks
     history = rows.take(np.zeros(len(rows.keys), bool))
     if lineage.history:
         table = _history_source(context, lineage.history).table(limits, champion.schema)

@@ -6,6 +6,7 @@ with decimal commas can be joined to the log, and the result can be the next ref
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +106,32 @@ class Reader:
             is_erased |= np.array([erased_at.get(key, _NEVER_ERASED) for key in keys]) >= rows.logged_at
         return rows.take(~is_erased), warnings
 
-    def logged(self, batches: Sequence[Labelled]) -> Rows:
+    def logged(self, batches: Sequence[Labelled]) -> tuple[Rows, list[AnswerWarning]]:
+        """Read the logged rows, but for those of other versions whose cells the version in use cannot read.
+
+        Otherwise a column that has changed its type would stop every refresh until its old rows expire.
+        """
+        parts = []
+        refusals = []
+        warnings = []
+        for model in dict.fromkeys(batch.model for batch in batches):
+            own = [batch for batch in batches if batch.model == model]
+            try:
+                parts.append(self._logged_by_one_version(own))
+            except ApiError as refusal:
+                if model == self.model.id or refusal.status != 422:
+                    raise
+                refusals.append(refusal)
+                message = (  # without the refusal's words, which may quote a cell
+                    f"{sum(len(batch.rows) for batch in own):,} row(s) that {model} answered were left out, "
+                    f"as they have a column of another type or length than {self.model.id} takes."
+                )
+                warnings.append(AnswerWarning("rows_left_out", message))
+        if not parts:
+            raise refusals[0]
+        return reduce(Rows.joined, parts), warnings
+
+    def _logged_by_one_version(self, batches: Sequence[Labelled]) -> Rows:
         table = table_of_arrow(pa.Table.from_batches([batch.rows for batch in batches]))
         rows, positions = self._read(table, self._plain_schema())
         return rows._replace(
