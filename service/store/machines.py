@@ -101,12 +101,11 @@ class Machines:
         is_own = machines.c.id == self._id
         with self._database.reading() as connection:
             row = connection.execute(select(machines).where(is_own)).first()
+        is_new_process = self._answered_stamp is None  # which clears up after the last
         if row is None:
             with self._changes.changing() as connection:
                 self._sign_on(connection)
-        elif (
-            self._answered_stamp is None or row.answered < row.asked
-        ):  # a new process clears up after the last
+        elif is_new_process or row.answered < row.asked:
             if journals := self._database.settings.journals():
                 self._changes.nudge()  # at which their writers close them
                 _wait_until_gone(journals)

@@ -207,8 +207,16 @@ class _Attempt:
             return False, f"but {alias} was not moved, since `promote` is false"
         if differences := stand_in_differences(stored, self._champion.record):
             return False, f"but {alias} was not moved, since {' and '.join(differences)}"
-        move = request["alias_step"], stored["version"], self._context.actor.name, _finding(challenge)
-        if not move_from(connection, request["name"], alias, *move):
+        has_moved = move_from(
+            connection,
+            request["name"],
+            alias,
+            step=request["alias_step"],
+            version=stored["version"],
+            key_name=self._context.actor.name,
+            comment=_finding(challenge),
+        )
+        if not has_moved:
             return False, f"but someone moved {alias} meanwhile, so it was left where it is"
         return True, f"so {alias} now points to it"
 

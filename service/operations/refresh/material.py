@@ -27,8 +27,8 @@ from service.tables import Limits
 class Lineage(NamedTuple):
     """Where a refresh stands among the earlier ones of its name."""
 
-    origin: int
-    base: str | None
+    origin: int  # the version, not itself a refresh's, whose recipe the line follows
+    base: str | None  # the dataset that the line began with
     previous: Step | None  # the latest of the same origin and base, whether or not it was promoted
     champions: Step | None  # the one that stored the version in use
     other: Step | None  # the name's latest, if that is of another line
@@ -55,10 +55,12 @@ class Lineage(NamedTuple):
 
     @property
     def seen_until(self) -> int:
+        """The version in use has learned from the outcomes that arrived by this time."""
         return self.champions.outcomes_until if self.champions else 0
 
     @property
     def used_until(self) -> int:
+        """Some refresh of this line has learned from the outcomes that arrived by this time."""
         return max(self.seen_until, self.previous.outcomes_until if self.previous else 0)
 
 

@@ -78,9 +78,8 @@ class Journal:
         self._lock = threading.Lock()
         self._has_files = threading.Event()
         self._has_closed = threading.Event()
-        self._is_disk_suspect = (
-            False  # after a failed sync, each answer waits for its own, until one succeeds
-        )
+        # After a failed sync, each answer waits for its own, until one succeeds.
+        self._is_disk_suspect = False
         self._stopped = False
         store.machines.attend()
         start_thread(self._keep_syncing)

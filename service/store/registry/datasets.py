@@ -159,7 +159,7 @@ class Datasets:
         self._files.discard(row.blob)
 
     def delete_if_unused(self, id: str, actor: Actor) -> None:
-        """Delete a dataset that another of the actor's supersedes, unless something still needs it.
+        """Delete a dataset that the actor has superseded, unless it is gone or something still needs it.
 
         One of a narrower prefix stays too, since its team cannot see the dataset that took its place.
         """
