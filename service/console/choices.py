@@ -19,12 +19,12 @@ from service.store.registry.datasets import Dataset
 # Options whose field holds their value, as one would type it.
 _TYPED = (
     "task", "name", "description", "metric", "time_budget", "grid", "missing", "calibrate", "threshold",
-    "positive", "class_weight", "cv.folds", "cv.shuffle",
+    "positive", "class_weight", "cv.folds", "cv.shuffle", "text.embedding",
 )  # fmt: skip
 _CHOSEN_FROM_A_LIST = ("grid", "class_weight")  # their fields cannot hold an object
 _ONE_COLUMN = ("target", "weight", "cv.time", "cv.groups")
 _BY_COLUMN = ("types", "monotone")  # each value is a position and a word, as in `3:number`
-_NESTED = ("cv", "params")
+_NESTED = ("cv", "text", "params")
 _NOT_FOR_EVERY_FORM = ("classifiers", "time_budget", "include", "blend", "grid")
 
 

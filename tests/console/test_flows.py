@@ -37,7 +37,8 @@ def test_a_comparison_opened_from_jobs_trains_its_winner(server, admin, churn):
     form = {"compare": "1", "target": "3", "exclude": "1", "more": '{"classifiers": ["lda"]}'}
     finished(server, admin, admin.post(churn, data=form))
     jobs = admin.get("/console/jobs")
-    assert "Comparing classifiers predicting Churn from churn.csv" in text_of(jobs)
+    table_name = server.get(f"/v1/datasets/{churn.rpartition('/')[2]}").json()["name"]  # its first upload's
+    assert f"Comparing classifiers predicting Churn from {table_name}" in text_of(jobs)
     ranking = admin.get(re.search(r'href="([^"]+)">Comparing', jobs.text)[1])
     finished(
         server, admin, admin.post(f"{churn}/train", data=hidden_fields(ranking) | {"name": "console-won"})

@@ -158,6 +158,12 @@ def test_a_refused_form_comes_back_filled_in_with_the_reason(admin, churn, field
     assert f'value="{fields.get("name", "console-kept")}"' in page.text
 
 
+def test_a_field_for_a_nested_option_joins_what_is_typed_as_json(admin, churn):
+    page = admin.get(churn, params={"text.embedding": "false", "more": '{"text": {"ngrams": 1}}'})
+    assert '"text": {"embedding": false, "ngrams": 1}' in commands_of(page)[0]
+    assert "Read texts by their meaning" in page.text
+
+
 def test_a_bad_cell_is_refused_beside_the_form(admin, awkward):
     page = admin.post(f"/console/models/{awkward}/1", data={"cell-0": "many"})
     assert page.status_code == 422 and 'value="many"' in page.text

@@ -23,6 +23,7 @@ LABELS = {
     "positive": "Positive class",
     "class_weight": "Class weights",
     "calibrate": "Calibrate",
+    "text.embedding": "Read texts by their meaning",
     "cv.folds": "Folds",
     "cv.time": "Time column",
     "cv.groups": "Group column",
@@ -62,9 +63,19 @@ _OWN_LABELS = {
     "refresh": _REFRESH_LABELS,
     "schedule": _REFRESH_LABELS,
     "challenge": {"target": "Column of true answers"},
-    # Its table's columns are not known yet, so it takes the options that name them as JSON.
+    # Its table's columns are not known yet, so it takes the options about them as JSON.
     "retrain": {
-        name: name for name in ("target", "exclude", "types", "monotone", "weight", "cv.time", "cv.groups")
+        name: name
+        for name in (
+            "target",
+            "exclude",
+            "types",
+            "monotone",
+            "weight",
+            "cv.time",
+            "cv.groups",
+            "text.embedding",
+        )
     },
 }
 

@@ -26,6 +26,8 @@ pages = Blueprint("aliases", __name__, url_prefix="/console/models/<name>/aliase
 def point(name: str) -> ResponseReturnValue:
     """Move an alias, or else show what that would do to its callers, and ask."""
     form = Form("alias")
+    if not (form.fields or form.is_posted):
+        return _to_the_model(name)
     alias = form.fields.get("alias", "").strip()
     with form.catching(_field_of):
         request = form.checked(AliasRequest)

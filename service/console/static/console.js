@@ -13,15 +13,22 @@ const on = (type, selector, handle) =>
 
 let previewing = Promise.resolve();
 
+function textsOf(form) {
+  const fields = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, value.name ?? value]));
+  fields.delete("token");
+  return fields;
+}
+
+// So that a reload keeps the form. Only typing does this, as a change of address can cancel a click's navigation.
+function keepInAddress(form) {
+  const filled = new URLSearchParams([...textsOf(form)].filter(([, value]) => value));
+  history.replaceState(null, "", `${addressOf(form)}?${filled}`);
+}
+
 // The server writes the curl commands: a form's own page, asked for as a preview, holds them.
 function preview(form) {
   showApplicable(form);
-  const fields = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, value.name ?? value]));
-  fields.delete("token");
-  if ("inAddress" in form.dataset) {
-    const filled = new URLSearchParams([...fields].filter(([, value]) => value));
-    history.replaceState(null, "", `${addressOf(form)}?${filled}`); // so that a reload keeps the form
-  }
+  const fields = textsOf(form);
   fields.set("preview", "1");
   const current = (previewing = (async () => {
     await pause(150);
@@ -181,6 +188,7 @@ async function followJob(form) {
 on("click", "[data-copy]", copyCommand);
 on("change", "[data-most-bytes]", checkSize);
 on("input", "form[data-preview]", preview);
+on("input", "form[data-in-address]", keepInAddress);
 on("submit", "form[enctype]", sendWithFile);
 on("submit", "[data-draw]", draw);
 all("[data-copy]").forEach((button) => (button.hidden = !navigator.clipboard)); // absent over plain HTTP
