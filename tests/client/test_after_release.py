@@ -123,3 +123,13 @@ def test_a_model_is_refreshed_and_scheduled(client):
     client.delete_refresh_schedule(name)
     with pytest.raises(Refused, match=r"^404"):
         client.refresh_schedule(name)
+
+
+def test_outcomes_can_say_that_their_column_time_means_something_else(client):
+    rows = [{"who": at, "x": at % 7, "y": "ab"[at % 7 > 2]} for at in range(30)]
+    name = client.train("logistic", rows, target="y", features=["x"], cv=False, name="client-times")["name"]
+    client.set_log(name, id="who")
+    client.predict(name, rows)
+    outcomes = [row | {"time": "2001-01-01"} for row in rows]
+    assert client.add_outcomes(name, outcomes)["matched"] == 0
+    assert client.add_outcomes(name, outcomes, time=None)["matched"] == 30

@@ -3,7 +3,7 @@
 import os
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from types import EllipsisType
 from typing import Any, Self, Unpack
@@ -150,8 +150,11 @@ class Client:
     def add_outcomes(
         self, name: str, table: Table | None = None, **options: Unpack[typed.AddOutcomes]
     ) -> Answer:
-        """Record what happened, from a table of IDs, the target and optionally `time`."""
-        return self._run(path_of("models", name, "outcomes"), table, **options)
+        """Record what happened, from a table of IDs, the target and optionally `time`.
+
+        Pass `time=None` if a column of that name does not say when the outcomes were known.
+        """
+        return self._run(path_of("models", name, "outcomes"), table, **_with_nulls(options, {"time"}))
 
     def health(self, name: str, **options: Unpack[typed.Health]) -> Answer:
         return self._http.json("GET", path_of("models", name, "health"), params=options)
@@ -162,10 +165,7 @@ class Client:
     def retrain(self, ref: str, table: Table | None = None, **options: Unpack[typed.Retrain]) -> Answer:
         """Train the name's next version on a new table, by the recipe of `ref`. None drops its option."""
         about_the_call = typed.Labelled.__optional_keys__ | typed.Job.__optional_keys__
-        sent: dict[str, Any] = {
-            name: NULL if value is None and name not in about_the_call else value
-            for name, value in options.items()
-        }
+        sent = _with_nulls(options, options.keys() - about_the_call)
         return self._run(path_of("models", ref, "retrain"), table, **sent)
 
     def challenge(
@@ -179,10 +179,7 @@ class Client:
 
         Pass `dataset=None` to learn from the log alone.
         """
-        sent: dict[str, Any] = dict(options)
-        if sent.get("dataset", "") is None:
-            sent["dataset"] = NULL
-        return self._run(path_of("models", name, "refresh"), None, **sent)
+        return self._run(path_of("models", name, "refresh"), None, **_with_nulls(options, {"dataset"}))
 
     def set_refresh_schedule(self, name: str, cron: str, **options: Unpack[typed.RefreshOptions]) -> Answer:
         """Refresh a model regularly, as this client's key. `cron` is in UTC."""
@@ -351,3 +348,8 @@ class Client:
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _with_nulls(options: Mapping[str, Any], nullable: Container[str]) -> dict[str, Any]:
+    """Have None sent as null for these options. For any other it means the default."""
+    return {name: NULL if value is None and name in nullable else value for name, value in options.items()}
