@@ -44,6 +44,7 @@ Detail = str | int | float | bool | list[str] | dict[str, str] | None
 SERVICE = actors.SERVICE.name  # the actor of what the service does or notices by itself
 _ID = "[0-9a-f]{24}"
 _TAKEN_AT_ONCE = 200
+_LAST_SECOND = 253_402_300_799  # of the year 9999, past which an offset can put a caller's time
 _SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"], events.c.id.label("cursor"))
 
 
@@ -129,7 +130,8 @@ class Events:
         if after is not None:
             query = query.where(events.c.id < check_cursor(after, _ID))
         if since is not None:
-            query = query.where(events.c.time >= timestamp(max(since, 0) / 1e6))
+            seconds = min(max(since / 1e6, 0), _LAST_SECOND)
+            query = query.where(events.c.time >= timestamp(seconds))
         for column, wanted in {"model": model, "actor": actor, "action": action}.items():
             if wanted is not None:  # PostgreSQL cannot compare a text that holds a NUL
                 query = query.where(events.c[column] == wanted if wanted.isprintable() else false())

@@ -65,6 +65,7 @@ def test_events_are_filtered_and_paged(server, team):
     assert (later["details"]["comment"], earlier["details"]["version"]) == (MARKUP, 1)
     assert every_item(server, "/v1/events", actor=author, since=own[3]["time"]) == own[:4]
     assert every_item(server, "/v1/events", actor=author, since=datetime.now(UTC).isoformat()) == []
+    assert every_item(server, "/v1/events", since="9999-12-31T23:59:59-05:00") == []
     assert every_item(server, "/v1/events", actor="a\0b") == []
     assert fault(server.get("/v1/events?action=renamed"))["field"] == "action"
     assert server.delete("/v1/events").status_code == 405
