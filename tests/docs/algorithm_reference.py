@@ -16,12 +16,14 @@ def listed(values, separator=", "):
 
 
 def row(param):
+    """A parameter's words are listed, and the range of its numbers is left to openapi.yaml."""
+    words = [f"{'Values' if param.type == 'choice' else 'Also'}: {listed(param.choices)}."]
+    is_explained = all(re.search(rf"\b{word}\b", param.help) for word in param.choices)
     needs = [f"Needs `{other}` {listed(values, ' or ')}." for other, values in param.requires.items()]
     cells = (
         f"`{param.name}`",
         "" if param.default is None else listed([param.default]),
-        param.allowed(),
-        " ".join([param.help, *needs]),
+        " ".join([param.help, *([] if is_explained else words), *needs]),
         listed(param.search),
     )
     return (
@@ -30,7 +32,7 @@ def row(param):
 
 
 def table(name):
-    header = '| Parameter | Default | Allowed | Meaning | `grid: "auto"` |\n|---|---|---|---|---|\n'
+    header = '| Parameter | Default | Meaning | `grid: "auto"` |\n|---|---|---|---|\n'
     return header + "".join(map(row, ALGORITHMS[name].params))
 
 
