@@ -88,7 +88,7 @@ def test_errors_carry_their_place(server, client, tmp_path):
 def test_the_key_may_end_in_a_newline_and_netrc_does_not_replace_it(server, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login someone password other")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    assert len(list(Client(f"{server.url}/", f"{server.key}\n").classifiers())) == 9
+    assert len(list(Client(f"{server.url}/", f"{server.key}\n").classifiers())) == 10
 
 
 def test_a_proxy_named_in_the_environment_is_used_and_its_cookie_returned(relay, monkeypatch):

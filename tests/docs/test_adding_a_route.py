@@ -38,7 +38,12 @@ def test_the_route_answers_checks_its_request_and_keeps_teams_apart(resource, tm
 
     with closing(service.store):
         features = [{"name": name, "type": "number"} for name in "abc"]
-        service.store.models.publish("risk-a", {"classifier": "lda", "features": features}, {}, "job")
+        service.store.models.publish(
+            "risk-a",
+            {"classifier": "lda", "features": features, "warnings": [], "validation": None},
+            {},
+            "job",
+        )
         assert get("", "risk-").json == {"names": ["a", "b", "c"]}
         assert get("?limit=2", "risk-").json == {"names": ["a", "b"]}
         assert get("?limit=0", "risk-").json["errors"][0]["field"] == "limit"

@@ -1,4 +1,4 @@
-"""Writes the store that later releases must open, and a backup of it.
+"""Writes the store that later releases must open, a backup of it, and a package.
 
 Run `python -m tests.service.store.released` at a release. It writes released/VERSION.tar.gz.
 """
@@ -17,9 +17,11 @@ import pandas as pd
 import psutil
 
 from tests.http.test_best_model import mixed_rows
-from tests.server import Server, is_gone, kill_together, wait_until
+from tests.server import TRANSFER_SECRET, Server, is_gone, kill_together, wait_until
+from tests.service.store.released_teams import fill_team
 
 ARCHIVES = Path(__file__).with_name("released")
+WITH_SECRET = {"CLASSIFYD_TRANSFER_SECRET": TRANSFER_SECRET}
 ROWS = [
     {"tenure": 3, "plan": "basic", "joined": "2024-02-11", "note": "slow and costly"},
     {"tenure": 50, "plan": "plus", "joined": "2021-07-30", "note": "happy with support"},
@@ -107,6 +109,7 @@ def fill(server):
         "decisions": {ref: decisions(server, ref) for ref in answers},
         "drifted": {ref: drifted(server, ref) for ref in answers},
         "removed_alias": removed_alias(server),
+        "team": fill_team(server),
         "log": fill_log(server, [refs[1], "churn@production", refs[-1]]),
     }
 
@@ -185,15 +188,16 @@ def shrink(data):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "data")
-        with Server(data) as server:
+        with Server(data, env=WITH_SECRET) as server:
             expected = fill(server)
+            (data / "package").write_bytes(server.get("/v1/models/shop-spend/package").content)
             server.run("backup", data / "backup")
             expected["unsealed"] = answer_and_die(server)
         (data / "expected.json").write_text(json.dumps(expected))
         shrink(data)
         release = server.run("--version").split()[-1]
         with tarfile.open(ARCHIVES / f"{release}.tar.gz", "w:gz") as archive:
-            for name in ("classifyd.db", "blobs", "journals", "backup", "expected.json"):
+            for name in ("classifyd.db", "blobs", "journals", "backup", "package", "expected.json"):
                 archive.add(data / name, name)
 
 

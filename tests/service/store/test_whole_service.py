@@ -6,9 +6,21 @@ import tarfile
 import numpy as np
 import pytest
 
+from tests.http.calls import every_item
 from tests.http.description import Description
 from tests.server import Server
-from tests.service.store.released import ARCHIVES, ROWS, body_of, decisions, drifted, fill, logged, predict
+from tests.service.store.released import (
+    ARCHIVES,
+    ROWS,
+    WITH_SECRET,
+    body_of,
+    decisions,
+    drifted,
+    fill,
+    logged,
+    predict,
+)
+from tests.service.store.released_teams import answers, notes
 
 pytestmark = pytest.mark.slow
 
@@ -32,12 +44,27 @@ def assert_remembers_its_log(server, expected):
     for item, stored in zip(items, expected["log"], strict=True):
         assert stored.items() <= item.items()
     assert all(item["explanations"] for item in logged(server, include="explanations"))
-    periods = body_of(server.get("/v1/models/churn/health"))["periods"]
-    assert sum(period["outcomes"] for period in periods) == 5
+    versions = {item["model"].partition(":")[2] for item in items}
+    reports = [body_of(server.get("/v1/models/churn/health", params={"version": each})) for each in versions]
+    assert sum(period["outcomes"] for report in reports for period in report["periods"]) == 5
     assert body_of(server.post("/v1/datasets", json={"log": "churn"}))["rows"] == 5
 
 
+def assert_remembers_its_team(server, team):
+    model = "/v1/models/shop-large"
+    for item, stored in zip(every_item(server, f"{model}/predictions"), team["logged"], strict=True):
+        assert stored.items() <= item.items()
+    assert every_item(server, "/v1/events", actor="shop") == team["events"]
+    assert body_of(server.get(f"{model}/refresh/schedule"))["cron"] == "0 3 29 2 *"
+    assert server.get("/v1/models/churn", key=team["key"]).status_code == 404
+    for name, stored in team["answers"].items():
+        assert_same(answers(server, name, team["rows"], team["key"]), stored)
+        assert notes(server, name) == team["notes"][name]
+
+
 def assert_remembers(server, expected):
+    if "team" in expected:
+        assert_remembers_its_team(server, expected["team"])
     if "log" in expected:  # first, since the predictions below are logged too
         assert_remembers_its_log(server, expected)
         history = body_of(server.get("/v1/models/churn/aliases/canary/history"))["items"]
@@ -99,6 +126,16 @@ def test_the_backup_of_each_release_still_restores(tmp_path, release):
     server.run("restore", tmp_path / "old" / "backup")
     with server:
         assert_remembers(server, expected)
+
+
+@pytest.mark.parametrize("release", RELEASES[RELEASES.index("0.3.0") + 1 :])
+def test_the_package_of_each_release_still_imports(tmp_path, release):
+    team = unpack(release, tmp_path / "old")["team"]
+    with Server(tmp_path / "new", "--no-worker", env=WITH_SECRET) as server:
+        body_of(
+            server.post("/v1/models/shop-spend/versions", data=(tmp_path / "old" / "package").read_bytes())
+        )
+        assert_same(answers(server, "shop-spend", team["rows"]), team["answers"]["shop-spend"])
 
 
 def test_a_backup_of_a_running_service_restores_with_equal_predictions(tmp_path):
