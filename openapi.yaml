@@ -6,7 +6,7 @@ info:
 
     as the whole body with the options in the query. In forms and queries, objects and lists are JSON text.'
   title: classifyd
-  version: 0.3.0
+  version: 0.4.0
 paths:
   /v1/classifiers:
     get:
