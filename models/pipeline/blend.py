@@ -12,6 +12,7 @@ from models.data.column_meanings import ColumnMeanings
 from models.data.encodings import Matrix
 from models.data.frame import Feature, Frame, Label
 from models.errors import AnswerWarning, InvalidInput
+from models.features.blocks.embedding import Embedding
 from models.features.encoder import Encoder
 from models.pipeline.bounds import Bounds, within
 from models.pipeline.calibration import tempered
@@ -108,8 +109,8 @@ class Blend:
         return self.cost_per_row * answers
 
     @property
-    def embedded_columns(self) -> list[str]:
-        return list(dict.fromkeys(name for member in self.members for name in member.embedded_columns))
+    def embeddings(self) -> list[Embedding]:
+        return [block for member in self.members for block in member.embeddings]
 
     @property
     def terms(self) -> dict[str, int]:
@@ -215,7 +216,7 @@ class Blend:
     @cached_property
     def _worded_columns(self) -> list[str]:
         """The columns that some member reads by their words or their meaning."""
-        return list(dict.fromkeys([*self.terms, *self.embedded_columns]))
+        return list(dict.fromkeys([*self.terms, *(block.name for block in self.embeddings)]))
 
 
 class _Group(NamedTuple):

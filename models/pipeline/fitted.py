@@ -94,13 +94,13 @@ class Fitted:
     @property
     def explanation_cost(self) -> int:
         """Roughly the multiply-adds that explaining one row takes. Only a costly model states its own."""
-        of_words = self.cost_per_row * MOST_WORDS_TRIED * len(self.embedded_columns)
+        of_words = self.cost_per_row * MOST_WORDS_TRIED * len(self._worded_columns)
         return int(getattr(self.model, "explanation_cost", self.cost_per_row)) + of_words
 
     @cached_property
-    def embedded_columns(self) -> list[str]:
-        """The text columns that the model reads by their meaning."""
-        return [block.name for block in self.encoder.blocks if isinstance(block, Embedding)]
+    def embeddings(self) -> list[Embedding]:
+        """The blocks by which the model reads text columns by their meaning."""
+        return [block for block in self.encoder.blocks if isinstance(block, Embedding)]
 
     @cached_property
     def terms(self) -> dict[str, int]:
@@ -239,6 +239,14 @@ class Fitted:
     def _block_rows(self) -> int:
         return max(_BLOCK_CELLS // self.encoder.cells_per_row, 1)
 
+    @cached_property
+    def _worded_columns(self) -> list[str]:
+        """The columns whose words are explained by leaving each out, as an embedding has no weight for it.
+
+        Beside an embedding, a category's words are measured in the same way, so that they can be compared.
+        """
+        return [*self.terms, *(block.name for block in self.embeddings)] if self.embeddings else []
+
     def _widen(self, outputs: Outputs) -> Outputs:
         return widen(outputs, self.order, len(self.classes or ()), self.rule.positive)
 
@@ -263,8 +271,8 @@ class Fitted:
             return neighbors
         by_rows = ALGORITHMS[self.classifier].explains_by_rows
         explanations = explain(self.model, self.encoder, self.meanings, frame, X, by_similarity=by_rows)
-        if self.embedded_columns:
-            add_words(explanations, frame, self.embedded_columns, self._explained_answer(outputs))
+        if self._worded_columns:
+            add_words(explanations, frame, self._worded_columns, self._explained_answer(outputs))
         return explanations
 
     def _explained_answer(self, of_rows: Outputs) -> Answer:

@@ -121,8 +121,10 @@ def _permutation_importance(fitted: Predictor, problem: Problem, threshold: floa
     """Return the accuracy lost, or rmse gained, when each column is shuffled; the most important first."""
     rng = generator()
     features = problem.frame.features
-    cost_per_row = max(fitted.cost_per_row + COST_PER_CLASS * len(fitted.classes or ()), 1)
-    affordable = MULTIPLY_ADDS / (cost_per_row * len(features) * SHUFFLES)
+    # Shuffling makes no new text, so each row is embedded once, however often it is answered.
+    embedding_cost = sum(block.cost_per_row for block in fitted.embeddings)
+    answer_cost = max(fitted.cost_per_row - embedding_cost + COST_PER_CLASS * len(fitted.classes or ()), 1)
+    affordable = MULTIPLY_ADDS / (embedding_cost + answer_cost * len(features) * SHUFFLES)
     size = min(len(problem), int(np.clip(affordable, FEWEST_ROWS, MOST_ROWS)))
     if size > TOLERATED_EXCESS * affordable:
         raise InvalidInput(
@@ -132,6 +134,8 @@ def _permutation_importance(fitted: Predictor, problem: Problem, threshold: floa
         )
     rows = rng.choice(len(problem), size, replace=False)
     frame = problem.frame.take(np.tile(rows, SHUFFLES))  # a copy, with a stretch for each shuffle
+    for block in fitted.embeddings:
+        frame = block.embedded(frame)
     shuffled = np.concatenate([rng.permutation(size) for _ in range(SHUFFLES)])
 
     def errors() -> np.ndarray:

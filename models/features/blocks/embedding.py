@@ -1,7 +1,7 @@
 """Text columns by their meaning: each text's vector from a pretrained sentence encoder."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from models.data.frame import Frame
 from models.features.block import Block, Span, TrainingRows
 from models.features.sentence_encoder import sentence_encoder
 from models.features.unknowns import Unknowns
+from models.features.vocabulary import used_levels
 from models.features.whole_scale import WholeScale
 
 _EMBEDDING_COST = 100_000_000  # a short text takes as long as so many multiply-adds
@@ -61,6 +62,17 @@ class Embedding(Block):
         X[is_present, start : start + self.width] = self.scale.apply(self._vectors(frame, codes[is_present]))
         if not (self.has_missing or is_present.all()):
             unknowns["text", self.name] = int(np.count_nonzero(~is_present))
+
+    def embedded(self, frame: Frame) -> Frame:
+        """Return the same rows with their texts' vectors worked out, for a caller that encodes them often."""
+        if frame.already_derived(self.column, self.checksum) is not None:
+            return frame
+        codes = frame.codes.copy()
+        levels = list(frame.levels)
+        codes[:, self.column], levels[self.column] = used_levels(codes[:, self.column], levels[self.column])
+        own = replace(frame, codes=codes, levels=tuple(levels), derived=dict(frame.derived))
+        embed_column(own, self.column, self.checksum)
+        return own
 
     @property
     def cost_per_row(self) -> int:

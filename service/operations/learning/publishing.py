@@ -67,7 +67,7 @@ def version_of(
     }
     if isinstance(fitted, Blend):
         record["members"] = cast(list[Member], fitted.list_members())
-    if fitted.embedded_columns and inputs.embedded and inputs.embedded.encoder:
+    if fitted.embeddings and inputs.embedded and inputs.embedded.encoder:
         record["sentence_encoder"] = inputs.embedded.encoder
     if leaderboard is not None:
         record["leaderboard"] = leaderboard
