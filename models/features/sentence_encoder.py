@@ -31,9 +31,8 @@ class SentenceEncoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = thread_count()
-        options.add_session_config_entry(
-            "session.intra_op.allow_spinning", "0"
-        )  # other work shares the cores
+        # Other work shares the cores, so idle threads must sleep.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 4  # its failures are raised, and its own log is not JSON
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
         tokenizer = tokenizers.Tokenizer.from_str(tokenizer_json)
