@@ -6540,6 +6540,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -6633,6 +6635,8 @@ paths:
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '409':
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
@@ -7146,6 +7150,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7184,6 +7190,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7219,6 +7227,8 @@ paths:
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '409':
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
@@ -7279,6 +7289,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7338,6 +7350,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7373,6 +7387,8 @@ paths:
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '409':
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
@@ -7481,6 +7497,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7588,6 +7606,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7689,6 +7709,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -7781,6 +7803,8 @@ paths:
         '403':
           $ref: '#/components/responses/Problem'
         '404':
+          $ref: '#/components/responses/Problem'
+        '409':
           $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
@@ -8947,6 +8971,8 @@ paths:
           $ref: '#/components/responses/Problem'
         '404':
           $ref: '#/components/responses/Problem'
+        '409':
+          $ref: '#/components/responses/Problem'
         '422':
           $ref: '#/components/responses/Problem'
         '503':
@@ -9568,6 +9594,8 @@ paths:
           $ref: '#/components/responses/V2Error'
         '404':
           $ref: '#/components/responses/V2Error'
+        '409':
+          $ref: '#/components/responses/V2Error'
         '503':
           $ref: '#/components/responses/V2Error'
   /v2/models/{ref}/ready:
@@ -9599,6 +9627,8 @@ paths:
         '403':
           $ref: '#/components/responses/V2Error'
         '404':
+          $ref: '#/components/responses/V2Error'
+        '409':
           $ref: '#/components/responses/V2Error'
         '503':
           $ref: '#/components/responses/V2Error'
@@ -9706,6 +9736,8 @@ paths:
           $ref: '#/components/responses/V2Error'
         '404':
           $ref: '#/components/responses/V2Error'
+        '409':
+          $ref: '#/components/responses/V2Error'
         '503':
           $ref: '#/components/responses/V2Error'
   /v2/models/{name}/versions/{version}/ready:
@@ -9744,6 +9776,8 @@ paths:
         '403':
           $ref: '#/components/responses/V2Error'
         '404':
+          $ref: '#/components/responses/V2Error'
+        '409':
           $ref: '#/components/responses/V2Error'
         '503':
           $ref: '#/components/responses/V2Error'

@@ -66,7 +66,7 @@ class SentenceEncoder:
                     yield places[batch], np.array([tokens[place] for place in places[batch]], np.int64)
 
     def _tokens_of(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text[: self._most_characters]).ids)
+        return list(self._tokenizer.encode(text[: self._most_characters]).ids) or [0]  # never no tokens
 
     def _run(self, tokens: np.ndarray) -> np.ndarray:
         offered: dict[str, Any] = {

@@ -169,6 +169,8 @@ def _errors(operation: Operation) -> list[int]:
         statuses |= {401, 403}
     if operation.path_parts or operation.body:
         statuses.add(404)
+    if {"ref", "name"} & set(operation.path_parts):  # a version may need a setting or an extra that is absent
+        statuses.add(409)
     if operation.query or operation.takes_no_options:
         statuses |= {400, 422}
     if operation.method != "GET":

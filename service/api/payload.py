@@ -5,8 +5,8 @@ Options come as JSON, as form fields or in the query; the same schema checks the
 
 import io
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -149,16 +149,25 @@ def _body_is_file() -> bool:
     return opening == b"[" or request.mimetype != "application/json"
 
 
-def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
+@contextmanager
+def reading_form() -> Iterator[None]:
+    """Refuse a multipart form that cannot be parsed, or that has a part without a name."""
     try:
+        if None in request.form or None in request.files:
+            raise ApiError.at(400, "A part of the multipart form has no name.")
+        yield
+    except ValueError:
+        raise ApiError.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
+
+
+def _read_form(schema: Schema) -> tuple[dict[str, Any], Path | bytes | None]:
+    with reading_form():
         texts = MultiDict(request.form)
         for name, part in request.files.items(multi=True):
             if name in schema.fields:  # as in curl's -F params=@params.json
                 texts.add(name, part.read().decode())
             elif name != "file":
                 raise ApiError.at(422, "Send the table in the form field `file`.", field=name)
-    except ValueError:
-        raise ApiError.at(400, "The multipart form cannot be read: it is cut short or malformed.") from None
     files = [*map(upload_of, request.files.getlist("file")), *map(upload_of, texts.poplist("file"))]
     if len(files) > 1:
         raise ApiError.at(422, "Send one file.", field="file")

@@ -198,3 +198,11 @@ def test_the_command_line_moves_a_version(staging, production, approved, package
     assert production.run("package", "import", name, str(file)).strip() == f"{name}:1"
     (line,) = production.run("events", "--model", name).splitlines()
     assert json.loads(line)["actor"] == "command line"
+
+
+@pytest.mark.parametrize("route", ["/v1/models/churn/versions", "/v1/train"])
+def test_a_broken_form_is_a_400(server, route):
+    nameless = b"--b\r\nContent-Disposition: form-data\r\n\r\n1\r\n--b--\r\n"
+    for content_type in ("multipart/form-data", "multipart/form-data; boundary=b"):
+        response = server.post(route, data=nameless, headers={"Content-Type": content_type})
+        assert "multipart form" in fault(response, 400)["detail"]

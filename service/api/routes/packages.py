@@ -5,9 +5,10 @@ from typing import IO
 from flask import Response, request
 
 from service.api.context import caller, current_service
-from service.api.payload import refuse_each
+from service.api.payload import reading_form, refuse_each
 from service.api.replies import Reply, content_response, json_reply, model_headers
 from service.api.routing import BINARY, Resource
+from service.errors import ApiError
 from service.operations.registry import packages
 from service.store.registry.records import Version
 
@@ -34,6 +35,9 @@ def import_package(name: str) -> Reply:
 
 def _package_file() -> IO[bytes]:
     """Return the whole body, or the field `file` of a form, as tables are sent too."""
-    if request.mimetype == "multipart/form-data" and "file" in request.files:
+    if request.mimetype != "multipart/form-data":
+        return request.stream
+    with reading_form():
+        if "file" not in request.files:
+            raise ApiError.at(422, "Send the package in the form field `file`.", field="file")
         return request.files["file"].stream
-    return request.stream
