@@ -8,16 +8,22 @@ import threading
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import Any
+from typing import NotRequired, TypedDict
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 
 
+class LoggedException(TypedDict):
+    type: str
+    traceback: list[str]
+    reason: NotRequired[str]
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        entry: dict[str, Any] = {
+        entry: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
@@ -41,7 +47,7 @@ class TerminalFormatter(JsonFormatter):
         return f"{self.formatTime(record, '%H:%M:%S')} {record.getMessage()}"
 
 
-def describe_exception(error: BaseException) -> list[dict[str, Any]]:
+def describe_exception(error: BaseException) -> list[LoggedException]:
     """List the type and frames of `error` and its causes. Messages are left out: they often quote a cell."""
     chain: list[BaseException] = []
     link: BaseException | None = error
@@ -51,9 +57,9 @@ def describe_exception(error: BaseException) -> list[dict[str, Any]]:
     return [_describe_one(link) for link in chain]
 
 
-def _describe_one(error: BaseException) -> dict[str, Any]:
+def _describe_one(error: BaseException) -> LoggedException:
     frames = traceback.extract_tb(error.__traceback__)
-    entry = {
+    entry: LoggedException = {
         "type": type(error).__qualname__,
         "traceback": [f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}" for frame in frames],
     }

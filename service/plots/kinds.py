@@ -8,12 +8,13 @@ import numpy as np
 
 from models.algorithms.shared.capabilities import HasLossCurve
 from models.errors import suggest
+from models.selection.cross_validation import CandidateScore
 from service.errors import ApiError
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
 from service.plots import regions, tree, weights
+from service.plots.contents import Confusion, Content, EarlyStopping, Loss, Projections, Tuning
 
-Content = dict[str, Any]
 Axes = Mapping[str, str]  # the caller's choice of `x` and `y`
 
 MOST_LINES = 6
@@ -69,7 +70,7 @@ def _validation(model: ServedModel) -> Mapping[str, Any]:
     return model.record["validation"] or {}
 
 
-def _confusion(model: ServedModel, _: Axes) -> Content:
+def _confusion(model: ServedModel, _: Axes) -> Confusion:
     counts, classes = np.array(_validation(model)["confusion_matrix"]), _validation(model)["classes"]
     totals = counts.sum(axis=1)
     shown = np.sort(np.argsort(-totals, kind="stable")[: weights.MOST_CLASSES])
@@ -98,22 +99,22 @@ def _tuned_values(model: ServedModel) -> dict[str, list[Any]]:
     tried = [candidate["params"] for candidate in _scored(model)]
     found = {}
     for name in dict.fromkeys(name for params in tried for name in params):
-        values = list({repr(params.get(name)): params.get(name) for params in tried}.values())
+        values: list[Any] = list({repr(params.get(name)): params.get(name) for params in tried}.values())
         if len(values) > 1:
             found[name] = sorted(values, key=lambda value: value if type(value) in (int, float) else np.inf)
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
-def _scored(model: ServedModel) -> list[dict[str, Any]]:
+def _scored(model: ServedModel) -> list[CandidateScore]:
     return [tried for tried in _validation(model).get("candidates") or () if tried["score"] is not None]
 
 
-def _tuning(model: ServedModel, axes: Axes) -> Content:
+def _tuning(model: ServedModel, axes: Axes) -> Tuning:
     """Return the scores along one parameter, with a line for each of the best settings of the others."""
     validation, varied, along = _validation(model), _tuned_values(model), axes["x"]
     values, best = varied.pop(along), validation["best_params"]
 
-    def line_of(params: dict[str, Any]) -> str:
+    def line_of(params: Mapping[str, object]) -> str:
         return ", ".join(f"{name} {_value_text(params.get(name))}" for name in varied)
 
     lines: dict[str, np.ndarray] = {}
@@ -141,7 +142,7 @@ def _has_loss(model: ServedModel) -> bool:
     return isinstance(model.fitted.model, HasLossCurve) and len(model.fitted.model.loss) > 1
 
 
-def _loss(model: ServedModel, _: Axes) -> Content:
+def _loss(model: ServedModel, _: Axes) -> Loss:
     """Return the solver's loss. One that records integers is counting its mistakes."""
     loss = np.asarray(model.fitted.model.loss)
     return {
@@ -155,13 +156,13 @@ def _stopped_early(model: ServedModel) -> bool:
     return isinstance(model.fitted.model, StopsEarly) and len(model.fitted.model.stopping_curve()[0]) > 0
 
 
-def _early_stopping(model: ServedModel, _: Axes) -> Content:
+def _early_stopping(model: ServedModel, _: Axes) -> EarlyStopping:
     rounds, loss = model.fitted.model.stopping_curve()
     measure = "Log loss" if model.fitted.classes else "Mean squared error"
     return {"rounds": rounds, "loss": loss, "measure": measure, "chosen": model.fitted.model.rounds}
 
 
-def _projections(model: ServedModel, _: Axes) -> Content:
+def _projections(model: ServedModel, _: Axes) -> Projections:
     sample = Sample.of(model)
     return {"panels": sample.projections, "target": sample.target, **regions.legend_of(model)}
 

@@ -10,10 +10,10 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 from service.children import runtime_folder, spawn
 from service.errors import ApiError
+from service.plots.contents import Content
 
 MOST_WAITING = 64  # each holds one of the threads that predictions need too
 
@@ -30,7 +30,7 @@ class Painter:
         """Start the helper in the background, for a caller who is about to ask for plots."""
         self._thread.submit(self._running_helper)
 
-    def draw(self, kind: str, content: dict[str, Any], format: str) -> bytes:
+    def draw(self, kind: str, content: Content, format: str) -> bytes:
         if not self._room.acquire(blocking=False):
             raise ApiError.at(503, "Too many plots are waiting to be drawn. Try again shortly.")
         try:

@@ -1,13 +1,13 @@
 """A model's answers over a plane of two features, with every other feature held at a typical value."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from models.data.frame import MISSING_CODE
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
+from service.plots.contents import GridAxis, Legend, Regions
 
 MOST_LEVELS = 12
 MOST_CHOICES = 500  # of a wide table's columns, those that are ranked to find the best two
@@ -16,7 +16,7 @@ _MOST_WORK = 1_000_000_000  # multiply-adds for the whole grid
 _MOST_CELLS = 2_000_000
 
 
-def legend_of(model: ServedModel) -> dict[str, Any]:
+def legend_of(model: ServedModel) -> Legend:
     return {"classes": model.fitted.classes, "target_name": model.record["target"] or "Label"}
 
 
@@ -54,7 +54,7 @@ def choices(model: ServedModel) -> list[str]:
     return sorted(names[:MOST_CHOICES], key=rank) + names[MOST_CHOICES:]
 
 
-def over(model: ServedModel, x: str, y: str) -> dict[str, Any]:
+def over(model: ServedModel, x: str, y: str) -> Regions:
     """Predict on a grid over two columns. The costlier a prediction is, the coarser is the grid."""
     fitted, sample, columns = model.fitted, Sample.of(model), _columns(model)
     points = min(
@@ -83,7 +83,7 @@ def over(model: ServedModel, x: str, y: str) -> dict[str, Any]:
     }
 
 
-def _axis(name: str, values: np.ndarray, levels: list[str] | None, side: int) -> dict[str, Any]:
+def _axis(name: str, values: np.ndarray, levels: list[str] | None, side: int) -> GridAxis:
     if levels:
         steps = np.arange(len(levels), dtype=np.float64)
     else:

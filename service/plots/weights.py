@@ -1,7 +1,5 @@
 """The columns that matter most to a model, on a scale on which they can be compared."""
 
-from typing import Any
-
 import numpy as np
 
 from models.algorithms.shared.capabilities import HasPlanes
@@ -9,6 +7,7 @@ from models.algorithms.shared.trees import HasGains, importance
 from models.features.blocks.vectors import Vector
 from service.operations.learning.plot_data import Sample
 from service.operations.serving.served_model import ServedModel
+from service.plots.contents import Importance, Weights
 
 MOST_COLUMNS = 20
 MOST_CLASSES = 30
@@ -19,7 +18,7 @@ def has_planes(model: ServedModel) -> bool:
     return isinstance(learned, HasPlanes) and learned.planes is not None
 
 
-def of_planes(model: ServedModel) -> dict[str, Any]:
+def of_planes(model: ServedModel) -> Weights:
     """Return the largest weights, each times its column's spread, so that units do not decide their size."""
     planes, meanings = model.fitted.model.planes, model.fitted.meanings
     names, classes = meanings.unprojected.names, meanings.classes[-len(planes.weights) :]
@@ -55,7 +54,7 @@ def has_splits(model: ServedModel) -> bool:
     return isinstance(learned, HasGains) and any(learned.column_gains(len(model.fitted.meanings.names)))
 
 
-def of_splits(model: ServedModel) -> dict[str, Any]:
+def of_splits(model: ServedModel) -> Importance:
     """Return the columns whose splits gain most, with their shares of all the gain."""
     shares = importance(model.fitted.model, model.fitted.meanings)["importance"]
     names = list(shares)[:MOST_COLUMNS]

@@ -1,6 +1,6 @@
 """Plots of the sample's rows: on LDA and PCA axes, and over the model's decision regions."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
@@ -10,7 +10,11 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from service.plots.contents import GridAxis
 from service.plots.drawing.style import INK, class_colours, name_x_ticks, new_figure, short, short_all, tint
+
+if TYPE_CHECKING:
+    from service.operations.learning.plot_data import Projection
 
 _MOST_IN_LEGEND = 30
 _MARKERS = "os^D"  # beyond a few classes, colour alone cannot tell them apart
@@ -102,7 +106,7 @@ def _jitter(count: int, seed: int) -> np.ndarray:
 
 
 def projections(
-    panels: list[dict[str, Any]], target: np.ndarray, classes: tuple | None, target_name: str
+    panels: "list[Projection]", target: np.ndarray, classes: tuple | None, target_name: str
 ) -> Figure:
     """Draw the panels one below the other, so that they can be read on a phone."""
     width, height = 5.2, 0.7 + 3.7 * len(panels)
@@ -130,8 +134,8 @@ def projections(
 
 
 def regions(
-    x: dict[str, Any],
-    y: dict[str, Any],
+    x: GridAxis,
+    y: GridAxis,
     answers: np.ndarray,
     scores: np.ndarray | None,
     target: np.ndarray,
@@ -175,7 +179,7 @@ def regions(
     return figure
 
 
-def _dots(axis: dict[str, Any], seed: int) -> np.ndarray:
+def _dots(axis: GridAxis, seed: int) -> np.ndarray:
     """Return the rows' places on an axis, with jitter for levels and for a few whole numbers."""
     values = axis["values"]
     known = values[~np.isnan(values)]

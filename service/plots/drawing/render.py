@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Callable
-from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
+from service.plots.contents import Content
 from service.plots.drawing import curves, grids, points, tree
 from service.plots.drawing.style import STYLE
 
@@ -28,7 +28,7 @@ _DRAW: dict[str, Callable[..., Figure]] = {
 }
 
 
-def render(kind: str, content: dict[str, Any], format: str) -> bytes:
+def render(kind: str, content: Content, format: str) -> bytes:
     image = io.BytesIO()
     with matplotlib.style.context(["default", STYLE]):  # whatever a matplotlibrc nearby says
         figure = _DRAW[kind](**content)

@@ -2,16 +2,14 @@
 
 import itertools
 import textwrap
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
+from service.plots.contents import Node
 from service.plots.drawing.style import INK, MUTED, class_colours, new_figure, short, short_all, tint
-
-Node = dict[str, Any]
 
 # In inches, which are also the units of the axes.
 _COLUMN, _ROW = 2.2, 0.56
