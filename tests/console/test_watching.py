@@ -81,3 +81,14 @@ def test_a_version_is_not_offered_as_its_own_challenger(server, admin):
         "/console/models/console-self/challenge", data=form, files={"file": ("a.csv", csv_of(customers(1)))}
     )
     assert "is the champion itself" in faults_of(refused)["challenge-version"]
+
+
+def test_a_refresh_with_no_older_rows_has_a_page(server, admin):
+    released(server, "console-no-table")
+    job = server.post(
+        "/v1/models/console-no-table/refresh", json={"dataset": None}, headers={"Prefer": "respond-async"}
+    ).json()
+    assert job["request"]["dataset"] is None
+    page = admin.get(f"/console/jobs/{job['id']}")
+    assert page.status_code == 200
+    assert "Refreshing a model" in text_of(page)

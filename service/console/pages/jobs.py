@@ -44,7 +44,8 @@ def index() -> str:
 def show(job_id: str) -> ResponseReturnValue:
     """Show a job. With `follow`, go on to what it has made or, if it was refused, back to its form."""
     job = call(get_job, job_id)
-    dataset = find(get_dataset, job["request"].get("dataset", ""))
+    dataset_id = job["request"].get("dataset")  # a refresh may have null
+    dataset = find(get_dataset, dataset_id) if dataset_id else None
     is_deleted = is_product_deleted(job)
     form_address = None
     product = None if is_deleted else _product_address(job)
