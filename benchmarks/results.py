@@ -1,5 +1,6 @@
 """A measured figure, the targets that it is held to, and its line in a table."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,7 +21,10 @@ class Result(NamedTuple):
         return f"{'over ' if self.stopped else ''}{figure(value)} {unit}"
 
     def lead_over(self, other: "Result") -> float:
-        return self.value / other.value if self.unit.endswith("/s") else other.value / self.value
+        more, less = (self.value, other.value) if self.unit.endswith("/s") else (other.value, self.value)
+        if less == 0:  # a count of faults
+            return math.inf if more else 1.0
+        return more / less
 
 
 Peers = Mapping[str, Result]
