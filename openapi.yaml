@@ -11696,6 +11696,138 @@ components:
       - class
       - probability
       additionalProperties: true
+    Neighbor:
+      type: object
+      properties:
+        row:
+          type: integer
+        label:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        distance:
+          type: number
+        weight:
+          type: number
+          description: Its share of the vote.
+      required:
+      - distance
+      - label
+      - row
+      additionalProperties: true
+    Term:
+      type: object
+      properties:
+        column:
+          type: string
+        term:
+          type: string
+        contribution:
+          type: number
+        weight:
+          type: number
+          description: 'In place of `contribution`: in a hyperplane, or in a distance.'
+      required:
+      - column
+      - term
+      additionalProperties: true
+    SupportVector:
+      type: object
+      properties:
+        row:
+          type: integer
+        label:
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        contribution:
+          type: number
+      required:
+      - contribution
+      - label
+      - row
+      additionalProperties: true
+    PathStep:
+      type: object
+      properties:
+        column:
+          type: string
+        rule:
+          type: string
+      required:
+      - column
+      - rule
+      additionalProperties: true
+    Explanation:
+      type: object
+      properties:
+        class:
+          description: Absent for regression.
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        score:
+          type: number
+          description: The `intercept` plus the `contributions`.
+        intercept:
+          type: number
+        contributions:
+          type: object
+          description: By column.
+          additionalProperties:
+            type: number
+        values:
+          type: object
+          description: The row's own cells.
+          additionalProperties: {}
+        terms:
+          type: array
+          description: The words that counted most.
+          items:
+            $ref: '#/components/schemas/Term'
+        neighbors:
+          type: array
+          description: knn.
+          items:
+            $ref: '#/components/schemas/Neighbor'
+        against:
+          description: 'svm: the class that `class` is scored against.'
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        support_vectors:
+          type: array
+          description: 'svm: those that counted most.'
+          items:
+            $ref: '#/components/schemas/SupportVector'
+        others:
+          type: number
+          description: 'svm: the part of all the other support vectors.'
+        path:
+          type: array
+          description: 'tree: the conditions that lead to the row''s leaf.'
+          items:
+            $ref: '#/components/schemas/PathStep'
+        leaf:
+          type: integer
+        rows:
+          type: integer
+          description: 'tree: the training rows in that leaf.'
+        probabilities:
+          type: array
+          items:
+            type: number
+        value:
+          type: number
+      additionalProperties: true
     Prediction:
       type: object
       properties:
@@ -11755,16 +11887,23 @@ components:
         distances:
           type: array
           description: Signed distances to the hyperplanes, shaped as `scores`.
-          items: {}
+          items:
+            anyOf:
+            - type: number
+            - type: array
+              items:
+                type: number
         neighbors:
           type: array
-          items: {}
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Neighbor'
         explanations:
           type: array
           description: Why each row got its answer, in its classifier's terms.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/Explanation'
         warnings:
           type: array
           items:
@@ -19391,6 +19530,82 @@ components:
       - model
       - warnings
       additionalProperties: true
+    Hyperplane:
+      type: object
+      properties:
+        class:
+          description: Absent for regression.
+          anyOf:
+          - type: string
+          - type: integer
+          - type: number
+          - type: boolean
+        weights:
+          type: object
+          additionalProperties:
+            type: number
+        intercept:
+          type: number
+        unit_normal:
+          type: object
+          additionalProperties:
+            type: number
+        origin_distance:
+          type:
+          - number
+          - 'null'
+        weights_left_out:
+          type: integer
+        terms:
+          type: array
+          items:
+            $ref: '#/components/schemas/Term'
+        terms_against:
+          type: array
+          items:
+            $ref: '#/components/schemas/Term'
+        odds_ratios:
+          type: object
+          description: logistic.
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+        margin:
+          type:
+          - number
+          - 'null'
+          description: linear-svm, as are the fields that follow.
+        objective:
+          type:
+          - number
+          - 'null'
+        duality_gap:
+          type:
+          - number
+          - 'null'
+        mean_slack:
+          type:
+          - number
+          - 'null'
+        row_counts:
+          type: object
+          additionalProperties:
+            type: integer
+        rows:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: integer
+        rows_cut:
+          type: boolean
+      required:
+      - intercept
+      - origin_distance
+      - unit_normal
+      - weights
+      additionalProperties: true
     Inspection:
       type: object
       properties:
@@ -19400,10 +19615,9 @@ components:
           type: string
         hyperplanes:
           type: array
-          description: 'Linear models: `weights` and `intercept`, in the columns'' own units.'
+          description: Linear models.
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/Hyperplane'
       required:
       - classifier
       - model
@@ -19782,11 +19996,10 @@ components:
           - type: boolean
           - type: 'null'
         explanations:
-          type:
-          - object
-          - 'null'
           description: This row's; null if its version was deleted.
-          additionalProperties: {}
+          anyOf:
+          - $ref: '#/components/schemas/Explanation'
+          - type: 'null'
       required:
       - alias
       - classes

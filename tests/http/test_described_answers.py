@@ -118,3 +118,14 @@ def test_a_field_that_is_not_described_is_a_fault(server, churn):
     description = Description(server.get("/openapi.yaml").text)
     del description.components["schemas"]["FeatureJson"]["properties"]["type"]
     assert "'type' was unexpected" in description.faults(server.get(churn))[0]
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_every_classifiers_reasons_are_as_described(server, description, classifier):
+    rows = [row | {"note": f"the {row['y']} word, {row['z']}", "y": "abc"[row["who"] % 3]} for row in ROWS]
+    rows[0] |= {"x": None, "note": None}
+    trained = try_train(server, classifier, rows, target="y", types={"note": "text"}, cv=False)
+    model = trained.headers["Location"]
+    explained = send(server, f"{model}/predict", rows[:5], include=["explanations"])
+    for response in (explained, server.get(f"{model}/inspect")):
+        assert (response.status_code, description.faults(response)) == (200, [])

@@ -16,6 +16,7 @@ from service.errors import unless_missing
 from service.operations.monitoring.ids import key_of
 from service.operations.monitoring.matching import outcomes_of
 from service.operations.monitoring.window import Loader, Window, id_column_of, with_window
+from service.operations.serving.reasons import Explanation
 from service.operations.shapes import Length, Pattern, Range
 from service.operations.shapes.common import Cursor, TimeSpan
 from service.settings import MB
@@ -68,9 +69,7 @@ class LoggedPrediction(TypedDict):
     probabilities: list[float] | None
     threshold: float | None
     outcome: Label | None
-    explanations: NotRequired[
-        Annotated[dict[str, Any] | None, "This row's; null if its version was deleted."]
-    ]
+    explanations: NotRequired[Annotated[Explanation | None, "This row's; null if its version was deleted."]]
 
 
 class PredictionsPage(TypedDict):

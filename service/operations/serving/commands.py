@@ -22,6 +22,7 @@ from service.operations.serving.evaluate import (
 from service.operations.serving.json_answer import Content, LikelyClass
 from service.operations.serving.options import PredictOptions
 from service.operations.serving.predict import Scoring, serve
+from service.operations.serving.reasons import Explanation, Hyperplane, Neighbor
 from service.operations.serving.served_model import ServedModel
 from service.operations.serving.transform import write_coordinates
 from service.operations.shapes import Pattern, Range
@@ -63,9 +64,11 @@ class Prediction(TypedDict, total=False):
     top: Annotated[list[list[LikelyClass]], "With `top`: each row's likeliest classes, best first."]
     kept: Annotated[list[dict[str, Any]], "With `keep`: each row's cells in those columns."]
     scores: Annotated[list[float | list[float]], "One number a row for two classes, else one for each class."]
-    distances: Annotated[list[Any], "Signed distances to the hyperplanes, shaped as `scores`."]
-    neighbors: list[Any]
-    explanations: Annotated[list[dict[str, Any]], "Why each row got its answer, in its classifier's terms."]
+    distances: Annotated[
+        list[float | list[float]], "Signed distances to the hyperplanes, shaped as `scores`."
+    ]
+    neighbors: list[list[Neighbor]]
+    explanations: Annotated[list[Explanation], "Why each row got its answer, in its classifier's terms."]
     warnings: Required[list[WarningJson]]
 
 
@@ -83,11 +86,7 @@ class Inspection(TypedDict):
 
     model: str
     classifier: str
-    hyperplanes: NotRequired[
-        Annotated[
-            list[dict[str, Any]], "Linear models: `weights` and `intercept`, in the columns' own units."
-        ]
-    ]
+    hyperplanes: NotRequired[Annotated[list[Hyperplane], "Linear models."]]
 
 
 @command("predict")
