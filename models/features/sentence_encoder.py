@@ -66,7 +66,8 @@ class SentenceEncoder:
                     yield places[batch], np.array([tokens[place] for place in places[batch]], np.int64)
 
     def _tokens_of(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text[: self._most_characters]).ids) or [0]  # never no tokens
+        """Return a text's tokens. The network needs at least one, which some tokenizers do not ensure."""
+        return list(self._tokenizer.encode(text[: self._most_characters]).ids) or [0]
 
     def _run(self, tokens: np.ndarray) -> np.ndarray:
         offered: dict[str, Any] = {
