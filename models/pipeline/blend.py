@@ -230,7 +230,7 @@ class _Group(NamedTuple):
         found = {}
         for place, member in self.members.items():
             outputs = member.outputs(X)
-            estimates = outputs.values if outputs.probabilities is None else outputs.probabilities
+            estimates = outputs.estimates
             assert estimates is not None
             found[place] = estimates
         return found

@@ -46,6 +46,11 @@ class Outputs(NamedTuple):
     labels: np.ndarray | None = None  # (n,) int32, only where a tie rule can differ from the first argmax
     values: np.ndarray | None = None  # (n,) regression
 
+    @property
+    def estimates(self) -> np.ndarray | None:
+        """What a blend averages: the probabilities, or in regression the values."""
+        return self.values if self.probabilities is None else self.probabilities
+
 
 class Model(Protocol):
     """A fitted model: a frozen dataclass of arrays, scalars, strings and other such dataclasses.

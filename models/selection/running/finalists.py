@@ -65,7 +65,7 @@ def blended(study: Study, members: Sequence[Member]) -> Finalist:
         of_members = [member.estimates_by_split[number] for member in members]
         weights, temperature = _mixture(study, members, of_members, split.learning)
         outputs = mix([each[split.scored] for each in of_members], weights.tolist(), temperature)
-        estimates[split.scored] = outputs.probabilities if outputs.values is None else outputs.values
+        estimates[split.scored] = outputs.estimates
         predictions[split.scored] = study.rule.decide(outputs)
     answers = Answers(predictions, None, estimates if estimates.ndim == 2 else None)
     card = Scorecard(study.truth, answers)

@@ -126,7 +126,7 @@ class _EarlyStopping:
 
     def has_ceased_to_gain(self, outputs: Outputs) -> bool:
         """Take in the next candidate's outputs. Those without probabilities or values never stop a fold."""
-        estimates = outputs.values if outputs.probabilities is None else outputs.probabilities
+        estimates = outputs.estimates
         if estimates is None:
             return False
         losses = fitting_losses(estimates, self._held_out.target)
