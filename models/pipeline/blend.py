@@ -17,11 +17,11 @@ from models.features.encoder import Encoder
 from models.pipeline.bounds import Bounds, within
 from models.pipeline.calibration import tempered
 from models.pipeline.decision import Rule
-from models.pipeline.explanations import Explanations, with_values
+from models.pipeline.explanations.sampled_shapley import References
+from models.pipeline.explanations.single_model import Explanations, with_values
+from models.pipeline.explanations.words import MOST_WORDS_TRIED, add_words
 from models.pipeline.fitted import Fitted, Prediction
-from models.pipeline.sampled_shapley import References
 from models.pipeline.state import State, are_equal, restore, state_of
-from models.pipeline.words import MOST_WORDS_TRIED, add_words
 
 
 def mix(estimates: Sequence[np.ndarray], weights: Sequence[float], temperature: float) -> Outputs:

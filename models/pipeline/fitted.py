@@ -33,11 +33,11 @@ from models.pipeline.bounds import Bounds, within
 from models.pipeline.calibration import Calibration
 from models.pipeline.classes import widen
 from models.pipeline.decision import Rule, decision_rule
-from models.pipeline.explanations import explain
+from models.pipeline.explanations.single_model import explain
+from models.pipeline.explanations.words import MOST_WORDS_TRIED, Answer, add_words
 from models.pipeline.prepared import Prepared, prepare
 from models.pipeline.recipe_checks import algorithm_of, resolve_params
 from models.pipeline.state import State, restore_fields, state_of
-from models.pipeline.words import MOST_WORDS_TRIED, Answer, add_words
 
 _BLOCK_CELLS = 1 << 21  # a large frame is encoded this many cells at a time
 

@@ -11,7 +11,7 @@ import numpy as np
 from models.numerics.runtime.threads import parallel_map
 from models.pipeline import Blend, Calibration, Fitted, Predictor, fit
 from models.pipeline.blend import Constant, mix
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.selection.planning.study import Study
 from models.selection.running.blending import Mixture, fit_mixture
 from models.selection.running.decisions import cross_fitting_splits, decide_across_folds, fit_decision

@@ -12,7 +12,7 @@ from models.errors import InvalidInput
 from models.export import graph
 from models.pipeline import Blend, Calibration, Rule, fit
 from models.pipeline.blend import Constant
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.selection import train
 from tests.models.export.runtime import assert_agrees, columns_of, exported, run
 from tests.models.features.frames import frame_of, frame_of_numbers, mixed_problem, problem_of

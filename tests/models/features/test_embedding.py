@@ -8,7 +8,7 @@ import pytest
 from models.data.problem import Recipe
 from models.features import sentence_encoder
 from models.pipeline import Blend, fit
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.selection.evaluation import evaluate
 from tests.models.features.frames import frame_of, problem_of
 

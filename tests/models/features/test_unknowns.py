@@ -4,7 +4,7 @@ import pytest
 from models.data.problem import Recipe
 from models.pipeline import Blend, fit
 from models.pipeline import fitted as fitted_module
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from tests.models.features.frames import frame_of, problem_of, texts_frame
 
 

@@ -14,7 +14,7 @@ from models.monitoring.drift import Drift
 from models.monitoring.profile import Profile, profile_of
 from models.monitoring.ties import Ties
 from models.pipeline import Blend, fit, restore_predictor
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.pipeline.state import restore, state_of
 from models.selection.planning.plan import Plan
 from models.selection.structure.choice import choose_folds

@@ -9,7 +9,7 @@ from models.data.problem import Recipe
 from models.features.encoder import Encoder
 from models.pipeline import Blend, fit, restore_predictor
 from models.pipeline import fitted as fitted_module
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from tests.models.features.frames import problem_of, wide_table
 
 WEIGHTS = (0.4, 0.3, 0.2, 0.1)

@@ -8,8 +8,8 @@ import pytest
 from models.data.problem import Recipe
 from models.pipeline import Blend, Rule, fit
 from models.pipeline.bounds import Bounds
+from models.pipeline.explanations.sampled_shapley import References
 from models.pipeline.fitted import Fitted
-from models.pipeline.sampled_shapley import References
 from models.selection import Plan, cross_validate, train_best
 from tests.models.export.runtime import assert_agrees, columns_of, exported, run
 from tests.models.features.frames import frame_of_numbers, problem_of

@@ -11,7 +11,7 @@ from models.data.problem import Recipe
 from models.features.encoder import fit_encoder
 from models.features.naming import meanings_of
 from models.pipeline import Blend, fit
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from tests.models.features.frames import frame_of, mixed_problem, problem_of, texts_frame, wide_table
 
 LINEAR = [

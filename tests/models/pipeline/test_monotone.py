@@ -10,7 +10,7 @@ from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, fit
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.selection import Plan, train, train_best
 from tests.models.export.runtime import columns_of, exported, run
 from tests.models.features.frames import frame_of, problem_of

@@ -9,7 +9,7 @@ from models.algorithms import ALGORITHMS
 from models.data.problem import Recipe
 from models.errors import InvalidInput
 from models.pipeline import Blend, restore_predictor
-from models.pipeline.sampled_shapley import References
+from models.pipeline.explanations.sampled_shapley import References
 from models.selection import (
     Plan,
     best_model,
