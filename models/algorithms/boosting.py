@@ -16,7 +16,7 @@ from models.data.column_meanings import ColumnMeanings
 from models.errors import AnswerWarning
 from models.numerics.ensembles.boosting import Booster, Examples
 from models.numerics.ensembles.histograms import Layout
-from models.numerics.ensembles.leafwise import Settings
+from models.numerics.ensembles.leafwise_state import Settings
 from models.numerics.ensembles.stopping import Fold, stopping_folds
 from models.numerics.ensembles.trees import FEATURE, MOST_SMALL_LEAVES, Trees
 from models.numerics.runtime.threads import parallel_map

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.numerics.ensembles.histograms import Layout
-from models.numerics.ensembles.leafwise import Grower, Settings
+from models.numerics.ensembles.leafwise import Grower
+from models.numerics.ensembles.leafwise_state import Settings
 from models.numerics.ensembles.trees import Tree, add_small_tree
 from models.numerics.runtime.compiling import compiled
 from models.numerics.runtime.deadline import check_deadline
