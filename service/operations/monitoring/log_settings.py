@@ -10,7 +10,7 @@ from service.store import Store
 from service.store.database.schema import timestamp
 from service.store.prediction_log import segments
 from service.store.prediction_log.catalogue import LogSettings, OnFailure
-from service.store.prediction_log.sealing import catch_up
+from service.store.prediction_log.sealing import catch_up_everywhere
 from service.store.prediction_log.segments import integers
 
 
@@ -49,7 +49,10 @@ def change_log(store: Store, name: str, request: LogRequest, actor: str) -> Log:
     old = store.log.settings(name)
     if old and "keep_days" in request and not request.get("force"):
         _refuse_to_delete(store, old, old._replace(keep_days=request["keep_days"] or defaults["keep_days"]))
-    return describe_log(store, store.log.change(name, fields, actor))
+    settings = store.log.change(name, fields, actor)
+    # A machine that answers the roll call has seen the change, and so leaves no later answer unlogged.
+    store.machines.call()
+    return describe_log(store, settings)
 
 
 def describe_log(store: Store, settings: LogSettings) -> Log:
@@ -82,7 +85,7 @@ def earlier_logs(store: Store, name: str) -> list[str]:
 def _refuse_to_delete(store: Store, old: LogSettings, new: LogSettings) -> None:
     if new.keep_days >= old.keep_days:
         return
-    catch_up(store, old.name)
+    catch_up_everywhere(store, old.name)
     counts = segments.retrying(lambda: _count_rows(store, old.name, old.oldest_kept, new.oldest_kept))
     if counts.total():
         predictions = counts["predictions"]

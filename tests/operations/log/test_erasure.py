@@ -207,7 +207,9 @@ def test_a_machine_that_is_down_is_named_and_forgets_the_id_when_it_returns(on_c
         machine(tmp_path, "b", on_cluster, "--no-worker") as there,
     ):
         name = start_logging(here)
-        predict_for(there, name, ID), items(there, name), predict_for(there, name, ID, "other")
+        predict_for(there, name, ID)
+        assert len(items(there, name)) == 1  # which copies the file to that machine
+        predict_for(there, name, ID, "other")
         kill_together(
             family := [parent := psutil.Process(there.process.pid), *parent.children(recursive=True)]
         )

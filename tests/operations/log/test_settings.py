@@ -1,5 +1,7 @@
 """No change of a log's settings, nor of its model, loses or mixes up rows unasked."""
 
+import pytest
+
 from service.store.prediction_log.catalogue import DAY, now
 from tests.http.calls import answer, fault
 from tests.operations.helpers import ok, train
@@ -14,6 +16,7 @@ from tests.operations.log.helpers import (
     send_outcomes,
     start_logging,
 )
+from tests.server import Server
 
 
 def put(api, name, **fields):
@@ -95,3 +98,17 @@ def test_the_logs_changes_are_events_that_name_no_id(api):
     actions, actors, details = zip(*events, strict=True)
     assert actions == ("log.changed", "outcomes.added", "log.erased", "log.stopped") and len(set(actors)) == 1
     assert '"rows":2,"matched":1' in details[1] and "Secret" not in str(details)
+
+
+@pytest.mark.slow
+@pytest.mark.cluster
+def test_a_change_holds_on_every_machine_once_it_is_answered(on_cluster, tmp_path):
+    with (
+        Server(tmp_path / "a", env=on_cluster) as here,
+        Server(tmp_path / "b", "--no-worker", env=on_cluster) as there,
+    ):
+        name = start_logging(here)
+        for column in "abcde":  # each is a new chance to answer by the settings from before
+            ok(put(here, name, id=column))
+            predict_for(there, name, f"by {column}", column=column)
+        assert [item["id"] for item in items(there, name)] == [f"by {column}" for column in "edcba"]
