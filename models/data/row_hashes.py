@@ -17,7 +17,7 @@ def checksums(texts: Iterable[str]) -> np.ndarray:
 
 def hash_rows(frame: Frame) -> np.ndarray:
     """Return a 64-bit hash of each row's cells, which is the same in any table and any process."""
-    of_levels = [np.append(checksums(levels), np.uint32(0)).astype(np.uint64) for levels in frame.levels]
+    of_levels = [frame.derive(column, "checksums", _by_code) for column in range(len(frame.levels))]
     width = frame.numbers.shape[1]
     factors = 2 * np.arange(1, len(frame.features) + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + 1
     hashes = np.empty(len(frame), np.uint64)
@@ -33,3 +33,8 @@ def hash_rows(frame: Frame) -> np.ndarray:
         cells ^= cells >> 29
         hashes[block] = cells @ factors
     return hashes
+
+
+def _by_code(levels: Iterable[str]) -> np.ndarray:
+    """Return each level's checksum, and then a 0 for the code of a missing cell, -1."""
+    return np.append(checksums(levels), np.uint32(0)).astype(np.uint64)

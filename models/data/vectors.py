@@ -1,9 +1,9 @@
-"""Vectors in a frame. Such a column is coded, and each of its levels is one vector's bytes as Base64.
+"""Vectors in a frame. Such a column is coded, and each of its levels is one vector's bytes as Latin-1.
 
-So whatever takes, shuffles, hashes or stores cells treats a vector as the one cell that it is.
+So whatever takes, shuffles, hashes or stores cells treats a vector as the one cell that it is. Latin-1
+maps bytes to characters by a plain copy, where Base64 would take longer to decode than the row to predict.
 """
 
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,11 +18,11 @@ _DERIVED = "vectors"
 
 def level_of_vector(vector: np.ndarray) -> str:
     # Adding 0 turns -0 into 0, so that equal vectors are one level.
-    return b64encode(np.add(vector, 0.0, dtype=_STORED_NUMBER).data).decode()
+    return str(np.add(vector, 0.0, dtype=_STORED_NUMBER).data, "latin-1")
 
 
 def vector_of_level(level: str) -> np.ndarray:
-    return np.frombuffer(b64decode(level), _STORED_NUMBER)
+    return np.frombuffer(level.encode("latin-1"), _STORED_NUMBER)
 
 
 def counted_vectors(frame: Frame, column: int) -> tuple[np.ndarray, np.ndarray]:

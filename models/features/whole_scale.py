@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numerics.runtime.threads import blocks
+
+_NUMBERS_AT_ONCE = 1 << 16
+
 
 class WholeScale(NamedTuple):
     mean: np.ndarray
@@ -21,9 +25,16 @@ class WholeScale(NamedTuple):
             return cls(np.zeros(width), 1.0)
         shares = counts / counts.sum()
         mean = shares @ vectors
-        centred = vectors - mean
-        variance = float(shares @ np.vecdot(centred, centred))
+        variance = 0.0
+        for block in vector_blocks(len(vectors), width):
+            centred = vectors[block] - mean
+            variance += float(shares[block] @ np.vecdot(centred, centred))
         return cls(mean, float(np.sqrt(variance / np.sqrt(width))) or 1.0)
 
     def apply(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors - self.mean) / self.spread
+
+
+def vector_blocks(count: int, length: int) -> list[slice]:
+    """Cut so many vectors into blocks whose numbers stay in the cache."""
+    return blocks(count, max(_NUMBERS_AT_ONCE // length, 1))

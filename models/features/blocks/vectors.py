@@ -10,11 +10,8 @@ from models.data.vectors import counted_vectors, vectors_at
 from models.errors import InvalidInput
 from models.features.block import Block, Span, TrainingRows
 from models.features.unknowns import Unknowns
-from models.features.whole_scale import WholeScale
+from models.features.whole_scale import WholeScale, vector_blocks
 from models.numerics.runtime.floats import LARGEST
-from models.numerics.runtime.threads import blocks
-
-_NUMBERS_AT_ONCE = 1 << 16  # so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Vector(Block):
         codes = frame.codes[:, self.column]
         numbers = X[:, start : start + self.length]
         present = np.flatnonzero(codes >= 0)
-        for block in blocks(len(present), max(_NUMBERS_AT_ONCE // self.length, 1)):
+        for block in vector_blocks(len(present), self.length):
             rows = present[block]
             vectors = vectors_at(frame, self.column, codes[rows])
             numbers[rows] = self._scaled(vectors, rows) if self.is_scaled else vectors

@@ -29,7 +29,10 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, reading: Reading) -> Decoded:
-    """Convert a file to UTF-8 from the encoding that the caller names, or else the one that chardet finds."""
+    """Convert a file to UTF-8 from the encoding that the caller names, or else the one that chardet finds.
+
+    Text that is not plain UTF-8 briefly takes up to three times its size in memory, or six with emoji.
+    """
     if reading.encoding:
         return Decoded(_as_utf8(data, reading.encoding), reading.encoding)
     candidates = reading.possible_encodings or _UNICODE + _CODE_PAGES

@@ -81,7 +81,13 @@ def _parquet(data: pa.Buffer, limits: Limits) -> tuple[pa.Schema, Iterator[pa.Re
         read_dictionary=as_dictionaries,
         coerce_int96_timestamp_unit="us",  # nanoseconds wrap round outside the years 1677 to 2262
     )
-    return file.schema_arrow, file.iter_batches(max(1, BATCH_CELLS // max(8, metadata.num_columns)))
+    return file.schema_arrow, file.iter_batches(max(1, BATCH_CELLS // max(8, _cells_per_row(groups))))
+
+
+def _cells_per_row(groups: list[pyarrow.parquet.RowGroupMetaData]) -> int:
+    """Return how many values a row has on average, counting each item of a list."""
+    values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
+    return values // max(1, sum(group.num_rows for group in groups))
 
 
 def _size_of_repeats(group: pyarrow.parquet.RowGroupMetaData, schema: pyarrow.parquet.ParquetSchema) -> int:
