@@ -89,20 +89,10 @@ def _loss(study: Study, estimates: np.ndarray, entries: Entries = slice(None)) -
 def _mixture(
     study: Study, members: Sequence[Member], estimates: Sequence[np.ndarray], entries: Entries
 ) -> Mixture:
-    """Weigh the members' estimates by these entries.
-
-    Under a clock, a variant takes part only if it beats its plain classifier. Five periods are few, and a
-    blend would otherwise find some use in each variant that the next period does not repeat.
-    """
+    """Weigh the members' estimates by these entries."""
     allowed = list(range(len(members)))
     if study.folds.forward:
-        plain_losses: dict[str, float] = {}
-        for index, member in enumerate(members):
-            loss = _loss(study, estimates[index], entries)
-            if not member.study.plan.variant:
-                plain_losses.setdefault(member.recipe.classifier, loss)
-            elif loss >= plain_losses.get(member.recipe.classifier, np.inf):
-                allowed.remove(index)
+        allowed = _without_beaten_variants(members, [_loss(study, each, entries) for each in estimates])
     mixture = fit_mixture(
         [estimates[index][entries] for index in allowed],
         study.truth.target[entries],
@@ -115,6 +105,23 @@ def _mixture(
         # A model outlives its folds' periods, and drift punishes confidence, so it is never sharpened.
         return Mixture(weights, max(mixture.temperature, 1.0))
     return Mixture(weights, mixture.temperature)
+
+
+def _without_beaten_variants(members: Sequence[Member], losses: Sequence[float]) -> list[int]:
+    """Return the places of the plain members, and of the variants that beat their classifier's first one.
+
+    That is the rule under a clock. Five periods are few, and a blend would otherwise find some use in each
+    variant that the next period does not repeat.
+    """
+    plain_losses: dict[str, float] = {}
+    for member, loss in zip(members, losses, strict=True):
+        if not member.study.plan.variant:
+            plain_losses.setdefault(member.recipe.classifier, loss)
+    return [
+        place
+        for place, member in enumerate(members)
+        if not member.study.plan.variant or losses[place] < plain_losses.get(member.recipe.classifier, np.inf)
+    ]
 
 
 def fit_on_all_rows(study: Study, winner: Finalist, spare: Member) -> tuple[Predictor, dict[Member, float]]:

@@ -7,7 +7,9 @@ import pytest
 
 from models.data.problem import Recipe
 from models.pipeline import restore_predictor
-from models.selection import Plan, choose_folds, cross_validate, evaluate, train_best
+from models.selection import Plan, Study, choose_folds, cross_validate, evaluate, train_best
+from models.selection.running.finalists import blended
+from models.selection.running.members import Member
 from tests.models.selection.problems import noise, problem_of, warning_codes
 from tests.models.selection.structured import dates, drifting, of_entities, plain, with_column
 
@@ -108,3 +110,22 @@ def test_intervals_of_forward_folds_count_periods():
             low, high = report["intervals"]["rmse"]
             covered[unit] += low <= np.hypot(1, 0.1) <= high
     assert covered["periods"] >= 34 and covered["rows"] <= 20
+
+
+@pytest.mark.parametrize("variant_first", [False, True])
+@pytest.mark.parametrize(("error", "is_used"), [(1.2, False), (0.8, True)])
+def test_under_a_clock_a_variant_joins_the_blend_only_if_it_beats_its_classifier(
+    error, is_used, variant_first
+):
+    """The two err in opposite directions, so a blend would gladly take both."""
+    problem = replace(plain(regression=True), times=np.arange(600.0))
+    study = Study.of(problem, Recipe("ridge"), Plan())
+
+    def member(variant, offset):
+        estimates = study.truth.target + offset
+        own = replace(study, plan=Plan(variant=variant))
+        return Member(own, study.recipe, None, estimates, [estimates] * len(study.folds), 0.0, False)
+
+    members = [member(None, 1.0), member("meaning", -error)]
+    card = blended(study, members[::-1] if variant_first else members).card
+    assert card.score("rmse") == pytest.approx(0.0 if is_used else 1.0, abs=0.05)
