@@ -52,6 +52,27 @@ def test_no_count_is_negative_in_the_model_its_export_or_its_folds(recipe):
     assert min(cross_validate(visits(0), recipe, Plan(predictions=True))["predictions"]) == 0
 
 
+@pytest.mark.parametrize("recipe", [Recipe("boosting", {"rounds": 200}), Recipe("ridge")])
+def test_an_explanation_adds_up_to_the_value_before_its_bounds(recipe):
+    prediction = fit(visits(0), recipe).predict(visits(1).frame, include=["explanations"])
+    explanations = prediction.extras["explanations"]
+    scores = np.array([each["score"] for each in explanations])
+    sums = [each["intercept"] + sum(each["contributions"].values()) for each in explanations]
+    assert scores.min() < 0
+    np.testing.assert_allclose(sums, scores, atol=1e-9)
+    np.testing.assert_allclose(scores.clip(0), prediction.predictions, atol=1e-9)
+
+
+def test_a_blends_explanation_adds_up_to_its_bounded_value():
+    problem = visits(0)
+    members = (fit(problem, Recipe("ridge")), fit(problem, Recipe("boosting", {"rounds": 200})))
+    blend = Blend(members, (0.5, 0.5), 1.0, Rule(), References.of(problem.frame))
+    prediction = blend.predict(visits(1).frame, include=["explanations"])
+    assert prediction.predictions.min() == 0
+    scores = [each["score"] for each in prediction.extras["explanations"]]
+    np.testing.assert_allclose(scores, prediction.predictions, atol=1e-9)
+
+
 def test_the_best_model_predicts_no_negative_count():
     model = train_best(visits(0), Recipe("boosting"), Plan(folds=3)).trained.fitted
     assert model.predict(visits(1).frame).predictions.min() >= 0
