@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, TypedDict, cast
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -81,11 +81,12 @@ def compare(
     if len(refusals) == len(outcomes):  # then the request is at fault, not a classifier
         raise refusals[0]
 
+    finished = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Finished)}
+
     def merit(name: str) -> float:
         value = finished[name].report["metrics"][metric]
         return -math.inf if value is None else BY_NAME[metric].sign * value
 
-    finished = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Finished)}
     ranked = {name: finished[name] for name in sorted(finished, key=merit, reverse=True)}
     return {
         "metric": metric,
@@ -101,11 +102,16 @@ def compare(
 def comparison_studies(
     problem: Problem, recipes: Sequence[Recipe], plan: Plan, seconds: float
 ) -> tuple[list[Study], Budget]:
-    """Return the studies and their budget. The cheapest go first, and leave their time to the dear ones."""
+    """Return the studies that a comparison runs, in their order, and their budget."""
     budget = Budget(seconds)
-    studies = [each for recipe in recipes if isinstance(each := _study(problem, recipe, plan), Study)]
-    studies.sort(key=lambda study: study.fits * _probe(study, budget.share(PROBE_SHARE)))
-    return studies, budget
+    planned = [_study(problem, recipe, plan) for recipe in recipes]
+    return _cheapest_first(planned, budget), budget
+
+
+def _cheapest_first(planned: Sequence[Study | Failed], budget: Budget) -> list[Study]:
+    """Order the studies that were not refused, so that the cheap ones leave their time to the dear ones."""
+    studies = [each for each in planned if isinstance(each, Study)]
+    return sorted(studies, key=lambda study: study.fits * _probe(study, budget.share(PROBE_SHARE)))
 
 
 def _study(problem: Problem, recipe: Recipe, plan: Plan) -> Study | Failed:
@@ -124,7 +130,9 @@ def _run_all(
     parts: Sequence[Part],
 ) -> dict[str, Finished | Failed]:
     """Return each classifier's outcome, in the recipes' order. Time left at the end goes to second tries."""
-    studies, budget = comparison_studies(problem, recipes, plan, seconds)
+    budget = Budget(seconds)
+    planned = [_study(problem, recipe, plan) for recipe in recipes]
+    studies = _cheapest_first(planned, budget)
     counter = FitCounter(progress, sum(study.fits for study in studies))
     first_tries = [(study, _run(study, counter, parts, turn)) for study, turn in budget.in_turns(studies)]
     failed_first = sorted(first_tries, key=lambda pair: isinstance(pair[1], Finished))
@@ -136,10 +144,9 @@ def _run_all(
                 outcome = second
         outcomes[study.recipe.classifier] = outcome
     counter.finish()
-    # A recipe that has no study was refused as it was planned.
     return {
-        recipe.classifier: outcomes.get(recipe.classifier) or cast(Failed, _study(problem, recipe, plan))
-        for recipe in recipes
+        recipe.classifier: each if isinstance(each, Failed) else outcomes[recipe.classifier]
+        for recipe, each in zip(recipes, planned, strict=True)
     }
 
 
@@ -176,7 +183,8 @@ def _probe(study: Study, budget: Budget) -> float:
 
 def _ties_with_first(outcome: Finished, ranked: dict[str, Finished]) -> bool:
     """Return whether the 95% interval of their difference, on the same resampled rows, reaches zero."""
-    return bool(np.mean(outcome.merits >= next(iter(ranked.values())).merits) > TAIL)
+    first = next(iter(ranked.values()))
+    return bool(np.mean(outcome.merits >= first.merits) > TAIL)
 
 
 def _warnings(ranked: dict[str, Finished], failed: dict[str, Failed]) -> list[AnswerWarning]:
