@@ -17,14 +17,20 @@ from models.data.row_hashes import checksums, hash_rows
 from models.monitoring.events import MEDIAN, Events, sample_rows
 from models.monitoring.ties import NO_ENTITY, Ties, clusters_of
 
-_HOUR, _DAY = 3600.0, 86_400.0
+_HOUR = 3600.0
+_DAY = 86_400.0
 _CALENDAR = (_HOUR, _DAY, 7 * _DAY, 31 * _DAY)
 _PARTS_OF_TRAINING = (8, 64)  # further lengths of a period, which serve a clock in any unit
 _FEWEST_PERIODS = 6  # of one length in training, to measure how they differ
 _BEYOND_CHANCE = 3  # standard errors
 # Periods are few, and their borders need not be those of whatever moves the column, so r is underestimated.
 _PERIOD_MARGIN = 2
-_MOST_TRAINING_ROWS, _MOST_LATER_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 5_000, 1_000, 500_000
+
+# The sizes of the samples. A wide table gets fewer rows, to keep within the cells.
+_MOST_TRAINING_ROWS = 20_000
+_MOST_LATER_ROWS = 5_000
+_FEWEST_ROWS = 1_000
+_MOST_CELLS = 500_000
 
 
 class Sample(NamedTuple):

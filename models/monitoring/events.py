@@ -21,10 +21,17 @@ from models.monitoring.vector_events import VectorEvents
 QUANTILES = np.array([0, 0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1])
 MEDIAN = len(QUANTILES) // 2  # cuts before this one count the values below them; the rest, those above
 _ROUNDING = 2e-7  # a number that has passed through single precision still equals its cut
-_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 1_000, 4_000_000  # of the sample that describes numbers
-_MOST_LEVELS, _RAREST_LEVEL = 30, 0.01  # of the levels that are events of their own
-_VARIED = 0.2
-_MOST_TEXTS, _LONGEST_TEXT = 5_000, 500
+
+# The sample that describes numbers. A wide table gets fewer rows, to keep within the cells.
+_MOST_ROWS = 20_000
+_FEWEST_ROWS = 1_000
+_MOST_CELLS = 4_000_000
+
+_MOST_LEVELS = 30  # of a category, that are events of their own
+_RAREST_LEVEL = 0.01  # the least share of the rows for such a level
+_VARIED = 0.2  # a column is varied if no one value fills this share of the rows
+_MOST_TEXTS = 5_000  # that are read of one column in one batch
+_LONGEST_TEXT = 500  # characters that are read of each
 _WORD = re.compile(r"[\u0e00-\u9fff]|\w+")  # from Thai to Chinese, where spaces may be absent: one character
 
 

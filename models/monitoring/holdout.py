@@ -4,7 +4,8 @@ import numpy as np
 
 from models.monitoring.ties import NO_ENTITY, clusters_of
 
-_AMPLE_ROWS, _AMPLE_RARE_ROWS = 1_000, 100  # for a verdict
+_AMPLE_ROWS = 1_000  # for a verdict
+_AMPLE_RARE_ROWS = 100  # among them, outside the commonest class
 
 
 def held_out_size(new_rows: int, unseen_rows: int, rare_share: float) -> int:

@@ -17,9 +17,13 @@ from models.monitoring.ties import NO_ENTITY, Ties
 from models.pipeline import Predictor
 from models.selection.scoring.scorecard import Answers
 
-_MOST_OWN_ANSWERS, _FEWEST_OWN_ANSWERS, _MULTIPLY_ADDS = 5_000, 200, 2e8
-_OVERLAP_Z = 3.5
-_MOST_COINCIDENCE = 0.01
+# The model answers as many of its own training rows as so many multiply-adds allow, within these limits.
+_MULTIPLY_ADDS = 2e8
+_MOST_OWN_ANSWERS = 5_000
+_FEWEST_OWN_ANSWERS = 200
+
+_OVERLAP_Z = 3.5  # the evidence, as a normal deviate, that rows equal training rows beyond chance
+_MOST_COINCIDENCE = 0.01  # if two training rows are equal more often, equal rows need not be copies
 _MOST_PROBABILITIES = 2_000_000  # that reliability is learned from
 _MOST_REACH = 10  # spans of the training range, for a column with the heaviest tails
 YEAR = 365.25 * 86_400

@@ -170,9 +170,12 @@ def _split(tree: Nodes, meanings: ColumnMeanings, node: int) -> dict[str, Any]:
 
 
 def _depth(tree: Nodes) -> int:
-    depth, level = 0, np.zeros(1, np.int32)
+    """Return the most splits on the way to a leaf, by going down a whole level of nodes at a time."""
+    depth = 0
+    level = np.zeros(1, np.int32)
     while len(splits := level[tree.links[level, KIND] != LEAF]):
-        depth, level = depth + 1, np.concatenate([splits + 1, tree.links[splits, RIGHT]])
+        level = np.concatenate([splits + 1, tree.links[splits, RIGHT]])  # a left child follows its parent
+        depth += 1
     return depth
 
 

@@ -69,10 +69,8 @@ def split_numbers(
     most_hessian = hessian_of(total) - limits.least_hessian
     has_missing = sums[0] != 0
     best = Split(NO_SPLIT, 0, 0)
-    if (
-        not has_missing and hessian_of(sums[1]) > most_hessian
-    ):  # a quick way out for most words in most leaves
-        return best
+    if not has_missing and hessian_of(sums[1]) > most_hessian:
+        return best  # a quick way out for most words in most leaves
     for low in range(2 if has_missing else 1):  # missing numbers go left, then right
         below_low = sums[0] if low else 0
         # The thresholds from `first` up to `stop` leave enough on both sides.

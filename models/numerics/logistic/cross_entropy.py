@@ -28,9 +28,7 @@ class Point(NamedTuple):
     loss: float
     loss_gradient: np.ndarray
     # The pass over the rows leaves one of these two behind, so that a Hessian needs no pass of its own.
-    curvatures: np.ndarray = (
-        _NOT_KEPT  # of dense rows, (n,): weight * stiffened p (1 - p), over all m outputs
-    )
+    curvatures: np.ndarray = _NOT_KEPT  # of dense rows, (n,): weight * stiffened p (1 - p), over all outputs
     residuals: np.ndarray = _NOT_KEPT  # of sparse rows, (n, m): p - [k is y]
 
     def value(self, ridge: float) -> float:

@@ -196,13 +196,15 @@ class Scorecard:
         values, influences = zip(
             *(self.rank_fold(slice(*ends)) for ends in pairwise(truth.starts)), strict=True
         )
-        by_fold, influence = np.array(values), np.hstack(influences)
+        by_fold = np.array(values)
+        influence = np.hstack(influences)
         defined = by_fold[~np.isnan(by_fold[:, 0])]
         if not len(defined):
             return by_fold, [np.full(truth.unit_count, np.nan)] * 2
-        reach = len(truth.target) / len(defined)
+        # An influence is on one fold's value. This makes it one on the mean over folds, times the entries.
+        scale = len(truth.target) / len(defined)
         means = defined.mean(axis=0)
-        return by_fold, [means[i] * self["rows"] + reach * truth.sum(influence[i]) for i in range(2)]
+        return by_fold, [means[i] * self["rows"] + scale * truth.sum(influence[i]) for i in range(2)]
 
 
 def probability_losses(statistic: str, probabilities: np.ndarray | None, target: np.ndarray) -> np.ndarray:
