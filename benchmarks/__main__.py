@@ -27,6 +27,7 @@ USUAL_SUITES = (
     "default-model",
     "serve",
     "calls",
+    "interfaces",
     "monitoring",
     "traffic",
     "refresh",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import requests
 
 from benchmarks.task import Task
@@ -11,6 +12,12 @@ from classifyd_client import Client
 def through_client(url: str, key: str, ref: str, rows: list[Any]) -> Task:
     client = Client(url, key)
     return Task(lambda: client.predict(ref, rows))
+
+
+def frame_through_client(url: str, key: str, ref: str, rows: list[Any]) -> Task:
+    client = Client(url, key)
+    frame = pd.DataFrame(rows)
+    return Task(lambda: client.predict(ref, frame))
 
 
 def through_requests(url: str, key: str, ref: str, rows: list[Any]) -> Task:

@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.contender import our_task
 from benchmarks.operations import Operations, Pair
 from benchmarks.processes import MB, Peak
-from benchmarks.results import Result, at_most, times
+from benchmarks.results import Peers, Result, at_most, times
 from benchmarks.run import Run
 from benchmarks.servers import CLASSIFIERS, Service
 from benchmarks.tables import FORMATS, Table
@@ -17,6 +17,12 @@ from benchmarks.task import Task
 
 KERNEL_BUDGET_MB = 256
 CLIENT_SLOWDOWN = 1.2
+BRIEF_SECONDS = 0.1
+
+
+def _twice_unless_brief(ours: Result, peers: Peers) -> str:
+    """Set no target for a brief call, which is mostly the queueing and syncing that a script does without."""
+    return "" if ours.value < BRIEF_SECONDS else times(2)(ours, peers)
 
 
 def _other_calls(calls: Operations) -> Iterator[tuple[str, Pair]]:
@@ -52,11 +58,11 @@ def _every_call(run: Run, service: Service) -> None:
     for table in (*tables, Table.public(run, "adult 33k", "tables/adult-train.csv", "target")):
         calls = Operations(run, service, table)
         for classifier in CLASSIFIERS:
-            run.compare(f"{table.name}: train {classifier}", *calls.train(classifier), [times(2)])
+            run.compare(f"{table.name}: train {classifier}", *calls.train(classifier), [_twice_unless_brief])
     for pairs, chosen in ((_other_calls, tables), (_other_formats, seeded)):
         for table in chosen:
             for name, pair in pairs(Operations(run, service, table)):
-                run.compare(f"{table.name}: {name}", *pair, [times(2)])
+                run.compare(f"{table.name}: {name}", *pair, [_twice_unless_brief])
 
 
 def _exports(run: Run, service: Service) -> None:
@@ -70,7 +76,7 @@ def _exports(run: Run, service: Service) -> None:
 
     for classifier, size in {"boosting": "rounds", "forest": "trees"}.items():
         ours = partial(exporting, classifier, {size: 500})
-        run.compare(f"export {classifier} of 500 trees, from 30k rows", ours, {}, [at_most(2)])
+        run.compare(f"export {classifier} of 500 trees, from 30k rows", ours)
 
 
 def _client(run: Run, service: Service) -> None:

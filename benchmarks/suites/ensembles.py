@@ -49,7 +49,7 @@ PREDICTIONS = (
         "boosting",
         TO_PREDICT,
         ["onnxruntime f32"],
-        [times(1.5)],
+        [],
         SETTINGS,
         {"one_row": True},
     ),

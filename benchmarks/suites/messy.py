@@ -31,7 +31,7 @@ def _recorded(table: str) -> pd.DataFrame:
     return peers[(peers.table == table) & peers.method.isin(["catboost", "autogluon"])]
 
 
-def _parts(table: str) -> Parts:
+def parts_of(table: str) -> Parts:
     files = [public_file(f"messy/{table}-{part}.csv.gz") for part in ("train", "test")]
     described = _recorded(table).iloc[0]
     return Parts(files[0], files[1], described.target, described.task)
@@ -51,7 +51,7 @@ def measure(run: Run) -> None:
     tables = TABLES[: run.size(len(TABLES), 1)]
 
     def train(table: str) -> Trained:
-        return train_ours(service, _parts(table), cv={"shuffle": True})  # the tables were split at random
+        return train_ours(service, parts_of(table), cv={"shuffle": True})  # the tables were split at random
 
     @cache
     def trained(table: str) -> Trained:
@@ -64,7 +64,7 @@ def measure(run: Run) -> None:
 
     @cache
     def autogluon(table: str) -> Outcome:
-        return train_autogluon(run, _parts(table))
+        return train_autogluon(run, parts_of(table))
 
     def one_table(table: str) -> list[Result]:
         [result] = _ratio(ours, [table])

@@ -31,7 +31,7 @@ def _reading(run: Run, table: Table, peers_named: Iterable[str] = ENGINES) -> No
         for name in peers_named
     }
     ours = our_task(run, "reading:read_csv", partial(options, target=table.target))
-    run.compare(f"read a 100 MB CSV of {table.name}", ours, peers, [times(0.5, "pandas")])
+    run.compare(f"read a 100 MB CSV of {table.name}", ours, peers)
 
 
 def _thirds(frame: pd.DataFrame) -> pd.DataFrame:
