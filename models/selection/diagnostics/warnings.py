@@ -81,14 +81,10 @@ def _doubtful_folds(doubt: Doubt) -> AnswerWarning:
         "groups": f"new values of {column}",
         "consecutive": "rows from another part of the file, whose neighbouring rows are alike",
     }[doubt["kind"]]
-    remedy = f"set cv to {json.dumps(doubt['cv'], ensure_ascii=False)}"
-    if not doubt["cv"]:
-        other_rows = "rows of which it saw no near copy, though most rows here have one"
-        remedy = "add a column that says which rows belong together, and name it in cv.groups"
     message = (
         f"The scores may be too good. A quick model's {doubt['metric']} is {_figure(doubt['score'])} on "
         f"these folds, but {_figure(doubt['score_with_cv'])} on {other_rows}. If the model will meet such "
-        f"rows, {remedy}."
+        f"rows, set cv to {json.dumps(doubt['cv'], ensure_ascii=False)}."
     )
     return AnswerWarning("doubtful_folds", message)
 

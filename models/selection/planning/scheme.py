@@ -28,7 +28,7 @@ class Doubt(TypedDict):
 
     kind: Annotated[Literal["time", "groups", "consecutive"], "The other folds."]
     column: str | None
-    cv: Annotated[FoldChoice, "The option that asks for them. Empty for near copies, which no column names."]
+    cv: Annotated[FoldChoice, "The option that asks for them."]
     metric: Literal["log_loss", "rmse"]
     score: Annotated[float, "The quick model's, on folds like those that were used."]
     score_with_cv: Annotated[float, "The quick model's, on the other folds."]

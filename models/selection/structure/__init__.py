@@ -7,8 +7,7 @@ The first of these that the table has, and that leaves something to validate on,
 3. `copies`: a row and its copies share a fold.
 
 Otherwise they are shuffled. A wrong guess costs as much as a miss, so whatever is only possible (another
-date, a scattered ID, `neighbours` that are alike, `near_copies`) changes no fold. `doubts` measures what it
-would change.
+date, a scattered ID, `neighbours` that are alike) changes no fold. `doubts` measures what it would change.
 """
 
 from models.selection.structure.choice import choose_folds, evident_scheme

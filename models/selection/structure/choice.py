@@ -14,11 +14,10 @@ from models.selection.planning.plan import Plan
 from models.selection.planning.scheme import Doubt, FoldChoice, Kind, Scheme
 from models.selection.structure.clock import find_clocks
 from models.selection.structure.copies import find_copies
-from models.selection.structure.doubts import FOLDS, affordable_rows, measure_doubt
+from models.selection.structure.doubts import measure_doubt
 from models.selection.structure.entities import find_entities
 from models.selection.structure.findings import FEWEST_ROWS, Column, Finding, columns_of, spread_over
 from models.selection.structure.names import says_entity
-from models.selection.structure.near_copies import sample_near_copies
 from models.selection.structure.neighbours import find_alike_neighbours
 
 MOST_TRAITS = 12  # feature columns in which rows are compared
@@ -49,11 +48,7 @@ def choose_folds(problem: Problem, plan: Plan, left_out: Frame | None = None) ->
 
     if chosen is None:
         doubtful = clocks[:MOST_DOUBTS_OF_A_KIND] + entities[:MOST_DOUBTS_OF_A_KIND]
-        doubts = (
-            _measured(problem, doubtful)
-            or _measured(problem, [find_alike_neighbours(problem, traits)])
-            or _doubts_of_near_copies(problem)
-        )
+        doubts = _measured(problem, doubtful) or _measured(problem, [find_alike_neighbours(problem, traits)])
         return Choice(problem, replace(plan, doubts=doubts), {"shuffle": True})
     problem, plan = chosen.applied_to(problem, plan)
     # Later rows may be of the same entities or of new ones, and only the caller knows which.
@@ -110,15 +105,13 @@ def _some_numbers(frame: Frame) -> list[np.ndarray]:
 
 
 def _is_usable(finding: Finding, problem: Problem, plan: Plan) -> bool:
-    return finding.certain and _leaves_enough_to_learn(finding, problem, plan)
-
-
-def _leaves_enough_to_learn(finding: Finding, problem: Problem, plan: Plan) -> bool:
-    """Return whether the finding's folds can be made, and leave something to learn.
+    """Return whether the finding is certain, and its folds can be made and leave something to learn.
 
     They do not if nearly all rows have one date, if each entity is a class of its own, or if one class comes
     wholly after the other.
     """
+    if not finding.certain:
+        return False
     try:
         folds = make_folds(*finding.applied_to(problem, replace(plan, repeats=1)))
     except InvalidInput:
@@ -133,17 +126,6 @@ def _leaves_enough_to_learn(finding: Finding, problem: Problem, plan: Plan) -> b
     scored = problem.target[folds.rows]
     unlearned = ~learned[folds.fold_of_entry, scored]
     return bool(unlearned.mean() <= MOST_UNLEARNED and scored.min() < scored.max())
-
-
-def _doubts_of_near_copies(problem: Problem) -> tuple[Doubt, ...]:
-    """Measure what keeping near copies together would change. Only a sample of the rows is ever grouped."""
-    drawn = sample_near_copies(problem.frame, affordable_rows(problem))
-    if drawn is None:
-        return ()
-    rows, groups = drawn
-    sample = problem.take(rows)
-    finding = Finding("groups", None, groups, certain=False)
-    return _measured(sample, [finding]) if _leaves_enough_to_learn(finding, sample, Plan(FOLDS)) else ()
 
 
 def _measured(problem: Problem, findings: Sequence[Finding | None]) -> tuple[Doubt, ...]:

@@ -31,15 +31,6 @@ def of_entities(count=60, rows_each=10, seed=0, regression=False):
     return problem_of(X, signal if regression else signal > 0, regression), entities
 
 
-def near_copied(count=150, rows_each=4, noise=0.02, regression=False):
-    """Things that were measured several times, in a shuffled file. No column says anything of the target."""
-    rng = np.random.default_rng(0)
-    things = rng.permutation(np.repeat(np.arange(count), rows_each))
-    X = rng.normal(size=(count, 6))[things] + noise * rng.normal(size=(len(things), 6))
-    signal = rng.normal(size=count)[things]
-    return problem_of(X, signal if regression else signal > 0, regression), things
-
-
 def drifting(rows=900, seed=0):
     """Rows in order of time. A column and the target both wander, so a neighbour gives the target away."""
     rng = np.random.default_rng(seed)

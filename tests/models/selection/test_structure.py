@@ -9,13 +9,11 @@ import pytest
 from models.data.problem import Recipe
 from models.selection import Plan, Study, choose_folds, evident_scheme, train
 from models.selection.structure import names
-from models.selection.structure.near_copies import sample_near_copies
 from tests.models.selection.problems import problem_of
 from tests.models.selection.structured import (
     dates,
     drifting,
     in_order,
-    near_copied,
     of_entities,
     plain,
     spelled,
@@ -312,43 +310,6 @@ def test_rows_that_coincide_are_no_copies(columns, levels, changed):
     )
     assert len(np.unique(X, axis=0)) < 1500
     assert found(problem_of(X, X[:, 0] % 2)) == SHUFFLED
-
-
-@pytest.mark.parametrize("regression", [False, True])
-@pytest.mark.parametrize(("count", "rows_each"), [(150, 4), (40, 20), (10_000, 3)])
-def test_near_copies_are_a_doubt_that_no_option_settles(count, rows_each, regression):
-    problem, _ = near_copied(count, rows_each, regression=regression)
-    (doubt,) = choose(problem).plan.doubts
-    assert found(problem) == SHUFFLED
-    assert (doubt["kind"], doubt["column"], doubt["cv"]) == ("groups", None, {})
-    guessing = problem.target.std() if regression else np.log(2)
-    assert doubt["score"] < 0.9 * guessing < doubt["score_with_cv"]
-
-
-def test_near_copies_are_grouped_by_their_things_whatever_the_units_and_outliers():
-    problem, things = near_copied(noise=0.002)
-    problem.frame.numbers[:, 0] *= 1e9
-    problem.frame.numbers[:, 1] *= 1e-200
-    problem.frame.numbers[things == 0, 1] = 1e150
-    problem.frame.numbers[things == 1, 2] = np.nan
-    rows, groups = sample_near_copies(problem.frame, 400)
-    assert len(rows) == 400
-    assert len(set(zip(groups, things[rows], strict=True))) == len(set(things[rows])) == 100
-    assert len(set(groups)) >= 95  # two things may lie close together by chance
-
-
-def test_the_warning_about_near_copies_asks_for_a_column():
-    choice = choose(near_copied()[0])
-    warnings = dict(train(choice.problem, Recipe("knn"), choice.plan).warnings)
-    assert "no near copy" in warnings["doubtful_folds"] and "cv.groups" in warnings["doubtful_folds"]
-
-
-def test_near_copies_are_no_doubt_if_they_give_nothing_away_or_are_the_classes():
-    problem, things = near_copied()
-    X = problem.frame.numbers
-    assert sample_near_copies(problem.frame, 400) is not None
-    assert doubted(problem_of(X, np.random.default_rng(1).random(len(X)) < 0.5)) == []
-    assert doubted(problem_of(X, things)) == []
 
 
 def test_neighbours_that_are_alike_are_a_doubt():
