@@ -1,6 +1,7 @@
 """A vector column, through every door and after a release."""
 
 import io
+import itertools
 import json
 
 import numpy as np
@@ -209,3 +210,28 @@ def test_vectors_are_logged_watched_and_learned_from_again(server):
     assert (retrained["rows"], retrained["features"][0]["length"]) == (300, LENGTH)
     refreshed = answer(server.post(f"{model}/refresh", json={}))
     assert answer(server.get(f"/v1/models/{refreshed['model']}"))["rows"] == 700
+
+
+@pytest.mark.slow
+def test_numbers_whose_bytes_look_like_blanks_come_back_exactly(server):
+    """A vector is held as text, which nothing may trim, cut at a NUL or take for a missing cell."""
+    spellings = [b"\0" * 8, b" " * 8, b"NA      ", b'\n\r\t,;"\xa0 ', b"\xff" * 6 + b"\xef?"]
+    numbers = [*np.frombuffer(b"".join(spellings), "<f8").tolist(), -0.0, 5e-324, 1.0]
+    rows = [
+        {"id": f"r{row}", "v": [first, last], "urgent": ("no", "yes")[first > 0.5]}
+        for row, (first, last) in enumerate(itertools.product(numbers, repeat=2))
+    ]
+    version = train(server, "logistic", rows, target="urgent", features=["v"])
+    model = f"/v1/models/{version['name']}"
+    answer(server.put(f"{model}/log", json={"id": "id"}))
+    expected = predict(server, model, rows)["probabilities"]
+    for table in (as_csv(rows), as_parquet(rows)):
+        assert predict(server, model, table, include=["explanations"])["probabilities"] == expected
+    answer(send(server, f"{model}/outcomes", [{"id": row["id"], "urgent": row["urgent"]} for row in rows]))
+
+    logged = every_item(server, f"{model}/predictions")
+    assert {item["id"]: item["row"]["v"] for item in logged} == {row["id"]: row["v"] for row in rows}
+    from_log = answer(server.post("/v1/datasets", json={"log": version["name"]}), 201)
+    retrained = answer(server.post(f"{model}/retrain", json={"dataset": from_log["id"]}), 201)
+    again = predict(server, f"/v1/models/{retrained['id']}", rows)["probabilities"]
+    np.testing.assert_allclose(again, expected, atol=1e-6)
