@@ -49,7 +49,7 @@ def export_package(service: Service, actor: Actor, ref: str) -> tuple[str, IO[by
         "origin": {
             "id": stored.id,
             "created_at": record["created_at"],
-            "created_by": record["created_by"],
+            "created_by": record.get("created_by"),  # which versions from before 0.4.0 lack
             "trained_at": trained_at(record),
             "sha256": stored.sha256,
             "release": installed_version("classifyd"),

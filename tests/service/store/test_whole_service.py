@@ -138,6 +138,26 @@ def test_the_package_of_each_release_still_imports(tmp_path, release):
         assert_same(answers(server, "shop-spend", team["rows"]), team["answers"]["shop-spend"])
 
 
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_version_of_each_release_can_be_packaged_and_refreshed(tmp_path, release):
+    expected = unpack(release, tmp_path / "data")
+    with Server(tmp_path / "data", env=WITH_SECRET) as server:
+        package = server.get("/v1/models/churn:2/package")
+        assert package.ok, package.text
+        body_of(server.post("/v1/models/copy/versions", data=package.content))
+        assert_is_as_described(server, expected | {"answers": ["copy"]})
+        assert predict(server, "copy")["predictions"] == predict(server, "churn:2")["predictions"]
+
+        body_of(server.put("/v1/models/copy/aliases/production", json={"version": 1}))
+        body_of(server.put("/v1/models/copy/log", json={"id": "customer"}))
+        labels = ["yes", "no"] * 20
+        rows = [ROWS[0] | {"customer": at, "tenure": at, "left": left} for at, left in enumerate(labels)]
+        predict(server, "copy@production", table={"rows": rows})
+        body_of(server.post("/v1/models/copy/outcomes", json={"rows": rows}))
+        refreshed = body_of(server.post("/v1/models/copy/refresh", json={"min_outcomes": 40}))
+        assert body_of(server.get(f"/v1/models/{refreshed['model']}"))["rows"] == 100
+
+
 def test_a_backup_of_a_running_service_restores_with_equal_predictions(tmp_path):
     with Server(tmp_path / "old") as old:
         expected = fill(old)
