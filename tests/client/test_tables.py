@@ -108,6 +108,33 @@ def test_batches_stay_with_one_version_while_a_newer_appears(server, client, rel
     assert client.predict("client-pinned", [[0]])["predictions"] == ["new"]
 
 
+def logged_release(client, name):
+    """Two versions that answer "old" and "new", with the log on and `production` at the first."""
+    for label in ("old", "new"):
+        client.train("knn", [[0], [1]], labels=[label, "z"], name=name, cv=False, params={"k": 1})
+    client.set_alias(name, "production", 1)
+    client.set_log(name)
+    return f"{name}@production"
+
+
+def test_every_batch_is_logged_with_its_alias(client):
+    client.predict(logged_release(client, "client-batched"), [[0]] * 5, batch_rows=2)
+    assert [item["alias"] for item in client.predictions("client-batched")] == ["production"] * 5
+
+
+@pytest.mark.parametrize("change", ["moved", "deleted"])
+def test_batches_stay_with_one_version_whatever_becomes_of_the_alias(server, client, relay, change):
+    name = f"client-{change}"
+    changes = {
+        "moved": lambda: client.set_alias(name, "production", 2, force=True),
+        "deleted": lambda: client.delete_alias(name, "production"),
+    }
+    relay.script = [None, changes[change]]
+    answer = Client(relay.url, server.key).predict(logged_release(client, name), [[0]] * 8, batch_rows=2)
+    assert (answer["model"], answer["predictions"]) == (f"{name}:1", ["old"] * 8)
+    assert len(relay.seen) == 5
+
+
 def test_a_warning_of_several_batches_comes_once(client, model):
     answer = client.predict(model, [ROWS[0], [1, 50, "Weekly"], [1, 50, "Weekly"]], batch_rows=1)
     assert [warning["code"] for warning in answer["warnings"]] == ["unseen_category"]

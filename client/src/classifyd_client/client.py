@@ -250,7 +250,8 @@ class Client:
         """Point an alias at a version.
 
         With `expect`, the alias must point at that version now, or be new if it is None. Pass `force` for a
-        version that needs a new column, or has another target or other classes.
+        version that needs a new column, has another target or other classes, or lacks the current one's
+        threshold, goal or costs.
         """
         move = _given(version=version, force=force, comment=comment) | (
             {} if expect is ... else {"expect": expect}
@@ -323,11 +324,14 @@ class Client:
     ) -> Any:
         whole: Answer = {}
         for first_row, batch in batches(table, batch_rows):
-            path = path_of("models", whole.get("model", ref), verb)
-            try:
-                part = self._http.json("POST", path, **request_of(batch, options))
-            except Refused as error:
-                raise error.shifted(first_row) from None
+            request = request_of(batch, options)
+            part = self._through_alias(ref, verb, request, whole["model"]) if whole and "@" in ref else None
+            if part is None:
+                ref = whole.get("model", ref)
+                try:
+                    part = self._http.json("POST", path_of("models", ref, verb), **request)
+                except Refused as error:
+                    raise error.shifted(first_row) from None
             if not whole:
                 whole = part
                 continue
@@ -336,6 +340,14 @@ class Client:
             codes = {warning["code"] for warning in whole["warnings"]}
             whole["warnings"] += [warning for warning in part["warnings"] if warning["code"] not in codes]
         return frame_of(whole, table.index) if is_frame(table) else whole  # type: ignore[union-attr]
+
+    def _through_alias(self, ref: str, verb: str, request: Mapping[str, Any], version: str) -> Answer | None:
+        """Ask the alias, so that the log names it. Return None unless it is still `version` that answers."""
+        try:
+            part = self._http.json("POST", path_of("models", ref, verb), **request)
+        except Refused:  # perhaps by another version, or for an alias that has gone
+            return None
+        return part if part["model"] == version else None
 
     def _items(self, path: str, **filters: Any) -> Iterator[Answer]:
         after = None
