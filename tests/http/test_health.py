@@ -163,4 +163,7 @@ def test_a_champions_goal_decides_a_challenge_and_guards_its_alias(server):
         assert "not trained for a recall of 0.95" in fault(refused, 409)["detail"]
     answer(send(server, f"{model}:1/retrain", trained_on, threshold={"recall": 0.97}), 201)
     answer(server.put(f"{model}/aliases/production", json={"version": 3}))
+    fault(server.put(f"{model}/aliases/production", json={"version": 1}), 409)
+    # A rollback must work in an emergency, and its version has been in use before.
+    assert answer(server.post(f"{model}/aliases/production/rollback", json={"expect": 3}))["version"] == 1
     answer(server.put(f"{model}/aliases/production", json={"version": 2, "force": True}))

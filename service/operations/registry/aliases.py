@@ -23,7 +23,7 @@ class AliasRequest(Commented, total=False):
         VersionNumber | None,
         "Answer 409 unless the alias points at this version now; null: unless it is new.",
     ]
-    force: Annotated[bool, "Move it even to a version with other columns, target, classes or `positive`."]
+    force: Annotated[bool, "Move it even to a version that cannot stand in for the current one."]
 
 
 class RollbackRequest(Commented):
@@ -44,7 +44,8 @@ def list_aliases(service: Service, actor: Actor, name: str) -> Page[AliasSummary
 def set_alias(service: Service, actor: Actor, name: str, alias: str, request: AliasRequest) -> Alias:
     """Point an alias at a version.
 
-    Refuses one that needs a new column, or has another target, classes or `positive`, unless `force` is set.
+    Unless `force` is set, it refuses one that needs a new column, has another target, classes or `positive`,
+    or lacks the current one's threshold, goal or costs.
     """
     return service.store.aliases.set(name, alias, key_name=actor.name, **request)
 
@@ -69,5 +70,8 @@ def delete_alias(service: Service, actor: Actor, name: str, alias: str, request:
 
 @command("admin")
 def roll_back_alias(service: Service, actor: Actor, name: str, alias: str, request: RollbackRequest) -> Alias:
-    """Move an alias one step back through its history."""
+    """Move an alias one step back through its history.
+
+    That version has been in use before, so it is not checked as that of a move is.
+    """
     return service.store.aliases.rollback(name, alias, key_name=actor.name, **request)
