@@ -176,6 +176,55 @@ def test_erased_ids_do_not_come_back(server, stale):
     assert len(ids) == 798 and not ids & {"c0-5", "c1-7"}
 
 
+def test_an_erasure_names_each_refreshed_dataset_and_says_which_is_the_history(server, stale):
+    def erase():
+        return server.delete(f"{stale}/predictions", params={"id": "c1-7"})
+
+    first = refresh(server, stale)["dataset"]
+    live_through(server, stale, customers(100, 2))
+    second = refresh(server, stale)["dataset"]
+    report = answer(erase())
+    assert {first, second} <= set(report["datasets"])
+    assert f"Refresh again before you delete {second}," in report["message"]
+    live_through(server, stale, customers(100, 3))
+    third = refresh(server, stale)["dataset"]
+    report = answer(erase())
+    assert third not in report["datasets"] and "Refresh again" not in report["message"]
+
+
+def test_a_refresh_deletes_the_datasets_of_deleted_versions_but_never_the_history(server, stale):
+    def stored():
+        return [server.get(f"/v1/datasets/{dataset}").ok for dataset in datasets]
+
+    datasets = [in_production(server, stale)["dataset"]]
+    for seed in range(2, 6):
+        live_through(server, stale, customers(100, seed))
+        datasets.append(refresh(server, stale)["dataset"])
+    answer(server.post(f"{stale}:1/retrain", json={"dataset": datasets[2]}), 201)
+    for version in (2, 3, 5):
+        assert server.delete(f"{stale}:{version}").status_code == 204
+    assert refresh(server, stale)["model"] is None
+    assert stored() == [True, False, True, True, True]
+    live_through(server, stale, customers(100, 6))
+    assert len(stored_rows(server, refresh(server, stale)["dataset"])) == 1200
+    refresh(server, stale)
+    assert stored() == [True, False, True, True, False]
+
+
+def test_rows_that_cannot_judge_are_learned_and_kept_all_the_same(server):
+    unchanging = customers(200, 0)
+    model = deployed(server, unchanging)
+    for month, churn in enumerate(("yes", "no"), start=2):
+        live_through(server, model, [row | {"churn": churn} for row in unchanging])
+        found = refresh(server, model, promote=True, min_outcomes=50)
+        assert found["model"] == f"{name_of(model)}:{month}"
+        assert (found["challenge"], found["promoted"]) == (None, False)
+        assert "could not be judged" in found["reason"]
+    assert len(stored_rows(server, found["dataset"])) == 400
+    live_through(server, model, turned(1000, 1))
+    assert refresh(server, model)["challenge"]["rows"] == 500
+
+
 def test_history_that_is_missing_is_never_passed_over_in_silence(server, stale):
     first = in_production(server, stale)
     answer(send(server, f"{stale}/retrain", turned(100, 0)), 201)  # from rows that are not stored

@@ -97,7 +97,15 @@ def erase(service: Service, actor: Actor, name: str, request: ErasureQuery) -> E
         damaged=damaged,
         other_columns=sorted(rewriter.other_columns),
     )
-    return _report(rewriter.erased["predictions"], rewriter.erased["outcomes"], remains)
+    report = _report(rewriter.erased["predictions"], rewriter.erased["outcomes"], remains)
+    steps = store.refreshes.steps(name)
+    if steps and (history := steps[0].dataset) in remains["datasets"]:
+        # It may be the only copy of the rows that have left the log.
+        report["message"] += (
+            f" Refresh again before you delete {history}, which is the history that the next refresh copies"
+            " without that ID."
+        )
+    return report
 
 
 class _Rewriter:

@@ -50,7 +50,10 @@ class Refresh(TypedDict):
     champion: Annotated[str, "The version that was in use."]
     new_outcomes: int
     dataset: Annotated[str | None, "All the rows that the new version learned from."]
-    challenge: Annotated[Challenge | None, "On the newest rows, by a model that had not learned from them."]
+    challenge: Annotated[
+        Challenge | None,
+        "By a trial model, on the newest rows; null if they cannot judge.",
+    ]
     promoted: bool
     reason: str
     warnings: list[WarningJson]
@@ -67,6 +70,9 @@ def run_refresh(context: JobContext, request: RefreshJob) -> Refresh:
         message = f"{request['name']} has no alias {request['alias']!r}, so no version is in use."
         raise ApiError.at(409, message, field="alias", code="no_alias")
     champion = ServedModel.load(context.store, request["champion"])
+    # Each dataset holds the whole history again, so none is kept for a version that has gone.
+    for dataset in context.store.refreshes.spent_datasets(champion.name):
+        context.store.datasets.delete_if_unused(dataset, context.actor)
     for _ in range(_MOST_ATTEMPTS):
         try:
             return _Attempt(context, request, champion).run()
@@ -114,7 +120,8 @@ class _Attempt:
         self._publish(version, material, challenge, answer)
         return answer
 
-    def _challenge(self, material: Material) -> Challenge:
+    def _challenge(self, material: Material) -> Challenge | None:
+        """Judge a trial model on the newest rows. Return None if they all repeat training rows."""
         is_held = material.held_out()
         deadline = time.monotonic() + _TRIALS_SHARE * self._context.seconds_left()
         context = replace(self._context, deadline=deadline, progress=self._progress(stage=0))
@@ -124,7 +131,14 @@ class _Attempt:
         table = table_of_arrow(material.rows.take(is_held).cells)
         tie_columns = TieColumns.in_use(self._store, [self._champion], None)
         none_known = np.zeros(len(table), bool)
-        contest = Contest.of([trial, self._champion], table, tie_columns, material.reader.target, none_known)
+        models = [trial, self._champion]
+        try:
+            contest = Contest.of(models, table, tie_columns, material.reader.target, none_known)
+        except ApiError as error:
+            if error.code != "no_unseen_rows":
+                raise
+            # Failing would store no dataset, and the rows would be lost once the log let them expire.
+            return None
         return contest.decide()
 
     def _train(self, rows: Rows, target: str, context: JobContext) -> Unpublished:
@@ -163,7 +177,7 @@ class _Attempt:
             raise _Overtaken
 
     def _publish(
-        self, version: Unpublished, material: Material, challenge: Challenge, answer: Refresh
+        self, version: Unpublished, material: Material, challenge: Challenge | None, answer: Refresh
     ) -> None:
         """Store the dataset and the version, and complete the answer."""
         context = self._context
@@ -175,13 +189,19 @@ class _Attempt:
 
         def finish(connection: Connection, stored: StoredVersion) -> None:
             self._check_unchanged(connection)
-            judged: Challenge = {**challenge, "model": stored["id"]}
-            judged["promoted"], consequence = self._release(connection, stored, judged)
             answer["model"] = stored["id"]
             answer["dataset"] = dataset
-            answer["challenge"] = judged
-            answer["promoted"] = judged["promoted"]
-            answer["reason"] = f"{_finding(judged)}, {consequence}."
+            if challenge:
+                judged: Challenge = {**challenge, "model": stored["id"]}
+                judged["promoted"], consequence = self._release(connection, stored, judged)
+                answer["challenge"] = judged
+                answer["promoted"] = judged["promoted"]
+                answer["reason"] = f"{_finding(judged)}, {consequence}."
+            else:
+                answer["reason"] = (
+                    f"{stored['id']} could not be judged, as each of the newest rows has the same features "
+                    f"as a training row, so {self._request['alias']} was not moved."
+                )
             step = Step(stored["version"], self._lineage.origin, self._lineage.base, dataset, outcomes_until)
             add_step(connection, name, step, context.job_id, answer)
 

@@ -24,6 +24,7 @@ from service.store.database.schema import (
     versions,
 )
 from service.store.housekeeping import Housekeeping
+from service.store.registry.refreshes import IS_SUPERSEDED
 from service.table_profile import TableProfile
 
 Reading = Mapping[str, Any]  # the options by which a file is read
@@ -177,7 +178,7 @@ def _is_needed(connection: Connection, id: str) -> bool:
     users = (
         select(versions.c.id).where(cast(versions.c.summary, Text).contains(id)),
         unfinished.where(jobs.c.request.contains(id)),
-        select(refreshes.c.name).where(refreshes.c.dataset == id),
+        select(refreshes.c.name).where(refreshes.c.dataset == id, ~IS_SUPERSEDED),
         select(refresh_schedules.c.name).where(cast(refresh_schedules.c.options, Text).contains(id)),
     )
     return any(connection.scalar(query.limit(1)) for query in users)

@@ -3,10 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
 from service.store.database.connection import Database
-from service.store.database.schema import refresh_schedules, refreshes
+from service.store.database.schema import datasets, refresh_schedules, refreshes, versions
+
+_later = refreshes.alias("later")
+# A later step has gone on from this one, so no refresh will read this one's dataset again.
+IS_SUPERSEDED = exists().where(
+    _later.c.name == refreshes.c.name,
+    _later.c.origin == refreshes.c.origin,
+    _later.c.base.is_not_distinct_from(refreshes.c.base),
+    _later.c.version > refreshes.c.version,
+)
 
 
 class Step(NamedTuple):
@@ -26,6 +35,14 @@ class Refreshes:
     def steps(self, name: str) -> list[Step]:
         with self._database.reading() as connection:
             return steps_of(connection, name)
+
+    def spent_datasets(self, name: str) -> list[str]:
+        """Return the stored datasets of a name's superseded steps whose versions have been deleted."""
+        has_version = exists().where(versions.c.name == name, versions.c.version == refreshes.c.version)
+        stored = select(datasets.c.id).join(refreshes, refreshes.c.dataset == datasets.c.id)
+        query = stored.where(refreshes.c.name == name, IS_SUPERSEDED, ~has_version)
+        with self._database.reading() as connection:
+            return list(connection.scalars(query))
 
     def answer_of(self, job_id: str) -> Mapping[str, object] | None:
         """Return the answer of a job that has stored its version, for one that was killed just after."""
