@@ -9,6 +9,7 @@ from service.console.calls import call, newest_version
 from service.console.display.formats import brief
 from service.console.forms import Form
 from service.errors import ApiError
+from service.operations.jobs import digest_of
 from service.operations.learning.inputs import MOST_NUMBERED_CLASSES
 from service.operations.overviews import next_version_number
 from service.store.registry.datasets import Dataset
@@ -16,6 +17,7 @@ from service.store.registry.names import is_name
 from service.table_profile import ColumnProfile
 
 _TARGET_NAMES = ("target", "label", "class", "outcome", "churn", "survived", "species", "diagnosis")
+_LONGEST_NAME = 63
 _LONGEST_STEM = 56
 
 
@@ -45,10 +47,12 @@ def suggested_name(dataset: Dataset, target: str | None) -> str:
     name = _own(stem or "model")
     newest = newest_version(name)
     if not stem or (newest and newest["data_sha256"] != dataset["sha256"]):
-        return f"{name}-{dataset['id'][:6]}"
-    if newest and target not in (None, newest["target"]):
-        return _own(_slug(f"{name} {target}"))
-    return name
+        suffix = dataset["id"][:6]
+    elif newest and target and target != newest["target"]:
+        suffix = _slug(target) or digest_of(target)[:6]  # a target in another script has no slug
+    else:
+        return name
+    return f"{name}-{suffix}"[:_LONGEST_NAME]
 
 
 def _own(name: str) -> str:

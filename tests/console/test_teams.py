@@ -8,7 +8,7 @@ from flask import Flask, get_template_attribute
 from service.console.app import add_console
 from service.console.example import churn_csv
 from service.store.events import Action
-from tests.console.pages import faults_of, fields_of, finished, text_of
+from tests.console.pages import faults_of, fields_of, finished, text_of, upload
 from tests.console.tables import MARKUP, train
 
 
@@ -64,6 +64,24 @@ def test_a_key_with_a_prefix_is_offered_a_name_of_its_own_and_shown_as_the_autho
         assert "by fleet-ann" in text_of(page) and awkward not in page.text
     history = text_of(visitor.get("/console/history"))
     assert "fleet-ann Stored the table “churn.csv”" in history and awkward not in history
+
+
+@pytest.mark.parametrize(("prefix", "stem"), [("sea_", "boats"), ("air-", "b" * 70), ("p" * 60, "boats")])
+def test_each_target_of_a_table_is_offered_a_valid_name_of_its_own(server, visit, prefix, stem):
+    visitor = visit(server.run("keys", "create", "--scope", "train", "--prefix", prefix).strip())
+    rows = "".join(f"{at},{'ab'[at % 2]},{'cde'[at % 3]},{'fg'[at // 15]}\n" for at in range(30))
+    table = upload(server, visitor, f"size,port,颜色,形状\n{rows}".encode(), f"{stem}.csv")
+    for target in (1, 2, 3):
+        form = fields_of(visitor.get(f"{table.url}/train?target={target}"))
+        [name] = form["name"]
+        assert name.startswith(prefix) and prefix[:3] not in name.removeprefix(prefix)
+        if len(prefix) < 60:  # which leaves no room to tell names apart
+            assert server.get(f"/v1/models/{name}").status_code == 404
+        finished(
+            server,
+            visitor,
+            visitor.post(f"{table.url}/train", data=form | {"classifier": "lda", "new_target": "1"}),
+        )
 
 
 def test_every_kind_of_event_has_a_sentence():
