@@ -31,6 +31,7 @@ from service.console.pages import (
     versions,
 )
 from service.errors import ApiError, title_of
+from service.store.registry.names import DEFAULT_ALIAS
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -62,6 +63,7 @@ def add_console(app: Flask) -> None:
     app.jinja_env.filters |= formats.FILTERS
     app.jinja_env.globals |= {"may": _may, "settings": lambda: current_service().settings, "curl": curl}
     app.jinja_env.globals |= {"READING": READING, "METRICS": METRICS, "scores": scores, "zip": zip}
+    app.jinja_env.globals["DEFAULT_ALIAS"] = DEFAULT_ALIAS
     app.register_blueprint(console)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +20,7 @@ from service.jobs.leases import Leases
 from service.jobs.records import Records, options_of, poll_pause
 from service.settings import MB
 from service.store import Store
+from service.store.database.ids import TIME_ORDERED_ID, time_ordered_id
 from service.store.database.job_schema import UNFINISHED, job_totals, jobs
 from service.store.database.pages import Page, check_cursor, page, starts_with
 from service.store.database.schema import timestamp
@@ -28,7 +28,6 @@ from service.store.database.schema import timestamp
 IDEMPOTENCY_SECONDS = 24 * 3600
 _LONGEST_IDEMPOTENCY_KEY = 255
 _SUBMIT_LOCK = 0x636C6A6F6273  # a PostgreSQL advisory lock
-_ID = re.compile(r"[0-9a-f]{24}")
 _whole = jobs.c.parent_id.is_(None)
 _SUMMARY = sa.select(
     *jobs.c["id", "kind", "status", "done", "total", "error", "actor"],
@@ -97,7 +96,7 @@ class Jobs:
         fingerprint: str = "",
     ) -> str:
         """Queue a job and return its ID, or that of the job that it repeats. `upload` is moved or deleted."""
-        job_id = f"{time.time_ns():016x}{secrets.token_hex(4)}"
+        job_id = time_ordered_id(time.time_ns())
         row: dict[str, Any] = {
             "id": job_id,
             "kind": kind,
@@ -134,7 +133,7 @@ class Jobs:
                     self._records.files.discard(job_id, row.get("upload"))
 
     def get(self, job_id: str, prefix: str = "") -> Job:
-        if _ID.fullmatch(job_id):
+        if re.fullmatch(TIME_ORDERED_ID, job_id):
             query = _SUMMARY.add_columns(jobs.c.result).where(
                 jobs.c.id == job_id, starts_with(jobs.c.prefix, prefix)
             )
@@ -169,7 +168,7 @@ class Jobs:
         query = _SUMMARY.add_columns(jobs.c.id.label("cursor")).order_by(jobs.c.id.desc()).limit(limit + 1)
         query = query.where(starts_with(jobs.c.prefix, prefix))
         if after is not None:
-            query = query.where(jobs.c.id < check_cursor(after, _ID.pattern))
+            query = query.where(jobs.c.id < check_cursor(after, TIME_ORDERED_ID))
         if status is not None:
             query = query.where(jobs.c.status == status)
         with self._store.reading() as connection:

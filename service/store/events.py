@@ -1,6 +1,5 @@
 """The record of who changed what. An event is written in its change's own transaction, and never altered."""
 
-import secrets
 import time
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, TypedDict
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, Row, delete, false, insert, select
 from service import actor as actors
 from service.errors import ApiError
 from service.store.database.connection import Database
+from service.store.database.ids import TIME_ORDERED_ID, time_ordered_id
 from service.store.database.pages import Page, check_cursor, page, starts_with
 from service.store.database.schema import events, timestamp, unsent_events
 
@@ -42,7 +42,6 @@ Action = Literal[
 Detail = str | int | float | bool | list[str] | dict[str, str] | None
 
 SERVICE = actors.SERVICE.name  # the actor of what the service does or notices by itself
-_ID = "[0-9a-f]{24}"
 _TAKEN_AT_ONCE = 200
 _LAST_SECOND = 253_402_300_799  # of the year 9999, past which an offset can put a caller's time
 _SHOWN = select(*events.c["id", "time", "actor", "action", "model", "details"], events.c.id.label("cursor"))
@@ -73,7 +72,7 @@ def record(
     of its models' names; where there is no model, `prefix` says whose event it is.
     """
     now = time.time_ns()
-    event_id = f"{now:016x}{secrets.token_hex(4)}"
+    event_id = time_ordered_id(now)
     row = {
         "id": event_id,
         "time": timestamp(now / 1e9),
@@ -87,10 +86,14 @@ def record(
     connection.execute(insert(unsent_events), {"id": event_id})
 
 
-def latest(connection: Connection, model: str, *actions: Action) -> Action | None:
-    """Return the action of a model's latest event among these."""
-    query = select(events.c.action).where(events.c.model == model, events.c.action.in_(actions))
-    return connection.scalar(query.order_by(events.c.id.desc()).limit(1))
+def record_drift(connection: Connection, actor: str, model: str, version: int, columns: list[str]) -> None:
+    """Record that drift has started, or with no columns that it has ended, unless that is known already."""
+    is_of_drift = events.c.action.in_(("drift.started", "drift.ended"))
+    query = select(events.c.action).where(events.c.model == model, is_of_drift)
+    known = connection.scalar(query.order_by(events.c.id.desc()).limit(1)) or "drift.ended"
+    action: Action = "drift.started" if columns else "drift.ended"
+    if action != known:
+        record(connection, actor, action, model, {"version": version, "columns": columns})
 
 
 def take_unsent(connection: Connection) -> list[str]:
@@ -128,7 +131,7 @@ class Events:
         """Return a page of the events that a key with this prefix may see. `since` is in microseconds."""
         query = _SHOWN.where(starts_with(events.c.owner, prefix))
         if after is not None:
-            query = query.where(events.c.id < check_cursor(after, _ID))
+            query = query.where(events.c.id < check_cursor(after, TIME_ORDERED_ID))
         if since is not None:
             seconds = min(max(since / 1e6, 0), _LAST_SECOND)
             query = query.where(events.c.time >= timestamp(seconds))

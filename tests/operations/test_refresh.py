@@ -16,7 +16,7 @@ from service.store import Store
 from service.store.database.schema import refresh_schedules
 from service.store.prediction_log import catalogue, segments, upkeep
 from tests.cluster import Postgres
-from tests.http.calls import answer, every_item, predict
+from tests.http.calls import answer, every_item, predict, send
 from tests.http.test_monitoring import customers
 from tests.http.test_refresh import deployed, events, in_production, live_through, name_of, refresh, turned
 from tests.operations.helpers import ASYNC, SETTINGS, ended, job, processes, versions
@@ -134,17 +134,32 @@ def test_rows_that_have_left_the_log_stay_in_the_history_even_of_a_deleted_versi
     assert (found["new_outcomes"], answer(server.get(f"{model}:3"))["rows"]) == (100, 800)
 
 
+def watched(server, model):
+    """Take the turn of the log's maintenance now, and count drift's starts and ends. Its own may come too."""
+    with store_of(server) as store:
+        watch(store, store.log.settings(name_of(model)))
+    return [len(events(server, model, f"drift.{action}")) for action in ("started", "ended")]
+
+
 def test_the_start_and_the_end_of_drift_are_events(server):
     model = deployed(server, customers(1000, 0))
-
-    def watched():
-        """Take the turn of the log's maintenance now. Its own turns may come as well."""
-        with store_of(server) as store:
-            watch(store, store.log.settings(name_of(model)))
-        return [len(events(server, model, f"drift.{action}")) for action in ("started", "ended")]
-
     predict(server, model, customers(100, 1, spend=lambda spend: spend + 12))
-    assert watched() == watched() == [1, 0]
+    assert watched(server, model) == watched(server, model) == [1, 0]
     assert events(server, model, "drift.started")[0]["details"] == {"version": 1, "columns": ["spend"]}
     predict(server, model, customers(4000, 2))
-    assert watched() == watched() == [1, 1]
+    assert watched(server, model) == watched(server, model) == [1, 1]
+
+
+def test_drift_ends_with_its_model_and_starts_anew_in_the_next_of_that_name(server):
+    model = deployed(server, customers(1000, 0))
+    shifted = customers(100, 1, spend=lambda spend: spend + 12)
+    predict(server, model, shifted)
+    assert watched(server, model) == [1, 0]
+    for path in (f"{model}/aliases/production", f"{model}:1?force=true"):
+        assert server.delete(path).status_code == 204
+    options = {"target": "churn", "exclude": ["customer", "region"], "name": name_of(model)}
+    answer(send(server, "/v1/classifiers/lda/train", customers(1000, 0), **options), 201)
+    answer(server.put(f"{model}/log", json={"id": "customer"}))
+    predict(server, model, shifted)
+    assert watched(server, model) == [2, 1]
+    assert events(server, model, "drift.ended")[0]["details"] == {"version": 1, "columns": []}

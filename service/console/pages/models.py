@@ -19,7 +19,6 @@ from service.operations.registry.versions import (
 
 pages = Blueprint("models", __name__, url_prefix="/console/models")
 
-RELEASE = "production"  # the alias that the console offers to move
 _PAGE_VERSIONS = 25  # each one's whole record is read
 _MOST_ALIASES = 20  # shown with their history, which takes a query each
 _SIDE_BY_SIDE = ("accuracy", "roc_auc", "f1", "rmse", "mae", "r2")

@@ -11,13 +11,14 @@ from service.console.actions import form_route, start_job
 from service.console.calls import call, find, newest_tables
 from service.console.display.curl import curl_with_table
 from service.console.forms import Form, Options
-from service.console.pages.models import RELEASE, alias_versions, model_page
+from service.console.pages.models import alias_versions, model_page
 from service.errors import ApiError
 from service.operations.learning import commands as learning
 from service.operations.learning.options import retraining_schema
 from service.operations.monitoring.challenge import ChallengeRequest, challenge_champion
 from service.operations.registry.versions import get_model, list_versions
 from service.operations.shapes import schema_of
+from service.store.registry.names import DEFAULT_ALIAS
 
 pages = Blueprint("retraining", __name__, url_prefix="/console/models/<name>")
 
@@ -75,7 +76,7 @@ def _usual_rivals(name: str) -> tuple[int | None, str]:
     numbers = [version["version"] for version in call(list_versions, name, {"limit": 2})["items"]]
     newest = max(numbers)
     if aliases := alias_versions(name):
-        alias = RELEASE if RELEASE in aliases else min(aliases)
+        alias = DEFAULT_ALIAS if DEFAULT_ALIAS in aliases else min(aliases)
         return newest if aliases[alias] != newest else None, f"{name}@{alias}"
     return newest if len(numbers) > 1 else None, f"{name}:{min(numbers)}"
 

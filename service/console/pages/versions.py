@@ -19,7 +19,7 @@ from service.console.calls import call, find, newest_version
 from service.console.display.curl import curl, curl_with_table
 from service.console.display.wording import in_form_words
 from service.console.forms import Form
-from service.console.pages.models import RELEASE, alias_versions
+from service.console.pages.models import alias_versions
 from service.errors import ApiError
 from service.operations.overviews import get_logging
 from service.operations.registry.datasets import get_dataset
@@ -31,6 +31,7 @@ from service.operations.serving.table_answer import write_csv
 from service.operations.shapes import check, schema_of
 from service.operations.shapes.common import Notes
 from service.plots.commands import list_plots
+from service.store.registry.names import DEFAULT_ALIAS
 from service.store.registry.records import Version
 
 pages = Blueprint("versions", __name__, url_prefix="/console/models/<name>/<int:number>")
@@ -80,7 +81,7 @@ def _page(ref: str, form: Form) -> ResponseReturnValue:
     return form.page(
         "versions/version.html",
         version=version,
-        release={"version": version["version"], "expect": alias_versions(version["name"]).get(RELEASE)},
+        release={"version": version["version"], "expect": alias_versions(version["name"]).get(DEFAULT_ALIAS)},
         dataset=find(get_dataset, dataset_id) if dataset_id else None,
         plots=call(list_plots, ref)["items"] if sees_rows else None,
         score_command=curl_with_table(f"/v1/models/{ref}/predict", scoring, scoring.texts(["keep"]), saving),

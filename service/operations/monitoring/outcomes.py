@@ -26,6 +26,7 @@ from service.store.prediction_log.records import TIME, keys_of
 from service.store.prediction_log.retirement import model_name
 from service.store.prediction_log.sealing import catch_up_everywhere
 from service.store.prediction_log.segments import integers
+from service.store.registry.names import DEFAULT_ALIAS
 from service.tables import Limits, Table
 from service.tables.cells.conventions import Conventions
 from service.tables.cells.spelling import listed, quoted
@@ -98,7 +99,7 @@ def version_in_use(store: Store, settings: LogSettings) -> ServedModel:
         (segment.last_time, segment.model) for segment in store.log.segments(settings.name) if segment.model
     ]
     name = model_name(settings.name)
-    refs = [f"{name}@production", *([max(logged)[1]] if logged else [])]
+    refs = [f"{name}@{DEFAULT_ALIAS}", *([max(logged)[1]] if logged else [])]
     models = (unless_missing(partial(ServedModel.load, store), ref) for ref in refs)
     return next(filter(None, models), None) or ServedModel.load(store, name)
 

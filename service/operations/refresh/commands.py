@@ -7,12 +7,12 @@ from service.jobs.refresh import queue_refresh
 from service.operations.access import command, require_scope
 from service.operations.envelope import Envelope
 from service.operations.jobs import Queued
-from service.operations.monitoring.health.periods import DEFAULT_ALIAS
 from service.operations.refresh.job import Refresh
 from service.operations.registry.datasets import get_dataset
 from service.operations.service import Service
 from service.operations.shapes import Default, Length, Range
 from service.operations.shapes.common import Name
+from service.store.registry.names import DEFAULT_ALIAS
 from service.store.registry.schedules import RefreshOptions, Schedule
 
 

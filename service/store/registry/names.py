@@ -7,6 +7,7 @@ from service.errors import ApiError
 
 NAME = r"[a-z0-9][a-z0-9_-]{0,62}"
 REF = rf"{NAME}(:[1-9][0-9]{{0,8}}|@{NAME})?"
+DEFAULT_ALIAS = "production"  # names the version in use, wherever the caller names no other alias
 
 
 class Ref(NamedTuple):

@@ -195,6 +195,8 @@ class Models:
             retire_if_orphaned(connection, name)
             if not has_versions(connection, name):
                 forget_refreshes(connection, name)
+                # Otherwise an alert would stay open, and a later model of this name would raise none.
+                events.record_drift(connection, actor.name, name, version, columns=[])
         self._files.discard(found.blob)
 
 

@@ -8,13 +8,14 @@ import numpy as np
 from models.selection.scoring.report import MetricValues
 from service.actor import SERVICE
 from service.errors import unless_missing
-from service.operations.monitoring.health.periods import DEFAULT_ALIAS, Choice, Period, describe_periods
+from service.operations.monitoring.health.periods import Choice, Period, describe_periods
 from service.operations.monitoring.health.survey import MOST_ROWS
 from service.operations.monitoring.window import Window, with_window
 from service.operations.serving.served_model import ServedModel
 from service.store import Store, events
 from service.store.prediction_log.catalogue import DAY, LogSettings, now
-from service.store.registry.names import parse_ref
+from service.store.prediction_log.retirement import has_versions
+from service.store.registry.names import DEFAULT_ALIAS, parse_ref
 
 _DRIFT_DAYS, _METRIC_DAYS = 1, 30  # that the gauges look back
 _GAUGED_ROWS = MOST_ROWS * 4 // 5  # they stop at this many, short of health's limit as rows keep arriving
@@ -71,11 +72,11 @@ def _start_of_latest(store: Store, name: str, rows: int) -> int:
 
 def _note_drift(store: Store, name: str, day: Period) -> None:
     """Write an event if the day differs from what the last one said."""
-    is_drifting = bool(day["drifted"])
-    if not is_drifting and day["rows"] < _FEWEST_ROWS_TO_END_DRIFT:
+    columns = day["drifted"] or []
+    if not columns and day["rows"] < _FEWEST_ROWS_TO_END_DRIFT:
         return
-    action: events.Action = "drift.started" if is_drifting else "drift.ended"
+    version = parse_ref(day["model"]).version
+    assert version
     with store.writing() as connection:
-        if action != (events.latest(connection, name, "drift.started", "drift.ended") or "drift.ended"):
-            details = {"version": parse_ref(day["model"]).version, "columns": day["drifted"]}
-            events.record(connection, SERVICE.name, action, name, details)
+        if has_versions(connection, name):  # the model may have been deleted while its rows were read
+            events.record_drift(connection, SERVICE.name, name, version, columns)

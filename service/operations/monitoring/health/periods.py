@@ -27,11 +27,10 @@ from service.operations.ties import TieColumns, clock_values, entity_keys
 from service.store.database.schema import timestamp
 from service.store.prediction_log.records import Layout, answers_of_logged, frame_of_logged
 from service.store.prediction_log.segments import integers
-from service.store.registry.names import parse_ref
+from service.store.registry.names import DEFAULT_ALIAS, parse_ref
 from service.tables import Table
 from service.tables.column import Column, Origin, column_of_arrow
 
-DEFAULT_ALIAS = "production"
 _NUMERAL = r"^-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?$"
 
 
