@@ -7400,8 +7400,10 @@ paths:
       - aliases
       operationId: set_alias
       summary: Point an alias at a version
-      description: Refuses one that needs a new column, or has another target, classes or `positive`, unless `force`
-        is set. Needs the `admin` scope.
+      description: 'Unless `force` is set, it refuses one that needs a new column, has another target, classes or
+        `positive`,
+
+        or lacks the current one''s threshold, goal or costs. Needs the `admin` scope.'
       security:
       - key: []
       parameters:
@@ -7618,7 +7620,8 @@ paths:
       - aliases
       operationId: roll_back_alias
       summary: Move an alias one step back through its history
-      description: Needs the `admin` scope.
+      description: That version has been in use before, so it is not checked as that of a move is. Needs the `admin`
+        scope.
       security:
       - key: []
       parameters:
@@ -19739,7 +19742,7 @@ components:
           description: 'Answer 409 unless the alias points at this version now; null: unless it is new.'
         force:
           type: boolean
-          description: Move it even to a version with other columns, target, classes or `positive`.
+          description: Move it even to a version that cannot stand in for the current one.
       required:
       - version
       additionalProperties: false
@@ -21127,7 +21130,7 @@ components:
           - 'null'
           description: All the rows that the new version learned from.
         challenge:
-          description: On the newest rows, by a model that had not learned from them.
+          description: By a trial model, on the newest rows; null if they cannot judge.
           anyOf:
           - $ref: '#/components/schemas/Challenge'
           - type: 'null'
