@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -219,15 +219,15 @@ def package() -> None:
 
 @package.command("export")
 @click.argument("ref")
-@click.argument("file", type=click.File("wb", atomic=True))
+@click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
 @_flags("data_dir")
-def export_package(ref: str, file: IO[bytes], **flags: Any) -> None:
+def export_package(ref: str, path: str, **flags: Any) -> None:
     """Write the version REF to FILE as a signed package."""
     from service.operations.registry import packages
 
     with _service(flags) as service:
         model_id, written = packages.export_package(service, COMMAND_LINE, ref)
-    with written:
+    with written, click.open_file(path, "wb", lazy=True, atomic=True) as file:
         written.seek(0)
         shutil.copyfileobj(written, file)
     click.echo(f"Exported {model_id}.", err=True)
