@@ -295,3 +295,6 @@ def test_a_teams_erasure_names_the_dataset_that_an_operators_refresh_made_from_i
     dataset = refresh(shared, model)["dataset"]
     key = shared.run("keys", "create", "--scope", "admin", "--prefix", "fresh-").strip()
     assert ok(shared.delete(f"{model}/predictions?id=c1-7", key=key), 200)["datasets"] == [dataset]
+    for path in (f"{model}/aliases/production", f"{model}:1?force=true", f"{model}:2"):
+        assert shared.delete(path).status_code == 204
+    assert ok(shared.delete(f"{model}/predictions?id=c1-7", key=key), 200)["datasets"] == [dataset]

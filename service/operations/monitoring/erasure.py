@@ -198,7 +198,7 @@ def _datasets_holding(service: Service, actor: Actor, name: str, id_column: str,
         lambda after: list_datasets(service, actor, {"limit": _PAGE, "after": after or ""})
     )
     searched = [summary["id"] for summary in summaries]
-    searched += [step.dataset for step in service.store.refreshes.steps(name)]
+    searched += service.store.refreshes.all_datasets(name)
     return (dataset_id for dataset_id in dict.fromkeys(searched) if unless_missing(holds, dataset_id))
 
 

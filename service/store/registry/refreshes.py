@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, exists, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from service.store.database.connection import Database
+from service.store.database.pages import starts_with
 from service.store.database.schema import datasets, refresh_schedules, refreshes, versions
+from service.store.prediction_log.retirement import MARK, retired_name
 
 _later = refreshes.alias("later")
 # A later step has gone on from this one, so no refresh will read this one's dataset again.
@@ -36,6 +38,13 @@ class Refreshes:
         with self._database.reading() as connection:
             return steps_of(connection, name)
 
+    def all_datasets(self, name: str) -> list[str]:
+        """Return the datasets that the refreshes of every model of this name made, stored or not."""
+        is_of_name = (refreshes.c.name == name) | starts_with(refreshes.c.name, name + MARK)
+        query = select(refreshes.c.dataset).where(is_of_name).order_by(refreshes.c.version.desc())
+        with self._database.reading() as connection:
+            return list(connection.scalars(query))
+
     def spent_datasets(self, name: str) -> list[str]:
         """Return the stored datasets of a name's superseded steps whose versions have been deleted."""
         has_version = exists().where(versions.c.name == name, versions.c.version == refreshes.c.version)
@@ -56,10 +65,14 @@ def steps_of(connection: Connection, name: str) -> list[Step]:
     return [Step(*row) for row in connection.execute(query.order_by(refreshes.c.version.desc()))]
 
 
-def forget_refreshes(connection: Connection, name: str) -> None:
-    """Drop the steps and the schedule of a name that has no version left, so no later model inherits them."""
-    for table in (refreshes, refresh_schedules):
-        connection.execute(delete(table).where(table.c.name == name))
+def retire_refreshes(connection: Connection, name: str, version: int) -> None:
+    """Keep a later model from inheriting the steps and the schedule of a name whose last version has gone.
+
+    The steps are only renamed, since an erasure must still find their datasets.
+    """
+    connection.execute(delete(refresh_schedules).where(refresh_schedules.c.name == name))
+    own_steps = update(refreshes).where(refreshes.c.name == name)
+    connection.execute(own_steps.values(name=retired_name(name, version)))
 
 
 def add_step(

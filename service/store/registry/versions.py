@@ -39,7 +39,7 @@ from service.store.database.schema import (
 from service.store.housekeeping import Housekeeping
 from service.store.prediction_log.retirement import has_versions, retire_if_orphaned
 from service.store.registry.names import NAME, check_name, is_name, no_such_model, parse_ref
-from service.store.registry.refreshes import forget_refreshes
+from service.store.registry.refreshes import retire_refreshes
 
 if TYPE_CHECKING:
     from service.store.registry.records import NewVersion, StoredVersion, Version, VersionSummary
@@ -194,7 +194,7 @@ class Models:
             )
             retire_if_orphaned(connection, name)
             if not has_versions(connection, name):
-                forget_refreshes(connection, name)
+                retire_refreshes(connection, name, version)
                 # Otherwise an alert would stay open, and a later model of this name would raise none.
                 events.record_drift(connection, actor.name, name, version, columns=[])
         self._files.discard(found.blob)

@@ -83,6 +83,30 @@ def test_a_dataset_that_a_refresh_needs_or_a_team_owns_is_not_deleted_as_unused(
     assert store.datasets.list(9, prefix="risk-")["items"] == []
 
 
+def test_a_refreshs_dataset_is_spent_once_it_is_superseded_and_its_version_is_gone(store, table):
+    spent, of_a_version, history, of_another_line = ids = [letter * 32 for letter in "abcd"]
+    steps = [
+        Step(1, 1, None, spent, 0),
+        Step(2, 1, None, of_a_version, 0),
+        Step(3, 1, None, history, 0),
+        Step(4, 1, "base", of_another_line, 0),
+    ]
+    for step in steps:
+        store.datasets.add(step.dataset, table, {}, PROFILE)
+        store.models.publish("churn", {"classifier": "lda"}, {}, step.dataset)
+        with store.writing() as connection:
+            add_step(connection, "churn", step, step.dataset, {})
+    for version in (1, 3, 4):
+        store.models.delete(f"churn:{version}")
+    assert store.refreshes.spent_datasets("churn") == [spent]
+    store.datasets.delete_if_unused(spent, SERVICE)
+    assert store.refreshes.spent_datasets("churn") == []
+
+    store.models.delete("churn:2")
+    assert store.refreshes.steps("churn") == []
+    assert store.refreshes.all_datasets("churn") == ids[::-1]
+
+
 def test_uploading_again_mends_a_lost_file(store, table):
     record = store.datasets.add("abc", table, {}, PROFILE)
     store.blobs.delete(*store.blobs.listing())
