@@ -1,4 +1,8 @@
-"""A file's bytes as UTF-8, from which every text format is read."""
+"""A file's bytes as UTF-8, from which every text format is read.
+
+chardet names the encoding, and a doubtful guess becomes a question. chardetng guesses code pages better, but
+it knows no UTF-16 and gives no confidence, so more files would be garbled.
+"""
 
 import codecs
 import io
