@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from models.data.frame import MISSING_CODE, Frame, label_text
-from service.tables.cells.dates import read_date
+from service.tables.cells.dates import DATE_ORDERS, Moment, read_date
 from service.tables.cells.lists import packed
 from service.tables.cells.spelling import MISSING_MARKS, clean
 from service.tables.cells.values import fits_column, level_or_blank, missing_numbers, seconds_of
@@ -153,13 +153,18 @@ def _of_one_row(cells: Sequence[Any], schema: TableSchema) -> Frame:
 
 
 def _of_columns(columns: Sequence[Sequence[Any]], count: int, schema: TableSchema) -> Frame:
-    numbers, codes, levels = [], [], []
+    numbers: list[Sequence[Any] | np.ndarray] = []
+    codes, levels = [], []
     missing = schema.missing
     for cells, (kind, style, _) in zip(columns, schema.readers, strict=True):
-        if kind in ("number", "date"):
-            if kind == "date" or not _NUMBERS.issuperset(map(type, cells)):
+        if kind == "number":
+            if not _NUMBERS.issuperset(map(type, cells)):
                 cells = [_value(cell, kind, style, missing) for cell in cells]
             numbers.append(cells)
+        elif kind == "date":
+            texts, places = _distinct_texts(cells)
+            seconds = [_value(text, kind, style, missing) for text in texts]
+            numbers.append(np.array(seconds, np.float64)[places])
         elif kind == "vector":
             index = {"": MISSING_CODE}
             of_rows = (index.setdefault(_vector(cell, style), len(index) - 1) for cell in cells)
@@ -219,11 +224,23 @@ def _value(cell: Any, kind: str, style: Style, missing: frozenset[str]) -> float
         raise _Unusual
     if kind == "number" and style.convention != "," and _BARE_NUMBER.fullmatch(text):
         return float(text)
-    if kind == "date" and (moment := read_date(text)) and moment.day_first == moment.month_first:
-        needs_warning = style.offset is None and moment.offset is not None
-        if fits_column(moment, style) and not needs_warning:
-            return seconds_of(moment, 0, style)
+    if kind == "date" and (moment := read_date(text)):
+        return _seconds(moment, style)
     raise _Unusual
+
+
+def _seconds(moment: Moment, style: Style) -> float:
+    """Return a date's value in training's order of day and month.
+
+    That order holds unless some cell contradicts it, and at such a cell this path gives up.
+    """
+    is_doubtful = style.convention is None and moment.day_first != moment.month_first
+    needs_warning = style.offset is None and moment.offset is not None
+    side = DATE_ORDERS.index(style.convention) if style.convention else 0
+    seconds = seconds_of(moment, side, style)
+    if is_doubtful or needs_warning or math.isnan(seconds) or not fits_column(moment, style):
+        raise _Unusual
+    return seconds
 
 
 def _finite(cells: Sequence[Any] | np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 import json
 import tracemalloc
+from functools import partial
+from itertools import combinations_with_replacement, product
 from unittest import mock
 
 import numpy as np
@@ -216,6 +218,26 @@ def test_the_quick_path_gives_the_answers_and_refusals_of_the_general_one(data, 
     general = outcome(lambda: frame_of(table_of_rows(rows, columns, LIMITS), schema))
     assert outcome(lambda: frame_of_rows(lazy, columns, schema, LIMITS)) == general
     assert outcome(lambda: frame_of(table_of_rows(lazy, columns, LIMITS), schema)) == general
+
+
+DAY_FIRST, MONTH_FIRST, ISO = "25/12/2024", "12/25/2024", "2024-12-25"
+
+
+@pytest.mark.parametrize("trained", list(combinations_with_replacement([DAY_FIRST, MONTH_FIRST, ISO], 2)))
+def test_the_quick_path_orders_day_and_month_as_the_general_one_does(trained):
+    schema = learn("d,e,y\n{},{},u\n2024-01-01,2024-01-02,v\n".format(*trained)).schema
+    every_row = list(map(list, product([DAY_FIRST, MONTH_FIRST, ISO, "03/04/2026"], repeat=2)))
+    for count in (1, 2):
+        for rows in map(list, combinations_with_replacement(every_row, count)):
+            general = outcome(partial(frame_of, table_of_rows(rows, None, LIMITS), schema))
+            assert outcome(partial(frame_of_rows, rows, None, schema, LIMITS)) == general
+
+
+def test_dates_in_the_order_of_training_never_reach_the_general_path():
+    schema = learn(f"d,y\n{MONTH_FIRST},u\n01/02/2024,v\n").schema
+    with mock.patch.object(json_rows, "frame_of", side_effect=AssertionError):
+        read_as = predict(json.dumps({"rows": [["03/04/2026"], [MONTH_FIRST]]}), schema)
+        assert read_as == predict(json.dumps({"rows": [["2026-03-04"], [ISO]]}), schema)
 
 
 @pytest.mark.parametrize("columns", [None, ["b", "a"], ["a"]])
