@@ -62,6 +62,8 @@ def as_api_error(error: Exception) -> ApiError:
         return error
     if isinstance(error, InvalidInput):
         return ApiError.from_invalid_input(error)
+    if isinstance(error, MethodNotAllowed):
+        return ApiError.at(405, f"This route takes only these methods: {_allowed_methods(error)}.")
     if isinstance(error, HTTPException):
         message = "No such route; /docs lists them." if error.code == 404 else error.description
         return ApiError.at(error.code or 400, message or error.name)
@@ -71,11 +73,15 @@ def as_api_error(error: Exception) -> ApiError:
     return ApiError.at(500, "An internal error. The service's log has it under this answer's X-Request-Id.")
 
 
+def _allowed_methods(error: MethodNotAllowed) -> str:
+    return ", ".join(sorted(error.valid_methods or ()))
+
+
 def error_reply(raised: Exception, path: str) -> Reply:
     error = as_api_error(raised)
     headers = list(_STATUS_HEADERS.get(error.status, []))
     if isinstance(raised, MethodNotAllowed):
-        headers.append(("Allow", ", ".join(sorted(raised.valid_methods or ()))))
+        headers.append(("Allow", _allowed_methods(raised)))
     if path == "/v2" or path.startswith("/v2/"):
         # Clients of the Open Inference Protocol read errors in this form only.
         return Reply(orjson.dumps({"error": error.detail}), error.status, _JSON + headers)

@@ -159,7 +159,7 @@ def test_a_new_alias_with_a_bad_name_is_invalid(server, churn):
 
 def test_a_wrong_method_lists_the_right_ones(server):
     response = server.get(TRAIN)
-    fault(response, 405)
+    assert "POST" in fault(response, 405)["message"]
     assert "POST" in response.headers["Allow"]
 
 

@@ -157,6 +157,7 @@ def test_plain_curl_trains_predicts_and_tunes(server):
 def test_a_file_whose_newlines_curl_stripped_gets_advice(server, churn, expected):
     for path in (f"{TRAIN}?target=Churn", f"{churn}/predict", "/v1/datasets"):
         assert "--data-binary" in curl(server, path, "-d", f"@{CHURN}")["detail"]
+        assert "put @" in curl(server, path, "-F", f"file={CHURN}")["detail"]
     assert curl(server, f"{churn}/predict", "--data-binary", f"@{CHURN}") == expected
 
 

@@ -52,8 +52,9 @@ class DelimitedText:
         line_ends = max(text.count(end) if end in text else 0 for end in (b"\n", b"\r"))
         if reading.header is not False and not line_ends:
             message = (
-                "The file is a single line, with no rows under a header. If curl sent it, use --data-binary: "
-                "-d strips line ends. For one row without a header, set `header` to false."
+                "The file is a single line, with no rows under a header. With curl, put @ before its path, "
+                "and use --data-binary, since -d strips line ends. For one row without a header, set "
+                "`header` to false."
             )
             raise ApiError.at(422, message, line=1)
         # Blank lines and cells that span lines are no rows, but they too must end somewhere.
