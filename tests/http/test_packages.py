@@ -8,7 +8,9 @@ import zipfile
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from click.testing import CliRunner
 
+from service import cli
 from service.store import packages
 from tests.cluster import cluster_environment, postgres, s3
 from tests.http.calls import CHURN, answer, every_item, fault, new_name, send, train
@@ -198,6 +200,11 @@ def test_the_command_line_moves_a_version(staging, production, approved, package
     assert production.run("package", "import", name, str(file)).strip() == f"{name}:1"
     (line,) = production.run("events", "--model", name).splitlines()
     assert json.loads(line)["actor"] == "command line"
+
+
+def test_the_command_line_refuses_to_export_to_a_folder(tmp_path):
+    refused = CliRunner().invoke(cli.package, ["export", "approved", str(tmp_path)])
+    assert refused.exit_code == 2 and "is a directory" in refused.output
 
 
 @pytest.mark.parametrize("route", ["/v1/models/churn/versions", "/v1/train"])
