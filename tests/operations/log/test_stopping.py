@@ -23,6 +23,14 @@ from tests.server import Server, kill_together
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(autouse=True)
+def not_under_nohup():
+    """A server would inherit an ignored SIGHUP from whatever started the tests."""
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, inherited)
+
+
 def stored_rows(server):
     return query(server, "SELECT sum(rows) FROM log_segments")[0][0]
 
