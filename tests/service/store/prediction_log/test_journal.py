@@ -137,7 +137,13 @@ def test_a_write_that_is_cut_short_refuses_the_answer_or_counts_the_loss(store, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "crash", ["die()", "store.log.add = die", "pathlib.Path.unlink = die", "store.log.forget_source = die"]
+    "crash",
+    [
+        "sealing.catch_up = die",
+        "store.log.add = die",
+        "pathlib.Path.unlink = die",
+        "store.log.forget_source = die",
+    ],
 )
 def test_a_death_at_any_step_of_sealing_neither_loses_nor_repeats_a_row(store, log, crash):
     if "unlink" in crash:  # only of the journal itself, which follows the commit
@@ -145,7 +151,8 @@ def test_a_death_at_any_step_of_sealing_neither_loses_nor_repeats_a_row(store, l
             "unlink = pathlib.Path.unlink\npathlib.Path.unlink = "
             "lambda path, **options: die() if path.suffix == '.journal' else unlink(path, **options)"
         )
-    code = f"{WRITER}\nsend(answered('ab'))\n{crash}\nsealing.catch_up(store)"
+    # The journal's own thread may be the one that seals it, so the process must stay for that thread's death.
+    code = f"{WRITER}\nimport time\n{crash}\nsend(answered('ab'))\nsealing.catch_up(store)\ntime.sleep(30)"
     assert run_python(store.settings, code)[0] == -signal.SIGKILL
     seal_closed(store)
     assert logged_ids(store) == ["a", "b"]
